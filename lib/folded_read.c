@@ -1,0 +1,204 @@
+#include "lib/folded_read.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/folded_batch.h"
+#include "lib/folded_line.h"
+#include "lib/pipeline.h"
+
+/* The reading of one input. */
+struct job {
+    struct folded_reader *reader;
+    struct chunker chunker;
+    uint64_t lines;
+    uint64_t data_lines;
+    uint64_t rounded;
+    uint64_t heading_line;
+    struct damage bad;
+    struct damage unpaired;
+    id_list frames; /* The stack that is being committed. */
+};
+
+struct worker {
+    struct job *job;
+    struct chunk chunk;
+    struct folded_batch batch;
+    struct name_map map;
+};
+
+static void *create_worker(void *job) {
+    struct worker *worker = xcalloc(1, sizeof *worker);
+    worker->job = job;
+    return worker;
+}
+
+static void destroy_worker(void *context) {
+    struct worker *worker = context;
+    buffer_deinit(&worker->chunk.text);
+    folded_batch_deinit(&worker->batch);
+    name_map_deinit(&worker->map);
+    free(worker);
+}
+
+static bool take(void *context) {
+    struct worker *worker = context;
+    return chunker_next(&worker->job->chunker, &worker->chunk);
+}
+
+static void process(void *context) {
+    struct worker *worker = context;
+    folded_batch_parse(&worker->batch, buffer_span(&worker->chunk.text));
+}
+
+/* A first number may turn out to be part of a name, so its overflow is not an error yet. */
+static weight_t first_count(struct folded_reader *reader, const struct folded_entry *entry) {
+    if (reader->diff != DIFF_DETECT && reader->diff != DIFF_ALWAYS)
+        return 0;
+    reader->first_overflowed |= entry->first_count > WEIGHT_MAX - reader->first_total;
+    if (reader->first_overflowed)
+        return 0;
+    reader->first_total += entry->first_count;
+    return entry->first_count;
+}
+
+static struct error *add_stack(struct job *job, const struct folded_entry *entry) {
+    struct folded_reader *reader = job->reader;
+    if (entry->depth > MAX_FRAMES)
+        return profile_depth_error();
+    uint32_t dropped = reader->drop_root && entry->depth;
+    struct stack stack = {job->frames.items + dropped, entry->depth - dropped, 0, {0}};
+    stack.weights[BEFORE] = first_count(reader, entry);
+    stack.weights[reader->column] = entry->count;
+    return profile_add(reader->profile, &stack, 0);
+}
+
+static struct error *add_stacks(struct worker *worker) {
+    struct job *job = worker->job;
+    const struct folded_batch *batch = &worker->batch;
+    const uint32_t *ids =
+        name_map_update(&worker->map, &batch->names, &job->reader->profile->names);
+    const uint32_t *next = batch->frames.items;
+    for (size_t i = 0; i < batch->entries.count; i++) {
+        const struct folded_entry *entry = &batch->entries.items[i];
+        uint32_t *frames = VECTOR_RESERVE(job->frames, entry->depth);
+        for (uint32_t at = entry->shared; at < entry->depth; at++)
+            frames[at] = ids[*next++];
+        TRY(error_at_line(add_stack(job, entry), job->lines + entry->line));
+    }
+    return NULL;
+}
+
+static struct error *commit(void *context) {
+    struct worker *worker = context;
+    struct job *job = worker->job;
+    const struct folded_batch *batch = &worker->batch;
+    for (size_t i = 0; i < batch->headers.count; i++)
+        TRY(header_add_line(job->reader->header, batch->headers.items[i]));
+    TRY(add_stacks(worker));
+
+    if (batch->heading_line && (job->heading_line || job->data_lines || job->bad.count))
+        damage_add(&job->bad, job->lines + batch->heading_line, "no count at the end of the line");
+    else if (batch->heading_line)
+        job->heading_line = job->lines + batch->heading_line;
+    damage_merge(&job->bad, &batch->bad, job->lines);
+    damage_merge(&job->unpaired, &batch->unpaired, job->lines);
+    job->lines += batch->lines;
+    job->data_lines += batch->entries.count;
+    job->rounded += batch->rounded;
+    return chunk_check(&worker->chunk, job->lines);
+}
+
+static bool is_differential(uint64_t data_lines, uint64_t unpaired) {
+    return data_lines && unpaired <= data_lines / 10;
+}
+
+static struct error *conclude(struct job *job, const struct input *input) {
+    struct folded_reader *reader = job->reader;
+    /* With nothing below it, a row of words is not a heading. */
+    if (job->heading_line && !job->data_lines)
+        damage_add(&job->bad, job->heading_line, "no count at the end of the line");
+    if (job->bad.count > job->data_lines)
+        return error_create(
+            "not folded text: %" PRIu64 " of %" PRIu64 " lines are bad (line %" PRIu64
+            ": %s). Likely it is perf script text that was not folded, or that the "
+            "system's fold wrapped; use `perf script | stackfold`",
+            job->bad.count, job->bad.count + job->data_lines, job->bad.first, job->bad.cause);
+    if (reader->diff == DIFF_REFUSE && is_differential(job->data_lines, job->unpaired.count))
+        return error_create("this is a differential, with two counts a line, which only flame "
+                            "takes; if its frames just end in numbers, add --no-diff");
+    damage_report_lines(&job->bad, input->messages, input->name);
+    if (job->rounded)
+        messages_note(input->messages, "%s: rounded %" PRIu64 " count%s to six decimals",
+                      input->name, job->rounded, plural(job->rounded));
+    if (job->unpaired.count && !reader->unpaired.count) {
+        reader->unpaired_input = input->name;
+        reader->unpaired = job->unpaired;
+    } else {
+        reader->unpaired.count += job->unpaired.count;
+    }
+    reader->data_lines += job->data_lines;
+    return NULL;
+}
+
+struct error *folded_read(struct folded_reader *reader, struct input *input) {
+    static const struct pipeline_steps steps = {create_worker, destroy_worker, take, process,
+                                                commit};
+    struct job job = {
+        .reader = reader,
+        .chunker = {.input = input, .chunk_size = reader->parallelism.chunk_size},
+    };
+    struct error *error = pipeline_run(&steps, &job, reader->parallelism.workers);
+    chunker_deinit(&job.chunker);
+    free(job.frames.items);
+    return error ? error : conclude(&job, input);
+}
+
+/* Each line was read as plain, so the first count of a differential is still in the leaf's name. */
+static bool remove_first_count(struct stack *stack, void *context) {
+    struct names *names = context;
+    uint32_t *leaf = &stack->frames[stack->depth - 1];
+    struct span name = names_get(names, *leaf);
+    weight_t ignored;
+    if (!folded_cut_count(&name, &ignored))
+        return false;
+    if (name.size)
+        *leaf = names_intern(names, name);
+    else
+        stack->depth--;
+    return true;
+}
+
+struct error *folded_finish(struct folded_reader *reader, struct messages *messages,
+                            bool *differential) {
+    *differential = reader->diff == DIFF_ALWAYS ||
+                    (reader->diff == DIFF_DETECT &&
+                     is_differential(reader->data_lines, reader->unpaired.count));
+    if (!*differential)
+        return NULL;
+    if (reader->first_overflowed)
+        return weight_add(&reader->first_total, WEIGHT_MAX + 1);
+    if (reader->unpaired.count > reader->data_lines / 2)
+        return error_create("%s: not a differential: most lines have one count; leave out --diff",
+                            reader->unpaired_input);
+    damage_report_lines(&reader->unpaired, messages, reader->unpaired_input);
+    profile_edit(reader->profile, remove_first_count, &reader->profile->names);
+    return NULL;
+}
+
+bool folded_recognise(struct span start, bool whole) {
+    size_t size = start.size, data = 0, bad = 0;
+    bool heading = false, cut_stack = false;
+    while (start.size) {
+        bool complete = whole || span_find(start, '\n');
+        struct span text = span_cut(&start, '\n');
+        struct folded_line line;
+        enum folded_kind kind = complete ? folded_line_parse(text, &line) : FOLDED_NOTHING;
+        cut_stack = !complete && text.size >= size / 2 && !span_find(text, '\0');
+        bad += kind == FOLDED_BAD || (kind == FOLDED_HEADING && (heading || data + bad));
+        heading |= kind == FOLDED_HEADING;
+        data += kind == FOLDED_DATA;
+    }
+    /* An input may be empty, and one line may be longer than all that was looked at. */
+    return data ? data >= bad : !bad && (whole ? !heading : cut_stack);
+}

@@ -1,0 +1,11 @@
+/* Writes a profile as folded text. */
+#pragma once
+
+#include "lib/output.h"
+#include "lib/profile.h"
+
+/*
+ * Writes the stacks sorted by their bytes, or in time order if the profile keeps it. A differential
+ * has both columns, and plain text only AFTER.
+ */
+void folded_write(struct profile *profile, bool differential, struct output *output);

@@ -1,0 +1,35 @@
+#include "lib/index.h"
+
+#include <stdlib.h>
+
+#include "lib/alloc.h"
+
+void index_deinit(struct index *index) {
+    free(index->slots);
+    *index = (struct index){0};
+}
+
+static void place(struct index *index, struct index_slot slot) {
+    size_t at = slot.hash & (index->size - 1);
+    while (index->slots[at].entry)
+        at = (at + 1) & (index->size - 1);
+    index->slots[at] = slot;
+}
+
+static void grow(struct index *index) {
+    struct index old = *index;
+    index->size = MAX(old.size * 2, 16);
+    index->slots = xcalloc(index->size, sizeof *index->slots);
+    for (size_t i = 0; i < old.size; i++)
+        if (old.slots[i].entry)
+            place(index, old.slots[i]);
+    free(old.slots);
+}
+
+void index_add(struct index *index, uint32_t hash, uint32_t id) {
+    if (id >= INT32_MAX)
+        out_of_memory();
+    if (++index->count * 2 > index->size)
+        grow(index);
+    place(index, (struct index_slot){hash, id + 1});
+}

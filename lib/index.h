@@ -1,0 +1,48 @@
+/* A hash index over items that its owner keeps in an array and names by their position. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define XXH_INLINE_ALL
+#ifdef __clang_analyzer__
+#undef XXH_INLINE_ALL
+#endif
+#include <xxhash.h>
+
+#define NO_ID UINT32_MAX
+
+static inline uint32_t hash_bytes(const void *data, size_t size) {
+    return (uint32_t)XXH3_64bits(data, size);
+}
+
+struct index_slot {
+    uint32_t hash;
+    uint32_t entry; /* An id plus one, or 0 in a free slot. */
+};
+
+/* All zeros is an empty index. */
+struct index {
+    struct index_slot *slots;
+    size_t size; /* A power of two. */
+    size_t count;
+};
+
+void index_deinit(struct index *index);
+
+/* Records an item that is not yet in the index. */
+void index_add(struct index *index, uint32_t hash, uint32_t id);
+
+/*
+ * Yields the ids stored under HASH, one a call, and then NO_ID. The caller compares each item with
+ * its key. *STEP starts at 0.
+ */
+static inline uint32_t index_next(const struct index *index, uint32_t hash, size_t *step) {
+    while (index->size) {
+        struct index_slot slot = index->slots[(hash + (*step)++) & (index->size - 1)];
+        if (slot.hash == hash || !slot.entry)
+            return slot.entry - 1;
+    }
+    return NO_ID;
+}

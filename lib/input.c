@@ -1,0 +1,119 @@
+#include "lib/input.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/fd.h"
+#include "lib/source.h"
+
+/* Enough for UTF-16 with bare CRs inside two wrappers; a file that unpacks to itself stops here. */
+enum { MOST_LAYERS = 4 };
+
+struct file_source {
+    struct source source;
+    int fd;
+    int failure; /* An errno. */
+    uint64_t done;
+    uint64_t size; /* What was left of a regular file when it was opened, or 0. */
+};
+
+static bool has_shrunk(const struct file_source *file) {
+    struct stat status;
+    /* Files in /sys claim a size that they do not have, but keep claiming it. */
+    return file->done < file->size && fstat(file->fd, &status) == 0 &&
+           (uint64_t)status.st_size < file->size;
+}
+
+static size_t read_file(struct source *source, char *to, size_t size, const char **damage) {
+    struct file_source *file = (struct file_source *)source;
+    ssize_t got;
+    do
+        got = read(file->fd, to, size);
+    while (got < 0 && fd_should_retry(file->fd, POLLIN));
+    if (got < 0) {
+        file->failure = errno;
+        return 0;
+    }
+    if (!got && has_shrunk(file))
+        *damage = "the file was shortened while it was being read";
+    file->done += (uint64_t)got;
+    return (size_t)got;
+}
+
+static void destroy_file(struct source *source) {
+    struct file_source *file = (struct file_source *)source;
+    if (file->fd != STDIN_FILENO)
+        close(file->fd);
+    free(file);
+}
+
+static struct file_source *create_file(int fd) {
+    struct file_source *file = xcalloc(1, sizeof *file);
+    file->source = (struct source){.read = read_file, .destroy = destroy_file};
+    file->fd = fd;
+    struct stat status;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        file->size = (uint64_t)MAX(status.st_size - lseek(fd, 0, SEEK_CUR), 0);
+    else
+        fd_widen_pipe(fd);
+    return file;
+}
+
+struct error *input_open(struct input *input, const char *path, struct messages *messages) {
+    bool standard = strcmp(path, "-") == 0;
+    int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_create("cannot read %s: %s", path, strerror(errno));
+    *input = (struct input){
+        .name = standard ? "standard input" : path,
+        .path = standard ? NULL : path,
+        .messages = messages,
+        .file = create_file(fd),
+    };
+    input->top = &input->file->source;
+    for (int i = 0; i < MOST_LAYERS; i++) {
+        struct source *layer = source_decompress(input->top);
+        if (!layer && !(layer = source_decode_text(input->top)))
+            break;
+        input->top = layer;
+    }
+    if (span_equal(input_peek(input, 3), SPAN("\xef\xbb\xbf")))
+        input_skip(input, 3);
+    return NULL;
+}
+
+struct error *input_close(struct input *input, struct error *error) {
+    messages_clear_progress(input->messages);
+    error = error_prefix(error, input->name);
+    if (input->file->failure) {
+        error_destroy(error);
+        error = error_create("cannot read %s: %s", input->name, strerror(input->file->failure));
+    } else if (input->top->damage) {
+        messages_warn(input->messages, "%s: %s, by offset %" PRIu64 "; kept what came before",
+                      input->name, input->top->damage, input->file->done);
+    }
+    source_destroy(input->top);
+    return error;
+}
+
+size_t input_read(struct input *input, void *to, size_t size) {
+    return source_read(input->top, to, size);
+}
+
+struct span input_peek(struct input *input, size_t size) {
+    return source_peek(input->top, size);
+}
+
+void input_skip(struct input *input, size_t size) {
+    source_skip(input->top, size);
+}
+
+bool input_is_cut(const struct input *input) {
+    return input->top->damage != NULL;
+}
+
+void input_show_progress(const struct input *input) {
+    messages_progress(input->messages, input->name, input->file->done, input->file->size);
+}

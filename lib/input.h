@@ -1,0 +1,38 @@
+/* A file or standard input as a stream of bytes, unpacked and decoded as its content calls for. */
+#pragma once
+
+#include "lib/messages.h"
+#include "lib/span.h"
+
+struct input {
+    const char *name; /* For messages. */
+    const char *path; /* NULL for standard input. */
+    struct messages *messages;
+    struct source *top;
+    struct file_source *file;
+};
+
+/* PATH is borrowed, and "-" is standard input. */
+MUST_CHECK struct error *input_open(struct input *input, const char *path,
+                                    struct messages *messages);
+
+/*
+ * Ends the reading of an input whose reader returned ERROR. Returns a failure to read, or else that
+ * error, under the input's name. Warns if the stream ended early.
+ */
+MUST_CHECK struct error *input_close(struct input *input, struct error *error);
+
+/* Fills TO, unless the input ends first. */
+size_t input_read(struct input *input, void *to, size_t size);
+
+/* The next SIZE bytes, or all that are left. They stay unread, and valid until the next call. */
+struct span input_peek(struct input *input, size_t size);
+
+/* Takes bytes that the last peek returned. */
+void input_skip(struct input *input, size_t size);
+
+/* Whether the end came early, so that the last line or record may be a fragment. */
+bool input_is_cut(const struct input *input);
+
+/* Shows progress, if it is due. Not while another thread reads. */
+void input_show_progress(const struct input *input);

@@ -1,0 +1,56 @@
+/* Command lines. One table for each program drives both the parsing and --help. */
+#pragma once
+
+#include "lib/buffer.h"
+#include "lib/error.h"
+
+#define FLAMEKIT_VERSION "0.1.0"
+
+typedef VECTOR(const char *) string_list;
+
+/* What an option stores, at its offset in the program's settings. */
+enum option_type {
+    OPTION_FLAG,   /* bool */
+    OPTION_TEXT,   /* const char * */
+    OPTION_TEXTS,  /* string_list, one item each time the option is given */
+    OPTION_COUNT,  /* unsigned, at least 1 */
+    OPTION_NUMBER, /* double, above 0 */
+    OPTION_CHOICE, /* int, the position among the choices */
+};
+
+struct option_spec {
+    const char *name;
+    enum option_type type;
+    size_t offset;
+    const char *value; /* The value's name in --help. */
+    const char *help;
+    char letter;
+    /* A flag of the Perl tool, which also parses in any case and by any unique prefix. */
+    bool perl;
+    /* Returns the choice at a position, and NULL after the last. */
+    const char *(*choice)(size_t position);
+};
+
+struct command {
+    const char *name;
+    const char *usage; /* What follows the name in the usage line. */
+    const char *summary;
+    const struct option_spec *options;
+    size_t option_count;
+};
+
+/* What every program takes besides its own options. */
+struct arguments {
+    string_list files;
+    const char *output;
+    bool quiet;
+    bool strict;
+    bool help;
+    bool version;
+};
+
+/* Strings are borrowed from ARGV. Free the list of files and any OPTION_TEXTS, even on failure. */
+MUST_CHECK struct error *options_parse(const struct command *command, int argc, char **argv,
+                                       void *settings, struct arguments *arguments);
+
+void options_help(const struct command *command, struct buffer *out);

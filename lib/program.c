@@ -1,0 +1,41 @@
+#include "lib/program.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static struct error *describe(const struct command *command, bool help) {
+    struct output output;
+    TRY(output_open(&output, NULL));
+    if (help)
+        options_help(command, &output.buffer);
+    else
+        buffer_printf(&output.buffer, "%s (flamekit) %s\n", command->name, FLAMEKIT_VERSION);
+    return output_close(&output, NULL);
+}
+
+int program_main(const struct command *command, int argc, char **argv, void *settings,
+                 program_body *body) {
+    struct program program;
+    struct arguments arguments;
+    messages_init(&program.messages, command->name, stderr);
+    struct error *error = options_parse(command, argc, argv, settings, &arguments);
+    program.files = arguments.files;
+    program.messages.quiet = arguments.quiet;
+    program.messages.strict = arguments.strict;
+    if (!error && (arguments.help || arguments.version))
+        error = describe(command, arguments.help);
+    else if (!error && !(error = output_open(&program.output, arguments.output)))
+        error = output_close(&program.output, body(&program, settings));
+    free(program.files.items);
+    return messages_finish(&program.messages, error);
+}
+
+struct error *program_default_input(struct program *program) {
+    if (program->files.count)
+        return NULL;
+    if (isatty(STDIN_FILENO))
+        return error_create("no input; name a file or pipe one in, or see %s --help",
+                            program->messages.program);
+    *VECTOR_PUSH(program->files) = "-";
+    return NULL;
+}
