@@ -1,0 +1,145 @@
+#include "collapse/collector.h"
+
+#include <inttypes.h>
+
+#include "lib/folded_write.h"
+
+/* fold has no BEFORE, and counts each stack's samples there, so that filters keep them exact. */
+#define SAMPLES BEFORE
+
+struct error *collector_init(struct collector *collector, const struct fold_settings *settings,
+                             struct messages *messages) {
+    *collector = (struct collector){
+        .settings = settings,
+        .messages = messages,
+        .profile.keep_order = settings->flamechart,
+        .events.wanted = settings->events,
+    };
+    return settings->time ? time_range_parse(&collector->range, settings->time) : NULL;
+}
+
+void collector_deinit(struct collector *collector) {
+    profile_deinit(&collector->profile);
+    events_deinit(&collector->events);
+    header_deinit(&collector->header);
+    names_deinit(&collector->threads);
+}
+
+void collector_start_input(struct collector *collector) {
+    collector->has_first_time = false;
+}
+
+uint32_t collector_event(struct collector *collector, struct span name, const char *unit) {
+    return events_intern(&collector->events, name, collector->settings->samples ? "samples" : unit);
+}
+
+static bool is_in_range(struct collector *collector, uint64_t time) {
+    if (!collector->has_first_time)
+        collector->first_time = time;
+    collector->has_first_time = true;
+    bool inside = time_range_holds(&collector->range, collector->first_time, time);
+    collector->outside_range += !inside;
+    return inside;
+}
+
+static uint32_t thread_of(struct collector *collector, int32_t tid) {
+    if (!collector->profile.keep_order)
+        return 0;
+    return names_intern(&collector->threads, (struct span){(const char *)&tid, sizeof tid});
+}
+
+struct error *collector_add(struct collector *collector, const struct sample *sample) {
+    const struct fold_settings *settings = collector->settings;
+    if (settings->time && !sample->has_time)
+        return error_create("--time needs timestamps, and this input has none");
+    if (settings->time && !is_in_range(collector, sample->time))
+        return NULL;
+
+    struct event *event = &collector->events.list.items[sample->event];
+    weight_t weight = settings->samples ? WEIGHT_ONE : weight_of(sample->period);
+    if (!event->sampled)
+        events_decide(&collector->events, event);
+    event->samples++;
+    event->total = MIN(event->total + weight, WEIGHT_MAX);
+    if (event->fate == EVENT_LEFT_OUT || settings->list)
+        return NULL;
+    struct stack stack = {
+        .frames = sample->frames,
+        .depth = sample->depth,
+        .group = event->fate == EVENT_PROVISIONAL ? sample->event + 1 : 0,
+        .weights = {[AFTER] = weight, [SAMPLES] = WEIGHT_ONE},
+    };
+    return profile_add(&collector->profile, &stack, thread_of(collector, sample->tid));
+}
+
+void collector_report_recording(struct collector *collector, const char *name, bool no_stacks,
+                                uint64_t lost) {
+    if (no_stacks)
+        messages_note(collector->messages,
+                      "%s: no call stacks in this recording; record with perf record -g", name);
+    if (lost)
+        messages_warn(collector->messages,
+                      "%s: the kernel lost %" PRIu64 " sample%s while recording; record with a "
+                      "lower -F or a larger -m",
+                      name, lost, plural(lost));
+}
+
+static bool keep_chosen(struct stack *stack, void *context) {
+    const struct events *events = context;
+    uint32_t group = stack->group;
+    stack->group = 0;
+    return !group || events->list.items[group - 1].fate == EVENT_KEPT;
+}
+
+/* Adds the events that were kept to what folded inputs said. */
+static struct error *complete_header(struct collector *collector) {
+    struct header *header = &collector->header;
+    for (size_t i = 0; i < collector->events.list.count; i++) {
+        const struct event *event = &collector->events.list.items[i];
+        if (event->fate != EVENT_KEPT || event->folded)
+            continue;
+        header_add_event(header, span_of(event->family));
+        /* Summing events of different units is the user's choice, until a header must name one. */
+        if (collector->settings->header || !collector->settings->events.count)
+            TRY(header_add_unit(header, span_of(event->unit)));
+        TRY(weight_add(&header->samples, weight_of(event->samples)));
+        TRY(weight_add(&header->total, event->total));
+    }
+    return NULL;
+}
+
+static void explain_emptiness(struct collector *collector) {
+    if (collector->outside_range)
+        messages_warn(collector->messages,
+                      "all %" PRIu64 " samples are outside --time %s; the first is at %" PRIu64
+                      ".%06" PRIu64 ", and +A,+B counts from there",
+                      collector->outside_range, collector->settings->time,
+                      collector->first_time / 1000000000, collector->first_time / 1000 % 1000000);
+    else
+        messages_warn(
+            collector->messages,
+            "no samples in the input; check that the recording has some with perf report");
+}
+
+struct error *collector_write(struct collector *collector, struct output *output) {
+    struct profile *profile = &collector->profile;
+    if (collector->settings->list) {
+        events_list(&collector->events, &output->buffer);
+        return messages_check_strict(collector->messages);
+    }
+    bool any_sample = false;
+    for (size_t i = 0; i < collector->events.list.count; i++)
+        any_sample |= collector->events.list.items[i].sampled;
+    if (any_sample)
+        TRY(events_settle(&collector->events, collector->messages));
+    else
+        explain_emptiness(collector);
+    if (collector->settings->events.count)
+        profile_edit(profile, keep_chosen, &collector->events);
+    TRY(complete_header(collector));
+    TRY(messages_check_strict(collector->messages));
+    if (collector->settings->header)
+        header_format(&collector->header, &output->buffer);
+    folded_write(profile, false, output);
+    return NULL;
+}

@@ -1,0 +1,53 @@
+/* Takes the samples of every reader, applies the choice of event, time and weight, and merges. */
+#pragma once
+
+#include "collapse/events.h"
+#include "collapse/settings.h"
+#include "collapse/time_range.h"
+#include "lib/output.h"
+#include "lib/profile.h"
+
+struct sample {
+    uint32_t *frames; /* Ids in the profile's names, root first. */
+    uint32_t depth;
+    uint32_t event;
+    uint64_t period;
+    uint64_t time;
+    int32_t tid;
+    bool has_time;
+};
+
+struct collector {
+    const struct fold_settings *settings;
+    struct messages *messages;
+    struct profile profile;
+    struct events events;
+    struct header header; /* What folded inputs said of themselves. */
+    bool has_folded;      /* Some weight came with no count of its samples. */
+
+    struct time_range range;
+    struct names threads;
+    uint64_t first_time; /* Of the input that is being read. */
+    bool has_first_time;
+    uint64_t outside_range;
+};
+
+/* Needs collector_deinit even if it fails. */
+MUST_CHECK struct error *collector_init(struct collector *collector,
+                                        const struct fold_settings *settings,
+                                        struct messages *messages);
+void collector_deinit(struct collector *collector);
+
+void collector_start_input(struct collector *collector);
+
+/* The id for samples of an event whose periods are in UNIT. */
+uint32_t collector_event(struct collector *collector, struct span name, const char *unit);
+
+MUST_CHECK struct error *collector_add(struct collector *collector, const struct sample *sample);
+
+/* Tells the user what a perf recording lacks, after it has been read. */
+void collector_report_recording(struct collector *collector, const char *name, bool no_stacks,
+                                uint64_t lost);
+
+/* After the last input: writes the folded text, or the list of events. */
+MUST_CHECK struct error *collector_write(struct collector *collector, struct output *output);

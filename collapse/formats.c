@@ -1,0 +1,31 @@
+#include "collapse/formats.h"
+
+/* The first to recognise an input reads it, so the least particular comes last. */
+static const struct format *const formats[] = {
+    &perf_script_format,
+    &folded_format,
+};
+
+const char *format_name(size_t position) {
+    return position < ARRAY_SIZE(formats) ? formats[position]->name : NULL;
+}
+
+static struct error *read_input(struct collector *collector, struct input *input) {
+    if (collector->settings->format >= 0)
+        return formats[collector->settings->format]->read(collector, input);
+    for (size_t size = FORMAT_PROBE_SIZE; size <= FORMAT_LARGEST_PROBE; size *= 16) {
+        struct span start = input_peek(input, size);
+        for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+            if (formats[i]->recognise(start, start.size < size))
+                return formats[i]->read(collector, input);
+    }
+    return error_create("not a profile that flamekit's fold knows; --format forces one. To wrap "
+                        "lines with the system's fold, give it a width, as in `fold -w 80`");
+}
+
+struct error *format_read(struct collector *collector, const char *path) {
+    struct input input;
+    TRY(input_open(&input, path, collector->messages));
+    collector_start_input(collector);
+    return input_close(&input, read_input(collector, &input));
+}

@@ -1,0 +1,39 @@
+#include <unistd.h>
+
+#include "collapse/formats.h"
+#include "collapse/handover.h"
+#include "lib/program.h"
+
+static struct error *fold(struct program *program, void *settings) {
+    if (!program->files.count && isatty(STDIN_FILENO) && access("perf.data", F_OK) == 0)
+        *VECTOR_PUSH(program->files) = "perf.data";
+    TRY(program_default_input(program));
+    struct collector collector;
+    struct error *error = collector_init(&collector, settings, &program->messages);
+    for (size_t i = 0; !error && i < program->files.count; i++)
+        error = format_read(&collector, program->files.items[i]);
+    if (!error)
+        error = collector_write(&collector, &program->output);
+    collector_deinit(&collector);
+    return error;
+}
+
+int main(int argc, char **argv) {
+    struct span called = span_basename(span_of(argc ? argv[0] : ""));
+    struct command command = fold_command;
+    if (span_equal(called, SPAN("fold"))) {
+        command.name = "fold";
+        if (handover_is_wanted(argc, argv)) {
+            struct messages messages;
+            messages_init(&messages, command.name, stderr);
+            return messages_finish(&messages, handover_run(argv));
+        }
+    }
+    struct fold_settings settings;
+    fold_settings_init(&settings);
+    /* Baselines that were stored from the Perl tool hold mangled names. */
+    settings.naming.no_demangle = span_equal(called, SPAN("stackcollapse-perf.pl"));
+    int status = program_main(&command, argc, argv, &settings, fold);
+    fold_settings_deinit(&settings);
+    return status;
+}

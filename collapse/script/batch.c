@@ -1,0 +1,175 @@
+#include "collapse/script/batch.h"
+
+#include <stdlib.h>
+
+void script_batch_init(struct script_batch *batch, const struct fold_settings *settings,
+                       const struct shape *shape) {
+    *batch = (struct script_batch){.shape = shape};
+    frame_cache_init(&batch->cache, settings, &batch->names);
+}
+
+void script_batch_deinit(struct script_batch *batch) {
+    frame_cache_deinit(&batch->cache);
+    names_deinit(&batch->names);
+    free(batch->samples.items);
+    free(batch->frames.items);
+}
+
+static struct span peek_line(struct span text) {
+    return span_cut(&text, '\n');
+}
+
+static void skip_as_damage(struct script_batch *batch, const char *cause) {
+    damage_add(&batch->damage, batch->lines, cause);
+}
+
+/* -F +srcline puts `  file.c:12` under each frame. */
+static bool is_source_line(const struct script_batch *batch, struct span line) {
+    struct heading heading;
+    return line.size > 2 && line.data[1] == ' ' && !is_blank(line.data[2]) &&
+           !shape_is_frame(line) && !shape_is_sure_heading(batch->shape, line, &heading);
+}
+
+/* Extends FRAME over its source line, if that is what *TEXT goes on with. */
+static inline struct span with_source(struct script_batch *batch, struct span frame,
+                                      struct span *text) {
+    if (!text->size || text->data[0] != ' ' || !is_source_line(batch, peek_line(*text)))
+        return frame;
+    batch->lines++;
+    return span_between(frame.data, span_end(span_cut(text, '\n')));
+}
+
+/* For a line that does not start with a tab: some old files and all editors lose it. */
+static bool continues_stack(const struct script_batch *batch, struct span line) {
+    struct heading heading;
+    return shape_is_frame(line) && !frame_line_is_trailer(line) &&
+           !shape_is_sure_heading(batch->shape, line, &heading);
+}
+
+/* The text ends in the middle of a frame, whose name would be wrong. */
+static bool is_cut_frame(struct span line, struct span previous) {
+    return span_last(span_trim_end(previous)) == ')' && span_last(span_trim_end(line)) != ')' &&
+           !span_find(previous, '\n');
+}
+
+/* Whether a line that is no frame is damage in the middle of a stack that goes on. */
+static bool interrupts_stack(const struct script_batch *batch, struct span line, struct span rest) {
+    struct heading heading;
+    return span_starts(rest, SPAN("\t")) && !shape_is_sure_heading(batch->shape, line, &heading) &&
+           !(heading.fields & (FIELD_TID | FIELD_EVENT)) &&
+           !shape_is_heading(batch->shape, line, &heading);
+}
+
+/* Takes the frame lines at the start of *TEXT. Nearly all of the time is spent here. */
+static void parse_stack(struct script_batch *batch, struct span *text) {
+    struct span previous = SPAN("");
+    while (text->size && text->data[0] != '\n') {
+        struct span rest = *text, line = span_cut(&rest, '\n');
+        bool is_frame = line.data[0] == '\t' || continues_stack(batch, line);
+        if (!is_frame && (!span_trim_end(line).size || !interrupts_stack(batch, line, rest)))
+            return;
+        bool unfinished = span_end(line) == span_end(*text);
+        batch->lines++;
+        *text = rest;
+        if (unfinished && is_cut_frame(line, previous) && span_trim_end(line).size) {
+            skip_as_damage(batch, "the text ends inside a frame");
+            continue;
+        }
+        previous = with_source(batch, line, text);
+        if (is_frame && frame_cache_add(&batch->cache, previous, &batch->frames))
+            batch->good_lines++;
+        else if (span_trim_end(line).size)
+            skip_as_damage(batch, "not a frame, in the middle of a call stack");
+        else
+            return;
+    }
+}
+
+static bool is_same_task(const struct task *a, const struct task *b) {
+    return a->tid == b->tid && a->pid == b->pid && a->has_tid == b->has_tid &&
+           a->has_pid == b->has_pid && span_equal(a->comm, b->comm);
+}
+
+static uint32_t root_of(struct script_batch *batch, const struct task *task) {
+    if (batch->last_root == NO_ID || !is_same_task(task, &batch->last_task))
+        batch->last_root = namer_root(&batch->cache.namer, task);
+    batch->last_task = *task;
+    return batch->last_root;
+}
+
+static void parse_own_frame(struct script_batch *batch, const struct heading *heading,
+                            struct span *text) {
+    struct span frame = heading_frame(heading);
+    if (!frame.size)
+        return;
+    struct span both = with_source(batch, frame, text);
+    struct span bare = frame_line_without_trailer(frame);
+    frame_cache_add(&batch->cache, bare.size < frame.size ? bare : both, &batch->frames);
+}
+
+static void parse_sample(struct script_batch *batch, const struct heading *heading,
+                         struct span *text) {
+    size_t start = batch->frames.count;
+    uint64_t line = batch->lines;
+    if (!batch->shape->flat || span_starts(*text, SPAN("\t")))
+        parse_stack(batch, text);
+    if (batch->frames.count > start)
+        batch->stacked++;
+    else
+        parse_own_frame(batch, heading, text);
+    *VECTOR_PUSH(batch->samples) = (struct script_sample){
+        .heading = *heading,
+        .line = line,
+        .root = root_of(batch, &heading->task),
+        .depth = (uint32_t)(batch->frames.count - start),
+    };
+}
+
+/* The --show-*-events options print records that are not samples. */
+static bool is_side_record(struct script_batch *batch, const struct heading *heading) {
+    if (!span_starts(heading->event, SPAN("PERF_RECORD_")))
+        return false;
+    struct span rest = heading->rest;
+    uint64_t lost;
+    if (span_starts(heading->event, SPAN("PERF_RECORD_LOST")) &&
+        span_to_decimal(span_cut_last_word(&rest), &lost))
+        batch->lost += lost;
+    return true;
+}
+
+static void parse_record(struct script_batch *batch, struct span *text) {
+    struct heading heading = {0};
+    struct span rest = *text, line = span_cut(&rest, '\n');
+    bool blank = !span_trim_end(line).size;
+    if (!blank && batch->shape->headless && shape_is_frame(line)) {
+        uint64_t before = batch->lines;
+        parse_sample(batch, &heading, text);
+        if (batch->lines > before)
+            return;
+    }
+    batch->lines++;
+    *text = rest;
+    if (blank)
+        return;
+    span_eat(&line, SPAN("\xef\xbb\xbf"));
+    bool indented = span_starts(line, SPAN("\t"));
+    bool sure = !indented && shape_is_sure_heading(batch->shape, line, &heading);
+    if (is_side_record(batch, &heading) || (!sure && frame_line_is_trailer(line)))
+        return;
+    if (sure || (!indented && shape_is_heading(batch->shape, line, &heading))) {
+        batch->good_lines++;
+        parse_sample(batch, &heading, text);
+    } else if (!shape_is_comment(line)) {
+        skip_as_damage(batch, shape_is_frame(line) ? "a frame outside any sample"
+                                                   : "neither the start of a sample nor a frame");
+    }
+}
+
+void script_batch_parse(struct script_batch *batch, struct span text) {
+    batch->samples.count = batch->frames.count = 0;
+    batch->lines = batch->good_lines = batch->stacked = batch->lost = 0;
+    batch->damage = (struct damage){0};
+    batch->last_root = NO_ID;
+    while (text.size)
+        parse_record(batch, &text);
+}

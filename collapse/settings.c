@@ -1,0 +1,48 @@
+#include "collapse/settings.h"
+
+#include <stdlib.h>
+
+#include "collapse/formats.h"
+
+#define AT(member) .offset = offsetof(struct fold_settings, member)
+#define FLAG(member) OPTION_FLAG, AT(member)
+
+static const struct option_spec options[] = {
+    {"pid", FLAG(naming.pid), .help = "add the pid to the root frame", .perl = true},
+    {"tid", FLAG(naming.tid), .help = "add the pid and tid to the root frame", .perl = true},
+    {"no-comm", FLAG(no_comm), .help = "drop the root frame, so that threads merge"},
+    {"kernel", FLAG(naming.kernel), .help = "tag kernel frames _[k]", .perl = true},
+    {"jit", FLAG(naming.jit), .help = "tag JIT frames _[j]", .perl = true},
+    {"all", FLAG(naming.all), .help = "tag kernel, JIT and inlined (_[i]) frames", .perl = true},
+    {"tag", FLAG(naming.tag), .help = "tag every frame, user ones _[.]"},
+    {"addrs", FLAG(naming.addrs), .help = "show the address of unknown frames", .perl = true},
+    {"srcline", FLAG(srcline), .help = "add file and line to frames", .perl = true},
+    {"no-demangle", FLAG(naming.no_demangle), .help = "leave C++ and Rust symbols mangled"},
+    {"event", OPTION_TEXTS, AT(events), "NAME", "keep this event; repeat it to sum several"},
+    {"event-filter", OPTION_TEXTS, AT(events), "NAME", "the same as --event", .perl = true},
+    {"list", FLAG(list), .help = "list the events, with totals and units"},
+    {"samples", FLAG(samples), .help = "count samples, not their periods"},
+    {"time", OPTION_TEXT, AT(time), "A,B", "keep these timestamps; +A,+B from the first"},
+    {"flamechart", FLAG(flamechart), .help = "keep time order, thread by thread"},
+    {"header", FLAG(header), .help = "start with a line of event, unit and sample count"},
+    {"format", OPTION_CHOICE, AT(format), "NAME", "read this format, whatever the content",
+     .choice = format_name},
+    {"no-diff", FLAG(no_diff), .help = "folded frames may all end in a number"},
+    {"workers", OPTION_COUNT, AT(parallelism.workers), "N", "use N threads (default: all CPUs)"},
+};
+
+const struct command fold_command = {
+    .name = "stackfold",
+    .usage = "[OPTION]... [FILE]...",
+    .summary = "Fold profiles into lines of `frame;frame;frame COUNT`.",
+    .options = options,
+    .option_count = ARRAY_SIZE(options),
+};
+
+void fold_settings_init(struct fold_settings *settings) {
+    *settings = (struct fold_settings){.format = -1};
+}
+
+void fold_settings_deinit(struct fold_settings *settings) {
+    free(settings->events.items);
+}

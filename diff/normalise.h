@@ -1,0 +1,10 @@
+/* What makes two profiles comparable. */
+#pragma once
+
+#include "lib/profile.h"
+
+/* Scales BEFORE to AFTER's total, to three decimals. A stack that had weight keeps 0.001. */
+void normalise_totals(struct profile *profile);
+
+/* Replaces each hexadecimal number in a name with `0x...`, and merges the stacks. */
+void normalise_addresses(struct profile *profile);

@@ -1,0 +1,5 @@
+/* The files of flame/viewer, embedded at build time. */
+#pragma once
+
+extern const char viewer_script[];
+extern const char viewer_style[];

@@ -1,0 +1,49 @@
+/* All that there is to draw, apart from how it is drawn. */
+#pragma once
+
+#include "flame/nameattr.h"
+#include "flame/palette_map.h"
+#include "flame/settings.h"
+#include "flame/tree.h"
+#include "lib/header.h"
+
+struct graph {
+    const struct flame_settings *settings;
+    struct profile profile;
+    struct header header;
+    bool differential;
+    struct nameattr nameattr;
+    struct palette_map palette_map;
+
+    struct tree tree;
+    const char *count_name;
+    weight_t whole;          /* The weight that the full width stands for. */
+    weight_t largest_change; /* Of any frame's own weight. */
+    bool fractional;         /* Some count has decimals. */
+};
+
+/* One frame of the tree. */
+struct box {
+    struct span name; /* With its tag. Empty for the root. */
+    uint32_t depth;   /* 0 for the root. */
+    weight_t offset;
+    weight_t weight;
+    weight_t self[COLUMNS];
+    bool waker;
+};
+
+/* Reads the inputs and builds the tree. Needs graph_deinit even if it fails. */
+MUST_CHECK struct error *graph_init(struct graph *graph, const struct flame_settings *settings,
+                                    const string_list *paths, struct messages *messages);
+void graph_deinit(struct graph *graph);
+
+typedef void box_visitor(const struct box *box, void *context);
+
+/* Visits the root and each frame that weighs at least LEAST: parents first, left to right. */
+void graph_walk(const struct graph *graph, weight_t least, box_visitor *visit, void *context);
+
+/* The depth of the deepest frame that such a walk visits. */
+uint32_t graph_depth(const struct graph *graph, weight_t least);
+
+/* The change in the frame's own weight, with the sign that --negate asks for. */
+double graph_change(const struct graph *graph, const struct box *box);

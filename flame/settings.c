@@ -1,0 +1,130 @@
+#include "flame/settings.h"
+
+#include <strings.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NARROWEST = 21, LARGEST_FONT = 1000 };
+
+#define AT(member) .offset = offsetof(struct flame_settings, member)
+#define FLAG(member) OPTION_FLAG, AT(member), NULL
+#define TEXT(member) OPTION_TEXT, AT(member)
+
+static const struct option_spec options[] = {
+    {"title", TEXT(title), "TEXT", "the heading", .perl = true},
+    {"subtitle", TEXT(subtitle), "TEXT", "a second heading", .perl = true},
+    {"notes", TEXT(notes), "TEXT", "a comment inside the file", .perl = true},
+    {"countname", TEXT(count_name), "TEXT", "what is counted (samples)", .perl = true},
+    {"nametype", TEXT(name_type), "TEXT", "what the names are (Function:)", .perl = true},
+    {"colors", OPTION_CHOICE, AT(palette), "NAME", "hot, mem, io, wakeup, chain, java, js, ...",
+     .perl = true, .choice = palette_name},
+    {"bgcolors", TEXT(background_text), "COLOR", "yellow, blue, green, grey or #rrggbb",
+     .perl = true},
+    {"hash", FLAG(hash), "colour by name, as is the default", .perl = true},
+    {"random", FLAG(random), "other colours on each run", .perl = true},
+    {"cp", FLAG(consistent_palette), "keep colours in ./palette.map", .perl = true},
+    {"width", OPTION_COUNT, AT(width), "PIXELS", "of the image (1200)", .perl = true},
+    {"height", OPTION_COUNT, AT(frame_height), "PIXELS", "of a frame (16)", .perl = true},
+    {"minwidth", TEXT(min_width_text), "N[%]", "leave out thinner frames (0.1 pixels)",
+     .perl = true},
+    {"fonttype", TEXT(font_type), "FONT", "the font (Verdana)", .perl = true},
+    {"fontsize", OPTION_NUMBER, AT(font_size), "PIXELS", "its size (12)", .perl = true},
+    {"fontwidth", OPTION_NUMBER, AT(font_width), "N", "a letter's width by size (0.59)",
+     .perl = true},
+    {"encoding", TEXT(encoding), "NAME", "the encoding that the file declares", .perl = true},
+    {"nameattr", TEXT(nameattr), "FILE", "links and attributes by name", .perl = true},
+    {"total", TEXT(total_text), "N", "the count that the whole width stands for", .perl = true},
+    {"factor", OPTION_NUMBER, AT(factor), "N", "multiply the counts shown", .perl = true},
+    {"reverse", FLAG(reverse), "merge from the leaves", .perl = true},
+    {"inverted", FLAG(inverted), "draw an icicle graph", .perl = true},
+    {"flamechart", FLAG(flamechart), "keep the input's order", .perl = true},
+    {"negate", FLAG(negate), "flip a differential's sign and hue", .perl = true},
+    {"diff", FLAG(diff), "lines have two counts"},
+    {"no-diff", FLAG(no_diff), "lines have one count"},
+    {"workers", OPTION_COUNT, AT(parallelism.workers), "N", "use N threads (default: all CPUs)"},
+};
+
+const struct command flame_command = {
+    .name = "flame",
+    .usage = "[OPTION]... [FILE]... > graph.svg",
+    .summary = "Draw folded stacks as an interactive flame graph.",
+    .options = options,
+    .option_count = ARRAY_SIZE(options),
+};
+
+void flame_settings_init(struct flame_settings *settings) {
+    *settings = (struct flame_settings){
+        .name_type = "Function:",
+        .font_type = "Verdana",
+        .min_width_text = "0.1",
+        .frame_height = 16,
+        .font_size = 12,
+        .font_width = 0.59,
+        .factor = 1,
+    };
+}
+
+/* Scripts pass an empty value for "the default". */
+static bool is_given(const char *text) {
+    return text && *text;
+}
+
+static struct error *resolve_numbers(struct flame_settings *settings) {
+    struct span text = span_of(settings->min_width_text);
+    weight_t min_width;
+    settings->min_width_is_percent = span_eat_end(&text, SPAN("%"));
+    if (!weight_parse(text, &min_width))
+        return error_create("--minwidth takes pixels or a percentage, such as 0.1 or 2%%; not '%s'",
+                            settings->min_width_text);
+    settings->min_width = weight_to_double(min_width);
+    if (is_given(settings->total_text) &&
+        (!weight_parse(span_of(settings->total_text), &settings->total) ||
+         settings->total > WEIGHT_MAX))
+        return error_create("--total takes a count up to 2^64-1; not '%s'", settings->total_text);
+    if (settings->width && settings->width < NARROWEST)
+        return error_create("--width must be at least %d, to leave room inside the margins",
+                            NARROWEST);
+    if (settings->font_size > LARGEST_FONT)
+        return error_create("--fontsize must be at most %d", LARGEST_FONT);
+    return NULL;
+}
+
+static bool is_in_encoding_name(char c) {
+    return is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.';
+}
+
+static struct error *check_encoding(const char *name) {
+    bool wide = strncasecmp(name, "UCS", 3) == 0 ||
+                (strncasecmp(name, "UTF", 3) == 0 && span_last(span_of(name)) != '8');
+    if (!is_letter(name[0]) || !span_all(span_of(name), is_in_encoding_name) || wide)
+        return error_create("--encoding takes one that includes ASCII, such as UTF-8 or "
+                            "ISO-8859-1; not '%s'",
+                            name);
+    return NULL;
+}
+
+struct error *flame_settings_resolve(struct flame_settings *settings) {
+    if (settings->diff && settings->no_diff)
+        return error_create("--diff and --no-diff contradict each other; give one");
+    TRY(resolve_numbers(settings));
+    const char **optional[] = {&settings->title,    &settings->subtitle,
+                               &settings->notes,    &settings->encoding,
+                               &settings->nameattr, &settings->background_text};
+    for (size_t i = 0; i < ARRAY_SIZE(optional); i++)
+        if (!is_given(*optional[i]))
+            *optional[i] = NULL;
+    if (settings->encoding)
+        TRY(check_encoding(settings->encoding));
+    settings->background = palette_background(settings->palette);
+    if (settings->background_text &&
+        !palette_parse_background(settings->background_text, &settings->background))
+        return error_create("--bgcolors takes yellow, blue, green, grey or #rrggbb; not '%s'",
+                            settings->background_text);
+    if (!settings->title)
+        settings->title = settings->flamechart ? "Flame Chart"
+                          : settings->inverted ? "Icicle Graph"
+                                               : "Flame Graph";
+    if (settings->random && !settings->hash)
+        settings->color_seed = (uint64_t)time(NULL) << 32 | (uint64_t)getpid();
+    return NULL;
+}

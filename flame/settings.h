@@ -1,0 +1,52 @@
+/* What flame's command line asks for. */
+#pragma once
+
+#include "flame/palette.h"
+#include "lib/chunks.h"
+#include "lib/options.h"
+#include "lib/weight.h"
+
+/* Texts are NULL where no option gave them, unless they have a fixed default. */
+struct flame_settings {
+    const char *title;
+    const char *subtitle;
+    const char *notes;
+    const char *count_name;
+    const char *name_type;
+    const char *font_type;
+    const char *encoding;
+    const char *nameattr;
+    const char *background_text;
+    const char *min_width_text;
+    const char *total_text;
+    unsigned width; /* 0 if it was not given. */
+    unsigned frame_height;
+    double font_size;
+    double font_width;
+    double factor;
+    int palette;
+    bool hash;
+    bool random;
+    bool consistent_palette;
+    bool reverse;
+    bool inverted;
+    bool flamechart;
+    bool negate;
+    bool diff;
+    bool no_diff;
+    struct parallelism parallelism;
+
+    /* Set by flame_settings_resolve. */
+    struct background background;
+    double min_width;
+    bool min_width_is_percent;
+    weight_t total;
+    uint64_t color_seed;
+};
+
+extern const struct command flame_command;
+
+void flame_settings_init(struct flame_settings *settings);
+
+/* Checks the values and works out what follows from them. */
+MUST_CHECK struct error *flame_settings_resolve(struct flame_settings *settings);
