@@ -15,7 +15,7 @@ void nameattr_deinit(struct nameattr *nameattr) {
 
 /* The last value for KEY among the tab-separated FIELDS. */
 static struct span value_of(struct span fields, const char *key) {
-    struct span found = SPAN("");
+    struct span found = span_head(fields, 0);
     while (fields.size) {
         struct span value = span_cut(&fields, '\t');
         if (span_equal(span_cut(&value, '='), span_of(key)))
@@ -52,8 +52,8 @@ static bool is_attribute_name(struct span name) {
 
 /* EXTRA is `name="value" name='value'`. */
 static struct error *add_extra(struct element *element, struct span extra) {
-    while ((extra = span_trim(extra)).size) {
-        struct span name = span_trim(span_cut(&extra, '='));
+    for (extra = span_trim(extra); extra.size; extra = span_trim_start(extra)) {
+        struct span name = span_trim_end(span_cut(&extra, '='));
         extra = span_trim(extra);
         char quote = (char)(extra.size ? extra.data[0] : '\0');
         if (!is_attribute_name(name) || (quote != '"' && quote != '\'') ||

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "lib/output.h"
@@ -24,6 +25,12 @@ static void *checked(void *block) {
 
 void *xmalloc(size_t size) {
     return checked(malloc(MAX(size, 1)));
+}
+
+void *xmalloc_huge(size_t size) {
+    void *block = checked(aligned_alloc(HUGE_PAGE, size));
+    madvise(block, size, MADV_HUGEPAGE);
+    return block;
 }
 
 void *xcalloc(size_t count, size_t size) {

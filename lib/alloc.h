@@ -13,6 +13,11 @@
 /* Also for libraries that report a failed allocation of their own. */
 _Noreturn void out_of_memory(void);
 
+/* Asks for huge pages, as page faults are a large part of a short run. SIZE is a multiple of one.
+ */
+enum { HUGE_PAGE = 2 << 20 };
+NEVER_NULL void *xmalloc_huge(size_t size);
+
 NEVER_NULL void *xmalloc(size_t size);
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xreallocarray(void *block, size_t count, size_t size);

@@ -3,17 +3,10 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "lib/alloc.h"
 
-enum {
-    ALIGNMENT = 8,
-    SMALL_BLOCK = 32 << 10,
-    /* Page faults are a large part of a short run, so a big arena asks for huge pages. */
-    HUGE_PAGE = 2 << 20,
-    HUGE_FROM = 1 << 20,
-};
+enum { ALIGNMENT = 8, SMALL_BLOCK = 32 << 10, HUGE_FROM = 1 << 20 };
 
 struct arena_block {
     struct arena_block *older;
@@ -35,11 +28,7 @@ static size_t round_up(size_t size, size_t unit) {
 static void add_block(struct arena *arena, size_t needed) {
     bool huge = arena->total >= HUGE_FROM;
     size_t size = round_up(needed + sizeof(struct arena_block), huge ? HUGE_PAGE : SMALL_BLOCK);
-    struct arena_block *block = aligned_alloc(huge ? HUGE_PAGE : ALIGNMENT, size);
-    if (!block)
-        out_of_memory();
-    if (huge)
-        madvise(block, size, MADV_HUGEPAGE);
+    struct arena_block *block = huge ? xmalloc_huge(size) : xmalloc(size);
     block->older = arena->newest;
     arena->newest = block;
     arena->next = block->data;

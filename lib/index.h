@@ -13,6 +13,9 @@
 
 #define NO_ID UINT32_MAX
 
+/* 2^64 over the golden ratio. A product with it mixes a word into its high bits. */
+#define HASH_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
+
 static inline uint32_t hash_bytes(const void *data, size_t size) {
     return (uint32_t)XXH3_64bits(data, size);
 }

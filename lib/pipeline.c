@@ -8,7 +8,7 @@
 
 /*
  * A turn usually comes within microseconds, and waking a sleeping thread takes longer than that on
- * a virtual machine. Yielding first is worth a fifth of the words-fp row of `make bench`.
+ * a virtual machine. The words-fp row of `make bench` is the one that shows it.
  */
 enum { YIELDS_BEFORE_SLEEP = 200 };
 

@@ -2,7 +2,14 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* How many of the first SIZE bytes are equal before the first difference. */
 size_t scan_shared(const char *a, const char *b, size_t size);
 size_t scan_shared_portable(const char *a, const char *b, size_t size);
+
+enum { SCAN_BLOCK = 64 };
+
+/* A bit for each byte of a block that differs, the first byte's being the lowest. */
+uint64_t scan_differences(const char *a, const char *b);
+uint64_t scan_differences_portable(const char *a, const char *b);

@@ -71,17 +71,19 @@ static void destroy(struct source *source) {
     free(self);
 }
 
-/* Without a byte order mark, UTF-16 shows by starting with nothing but Latin text. */
+/* Without a byte order mark, UTF-16 shows by starting with mostly Latin text. */
 static bool is_utf16(struct span start, enum encoding encoding) {
     if (start.size >= 2 && unit_at(start, 0, encoding) == 0xFEFF)
         return true;
     start = span_head(start, UNMARKED_PROBE_SIZE);
-    for (size_t at = 0; at + 2 <= start.size; at += 2) {
-        uint32_t unit = unit_at(start, at, encoding);
-        if (unit < '\t' || unit > 0xFF)
+    size_t latin = 0, units = start.size / 2;
+    for (size_t i = 0; i < units; i++) {
+        uint32_t unit = unit_at(start, i * 2, encoding);
+        if (unit < '\t')
             return false;
+        latin += unit <= 0xFF;
     }
-    return start.size >= 4;
+    return latin * 2 > units && units > 1;
 }
 
 static bool has_bare_returns(struct span start) {

@@ -46,10 +46,12 @@ static bool continues_stack(const struct script_batch *batch, struct span line) 
            !shape_is_sure_heading(batch->shape, line, &heading);
 }
 
-/* The text ends in the middle of a frame, whose name would be wrong. */
-static bool is_cut_frame(struct span line, struct span previous) {
-    return span_last(span_trim_end(previous)) == ')' && span_last(span_trim_end(line)) != ')' &&
-           !span_find(previous, '\n');
+/* Whether the text's last line, which has no newline, lacks the dso that frames had so far. */
+static bool is_cut_frame(struct span line, const char *stack_start) {
+    struct span before = span_between(stack_start, line.data);
+    span_eat_end(&before, SPAN("\n"));
+    line = span_trim_end(line);
+    return line.size && span_last(line) != ')' && span_last(span_trim_end(before)) == ')';
 }
 
 /* Whether a line that is no frame is damage in the middle of a stack that goes on. */
@@ -60,40 +62,59 @@ static bool interrupts_stack(const struct script_batch *batch, struct span line,
            !shape_is_heading(batch->shape, line, &heading);
 }
 
-/* Takes the frame lines at the start of *TEXT. Nearly all of the time is spent here. */
-static void parse_stack(struct script_batch *batch, struct span *text) {
-    struct span previous = SPAN("");
-    while (text->size && text->data[0] != '\n') {
-        struct span rest = *text, line = span_cut(&rest, '\n');
-        bool is_frame = line.data[0] == '\t' || continues_stack(batch, line);
-        if (!is_frame && (!span_trim_end(line).size || !interrupts_stack(batch, line, rest)))
-            return;
-        bool unfinished = span_end(line) == span_end(*text);
-        batch->lines++;
-        *text = rest;
-        if (unfinished && is_cut_frame(line, previous) && span_trim_end(line).size) {
-            skip_as_damage(batch, "the text ends inside a frame");
-            continue;
-        }
-        previous = with_source(batch, line, text);
-        if (is_frame && frame_cache_add(&batch->cache, previous, &batch->frames))
-            batch->good_lines++;
-        else if (span_trim_end(line).size)
-            skip_as_damage(batch, "not a frame, in the middle of a call stack");
-        else
-            return;
-    }
+/* Takes a line that the cache does not know. Returns false, and may leave it, at the stack's end.
+ */
+static bool parse_new_frame(struct script_batch *batch, struct span *text,
+                            const char *stack_start) {
+    struct span rest = *text, line = span_cut(&rest, '\n');
+    if (!span_trim_end(line).size)
+        return false;
+    bool is_frame = line.data[0] == '\t' || continues_stack(batch, line);
+    if (!is_frame && !interrupts_stack(batch, line, rest))
+        return false;
+    bool cut = span_end(line) == span_end(*text) && is_cut_frame(line, stack_start);
+    batch->lines++;
+    *text = rest;
+    line = with_source(batch, line, text);
+    if (is_frame && !cut && frame_cache_add(&batch->cache, line, *text, &batch->frames))
+        batch->good_lines++;
+    else
+        skip_as_damage(batch, cut ? "the text ends inside a frame"
+                                  : "not a frame, in the middle of a call stack");
+    return true;
 }
 
-static bool is_same_task(const struct task *a, const struct task *b) {
-    return a->tid == b->tid && a->pid == b->pid && a->has_tid == b->has_tid &&
-           a->has_pid == b->has_pid && span_equal(a->comm, b->comm);
+/* Takes the frame lines at the start of *TEXT. Most of the time is spent here. */
+static void parse_stack(struct script_batch *batch, struct span *text) {
+    const char *start = text->data;
+    struct span rest = *text;
+    while (rest.size && rest.data[0] != '\n') {
+        const struct known_frame *known = frame_cache_find(&batch->cache, rest);
+        if (known && rest.data[known->size] != ' ') {
+            frame_cache_push(&batch->cache, known->chain, &batch->frames);
+            batch->lines += known->lines;
+            batch->good_lines++;
+            rest = span_skip(rest, known->size);
+            continue;
+        }
+        *text = rest;
+        if (!parse_new_frame(batch, text, start))
+            return;
+        rest = *text;
+    }
+    *text = rest;
 }
 
 static uint32_t root_of(struct script_batch *batch, const struct task *task) {
-    if (batch->last_root == NO_ID || !is_same_task(task, &batch->last_task))
+    const struct naming_options *options = batch->cache.namer.options;
+    const struct task *last = &batch->last_task;
+    bool same_ids = task->tid == last->tid && task->pid == last->pid &&
+                    task->has_tid == last->has_tid && task->has_pid == last->has_pid;
+    if (batch->last_root == NO_ID || !span_equal(task->comm, last->comm) ||
+        ((options->pid || options->tid) && !same_ids)) {
         batch->last_root = namer_root(&batch->cache.namer, task);
-    batch->last_task = *task;
+        batch->last_task = *task;
+    }
     return batch->last_root;
 }
 
@@ -104,7 +125,7 @@ static void parse_own_frame(struct script_batch *batch, const struct heading *he
         return;
     struct span both = with_source(batch, frame, text);
     struct span bare = frame_line_without_trailer(frame);
-    frame_cache_add(&batch->cache, bare.size < frame.size ? bare : both, &batch->frames);
+    frame_cache_add(&batch->cache, bare.size < frame.size ? bare : both, SPAN(""), &batch->frames);
 }
 
 static void parse_sample(struct script_batch *batch, const struct heading *heading,
@@ -154,9 +175,11 @@ static void parse_record(struct script_batch *batch, struct span *text) {
     span_eat(&line, SPAN("\xef\xbb\xbf"));
     bool indented = span_starts(line, SPAN("\t"));
     bool sure = !indented && shape_is_sure_heading(batch->shape, line, &heading);
-    if (is_side_record(batch, &heading) || (!sure && frame_line_is_trailer(line)))
+    bool trailer = !sure && frame_line_is_trailer(line) && !span_starts(rest, SPAN("\t"));
+    if (trailer || is_side_record(batch, &heading))
         return;
     if (sure || (!indented && shape_is_heading(batch->shape, line, &heading))) {
+        heading_model_set(&batch->model, line, &heading);
         batch->good_lines++;
         parse_sample(batch, &heading, text);
     } else if (!shape_is_comment(line)) {
@@ -165,11 +188,25 @@ static void parse_record(struct script_batch *batch, struct span *text) {
     }
 }
 
+/* The usual case: a heading like the last one, its stack, and a blank line. */
+static bool parse_usual_sample(struct script_batch *batch, struct span *text) {
+    struct heading heading;
+    if (!heading_parse_like(&batch->model, text, &heading))
+        return false;
+    batch->lines++;
+    batch->good_lines++;
+    parse_sample(batch, &heading, text);
+    batch->lines += span_eat(text, SPAN("\n"));
+    return true;
+}
+
 void script_batch_parse(struct script_batch *batch, struct span text) {
     batch->samples.count = batch->frames.count = 0;
     batch->lines = batch->good_lines = batch->stacked = batch->lost = 0;
     batch->damage = (struct damage){0};
     batch->last_root = NO_ID;
+    batch->model.line.size = 0;
     while (text.size)
-        parse_record(batch, &text);
+        if (!parse_usual_sample(batch, &text))
+            parse_record(batch, &text);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collapse/script/frame_cache.h"
+#include "collapse/script/heading_model.h"
 #include "collapse/script/shape.h"
 
 struct script_sample {
@@ -24,6 +25,7 @@ struct script_batch {
 
     const struct shape *shape;
     struct frame_cache cache;
+    struct heading_model model;
     struct task last_task;
     uint32_t last_root;
 };

@@ -57,8 +57,9 @@ static bool is_flat_sample(struct span line, const struct heading *heading) {
         return span_starts(heading->rest, SPAN("  ")) || span_starts(heading->rest, SPAN(" ffff"));
     bool padded = span_ends(line, SPAN(" ")) || span_ends(line, SPAN(" \r"));
     struct span comm = heading->task.comm;
-    return padded && comm.size && span_end(comm) - line.data == ADDRESS_COLUMNS &&
-           line.data[0] == ' ';
+    if (!comm.size)
+        return padded && heading->fields && !span_trim(heading->rest).size;
+    return padded && span_end(comm) - line.data == ADDRESS_COLUMNS && line.data[0] == ' ';
 }
 
 struct survey {
@@ -86,7 +87,7 @@ static void survey_line(struct survey *survey, struct span line, struct span nex
         count_as(&survey->timed, &survey->timed_count, &heading);
     else if (comment)
         return;
-    else if (stacked && after_blank && !is_flat_sample(line, &heading) + has(&heading, FIELD_EVENT))
+    else if (stacked && after_blank && (next.data[0] == '\t' || !shape_is_frame(line)))
         count_as(&survey->stacked, &survey->stacked_count, &heading);
     else if (is_flat_sample(line, &heading))
         count_as(&survey->flat, &survey->flat_count, &heading);

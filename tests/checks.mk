@@ -1,0 +1,43 @@
+# The developers' targets: test, lint, format and bench.
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+BENCH_DATA ?= build/bench
+JOBS := $(shell nproc)
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+C_SOURCES := $(call sources,$(FOLDERS) examples)
+C_TESTS := $(call sources,tests)
+C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) tests -name '*.h') bench/words.cpp
+SCRIPTS := quickstart .ci/run tests/run bench/run bench/record \
+	$(wildcard bench/*.bash tests/cli/*.bash tests/cli/*.bats)
+
+.PHONY: test test-programs lint format bench
+.SECONDARY: $(UNIT_TESTS:=.o) $(call objects,tests/support)
+
+$(BUILD)/modules.a: $(filter-out %/main.o,$(call objects,$(FOLDERS) tests/support))
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(UNIT_TESTS): %: %.o $(BUILD)/modules.a
+	$(LINK) $^ -lcmocka $(FOLD_LIBS) -o $@
+
+test-programs: all $(UNIT_TESTS)
+
+test: test-programs node_modules
+	$(MAKE) BUILD=build/sanitized BIN=build/sanitized/bin CHECKS='$(SANITIZE)' test-programs
+	tests/run $(BUILD) $(BIN) build/sanitized build/sanitized/bin
+
+node_modules: package.json package-lock.json
+	npm ci --silent && touch $@
+
+lint: node_modules
+	clang-format --dry-run --Werror $(C_FILES)
+	$(MAKE) BUILD=build/lint BIN=build/lint/bin CC=gcc CHECKS=-Werror all
+	printf '%s\n' $(C_SOURCES) $(C_TESTS) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(LANGUAGE)
+	shellcheck -x $(SCRIPTS)
+	npx eslint .
+	npx tsc
+
+format:
+	clang-format -i $(C_FILES)
+
+bench: all
+	bench/run $(BIN) $(BENCH_DATA)

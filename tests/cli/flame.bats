@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+load helpers
+
+@test "flame: frames merge in a tree, and siblings sort by name" {
+    flame "$FOLDED/sort-split.folded" >svg
+    titles <svg | gives 'all (100 samples, 100%)' 'main (100 samples, 100.00%)' 'read (70 samples, 70.00%)' \
+        'copy (40 samples, 40.00%)' 'read64 (30 samples, 30.00%)'
+    attribute copy x <svg | gives 364
+    attribute copy width <svg | gives 472
+}
+
+@test "flame: tags are hidden, but keep frames apart" {
+    lines 'f 1000' 'f_[i] 0.5' | flame | titles | gives 'all (1,000.5 samples, 100%)' 'f (1,000 samples, 99.95%)' 'f (0.5 samples, 0.05%)'
+}
+
+@test "flame: charts, reversal and icicles" {
+    flame --flamechart "$FOLDED/chart.folded" | titles | cut -d, -f1 | tail -n 3 |
+        gives 'warm_up (10 samples' 'serve (40 samples' 'warm_up (50 samples'
+    lines 'a;x 1 2' 'b;x 1 2' | flame --reverse | titles | cut -d' ' -f1,2 | gives 'all (4' 'x (4' 'a (2' 'b (2'
+    flame --inverted <<<'a 1' >svg
+    (($(attribute a y <svg) > $(attribute all y <svg)))
+    holds 'Icicle Graph' <svg
+}
+
+@test "flame: --total, --factor, --minwidth and units" {
+    lines 'a 30' 'b 29' | flame --total 200 --minwidth 15% --factor 1024 --countname bytes | titles |
+        gives 'all (204,800 bytes, 100%)' 'a (30,720 bytes, 15.00%)'
+    says 'ignored --total' flame --total 1 <<<'a 2'
+    fold --header "$SCRIPT/period.perf" | flame | titles | holds 'all (30,303,030 ns, 100%)'
+}
+
+@test "flame: a differential is red where it grew, unless negated" {
+    difffold "$FOLDED"/shift.{before,after}.folded >in
+    flame in >svg
+    attribute grew fill <svg | gives 'rgb(255,0,0)'
+    attribute same fill <svg | gives 'rgb(255,255,255)'
+    titles <svg | holds 'shrank (20 samples, 20.00%; -30.00%)'
+    flame --negate in >svg
+    attribute grew fill <svg | gives 'rgb(0,0,255)'
+    titles <svg | holds 'shrank (20 samples, 20.00%; +30.00%)'
+}
+
+# hue PALETTE STACK: the leaf's hue, to the nearest of twelve steps from red.
+hue() {
+    local leaf=${2##*;}
+    flame --colors "$1" <<<"$2 1" | attribute "${leaf%_\[?\]}" fill | awk -F'[(,)]' '{
+        turn = atan2(1.732 * ($3 - $4), 2 * $2 - $3 - $4) / 6.283
+        split("red orange yellow lime green teal aqua azure blue violet purple rose", names, " ")
+        print names[int(12 * turn + 12.5) % 12 + 1] }'
+}
+
+@test "flame: palettes" {
+    for palette in red green blue aqua yellow purple orange; do
+        hue "$palette" f | gives "$palette"
+    done
+    hue io f | gives blue
+    hue wakeup f | gives aqua
+    for stack in 'f_[j]' 'f_[i]' 'f_[k]' a::f org/A f; do hue java "$stack"; done | gives green aqua orange yellow green red
+    for stack in 'JS:f /a.js' Stub:f 'f_[j]' f; do hue js "$stack"; done | gives green aqua aqua red
+    for stack in Perl_f a::f 'f_[k]'; do hue perl "$stack"; done | gives green yellow orange
+    for stack in f 'a;--;b;f' 'f_[w]'; do hue chain "$stack"; done | gives blue aqua aqua
+    flame <<<'a;-;-- 1' | attribute -- fill | gives 'rgb(160,160,160)'
+    flame --bgcolors '#123456' <<<'a 1' | holds '#123456'
+}
+
+@test "flame: a name has the same colour in every graph, unless random" {
+    flame <<<'a;f 1' | attribute f fill | gives "$(flame <<<'x;y;f_[k] 9' | attribute f fill)"
+    seq -f 'f%g 1' 20 >in
+    flame --workers 1 in | cmp - <(flame --workers 3 in)
+    run -1 cmp -s <(flame --random in) <(flame --random in)
+}
+
+@test "flame: --cp keeps palette.map whole" {
+    lines '->rgb(1,1,1)' 'gone->rgb(2,2,2)' 'operator->->rgb(3,3,3)' >palette.map
+    flame --cp --colors blue -o svg <<<'operator->;new 1'
+    attribute 'operator->' fill <svg | gives 'rgb(3,3,3)'
+    gives '->rgb(1,1,1)' 'gone->rgb(2,2,2)' "new->$(attribute new fill <svg)" 'operator->->rgb(3,3,3)' <palette.map
+    flame --cp <<<'new 1' | attribute new fill | gives "$(attribute new fill <svg)"
+}
+
+@test "flame: --nameattr" {
+    printf 'a\thref=x?a=1&b=2&amp;c\tclass=k\tg_extra=class="z" opacity=".5"\nb\ttitle=<B>\n' >attributes
+    flame --nameattr attributes <<<'a;b 1' >svg
+    holds '<a class="k" xlink:href="x?a=1&amp;b=2&amp;c" target="_top" opacity=".5">' <svg
+    titles <svg | holds '&lt;B&gt;'
+    refuses 'line 1: expected a name' flame --nameattr "$FOLDED/crlf.folded" "$FOLDED/crlf.folded"
+}
+
+@test "flame: any name gives well-formed XML" {
+    awk 'BEGIN {
+        srand(1)
+        count = split("< > & \" ]]> -- \357\277\276 \355\240\200 \364\220\200\200 \300\200 \342\202", parts, " ")
+        for (line = 0; line < 500; line++) {
+            printf "f"
+            for (i = 0; i < 40; i++)
+                printf "%s", rand() < 0.3 ? parts[1 + int(rand() * count)] : sprintf("%c", 11 + int(rand() * 245))
+            print "x\001 1"
+        }
+    }' >in
+    odd=$(head -n 1 in)
+    for encoding in UTF-8 ISO-8859-1; do
+        flame --strict --width 90000 --encoding "$encoding" --title "$odd" --subtitle "$odd" --notes "$odd--" \
+            --fonttype "$odd" --countname "$odd" --nametype "$odd" in | titles | grep -c '^f' >count
+        (($(<count) >= 500))
+    done
+    flame "$FOLDED/control-char.folded" | titles | holds $'blk\xef\xbf\xbdx'
+}
+
+@test "flame: without usable input it draws the reason" {
+    refuses 'no samples' flame <<<'a 0'
+    xmllint --xpath 'string(/)' out | holds 'no samples'
+}

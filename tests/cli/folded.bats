@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+load helpers
+
+@test "folded text: what people really have" {
+    for name in crlf utf16 untidy; do
+        fold --strict "$FOLDED/$name.folded" | gives 'main;parse 60' 'main;reply 40'
+    done
+    printf 'b 1\ra 2\rb 0.5' | fold --strict | gives 'a 2' 'b 1.5'
+    lines 'a;é𝄞 1' | iconv -f UTF-8 -t UTF-16BE | fold --strict | gives 'a;é𝄞 1'
+    lines '#reaper 5' '#note' '# note 7' ' 3' 'a;b; 1' | fold --strict | gives '#reaper 5' '[unknown] 3' 'a;b 1'
+}
+
+@test "folded text: sums are exact up to the limit" {
+    fold "$FOLDED/large-counts.folded" | gives 'main;a 9007199254740995'
+    lines 'a 0.1' 'a 0.2' | fold | gives 'a 0.3'
+    refuses 'line 2: the counts add up to more than the limit of 2^64-1' fold < <(lines 'a 18446744073709551615' 'a 1')
+    refuses '2^64-1' flame <<<'a 1e30'
+}
+
+@test "folded text: damage is reported once, and is fatal under --strict" {
+    lines 'a 1' 'a;b' 'a 2' 'c -1' 'd 1' >in
+    says 'in: line 2: no count at the end of the line; skipped 2 bad lines' fold -q in
+    gives 'a 3' 'd 1' <out
+    wc -l <err | gives 1
+    refuses 'line 2' flame --strict in
+    [ ! -s out ]
+}
+
+@test "folded text: a cut archive keeps its whole lines" {
+    seq -f 'main;f%g 1000' 200000 >in
+    for tool in gzip zstd; do
+        "$tool" <in >whole
+        head -c "$(($(wc -c <whole) * 3 / 4))" whole >part
+        says "$tool data is cut off" fold part
+        awk '{ print $2 }' out | uniq | gives 1000
+    done
+}
+
+@test "folded text: other text is refused with the likely cause" {
+    refuses 'perf script text that was not folded' flame "$SCRIPT/period.perf"
+    refuses 'perf script text that was not folded' difffold "$SCRIPT/period.perf" "$FOLDED/crlf.folded"
+}
+
+@test "folded text: nine lines in ten make a differential" {
+    { seq -f 'f%g 1 2' 9 && echo 'g 5'; } >nine
+    says 'nine: line 10: one count' flame nine
+    titles <out | sed -n 1,2p | gives 'all (18 samples, 100%)' 'f1 (2 samples, 11.11%; +5.56%)'
+    tail -n 9 nine | flame --strict | titles | holds 'f2 1 (2 samples'
+    flame --no-diff nine | titles | holds 'f1 1 (2 samples'
+    tail -n 3 nine | flame --diff | titles | holds 'f9 (2 samples, 50.00%; +25.00%)'
+    refuses 'only flame' fold nine
+    refuses 'only flame' difffold nine nine
+    fold --no-diff nine | total | gives 23
+}
+
+@test "limits: a line of 64 MiB and a stack of 100,000 frames" {
+    { echo 'a 1' && head -c 70000000 /dev/zero | tr '\0' x; } >long
+    refuses 'line 2: a line is longer than the limit of 64 MiB' flame long
+    refuses '64 MiB' fold long
+    seq 100000 | paste -sd';' | sed 's/$/ 1/' >deep
+    fold deep | cmp - deep
+    flame deep | grep -c '<title>' | gives 100001
+    refuses '100,000 frames' flame < <(sed 's/^/x;/' deep)
+    refuses '100,000 frames' fold < <(echo 'a 1 1.000000: e:' && yes $'\t10 f (/a)')
+}

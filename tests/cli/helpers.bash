@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Loaded by every bats file. Each test runs in an empty folder, with the programs first on PATH.
+bats_require_minimum_version 1.5.0
+
+export ROOT=${BASH_SOURCE[0]%/tests/cli/*}
+export BIN=${FLAMEKIT_BIN:-$ROOT/bin}
+export SCRIPT=$ROOT/testdata/script FOLDED=$ROOT/testdata/folded
+export LC_ALL=C
+PATH=$BIN:$PATH
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+lines() {
+    printf '%s\n' "$@"
+}
+
+# gives LINE...: standard input is exactly these lines.
+gives() {
+    diff -u <(lines "$@") -
+}
+
+# holds TEXT: standard input has the text somewhere.
+holds() {
+    local input
+    input=$(tr -d '\0')
+    [[ $input == *"$1"* ]] || { echo "expected \"$1\" in: ${input:0:2000}" && false; }
+}
+
+# ends_with STATUS MESSAGE COMMAND...: leaves the output in `out` and the messages in `err`.
+ends_with() {
+    local status=0
+    "${@:3}" >out 2>err || status=$?
+    ((status == $1)) || { echo "status $status, not $1: $(<err)" && false; }
+    holds "$2" <err
+}
+
+refuses() {
+    ends_with 2 "$@"
+}
+
+says() {
+    ends_with 0 "$@"
+}
+
+# The titles of the SVG on standard input, which must be well-formed.
+titles() {
+    xmllint --huge --xpath '//*[@id="frames"]/*/*[local-name()="title"]/text()' -
+}
+
+# attribute NAME ATTRIBUTE: of the rect of the first frame with that name.
+attribute() {
+    xmllint --xpath "string(//*[@id='frames']/*[starts-with(*[1], '$1 (')]/*[2]/@$2)" -
+}
+
+total() {
+    awk '!/^# / { sum += $NF } END { printf "%.0f\n", sum }'
+}
+
+# record ARGUMENT...: perf record into perf.data, or else a skip with the reason.
+record() {
+    perf record -q -N -e cpu-clock -o probe.data true 2>probe.txt ||
+        skip "perf may not record here: $(head -n 2 probe.txt | tr '\n' ' ')"
+    perf record -q -N -o perf.data "$@" >/dev/null
+}
+
+# Runs a shell command with a terminal for all three streams.
+in_terminal() {
+    script -qec "$1" /dev/null </dev/null
+}

@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+load helpers
+
+# tries PROGRAM INPUT FLAG[=VALUE]...
+# Each prefix of each flag, in four spellings, does what the flag does or is refused as ambiguous.
+tries() {
+    local program=$1 input=$2 flag name value prefix size
+    shift 2
+    for flag in "$@"; do
+        name=${flag%%=*} value=()
+        [[ $flag != *=* ]] || value=("${flag#*=}")
+        "$program" "--$name" "${value[@]}" "$input" | sed 's/fill="[^"]*"//' >expected
+        for ((size = 1; size <= ${#name}; size++)); do
+            prefix=${name:0:size}
+            if ((size < ${#name} && $(lines "$@" | grep -c "^$prefix") > 1)); then
+                refuses ambiguous "$program" "--$prefix" "${value[@]}" "$input"
+                continue
+            fi
+            "$program" "-$prefix" "${value[@]}" "$input" | sed 's/fill="[^"]*"//' | cmp - expected
+            "$program" "$input" "--${prefix^^}${value[*]/#/=}" | sed 's/fill="[^"]*"//' | cmp - expected
+        done
+    done
+}
+
+@test "options: every prefix of every flag of stackcollapse-perf.pl" {
+    cat "$SCRIPT"/{tags,srcline,dso-deleted,multi-event}.perf >in
+    tries stackfold in pid tid kernel jit all addrs srcline event-filter=instructions:u
+}
+
+@test "options: every prefix of every flag of flamegraph.pl" {
+    printf 'main\tclass=x\n' >attributes
+    tries flame "$FOLDED/sort-split.folded" fonttype=Arial width=500 height=20 encoding=ISO-8859-1 fontsize=9 \
+        fontwidth=2.5 minwidth=35% title=T subtitle=S nametype=N countname=C nameattr=attributes total=200 \
+        factor=2 colors=io bgcolors=blue hash random cp reverse inverted flamechart negate notes=N help
+}
+
+@test "options: added flags are spelled in full, and mistakes are named" {
+    refuses 'unknown option --sampl;' stackfold --sampl
+    refuses '--width needs a value' flame --width
+    refuses '--reverse takes no value' flame --reverse=1
+    refuses "not 'wide'" flame --width wide
+    refuses "not 'pink'" flame --colors pink
+    flame --title -count "$FOLDED/crlf.folded" | holds '>-count<'
+    cp "$FOLDED/crlf.folded" ./--all
+    stackfold -- --all | total | gives 100
+}
+
+@test "every program has --help and --version" {
+    for program in stackfold flame difffold; do
+        "$program" --help | holds "usage: $program"
+        "$program" --version | holds "$program (flamekit) "
+    done
+}
+
+@test "unreadable input is named" {
+    refuses 'cannot read absent: No such file' fold absent
+    refuses 'cannot read .: Is a directory' flame .
+}
+
+@test "-o replaces a file only on success, and keeps its mode and links" {
+    mkdir folder && echo old >folder/result && chmod 640 folder/result && ln -s folder/result link
+    refuses 'no samples' flame -o link /dev/null
+    gives old <folder/result
+    fold --output link <<<'a 1'
+    gives 'a 1' <folder/result
+    stat -c %a folder/result | gives 640
+    fold -o link link link
+    gives 'a 2' <link
+    find folder -type f | gives folder/result
+    refuses 'cannot write absent/x' fold -o absent/x link
+}
+
+@test "a failed write is exit 2, and a closed pipe is SIGPIPE" {
+    seq -f 'main;f%g 1' 400000 >in
+    refuses 'No space left' fold -o /dev/full in
+    fold in | head -n 1 >/dev/null || echo "${PIPESTATUS[0]}" >status
+    gives 141 <status
+}
+
+@test "names cannot drive a terminal" {
+    in_terminal "fold $FOLDED/control-char.folded" | holds $'tint\xef\xbf\xbd[1m'
+    says $'\xef\xbf\xbd[2J' fold < <(lines 'a 1 1.000000: e:' '' $'a 1 1.000000: \e[2J:')
+}
+
+@test "a long run shows progress on a terminal only" {
+    seq -f 'main;f%g 1' 50000 >in
+    slowly='{ cat in; sleep 1.2; cat in; }'
+    in_terminal "$slowly | fold -o result" | holds 'reading standard input: '
+    bash -c "$slowly" | fold -o result 2>err
+    [ ! -s err ]
+}
+
+@test "a terminal on standard input is not waited for" {
+    run -2 in_terminal flame
+    holds 'no input' <<<"$output"
+}

@@ -1,0 +1,175 @@
+/* Seeded random inputs, against rules that hold for all of them. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collapse/script/heading_model.h"
+#include "tests/support/support.h"
+
+enum { SEEDS = 25, SAMPLES = 300 };
+
+static const char *const comms[] = {"a", "a b", "pool 7", "#x", "", "rx;tx", "dd"};
+static const char *const symbols[] = {"read",
+                                      "read64",
+                                      "read!",
+                                      "f(int) const",
+                                      "[unknown]",
+                                      "_Z1fi",
+                                      "La/B;::f->Lc/D;::g",
+                                      "a_very_long_name_that_fills_the_key_1",
+                                      "a_very_long_name_that_fills_the_key_2"};
+static const char *const dsos[] = {"/a", "[kernel.kallsyms]", "/tmp/perf-1.map", "inlined"};
+
+/* Returns the sum of the periods. */
+static uint64_t add_script(uint64_t *random, struct buffer *text, bool damaged) {
+    uint64_t total = 0;
+    const char *end = random_below(random, 4) ? "\n" : "\r\n", *comm = comms[0];
+    for (int i = 0; i < SAMPLES; i++) {
+        uint64_t period = 1 + random_below(random, 20);
+        total += period;
+        comm = random_below(random, 4) ? comm : RANDOM_ITEM(random, comms);
+        buffer_printf(text, "%s %5zu %5d.%06d: %10" PRIu64 " cycles: %s", comm,
+                      9 + random_below(random, 3), 7, i * 37, period, end);
+        for (size_t depth = random_below(random, 6); depth--;) {
+            buffer_printf(text, "\t%16zx %s+0x1 (%s)%s", random_below(random, 2),
+                          RANDOM_ITEM(random, symbols), RANDOM_ITEM(random, dsos), end);
+            if (!random_below(random, 8))
+                buffer_printf(text, "  f.c:%zu%s", random_below(random, 2), end);
+            if (damaged && !random_below(random, 40))
+                buffer_printf(text, "stray words%s", end);
+        }
+        buffer_add_string(text, end);
+    }
+    return total;
+}
+
+static struct fold_settings random_settings(uint64_t *random) {
+    struct fold_settings settings;
+    fold_settings_init(&settings);
+    settings.naming.tid = random_below(random, 2);
+    settings.naming.tag = random_below(random, 2);
+    settings.srcline = random_below(random, 2);
+    settings.flamechart = random_below(random, 2);
+    return settings;
+}
+
+static uint64_t total_of(struct span folded) {
+    uint64_t total = 0, count;
+    while (folded.size) {
+        struct span line = span_cut(&folded, '\n');
+        assert_true(span_to_decimal(span_cut_last_word(&line), &count));
+        total += count;
+    }
+    return total;
+}
+
+static void assert_sorted(struct span folded) {
+    for (struct span previous = SPAN(""); folded.size;) {
+        struct span stack = span_cut(&folded, '\n');
+        span_cut_last_word(&stack);
+        assert_true(span_compare(previous, span_trim_end(stack)) < 0);
+        previous = span_trim_end(stack);
+    }
+}
+
+TEST(weight_is_conserved_and_stacks_are_sorted) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        uint64_t random = seed << 32;
+        struct buffer text = {0};
+        uint64_t total = add_script(&random, &text, seed % 2);
+        struct fold_settings settings = random_settings(&random);
+        struct fold_result result = run_fold(buffer_span(&text), &settings);
+        assert_int_equal(total_of(buffer_span(&result.output)), total);
+        if (!settings.flamechart)
+            assert_sorted(buffer_span(&result.output));
+        fold_result_deinit(&result);
+        buffer_deinit(&text);
+    }
+}
+
+static void assert_independent_of_splits(uint64_t *random, struct span input,
+                                         struct fold_settings settings) {
+    settings.parallelism.workers = 1;
+    struct fold_result plain = run_fold(input, &settings);
+    assert_int_equal(plain.status, 0);
+    /* The smallest chunks hold one sample, too little for any fast path, so this checks those too.
+     */
+    const size_t sizes[] = {1, 2 + random_below(random, 200), 200 + random_below(random, 5000)};
+    for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+        settings.parallelism =
+            (struct parallelism){1 + (unsigned)random_below(random, 5), sizes[i]};
+        struct fold_result split = run_fold(input, &settings);
+        assert_string_equal(buffer_string(&split.output), buffer_string(&plain.output));
+        assert_string_equal(split.messages, plain.messages);
+        fold_result_deinit(&split);
+    }
+    fold_result_deinit(&plain);
+}
+
+TEST(workers_and_splits_change_nothing) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        uint64_t random = seed << 32;
+        struct buffer text = {0};
+        add_script(&random, &text, seed % 2);
+        struct fold_settings settings = random_settings(&random);
+        assert_independent_of_splits(&random, buffer_span(&text), settings);
+        struct fold_result folded = run_fold(buffer_span(&text), &settings);
+        buffer_add_string(&folded.output, "stray words\nlast 1.5");
+        assert_independent_of_splits(&random, buffer_span(&folded.output), settings);
+        fold_result_deinit(&folded);
+        buffer_deinit(&text);
+    }
+}
+
+TEST(folding_folded_text_changes_nothing) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        uint64_t random = seed << 32;
+        struct buffer text = {0};
+        add_script(&random, &text, false);
+        struct fold_settings settings = random_settings(&random);
+        settings.header = seed % 2;
+        struct fold_result once = run_fold(buffer_span(&text), &settings);
+        const char *folded = buffer_string(&once.output);
+        assert_folds(span_of(folded), &settings, folded, NULL);
+        fold_result_deinit(&once);
+        buffer_deinit(&text);
+    }
+}
+
+TEST(the_heading_model_agrees_with_the_parser) {
+    static const char first[] = "pool 7  4100/4101  [003] U     9999.123456:    1000000 cycles:u: ";
+    uint64_t random = 0;
+    unsigned matched = 0;
+    for (int i = 0; i < 20000; i++) {
+        char text[3 * MODEL_MOST_BYTES] = {0};
+        snprintf(text, sizeof text, "%s\n%s\n", first, first);
+        struct span line = {text + sizeof first, sizeof first - 1},
+                    rest = {line.data, MODEL_MOST_BYTES};
+        for (size_t changes = random_below(&random, 4); changes--;)
+            text[sizeof first + random_below(&random, line.size)] =
+                RANDOM_ITEM(&random, "0123456789 :x");
+        struct heading_model model;
+        struct heading fast, plain;
+        heading_parse((struct span){text, line.size}, &plain);
+        heading_model_set(&model, (struct span){text, line.size}, &plain);
+        if (!heading_parse_like(&model, &rest, &fast))
+            continue;
+        matched++;
+        heading_parse(line, &plain);
+        assert_true(fast.fields == plain.fields && fast.time == plain.time &&
+                    fast.period == plain.period);
+        assert_true(fast.task.pid == plain.task.pid && fast.task.tid == plain.task.tid);
+        assert_true(span_equal(fast.task.comm, plain.task.comm) &&
+                    span_equal(fast.event, plain.event));
+    }
+    assert_in_range(matched, 6000, 15000);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(weight_is_conserved_and_stacks_are_sorted),
+        cmocka_unit_test(workers_and_splits_change_nothing),
+        cmocka_unit_test(folding_folded_text_changes_nothing),
+        cmocka_unit_test(the_heading_model_agrees_with_the_parser),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

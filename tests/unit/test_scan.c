@@ -1,0 +1,25 @@
+#include "lib/scan.h"
+#include "tests/support/support.h"
+
+TEST(each_scan_finds_a_difference_anywhere) {
+    char a[200], b[200];
+    for (size_t at = 0; at < sizeof a; at++) {
+        memset(a, 'x', sizeof a);
+        memset(b, 'x', sizeof b);
+        b[at] = 'y';
+        for (size_t size = 0; size <= sizeof a; size++) {
+            assert_int_equal(scan_shared(a, b, size), MIN(at, size));
+            assert_int_equal(scan_shared_portable(a, b, size), MIN(at, size));
+        }
+        uint64_t expected = at < SCAN_BLOCK ? UINT64_C(1) << at : 0;
+        assert_int_equal(scan_differences(a, b), expected);
+        assert_int_equal(scan_differences_portable(a, b), expected);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_scan_finds_a_difference_anywhere),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,126 @@
+#include "tests/support/support.h"
+
+#define STACK "\n\t          4011a0 leaf+0x10 (/bin/a)\n\t          4011b0 main+0x1 (/bin/a)\n"
+
+static void check(const char *input, const char *output, const char *message) {
+    assert_folds(span_of(input), NULL, output, message);
+}
+
+static void check_heading(const char *heading, const char *root, const char *count) {
+    struct fold_settings settings;
+    struct buffer input = {0}, output = {0};
+    fold_settings_init(&settings);
+    settings.naming.tid = true;
+    buffer_printf(&input, "%s" STACK "\n%s" STACK "\n", heading, heading);
+    buffer_printf(&output, "%s;main;leaf %s\n", root, count);
+    assert_folds(buffer_span(&input), &settings, buffer_string(&output), NULL);
+    buffer_deinit(&input);
+    buffer_deinit(&output);
+}
+
+TEST(any_choice_of_fields_is_read) {
+    check_heading("a b 10/11 [003] U     5.000001:         50 cycles:u: ", "a_b-10/11", "100");
+    check_heading("a    11 2026-01-02 03:04:05.000006 5.000000001: cycles: ", "a-?/11", "2");
+    check_heading("a     5.000001:         50 ", "a-?/?", "100");
+    check_heading("a    11         50 ", "a-?/11", "100");
+    check_heading("a    11         50 cycles: ", "a-?/11", "100");
+    check_heading("a [001]         50 cycles: ", "a-?/?", "100");
+    check_heading("a    11 ", "a-?/11", "2");
+    check_heading("a ", "a-?/?", "2");
+    check_heading("cycles: ", "[unknown]-?/?", "2");
+    check_heading("   11 ", "[unknown]-?/11", "2");
+    check_heading("    0/0     5.000001: ", "[unknown]-0/0", "2");
+    check_heading("", "[unknown]-?/?", "2");
+}
+
+TEST(a_command_may_look_like_fields) {
+    check_heading("pool 7  4102 cycles: ", "pool_7-?/4102", "2");
+    check_heading("db: 2 idle: 14103 cycles: ", "db:_2_idle:-?/14103", "2");
+    check_heading("v 1.5: x    11 5.000001: cycles: ", "v_1.5:_x-?/11", "2");
+    check_heading("# x    11 5.000001: cycles: ", "#_x-?/11", "2");
+    check_heading("#x    11 cycles: ", "#x-?/11", "2");
+    check_heading("dd    11 a:b: fd: 3 x: (nil)", "dd-?/11", "2");
+    check_heading("Worker U    11 5.000001: cycles: ", "Worker_U-?/11", "2");
+}
+
+TEST(samples_without_stacks_keep_their_one_frame) {
+    check("               a    11 5.000001:         50 cycles:                0           400577 "
+          "f+0x1 (/a) ABI:2 AX:0x0\n",
+          "a;f 50\n", "record with perf record -g");
+    check("               a    11 5.000001:            400577 f\n", "a;f 1\n", NULL);
+    check("           400577 f\n           400578 f\n", "[unknown];f 2\n", NULL);
+    check("              dd    11 cycles:            400577 f (/a)\n  f.c:1\n"
+          "              dd    11 cycles:            400577 g (/a)\n",
+          "dd;f 1\ndd;g 1\n", NULL);
+    check("               a    11 \n               a    12 \n", "a 2\n", NULL);
+}
+
+TEST(frames_may_lack_any_field) {
+    check("a 1 1.000000: e:\n\t 10\n\t 20 (/lib/x.so)\n\t 30 f(int)\n\t 40 g (/a (b/c.so)\n",
+          "a;g;f;[x.so];[unknown] 1\n", NULL);
+}
+
+TEST(lines_that_are_not_samples_are_not_damage) {
+    check("# ========\n# event : name = e\n#\n"
+          "a 1 1.000000: PERF_RECORD_COMM exec: a:1/1\nPERF_RECORD_FINISHED_ROUND\n"
+          "a 1 1.000000: e:" STACK " ABI:2    AX:0x3\n"
+          "a 1 1.000000: e:" STACK "\n|12      return 0;\n"
+          "a 1 1.000000: e:" STACK " 0x401000/0x402000/P/-/-/0\n",
+          "a;main;leaf 3\n", NULL);
+}
+
+TEST(damage_is_skipped_and_reported) {
+    check("a 1 1.000000: e:" STACK "\nCheck IO/CPU overload!\n\na 1 1.000000: e:" STACK,
+          "a;main;leaf 2\n",
+          "line 5: neither the start of a sample nor a frame; skipped 1 bad line");
+    check("a 1 1.000000: e:\n\t 10 leaf (/a)\nWarning\n\t 20 main (/a)\n", "a;main;leaf 1\n",
+          "line 3");
+    check("\t 20 main (/a)\n\na 1 1.000000: e:" STACK, "a;main;leaf 1\n",
+          "line 1: a frame outside");
+    check("a 1 1.000000: e:\n\t 10 leaf (/a)\n\t 20 ma", "a;leaf 1\n", "ends inside a frame");
+    check("a 1 1.000000: e:" STACK "\na 1 1.000000: PERF_RECORD_LOST lost 7\n", "a;main;leaf 1\n",
+          "lost 7 samples");
+}
+
+TEST(tabs_may_have_become_spaces) {
+    check("a 1 1.000000: e:\n    4011a0 leaf+0x1 (/a)\n  4011b0 main (/a)\n    \na 1 1.000000: "
+          "e:\n4011b0 main (/a)\n",
+          "a;main 1\na;main;leaf 1\n", NULL);
+}
+
+static void check_events(const char *first, const char *second, const char *output,
+                         const char *message) {
+    const char *names[] = {first, second};
+    struct fold_settings settings;
+    fold_settings_init(&settings);
+    settings.events = (string_list){names, (size_t)((first != NULL) + (second != NULL)), 2};
+    assert_folds(SPAN("a 1 1.000000: 1 cycles:u:\n\na 1 1.000000: 10 cycles:\n\n"
+                      "a 1 1.000000: 100 cpu_core/instructions/P:\n\na 1 1.000000: 1000 "
+                      "cpu_atom/instructions/P:\n\n"
+                      "a 1 1.000000: 10000 cpu-clock/freq=99/u:\n\n"),
+                 &settings, output, message);
+}
+
+TEST(events_are_chosen_by_the_best_fit) {
+    check_events(NULL, NULL, "a 1\n", "left out cycles (1 sample), cpu_core");
+    check_events("cycles", NULL, "a 10\n", NULL);
+    check_events("cycles:u", "cycles", "a 11\n", NULL);
+    check_events("instructions", NULL, "a 1100\n", NULL);
+    check_events("cpu_atom/instructions/P", NULL, "a 1000\n", NULL);
+    check_events("cpu-clock", NULL, "a 10000\n", NULL);
+    check_events("cycle", NULL, "", "the input has cycles:u (1 sample), cycles");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_choice_of_fields_is_read),
+        cmocka_unit_test(a_command_may_look_like_fields),
+        cmocka_unit_test(samples_without_stacks_keep_their_one_frame),
+        cmocka_unit_test(frames_may_lack_any_field),
+        cmocka_unit_test(lines_that_are_not_samples_are_not_damage),
+        cmocka_unit_test(damage_is_skipped_and_reported),
+        cmocka_unit_test(tabs_may_have_become_spaces),
+        cmocka_unit_test(events_are_chosen_by_the_best_fit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
