@@ -6,12 +6,13 @@ BIN ?= bin
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers
-LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -pthread
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -pthread \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libtraceevent))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(CHECKS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(CHECKS) $(LDFLAGS)
 
 LIB_LIBS := $(shell $(PKG_CONFIG) --libs zlib libzstd) -lm
-FOLD_LIBS := -liberty $(LIB_LIBS)
+FOLD_LIBS := -liberty $(shell $(PKG_CONFIG) --libs libdw libelf liblzma libtraceevent) $(LIB_LIBS)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(call sources,$(1)))

@@ -22,7 +22,7 @@ void collector_deinit(struct collector *collector) {
     profile_deinit(&collector->profile);
     events_deinit(&collector->events);
     header_deinit(&collector->header);
-    names_deinit(&collector->threads);
+    id_map_deinit(&collector->threads);
 }
 
 void collector_start_input(struct collector *collector) {
@@ -45,10 +45,11 @@ static bool is_in_range(struct collector *collector, uint64_t time) {
 static uint32_t thread_of(struct collector *collector, int32_t tid) {
     if (!collector->profile.keep_order)
         return 0;
-    return names_intern(&collector->threads, (struct span){(const char *)&tid, sizeof tid});
+    return id_map_intern(&collector->threads, (uint32_t)tid);
 }
 
-struct error *collector_add(struct collector *collector, const struct sample *sample) {
+struct error *collector_add(struct collector *collector, struct profile *profile,
+                            const struct sample *sample) {
     const struct fold_settings *settings = collector->settings;
     if (settings->time && !sample->has_time)
         return error_create("--time needs timestamps, and this input has none");
@@ -69,7 +70,7 @@ struct error *collector_add(struct collector *collector, const struct sample *sa
         .group = event->fate == EVENT_PROVISIONAL ? sample->event + 1 : 0,
         .weights = {[AFTER] = weight, [SAMPLES] = WEIGHT_ONE},
     };
-    return profile_add(&collector->profile, &stack, thread_of(collector, sample->tid));
+    return profile_add(profile, &stack, thread_of(collector, sample->tid));
 }
 
 void collector_report_recording(struct collector *collector, const char *name, bool no_stacks,

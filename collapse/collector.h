@@ -4,6 +4,7 @@
 #include "collapse/events.h"
 #include "collapse/settings.h"
 #include "collapse/time_range.h"
+#include "lib/id_map.h"
 #include "lib/output.h"
 #include "lib/profile.h"
 
@@ -26,7 +27,7 @@ struct collector {
     bool has_folded;      /* Some weight came with no count of its samples. */
 
     struct time_range range;
-    struct names threads;
+    struct id_map threads;
     uint64_t first_time; /* Of the input that is being read. */
     bool has_first_time;
     uint64_t outside_range;
@@ -43,7 +44,9 @@ void collector_start_input(struct collector *collector);
 /* The id for samples of an event whose periods are in UNIT. */
 uint32_t collector_event(struct collector *collector, struct span name, const char *unit);
 
-MUST_CHECK struct error *collector_add(struct collector *collector, const struct sample *sample);
+/* PROFILE is the collector's own, or a reader's for frames that it will name later. */
+MUST_CHECK struct error *collector_add(struct collector *collector, struct profile *profile,
+                                       const struct sample *sample);
 
 /* Tells the user what a perf recording lacks, after it has been read. */
 void collector_report_recording(struct collector *collector, const char *name, bool no_stacks,

@@ -1,7 +1,11 @@
 #include "collapse/formats.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 /* The first to recognise an input reads it, so the least particular comes last. */
 static const struct format *const formats[] = {
+    &perf_data_format,
     &perf_script_format,
     &folded_format,
 };
@@ -24,8 +28,14 @@ static struct error *read_input(struct collector *collector, struct input *input
 }
 
 struct error *format_read(struct collector *collector, const char *path) {
+    /* `perf record --threads` makes a directory, with its header in this file. */
+    char *inside = xasprintf("%s/data", path);
     struct input input;
-    TRY(input_open(&input, path, collector->messages));
+    struct error *error =
+        input_open(&input, access(inside, F_OK) == 0 ? inside : path, collector->messages);
     collector_start_input(collector);
-    return input_close(&input, read_input(collector, &input));
+    if (!error)
+        error = input_close(&input, read_input(collector, &input));
+    free(inside);
+    return error;
 }

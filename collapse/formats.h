@@ -15,6 +15,7 @@ struct format {
     struct error *(*read)(struct collector *collector, struct input *input);
 };
 
+extern const struct format perf_data_format;
 extern const struct format perf_script_format;
 extern const struct format folded_format;
 

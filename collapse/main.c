@@ -7,6 +7,7 @@
 static struct error *fold(struct program *program, void *settings) {
     if (!program->files.count && isatty(STDIN_FILENO) && access("perf.data", F_OK) == 0)
         *VECTOR_PUSH(program->files) = "perf.data";
+    TRY(fold_settings_check(settings));
     TRY(program_default_input(program));
     struct collector collector;
     struct error *error = collector_init(&collector, settings, &program->messages);

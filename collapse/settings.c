@@ -1,6 +1,8 @@
 #include "collapse/settings.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "collapse/formats.h"
 
@@ -17,6 +19,12 @@ static const struct option_spec options[] = {
     {"tag", FLAG(naming.tag), .help = "tag every frame, user ones _[.]"},
     {"addrs", FLAG(naming.addrs), .help = "show the address of unknown frames", .perl = true},
     {"srcline", FLAG(srcline), .help = "add file and line to frames", .perl = true},
+    {"inline", FLAG(inlines), .help = "expand inlined calls in perf script text too", .perl = true},
+    {"no-inline", FLAG(no_inlines), .help = "expand no inlined calls"},
+    {"context", FLAG(context), .help = "add file and line to expanded frames", .perl = true},
+    {"symfs", OPTION_TEXT, AT(symfs), "DIR", "look for the files that ran under DIR"},
+    {"kallsyms", OPTION_TEXT, AT(kallsyms), "FILE", "the recorded kernel's /proc/kallsyms"},
+    {"binary", OPTION_TEXT, AT(binary), "FILE", "the program that ran"},
     {"no-demangle", FLAG(naming.no_demangle), .help = "leave C++ and Rust symbols mangled"},
     {"event", OPTION_TEXTS, AT(events), "NAME", "keep this event; repeat it to sum several"},
     {"event-filter", OPTION_TEXTS, AT(events), "NAME", "the same as --event", .perl = true},
@@ -45,4 +53,28 @@ void fold_settings_init(struct fold_settings *settings) {
 
 void fold_settings_deinit(struct fold_settings *settings) {
     free(settings->events.items);
+}
+
+static struct error *check_path(const char *option, const char *path) {
+    if (path && access(path, R_OK) != 0)
+        return error_create("%s %s: %s", option, path, strerror(errno));
+    return NULL;
+}
+
+struct error *fold_settings_check(const struct fold_settings *settings) {
+    TRY(check_path("--symfs", settings->symfs));
+    TRY(check_path("--kallsyms", settings->kallsyms));
+    return check_path("--binary", settings->binary);
+}
+
+struct symbol_options fold_symbol_options(const struct fold_settings *settings,
+                                          bool raw_addresses) {
+    return (struct symbol_options){
+        .symfs = settings->symfs,
+        .kallsyms = settings->kallsyms,
+        .binary = settings->binary,
+        .inlines = (raw_addresses || settings->inlines) && !settings->no_inlines,
+        .lines = settings->context || settings->srcline,
+        .addresses = settings->naming.addrs,
+    };
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collapse/naming.h"
+#include "collapse/symbols/search.h"
 #include "lib/chunks.h"
 #include "lib/options.h"
 
@@ -11,6 +12,12 @@ struct fold_settings {
     string_list events;
     const char *time;
     int format; /* A position in the table of formats, or -1 to go by content. */
+    const char *symfs;
+    const char *kallsyms;
+    const char *binary;
+    bool inlines;
+    bool no_inlines;
+    bool context;
     bool srcline;
     bool samples;
     bool no_comm;
@@ -24,3 +31,9 @@ extern const struct command fold_command;
 
 void fold_settings_init(struct fold_settings *settings);
 void fold_settings_deinit(struct fold_settings *settings);
+
+/* Checks the options against each other, and that the files they name are there. */
+MUST_CHECK struct error *fold_settings_check(const struct fold_settings *settings);
+
+/* Inlining is on by default for an input of raw addresses, and must be asked for with text. */
+struct symbol_options fold_symbol_options(const struct fold_settings *settings, bool raw_addresses);

@@ -23,11 +23,7 @@ static struct error *read_inputs(struct graph *graph, const string_list *paths,
 
 static bool reverse_stack(struct stack *stack, void *context) {
     (void)context;
-    for (uint32_t low = 0, high = stack->depth; low + 1 < high; low++) {
-        uint32_t swapped = stack->frames[--high];
-        stack->frames[high] = stack->frames[low];
-        stack->frames[low] = swapped;
-    }
+    frames_reverse(stack->frames, stack->depth);
     return true;
 }
 

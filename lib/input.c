@@ -9,7 +9,7 @@
 #include "lib/source.h"
 
 /* Enough for UTF-16 with bare CRs inside two wrappers; a file that unpacks to itself stops here. */
-enum { MOST_LAYERS = 4 };
+enum { MOST_LAYERS = 4, COPY_SIZE = 1 << 20 };
 
 struct file_source {
     struct source source;
@@ -71,6 +71,7 @@ struct error *input_open(struct input *input, const char *path, struct messages 
         .path = standard ? NULL : path,
         .messages = messages,
         .file = create_file(fd),
+        .copy = -1,
     };
     input->top = &input->file->source;
     for (int i = 0; i < MOST_LAYERS; i++) {
@@ -94,6 +95,8 @@ struct error *input_close(struct input *input, struct error *error) {
         messages_warn(input->messages, "%s: %s, by offset %" PRIu64 "; kept what came before",
                       input->name, input->top->damage, input->file->done);
     }
+    if (input->copy >= 0)
+        close(input->copy);
     source_destroy(input->top);
     return error;
 }
@@ -112,6 +115,43 @@ void input_skip(struct input *input, size_t size) {
 
 bool input_is_cut(const struct input *input) {
     return input->top->damage != NULL;
+}
+
+static bool copy_rest(struct input *input, uint64_t *size) {
+    for (struct span part; (part = source_peek_some(input->top, COPY_SIZE)).size;) {
+        ssize_t written = write(input->copy, part.data, part.size);
+        if (written < 0 && errno != EINTR)
+            return false;
+        input_skip(input, (size_t)MAX(written, 0));
+        *size += (uint64_t)MAX(written, 0);
+        input_show_progress(input);
+    }
+    return true;
+}
+
+struct error *input_as_file(struct input *input, int *fd, uint64_t *size) {
+    const struct file_source *file = input->file;
+    *fd = file->fd;
+    *size = file->size;
+    if (input->top == &file->source && file->size &&
+        lseek(file->fd, 0, SEEK_CUR) == (off_t)file->done)
+        return NULL;
+    const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    char *path = xasprintf("%s/flamekit-XXXXXX", folder);
+    *fd = input->copy = mkostemp(path, O_CLOEXEC);
+    *size = 0;
+    if (*fd >= 0)
+        unlink(path);
+    free(path);
+    if (*fd < 0 || !copy_rest(input, size))
+        return error_create("cannot keep a copy in %s: %s; set TMPDIR, or name the unpacked file",
+                            folder, strerror(errno));
+    return NULL;
+}
+
+time_t input_modified_at(const struct input *input) {
+    struct stat status;
+    return fstat(input->file->fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_mtime : 0;
 }
 
 void input_show_progress(const struct input *input) {

@@ -1,6 +1,8 @@
 /* A file or standard input as a stream of bytes, unpacked and decoded as its content calls for. */
 #pragma once
 
+#include <time.h>
+
 #include "lib/messages.h"
 #include "lib/span.h"
 
@@ -10,6 +12,7 @@ struct input {
     struct messages *messages;
     struct source *top;
     struct file_source *file;
+    int copy; /* The temporary file of input_as_file, or -1. */
 };
 
 /* PATH is borrowed, and "-" is standard input. */
@@ -33,6 +36,15 @@ void input_skip(struct input *input, size_t size);
 
 /* Whether the end came early, so that the last line or record may be a fragment. */
 bool input_is_cut(const struct input *input);
+
+/*
+ * Gives all of an input, of which nothing is taken yet, as a file to pread from. A stream is copied
+ * to a temporary one. The descriptor lasts until the input is closed.
+ */
+MUST_CHECK struct error *input_as_file(struct input *input, int *fd, uint64_t *size);
+
+/* When a regular file was last written, and otherwise 0. */
+time_t input_modified_at(const struct input *input);
 
 /* Shows progress, if it is due. Not while another thread reads. */
 void input_show_progress(const struct input *input);

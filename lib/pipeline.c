@@ -23,6 +23,7 @@ struct pipeline {
     const struct pipeline_steps *steps;
     void *job;
     atomic_uint_fast64_t tickets;
+    atomic_uint_fast64_t finished;
     atomic_bool ended;
 
     struct turnstile taking; /* Guards the two members below. */
@@ -91,7 +92,8 @@ static void *work(void *context) {
         if (!take(pipeline, worker, ticket))
             break;
         pipeline->steps->process(worker);
-        commit(pipeline, worker, ticket);
+        commit(pipeline, worker,
+               pipeline->steps->any_order ? atomic_fetch_add(&pipeline->finished, 1) : ticket);
     }
     pipeline->steps->destroy_worker(worker);
     return NULL;

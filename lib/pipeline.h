@@ -16,6 +16,9 @@ struct pipeline_steps {
     bool (*take)(void *worker);
     void (*process)(void *worker);
     struct error *(*commit)(void *worker);
+    /* Commit pieces as they finish, for work whose pieces differ greatly and whose order is free.
+     */
+    bool any_order;
 };
 
 /* Runs until the work ends or a commit fails. WORKERS of 0 means one for each available CPU. */

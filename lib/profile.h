@@ -72,3 +72,11 @@ static inline uint32_t stack_shared_depth(const struct stack *a, const struct st
         from++;
     return from;
 }
+
+static inline void frames_reverse(uint32_t *frames, size_t count) {
+    for (size_t low = 0, high = count; low + 1 < high; low++) {
+        uint32_t swapped = frames[--high];
+        frames[high] = frames[low];
+        frames[low] = swapped;
+    }
+}

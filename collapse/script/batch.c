@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 void script_batch_init(struct script_batch *batch, const struct fold_settings *settings,
-                       const struct shape *shape) {
+                       const struct shape *shape, struct expander *expander) {
     *batch = (struct script_batch){.shape = shape};
-    frame_cache_init(&batch->cache, settings, &batch->names);
+    frame_cache_init(&batch->cache, settings, &batch->names, expander);
 }
 
 void script_batch_deinit(struct script_batch *batch) {
@@ -132,6 +132,7 @@ static void parse_sample(struct script_batch *batch, const struct heading *headi
                          struct span *text) {
     size_t start = batch->frames.count;
     uint64_t line = batch->lines;
+    frame_cache_start_stack(&batch->cache);
     if (!batch->shape->flat || span_starts(*text, SPAN("\t")))
         parse_stack(batch, text);
     if (batch->frames.count > start)

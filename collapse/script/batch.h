@@ -30,9 +30,9 @@ struct script_batch {
     uint32_t last_root;
 };
 
-/* The batch must stay where it is. SETTINGS and SHAPE are borrowed. */
+/* The batch must stay where it is. All else is borrowed, and EXPANDER is NULL without --inline. */
 void script_batch_init(struct script_batch *batch, const struct fold_settings *settings,
-                       const struct shape *shape);
+                       const struct shape *shape, struct expander *expander);
 void script_batch_deinit(struct script_batch *batch);
 
 /* Replaces the batch's contents, names aside. */

@@ -13,9 +13,11 @@ static void forget_lines(struct frame_cache *cache) {
 }
 
 void frame_cache_init(struct frame_cache *cache, const struct fold_settings *settings,
-                      struct names *names) {
+                      struct names *names, struct expander *expander) {
     *cache =
         (struct frame_cache){settings, .namer = {.options = &settings->naming, .names = names}};
+    cache->expander = expander;
+    cache->resolver = (struct resolver){expander ? expander->modules.options : NULL, &cache->namer};
     cache->store = xmalloc_huge(STORE_SIZE);
     cache->sets = (void *)cache->store;
     forget_lines(cache);
@@ -23,6 +25,7 @@ void frame_cache_init(struct frame_cache *cache, const struct fold_settings *set
 
 void frame_cache_deinit(struct frame_cache *cache) {
     namer_deinit(&cache->namer);
+    resolver_deinit(&cache->resolver);
     free(cache->store);
     names_deinit(&cache->symbols);
     free(cache->symbol_chains.items);
@@ -30,8 +33,20 @@ void frame_cache_deinit(struct frame_cache *cache) {
     buffer_deinit(&cache->key);
 }
 
+enum expansion { EXPAND_NOT, EXPAND_AT, EXPAND_BEFORE };
+
+static enum expansion expansion_of(const struct frame_cache *cache, const struct frame *frame) {
+    const struct frame *above = cache->has_above ? &cache->above : NULL;
+    /* perf prints the frames that it expanded itself above their function, with its address. */
+    if (!cache->expander || frame->inlined ||
+        (above && above->inlined && above->address == frame->address))
+        return EXPAND_NOT;
+    return above && above->space != SPACE_KERNEL ? EXPAND_BEFORE : EXPAND_AT;
+}
+
 /* All that a frame's name depends on. */
-static struct span symbol_key(struct frame_cache *cache, const struct frame *frame) {
+static struct span symbol_key(struct frame_cache *cache, const struct frame *frame,
+                              enum expansion expansion) {
     struct buffer *key = &cache->key;
     key->size = 0;
     buffer_add(key, frame->symbol);
@@ -40,17 +55,27 @@ static struct span symbol_key(struct frame_cache *cache, const struct frame *fra
     buffer_add_char(key, '\n');
     buffer_add(key, frame->source);
     buffer_add_char(key, (char)(frame->space * 2 + frame->inlined));
-    if (cache->settings->naming.addrs)
+    buffer_add_char(key, (char)expansion);
+    if (cache->settings->naming.addrs || expansion)
         buffer_add_number(key, frame->address);
     return buffer_span(key);
 }
 
-static struct frame_chain name_frame(struct frame_cache *cache, const struct frame *frame) {
-    uint32_t id = names_intern(&cache->symbols, symbol_key(cache, frame));
+static struct frame_chain name_frame(struct frame_cache *cache, const struct frame_line *line) {
+    const struct frame *frame = &line->frame;
+    enum expansion expansion = expansion_of(cache, frame);
+    cache->above = *frame;
+    cache->has_above = true;
+    uint32_t id = names_intern(&cache->symbols, symbol_key(cache, frame, expansion));
     if (id < cache->symbol_chains.count)
         return cache->symbol_chains.items[id];
     struct frame_chain chain = {.first = (uint32_t)cache->chains.count};
-    namer_add_frame(&cache->namer, frame, &cache->chains);
+    if (expansion)
+        expander_add_frames(cache->expander, &cache->resolver, frame,
+                            line->has_offset ? &line->offset : NULL, expansion == EXPAND_BEFORE,
+                            &cache->chains);
+    else
+        namer_add_frame(&cache->namer, frame, &cache->chains);
     chain.count = (uint32_t)cache->chains.count - chain.first;
     if (chain.count == 1)
         chain.first = cache->chains.items[--cache->chains.count];
@@ -82,9 +107,9 @@ bool frame_cache_add(struct frame_cache *cache, struct span text, struct span re
         return false;
     if (source.size)
         frame_line_add_source(&line, source, cache->settings->srcline);
-    struct frame_chain chain = name_frame(cache, &line.frame);
+    struct frame_chain chain = name_frame(cache, &line);
     frame_cache_push(cache, chain, stack);
-    if (rest.size && text.size < LONGEST_STORED)
+    if (rest.size && text.size < LONGEST_STORED && !cache->expander)
         remember(cache, span_between(text.data, span_end(rest)),
                  &(struct known_frame){chain, source.size ? 2 : 1, (uint32_t)text.size + 1});
     return true;

@@ -7,6 +7,7 @@
 
 #include "collapse/script/frame_line.h"
 #include "collapse/settings.h"
+#include "collapse/symbols/expander.h"
 
 enum { FRAME_CACHE_BITS = 15, FRAME_CACHE_WAYS = 2, FRAME_KEY_START = 8, FRAME_KEY_END = 32 };
 
@@ -34,10 +35,17 @@ struct frame_cache {
     VECTOR(struct frame_chain) symbol_chains;
     id_list chains;
     struct buffer key;
+
+    /* With --inline, what a line expands to depends on the frame above it. */
+    struct expander *expander;
+    struct resolver resolver;
+    struct frame above;
+    bool has_above;
 };
 
+/* EXPANDER is NULL without --inline. The cache must stay where it is. */
 void frame_cache_init(struct frame_cache *cache, const struct fold_settings *settings,
-                      struct names *names);
+                      struct names *names, struct expander *expander);
 void frame_cache_deinit(struct frame_cache *cache);
 
 /*
@@ -46,6 +54,10 @@ void frame_cache_deinit(struct frame_cache *cache);
  * all that follows in the chunk, is not empty, frame_cache_find will know the text from now on.
  */
 bool frame_cache_add(struct frame_cache *cache, struct span text, struct span rest, id_list *stack);
+
+static inline void frame_cache_start_stack(struct frame_cache *cache) {
+    cache->has_above = false;
+}
 
 static inline uint32_t *frame_cache_set(const struct frame_cache *cache, const char *text) {
     uint64_t words[(FRAME_KEY_END - FRAME_KEY_START) / 8];

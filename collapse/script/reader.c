@@ -10,6 +10,7 @@ struct job {
     struct collector *collector;
     struct chunker chunker;
     struct shape shape;
+    struct expander expander;
     uint64_t lines;
     uint64_t good_lines;
     uint64_t samples;
@@ -31,8 +32,9 @@ struct worker {
 
 static void *create_worker(void *context) {
     struct worker *worker = xcalloc(1, sizeof *worker);
-    worker->job = context;
-    script_batch_init(&worker->batch, worker->job->collector->settings, &worker->job->shape);
+    struct job *job = worker->job = context;
+    script_batch_init(&worker->batch, job->collector->settings, &job->shape,
+                      job->expander.modules.options->inlines ? &job->expander : NULL);
     return worker;
 }
 
@@ -85,7 +87,7 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
     for (uint32_t at = parsed->depth; at--;)
         sample.frames[depth++] = ids[leaf_first[at]];
     sample.depth = depth;
-    return collector_add(job->collector, &sample);
+    return collector_add(job->collector, &job->collector->profile, &sample);
 }
 
 static struct error *commit(void *context) {
@@ -131,8 +133,10 @@ static struct error *read_script(struct collector *collector, struct input *inpu
     static const struct pipeline_steps steps = {create_worker, destroy_worker, take, process,
                                                 commit};
     const struct parallelism *parallelism = &collector->settings->parallelism;
+    struct symbol_options options = fold_symbol_options(collector->settings, false);
     struct job job = {
         .collector = collector,
+        .expander.modules.options = &options,
         .chunker = {input, parallelism->chunk_size, shape_cut, .context = &job.shape},
         .last_event = NO_ID,
     };
@@ -142,6 +146,9 @@ static struct error *read_script(struct collector *collector, struct input *inpu
             break;
     }
     struct error *error = pipeline_run(&steps, &job, parallelism->workers);
+    if (!error)
+        expander_report(&job.expander, input->messages, input->name);
+    expander_deinit(&job.expander);
     chunker_deinit(&job.chunker);
     free(job.frames.items);
     return error ? error : conclude(&job, input);

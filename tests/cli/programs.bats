@@ -24,7 +24,7 @@ tries() {
 
 @test "options: every prefix of every flag of stackcollapse-perf.pl" {
     cat "$SCRIPT"/{tags,srcline,dso-deleted,multi-event}.perf >in
-    tries stackfold in pid tid kernel jit all addrs srcline event-filter=instructions:u
+    tries stackfold in pid tid kernel jit all addrs srcline inline context event-filter=instructions:u
 }
 
 @test "options: every prefix of every flag of flamegraph.pl" {

@@ -1,0 +1,165 @@
+#include "collapse/perfdata/decoder.h"
+
+#include <stdlib.h>
+
+enum { BATCH_FRAMES = 64 << 10, BATCH_SAMPLES = 4 << 10 };
+
+/* The samples of one thread whose user frames the kernel will send on its way back to user space.
+ */
+struct deferred {
+    uint64_t cookie;
+    struct decoded_batch waiting;
+};
+
+void decoded_batch_deinit(struct decoded_batch *batch) {
+    free(batch->samples.items);
+    free(batch->frames.items);
+}
+
+void decoder_init(struct decoder *decoder, const struct fold_settings *settings,
+                  struct container *container, struct input *input, struct recording *recording,
+                  struct locations *locations) {
+    *decoder = (struct decoder){settings, recording, .builder = {&decoder->machine, recording}};
+    timeline_init(&decoder->timeline, container, input, recording);
+    machine_init(&decoder->machine, locations, &settings->naming);
+}
+
+void decoder_deinit(struct decoder *decoder) {
+    for (size_t i = 0; i < decoder->deferred.count; i++)
+        decoded_batch_deinit(&decoder->deferred.items[i].waiting);
+    free(decoder->deferred.items);
+    free(decoder->counters.items);
+    id_map_deinit(&decoder->deferring_tids);
+    id_map_deinit(&decoder->counter_keys);
+    unwinder_deinit(&decoder->builder.unwinder);
+    machine_deinit(&decoder->machine);
+    timeline_deinit(&decoder->timeline);
+}
+
+static void add_frames(id_list *to, const id_list *from, size_t start, size_t count) {
+    VECTOR_RESERVE(*to, to->count + count);
+    if (count)
+        memcpy(to->items + to->count, from->items + start, count * sizeof *to->items);
+    to->count += count;
+}
+
+/* Moves the waiting samples to the batch, with the user frames of CHAIN below their root. */
+static void release(struct decoder *decoder, struct deferred *deferred, int32_t pid,
+                    struct span chain, struct decoded_batch *batch) {
+    struct decoded_batch *waiting = &deferred->waiting;
+    for (size_t i = 0, start = 0; i < waiting->samples.count; i++) {
+        struct decoded_sample decoded = waiting->samples.items[i];
+        size_t before = batch->frames.count, kernel = decoded.sample.depth - 1;
+        add_frames(&batch->frames, &waiting->frames, start, kernel);
+        stacks_add_chain(&decoder->builder, pid, chain, &batch->frames);
+        add_frames(&batch->frames, &waiting->frames, start + kernel, 1);
+        start += decoded.sample.depth;
+        decoded.sample.depth = (uint32_t)(batch->frames.count - before);
+        *VECTOR_PUSH(batch->samples) = decoded;
+    }
+    waiting->samples.count = waiting->frames.count = 0;
+}
+
+static struct deferred *deferred_of(struct decoder *decoder, int32_t tid) {
+    return ID_MAP_ITEM(&decoder->deferring_tids, decoder->deferred, (uint32_t)tid);
+}
+
+/* Moves the batch's last sample to those that wait. */
+static void defer(struct decoder *decoder, uint64_t cookie, struct decoded_batch *batch) {
+    struct decoded_sample decoded = batch->samples.items[--batch->samples.count];
+    struct deferred *deferred = deferred_of(decoder, decoded.sample.tid);
+    id_list frames = {0};
+    batch->frames.count -= decoded.sample.depth;
+    add_frames(&frames, &batch->frames, batch->frames.count, decoded.sample.depth);
+    if (deferred->cookie != cookie)
+        release(decoder, deferred, -1, SPAN(""), batch);
+    deferred->cookie = cookie;
+    add_frames(&deferred->waiting.frames, &frames, 0, frames.count);
+    *VECTOR_PUSH(deferred->waiting.samples) = decoded;
+    free(frames.items);
+}
+
+static bool add_deferred_chain(struct decoder *decoder, const struct timed_record *timed,
+                               struct decoded_batch *batch) {
+    struct cursor body = timed->record.body;
+    uint64_t cookie = cursor_u64(&body);
+    struct span chain = cursor_array(&body, cursor_u64(&body), sizeof(uint64_t));
+    struct deferred *deferred = deferred_of(decoder, timed->stamp.tid);
+    if (deferred->cookie == cookie)
+        release(decoder, deferred, timed->stamp.pid, chain, batch);
+    return !body.failed;
+}
+
+static void emit(struct decoder *decoder, const struct raw_sample *raw, struct attr *attr,
+                 uint64_t period, struct decoded_batch *batch) {
+    if (!attr->sampled)
+        recording_fix_name(decoder->recording, attr);
+    size_t start = batch->frames.count;
+    uint64_t cookie = stacks_add_sample(&decoder->builder, raw, &batch->frames);
+    *VECTOR_PUSH(batch->frames) = machine_root(&decoder->machine, raw->stamp.pid, raw->stamp.tid);
+    *VECTOR_PUSH(batch->samples) =
+        (struct decoded_sample){attr,
+                                {
+                                    .depth = (uint32_t)(batch->frames.count - start),
+                                    .period = MAX(period, 1),
+                                    .time = raw->stamp.time,
+                                    .tid = raw->stamp.tid,
+                                    .has_time = raw->stamp.attr->sample_type & PERF_SAMPLE_TIME,
+                                }};
+    decoder->samples++;
+    decoder->stacked += (raw->stamp.attr->sample_type & PERF_SAMPLE_CALLCHAIN) != 0;
+    if (cookie)
+        defer(decoder, cookie, batch);
+}
+
+/* The leader of `{a,b}:S` reads every member's counter, and each gets a sample of its change. */
+static void emit_counters(struct decoder *decoder, const struct raw_sample *raw,
+                          struct decoded_batch *batch) {
+    bool swap = decoder->recording->swap;
+    uint64_t thread = attr_flag(raw->stamp.attr, ATTR_INHERIT) ? (uint64_t)raw->stamp.tid << 40 : 0;
+    for (size_t at = 0; at < raw->counters.size; at += raw->counter_size) {
+        uint64_t value = load_u64(raw->counters.data + at, swap);
+        uint64_t id = load_u64(raw->counters.data + at + raw->counter_id_at, swap);
+        uint64_t *last = ID_MAP_ITEM(&decoder->counter_keys, decoder->counters, id ^ thread);
+        uint64_t change = value >= *last ? value - *last : value;
+        struct attr *attr = recording_find_attr(decoder->recording, id);
+        *last = value;
+        if (attr && change)
+            emit(decoder, raw, attr, change, batch);
+    }
+}
+
+static bool add_sample(struct decoder *decoder, const struct timed_record *timed,
+                       struct decoded_batch *batch) {
+    struct raw_sample raw;
+    struct attr *attr = timed->stamp.attr;
+    if (!attr || !raw_sample_parse(&raw, attr, timed->record))
+        return false;
+    if (raw.counters.size && (attr->read_format & PERF_FORMAT_ID))
+        emit_counters(decoder, &raw, batch);
+    else
+        emit(decoder, &raw, attr, raw.period, batch);
+    return true;
+}
+
+bool decoder_fill(struct decoder *decoder, struct decoded_batch *batch) {
+    batch->samples.count = batch->frames.count = 0;
+    while (batch->frames.count < BATCH_FRAMES && batch->samples.count < BATCH_SAMPLES) {
+        const struct timed_record *timed = timeline_next(&decoder->timeline);
+        if (!timed) {
+            for (size_t i = 0; i < decoder->deferred.count; i++)
+                release(decoder, &decoder->deferred.items[i], -1, SPAN(""), batch);
+            return false;
+        }
+        uint32_t type = timed->record.type;
+        bool valid = type == PERF_RECORD_SAMPLE ? add_sample(decoder, timed, batch)
+                     : type == RECORD_CALLCHAIN_DEFERRED
+                         ? add_deferred_chain(decoder, timed, batch)
+                         : machine_apply(&decoder->machine, timed->record);
+        if (!valid)
+            damage_add(&decoder->damage, timed->offset,
+                       timed->stamp.attr ? "a record is too short for its kind"
+                                         : "a sample is of no known event");
+    }
+    return true;
+}

@@ -1,0 +1,150 @@
+/* perf's own recordings. One thread decodes while another merges the samples before. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collapse/formats.h"
+#include "collapse/perfdata/decoder.h"
+#include "lib/pipeline.h"
+
+struct job {
+    struct collector *collector;
+    struct decoder decoder;
+    struct profile raw;
+    uint32_t no_frame; /* The location of a stack that --no-comm leaves empty. */
+};
+
+struct worker {
+    struct job *job;
+    struct decoded_batch batch;
+};
+
+static void *create_worker(void *job) {
+    struct worker *worker = xcalloc(1, sizeof *worker);
+    worker->job = job;
+    return worker;
+}
+
+static void destroy_worker(void *context) {
+    struct worker *worker = context;
+    decoded_batch_deinit(&worker->batch);
+    free(worker);
+}
+
+static bool take(void *context) {
+    struct worker *worker = context;
+    return decoder_fill(&worker->job->decoder, &worker->batch);
+}
+
+/* Puts each stack's root first. */
+static void process(void *context) {
+    struct worker *worker = context;
+    uint32_t *frames = worker->batch.frames.items;
+    for (size_t i = 0; i < worker->batch.samples.count; i++) {
+        struct sample *sample = &worker->batch.samples.items[i].sample;
+        sample->frames = frames;
+        frames += sample->depth;
+        frames_reverse(sample->frames, sample->depth);
+        if (!worker->job->collector->settings->no_comm || !sample->depth)
+            continue;
+        sample->frames[0] = worker->job->no_frame;
+        sample->frames += sample->depth > 1;
+        sample->depth -= sample->depth > 1;
+    }
+}
+
+static struct error *commit(void *context) {
+    struct worker *worker = context;
+    struct job *job = worker->job;
+    for (size_t i = 0; i < worker->batch.samples.count; i++) {
+        struct decoded_sample *decoded = &worker->batch.samples.items[i];
+        struct attr *attr = decoded->attr;
+        if (attr->event == NO_ID)
+            attr->event = collector_event(job->collector, span_of(attr->name),
+                                          events_period_unit(span_of(attr->name)));
+        decoded->sample.event = attr->event;
+        TRY(collector_add(job->collector, &job->raw, &decoded->sample));
+    }
+    return NULL;
+}
+
+static void report(const struct job *job, const struct container *container,
+                   const struct input *input) {
+    const struct decoder *decoder = &job->decoder;
+    const struct stream *damaged = timeline_damaged(&decoder->timeline);
+    struct messages *messages = input->messages;
+    if (container->unfinished)
+        messages_warn(messages,
+                      "%s: perf did not finish this recording; kept its %" PRIu64
+                      " whole sample%s. "
+                      "Stop perf with Ctrl-C, not SIGKILL",
+                      input->name, decoder->samples, plural(decoder->samples));
+    else if (damaged)
+        messages_warn(messages,
+                      "%s: offset %" PRIu64 ": %s; kept the %" PRIu64 " sample%s before it",
+                      input->name, damaged->offset, damaged->damage, decoder->samples,
+                      plural(decoder->samples));
+    else if (container->lacks_features)
+        messages_warn(messages,
+                      "%s: the recording is cut off after its samples, so event names and build "
+                      "ids may be missing",
+                      input->name);
+    if (decoder->damage.count)
+        messages_warn(messages, "%s: offset %" PRIu64 ": %s; skipped %" PRIu64 " bad record%s",
+                      input->name, decoder->damage.first, decoder->damage.cause,
+                      decoder->damage.count, plural(decoder->damage.count));
+    if (decoder->builder.not_unwound)
+        messages_warn(
+            messages,
+            "%s: DWARF stacks can be unwound only for 64-bit x86 and Arm, so %" PRIu64
+            " samples lack their user callers; use `perf script | fold` on the recording's machine",
+            input->name, decoder->builder.not_unwound);
+    /* Newer perf counts at the end, as LOST_SAMPLES, what the LOST records told already. */
+    collector_report_recording(job->collector, input->name, decoder->samples && !decoder->stacked,
+                               MAX(decoder->machine.lost_records, decoder->machine.lost_samples));
+}
+
+static struct error *read_samples(struct collector *collector, struct input *input,
+                                  struct container *container, struct recording *recording,
+                                  struct locations *locations) {
+    static const struct pipeline_steps steps = {create_worker, destroy_worker, take, process,
+                                                commit};
+    struct job job = {
+        .collector = collector,
+        .raw.keep_order = collector->profile.keep_order,
+        .no_frame =
+            locations_fixed(locations, names_intern(&locations->fixed_names, SPAN("[unknown]"))),
+    };
+    decoder_init(&job.decoder, collector->settings, container, input, recording, locations);
+    struct error *error = pipeline_run(&steps, &job, collector->settings->parallelism.workers);
+    if (!error)
+        report(&job, container, input);
+    decoder_deinit(&job.decoder);
+    if (!error && !collector->settings->list) {
+        locations_name(locations, collector);
+        error = locations_translate(locations, &job.raw, collector, input->name);
+    }
+    profile_deinit(&job.raw);
+    return error;
+}
+
+static struct error *read_recording(struct collector *collector, struct input *input) {
+    struct symbol_options options = fold_symbol_options(collector->settings, true);
+    struct locations locations;
+    struct container container;
+    locations_init(&locations, &options);
+    struct recording recording = {.modules = &locations.modules};
+    struct error *error = container_init(&container, input, &recording);
+    if (!error)
+        error = read_samples(collector, input, &container, &recording, &locations);
+    container_deinit(&container);
+    recording_deinit(&recording);
+    locations_deinit(&locations);
+    return error;
+}
+
+static bool recognise(struct span start, bool whole) {
+    (void)whole;
+    return container_recognise(start);
+}
+
+const struct format perf_data_format = {"perf-data", recognise, read_recording};

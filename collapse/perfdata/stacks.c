@@ -1,0 +1,97 @@
+#include "collapse/perfdata/stacks.h"
+
+enum { WORD = sizeof(uint64_t), BRANCH_SIZE = 3 * WORD };
+
+/* A hypervisor's and a guest's addresses mean nothing in the host's maps. */
+static const struct address_space ELSEWHERE = {.version = UINT32_MAX};
+
+uint64_t stacks_add_chain(struct stack_builder *builder, int32_t pid, struct span chain,
+                          id_list *frames) {
+    struct machine *machine = builder->machine;
+    const struct address_space *process = machine_process(machine, pid), *space = process;
+    uint32_t *next = VECTOR_RESERVE(*frames, frames->count + chain.size / WORD) + frames->count;
+    bool swap = builder->recording->swap;
+    uint64_t cookie = 0;
+    unsigned flags = 0;
+    for (size_t at = 0; at < chain.size; at += WORD) {
+        uint64_t address = load_u64(chain.data + at, swap);
+        if (address < (uint64_t)PERF_CONTEXT_MAX) {
+            *next++ = machine_locate(machine, space, address, flags);
+            flags = LOCATION_RETURNS;
+        } else if (address == CONTEXT_USER_DEFERRED && at + WORD < chain.size) {
+            cookie = load_u64(chain.data + at + WORD, swap);
+            break;
+        } else if (address % 32 == 0) {
+            space = address == (uint64_t)PERF_CONTEXT_KERNEL ? &machine->kernel
+                    : address == (uint64_t)PERF_CONTEXT_USER ? process
+                                                             : &ELSEWHERE;
+            flags = 0;
+        }
+    }
+    frames->count = (size_t)(next - frames->items);
+    return cookie;
+}
+
+/* The part of a chain before its user frames. */
+static struct span kernel_part(struct span chain, bool swap) {
+    size_t at = 0;
+    while (at < chain.size && load_u64(chain.data + at, swap) != (uint64_t)PERF_CONTEXT_USER)
+        at += WORD;
+    return span_head(chain, at);
+}
+
+/* In call-stack mode the branch records are the calls that have not returned, the newest first. */
+static void add_branches(struct stack_builder *builder, const struct raw_sample *sample,
+                         id_list *frames) {
+    const struct address_space *space = machine_process(builder->machine, sample->stamp.pid);
+    bool swap = builder->recording->swap;
+    *VECTOR_PUSH(*frames) =
+        machine_locate(builder->machine, space, load_u64(sample->branches.data + WORD, swap), 0);
+    for (size_t at = 0; at < sample->branches.size; at += BRANCH_SIZE)
+        *VECTOR_PUSH(*frames) =
+            machine_locate(builder->machine, space, load_u64(sample->branches.data + at, swap), 0);
+}
+
+static void add_own_address(struct stack_builder *builder, const struct raw_sample *sample,
+                            id_list *frames) {
+    struct machine *machine = builder->machine;
+    unsigned mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    const struct address_space *space = mode == PERF_RECORD_MISC_KERNEL ? &machine->kernel
+                                        : mode == PERF_RECORD_MISC_USER
+                                            ? machine_process(machine, sample->stamp.pid)
+                                            : &ELSEWHERE;
+    uint32_t id = machine_locate(machine, space, sample->ip, 0);
+    /* perf shows such an address as it was in memory, and those of a chain as offsets. */
+    if (machine->locations->modules.options->addresses) {
+        struct location location = machine->locations->list.items[id];
+        location.shown = sample->ip;
+        id = locations_intern(machine->locations, location);
+    }
+    *VECTOR_PUSH(*frames) = id;
+}
+
+uint64_t stacks_add_sample(struct stack_builder *builder, const struct raw_sample *sample,
+                           id_list *frames) {
+    const struct attr *attr = sample->stamp.attr;
+    size_t start = frames->count;
+    bool has_branches =
+        sample->branches.size && (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+    bool has_copy = sample->registers.size && sample->stack.size;
+    struct span chain = has_branches || has_copy
+                            ? kernel_part(sample->chain, builder->recording->swap)
+                            : sample->chain;
+    uint64_t cookie = stacks_add_chain(builder, sample->stamp.pid, chain, frames);
+    if (has_branches) {
+        add_branches(builder, sample, frames);
+    } else if (has_copy && !unwinder_walk(&builder->unwinder, builder->machine, builder->recording,
+                                          sample, frames)) {
+        builder->not_unwound++;
+        stacks_add_chain(builder, sample->stamp.pid, span_skip(sample->chain, chain.size), frames);
+    }
+    /* perf prints no frame for a tracepoint without a chain, as they would all be the same. */
+    bool own_address =
+        attr->sample_type & PERF_SAMPLE_CALLCHAIN ? has_copy : attr->type != PERF_TYPE_TRACEPOINT;
+    if (frames->count == start && own_address && (attr->sample_type & PERF_SAMPLE_IP))
+        add_own_address(builder, sample, frames);
+    return cookie;
+}

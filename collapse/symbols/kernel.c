@@ -1,0 +1,174 @@
+#include "collapse/symbols/kernel.h"
+
+#include <stdlib.h>
+#include <sys/utsname.h>
+
+#include "collapse/symbols/files.h"
+
+enum {
+    /* kallsyms has no sizes. A gap this large is the end of a section, not a function. */
+    LONGEST_FUNCTION = 1 << 20,
+    /* A module's first symbol is this near to where it is mapped. */
+    MODULE_SLACK = 4096,
+};
+
+static void forget_kallsyms(struct kernel *kernel) {
+    for (size_t i = 0; i < kernel->tables.count; i++)
+        symbol_table_deinit(&kernel->tables.items[i]);
+    kernel->tables.count = 0;
+    names_deinit(&kernel->module_names);
+    buffer_deinit(&kernel->text);
+}
+
+void kernel_deinit(struct kernel *kernel) {
+    forget_kallsyms(kernel);
+    free(kernel->tables.items);
+    binary_destroy(kernel->vmlinux);
+}
+
+bool kernel_is_running(const struct kernel_identity *identity) {
+    struct buffer notes = {0};
+    file_read_regular("/sys/kernel/notes", &notes);
+    struct build_id own = build_id_in_notes(buffer_span(&notes));
+    buffer_deinit(&notes);
+    if (own.size && identity->build_id.size)
+        return build_id_equal(&own, &identity->build_id);
+    struct utsname system;
+    return identity->release && uname(&system) == 0 &&
+           strcmp(system.release, identity->release) == 0;
+}
+
+static struct symbol_table *table_of(struct kernel *kernel, struct span module) {
+    uint32_t id =
+        module.size || !kernel->tables.count ? names_intern(&kernel->module_names, module) : 0;
+    if (id == kernel->tables.count)
+        *VECTOR_PUSH(kernel->tables) = (struct symbol_table){0};
+    return &kernel->tables.items[id];
+}
+
+/* `ffffffffc0001000 t name\t[module]`. The name is ended in place. */
+static void add_line(struct kernel *kernel, struct span line) {
+    uint64_t address;
+    bool valid = span_to_hex(span_cut(&line, ' '), &address);
+    struct span type = span_cut(&line, ' '), name = span_cut_word(&line), module = span_trim(line);
+    if (!valid || type.size != 1 || !span_find(SPAN("tTwWdDbB"), type.data[0]) || !name.size ||
+        name.data[0] == '$')
+        return;
+    span_eat(&module, SPAN("["));
+    span_eat_end(&module, SPAN("]"));
+    /* A module's data may lie anywhere, and would hide where its code starts. */
+    if (module.size && span_find(SPAN("dDbB"), type.data[0]))
+        return;
+    struct symbol_table *table = table_of(kernel, module);
+    kernel->text.data[span_end(name) - kernel->text.data] = '\0';
+    if (address)
+        symbol_table_add(table, name.data, address, 0, BINDING_GLOBAL);
+}
+
+static bool find_shift(struct kernel *kernel, const struct symbol_table *table) {
+    const struct kernel_identity *identity = &kernel->identity;
+    uint64_t address;
+    if (!identity->anchor_address || !symbol_table_address_of(table, identity->anchor, &address))
+        return false;
+    kernel->shift = identity->anchor_address - address;
+    return true;
+}
+
+static bool read_kallsyms(struct kernel *kernel, const char *path) {
+    forget_kallsyms(kernel);
+    if (!path || !file_read_regular(path, &kernel->text))
+        return false;
+    buffer_add_char(&kernel->text, '\n');
+    table_of(kernel, SPAN(""));
+    for (struct span rest = buffer_span(&kernel->text); rest.size;)
+        add_line(kernel, span_cut(&rest, '\n'));
+    for (size_t i = 0; i < kernel->tables.count; i++)
+        symbol_table_finish(&kernel->tables.items[i], LONGEST_FUNCTION);
+    /* To users who may not see them, all addresses are 0. */
+    return kernel->tables.items[0].entries.count > 0;
+}
+
+static bool read_own_kallsyms(struct kernel *kernel) {
+    const struct kernel_identity *identity = &kernel->identity;
+    if (identity->build_id.size || identity->release)
+        return kernel_is_running(identity) && read_kallsyms(kernel, "/proc/kallsyms");
+    /* A recording that was cut off does not name its kernel. It must then be of this very boot. */
+    return identity->anchor_address && read_kallsyms(kernel, "/proc/kallsyms") &&
+           find_shift(kernel, &kernel->tables.items[0]) && !kernel->shift;
+}
+
+static void open_vmlinux(struct kernel *kernel, const struct symbol_options *options) {
+    static const char *const places[][2] = {
+        {"/usr/lib/debug/boot/vmlinux-", ""},
+        {"/usr/lib/debug/lib/modules/", "/vmlinux"},
+        {"/lib/modules/", "/build/vmlinux"},
+        {"/boot/vmlinux-", ""},
+    };
+    const struct kernel_identity *identity = &kernel->identity;
+    for (size_t i = 0; i < ARRAY_SIZE(places) && identity->build_id.size && !kernel->vmlinux; i++) {
+        char *path = xasprintf("%s%s%s", places[i][0], identity->release ? identity->release : "",
+                               places[i][1]);
+        bool changed = false;
+        struct identity file = {.path = path, .build_id = identity->build_id};
+        kernel->vmlinux = binary_create(options, path, search_binary(options, &file, &changed));
+        free(path);
+    }
+    if (kernel->vmlinux)
+        find_shift(kernel, binary_symbols(kernel->vmlinux));
+}
+
+static void load(struct kernel *kernel, const struct symbol_options *options) {
+    char *cached = search_cache_path(options, &kernel->identity.build_id, "/kallsyms");
+    bool found = options->kallsyms ? read_kallsyms(kernel, options->kallsyms)
+                                   : (!options->symfs && read_own_kallsyms(kernel)) ||
+                                         read_kallsyms(kernel, cached);
+    free(cached);
+    kernel->shift = 0;
+    if (found) {
+        find_shift(kernel, &kernel->tables.items[0]);
+    } else {
+        forget_kallsyms(kernel);
+        open_vmlinux(kernel, options);
+    }
+}
+
+void kernel_load(struct kernel *kernel, const struct symbol_options *options) {
+    pthread_mutex_lock(&kernel->lock);
+    if (!kernel->loaded)
+        load(kernel, options);
+    kernel->loaded = true;
+    pthread_mutex_unlock(&kernel->lock);
+}
+
+/* `/lib/modules/6.1/nf-nat.ko.xz` and `[nf_nat]` are both nf_nat. */
+static uint32_t find_module(const struct kernel *kernel, const char *path) {
+    struct span file = span_basename(span_of(path));
+    const char *ending = span_search(file, SPAN(".ko"));
+    if (ending)
+        file = span_between(file.data, ending);
+    span_eat(&file, SPAN("["));
+    span_eat_end(&file, SPAN("]"));
+    char *name = xstrndup(file.data, file.size);
+    for (char *dash; (dash = strchr(name, '-'));)
+        *dash = '_';
+    uint32_t id = names_find(&kernel->module_names, span_of(name));
+    free(name);
+    return id;
+}
+
+const struct symbol_table *kernel_symbols(struct kernel *kernel, const char *path, uint64_t start,
+                                          uint64_t *shift) {
+    *shift = kernel->shift;
+    if (!path)
+        return kernel->vmlinux        ? &kernel->vmlinux->symbols
+               : kernel->tables.count ? kernel->tables.items
+                                      : NULL;
+    uint32_t id = find_module(kernel, path);
+    if (id == NO_ID || !kernel->tables.items[id].ranges.list.count)
+        return NULL;
+    /* A module is placed anew each time that it is loaded, with its code first. */
+    const struct symbol_table *table = &kernel->tables.items[id];
+    uint64_t first = table->ranges.list.items[0].start;
+    *shift = !kernel->shift && first - start < MODULE_SLACK ? 0 : start - first;
+    return table;
+}

@@ -1,0 +1,42 @@
+/* The symbols of the kernel that a recording was made on, and of its modules. */
+#pragma once
+
+#include <pthread.h>
+
+#include "collapse/symbols/binary.h"
+#include "lib/names.h"
+
+/* What a recording says about its kernel. Members that it does not know are 0. */
+struct kernel_identity {
+    struct build_id build_id;
+    const char *release;
+    const char *anchor; /* A symbol, and the address at which it was. */
+    uint64_t anchor_address;
+};
+
+/* Zero it and set the identity. Any thread may look up, once the identity is complete. */
+struct kernel {
+    struct kernel_identity identity;
+    pthread_mutex_t lock;
+    bool loaded;
+    uint64_t shift; /* How far KASLR moved the recorded kernel from where the symbols have it. */
+    struct buffer text;
+    struct names module_names; /* The first is empty, and stands for the kernel itself. */
+    VECTOR(struct symbol_table) tables;
+    struct binary *vmlinux;
+};
+
+void kernel_deinit(struct kernel *kernel);
+
+/* Whether the recording is from the kernel that this program runs on. */
+bool kernel_is_running(const struct kernel_identity *identity);
+
+/* Reads the symbols, unless that is done. */
+void kernel_load(struct kernel *kernel, const struct symbol_options *options);
+
+/*
+ * After kernel_load: the symbols of the module at PATH, which was mapped at START, or of the kernel
+ * itself if PATH is NULL. Subtract *SHIFT from recorded addresses. NULL if there are none.
+ */
+const struct symbol_table *kernel_symbols(struct kernel *kernel, const char *path, uint64_t start,
+                                          uint64_t *shift);
