@@ -141,6 +141,5 @@ struct error *collector_write(struct collector *collector, struct output *output
     TRY(messages_check_strict(collector->messages));
     if (collector->settings->header)
         header_format(&collector->header, &output->buffer);
-    folded_write(profile, false, output);
-    return NULL;
+    return folded_write(profile, false, output, collector->settings->parallelism.workers);
 }

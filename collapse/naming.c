@@ -86,16 +86,18 @@ static void add_java(struct namer *namer, const struct frame *frame, id_list *st
 static struct span readable(struct namer *namer, const struct frame *frame) {
     struct buffer *raw = &namer->raw;
     raw->size = 0;
-    if (!namer->options->no_demangle && demangle(raw, frame->symbol))
-        return buffer_span(raw);
-    if (frame->space == SPACE_JIT)
+    bool demangled = !namer->options->no_demangle && demangle(raw, frame->symbol);
+    if (!demangled && frame->space == SPACE_JIT)
         return frame->symbol;
-    const char *suffix = span_search(frame->symbol, SPAN(")@"));
-    struct span name = suffix ? span_between(frame->symbol.data, suffix + 1) : frame->symbol;
-    raw->size = 0;
-    buffer_add(raw, tidy_without_arguments(name));
-    buffer_add(raw, span_skip(frame->symbol, name.size));
-    return buffer_span(raw);
+    if (namer->options->no_demangle)
+        buffer_add(raw, frame->symbol);
+    /* Even a name that was demangled without arguments has them if it is a thunk's. */
+    struct span whole = buffer_span(raw);
+    const char *suffix = span_search(whole, SPAN(")@"));
+    size_t end = suffix ? (size_t)(suffix + 1 - whole.data) : whole.size;
+    size_t kept = tidy_without_arguments(span_head(whole, end)).size;
+    memmove(raw->data + kept, raw->data + end, whole.size - end);
+    return span_head(whole, kept + whole.size - end);
 }
 
 void namer_add_frame(struct namer *namer, const struct frame *frame, id_list *stack) {

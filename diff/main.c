@@ -93,8 +93,7 @@ static struct error *compare(struct comparison *comparison, struct program *prog
     note_little_overlap(profile, &program->messages);
     if (comparison->common.event || comparison->common.unit)
         header_format(&comparison->common, &program->output.buffer);
-    folded_write(profile, true, &program->output);
-    return NULL;
+    return folded_write(profile, true, &program->output, settings->parallelism.workers);
 }
 
 static struct error *difffold(struct program *program, void *settings) {

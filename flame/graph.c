@@ -59,7 +59,7 @@ struct error *graph_init(struct graph *graph, const struct flame_settings *setti
         return error_create("no samples in the input; check the step that folded it");
     if (settings->reverse)
         profile_edit(&graph->profile, reverse_stack, NULL);
-    tree_init(&graph->tree, &graph->profile);
+    tree_init(&graph->tree, &graph->profile, settings->parallelism.workers);
     measure(graph, messages);
     return NULL;
 }

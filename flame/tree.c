@@ -40,9 +40,9 @@ static void find_branches(struct tree *tree) {
     }
 }
 
-void tree_init(struct tree *tree, struct profile *profile) {
+void tree_init(struct tree *tree, struct profile *profile, unsigned workers) {
     *tree = (struct tree){0};
-    rows_init(&tree->rows, profile, ROWS_BY_NAME);
+    rows_init(&tree->rows, profile, ROWS_BY_NAME, workers);
     tree->offsets = xcalloc(tree->rows.count + 1, sizeof *tree->offsets);
     for (size_t row = 0; row < tree->rows.count; row++)
         for (int column = 0; column < COLUMNS; column++)

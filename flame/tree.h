@@ -21,7 +21,7 @@ struct tree {
 };
 
 /* The profile must outlive the tree and stay unchanged. */
-void tree_init(struct tree *tree, struct profile *profile);
+void tree_init(struct tree *tree, struct profile *profile, unsigned workers);
 void tree_deinit(struct tree *tree);
 
 static inline weight_t tree_weight(const struct tree *tree, const struct branch *branch,

@@ -27,18 +27,11 @@ struct worker {
     struct name_map map;
 };
 
-static void *create_worker(void *job) {
-    struct worker *worker = xcalloc(1, sizeof *worker);
-    worker->job = job;
-    return worker;
-}
-
-static void destroy_worker(void *context) {
+static void deinit_worker(void *context) {
     struct worker *worker = context;
     buffer_deinit(&worker->chunk.text);
     folded_batch_deinit(&worker->batch);
     name_map_deinit(&worker->map);
-    free(worker);
 }
 
 static bool take(void *context) {
@@ -142,8 +135,8 @@ static struct error *conclude(struct job *job, const struct input *input) {
 }
 
 struct error *folded_read(struct folded_reader *reader, struct input *input) {
-    static const struct pipeline_steps steps = {create_worker, destroy_worker, take, process,
-                                                commit};
+    static const struct pipeline_steps steps = {
+        sizeof(struct worker), NULL, deinit_worker, take, process, commit};
     struct job job = {
         .reader = reader,
         .chunker = {.input = input, .chunk_size = reader->parallelism.chunk_size},

@@ -8,4 +8,5 @@
  * Writes the stacks sorted by their bytes, or in time order if the profile keeps it. A differential
  * has both columns, and plain text only AFTER.
  */
-void folded_write(struct profile *profile, bool differential, struct output *output);
+MUST_CHECK struct error *folded_write(struct profile *profile, bool differential,
+                                      struct output *output, unsigned workers);

@@ -1,6 +1,7 @@
 #include "lib/index.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/alloc.h"
 
@@ -19,7 +20,8 @@ static void place(struct index *index, struct index_slot slot) {
 static void grow(struct index *index) {
     struct index old = *index;
     index->size = MAX(old.size * 2, 16);
-    index->slots = xcalloc(index->size, sizeof *index->slots);
+    size_t bytes = index->size * sizeof *index->slots;
+    index->slots = bytes < HUGE_PAGE ? xcalloc(1, bytes) : memset(xmalloc_huge(bytes), 0, bytes);
     for (size_t i = 0; i < old.size; i++)
         if (old.slots[i].entry)
             place(index, old.slots[i]);

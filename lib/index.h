@@ -37,6 +37,11 @@ void index_deinit(struct index *index);
 /* Records an item that is not yet in the index. */
 void index_add(struct index *index, uint32_t hash, uint32_t id);
 
+static inline void index_prefetch(const struct index *index, uint32_t hash) {
+    if (index->size)
+        __builtin_prefetch(&index->slots[hash & (index->size - 1)]);
+}
+
 /*
  * Yields the ids stored under HASH, one a call, and then NO_ID. The caller compares each item with
  * its key. *STEP starts at 0.

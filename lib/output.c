@@ -106,8 +106,7 @@ struct error *output_open(struct output *output, const char *path) {
     return NULL;
 }
 
-void output_flush(struct output *output) {
-    struct span rest = buffer_span(&output->buffer);
+static void write_all(struct output *output, struct span rest) {
     while (rest.size && !output->failure) {
         ssize_t written = write(output->fd, rest.data, rest.size);
         if (written >= 0)
@@ -117,7 +116,17 @@ void output_flush(struct output *output) {
         if (written < 0 && !fd_should_retry(output->fd, POLLOUT))
             output->failure = errno;
     }
+}
+
+void output_flush(struct output *output) {
+    write_all(output, buffer_span(&output->buffer));
     output->buffer.size = 0;
+}
+
+struct error *output_write(struct output *output, struct span text) {
+    output_flush(output);
+    write_all(output, text);
+    return output->failure ? write_error(output, output->failure) : NULL;
 }
 
 struct error *output_close(struct output *output, struct error *error) {

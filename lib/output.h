@@ -4,7 +4,7 @@
 #include "lib/buffer.h"
 #include "lib/error.h"
 
-/* Writers append to the buffer and call output_drain between records. */
+/* Writers append to the buffer. */
 struct output {
     struct buffer buffer;
     bool terminal;
@@ -28,13 +28,8 @@ MUST_CHECK struct error *output_close(struct output *output, struct error *error
 /* A failure is kept for output_close to report. */
 void output_flush(struct output *output);
 
-/* Small enough to stay in the cache, large enough to make the system calls' cost vanish. */
-enum { OUTPUT_BLOCK = 256 << 10 };
-
-static inline void output_drain(struct output *output) {
-    if (output->buffer.size >= OUTPUT_BLOCK)
-        output_flush(output);
-}
+/* Writes the buffer, and then TEXT without copying it. */
+MUST_CHECK struct error *output_write(struct output *output, struct span text);
 
 /* For a program that is about to die. Safe in a signal handler. */
 void output_remove_temporary(void);

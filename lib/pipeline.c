@@ -53,14 +53,14 @@ static void turnstile_leave(struct turnstile *turnstile) {
     pthread_mutex_unlock(&turnstile->lock);
 }
 
-static void *work(void *context);
+static void *run_worker(void *context);
 
 /* Threads start only while nobody is waiting for work, so small or slow input needs few. */
 static void add_thread_if_useful(struct pipeline *pipeline, uint64_t ticket) {
     bool nobody_waits = atomic_load(&pipeline->tickets) == ticket + 1;
     pthread_t thread;
     if (nobody_waits && pipeline->threads.count < pipeline->most_threads &&
-        pthread_create(&thread, NULL, work, pipeline) == 0)
+        pthread_create(&thread, NULL, run_worker, pipeline) == 0)
         *VECTOR_PUSH(pipeline->threads) = thread;
 }
 
@@ -84,9 +84,12 @@ static void commit(struct pipeline *pipeline, void *worker, uint64_t ticket) {
     turnstile_leave(&pipeline->committing);
 }
 
-static void *work(void *context) {
+static void *run_worker(void *context) {
     struct pipeline *pipeline = context;
-    void *worker = pipeline->steps->create_worker(pipeline->job);
+    void **worker = xcalloc(1, pipeline->steps->worker_size);
+    *worker = pipeline->job;
+    if (pipeline->steps->init_worker)
+        pipeline->steps->init_worker(worker);
     for (;;) {
         uint64_t ticket = atomic_fetch_add(&pipeline->tickets, 1);
         if (!take(pipeline, worker, ticket))
@@ -95,7 +98,9 @@ static void *work(void *context) {
         commit(pipeline, worker,
                pipeline->steps->any_order ? atomic_fetch_add(&pipeline->finished, 1) : ticket);
     }
-    pipeline->steps->destroy_worker(worker);
+    if (pipeline->steps->deinit_worker)
+        pipeline->steps->deinit_worker(worker);
+    free(worker);
     return NULL;
 }
 
@@ -113,9 +118,43 @@ struct error *pipeline_run(const struct pipeline_steps *steps, void *job, unsign
         .committing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
     };
     /* This thread has seen the end when it returns, so no other can start after that. */
-    work(&pipeline);
+    run_worker(&pipeline);
     for (size_t i = 0; i < pipeline.threads.count; i++)
         pthread_join(pipeline.threads.items[i], NULL);
     free(pipeline.threads.items);
     return pipeline.error;
+}
+
+struct loop {
+    struct slicer slicer;
+    void (*work)(void *context, size_t first, size_t end);
+    void *context;
+};
+
+struct loop_worker {
+    struct loop *loop;
+    struct slice slice;
+};
+
+static bool take_slice(void *context) {
+    struct loop_worker *worker = context;
+    return slicer_next(&worker->loop->slicer, &worker->slice);
+}
+
+static void process_slice(void *context) {
+    const struct loop_worker *worker = context;
+    worker->loop->work(worker->loop->context, worker->slice.first, worker->slice.end);
+}
+
+static struct error *commit_nothing(void *context) {
+    (void)context;
+    return NULL;
+}
+
+void pipeline_for(size_t count, size_t piece, void (*work)(void *context, size_t first, size_t end),
+                  void *context, unsigned workers) {
+    static const struct pipeline_steps steps = {
+        sizeof(struct loop_worker), NULL, NULL, take_slice, process_slice, commit_nothing,
+        .any_order = true};
+    error_destroy(pipeline_run(&steps, &(struct loop){{count, piece}, work, context}, workers));
 }

@@ -48,6 +48,14 @@ void profile_deinit(struct profile *profile);
 MUST_CHECK struct error *profile_add(struct profile *profile, const struct stack *stack,
                                      uint32_t thread);
 
+/* For a caller with many stacks at hand: makes adding these frames, a few calls later, quicker. */
+static inline void profile_prefetch(const struct profile *profile, const uint32_t *frames,
+                                    uint32_t depth) {
+    enum { CACHED_STACKS = 16 << 10 };
+    if (profile->stacks.count > CACHED_STACKS)
+        index_prefetch(&profile->index, hash_bytes(frames, depth * sizeof *frames));
+}
+
 MUST_CHECK struct error *profile_depth_error(void);
 
 /* Changes a stack's group, or its frames in place without adding any. False drops the stack. */

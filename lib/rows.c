@@ -1,11 +1,17 @@
 /*
  * Stacks are long and share most of their frames, so comparing them from the root each time would
  * dominate a run. Names are ranked once, and a merge sort carries along how much each row shares
- * with the one before, so that it looks at each frame about once.
+ * with the one before and the rank of the frame where it differs. Most comparisons then need no
+ * look at the stacks at all.
  */
 #include "lib/rows.h"
 
 #include <stdlib.h>
+
+#include "lib/pipeline.h"
+
+/* The stacks of a piece this size stay in a core's own cache while they are sorted. */
+enum { ROWS_A_PIECE = 2048 };
 
 /* A token is a name's id times two, plus one if a `;` follows it. */
 struct sorter {
@@ -42,35 +48,37 @@ static void rank_tokens(struct sorter *sorter) {
     free(ids);
 }
 
+/* 0 past the stack's end. */
 static uint32_t rank_at(const struct sorter *sorter, const struct stack *stack, uint32_t at) {
-    return sorter->ranks[stack->frames[at] * 2 + (at + 1 < stack->depth)];
+    return at < stack->depth
+               ? 1 + sorter->ranks[stack->frames[at] * 2 +
+                                   (at + 1 < stack->depth && sorter->order == ROWS_BY_BYTES)]
+               : 0;
 }
 
-/* Whether A comes first. Raises *SHARED, a number of frames known to be equal, to all that are. */
-static bool precedes(const struct sorter *sorter, uint32_t a_id, uint32_t b_id, uint32_t *shared) {
-    const struct stack *a = &sorter->profile->stacks.items[a_id];
-    const struct stack *b = &sorter->profile->stacks.items[b_id];
-    uint32_t at = stack_shared_depth(a, b, *shared);
-    if (at == a->depth || at == b->depth) {
-        /* In `a` and `a;b` the last tokens differ although the frames are equal. */
-        *shared = sorter->order == ROWS_BY_BYTES ? at - 1 : at;
-        return a->depth <= b->depth;
-    }
-    *shared = at;
-    return rank_at(sorter, a, at) < rank_at(sorter, b, at);
+/* Whether A comes first, of two rows that are equal up to and including their ranks. Updates the
+ * other. */
+static bool settle_tie(const struct sorter *sorter, struct row *a, struct row *b) {
+    const struct stack *left = &sorter->profile->stacks.items[a->id];
+    const struct stack *right = &sorter->profile->stacks.items[b->id];
+    uint32_t at = stack_shared_depth(left, right, a->shared);
+    /* In `a` and `a;b` the last tokens differ although the frames are equal. */
+    at -= sorter->order == ROWS_BY_BYTES && (at == left->depth || at == right->depth);
+    uint32_t left_rank = rank_at(sorter, left, at), right_rank = rank_at(sorter, right, at);
+    struct row *later = left_rank <= right_rank ? b : a;
+    later->shared = at;
+    later->rank = MAX(left_rank, right_rank);
+    return later == b;
 }
 
-/* The head of each list holds what it shares with the row that was last written to OUT. */
+/* The head of each list holds how it differs from the row that was last written to OUT. */
 static void merge(const struct sorter *sorter, struct row *a, struct row *b, const struct row *end,
                   struct row *out) {
     const struct row *a_end = b;
     while (a < a_end && b < end) {
-        bool take_a = a->shared > b->shared;
-        if (a->shared == b->shared) {
-            uint32_t shared = a->shared;
-            take_a = precedes(sorter, a->id, b->id, &shared);
-            (take_a ? b : a)->shared = shared;
-        }
+        bool take_a = a->shared != b->shared ? a->shared > b->shared
+                      : a->rank != b->rank   ? a->rank < b->rank
+                                             : settle_tie(sorter, a, b);
         *out++ = take_a ? *a++ : *b++;
     }
     while (a < a_end)
@@ -79,25 +87,53 @@ static void merge(const struct sorter *sorter, struct row *a, struct row *b, con
         *out++ = *b++;
 }
 
-static void sort(struct rows *rows, enum row_order order) {
-    struct sorter sorter = {rows->profile, order, NULL};
-    rank_tokens(&sorter);
-    size_t count = rows->count;
-    struct row *from = rows->items, *to = xcalloc(count, sizeof *to);
-    for (size_t width = 1; width < count; width *= 2) {
+/* Merges sorted stretches of WIDTH rows into one. SPARE has room for as many rows. */
+static void merge_all(const struct sorter *sorter, struct row *rows, struct row *spare,
+                      size_t count, size_t width) {
+    struct row *from = rows, *to = spare;
+    for (; width < count; width *= 2) {
         for (size_t at = 0; at < count; at += 2 * width)
-            merge(&sorter, from + at, from + MIN(at + width, count),
+            merge(sorter, from + at, from + MIN(at + width, count),
                   from + MIN(at + 2 * width, count), to + at);
         struct row *merged = to;
         to = from;
         from = merged;
     }
-    rows->items = from;
-    free(to);
+    if (from != rows)
+        memcpy(rows, from, count * sizeof *rows);
+}
+
+struct pass {
+    const struct sorter *sorter;
+    struct row *rows;
+    struct row *spare;
+    size_t width;
+};
+
+static void merge_piece(void *context, size_t first, size_t end) {
+    const struct pass *pass = context;
+    for (size_t i = first; pass->width == 1 && i < end; i++)
+        pass->rows[i].rank = rank_at(pass->sorter, &pass->sorter->profile->stacks.items[i], 0);
+    merge_all(pass->sorter, pass->rows + first, pass->spare + first, end - first, pass->width);
+}
+
+static void count_shared_frames(void *context, size_t first, size_t end) {
+    struct rows *rows = context;
+    for (size_t i = MAX(first, 1); i < end; i++)
+        rows->items[i].shared = stack_shared_depth(rows_stack(rows, i - 1), rows_stack(rows, i), 0);
+}
+
+static void sort(struct rows *rows, enum row_order order, unsigned workers) {
+    struct sorter sorter = {rows->profile, order, NULL};
+    rank_tokens(&sorter);
+    struct pass pass = {&sorter, rows->items, xcalloc(rows->count, sizeof *pass.spare), 1};
+    for (size_t piece = ROWS_A_PIECE; pass.width < rows->count; pass.width = piece, piece *= 4)
+        pipeline_for(rows->count, piece, merge_piece, &pass, workers);
+    free(pass.spare);
     free(sorter.ranks);
 }
 
-void rows_init(struct rows *rows, struct profile *profile, enum row_order order) {
+void rows_init(struct rows *rows, struct profile *profile, enum row_order order, unsigned workers) {
     if (profile->keep_order)
         profile_order_runs(profile);
     rows->profile = profile;
@@ -105,14 +141,10 @@ void rows_init(struct rows *rows, struct profile *profile, enum row_order order)
     rows->items = xcalloc(rows->count, sizeof *rows->items);
     for (uint32_t i = 0; i < rows->count; i++)
         rows->items[i].id = i;
-    if (!profile->keep_order)
-        sort(rows, order);
-    if (!profile->keep_order && order == ROWS_BY_NAME)
-        return;
-    /* Turn shared tokens into shared frames; runs start from none. */
-    for (size_t i = 1; i < rows->count; i++)
-        rows->items[i].shared =
-            stack_shared_depth(rows_stack(rows, i - 1), rows_stack(rows, i), rows->items[i].shared);
+    if (profile->keep_order)
+        pipeline_for(rows->count, ROWS_A_PIECE, count_shared_frames, rows, workers);
+    else
+        sort(rows, order, workers);
 }
 
 void rows_deinit(struct rows *rows) {

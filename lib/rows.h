@@ -9,8 +9,10 @@ enum row_order {
 };
 
 struct row {
-    uint32_t id;     /* Of a stack, or of a run in a profile that keeps order. */
-    uint32_t shared; /* How many frames at the root equal those of the row before. */
+    uint32_t id; /* Of a stack, or of a run in a profile that keeps order. */
+    /* How many frames at the root equal those of the row before. By bytes it may be one too few. */
+    uint32_t shared;
+    uint32_t rank; /* For the sort. */
 };
 
 /* The profile must outlive its rows and stay unchanged. */
@@ -21,7 +23,7 @@ struct rows {
 };
 
 /* A profile that keeps order gives its runs, thread after thread, whatever ORDER says. */
-void rows_init(struct rows *rows, struct profile *profile, enum row_order order);
+void rows_init(struct rows *rows, struct profile *profile, enum row_order order, unsigned workers);
 void rows_deinit(struct rows *rows);
 
 static inline const struct stack *rows_stack(const struct rows *rows, size_t at) {
@@ -35,4 +37,14 @@ static inline const weight_t *rows_weights(const struct rows *rows, size_t at) {
     uint32_t id = rows->items[at].id;
     return profile->keep_order ? profile->runs.items[id].weights
                                : profile->stacks.items[id].weights;
+}
+
+/* For a loop that reads the stacks row by row, which takes it all over memory. */
+static inline void rows_prefetch(const struct rows *rows, size_t at) {
+    if (at + 8 >= rows->count)
+        return;
+    __builtin_prefetch(rows_stack(rows, at + 8));
+    const uint32_t *frames = rows_stack(rows, at + 4)->frames + rows->items[at + 4].shared;
+    __builtin_prefetch(frames);
+    __builtin_prefetch((const char *)frames + 64);
 }

@@ -10,8 +10,8 @@ C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) tests -name '*.h') be
 SCRIPTS := quickstart .ci/run tests/run bench/run bench/record \
 	$(wildcard bench/*.bash tests/cli/*.bash tests/cli/*.bats)
 
-.PHONY: test test-programs lint format bench
-.SECONDARY: $(UNIT_TESTS:=.o) $(call objects,tests/support)
+.PHONY: test test-programs fuzzer lint format bench
+.SECONDARY:
 
 $(BUILD)/modules.a: $(filter-out %/main.o,$(call objects,$(FOLDERS) tests/support))
 	rm -f $@ && $(AR) qcs $@ $^
@@ -24,6 +24,12 @@ test-programs: all $(UNIT_TESTS)
 test: test-programs node_modules
 	$(MAKE) BUILD=build/sanitized BIN=build/sanitized/bin CHECKS='$(SANITIZE)' test-programs
 	tests/run $(BUILD) $(BIN) build/sanitized build/sanitized/bin
+
+$(BUILD)/fuzz: $(call objects,tests/fuzz) $(BUILD)/modules.a
+	$(LINK) -fsanitize=fuzzer $^ -lcmocka $(FOLD_LIBS) -o $@
+
+fuzzer:
+	$(MAKE) BUILD=build/fuzz CC=clang CHECKS='$(SANITIZE) -fsanitize=fuzzer-no-link' build/fuzz/fuzz
 
 node_modules: package.json package-lock.json
 	npm ci --silent && touch $@

@@ -31,7 +31,7 @@ void decoder_deinit(struct decoder *decoder) {
     free(decoder->counters.items);
     id_map_deinit(&decoder->deferring_tids);
     id_map_deinit(&decoder->counter_keys);
-    unwinder_deinit(&decoder->builder.unwinder);
+    stack_builder_deinit(&decoder->builder);
     machine_deinit(&decoder->machine);
     timeline_deinit(&decoder->timeline);
 }

@@ -10,12 +10,13 @@ static void touch(struct machine *machine, struct address_space *space) {
 
 void machine_init(struct machine *machine, struct locations *locations,
                   const struct naming_options *naming) {
+    size_t cache_size = sizeof *machine->cache << ADDRESS_CACHE_BITS;
     *machine = (struct machine){
         .locations = locations,
         .namer = {.options = naming, .names = &locations->fixed_names},
         .kernel_module = modules_intern(&locations->modules, SPAN("[kernel.kallsyms]"),
                                         (struct module){.kind = MODULE_KERNEL}),
-        .cache = xcalloc(1 << ADDRESS_CACHE_BITS, sizeof *machine->cache),
+        .cache = memset(xmalloc_huge(cache_size), 0, cache_size),
     };
     touch(machine, &machine->kernel);
 }

@@ -16,7 +16,7 @@ struct thread {
     uint32_t root; /* Its root frame's location plus one, or 0 if that is not worked out. */
 };
 
-enum { ADDRESS_CACHE_BITS = 16 };
+enum { ADDRESS_CACHE_BITS = 17 };
 
 struct cached_address {
     uint64_t address;
@@ -56,12 +56,22 @@ uint32_t machine_root(struct machine *machine, int32_t pid, int32_t tid);
 uint32_t machine_locate_uncached(struct machine *machine, const struct address_space *space,
                                  uint64_t address, unsigned flags);
 
+static inline struct cached_address *machine_slot(struct machine *machine, uint64_t address,
+                                                  uint32_t key) {
+    return &machine->cache[(address + key) * HASH_MULTIPLIER >> (64 - ADDRESS_CACHE_BITS)];
+}
+
+/* Makes a machine_locate that follows soon quicker. */
+static inline void machine_prefetch(struct machine *machine, const struct address_space *space,
+                                    uint64_t address, unsigned flags) {
+    __builtin_prefetch(machine_slot(machine, address, space->version << 2 | flags));
+}
+
 /* The location of an address. FLAGS may hold LOCATION_RETURNS. */
 static inline uint32_t machine_locate(struct machine *machine, const struct address_space *space,
                                       uint64_t address, unsigned flags) {
     uint32_t key = space->version << 2 | flags;
-    struct cached_address *cached =
-        &machine->cache[(address + key) * HASH_MULTIPLIER >> (64 - ADDRESS_CACHE_BITS)];
+    struct cached_address *cached = machine_slot(machine, address, key);
     if (cached->address != address || cached->key != key)
         *cached = (struct cached_address){address, key,
                                           machine_locate_uncached(machine, space, address, flags)};

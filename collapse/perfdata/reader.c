@@ -18,16 +18,9 @@ struct worker {
     struct decoded_batch batch;
 };
 
-static void *create_worker(void *job) {
-    struct worker *worker = xcalloc(1, sizeof *worker);
-    worker->job = job;
-    return worker;
-}
-
-static void destroy_worker(void *context) {
+static void deinit_worker(void *context) {
     struct worker *worker = context;
     decoded_batch_deinit(&worker->batch);
-    free(worker);
 }
 
 static bool take(void *context) {
@@ -58,6 +51,8 @@ static struct error *commit(void *context) {
     for (size_t i = 0; i < worker->batch.samples.count; i++) {
         struct decoded_sample *decoded = &worker->batch.samples.items[i];
         struct attr *attr = decoded->attr;
+        if (i + 1 < worker->batch.samples.count)
+            profile_prefetch(&job->raw, decoded[1].sample.frames, decoded[1].sample.depth);
         if (attr->event == NO_ID)
             attr->event = collector_event(job->collector, span_of(attr->name),
                                           events_period_unit(span_of(attr->name)));
@@ -106,8 +101,8 @@ static void report(const struct job *job, const struct container *container,
 static struct error *read_samples(struct collector *collector, struct input *input,
                                   struct container *container, struct recording *recording,
                                   struct locations *locations) {
-    static const struct pipeline_steps steps = {create_worker, destroy_worker, take, process,
-                                                commit};
+    static const struct pipeline_steps steps = {
+        sizeof(struct worker), NULL, deinit_worker, take, process, commit};
     struct job job = {
         .collector = collector,
         .raw.keep_order = collector->profile.keep_order,

@@ -1,9 +1,56 @@
 #include "collapse/perfdata/stacks.h"
 
+#include <stdlib.h>
+
 enum { WORD = sizeof(uint64_t), BRANCH_SIZE = 3 * WORD };
 
 /* A hypervisor's and a guest's addresses mean nothing in the host's maps. */
 static const struct address_space ELSEWHERE = {.version = UINT32_MAX};
+
+void stack_builder_deinit(struct stack_builder *builder) {
+    unwinder_deinit(&builder->unwinder);
+    buffer_deinit(&builder->last_callers);
+    free(builder->last_locations.items);
+}
+
+static bool is_marker(uint64_t address) {
+    return address >= (uint64_t)PERF_CONTEXT_MAX;
+}
+
+/*
+ * Takes the user callers at the start of *CHAIN. Those near the root are mostly the ones of the
+ * sample before, and comparing with that is several times as quick as looking them up.
+ */
+static uint32_t *add_user_callers(struct stack_builder *builder,
+                                  const struct address_space *process, struct span *chain,
+                                  uint32_t *next) {
+    bool swap = builder->recording->swap;
+    struct span last = buffer_span(&builder->last_callers);
+    size_t count = chain->size / WORD, shared = 0;
+    size_t most = process->version == builder->last_version ? MIN(count, last.size / WORD) : 0;
+    while (shared < most && memcmp(span_end(*chain) - (shared + 1) * WORD,
+                                   span_end(last) - (shared + 1) * WORD, WORD) == 0)
+        shared++;
+    for (size_t i = 0; i < count - shared; i++)
+        machine_prefetch(builder->machine, process, load_u64(chain->data + i * WORD, swap),
+                         LOCATION_RETURNS);
+    for (size_t i = 0; i < count - shared; i++) {
+        uint64_t address = load_u64(chain->data + i * WORD, swap);
+        if (is_marker(address)) {
+            *chain = span_skip(*chain, i * WORD);
+            return next + i;
+        }
+        next[i] = machine_locate(builder->machine, process, address, LOCATION_RETURNS);
+    }
+    uint32_t *known = VECTOR_RESERVE(builder->last_locations, count);
+    memcpy(next + count - shared, known + last.size / WORD - shared, shared * sizeof *next);
+    memcpy(known, next, count * sizeof *next);
+    builder->last_callers.size = 0;
+    buffer_add(&builder->last_callers, *chain);
+    builder->last_version = process->version;
+    *chain = SPAN("");
+    return next + count;
+}
 
 uint64_t stacks_add_chain(struct stack_builder *builder, int32_t pid, struct span chain,
                           id_list *frames) {
@@ -12,14 +59,16 @@ uint64_t stacks_add_chain(struct stack_builder *builder, int32_t pid, struct spa
     uint32_t *next = VECTOR_RESERVE(*frames, frames->count + chain.size / WORD) + frames->count;
     bool swap = builder->recording->swap;
     uint64_t cookie = 0;
-    unsigned flags = 0;
-    for (size_t at = 0; at < chain.size; at += WORD) {
-        uint64_t address = load_u64(chain.data + at, swap);
-        if (address < (uint64_t)PERF_CONTEXT_MAX) {
+    for (unsigned flags = 0; chain.size;) {
+        uint64_t address = load_u64(chain.data, swap);
+        chain = span_skip(chain, WORD);
+        if (!is_marker(address)) {
             *next++ = machine_locate(machine, space, address, flags);
             flags = LOCATION_RETURNS;
-        } else if (address == CONTEXT_USER_DEFERRED && at + WORD < chain.size) {
-            cookie = load_u64(chain.data + at + WORD, swap);
+            if (space == process)
+                next = add_user_callers(builder, process, &chain, next);
+        } else if (address == CONTEXT_USER_DEFERRED && chain.size) {
+            cookie = load_u64(chain.data, swap);
             break;
         } else if (address % 32 == 0) {
             space = address == (uint64_t)PERF_CONTEXT_KERNEL ? &machine->kernel

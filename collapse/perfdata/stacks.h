@@ -9,7 +9,13 @@ struct stack_builder {
     const struct recording *recording;
     struct unwinder unwinder;
     uint64_t not_unwound; /* Samples of an architecture that the unwinder does not know. */
+
+    struct buffer last_callers;
+    id_list last_locations;
+    uint32_t last_version;
 };
+
+void stack_builder_deinit(struct stack_builder *builder);
 
 /* Appends the locations, leaf first. Returns the cookie of a user part that comes later, or 0. */
 uint64_t stacks_add_sample(struct stack_builder *builder, const struct raw_sample *sample,

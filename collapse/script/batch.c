@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_PAYLOAD_LINES = 256 };
+
 void script_batch_init(struct script_batch *batch, const struct fold_settings *settings,
                        const struct shape *shape, struct expander *expander) {
     *batch = (struct script_batch){.shape = shape};
@@ -128,11 +130,30 @@ static void parse_own_frame(struct script_batch *batch, const struct heading *he
     frame_cache_add(&batch->cache, bare.size < frame.size ? bare : both, SPAN(""), &batch->frames);
 }
 
+/* A payload that quotes a program's data may hold any lines. They end where the stack starts. */
+static void skip_payload_lines(struct script_batch *batch, struct span *text) {
+    struct span rest = *text;
+    for (unsigned lines = 0; rest.size && lines < MOST_PAYLOAD_LINES; lines++) {
+        struct span from_here = rest, line = span_cut(&rest, '\n');
+        struct heading heading;
+        if (span_starts(line, SPAN("\t")) && shape_is_frame(line)) {
+            batch->lines += lines;
+            *text = from_here;
+            return;
+        }
+        if (shape_is_sure_heading(batch->shape, line, &heading))
+            return;
+    }
+}
+
 static void parse_sample(struct script_batch *batch, const struct heading *heading,
                          struct span *text) {
     size_t start = batch->frames.count;
     uint64_t line = batch->lines;
     frame_cache_start_stack(&batch->cache);
+    if (heading->rest.size > 2 && shape_has_sure_headings(batch->shape) &&
+        span_find(heading->event, ':'))
+        skip_payload_lines(batch, text);
     if (!batch->shape->flat || span_starts(*text, SPAN("\t")))
         parse_stack(batch, text);
     if (batch->frames.count > start)

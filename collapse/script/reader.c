@@ -30,20 +30,18 @@ struct worker {
     struct name_map map;
 };
 
-static void *create_worker(void *context) {
-    struct worker *worker = xcalloc(1, sizeof *worker);
-    struct job *job = worker->job = context;
+static void init_worker(void *context) {
+    struct worker *worker = context;
+    struct job *job = worker->job;
     script_batch_init(&worker->batch, job->collector->settings, &job->shape,
                       job->expander.modules.options->inlines ? &job->expander : NULL);
-    return worker;
 }
 
-static void destroy_worker(void *context) {
+static void deinit_worker(void *context) {
     struct worker *worker = context;
     script_batch_deinit(&worker->batch);
     name_map_deinit(&worker->map);
     buffer_deinit(&worker->chunk.text);
-    free(worker);
 }
 
 static bool take(void *context) {
@@ -130,8 +128,8 @@ static bool recognise(struct span start, bool whole) {
 }
 
 static struct error *read_script(struct collector *collector, struct input *input) {
-    static const struct pipeline_steps steps = {create_worker, destroy_worker, take, process,
-                                                commit};
+    static const struct pipeline_steps steps = {
+        sizeof(struct worker), init_worker, deinit_worker, take, process, commit};
     const struct parallelism *parallelism = &collector->settings->parallelism;
     struct symbol_options options = fold_symbol_options(collector->settings, false);
     struct job job = {

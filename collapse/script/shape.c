@@ -123,7 +123,7 @@ size_t shape_cut(struct span lines, const void *shape) {
         const char *newline = span_find_last(rest, '\n');
         struct span line = newline ? span_between(newline + 1, span_end(rest)) : rest;
         struct heading heading;
-        if (!span_trim_end(line).size)
+        if (!span_trim_end(line).size && !shape_has_sure_headings(shape))
             return (size_t)(span_end(line) + 1 - lines.data);
         if (line.data[0] != '\t' && shape_is_sure_heading(shape, line, &heading))
             return line.data > lines.data || seen <= 2 * MAX_FRAMES + 2

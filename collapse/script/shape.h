@@ -18,6 +18,11 @@ bool shape_is_sure_heading(const struct shape *shape, struct span line, struct h
 /* Whether a line that is not a sure heading starts a sample when none is open. */
 bool shape_is_heading(const struct shape *shape, struct span line, const struct heading *heading);
 
+/* Whether every sample starts with a sure heading, so that blank lines need not mark its end. */
+static inline bool shape_has_sure_headings(const struct shape *shape) {
+    return shape->fields & FIELD_TIME;
+}
+
 bool shape_is_comment(struct span line);
 
 /* Whether the line has a frame's form: after a tab, or else in a way that leaves little doubt. */

@@ -120,7 +120,8 @@ void inlines_find(struct inlines *inlines, uint64_t address, bool with_lines,
     /* With -gsplit-dwarf the file holds a skeleton, and the functions are in a .dwo. */
     dwarf_cu_info(root->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
     struct unit *unit = unit_of(inlines, split.addr ? &split : root);
-    range = ranges_find_latest(&unit->code, address);
+    const struct range *outer;
+    range = ranges_find_latest(&unit->code, address, &outer);
     for (uint32_t id = range ? range->value : NO_ID; id != NO_ID;
          id = unit->scopes.items[id].parent) {
         struct scope *scope = &unit->scopes.items[id];

@@ -11,6 +11,7 @@ enum location_flag {
     LOCATION_KERNEL = 1 << 0,
     LOCATION_RETURNS = 1 << 1,  /* A return address: the call stands just before it. */
     LOCATION_UNMAPPED = 1 << 2, /* Outside the module's recorded range, so it may not be its own. */
+    LOCATION_REUSED = 1 << 3,   /* Set by naming: a JIT map has several functions there. */
 };
 
 struct location {
@@ -59,3 +60,7 @@ void locations_name(struct locations *locations, struct collector *collector);
  */
 MUST_CHECK struct error *locations_translate(struct locations *locations, const struct profile *raw,
                                              struct collector *collector, const char *input_name);
+
+/* The notes of locations_translate. */
+void locations_note(const struct locations *locations, const struct profile *raw,
+                    struct messages *messages, const char *input_name);

@@ -7,14 +7,14 @@
 #include "lib/sort.h"
 
 struct place {
-    uint64_t module;
+    uint64_t key; /* First the offset, and then the module. */
     uint32_t location;
 };
 
 struct job {
     struct locations *locations;
     struct collector *collector;
-    struct place *places; /* Sorted by module. */
+    struct place *places; /* Sorted by module, and in each by offset. */
     size_t next;
 };
 
@@ -29,17 +29,16 @@ struct worker {
     id_list ends;
 };
 
-static void *create_worker(void *context) {
-    struct worker *worker = xcalloc(1, sizeof *worker);
-    struct job *job = worker->job = context;
+static void init_worker(void *context) {
+    struct worker *worker = context;
+    struct job *job = worker->job;
     worker->namer =
         (struct namer){.options = &job->collector->settings->naming, .names = &worker->names};
     worker->resolver =
         (struct resolver){.options = job->locations->modules.options, .namer = &worker->namer};
-    return worker;
 }
 
-static void destroy_worker(void *context) {
+static void deinit_worker(void *context) {
     struct worker *worker = context;
     resolver_deinit(&worker->resolver);
     namer_deinit(&worker->namer);
@@ -48,7 +47,6 @@ static void destroy_worker(void *context) {
     free(worker->locations.items);
     free(worker->frames.items);
     free(worker->ends.items);
-    free(worker);
 }
 
 static bool take(void *context) {
@@ -56,25 +54,26 @@ static bool take(void *context) {
     struct job *job = worker->job;
     size_t count = job->locations->list.count, first = job->next;
     worker->locations.count = 0;
-    for (; job->next < count && job->places[job->next].module == job->places[first].module;
-         job->next++)
+    for (; job->next < count && job->places[job->next].key == job->places[first].key; job->next++)
         *VECTOR_PUSH(worker->locations) = job->places[job->next].location;
     return job->next < count;
 }
 
-static void name_address(struct worker *worker, const struct location *location) {
+static void name_address(struct worker *worker, struct location *location) {
     struct modules *modules = &worker->job->locations->modules;
     struct module *module = modules->list.items[location->module];
     module_open(module, modules);
     struct resolution resolution = module_resolve(module, location->offset);
+    if (resolution.symbol.is_reused)
+        location->flags |= LOCATION_REUSED;
     struct frame frame = {
         .symbol = span_of(resolution.symbol.name ? resolution.symbol.name : ""),
         .dso = span_of(location->flags & LOCATION_UNMAPPED ? "[unknown]" : module->identity.path),
         .address = location->shown,
     };
-    frame.space = location->flags & LOCATION_KERNEL      ? SPACE_KERNEL
-                  : space_of_dso(frame.dso) == SPACE_JIT ? SPACE_JIT
-                                                         : SPACE_USER;
+    frame.space = location->flags & LOCATION_KERNEL ? SPACE_KERNEL
+                  : module->is_jit                  ? SPACE_JIT
+                                                    : SPACE_USER;
     resolver_add_frames(&worker->resolver, frame, &resolution, location->flags & LOCATION_RETURNS,
                         &worker->frames);
 }
@@ -84,7 +83,7 @@ static void process(void *context) {
     const struct locations *locations = worker->job->locations;
     worker->frames.count = worker->ends.count = 0;
     for (size_t i = 0; i < worker->locations.count; i++) {
-        const struct location *location = &locations->list.items[worker->locations.items[i]];
+        struct location *location = &locations->list.items[worker->locations.items[i]];
         if (location->module == NO_ID)
             *VECTOR_PUSH(worker->frames) = names_intern(
                 &worker->names, names_get(&locations->fixed_names, (uint32_t)location->offset));
@@ -111,13 +110,17 @@ static struct error *commit(void *context) {
 }
 
 void locations_name(struct locations *locations, struct collector *collector) {
-    static const struct pipeline_steps steps = {create_worker, destroy_worker, take,
-                                                process,       commit,         .any_order = true};
+    static const struct pipeline_steps steps = {
+        sizeof(struct worker), init_worker, deinit_worker, take, process, commit,
+        .any_order = true};
     size_t count = locations->named.count = locations->list.count;
     struct job job = {locations, collector, xcalloc(count, sizeof *job.places), 0};
     VECTOR_RESERVE(locations->named, count);
     for (uint32_t i = 0; i < count; i++)
-        job.places[i] = (struct place){locations->list.items[i].module, i};
+        job.places[i] = (struct place){locations->list.items[i].offset, i};
+    sort_by_key(job.places, count, sizeof *job.places);
+    for (uint32_t i = 0; i < count; i++)
+        job.places[i].key = locations->list.items[job.places[i].location].module;
     sort_by_key(job.places, count, sizeof *job.places);
     error_destroy(pipeline_run(&steps, &job, collector->settings->parallelism.workers));
     free(job.places);

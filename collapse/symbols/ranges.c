@@ -25,26 +25,37 @@ void ranges_sort(struct ranges *ranges) {
     ranges_update(ranges);
 }
 
-static const struct range *find(const struct ranges *ranges, uint64_t address, bool latest) {
-    const struct range *list = ranges->list.items, *found = NULL;
+/* How many ranges start at or before the address. */
+static size_t count_started(const struct ranges *ranges, uint64_t address) {
     size_t low = 0, high = ranges->list.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (list[middle].start <= address)
+        if (ranges->list.items[middle].start <= address)
             low = middle + 1;
         else
             high = middle;
     }
-    while (low-- && list[low].reach > address && (latest || !found))
-        if (list[low].end > address && (!found || list[low].order > found->order))
-            found = &list[low];
+    return low;
+}
+
+const struct range *ranges_find_latest(const struct ranges *ranges, uint64_t address,
+                                       const struct range **loser) {
+    const struct range *list = ranges->list.items, *found = NULL;
+    *loser = NULL;
+    for (size_t at = count_started(ranges, address); at-- && list[at].reach > address;) {
+        if (list[at].end <= address)
+            continue;
+        bool wins = !found || list[at].order > found->order;
+        *loser = wins ? found : &list[at];
+        found = wins ? &list[at] : found;
+    }
     return found;
 }
 
-const struct range *ranges_find_latest(const struct ranges *ranges, uint64_t address) {
-    return find(ranges, address, true);
-}
-
 const struct range *ranges_find_nearest(const struct ranges *ranges, uint64_t address) {
-    return find(ranges, address, false);
+    const struct range *list = ranges->list.items;
+    for (size_t at = count_started(ranges, address); at-- && list[at].reach > address;)
+        if (list[at].end > address)
+            return &list[at];
+    return NULL;
 }

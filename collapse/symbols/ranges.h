@@ -24,8 +24,9 @@ void ranges_sort(struct ranges *ranges);
 /* Works out the reaches again, after ends were changed in a sorted list. */
 void ranges_update(struct ranges *ranges);
 
-/* The winner among the ranges that hold ADDRESS, or NULL. */
-const struct range *ranges_find_latest(const struct ranges *ranges, uint64_t address);
+/* The winner among the ranges that hold ADDRESS, or NULL. *LOSER is another of them, or NULL. */
+const struct range *ranges_find_latest(const struct ranges *ranges, uint64_t address,
+                                       const struct range **loser);
 
 /* Of the ranges that hold ADDRESS, the last in the sorted list, or NULL. */
 const struct range *ranges_find_nearest(const struct ranges *ranges, uint64_t address);

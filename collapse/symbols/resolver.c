@@ -15,6 +15,23 @@ static struct span source_of(struct resolver *resolver, const struct source_fram
     return buffer_span(&resolver->source);
 }
 
+/* Addresses come in order, so most are in the function before. LASTING says that its text stays. */
+static void add_function(struct resolver *resolver, const struct frame *frame, bool lasting,
+                         id_list *stack) {
+    bool plain = lasting && frame->symbol.size && !frame->source.size;
+    if (plain && frame->symbol.data == resolver->last.symbol.data &&
+        frame->space == resolver->last.space) {
+        *VECTOR_PUSH(*stack) = resolver->last_name;
+        return;
+    }
+    size_t before = stack->count;
+    namer_add_frame(resolver->namer, frame, stack);
+    if (plain && stack->count == before + 1) {
+        resolver->last = *frame;
+        resolver->last_name = VECTOR_LAST(*stack);
+    }
+}
+
 void resolver_add_frames(struct resolver *resolver, struct frame frame,
                          const struct resolution *resolution, bool returns, id_list *stack) {
     const struct symbol_options *options = resolver->options;
@@ -40,5 +57,5 @@ void resolver_add_frames(struct resolver *resolver, struct frame frame,
         frame.source = source_of(resolver, &VECTOR_LAST(*found));
     if (found->count && options->inlines && !frame.symbol.size && VECTOR_LAST(*found).name)
         frame.symbol = span_of(VECTOR_LAST(*found).name);
-    namer_add_frame(resolver->namer, &frame, stack);
+    add_function(resolver, &frame, frame.symbol.data == resolution->symbol.name, stack);
 }

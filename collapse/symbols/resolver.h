@@ -10,6 +10,8 @@ struct resolver {
     struct namer *namer;
     source_frames frames;
     struct buffer source;
+    struct frame last; /* The last frame that was one plain name, and that name. */
+    uint32_t last_name;
 };
 
 void resolver_deinit(struct resolver *resolver);

@@ -55,14 +55,21 @@ static const struct symbol_entry *best_alias(const struct symbol_table *table,
     return best;
 }
 
-struct symbol symbol_table_find(const struct symbol_table *table, uint64_t address) {
-    const struct range *range = table->latest_wins ? ranges_find_latest(&table->ranges, address)
-                                                   : ranges_find_nearest(&table->ranges, address);
+static struct symbol find_latest(const struct symbol_table *table, uint64_t address) {
+    const struct range *other, *range = ranges_find_latest(&table->ranges, address, &other);
     if (!range)
         return (struct symbol){0};
-    const struct symbol_entry *entry = table->latest_wins ? &table->entries.items[range->value]
-                                                          : best_alias(table, range, address);
-    return (struct symbol){entry->name, range->start};
+    const char *name = table->entries.items[range->value].name;
+    return (struct symbol){name, range->start,
+                           other && strcmp(table->entries.items[other->value].name, name) != 0};
+}
+
+struct symbol symbol_table_find(const struct symbol_table *table, uint64_t address) {
+    if (table->latest_wins)
+        return find_latest(table, address);
+    const struct range *range = ranges_find_nearest(&table->ranges, address);
+    return range ? (struct symbol){best_alias(table, range, address)->name, range->start}
+                 : (struct symbol){0};
 }
 
 bool symbol_table_address_of(const struct symbol_table *table, const char *name,

@@ -22,6 +22,7 @@ struct symbol_table {
 struct symbol {
     const char *name;
     uint64_t start;
+    bool is_reused; /* It replaced other code at this address. */
 };
 
 void symbol_table_deinit(struct symbol_table *table);

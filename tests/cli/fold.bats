@@ -88,7 +88,7 @@ load helpers
 }
 
 @test "fold: a real recording keeps every sample, whatever fields are printed" {
-    cc -O2 -fno-omit-frame-pointer "$ROOT/examples/demo.c" -o demo
+    demo
     record -e cpu-clock -F 999 -g ./demo 1
     samples=$(perf script -F tid | wc -l)
     perf script | fold --strict --samples >expected

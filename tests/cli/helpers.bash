@@ -70,3 +70,24 @@ record() {
 in_terminal() {
     script -qec "$1" /dev/null </dev/null
 }
+
+# subject NAME COMPILER ARGUMENT...: builds ./NAME, or takes it from an earlier test of this run.
+subject() {
+    [ -e "$BATS_RUN_TMPDIR/$1" ] || "${@:2}" -o "$BATS_RUN_TMPDIR/$1"
+    cp "$BATS_RUN_TMPDIR/$1" .
+}
+
+demo() {
+    subject demo cc -O2 -g -fno-omit-frame-pointer "$ROOT/examples/demo.c"
+}
+
+words() {
+    subject words g++ -O2 -g -fno-omit-frame-pointer -pthread "$ROOT/bench/words.cpp"
+}
+
+# agree PERCENT A B: the folded files have the same total, and that much of it on the same stacks.
+agree() {
+    difffold -q --no-diff "$2" "$3" | awk -v least="$1" '
+        { a = $(NF - 1); b = $NF; A += a; B += b; same += a < b ? a : b }
+        END { printf "totals %.0f and %.0f, %.2f%% alike\n", A, B, 100 * same / A; exit A != B || 100 * same / A < least }'
+}

@@ -69,6 +69,11 @@ TEST(lines_that_are_not_samples_are_not_damage) {
           "a;main;leaf 3\n", NULL);
 }
 
+TEST(a_payload_may_have_several_lines) {
+    check("a 1 1.000000: s:write: buf=one\n\ntwo\n" STACK "\na 1 1.000000: s:write: buf=\n\n",
+          "a 1\na;main;leaf 1\n", NULL);
+}
+
 TEST(damage_is_skipped_and_reported) {
     check("a 1 1.000000: e:" STACK "\nCheck IO/CPU overload!\n\na 1 1.000000: e:" STACK,
           "a;main;leaf 2\n",
@@ -118,6 +123,7 @@ int main(void) {
         cmocka_unit_test(samples_without_stacks_keep_their_one_frame),
         cmocka_unit_test(frames_may_lack_any_field),
         cmocka_unit_test(lines_that_are_not_samples_are_not_damage),
+        cmocka_unit_test(a_payload_may_have_several_lines),
         cmocka_unit_test(damage_is_skipped_and_reported),
         cmocka_unit_test(tabs_may_have_become_spaces),
         cmocka_unit_test(events_are_chosen_by_the_best_fit),

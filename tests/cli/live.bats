@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# fold on real recordings, against perf's own reading of them.
+load helpers
+
+# like_perf PERCENT [FOLD OPTION]...
+like_perf() {
+    perf script --no-inline --max-stack 10000 -F +pid 2>/dev/null | fold "${@:2}" >theirs
+    fold --no-inline "${@:2}" perf.data >ours
+    agree "$1" theirs ours
+}
+
+@test "live: frame pointers" {
+    words
+    record -F 5000 -g ./words 2
+    like_perf 99.5
+    like_perf 99.5 --samples --all --no-comm
+    fold --workers 1 perf.data | cmp - <(fold --workers 4 perf.data)
+    in_terminal 'fold --no-inline --samples --all --no-comm -o bare' >/dev/null
+    cmp bare ours
+}
+
+@test "live: DWARF stacks" {
+    words
+    record -F 1000 -m 4096 --call-graph dwarf ./words 2
+    fold --no-inline --samples perf.data >ours
+    perf script --no-inline 2>/dev/null | fold --samples >theirs
+    # perf gives up in some epilogues. A stack that it cut short must be the top of one of ours.
+    awk -F';' 'NR == FNR { whole = whole $0 "\n"; next }
+        /^words;(_start|clone3?|__clone3?);/ { print; next }
+        { sub(/^words/, ""); count = $NF; sub(/.* /, "", count); sub(/ [0-9]+$/, "")
+          cut += index(whole, $0 " ") ? count : 0 } END { print cut + 0 >"cut" }' ours theirs >complete
+    total <ours | gives "$(total <theirs)"
+    same=$(difffold -q complete ours | awk '{ sum += $NF < $(NF - 1) ? $NF : $(NF - 1) } END { print sum }')
+    (((same + $(<cut)) * 100 >= $(total <ours) * 99))
+    agree 98 theirs ours
+    fold --all perf.data | holds ';index_words;std::map<'
+}
+
+@test "live: Node" {
+    record -F 2000 -g node --perf-basic-prof --no-logfile-per-isolate --logfile=/dev/null -e '
+        function fibonacci(n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+        for (const end = Date.now() + 1000; Date.now() < end; ) fibonacci(20);'
+    like_perf 99 --jit
+    grep -q 'fibonacci.*_\[j\]' ours
+    rm -f "/tmp/perf-$(perf script -F pid | awk 'NR == 1 { print $1 }').map"
+}
+
+@test "live: Java" {
+    command -v java >/dev/null || skip "java is not installed"
+    record -F 500 -g java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer \
+        -XX:CompileCommand=dontinline,Spin::crunch "$ROOT/tests/programs/Spin.java"
+    fold --jit perf.data | holds 'long Spin.crunch_[j] '
+    like_perf 95
+    rm -f "/tmp/perf-$(perf script -F pid | awk 'NR == 1 { print $1 }').map"
+}
+
+@test "live: compressed, threaded, grouped, and with no call stacks" {
+    demo
+    for options in '-g -z' '-g --threads' '-g --threads -z' '-g --buildid-mmap' '-g -e {cpu-clock,page-faults}:S' '-e page-faults -c 1'; do
+        rm -rf perf.data
+        # shellcheck disable=SC2086
+        record $options ./demo 0.3
+        like_perf 97 --pid
+    done
+}
+
+@test "live: a pipe" {
+    demo
+    record true
+    perf record -q -g -o - ./demo 0.3 2>/dev/null | tee piped | fold --no-inline >ours
+    perf script --no-inline -i - <piped | fold >theirs
+    agree 99 theirs ours
+}
+
+@test "live: tracepoints" {
+    perf record -q -N -e sched:sched_switch -o probe.data true 2>/dev/null || skip "perf may not use tracepoints here"
+    record -e sched:sched_switch,syscalls:sys_enter_write -g sh -c 'sleep 0.01; echo a; echo b'
+    like_perf 100 --event syscalls:sys_enter_write
+    perf record -q -e syscalls:sys_enter_write -o - sh -c 'echo a >/dev/null' | fold --list | holds syscalls:sys_enter_write
+}
+
+@test "live: inlines from frame pointers, and from text of PIE and fixed programs" {
+    for kind in -pie -no-pie; do
+        cc -O2 -g -fno-omit-frame-pointer "$kind" "$ROOT/examples/demo.c" -o demo
+        record -g ./demo 0.3
+        fold --all --context perf.data >direct
+        grep -q ';count_primes:demo.c:[0-9]*;is_prime:demo.c:[0-9]*_\[i\] ' direct
+        perf script --no-inline | fold --all --inline --context >text
+        agree 99 direct text
+        perf script -G --no-inline | fold -q --inline | holds 'demo;count_primes;is_prime '
+    done
+    record --call-graph dwarf -F 500 ./demo 0.3
+    perf script --inline | fold --inline >text
+    holds 'is_prime ' <text
+    run -1 grep 'is_prime;.*is_prime' text
+}
+
+@test "live: a rebuilt program gives no names, with or without a build id" {
+    for options in --buildid-all --no-buildid; do
+        demo
+        record "$options" -g ./demo 0.2
+        sleep 1
+        rm demo && cc -O1 "$ROOT/examples/demo.c" -o demo
+        says 'demo (rebuilt, in' fold perf.data
+        holds ';[demo]' <out
+        run -1 grep -e merge -e count_primes out
+        fold --binary "$BATS_RUN_TMPDIR/demo" perf.data | holds count_primes
+    done
+}
+
+@test "live: a killed perf leaves a recording that can be read" {
+    demo
+    record true
+    perf record -q -N -F 5000 -m 4 -g -o perf.data sh -c "./demo 0.5; kill -KILL \$PPID" >/dev/null || true
+    says 'perf did not finish this recording' fold perf.data
+    holds 'main;count_primes' <out
+}

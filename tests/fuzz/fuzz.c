@@ -1,0 +1,24 @@
+/* libFuzzer's target: fold on any bytes. FLAMEKIT_FORMAT names the parser, or content chooses. */
+#include <stdlib.h>
+
+#include "collapse/formats.h"
+#include "tests/support/support.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    struct fold_settings settings;
+    fold_settings_init(&settings);
+    const char *format = getenv("FLAMEKIT_FORMAT");
+    for (size_t i = 0; format && format_name(i); i++)
+        if (strcmp(format, format_name(i)) == 0)
+            settings.format = (int)i;
+    /* Paths in the input lead nowhere, and its length picks the options. */
+    settings.symfs = "/dev/null";
+    settings.parallelism = (struct parallelism){1, size & 1 ? 64 : 0};
+    settings.naming.tag = settings.naming.addrs = settings.srcline = size & 2;
+    settings.flamechart = settings.header = settings.no_comm = size & 4;
+    struct fold_result result = run_fold((struct span){(const char *)data, size}, &settings);
+    fold_result_deinit(&result);
+    return 0;
+}
