@@ -181,7 +181,7 @@ static bool is_side_record(struct script_batch *batch, const struct heading *hea
 }
 
 static void parse_record(struct script_batch *batch, struct span *text) {
-    struct heading heading = {0};
+    struct heading heading = {.task.comm = SPAN(""), .event = SPAN(""), .rest = SPAN("")};
     struct span rest = *text, line = span_cut(&rest, '\n');
     bool blank = !span_trim_end(line).size;
     if (!blank && batch->shape->headless && shape_is_frame(line)) {

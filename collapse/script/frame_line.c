@@ -44,7 +44,7 @@ static void cut_offset(struct span *symbol, struct frame_line *parsed) {
 }
 
 bool frame_line_parse(struct span text, struct frame_line *parsed) {
-    *parsed = (struct frame_line){0};
+    *parsed = (struct frame_line){.frame = {.dso = SPAN(""), .source = SPAN("")}};
     struct frame *frame = &parsed->frame;
     text = span_trim_end(text);
     if (!span_to_hex(span_cut_word(&text), &frame->address))

@@ -185,7 +185,9 @@ static void parse_untimed(struct span line, struct heading *heading) {
     for (struct span rest = front, word; (word = span_cut_word(&rest)).size;) {
         if (!is_event(word))
             continue;
-        struct heading candidate = {0};
+        struct heading candidate = *heading;
+        candidate.fields = 0;
+        candidate.task = (struct task){0};
         parse_before_event(span_between(line.data, word.data), &candidate);
         if (found && candidate.task.comm.size > LONGEST_COMM)
             break;
@@ -202,7 +204,7 @@ static void parse_untimed(struct span line, struct heading *heading) {
 }
 
 void heading_parse(struct span line, struct heading *heading) {
-    *heading = (struct heading){0};
+    *heading = (struct heading){.event = SPAN("")};
     struct span time = find_timestamp(line, MICROSECOND_DIGITS);
     if (!time.size)
         time = find_timestamp(line, 1);

@@ -4,7 +4,7 @@ load helpers
 
 # like_perf PERCENT [FOLD OPTION]...
 like_perf() {
-    perf script --no-inline --max-stack 10000 -F +pid 2>/dev/null | fold "${@:2}" >theirs
+    perf script --no-inline --max-stack 10000 2>/dev/null | fold "${@:2}" >theirs
     fold --no-inline "${@:2}" perf.data >ours
     agree "$1" theirs ours
 }
@@ -60,7 +60,7 @@ like_perf() {
         rm -rf perf.data
         # shellcheck disable=SC2086
         record $options ./demo 0.3
-        like_perf 97 --pid
+        like_perf 97
     done
 }
 
