@@ -45,7 +45,17 @@ $(BIN)/flame: $(call objects,flame) $(BUILD)/lib.a | $(BIN)
 $(BIN)/difffold: $(call objects,diff) $(BUILD)/lib.a | $(BIN)
 	$(LINK) $^ $(LIB_LIBS) -o $@
 
-$(BUILD)/flame/assets.o: $(wildcard flame/viewer/*)
+# The viewer's modules become one script: their imports, exports and comments go, and main.js is last.
+VIEWER := $(filter-out %/main.js,$(sort $(wildcard flame/viewer/*.js))) flame/viewer/main.js
+
+$(BUILD)/viewer.js: $(VIEWER)
+	@mkdir -p $(@D)
+	{ echo '(() => {"use strict";'; \
+	  sed -e 's/^ *//' -e '/^import /d' -e 's/^export //' -e '/^\/\//d' -e '/^\/\*\*.*\*\/$$/d' \
+	      -e '/^\/\*\*$$/,/^\*\/$$/d' -e '/^$$/d' $^; echo '})();'; } >$@
+
+$(BUILD)/flame/assets.o: $(BUILD)/viewer.js flame/viewer/viewer.css
+$(BUILD)/flame/assets.o: LANGUAGE += -DVIEWER_SCRIPT='"$(BUILD)/viewer.js"'
 
 clean:
 	rm -rf bin build

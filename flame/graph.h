@@ -17,8 +17,11 @@ struct graph {
 
     struct tree tree;
     const char *count_name;
-    weight_t whole;          /* The weight that the full width stands for. */
-    weight_t largest_change; /* Of any frame's own weight. */
+    enum diff_width width;
+    weight_t whole;          /* What the full width stands for. */
+    weight_t whole_after;    /* What percentages are of. */
+    weight_t largest_change; /* Of the kind that colours follow. */
+    weight_t vanished;       /* The weight of the stacks that only BEFORE has. */
     bool fractional;         /* Some count has decimals. */
 };
 
@@ -27,7 +30,8 @@ struct box {
     struct span name; /* With its tag. Empty for the root. */
     uint32_t depth;   /* 0 for the root. */
     weight_t offset;
-    weight_t weight;
+    weight_t width;
+    weight_t total[COLUMNS];
     weight_t self[COLUMNS];
     bool waker;
 };
@@ -39,11 +43,18 @@ void graph_deinit(struct graph *graph);
 
 typedef void box_visitor(const struct box *box, void *context);
 
-/* Visits the root and each frame that weighs at least LEAST: parents first, left to right. */
+/* Visits the root and each frame that is at least LEAST wide: parents first, left to right. */
 void graph_walk(const struct graph *graph, weight_t least, box_visitor *visit, void *context);
 
 /* The depth of the deepest frame that such a walk visits. */
 uint32_t graph_depth(const struct graph *graph, weight_t least);
 
-/* The change in the frame's own weight, with the sign that --negate asks for. */
-double graph_change(const struct graph *graph, const struct box *box);
+/* The change from one weight to the other, with the sign that --negate asks for. */
+double graph_change(const struct graph *graph, const weight_t weights[COLUMNS]);
+
+/* These know nothing of palette.map. */
+color_t graph_color(const struct graph *graph, const struct box *box);
+color_t graph_name_color(const struct graph *graph, struct span name, bool waker);
+
+/* Appends a weight as titles show it: times --factor, and with commas. */
+void graph_add_count(struct buffer *out, const struct graph *graph, weight_t weight);

@@ -1,9 +1,18 @@
 #include "flame/svg.h"
+#include "flame/terminal.h"
 #include "lib/program.h"
 
 static struct error *draw(struct graph *graph, struct program *program) {
     TRY(messages_check_strict(&program->messages));
+    if (graph->settings->terminal) {
+        terminal_add_graph(&program->output.buffer, graph);
+        return NULL;
+    }
     svg_add_graph(&program->output.buffer, graph);
+    output_flush(&program->output);
+    if (program->output.terminal)
+        messages_note(&program->messages,
+                      "that was an SVG; add `> graph.svg` to keep it, or --terminal to draw here");
     return palette_map_save(&graph->palette_map);
 }
 
@@ -14,7 +23,7 @@ static struct error *flame(struct program *program, void *settings) {
     struct error *error = graph_init(&graph, settings, &program->files, &program->messages);
     if (!error) {
         error = draw(&graph, program);
-    } else if (!program->output.terminal) {
+    } else if (!program->output.terminal && !graph.settings->terminal) {
         /* Whatever shows the file later should show why there is no graph. */
         svg_add_failure(&program->output.buffer, settings, error->message);
         output_flush(&program->output);

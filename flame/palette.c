@@ -12,11 +12,12 @@ struct hue {
     color_t to;
 };
 
-static const struct hue RED = {0xc83232, 0xff8282}, GREEN = {0x32c832, 0x6eff6e},
-                        BLUE = {0x5050cd, 0x8c8cff}, YELLOW = {0xafaf32, 0xe6e646},
+static const struct hue RED = {0xdc4b4b, 0xff8282}, GREEN = {0x32c832, 0x6eff6e},
+                        BLUE = {0x6e6ee6, 0x9b9bff}, YELLOW = {0xafaf32, 0xe6e646},
                         PURPLE = {0xbe50be, 0xff8cff}, AQUA = {0x32a5a5, 0x6edcdc},
-                        ORANGE = {0xbe5a00, 0xff9b00}, HOT = {0xd72800, 0xffe137},
-                        MEM = {0x00be00, 0x00f0cd}, IO = {0x5a5ac8, 0x9696fa};
+                        ORANGE = {0xbe5a00, 0xff9b00}, HOT = {0xe63c0f, 0xffe137},
+                        MEM = {0x00be00, 0x00f0cd}, IO = {0x7878dc, 0xa5a5fa},
+                        GREY = {0xaaaaaa, 0xcdcdcd};
 
 static bool holds(struct span name, const char *part) {
     return span_search(name, span_of(part)) != NULL;
@@ -65,20 +66,98 @@ static const struct hue *chain_hue(struct span name, enum tag tag) {
     return tag == TAG_WAKER ? &AQUA : &BLUE;
 }
 
+static bool starts_with_any(struct span name, const char *first, const char *second,
+                            const char *third) {
+    return span_starts(name, span_of(first)) || span_starts(name, span_of(second)) ||
+           span_starts(name, span_of(third));
+}
+
+static const struct hue *rust_hue(struct span name, enum tag tag) {
+    span_eat(&name, SPAN("<"));
+    if (tag == TAG_KERNEL || !holds(name, "::"))
+        return native_hue(name, tag);
+    return starts_with_any(name, "std::", "core::", "alloc::") ? &YELLOW : &GREEN;
+}
+
+static const struct hue *python_hue(struct span name, enum tag tag) {
+    if (tag == TAG_KERNEL)
+        return &ORANGE;
+    if (!holds(name, ".py") && !holds(name, "<frozen ") && !span_starts(name, SPAN("py::")))
+        return starts_with_any(name, "Py", "_Py", "pymain") ? &YELLOW : &RED;
+    bool installed =
+        holds(name, "-packages/") || holds(name, "/lib/python") || holds(name, "<frozen ");
+    return installed ? &AQUA : &GREEN;
+}
+
+static const struct hue *space_hue(struct span name, enum tag tag) {
+    (void)name;
+    static const struct hue *const hues[] = {&ORANGE, &BLUE, &GREEN, &AQUA, &PURPLE, &GREY};
+    static const char tags[] = {TAG_KERNEL, TAG_USER, TAG_JIT, TAG_INLINED, TAG_WAKER, TAG_NONE};
+    return hues[strchr(tags, (int)tag) - tags];
+}
+
 static const struct palette {
     const char *name;
     const char *background;
     const struct hue *hue; /* Or else it depends on the name. */
     const struct hue *(*choose)(struct span name, enum tag tag);
+    struct {
+        const char *label;
+        const struct hue *hue;
+    } legend[MOST_LEGEND_ENTRIES];
 } palettes[] = {
     {"hot", "yellow", &HOT},
     {"mem", "green", &MEM},
     {"io", "blue", &IO},
     {"wakeup", "blue", &AQUA},
-    {"chain", "blue", .choose = chain_hue},
-    {"java", "yellow", .choose = java_hue},
-    {"js", "yellow", .choose = js_hue},
-    {"perl", "yellow", .choose = perl_hue},
+    {"chain", "blue", NULL, chain_hue, {{"waiting", &BLUE}, {"waker", &AQUA}}},
+    {"java",
+     "yellow",
+     NULL,
+     java_hue,
+     {{"Java", &GREEN},
+      {"inlined", &AQUA},
+      {"C++", &YELLOW},
+      {"kernel", &ORANGE},
+      {"other", &RED}}},
+    {"js",
+     "yellow",
+     NULL,
+     js_hue,
+     {{"JavaScript", &GREEN},
+      {"built-in", &AQUA},
+      {"C++", &YELLOW},
+      {"kernel", &ORANGE},
+      {"other", &RED}}},
+    {"perl",
+     "yellow",
+     NULL,
+     perl_hue,
+     {{"Perl", &GREEN}, {"C++", &YELLOW}, {"kernel", &ORANGE}, {"other", &RED}}},
+    {"rust",
+     "yellow",
+     NULL,
+     rust_hue,
+     {{"crates", &GREEN}, {"std", &YELLOW}, {"kernel", &ORANGE}, {"other", &RED}}},
+    {"python",
+     "yellow",
+     NULL,
+     python_hue,
+     {{"Python", &GREEN},
+      {"libraries", &AQUA},
+      {"interpreter", &YELLOW},
+      {"kernel", &ORANGE},
+      {"other", &RED}}},
+    {"space",
+     "grey",
+     NULL,
+     space_hue,
+     {{"user", &BLUE},
+      {"kernel", &ORANGE},
+      {"JIT", &GREEN},
+      {"inlined", &AQUA},
+      {"waker", &PURPLE},
+      {"untagged", &GREY}}},
     {"red", "grey", &RED},
     {"green", "grey", &GREEN},
     {"blue", "grey", &BLUE},
@@ -125,9 +204,21 @@ bool palette_separator_color(struct span name, color_t *color) {
     return is_long || span_equal(name, SPAN("-"));
 }
 
-color_t palette_change_color(double change) {
-    static const struct hue grew = {0xffd2d2, 0xff0000}, shrank = {0xd2d2ff, 0x0000ff};
-    return change == 0 ? 0xffffff : blend(change > 0 ? grew : shrank, fabs(change));
+color_t palette_change_color(double change, bool colorblind) {
+    enum { WHITE = 0xffffff };
+    color_t grew = colorblind ? 0xff8c00 : 0xff3c3c, shrank = colorblind ? 0x3c8cff : 0x5a5aff;
+    /* The least change must still show. flame/viewer/colors.js uses the same scale. */
+    return change == 0
+               ? WHITE
+               : blend((struct hue){WHITE, change > 0 ? grew : shrank}, 0.2 + 0.8 * fabs(change));
+}
+
+size_t palette_legend(int palette, struct legend_entry entries[MOST_LEGEND_ENTRIES]) {
+    size_t count = 0;
+    for (; count < MOST_LEGEND_ENTRIES && palettes[palette].legend[count].label; count++)
+        entries[count] = (struct legend_entry){palettes[palette].legend[count].label,
+                                               blend(*palettes[palette].legend[count].hue, 0.5)};
+    return count;
 }
 
 bool palette_parse_background(const char *text, struct background *background) {

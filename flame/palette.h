@@ -24,8 +24,18 @@ color_t palette_waker_color(struct span name, uint64_t seed);
 /* The grey of the `-` and `--` frames, which is the same in every palette. */
 bool palette_separator_color(struct span name, color_t *color);
 
-/* From blue at -1 through white to red at 1. */
-color_t palette_change_color(double change);
+/* From blue at -1 through white to red, or to orange, at 1. */
+color_t palette_change_color(double change, bool colorblind);
+
+struct legend_entry {
+    const char *label;
+    color_t color;
+};
+
+enum { MOST_LEGEND_ENTRIES = 6 };
+
+/* Says what each hue means, and returns the number of entries. */
+size_t palette_legend(int palette, struct legend_entry entries[MOST_LEGEND_ENTRIES]);
 
 struct background palette_background(int palette);
 

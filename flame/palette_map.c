@@ -80,3 +80,8 @@ struct span palette_map_color(struct palette_map *map, struct span name, color_t
     }
     return *color;
 }
+
+struct span palette_map_find(const struct palette_map *map, struct span name) {
+    uint32_t id = map->colors.count ? names_find(&map->names, name) : NO_ID;
+    return id == NO_ID ? SPAN("") : map->colors.items[id];
+}

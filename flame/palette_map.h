@@ -23,3 +23,6 @@ MUST_CHECK struct error *palette_map_save(const struct palette_map *map);
 
 /* The name's stored colour. One that has none gets FRESH. */
 struct span palette_map_color(struct palette_map *map, struct span name, color_t fresh);
+
+/* Empty for a name that has none. */
+struct span palette_map_find(const struct palette_map *map, struct span name);

@@ -6,6 +6,18 @@
 
 enum { NARROWEST = 21, LARGEST_FONT = 1000 };
 
+const char *flame_sort_name(size_t value) {
+    return (const char *[]){"name", "weight", NULL}[value];
+}
+
+const char *flame_diff_by_name(size_t value) {
+    return (const char *[]){"self", "total", NULL}[value];
+}
+
+const char *flame_diff_width_name(size_t value) {
+    return (const char *[]){"after", "before", "both", NULL}[value];
+}
+
 #define AT(member) .offset = offsetof(struct flame_settings, member)
 #define FLAG(member) OPTION_FLAG, AT(member), NULL
 #define TEXT(member) OPTION_TEXT, AT(member)
@@ -23,7 +35,8 @@ static const struct option_spec options[] = {
     {"hash", FLAG(hash), "colour by name, as is the default", .perl = true},
     {"random", FLAG(random), "other colours on each run", .perl = true},
     {"cp", FLAG(consistent_palette), "keep colours in ./palette.map", .perl = true},
-    {"width", OPTION_COUNT, AT(width), "PIXELS", "of the image (1200)", .perl = true},
+    {"width", OPTION_COUNT, AT(width), "PIXELS", "of the graph (the window; 1200 as an image)",
+     .perl = true},
     {"height", OPTION_COUNT, AT(frame_height), "PIXELS", "of a frame (16)", .perl = true},
     {"minwidth", TEXT(min_width_text), "N[%]", "leave out thinner frames (0.1 pixels)",
      .perl = true},
@@ -39,6 +52,15 @@ static const struct option_spec options[] = {
     {"inverted", FLAG(inverted), "draw an icicle graph", .perl = true},
     {"flamechart", FLAG(flamechart), "keep the input's order", .perl = true},
     {"negate", FLAG(negate), "flip a differential's sign and hue", .perl = true},
+    {"sort", OPTION_CHOICE, AT(sort), "KEY", "order siblings by name or weight",
+     .choice = flame_sort_name},
+    {"detail", OPTION_COUNT, AT(detail), "N", "frames kept for zooming (200000)"},
+    {"terminal", FLAG(terminal), "draw in text, as wide as the terminal"},
+    {"diff-by", OPTION_CHOICE, AT(diff_by), "KIND", "colour by self or total change",
+     .choice = flame_diff_by_name},
+    {"diff-width", OPTION_CHOICE, AT(diff_width), "SIDE", "take widths from after, before or both",
+     .choice = flame_diff_width_name},
+    {"colorblind", FLAG(colorblind), "show changes in orange and blue"},
     {"diff", FLAG(diff), "lines have two counts"},
     {"no-diff", FLAG(no_diff), "lines have one count"},
     {"workers", OPTION_COUNT, AT(parallelism.workers), "N", "use N threads (default: all CPUs)"},
@@ -58,6 +80,7 @@ void flame_settings_init(struct flame_settings *settings) {
         .font_type = "Verdana",
         .min_width_text = "0.1",
         .frame_height = 16,
+        .detail = 200000,
         .font_size = 12,
         .font_width = 0.59,
         .factor = 1,
@@ -106,6 +129,8 @@ static struct error *check_encoding(const char *name) {
 struct error *flame_settings_resolve(struct flame_settings *settings) {
     if (settings->diff && settings->no_diff)
         return error_create("--diff and --no-diff contradict each other; give one");
+    if (settings->flamechart && settings->sort == SORT_WEIGHT)
+        return error_create("a flame chart is in time order, so it takes no --sort weight");
     TRY(resolve_numbers(settings));
     const char **optional[] = {&settings->title,    &settings->subtitle,
                                &settings->notes,    &settings->encoding,

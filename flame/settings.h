@@ -6,6 +6,15 @@
 #include "lib/options.h"
 #include "lib/weight.h"
 
+enum sort { SORT_NAME, SORT_WEIGHT };
+enum diff_by { DIFF_BY_SELF, DIFF_BY_TOTAL };
+enum diff_width { DIFF_WIDTH_AFTER, DIFF_WIDTH_BEFORE, DIFF_WIDTH_BOTH };
+
+/* The names of those values, and NULL after the last. */
+const char *flame_sort_name(size_t value);
+const char *flame_diff_by_name(size_t value);
+const char *flame_diff_width_name(size_t value);
+
 /* Texts are NULL where no option gave them, unless they have a fixed default. */
 struct flame_settings {
     const char *title;
@@ -24,7 +33,13 @@ struct flame_settings {
     double font_size;
     double font_width;
     double factor;
+    unsigned detail;
     int palette;
+    int sort;
+    int diff_by;
+    int diff_width;
+    bool colorblind;
+    bool terminal;
     bool hash;
     bool random;
     bool consistent_palette;

@@ -3,8 +3,11 @@
 #include <strings.h>
 
 #include "flame/assets.h"
+#include "flame/legend.h"
+#include "flame/payload.h"
 #include "flame/svg_frames.h"
 #include "flame/xml.h"
+#include "lib/pipeline.h"
 
 /* A comment cannot hold `--`. */
 static void add_notes(struct buffer *out, const char *notes) {
@@ -19,6 +22,10 @@ static void add_notes(struct buffer *out, const char *notes) {
     buffer_add_string(out, " -->\n");
 }
 
+static bool is_dark(color_t color) {
+    return (color >> 16 & 0xFF) * 3 + (color >> 8 & 0xFF) * 6 + (color & 0xFF) < 1100;
+}
+
 static void open_document(struct buffer *out, const struct flame_settings *settings,
                           const struct layout *layout) {
     buffer_printf(out, "<?xml version=\"1.0\" encoding=\"%s\" standalone=\"no\"?>\n",
@@ -30,7 +37,11 @@ static void open_document(struct buffer *out, const struct flame_settings *setti
         "font-size=\"%g\" font-family=\"",
         layout->width, layout->height, layout->width, layout->height, settings->font_size);
     xml_add_text(out, span_of(settings->font_type));
-    buffer_add_string(out, ", sans-serif\">\n");
+    /* Only the default backgrounds follow the system's dark mode. */
+    buffer_printf(out, ", sans-serif\" class=\"flame%s\" style=\"--top:#%06x;--bottom:#%06x\">\n",
+                  settings->background_text ? is_dark(settings->background.top) ? " dark" : ""
+                                            : " auto",
+                  settings->background.top, settings->background.bottom);
     if (settings->notes)
         add_notes(out, settings->notes);
     buffer_printf(
@@ -38,7 +49,7 @@ static void open_document(struct buffer *out, const struct flame_settings *setti
         "<defs><linearGradient id=\"background\" x2=\"0\" y2=\"1\">"
         "<stop stop-color=\"#%06x\" offset=\"5%%\"/><stop stop-color=\"#%06x\" offset=\"95%%\"/>"
         "</linearGradient></defs>\n<style><![CDATA[\n%s]]></style>\n"
-        "<rect width=\"100%%\" height=\"100%%\" fill=\"url(#background)\"/>\n",
+        "<rect id=\"backdrop\" width=\"100%%\" height=\"100%%\" fill=\"url(#background)\"/>\n",
         settings->background.top, settings->background.bottom, viewer_style);
 }
 
@@ -54,25 +65,66 @@ static void add_text(struct buffer *out, const char *id, double x, double y, con
     buffer_add_string(out, "</text>\n");
 }
 
+/* The legend starts at the left of the foot, and the note on vanished stacks ends at its right. */
+static void add_foot(struct buffer *out, const struct graph *graph, const struct layout *layout) {
+    const struct flame_settings *settings = graph->settings;
+    double size = settings->font_size, x = LAYOUT_MARGIN,
+           y = layout->height - layout->bottom / 2 + size / 3;
+    struct legend_entry entries[MOST_LEGEND_ENTRIES];
+    buffer_add_string(out, "<g id=\"legend\">");
+    for (size_t i = 0, count = legend_of(graph, entries); i < count; i++) {
+        buffer_printf(out,
+                      "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" fill=\"#%06x\"/><text "
+                      "x=\"%g\" y=\"%g\">%s</text>",
+                      x, y - size * 0.85, size, size, entries[i].color, x + size * 1.3, y,
+                      entries[i].label);
+        x += size * (2.5 + settings->font_width * (double)strlen(entries[i].label));
+    }
+    buffer_add_string(out, "</g>\n");
+    struct buffer note = {0};
+    legend_add_vanished(&note, graph);
+    if (note.size)
+        add_text(out, "vanished", layout->width - LAYOUT_MARGIN, y, buffer_string(&note));
+    buffer_deinit(&note);
+}
+
+struct parts {
+    struct graph *graph;
+    const struct layout *layout;
+    struct buffer payload;
+    struct buffer frames;
+};
+
+static void make_part(void *context, size_t first, size_t end) {
+    struct parts *parts = context;
+    (void)end;
+    if (first)
+        payload_add(&parts->payload, parts->graph);
+    else
+        svg_add_frames(&parts->frames, parts->graph, parts->layout);
+}
+
 void svg_add_graph(struct buffer *out, struct graph *graph) {
     const struct flame_settings *settings = graph->settings;
     struct layout layout;
     layout_init(&layout, settings, graph);
-    double heading = settings->font_size * 2, foot = layout.height - layout.bottom / 2 + 4;
+    struct parts parts = {graph, &layout};
+    /* With --cp the frames add to the palette map, which the payload reads. */
+    pipeline_for(2, 1, make_part, &parts,
+                 settings->consistent_palette ? 1 : settings->parallelism.workers);
+
     open_document(out, settings, &layout);
-    add_text(out, "title", layout.width / 2, heading, settings->title);
+    /* The script comes first, so that a browser never lays out the frames that it replaces. */
+    buffer_printf(out, "<script data-profile=\"%s\"><![CDATA[\n%s]]></script>\n",
+                  buffer_string(&parts.payload), viewer_script);
+    add_text(out, "title", layout.width / 2, settings->font_size * 2, settings->title);
     if (settings->subtitle)
-        add_text(out, "subtitle", layout.width / 2, heading * 2, settings->subtitle);
-    add_text(out, "unzoom", LAYOUT_MARGIN, heading, "");
-    add_text(out, "search", layout.width - LAYOUT_MARGIN, heading, "");
-    add_text(out, "details", LAYOUT_MARGIN, foot, "");
-    add_text(out, "matched", layout.width - LAYOUT_MARGIN, foot, "");
-    svg_add_frames(out, graph, &layout);
-    buffer_printf(out, "<script data-letter=\"%g\" data-nametype=\"",
-                  settings->font_size * settings->font_width);
-    xml_add_text(out, span_of(settings->name_type));
-    buffer_printf(out, "\"><![CDATA[\n%s]]></script>\n", viewer_script);
+        add_text(out, "subtitle", layout.width / 2, settings->font_size * 4, settings->subtitle);
+    add_foot(out, graph, &layout);
+    buffer_add(out, buffer_span(&parts.frames));
     close_document(out, settings);
+    buffer_deinit(&parts.payload);
+    buffer_deinit(&parts.frames);
 }
 
 void svg_add_failure(struct buffer *out, const struct flame_settings *settings,

@@ -1,10 +1,8 @@
 #include "flame/svg_frames.h"
 
-#include <math.h>
-
+#include "flame/label.h"
 #include "flame/xml.h"
 #include "lib/tag.h"
-#include "lib/utf8.h"
 
 enum { LABEL_INDENT = 3, SHORTEST_LABEL = 3 };
 
@@ -12,6 +10,7 @@ struct painter {
     struct buffer *out;
     struct graph *graph;
     const struct layout *layout;
+    struct buffer label;
 };
 
 /* Appends ` name="12.34"`. */
@@ -23,33 +22,21 @@ static void add_pixels(struct buffer *out, struct span name, double value) {
     buffer_add_char(out, '"');
 }
 
-static void add_count(struct buffer *out, const struct graph *graph, weight_t weight) {
-    long double scaled = (long double)weight * graph->settings->factor;
-    if (graph->settings->factor == 1)
-        weight_format_grouped(out, weight);
-    else if (scaled > (long double)WEIGHT_MAX)
-        buffer_printf(out, "%.0Lf", scaled / WEIGHT_ONE);
-    else if (graph->fractional)
-        weight_format_grouped(out, (weight_t)rintl(scaled));
-    else
-        weight_format_grouped(out, (weight_t)rintl(scaled / WEIGHT_ONE) * WEIGHT_ONE);
-}
-
 static void add_title(struct buffer *out, const struct graph *graph, const struct box *box) {
     xml_add_text(out, box->depth ? tag_strip(box->name) : SPAN("all"));
     buffer_add(out, SPAN(" ("));
-    add_count(out, graph, box->weight);
+    graph_add_count(out, graph, box->depth ? box->total[AFTER] : graph->whole_after);
     buffer_add_char(out, ' ');
     xml_add_text(out, span_of(graph->count_name));
     if (!box->depth) {
         buffer_add(out, SPAN(", 100%)"));
         return;
     }
-    buffer_printf(out, ", %.2f%%", weight_percent(box->weight, graph->whole));
+    buffer_printf(out, ", %.2f%%", weight_percent(box->total[AFTER], graph->whole_after));
     if (graph->differential) {
-        double change = graph_change(graph, box);
+        double change = graph_change(graph, box->self);
         buffer_printf(out, "; %s%.2f%%", change > 0 ? "+" : "",
-                      100 * change / weight_to_double(graph->whole));
+                      graph->whole_after ? 100 * change / weight_to_double(graph->whole_after) : 0);
     }
     buffer_add_char(out, ')');
 }
@@ -63,26 +50,16 @@ static void add_rgb(struct buffer *out, color_t color) {
 }
 
 static void add_fill(struct buffer *out, struct graph *graph, const struct box *box) {
-    const struct flame_settings *settings = graph->settings;
-    color_t color;
-    if (palette_separator_color(box->name, &color)) {
-        add_rgb(out, color);
-    } else if (graph->differential) {
-        double largest = weight_to_double(MAX(graph->largest_change, 1));
-        add_rgb(out, palette_change_color(graph_change(graph, box) / largest));
-    } else {
-        color = box->waker && palette_shows_wakers(settings->palette)
-                    ? palette_waker_color(box->name, settings->color_seed)
-                    : palette_color(settings->palette, box->name, settings->color_seed);
-        if (settings->consistent_palette)
-            xml_add_text(out, palette_map_color(&graph->palette_map, box->name, color));
-        else
-            add_rgb(out, color);
-    }
+    color_t grey;
+    if (graph->settings->consistent_palette && !graph->differential &&
+        !palette_separator_color(box->name, &grey))
+        xml_add_text(out,
+                     palette_map_color(&graph->palette_map, box->name, graph_color(graph, box)));
+    else
+        add_rgb(out, graph_color(graph, box));
 }
 
-static void add_label(const struct painter *painter, const struct box *box, double x,
-                      double width) {
+static void add_label(struct painter *painter, const struct box *box, double x, double width) {
     const struct flame_settings *settings = painter->graph->settings;
     double room = (width - LABEL_INDENT) / (settings->font_size * settings->font_width);
     if (room < SHORTEST_LABEL)
@@ -95,13 +72,13 @@ static void add_label(const struct painter *painter, const struct box *box, doub
                layout_y(painter->layout, box->depth) + (painter->layout->row - 1) / 2 +
                    settings->font_size / 3);
     buffer_add_char(out, '>');
-    bool fits = (double)utf8_length(name) <= room;
-    xml_add_text(out, fits ? name : utf8_head(name, (size_t)room - 2));
-    buffer_add_string(out, fits ? "</text>" : "..</text>");
+    label_fit(&painter->label, name, (size_t)room);
+    xml_add_text(out, buffer_span(&painter->label));
+    buffer_add(out, SPAN("</text>"));
 }
 
 static void add_box(const struct box *box, void *context) {
-    const struct painter *painter = context;
+    struct painter *painter = context;
     struct buffer *out = painter->out;
     const struct frame_markup *markup = nameattr_find(&painter->graph->nameattr, box->name);
     bool is_link = markup && markup->is_link;
@@ -115,7 +92,7 @@ static void add_box(const struct box *box, void *context) {
         add_title(out, painter->graph, box);
 
     double scale = (painter->layout->width - 2 * LAYOUT_MARGIN) / (double)painter->graph->whole;
-    double x = LAYOUT_MARGIN + (double)box->offset * scale, width = (double)box->weight * scale;
+    double x = LAYOUT_MARGIN + (double)box->offset * scale, width = (double)box->width * scale;
     buffer_add(out, SPAN("</title><rect"));
     add_pixels(out, SPAN("x"), x);
     add_pixels(out, SPAN("y"), layout_y(painter->layout, box->depth));
@@ -130,6 +107,8 @@ static void add_box(const struct box *box, void *context) {
 
 void svg_add_frames(struct buffer *out, struct graph *graph, const struct layout *layout) {
     buffer_add_string(out, "<g id=\"frames\">\n");
-    graph_walk(graph, layout->least, add_box, &(struct painter){out, graph, layout});
+    struct painter painter = {out, graph, layout};
+    graph_walk(graph, layout->least, add_box, &painter);
+    buffer_deinit(&painter.label);
     buffer_add_string(out, "</g>\n");
 }

@@ -3,7 +3,7 @@
 #include "lib/utf8.h"
 
 static bool is_plain(char c) {
-    return (signed char)c >= ' ' && c != '<' && c != '>' && c != '&' && c != '"';
+    return c >= ' ' && c < 0x7F && c != '<' && c != '>' && c != '&' && c != '"';
 }
 
 static bool is_allowed(uint64_t character) {
@@ -23,8 +23,9 @@ static void add_special(struct buffer *out, uint32_t character) {
         buffer_add(out, SPAN("&quot;"));
     else if (!is_allowed(character))
         utf8_add(out, UTF8_REPLACEMENT);
-    else if (character < ' ')
-        buffer_printf(out, "&#%u;", character); /* A parser would normalise these. */
+    else if (utf8_is_control(character))
+        buffer_printf(out, "&#%u;",
+                      character); /* A parser would normalise some, and a terminal obey others. */
     else
         utf8_add(out, character);
 }

@@ -46,7 +46,6 @@ struct span utf8_head(struct span text, size_t count) {
 void utf8_add_printable(struct buffer *out, struct span text) {
     while (text.size) {
         uint32_t character = utf8_next(&text);
-        bool control = character < 0x20 || (character >= 0x7F && character < 0xA0);
-        utf8_add(out, control ? UTF8_REPLACEMENT : character);
+        utf8_add(out, utf8_is_control(character) ? UTF8_REPLACEMENT : character);
     }
 }

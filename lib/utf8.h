@@ -10,6 +10,10 @@ uint32_t utf8_next(struct span *text);
 
 void utf8_add(struct buffer *out, uint32_t character);
 
+static inline bool utf8_is_control(uint32_t character) {
+    return character < 0x20 || (character >= 0x7F && character < 0xA0);
+}
+
 /* The number of characters. */
 size_t utf8_length(struct span text);
 

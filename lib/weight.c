@@ -85,6 +85,15 @@ weight_t weight_scale(weight_t weight, weight_t to, weight_t from) {
     return quotient;
 }
 
+weight_t weight_gcd(weight_t a, weight_t b) {
+    while (a) {
+        weight_t rest = b % a;
+        b = a;
+        a = rest;
+    }
+    return b;
+}
+
 static void add_whole(struct buffer *out, uint64_t whole, bool grouped) {
     uint64_t unit = 1;
     while (grouped && whole / unit >= 1000)

@@ -37,6 +37,9 @@ MUST_CHECK struct error *weight_add(weight_t *sum, weight_t weight);
 /* WEIGHT * TO / FROM, rounded down. WEIGHT is at most FROM, which is not 0. */
 weight_t weight_scale(weight_t weight, weight_t to, weight_t from);
 
+/* The greatest common divisor. That of 0 and a weight is the weight. */
+weight_t weight_gcd(weight_t a, weight_t b);
+
 /* Appends 1234.5, or 1,234.5. */
 void weight_format(struct buffer *out, weight_t weight);
 void weight_format_grouped(struct buffer *out, weight_t weight);

@@ -45,5 +45,5 @@ lint: node_modules
 format:
 	clang-format -i $(C_FILES)
 
-bench: all
+bench: all node_modules
 	bench/run $(BIN) $(BENCH_DATA)

@@ -32,11 +32,11 @@ load helpers
 @test "flame: a differential is red where it grew, unless negated" {
     difffold "$FOLDED"/shift.{before,after}.folded >in
     flame in >svg
-    attribute grew fill <svg | gives 'rgb(255,0,0)'
+    attribute grew fill <svg | gives 'rgb(255,60,60)'
     attribute same fill <svg | gives 'rgb(255,255,255)'
     titles <svg | holds 'shrank (20 samples, 20.00%; -30.00%)'
     flame --negate in >svg
-    attribute grew fill <svg | gives 'rgb(0,0,255)'
+    attribute grew fill <svg | gives 'rgb(90,90,255)'
     titles <svg | holds 'shrank (20 samples, 20.00%; +30.00%)'
 }
 
@@ -109,4 +109,35 @@ hue() {
 @test "flame: without usable input it draws the reason" {
     refuses 'no samples' flame <<<'a 0'
     xmllint --xpath 'string(/)' out | holds 'no samples'
+}
+
+@test "flame: the rust, python and space palettes, with a legend" {
+    for stack in shop::f '<core::A as B>::f' memcpy; do hue rust "$stack"; done | gives green yellow red
+    for stack in 'f (a.py:1)' 'py::f:/usr/lib/python3/os.py' _PyEval; do hue python "$stack"; done | gives green aqua yellow
+    for stack in 'f_[.]' 'f_[k]' 'f_[j]'; do hue space "$stack"; done | gives blue orange green
+    flame --colors space <<<'f 1' | xmllint --xpath 'string(//*[@id="legend"])' - | holds userkernel
+}
+
+@test "flame: --sort weight puts the widest sibling first" {
+    lines 'a;x 1' 'a;y 2' 'b 7' | flame --sort weight --width 120 >svg
+    for name in b a y x; do attribute "$name" x <svg; done | gives 10 80 80 100
+    refuses 'time order' flame --sort weight --flamechart
+}
+
+@test "flame: widths and colours of a differential can follow either side" {
+    lines 'gone;f 3 0' 'same 1 1' >in
+    flame in | holds 'Stacks that vanished had 3 samples, 75.00% of before.'
+    flame --diff-width before --width 120 in | attribute gone width | gives 75
+    flame --diff-width both --width 120 --diff-by total --colorblind in >svg
+    attribute gone width <svg | gives 60
+    attribute gone fill <svg | gives 'rgb(60,140,255)'
+}
+
+@test "flame: --terminal" {
+    lines 'main;parse 3' $'main;\e[2Jreply 1' >in
+    NO_COLOR=1 COLUMNS=32 flame --terminal in 2>/dev/null | gives 'Flame Graph: 4 samples' \
+        '|all____________________________' '|main 100.0%____________________' '|?[2Jr..|parse 75.0%____________'
+    in_terminal 'stty cols 50; NO_COLOR=1 flame --terminal in' | awk 'NR == 2 { print length }' | gives 51
+    NO_COLOR='' flame --terminal in | holds $'\e[38;5;16;48;'
+    in_terminal 'flame in' | tail -n 1 | holds --terminal
 }

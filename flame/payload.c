@@ -1,0 +1,217 @@
+#include "flame/payload.h"
+
+#include <stdlib.h>
+
+#include "flame/detail.h"
+#include "flame/label.h"
+#include "flame/legend.h"
+#include "lib/deflate.h"
+#include "lib/json.h"
+#include "lib/tag.h"
+#include "lib/varint.h"
+
+struct packer {
+    const struct graph *graph;
+    id_list names; /* Those that are embedded, by the viewer's ids. */
+    weight_t unit; /* Every weight is a multiple of it. */
+    uint64_t left_out;
+    size_t branch_count;
+    struct buffer branches;
+    struct buffer bytes;
+};
+
+static void add_weights(struct packer *packer, const weight_t weights[COLUMNS]) {
+    for (int column = 0; column <= (packer->graph->differential ? BEFORE : AFTER); column++)
+        varint_add(&packer->branches, weights[column] / packer->unit);
+}
+
+static void add_branch(struct packer *packer, const struct branch *branch, uint32_t length,
+                       uint32_t *ids) {
+    const struct tree *tree = &packer->graph->tree;
+    static const weight_t none[COLUMNS];
+    varint_add(&packer->branches, branch->from);
+    varint_add(&packer->branches, length);
+    add_weights(packer,
+                (weight_t[]){tree_weight(tree, branch, AFTER), tree_weight(tree, branch, BEFORE)});
+    add_weights(packer, branch->from + length == branch->to ? branch->self : none);
+    if (packer->graph->settings->flamechart)
+        add_weights(packer, tree->offsets[branch->first_row]);
+    const uint32_t *frames = tree_frames(tree, branch) + branch->from;
+    for (uint32_t i = 0; i < length; i++) {
+        if (!ids[frames[i]]) {
+            *VECTOR_PUSH(packer->names) = frames[i];
+            ids[frames[i]] = (uint32_t)packer->names.count;
+        }
+        varint_add(&packer->branches, ids[frames[i]] - 1);
+    }
+    packer->branch_count++;
+}
+
+static void add_branches(struct packer *packer) {
+    const struct graph *graph = packer->graph;
+    for (size_t row = 0; row < graph->tree.rows.count; row++)
+        for (int column = 0; column <= (graph->differential ? BEFORE : AFTER); column++)
+            packer->unit = weight_gcd(packer->unit, graph->tree.offsets[row + 1][column]);
+    uint32_t *lengths = detail_choose(graph, &packer->left_out);
+    uint32_t *ids = xcalloc(names_count(&graph->profile.names), sizeof *ids);
+    for (size_t i = 0; i < graph->tree.branches.count; i++)
+        if (lengths[i])
+            add_branch(packer, &graph->tree.branches.items[i], lengths[i], ids);
+    free(ids);
+    free(lengths);
+}
+
+static void add_text(struct buffer *out, const char *key, const char *text) {
+    buffer_printf(out, "\"%s\":", key);
+    json_add_string(out, span_of(text ? text : ""));
+    buffer_add_char(out, ',');
+}
+
+static void add_number(struct buffer *out, const char *key, double number) {
+    buffer_printf(out, "\"%s\":%.17g,", key, number);
+}
+
+static void add_settings(struct buffer *out, const struct flame_settings *settings) {
+    add_text(out, "title", settings->title);
+    add_text(out, "subtitle", settings->subtitle);
+    add_text(out, "nameType", settings->name_type);
+    add_text(out, "sort", flame_sort_name((size_t)settings->sort));
+    add_text(out, "diffBy", flame_diff_by_name((size_t)settings->diff_by));
+    add_text(out, "diffWidth", flame_diff_width_name((size_t)settings->diff_width));
+    add_number(out, "width", settings->width);
+    add_number(out, "rowHeight", settings->frame_height);
+    add_number(out, "minWidth", settings->min_width);
+    add_number(out, "minWidthIsPercent", settings->min_width_is_percent);
+    add_number(out, "factor", settings->factor);
+    add_number(out, "inverted", settings->inverted);
+    add_number(out, "chart", settings->flamechart);
+    add_number(out, "negate", settings->negate);
+    add_number(out, "showsWakers", palette_shows_wakers(settings->palette));
+    add_number(out, "grew", palette_change_color(1, settings->colorblind));
+    add_number(out, "shrank", palette_change_color(-1, settings->colorblind));
+}
+
+static void add_legend(struct buffer *out, const struct graph *graph) {
+    struct legend_entry entries[MOST_LEGEND_ENTRIES];
+    buffer_add_string(out, "\"legend\":[");
+    for (size_t i = 0, count = legend_of(graph, entries); i < count; i++)
+        buffer_printf(out, "%s[\"%s\",%u]", i ? "," : "", entries[i].label, entries[i].color);
+    buffer_add_string(out, "],");
+}
+
+/* What palette.map and --nameattr say, as [id, colour, attributes, title] for the names they cover.
+ */
+static void add_extras(struct buffer *out, const struct packer *packer) {
+    const struct graph *graph = packer->graph;
+    buffer_add_string(out, "\"extras\":[");
+    for (size_t id = 0, count = 0; id < packer->names.count; id++) {
+        struct span name = names_get(&graph->profile.names, packer->names.items[id]);
+        struct span color = palette_map_find(&graph->palette_map, name);
+        const struct frame_markup *markup = nameattr_find(&graph->nameattr, name);
+        if (!color.size && !markup)
+            continue;
+        buffer_printf(out, "%s[%zu", count++ ? "," : "", id);
+        const struct span texts[] = {color, markup ? markup->attributes : SPAN(""),
+                                     markup ? markup->title : SPAN("")};
+        for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+            buffer_add_char(out, ',');
+            json_add_string(out, texts[i]);
+        }
+        buffer_add_char(out, ']');
+    }
+    buffer_add_char(out, ']');
+}
+
+static void add_description(struct packer *packer) {
+    const struct graph *graph = packer->graph;
+    const struct flame_settings *settings = graph->settings;
+    const weight_t *totals = graph->profile.totals;
+    struct buffer *out = &packer->bytes, vanished = {0};
+    buffer_add_char(out, '{');
+    add_settings(out, settings);
+    add_legend(out, graph);
+    legend_add_vanished(&vanished, graph);
+    add_text(out, "vanished", buffer_string(&vanished));
+    add_text(out, "countName", graph->count_name);
+    add_number(out, "differential", graph->differential);
+    add_number(out, "unit", weight_to_double(packer->unit));
+    add_number(out, "after", (double)totals[AFTER] / (double)packer->unit);
+    add_number(out, "before",
+               graph->differential ? (double)totals[BEFORE] / (double)packer->unit : 0);
+    add_number(out, "total", (double)settings->total / (double)packer->unit);
+    add_number(out, "samples",
+               graph->differential ? 0 : header_samples(&graph->header, totals[AFTER]));
+    add_number(out, "estimated", header_is_estimate(&graph->header, totals[AFTER]));
+    add_number(out, "leftOut", (double)packer->left_out);
+    add_number(out, "names", (double)packer->names.count);
+    add_number(out, "branches", (double)packer->branch_count);
+    add_extras(out, packer);
+    buffer_add_string(out, "}\n");
+    buffer_deinit(&vanished);
+}
+
+static bool is_ascii(char c) {
+    return !(c & 0x80);
+}
+
+/* A form that ends the one before is written as a `;`, which no name holds, and its length. */
+static void add_labels(struct buffer *out, struct span name) {
+    size_t before = out->size, before_end = before;
+    for (int form = 0; form < LABEL_FORMS; form++) {
+        size_t start = out->size;
+        label_add_form(out, name, (enum label_form)form);
+        struct span label = span_skip(buffer_span(out), start);
+        if (form && span_all(label, is_ascii) &&
+            span_ends(span_skip(span_head(buffer_span(out), before_end), before), label)) {
+            out->size = start;
+            buffer_add_char(out, ';');
+            buffer_add_number(out, label.size);
+        } else {
+            before = start;
+            before_end = out->size;
+        }
+        buffer_add_char(out, '\n');
+    }
+}
+
+static void add_names(struct packer *packer) {
+    const struct graph *graph = packer->graph;
+    struct buffer *out = &packer->bytes, colors = {0};
+    for (size_t id = 0; id < packer->names.count; id++) {
+        struct span name = names_get(&graph->profile.names, packer->names.items[id]);
+        add_labels(out, tag_strip(name));
+        varint_add(&colors, tag_of(name));
+        varint_add(&colors, graph_name_color(graph, name, false));
+        if (palette_shows_wakers(graph->settings->palette))
+            varint_add(&colors, graph_name_color(graph, name, true));
+    }
+    buffer_add(out, buffer_span(&colors));
+    buffer_deinit(&colors);
+}
+
+static void add_base64(struct buffer *out, struct span bytes) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    unsigned bits = 0, count = 0;
+    for (size_t i = 0; i < bytes.size; i++) {
+        bits = bits << 8 | (unsigned char)bytes.data[i];
+        for (count += 8; count >= 6; count -= 6)
+            buffer_add_char(out, digits[bits >> (count - 6) & 63]);
+    }
+    if (count)
+        buffer_add_char(out, digits[bits << (6 - count) & 63]);
+}
+
+void payload_add(struct buffer *out, const struct graph *graph) {
+    struct packer packer = {.graph = graph};
+    struct buffer packed = {0};
+    add_branches(&packer);
+    add_description(&packer);
+    add_names(&packer);
+    buffer_add(&packer.bytes, buffer_span(&packer.branches));
+    deflate_gzip(&packed, buffer_span(&packer.bytes));
+    add_base64(out, buffer_span(&packed));
+    buffer_deinit(&packed);
+    buffer_deinit(&packer.bytes);
+    buffer_deinit(&packer.branches);
+    free(packer.names.items);
+}

@@ -1,0 +1,149 @@
+#include "flame/terminal.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+
+#include "flame/label.h"
+#include "flame/legend.h"
+#include "lib/tag.h"
+#include "lib/utf8.h"
+
+enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 10000, FIRST_WIDE_CHARACTER = 0x1100 };
+
+enum colors { COLORS_NONE, COLORS_256, COLORS_TRUE };
+
+struct text_row {
+    struct buffer text;
+    size_t columns;
+};
+
+struct screen {
+    const struct graph *graph;
+    size_t columns;
+    enum colors colors;
+    VECTOR(struct text_row) rows;
+    struct buffer label;
+};
+
+static size_t find_columns(const struct flame_settings *settings) {
+    uint64_t columns = settings->width;
+    struct winsize size;
+    for (int fd = 1; fd <= 2 && !columns; fd++)
+        if (ioctl(fd, TIOCGWINSZ, &size) == 0)
+            columns = size.ws_col;
+    const char *variable = getenv("COLUMNS");
+    if (!columns && variable)
+        span_to_decimal(span_of(variable), &columns);
+    return columns ? MIN(columns, MOST_COLUMNS) : USUAL_COLUMNS;
+}
+
+static enum colors find_colors(void) {
+    const char *none = getenv("NO_COLOR"), *kind = getenv("COLORTERM");
+    if (none && *none)
+        return COLORS_NONE;
+    return kind && (strcmp(kind, "truecolor") == 0 || strcmp(kind, "24bit") == 0) ? COLORS_TRUE
+                                                                                  : COLORS_256;
+}
+
+/* The 256 colours hold a cube whose levels are 0, 95, 135, 175, 215 and 255. */
+static unsigned cube_level(unsigned channel) {
+    return channel < 48 ? 0 : channel < 115 ? 1 : (channel - 35) / 40;
+}
+
+static void start_color(struct buffer *out, enum colors colors, color_t color) {
+    unsigned red = color >> 16 & 0xFF, green = color >> 8 & 0xFF, blue = color & 0xFF;
+    if (colors == COLORS_TRUE)
+        buffer_printf(out, "\033[38;5;16;48;2;%u;%u;%um", red, green, blue);
+    else if (colors == COLORS_256)
+        buffer_printf(out, "\033[38;5;16;48;5;%um",
+                      16 + 36 * cube_level(red) + 6 * cube_level(green) + cube_level(blue));
+}
+
+static void end_color(struct buffer *out, enum colors colors) {
+    buffer_add_string(out, colors ? "\033[0m" : "");
+}
+
+/* Each character must take one column, or the rows would drift apart. */
+static size_t add_cells(struct buffer *out, struct span text) {
+    size_t cells = 0;
+    for (; text.size; cells++) {
+        uint32_t character = utf8_next(&text);
+        bool combining = character >= 0x300 && character < 0x370;
+        utf8_add(out, utf8_is_control(character) || combining || character >= FIRST_WIDE_CHARACTER
+                          ? '?'
+                          : character);
+    }
+    return cells;
+}
+
+static size_t column_of(const struct screen *screen, weight_t offset) {
+    return (size_t)llround((double)offset / (double)screen->graph->whole * (double)screen->columns);
+}
+
+static void add_box(const struct box *box, void *context) {
+    struct screen *screen = context;
+    const struct graph *graph = screen->graph;
+    size_t start = column_of(screen, box->offset),
+           end = column_of(screen, box->offset + box->width);
+    if (start == end)
+        return;
+    while (screen->rows.count <= box->depth)
+        *VECTOR_PUSH(screen->rows) = (struct text_row){0};
+    struct text_row *row = &screen->rows.items[box->depth];
+    size_t room = end - start - 1;
+    label_fit(&screen->label, box->depth ? tag_strip(box->name) : SPAN("all"), room);
+    if (box->depth && utf8_length(buffer_span(&screen->label)) + sizeof " 100.0%" <= room)
+        buffer_printf(&screen->label, " %.1f%%",
+                      weight_percent(box->total[AFTER], graph->whole_after));
+    buffer_printf(&row->text, "%*s", (int)(start - row->columns), "");
+    start_color(&row->text, screen->colors, graph_color(graph, box));
+    buffer_add_char(&row->text, '|');
+    size_t cells = add_cells(&row->text, buffer_span(&screen->label));
+    for (; cells < room; cells++)
+        buffer_add_char(&row->text, screen->colors ? ' ' : '_');
+    end_color(&row->text, screen->colors);
+    row->columns = end;
+}
+
+static void add_rows(struct buffer *out, struct screen *screen) {
+    const struct graph *graph = screen->graph;
+    graph_walk(graph, MAX(graph->whole / screen->columns, 1), add_box, screen);
+    for (size_t i = 0; i < screen->rows.count; i++) {
+        buffer_add(out, buffer_span(&screen->rows.items[i].text));
+        buffer_add_char(out, '\n');
+        buffer_deinit(&screen->rows.items[i].text);
+    }
+}
+
+static void add_line(struct buffer *out, const struct screen *screen, struct buffer *line) {
+    add_cells(out, utf8_head(buffer_span(line), screen->columns));
+    buffer_add_string(out, line->size ? "\n" : "");
+    line->size = 0;
+}
+
+void terminal_add_graph(struct buffer *out, const struct graph *graph) {
+    const struct flame_settings *settings = graph->settings;
+    struct screen screen = {graph, find_columns(settings), find_colors()};
+    struct buffer line = {0};
+    buffer_printf(&line, "%s: ", settings->title);
+    graph_add_count(&line, graph, graph->whole_after);
+    buffer_printf(&line, " %s", graph->count_name);
+    add_line(out, &screen, &line);
+    buffer_add_string(&line, settings->subtitle ? settings->subtitle : "");
+    add_line(out, &screen, &line);
+    add_rows(out, &screen);
+
+    struct legend_entry entries[MOST_LEGEND_ENTRIES];
+    for (size_t i = 0, count = screen.colors ? legend_of(graph, entries) : 0; i < count; i++) {
+        start_color(out, screen.colors, entries[i].color);
+        buffer_printf(out, " %s ", entries[i].label);
+        end_color(out, screen.colors);
+        buffer_add_char(out, i + 1 < count ? ' ' : '\n');
+    }
+    legend_add_vanished(&line, graph);
+    add_line(out, &screen, &line);
+    buffer_deinit(&line);
+    buffer_deinit(&screen.label);
+    free(screen.rows.items);
+}

@@ -1,0 +1,165 @@
+// Draws the rows that are in sight, so the cost follows the window's size and not the profile's.
+import { colorOf } from "./colors.js";
+import { walk } from "./tree.js";
+
+/** @typedef {import("./tree.js").Frame} Frame */
+/** @typedef {import("./view.js").View} View */
+
+const MARGIN = 10;
+const THINNEST = 0.25;
+const LABEL_INDENT = 3;
+const TYPICAL_NAME = "std::vector<Node>::push_back parseSourceFile do_syscall_64";
+
+/**
+ * @param {string[]} labels
+ * @param {number} room In characters.
+ */
+function fitLabel(labels, room) {
+  return labels.find((label) => label.length <= room) ?? `${labels[labels.length - 1].slice(0, room - 1)}\u2026`;
+}
+
+export class Picture {
+  /**
+   * @param {HTMLElement} scroller Holds a sheet as large as the graph, which holds the canvas.
+   * @param {View} view
+   * @param {string} font
+   */
+  constructor(scroller, view, font) {
+    this.scroller = scroller;
+    this.sheet = /** @type {HTMLElement} */ (scroller.firstElementChild);
+    this.canvas = /** @type {HTMLCanvasElement} */ (this.sheet.firstElementChild);
+    this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    this.view = view;
+    this.font = this.context.font = font;
+    this.letterWidth = this.context.measureText(TYPICAL_NAME).width / TYPICAL_NAME.length;
+    this.row = view.info.rowHeight;
+    this.height = 0;
+    this.scale = 1;
+    this.least = 0;
+  }
+
+  get isIcicle() {
+    return Boolean(this.view.state.icicle);
+  }
+
+  /** @param {number} depth */
+  top(depth) {
+    return this.isIcicle ? depth * this.row : this.height - (depth + 1) * this.row;
+  }
+
+  /**
+   * A frame's left edge and width on the sheet. The zoom's callers span all of it.
+   * @param {Frame} frame
+   */
+  extent(frame) {
+    const { zoom, span } = this.view;
+    return frame.depth <= zoom.depth ? [MARGIN, span * this.scale] : [MARGIN + (frame.x - zoom.x) * this.scale, frame.width * this.scale];
+  }
+
+  /**
+   * Sizes the sheet, keeping the root's end of it where it was.
+   * @param {Frame | null} selected
+   */
+  measure(selected) {
+    const { info, zoom, span } = this.view;
+    const fromRoot = this.height - this.scroller.scrollTop - this.canvas.clientHeight;
+    // A scroll bar takes width, which changes the depth, so a second round settles both.
+    for (let round = 0, last = 0; round < 2; round++) {
+      const width = info.width || this.scroller.clientWidth;
+      if (width === last) break;
+      last = width;
+      this.scale = Math.max(width - 2 * MARGIN, 1) / (span || 1);
+      this.least = Math.max(info.minWidthIsPercent ? (span * info.minWidth) / 100 : info.minWidth / this.scale, THINNEST / this.scale);
+      let depth = selected?.depth ?? 0;
+      walk(zoom, (frame) => frame.width >= this.least && void (depth = Math.max(depth, frame.depth)));
+      this.height = Math.max((depth + 1) * this.row + 2, this.scroller.clientHeight);
+      this.canvas.style.cssText = "width:0;height:0";
+      this.sheet.style.cssText = `height:${this.height}px;width:${info.width ? `${width}px` : "auto"}`;
+    }
+    const { clientWidth, clientHeight } = this.scroller;
+    this.canvas.style.cssText = `width:${clientWidth}px;height:${clientHeight}px`;
+    this.canvas.width = clientWidth * devicePixelRatio;
+    this.canvas.height = clientHeight * devicePixelRatio;
+    if (!this.isIcicle) this.scroller.scrollTop = this.height - clientHeight - Math.max(fromRoot, 0);
+  }
+
+  /**
+   * Scrolls a frame into sight. With `lead`, puts it near the root's side, to show what it calls.
+   * @param {Frame} frame
+   * @param {boolean} [lead]
+   */
+  reveal(frame, lead) {
+    const { clientHeight, scrollTop } = this.scroller;
+    const highest = this.top(frame.depth) - 2 * this.row;
+    const lowest = this.top(frame.depth) + 3 * this.row - clientHeight;
+    this.scroller.scrollTop = lead ? (this.isIcicle ? highest : lowest) : Math.max(lowest, Math.min(highest, scrollTop));
+  }
+
+  /**
+   * The frame at a point of the canvas.
+   * @param {number} x
+   * @param {number} y
+   */
+  frameAt(x, y) {
+    const down = y + this.scroller.scrollTop;
+    const depth = Math.floor((this.isIcicle ? down : this.height - down) / this.row);
+    const offset = (x + this.scroller.scrollLeft - MARGIN) / this.scale;
+    const at = this.view.zoom.x + offset;
+    /** @type {Frame | null | undefined} */
+    let frame = offset >= 0 && offset < this.view.span ? this.view.zoom : null;
+    while (frame && frame.depth > depth) frame = frame.parent;
+    while (frame && frame.depth < depth) frame = frame.children.find((child) => child.width >= this.least && at >= child.x && at < child.x + child.width);
+    return frame ?? null;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {string} color
+   */
+  drawFrame(frame, color) {
+    const { context } = this;
+    const [x, width] = this.extent(frame);
+    const y = this.top(frame.depth);
+    context.fillStyle = color;
+    context.fillRect(x, y, width > 3 ? width - 0.5 : width, Math.max(this.row - 1, 1));
+    const room = Math.floor((width - 2 * LABEL_INDENT) / this.letterWidth);
+    if (room < 3) return;
+    context.fillStyle = "#000";
+    context.fillText(fitLabel(frame.name.labels, room), x + LABEL_INDENT, y + this.row / 2, width - 2 * LABEL_INDENT);
+  }
+
+  /** @param {(Frame | null)[]} outlined */
+  draw(outlined) {
+    const { context, view, scroller } = this;
+    const style = getComputedStyle(scroller);
+    const neutral = parseInt(style.getPropertyValue("--neutral").trim().slice(1).padEnd(6, "f"), 16);
+    const { scrollTop, scrollLeft, clientHeight } = scroller;
+    context.resetTransform();
+    context.clearRect(0, 0, this.canvas.width, this.canvas.height);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.translate(-scrollLeft, -scrollTop);
+    context.font = this.font;
+    context.textBaseline = "middle";
+    const first = Math.floor((this.isIcicle ? scrollTop : this.height - scrollTop - clientHeight) / this.row);
+    const last = first + Math.ceil(clientHeight / this.row);
+    const { zoom } = view;
+    let separator = Infinity;
+    walk(view.root, (frame) => {
+      const isCaller = frame.depth < zoom.depth;
+      const inside = frame.depth > zoom.depth ? frame.width >= this.least : isCaller ? frame.x <= zoom.x && zoom.x < frame.x + frame.width : frame === zoom;
+      if (!inside || frame.depth > last) return false;
+      if (frame.depth <= separator) separator = frame.name.text === "--" ? frame.depth : Infinity;
+      context.globalAlpha = isCaller ? 0.6 : 1;
+      if (frame.depth >= first) this.drawFrame(frame, colorOf(view, frame, frame.depth > separator, neutral));
+      return true;
+    });
+    context.globalAlpha = 1;
+    context.strokeStyle = style.color;
+    context.lineWidth = 1.5;
+    for (const frame of outlined) {
+      if (!frame) continue;
+      const [x, width] = this.extent(frame);
+      context.strokeRect(x, this.top(frame.depth), Math.max(width - 0.5, 1), this.row - 1);
+    }
+  }
+}

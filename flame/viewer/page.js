@@ -1,0 +1,69 @@
+// The elements of the page.
+import { COMMANDS } from "./commands.js";
+import { html } from "./dom.js";
+import { cssColor } from "./payload.js";
+
+/** @typedef {import("./payload.js").Description} Description */
+
+/** @param {Description} info */
+export function commandsFor(info) {
+  return COMMANDS.filter((command) => !command.differential || info.differential);
+}
+
+/** @param {Description} info */
+export function keyTable(info) {
+  const rows = commandsFor(info).map(({ key, help }) =>
+    html("tr", {}, html("td", {}, key.replace("Arrow", "").replace("Escape", "Esc")), html("td", {}, help)));
+  return html("table", { className: "keys" }, ...rows);
+}
+
+/** @param {Description} info */
+function legend(info) {
+  const entries = info.legend.map(([label, color]) => {
+    const swatch = html("i", {});
+    swatch.style.background = label === "same" ? "var(--neutral)" : cssColor(color);
+    return html("span", {}, swatch, label);
+  });
+  return html("span", { className: "legend" }, ...entries);
+}
+
+/**
+ * @param {SVGSVGElement} svg
+ * @param {Description} info
+ * @param {(key: string) => void} press
+ */
+export function buildPage(svg, info, press) {
+  /** @type {Map<string, HTMLButtonElement>} */
+  const buttons = new Map();
+  const button = (/** @type {string} */ key, label = "", className = "") => {
+    const title = `${COMMANDS.find((command) => command.key === key)?.help} (${key})`;
+    const made = html("button", { title, className, onclick: () => press(key) }, label);
+    // The keys must keep working after a click.
+    made.onmousedown = (event) => event.preventDefault();
+    buttons.set(key, made);
+    return made;
+  };
+  const page = {
+    buttons,
+    search: html("input", { placeholder: "Search (/)", spellcheck: false, ariaLabel: "Search by regular expression" }),
+    matched: html("span", { className: "matched", role: "status" }),
+    notes: html("span", { className: "notes" }),
+    scroller: html("div", { className: "scroller", tabIndex: 0 }, html("div", {}, html("canvas", {}))),
+    panel: html("aside", { hidden: true }),
+    name: html("span", { className: "name" }),
+    numbers: html("div", { className: "numbers" }),
+  };
+  const tools = commandsFor(info).filter((command) => command.label).map((command) => button(command.key));
+  const holder = document.createElementNS(svg.namespaceURI, "foreignObject");
+  holder.setAttribute("width", "100%");
+  holder.setAttribute("height", "100%");
+  holder.append(html("div", { className: "page" },
+    html("header", {},
+      html("div", { className: "bar" }, html("h1", {}, info.title, html("small", {}, info.subtitle)), ...tools,
+        html("span", { className: "bar" }, page.search, button("a", "Aa"), button("N", "\u2039"), button("n", "\u203a"))),
+      html("div", { className: "bar" }, legend(info), page.notes, "\u00a0", page.matched)),
+    html("main", {}, page.scroller, page.panel),
+    html("footer", {}, button("y", "Copy", "copy"), page.numbers, `${info.nameType} `, page.name)));
+  svg.append(holder);
+  return page;
+}
