@@ -126,12 +126,11 @@ static void add_description(struct packer *packer) {
     const struct graph *graph = packer->graph;
     const struct flame_settings *settings = graph->settings;
     const weight_t *totals = graph->profile.totals;
-    struct buffer *out = &packer->bytes, vanished = {0};
+    struct buffer *out = &packer->bytes;
     buffer_add_char(out, '{');
     add_settings(out, settings);
     add_legend(out, graph);
-    legend_add_vanished(&vanished, graph);
-    add_text(out, "vanished", buffer_string(&vanished));
+    add_number(out, "vanished", (double)graph->vanished / (double)packer->unit);
     add_text(out, "countName", graph->count_name);
     add_number(out, "differential", graph->differential);
     add_number(out, "unit", weight_to_double(packer->unit));
@@ -147,7 +146,6 @@ static void add_description(struct packer *packer) {
     add_number(out, "branches", (double)packer->branch_count);
     add_extras(out, packer);
     buffer_add_string(out, "}\n");
-    buffer_deinit(&vanished);
 }
 
 static bool is_ascii(char c) {

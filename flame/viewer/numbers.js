@@ -57,7 +57,8 @@ export function sampleCount(info, weight) {
  * @param {number} before
  */
 export function change(info, after, before) {
-  const size = (info.negate ? before - after : after - before) + 0;
+  // What is left of equal totals after `difffold -n` has rounded each stack is no change.
+  const size = Math.abs(after - before) < after * 1e-9 ? 0 : info.negate ? before - after : after - before;
   const sign = size > 0 ? "+" : "";
   return { amount: sign + amount(info, size), share: sign + percent(size, Math.max(info.after, info.total) || info.before) };
 }

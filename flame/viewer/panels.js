@@ -40,10 +40,12 @@ export function numbersOf(view, frame) {
 export function notesOf(view) {
   const { info, state } = view;
   const hidden = state.hide.split("\n");
+  const weight = `${amount(info, info.vanished)}, ${percent(info.vanished, info.before)}`;
+  const vanished = info.negate ? `Stacks that are new have ${weight} of their profile.` : `Stacks that vanished had ${weight} of before.`;
   return spans([
     view.root !== view.base && `Callers of ${view.root.name.labels[1]}, over the whole profile.`,
     state.hide && `Hidden: ${hidden.length > 1 ? `${hidden.length} functions` : hidden[0].slice(0, 80)}.`,
-    info.vanished && (view.width === "after" ? `${info.vanished} Press w to see them.` : info.vanished),
+    info.vanished && `${vanished}${view.width === "after" ? " Press w to see them." : ""}`,
     info.leftOut && `${grouped(info.leftOut)} thin frames were left out; raise --detail to keep them.`,
   ]);
 }

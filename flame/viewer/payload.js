@@ -13,9 +13,9 @@ import { Frame } from "./tree.js";
  */
 
 /**
- * @typedef {"title" | "subtitle" | "nameType" | "sort" | "diffBy" | "diffWidth" | "countName" | "vanished"} TextKey
+ * @typedef {"title" | "subtitle" | "nameType" | "sort" | "diffBy" | "diffWidth" | "countName"} TextKey
  * @typedef {"width" | "rowHeight" | "minWidth" | "minWidthIsPercent" | "factor" | "inverted" | "chart" | "negate"} SettingKey
- * @typedef {"showsWakers" | "grew" | "shrank" | "differential" | "unit" | "after" | "before" | "total"} GraphKey
+ * @typedef {"showsWakers" | "grew" | "shrank" | "differential" | "unit" | "after" | "before" | "total" | "vanished"} GraphKey
  * @typedef {"samples" | "estimated" | "leftOut" | "names" | "branches"} CountKey
  * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey, number> & {
  *   legend: [string, number][], extras: [number, string, string, string][] }} Description
