@@ -14,10 +14,11 @@ async function measure() {
     await new Promise((resolve) => setTimeout(resolve));
     return performance.now();
   };
-  const ours = document.querySelector("script[data-profile]");
+  const ours = document.querySelector(".live");
   while (ours && !document.querySelector(".ready")) await painted();
   const load = await painted();
-  const boxes = [...document.querySelectorAll("#frames rect")].map((rect) => {
+  const written = ours ? new DOMParser().parseFromString(await window.source(), "text/xml") : document;
+  const boxes = [...written.querySelectorAll("#frames rect")].map((rect) => {
     const [x, y, width] = ["x", "y", "width"].map((key) => parseFloat(rect.getAttribute(key)));
     return { rect, x, y, width };
   });
@@ -25,6 +26,7 @@ async function measure() {
   const target = boxes.filter((box) => box.width < root.width * 0.6).sort((a, b) => b.width - a.width || b.y - a.y)[0];
   const canvas = document.querySelector("canvas"), place = canvas?.getBoundingClientRect();
   const point = place && { clientX: target.x + target.width / 2, clientY: place.bottom - (root.y - target.y) - 8 };
+  await new Promise((resolve) => setTimeout(resolve, 500));
   const start = await painted();
   (canvas ?? target.rect).dispatchEvent(new MouseEvent("click", { bubbles: true, ...point }));
   const zoom = (await painted()) - start;
@@ -38,6 +40,7 @@ async function main(args) {
   for (let round = 0; round < ROUNDS; round++) {
     for (const graph of graphs) {
       const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
+      await page.exposeFunction("source", () => fs.readFileSync(graph.file, "utf8"));
       await page.goto(pathToFileURL(graph.file).href);
       graph.runs.push(await page.evaluate(measure));
       await page.close();

@@ -28,7 +28,7 @@ static size_t start_of_parts(struct span name, unsigned kept) {
 static struct span without_clone_suffix(struct span name) {
     static const char *const suffixes[] = {".isra", ".constprop", ".part.",
                                            ".cold", ".llvm.",     ".lto_priv"};
-    for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+    for (size_t i = 0; i < ARRAY_SIZE(suffixes) && span_find(name, '.'); i++) {
         const char *start = span_search(name, span_of(suffixes[i]));
         if (start && start > name.data)
             name = span_between(name.data, start);

@@ -10,55 +10,31 @@
 #include "lib/tag.h"
 #include "lib/varint.h"
 
-struct packer {
-    const struct graph *graph;
-    id_list names; /* Those that are embedded, by the viewer's ids. */
-    weight_t unit; /* Every weight is a multiple of it. */
-    uint64_t left_out;
-    size_t branch_count;
-    struct buffer branches;
-    struct buffer bytes;
-};
-
-static void add_weights(struct packer *packer, const weight_t weights[COLUMNS]) {
-    for (int column = 0; column <= (packer->graph->differential ? BEFORE : AFTER); column++)
-        varint_add(&packer->branches, weights[column] / packer->unit);
-}
-
-static void add_branch(struct packer *packer, const struct branch *branch, uint32_t length,
-                       uint32_t *ids) {
-    const struct tree *tree = &packer->graph->tree;
-    static const weight_t none[COLUMNS];
-    varint_add(&packer->branches, branch->from);
-    varint_add(&packer->branches, length);
-    add_weights(packer,
-                (weight_t[]){tree_weight(tree, branch, AFTER), tree_weight(tree, branch, BEFORE)});
-    add_weights(packer, branch->from + length == branch->to ? branch->self : none);
-    if (packer->graph->settings->flamechart)
-        add_weights(packer, tree->offsets[branch->first_row]);
-    const uint32_t *frames = tree_frames(tree, branch) + branch->from;
-    for (uint32_t i = 0; i < length; i++) {
-        if (!ids[frames[i]]) {
-            *VECTOR_PUSH(packer->names) = frames[i];
-            ids[frames[i]] = (uint32_t)packer->names.count;
-        }
-        varint_add(&packer->branches, ids[frames[i]] - 1);
-    }
-    packer->branch_count++;
-}
-
-static void add_branches(struct packer *packer) {
-    const struct graph *graph = packer->graph;
-    for (size_t row = 0; row < graph->tree.rows.count; row++)
+void payload_init(struct payload *payload, const struct graph *graph) {
+    const struct tree *tree = &graph->tree;
+    *payload = (struct payload){
+        graph, .ids = xcalloc(names_count(&graph->profile.names), sizeof *payload->ids)};
+    payload->lengths = detail_choose(graph, &payload->left_out);
+    for (size_t row = 1; row <= tree->rows.count; row++)
         for (int column = 0; column <= (graph->differential ? BEFORE : AFTER); column++)
-            packer->unit = weight_gcd(packer->unit, graph->tree.offsets[row + 1][column]);
-    uint32_t *lengths = detail_choose(graph, &packer->left_out);
-    uint32_t *ids = xcalloc(names_count(&graph->profile.names), sizeof *ids);
-    for (size_t i = 0; i < graph->tree.branches.count; i++)
-        if (lengths[i])
-            add_branch(packer, &graph->tree.branches.items[i], lengths[i], ids);
-    free(ids);
-    free(lengths);
+            payload->unit = weight_gcd(payload->unit, tree->offsets[row][column]);
+    for (size_t i = 0; i < tree->branches.count; i++) {
+        const struct branch *branch = &tree->branches.items[i];
+        payload->branch_count += payload->lengths[i] > 0;
+        for (uint32_t at = branch->from; at < branch->from + payload->lengths[i]; at++) {
+            uint32_t name = tree_frames(tree, branch)[at];
+            if (payload->ids[name])
+                continue;
+            *VECTOR_PUSH(payload->names) = name;
+            payload->ids[name] = (uint32_t)payload->names.count;
+        }
+    }
+}
+
+void payload_deinit(struct payload *payload) {
+    free(payload->lengths);
+    free(payload->names.items);
+    free(payload->ids);
 }
 
 static void add_text(struct buffer *out, const char *key, const char *text) {
@@ -101,11 +77,11 @@ static void add_legend(struct buffer *out, const struct graph *graph) {
 
 /* What palette.map and --nameattr say, as [id, colour, attributes, title] for the names they cover.
  */
-static void add_extras(struct buffer *out, const struct packer *packer) {
-    const struct graph *graph = packer->graph;
+static void add_extras(struct buffer *out, const struct payload *payload) {
+    const struct graph *graph = payload->graph;
     buffer_add_string(out, "\"extras\":[");
-    for (size_t id = 0, count = 0; id < packer->names.count; id++) {
-        struct span name = names_get(&graph->profile.names, packer->names.items[id]);
+    for (size_t id = 0, count = 0; id < payload->names.count; id++) {
+        struct span name = names_get(&graph->profile.names, payload->names.items[id]);
         struct span color = palette_map_find(&graph->palette_map, name);
         const struct frame_markup *markup = nameattr_find(&graph->nameattr, name);
         if (!color.size && !markup)
@@ -122,29 +98,28 @@ static void add_extras(struct buffer *out, const struct packer *packer) {
     buffer_add_char(out, ']');
 }
 
-static void add_description(struct packer *packer) {
-    const struct graph *graph = packer->graph;
+static void add_description(struct buffer *out, const struct payload *payload) {
+    const struct graph *graph = payload->graph;
     const struct flame_settings *settings = graph->settings;
     const weight_t *totals = graph->profile.totals;
-    struct buffer *out = &packer->bytes;
     buffer_add_char(out, '{');
     add_settings(out, settings);
     add_legend(out, graph);
-    add_number(out, "vanished", (double)graph->vanished / (double)packer->unit);
+    add_number(out, "vanished", (double)graph->vanished / (double)payload->unit);
     add_text(out, "countName", graph->count_name);
     add_number(out, "differential", graph->differential);
-    add_number(out, "unit", weight_to_double(packer->unit));
-    add_number(out, "after", (double)totals[AFTER] / (double)packer->unit);
+    add_number(out, "unit", weight_to_double(payload->unit));
+    add_number(out, "after", (double)totals[AFTER] / (double)payload->unit);
     add_number(out, "before",
-               graph->differential ? (double)totals[BEFORE] / (double)packer->unit : 0);
-    add_number(out, "total", (double)settings->total / (double)packer->unit);
+               graph->differential ? (double)totals[BEFORE] / (double)payload->unit : 0);
+    add_number(out, "total", (double)settings->total / (double)payload->unit);
     add_number(out, "samples",
                graph->differential ? 0 : header_samples(&graph->header, totals[AFTER]));
     add_number(out, "estimated", header_is_estimate(&graph->header, totals[AFTER]));
-    add_number(out, "leftOut", (double)packer->left_out);
-    add_number(out, "names", (double)packer->names.count);
-    add_number(out, "branches", (double)packer->branch_count);
-    add_extras(out, packer);
+    add_number(out, "leftOut", (double)payload->left_out);
+    add_number(out, "names", (double)payload->names.count);
+    add_number(out, "branches", (double)payload->branch_count);
+    add_extras(out, payload);
     buffer_add_string(out, "}\n");
 }
 
@@ -172,11 +147,11 @@ static void add_labels(struct buffer *out, struct span name) {
     }
 }
 
-static void add_names(struct packer *packer) {
-    const struct graph *graph = packer->graph;
-    struct buffer *out = &packer->bytes, colors = {0};
-    for (size_t id = 0; id < packer->names.count; id++) {
-        struct span name = names_get(&graph->profile.names, packer->names.items[id]);
+static void add_names(struct buffer *out, const struct payload *payload) {
+    const struct graph *graph = payload->graph;
+    struct buffer colors = {0};
+    for (size_t id = 0; id < payload->names.count; id++) {
+        struct span name = names_get(&graph->profile.names, payload->names.items[id]);
         add_labels(out, tag_strip(name));
         varint_add(&colors, tag_of(name));
         varint_add(&colors, graph_name_color(graph, name, false));
@@ -199,17 +174,48 @@ static void add_base64(struct buffer *out, struct span bytes) {
         buffer_add_char(out, digits[bits << (6 - count) & 63]);
 }
 
-void payload_add(struct buffer *out, const struct graph *graph) {
-    struct packer packer = {.graph = graph};
+/* Takes over BYTES. */
+static void add_packed(struct buffer *out, struct buffer *bytes) {
     struct buffer packed = {0};
-    add_branches(&packer);
-    add_description(&packer);
-    add_names(&packer);
-    buffer_add(&packer.bytes, buffer_span(&packer.branches));
-    deflate_gzip(&packed, buffer_span(&packer.bytes));
+    deflate_gzip(&packed, buffer_span(bytes));
     add_base64(out, buffer_span(&packed));
     buffer_deinit(&packed);
-    buffer_deinit(&packer.bytes);
-    buffer_deinit(&packer.branches);
-    free(packer.names.items);
+    buffer_deinit(bytes);
+}
+
+void payload_add_names(struct buffer *out, const struct payload *payload) {
+    struct buffer bytes = {0};
+    add_description(&bytes, payload);
+    add_names(&bytes, payload);
+    add_packed(out, &bytes);
+}
+
+static void add_weights(struct buffer *out, const struct payload *payload,
+                        const weight_t weights[COLUMNS]) {
+    for (int column = 0; column <= (payload->graph->differential ? BEFORE : AFTER); column++)
+        varint_add(out, weights[column] / payload->unit);
+}
+
+void payload_add_tree(struct buffer *out, const struct payload *payload) {
+    static const weight_t none[COLUMNS];
+    const struct tree *tree = &payload->graph->tree;
+    struct buffer bytes = {0};
+    for (size_t i = 0; i < tree->branches.count; i++) {
+        const struct branch *branch = &tree->branches.items[i];
+        uint32_t end = branch->from + payload->lengths[i];
+        if (end == branch->from)
+            continue;
+        varint_add(&bytes, branch->from);
+        varint_add(&bytes, end - branch->from);
+        add_weights(
+            &bytes, payload,
+            (weight_t[]){tree_weight(tree, branch, AFTER), tree_weight(tree, branch, BEFORE)});
+        add_weights(&bytes, payload, end == branch->to ? branch->self : none);
+        if (payload->graph->settings->flamechart)
+            add_weights(&bytes, payload, tree->offsets[branch->first_row]);
+        for (const uint32_t *frames = tree_frames(tree, branch), *at = frames + branch->from;
+             at < frames + end; at++)
+            varint_add(&bytes, payload->ids[*at] - 1);
+    }
+    add_packed(out, &bytes);
 }

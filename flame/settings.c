@@ -78,7 +78,6 @@ void flame_settings_init(struct flame_settings *settings) {
     *settings = (struct flame_settings){
         .name_type = "Function:",
         .font_type = "Verdana",
-        .min_width_text = "0.1",
         .frame_height = 16,
         .detail = 200000,
         .font_size = 12,
@@ -93,7 +92,7 @@ static bool is_given(const char *text) {
 }
 
 static struct error *resolve_numbers(struct flame_settings *settings) {
-    struct span text = span_of(settings->min_width_text);
+    struct span text = span_of(settings->min_width_text ? settings->min_width_text : "0.1");
     weight_t min_width;
     settings->min_width_is_percent = span_eat_end(&text, SPAN("%"));
     if (!weight_parse(text, &min_width))

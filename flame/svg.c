@@ -88,20 +88,25 @@ static void add_foot(struct buffer *out, const struct graph *graph, const struct
     buffer_deinit(&note);
 }
 
+/* In the order in which threads start on them, the longest first. */
+enum part { PART_NAMES, PART_TREE, PART_FRAMES, PARTS };
+
 struct parts {
     struct graph *graph;
     const struct layout *layout;
-    struct buffer payload;
-    struct buffer frames;
+    struct payload payload;
+    struct buffer texts[PARTS];
 };
 
-static void make_part(void *context, size_t first, size_t end) {
+static void make_part(void *context, size_t part, size_t end) {
     struct parts *parts = context;
     (void)end;
-    if (first)
-        payload_add(&parts->payload, parts->graph);
+    if (part == PART_NAMES)
+        payload_add_names(&parts->texts[part], &parts->payload);
+    else if (part == PART_TREE)
+        payload_add_tree(&parts->texts[part], &parts->payload);
     else
-        svg_add_frames(&parts->frames, parts->graph, parts->layout);
+        svg_add_frames(&parts->texts[part], parts->graph, parts->layout);
 }
 
 void svg_add_graph(struct buffer *out, struct graph *graph) {
@@ -109,22 +114,28 @@ void svg_add_graph(struct buffer *out, struct graph *graph) {
     struct layout layout;
     layout_init(&layout, settings, graph);
     struct parts parts = {graph, &layout};
+    payload_init(&parts.payload, graph);
     /* With --cp the frames add to the palette map, which the payload reads. */
-    pipeline_for(2, 1, make_part, &parts,
+    pipeline_for(PARTS, 1, make_part, &parts,
                  settings->consistent_palette ? 1 : settings->parallelism.workers);
 
     open_document(out, settings, &layout);
-    /* The script comes first, so that a browser never lays out the frames that it replaces. */
-    buffer_printf(out, "<script data-profile=\"%s\"><![CDATA[\n%s]]></script>\n",
-                  buffer_string(&parts.payload), viewer_script);
+    /* The script comes first, so that it can take the picture out before a browser works on it. */
+    buffer_printf(
+        out,
+        "<g id=\"picture\"><script data-names=\"%s\" data-tree=\"%s\"><![CDATA[\n%s]]></script>\n",
+        buffer_string(&parts.texts[PART_NAMES]), buffer_string(&parts.texts[PART_TREE]),
+        viewer_script);
     add_text(out, "title", layout.width / 2, settings->font_size * 2, settings->title);
     if (settings->subtitle)
         add_text(out, "subtitle", layout.width / 2, settings->font_size * 4, settings->subtitle);
     add_foot(out, graph, &layout);
-    buffer_add(out, buffer_span(&parts.frames));
+    buffer_add(out, buffer_span(&parts.texts[PART_FRAMES]));
+    buffer_add_string(out, "</g>\n");
     close_document(out, settings);
-    buffer_deinit(&parts.payload);
-    buffer_deinit(&parts.frames);
+    payload_deinit(&parts.payload);
+    for (int part = 0; part < PARTS; part++)
+        buffer_deinit(&parts.texts[part]);
 }
 
 void svg_add_failure(struct buffer *out, const struct flame_settings *settings,

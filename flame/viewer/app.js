@@ -58,7 +58,7 @@ export class App {
     const hidesInZoom = changes.hide && !("zoom" in changes);
     this.view.update({ ...state, ...changes, ...(hidesInZoom ? { zoom: "" } : {}) });
     if (hidesInZoom) this.view.update({ ...this.view.state, zoom: zoomKey(counterpart(zoom, this.view.root)) });
-    if (this.view.root !== root || this.view.zoom !== zoom) this.selected = null;
+    if (this.view.root !== root || this.view.zoom !== zoom || this.selected?.layout !== root.layout) this.selected = null;
     this.hovered = null;
     this.render(this.view.zoom !== zoom || "icicle" in changes);
     const fragment = toFragment(this.view.state, this.initial);

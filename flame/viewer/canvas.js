@@ -1,6 +1,6 @@
 // Draws the rows that are in sight, so the cost follows the window's size and not the profile's.
 import { colorOf } from "./colors.js";
-import { walk } from "./tree.js";
+import { descend, walk } from "./tree.js";
 
 /** @typedef {import("./tree.js").Frame} Frame */
 /** @typedef {import("./view.js").View} View */
@@ -108,8 +108,8 @@ export class Picture {
     /** @type {Frame | null | undefined} */
     let frame = offset >= 0 && offset < this.view.span ? this.view.zoom : null;
     while (frame && frame.depth > depth) frame = frame.parent;
-    while (frame && frame.depth < depth) frame = frame.children.find((child) => child.width >= this.least && at >= child.x && at < child.x + child.width);
-    return frame ?? null;
+    const found = frame && descend(frame, depth, at);
+    return found && found.width >= this.least ? found : null;
   }
 
   /**

@@ -1,4 +1,5 @@
 // What each key does. The toolbar and the list of keys come from the same table.
+import { descend, walk } from "./tree.js";
 
 /** @typedef {import("./app.js").App} App */
 /** @typedef {import("./tree.js").Frame} Frame */
@@ -29,15 +30,16 @@ function nextOf(value, ...values) {
  */
 function beside({ view, picture, selected }, step) {
   if (!selected || selected.depth <= view.zoom.depth) return null;
-  for (let i = selected.index + step; view.frames[i]?.depth > view.zoom.depth; i += step)
-    if (view.frames[i].depth === selected.depth && view.frames[i].width >= picture.least) return view.frames[i];
-  return null;
+  /** @type {Frame[]} */
+  const row = [];
+  walk(view.zoom, (frame) => (frame === selected || frame.width >= picture.least) && (frame.depth < selected.depth || !row.push(frame)));
+  return row.includes(selected) ? row[row.indexOf(selected) + step] : null;
 }
 
 /** @param {App} app */
 function widestCallee({ view, selected }) {
   if (!selected) return view.zoom;
-  if (selected.depth < view.zoom.depth) return selected.children.filter((child) => child.index <= view.zoom.index).pop();
+  if (selected.depth < view.zoom.depth) return descend(selected, selected.depth + 1, view.zoom.x);
   return [...selected.children].sort((a, b) => b.width - a.width).find((child) => child.width);
 }
 

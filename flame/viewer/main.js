@@ -55,10 +55,12 @@ function listenToWindow(app) {
 async function start(script) {
   const svg = /** @type {SVGSVGElement} */ (script.ownerSVGElement);
   const viewBox = svg.getAttribute("viewBox") ?? "";
+  const picture = /** @type {Element} */ (script.parentNode);
+  picture.remove();
   svg.classList.add("live");
   svg.removeAttribute("viewBox");
   try {
-    const profile = await unpack(script.dataset.profile ?? "");
+    const profile = await unpack(script.dataset);
     if (document.readyState === "loading") await new Promise((done) => document.addEventListener("DOMContentLoaded", done));
     const app = new App(svg, profile);
     listenToPointer(app);
@@ -69,6 +71,7 @@ async function start(script) {
   } catch (error) {
     // In a browser that lacks something, the picture as written is still there.
     svg.querySelector("foreignObject")?.remove();
+    svg.append(picture);
     svg.classList.remove("live");
     svg.setAttribute("viewBox", viewBox);
     throw error;

@@ -44,6 +44,13 @@ class Reader {
       if (!(byte & 128)) return value;
     }
   }
+
+  /** All the numbers that are left. */
+  numbers() {
+    const values = new Float64Array(this.bytes.length);
+    for (let i = 0; this.at < this.bytes.length; i++) values[i] = this.number();
+    return values;
+  }
 }
 
 /** @param {number} color */
@@ -82,40 +89,58 @@ function readNames(reader, info) {
  */
 function readTree(reader, info, names) {
   const color = info.legend.length ? "#c8c8c8" : (names[0]?.color ?? "#c8c8c8");
-  const path = [new Frame({ text: "all", tag: "", key: "", labels: ["all"], color, wakerColor: color }, null)];
-  path[0].after = info.after;
-  path[0].before = info.before;
-  const pair = () => [reader.number(), info.differential ? reader.number() : 0];
-  for (let i = 0; i < info.branches; i++) {
-    const from = reader.number();
-    const to = from + reader.number();
-    const total = pair();
-    const self = pair();
-    const start = info.chart ? pair() : [0, 0];
-    for (let depth = from; depth < to; depth++) {
-      const frame = (path[depth + 1] = new Frame(names[reader.number()], path[depth]));
-      frame.after = total[0];
-      frame.before = total[1];
-      frame.startAfter = start[0];
-      frame.startBefore = start[1];
-    }
-    path[to].selfAfter = self[0];
-    path[to].selfBefore = self[1];
+  const root = new Frame({ text: "all", tag: "", key: "", labels: ["all"], color, wakerColor: color }, null);
+  const numbers = reader.numbers();
+  const columns = info.differential ? 2 : 1;
+  // A branch is its depth, its length, its weights and its names. Branch 0 stands for the root.
+  const namesAt = 2 + columns * (info.chart ? 3 : 2);
+  const [starts, ends, firstChildren, siblings] = Array.from({ length: 4 }, () => new Int32Array(info.branches + 1));
+  const endingAt = [0];
+  for (let branch = 1, at = 0; branch <= info.branches; at += namesAt + numbers[at + 1], branch++) {
+    const parent = endingAt[numbers[at]];
+    starts[branch] = at;
+    ends[branch] = numbers[at] + numbers[at + 1];
+    siblings[branch] = firstChildren[parent];
+    firstChildren[parent] = endingAt[ends[branch]] = branch;
   }
-  return path[0];
+
+  const make = (/** @type {Frame} */ parent, /** @type {number} */ branch) => {
+    const at = starts[branch];
+    const frame = new Frame(names[numbers[at + namesAt + parent.depth - numbers[at]]], parent);
+    const before = (/** @type {number} */ place) => (info.differential ? numbers[place + 1] : 0);
+    frame.branch = branch;
+    frame.expand = expand;
+    frame.after = numbers[at + 2];
+    frame.before = before(at + 2);
+    frame.selfAfter = frame.depth === ends[branch] ? numbers[at + 2 + columns] : 0;
+    frame.selfBefore = frame.depth === ends[branch] ? before(at + 2 + columns) : 0;
+    frame.startAfter = info.chart ? numbers[at + 2 + 2 * columns] : 0;
+    frame.startBefore = info.chart ? before(at + 2 + 2 * columns) : 0;
+  };
+  const expand = (/** @type {Frame} */ frame) => {
+    if (frame.depth < ends[frame.branch]) return make(frame, frame.branch);
+    for (let child = firstChildren[frame.branch]; child; child = siblings[child]) make(frame, child);
+    frame.made.reverse();
+  };
+  return Object.assign(root, { after: info.after, before: info.before, expand });
 }
 
-/**
- * @param {string} base64
- * @returns {Promise<Profile>}
- */
-export async function unpack(base64) {
+/** @param {string} base64 */
+async function readerOf(base64) {
   const text = atob(base64);
   const packed = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
   const stream = new Response(packed).body?.pipeThrough(new DecompressionStream("gzip"));
-  const reader = new Reader(new Uint8Array(await new Response(stream).arrayBuffer()));
+  return new Reader(new Uint8Array(await new Response(stream).arrayBuffer()));
+}
+
+/**
+ * @param {DOMStringMap} parts
+ * @returns {Promise<Profile>}
+ */
+export async function unpack(parts) {
+  const [reader, tree] = await Promise.all([readerOf(parts.names ?? ""), readerOf(parts.tree ?? "")]);
   const info = JSON.parse(reader.lines(1)[0]);
   const names = readNames(reader, info);
-  return { info, names, root: readTree(reader, info, names) };
+  return { info, names, root: readTree(tree, info, names) };
 }

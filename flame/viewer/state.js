@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} State
- * @property {string} zoom A frame's index and name, so that a link into a regenerated graph cannot mislead.
+ * @property {string} zoom A frame's depth, position and name, so that a link into a regenerated graph cannot mislead.
  * @property {string} search
  * @property {string} ignoreCase
  * @property {string} callers

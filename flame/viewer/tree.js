@@ -3,6 +3,9 @@
 /** @typedef {"after" | "before" | "both"} Width */
 /** @typedef {import("./payload.js").Name} Name */
 
+/** How frames are placed. A frame's children are placed when they are first asked for under it. */
+/** @typedef {{ width: Width, order: "name" | "weight" | "time" }} Layout */
+
 /** One box of the graph. Weights are in the payload's unit. */
 export class Frame {
   /**
@@ -15,7 +18,13 @@ export class Frame {
     /** @type {number} */
     this.depth = parent ? parent.depth + 1 : 0;
     /** @type {Frame[]} */
-    this.children = [];
+    this.made = [];
+    /**
+     * Makes the children. Most frames are never in sight, so that waits until they are needed.
+     * @type {((frame: Frame) => void) | null}
+     */
+    this.expand = null;
+    this.branch = 0;
     this.after = 0;
     this.before = 0;
     this.selfAfter = 0;
@@ -23,11 +32,21 @@ export class Frame {
     // Only a flame chart has these.
     this.startAfter = 0;
     this.startBefore = 0;
-    // Set by `layOut`.
+    /** @type {Layout | null} */
+    this.layout = null;
     this.x = 0;
     this.width = 0;
-    this.index = 0;
-    parent?.children.push(this);
+    // Most frames have one child, and an array that was pushed to has room for many.
+    if (parent?.made.length) parent.made.push(this);
+    else if (parent) parent.made = [this];
+  }
+
+  get children() {
+    const { expand, layout } = this;
+    this.expand = null;
+    expand?.(this);
+    if (layout && this.made.length && this.made[0].layout !== layout) placeChildren(this, layout);
+    return this.made;
   }
 
   /** @param {Frame} other */
@@ -53,7 +72,8 @@ export function walk(root, visit) {
   const pending = [root];
   for (let frame = pending.pop(); frame; frame = pending.pop()) {
     if (visit(frame) === false) continue;
-    for (let i = frame.children.length; i--; ) pending.push(frame.children[i]);
+    const { children } = frame;
+    for (let i = children.length; i--; ) pending.push(children[i]);
   }
 }
 
@@ -67,29 +87,46 @@ export function widthOf(width, after, before) {
 }
 
 /**
- * Orders the siblings, places every frame, and returns them all by index.
- * @param {Frame} root
- * @param {Width} width
- * @param {"name" | "weight" | "time"} order
+ * @param {Frame} frame
+ * @param {Layout} layout
  */
-export function layOut(root, width, order) {
-  /** @type {Frame[]} */
-  const frames = [];
-  root.x = 0;
-  root.width = widthOf(width, root.after, root.before);
-  walk(root, (frame) => {
-    frame.index = frames.push(frame) - 1;
-    let own = frame.width;
-    for (const child of frame.children) own -= child.width = widthOf(width, child.after, child.before);
-    if (order !== "time" && frame.children.length > 1)
-      frame.children.sort((a, b) => (order === "weight" && b.width - a.width) || (a.name.key < b.name.key ? -1 : 1));
-    let x = frame.x + (order === "name" ? own : 0);
-    for (const child of frame.children) {
-      child.x = order === "time" ? widthOf(width, child.startAfter, child.startBefore) : x;
-      x += child.width;
-    }
-  });
-  return frames;
+function placeChildren(frame, layout) {
+  const { width, order } = layout;
+  let own = frame.width;
+  for (const child of frame.made) own -= child.width = widthOf(width, child.after, child.before);
+  if (order !== "time") frame.made.sort((a, b) => (order === "weight" && b.width - a.width) || (a.name.key < b.name.key ? -1 : 1));
+  let x = frame.x + (order === "name" ? own : 0);
+  for (const child of frame.made) {
+    child.layout = layout;
+    child.x = order === "time" ? widthOf(width, child.startAfter, child.startBefore) : x;
+    x += child.width;
+  }
+}
+
+/**
+ * Gives a tree a new layout, and places a frame of it and its callers at once.
+ * @param {Frame} frame
+ * @param {Layout} layout
+ */
+export function layOut(frame, layout) {
+  const path = [frame];
+  while (frame.parent) path.push((frame = frame.parent));
+  frame.layout = layout;
+  frame.width = widthOf(layout.width, frame.after, frame.before);
+  for (const caller of path.reverse()) if (!caller.expand) placeChildren(caller, layout);
+}
+
+/**
+ * The frame at a depth that spans a position, starting from one of its callers.
+ * @param {Frame} from
+ * @param {number} depth
+ * @param {number} x
+ */
+export function descend(from, depth, x) {
+  /** @type {Frame | undefined} */
+  let frame = from;
+  while (frame && frame.depth < depth) frame = frame.children.find((child) => x >= child.x && x < child.x + child.width);
+  return frame;
 }
 
 /** Returns a function that finds or makes a frame's child of a given name. */
@@ -97,8 +134,8 @@ function merger() {
   /** @type {Map<Frame, Map<Name, Frame>>} */
   const known = new Map();
   return (/** @type {Frame} */ parent, /** @type {Name} */ name) => {
-    if (parent.children[0]?.name === name) return parent.children[0];
-    if (!parent.children.length) return new Frame(name, parent);
+    if (parent.made[0]?.name === name) return parent.made[0];
+    if (!parent.made.length) return new Frame(name, parent);
     const others = known.get(parent) ?? new Map();
     if (!others.has(name)) known.set(parent, others.set(name, new Frame(name, parent)));
     return /** @type {Frame} */ (others.get(name));

@@ -1,5 +1,5 @@
 // All that follows from the profile and the state. Each part is worked out again only if it must be.
-import { callersOf, layOut, walk, widthOf, withoutFunctions } from "./tree.js";
+import { callersOf, descend, layOut, walk, widthOf, withoutFunctions } from "./tree.js";
 
 /** @typedef {import("./tree.js").Frame} Frame */
 /** @typedef {import("./state.js").State} State */
@@ -17,8 +17,6 @@ export class View {
     this.base = profile.root;
     this.root = profile.root;
     this.zoom = profile.root;
-    /** @type {Frame[]} */
-    this.frames = [];
     /** @type {import("./tree.js").Width} */
     this.width = "after";
     this.largestChange = 0;
@@ -44,11 +42,13 @@ export class View {
       this.base = state.hide ? withoutFunctions(this.profile.root, hidden, Boolean(this.info.chart)) : this.profile.root;
     }
     if (changed("hide", "callers")) this.root = (state.callers && callersOf(this.base, state.callers)) || this.base;
+    if (changed("hide", "callers", "zoom")) this.zoom = this.root;
     if (changed("hide", "callers", "sort", "diffWidth")) this.arrange();
     if (changed("hide", "callers", "diffBy")) this.findLargestChange();
     if (changed("hide", "callers", "zoom")) {
-      const frame = this.frames[parseInt(state.zoom)];
-      this.zoom = frame && zoomKey(frame) === state.zoom ? frame : this.root;
+      const [depth, x] = state.zoom.split(":").map(Number);
+      const frame = descend(this.root, depth, x);
+      if (frame && zoomKey(frame) === state.zoom) this.zoom = frame;
     }
     if (!this.zoom.width) this.zoom = this.root;
     this.state = { ...state, zoom: zoomKey(this.zoom) };
@@ -72,7 +72,7 @@ export class View {
   arrange() {
     const { sort, diffWidth } = this.state;
     this.width = this.info.differential && (diffWidth === "before" || diffWidth === "both") ? diffWidth : "after";
-    this.frames = layOut(this.root, this.width, this.isChart ? "time" : sort === "weight" ? "weight" : "name");
+    layOut(this.zoom, { width: this.width, order: this.isChart ? "time" : sort === "weight" ? "weight" : "name" });
   }
 
   /** @param {Frame} frame */
@@ -82,8 +82,8 @@ export class View {
   }
 
   findLargestChange() {
-    const changes = this.info.differential ? this.frames : [];
-    this.largestChange = changes.reduce((largest, frame) => Math.max(largest, Math.abs(this.changeOf(frame))), 0);
+    this.largestChange = 0;
+    if (this.info.differential) walk(this.root, (frame) => void (this.largestChange = Math.max(this.largestChange, Math.abs(this.changeOf(frame)))));
   }
 
   matchNames() {
@@ -115,5 +115,5 @@ export class View {
 
 /** @param {Frame} frame */
 export function zoomKey(frame) {
-  return frame.parent ? `${frame.index}:${frame.name.labels.at(-1)}` : "";
+  return frame.parent ? `${frame.depth}:${frame.x}:${frame.name.labels.at(-1)}` : "";
 }

@@ -141,3 +141,9 @@ hue() {
     NO_COLOR='' flame --terminal in | holds $'\e[38;5;16;48;'
     in_terminal 'flame in' | tail -n 1 | holds --terminal
 }
+
+@test "flame: a crowded graph writes its widest frames, unless --minwidth is given" {
+    { seq -f 'wide%g 2' 4000 && seq -f 'thin%g 1' 1000; } >in
+    flame in | grep -c '^<g><title>' | gives 4001
+    flame --minwidth 0.1 in | grep -c '^<g><title>' | gives 5001
+}

@@ -32,7 +32,8 @@ function recordDrawing() {
 function viewing(name, lines, args, body) {
   test(`viewer: ${name}`, { skip }, async () => {
     const [browser, { address }] = await start();
-    save("graph.svg", succeed("flame", args, `${lines.join("\n")}\n`).out);
+    const svg = succeed("flame", args, `${lines.join("\n")}\n`).out;
+    save("graph.svg", svg);
     const context = await browser.newContext({ viewport: { width: 1020, height: 600 }, permissions: ["clipboard-read", "clipboard-write"] });
     const page = await context.newPage(), errors = [];
     page.setDefaultTimeout(20000);
@@ -44,6 +45,7 @@ function viewing(name, lines, args, body) {
     const settle = () => page.evaluate(async () => { for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame); });
     const graph = {
       page,
+      svg,
       open: async (url = `${address}/graphs/graph.svg`) => { await page.goto("about:blank"); await page.goto(url); await page.waitForSelector(".ready"); },
       boxes: async () => (await settle(), page.evaluate(() => window.boxes)),
       labels: async () => (await graph.boxes()).map((box) => box.label).filter(Boolean),
@@ -86,7 +88,7 @@ viewing("labels keep the telling part", [
 
 viewing("zoom brings back thin frames, and Esc goes back", ["big 1000000", "small 10000", "small;tiny 50", "small;tiny;leaf 50"], [], async (graph) => {
   assert.equal((await graph.boxes()).length, 3);
-  assert.equal(await graph.page.locator("#frames > *").count(), 4);
+  assert.ok(!graph.svg.includes("<title>leaf"));
   await graph.press("ArrowUp", "ArrowUp", "ArrowRight", "Enter", "ArrowUp", "Enter");
   assert.deepEqual(await graph.labels(), ["all", "small", "tiny", "leaf"]);
   await graph.hover("leaf");
@@ -205,7 +207,7 @@ viewing("a differential shows both sides, and what vanished", DIFF, [], async (g
 
 viewing("a differential starts as the options say, in the colours of the file", DIFF, ["--colorblind", "--diff-by=total", "--diff-width=both"], async (graph) => {
   assert.equal((await graph.box("grew")).color, "#ff8c00");
-  const written = await graph.page.getAttribute("#frames > g:has(title:text('gone')) rect", "fill");
+  const written = graph.svg.match(/<title>gone.*?fill="(.*?)"/)[1];
   assert.equal((await graph.box("gone")).color, `#${Buffer.from(written.match(/\d+/g).map(Number)).toString("hex")}`);
 });
 
