@@ -16,8 +16,8 @@ FOLD_LIBS := -liberty $(shell $(PKG_CONFIG) --libs libdw libelf liblzma libtrace
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(call sources,$(1)))
-FOLDERS := lib collapse diff flame
-PROGRAMS := $(addprefix $(BIN)/,stackfold fold flame difffold)
+FOLDERS := lib collapse diff flame top
+PROGRAMS := $(addprefix $(BIN)/,stackfold fold flame difffold foldtop)
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
@@ -43,6 +43,9 @@ $(BIN)/flame: $(call objects,flame) $(BUILD)/lib.a | $(BIN)
 	$(LINK) $^ $(LIB_LIBS) -o $@
 
 $(BIN)/difffold: $(call objects,diff) $(BUILD)/lib.a | $(BIN)
+	$(LINK) $^ $(LIB_LIBS) -o $@
+
+$(BIN)/foldtop: $(call objects,top) $(BUILD)/lib.a | $(BIN)
 	$(LINK) $^ $(LIB_LIBS) -o $@
 
 # The viewer's modules become one script: their imports, exports and comments go, and main.js is last.

@@ -79,10 +79,11 @@ void collector_report_recording(struct collector *collector, const char *name, b
         messages_note(collector->messages,
                       "%s: no call stacks in this recording; record with perf record -g", name);
     if (lost)
-        messages_warn(collector->messages,
-                      "%s: the kernel lost %" PRIu64 " sample%s while recording; record with a "
-                      "lower -F or a larger -m",
-                      name, lost, plural(lost));
+        (collector->settings->allow_lost ? messages_note : messages_warn)(
+            collector->messages,
+            "%s: the kernel lost %" PRIu64 " sample%s while recording; record with a "
+            "lower -F or a larger -m",
+            name, lost, plural(lost));
 }
 
 static bool keep_chosen(struct stack *stack, void *context) {
@@ -105,6 +106,21 @@ static struct error *complete_header(struct collector *collector) {
             TRY(header_add_unit(header, span_of(event->unit)));
         TRY(weight_add(&header->samples, weight_of(event->samples)));
         TRY(weight_add(&header->total, event->total));
+    }
+    return NULL;
+}
+
+static struct error *apply_filters(struct collector *collector) {
+    struct profile *profile = &collector->profile;
+    size_t before = profile->stacks.count;
+    TRY(filters_apply(&collector->settings->filters, profile));
+    if (before && !profile->stacks.count)
+        messages_warn(collector->messages, "no samples are left; check --focus and --ignore");
+    /* Folded input keeps the totals that it came with, so that its sample count shows as an
+     * estimate. */
+    if (!collector->has_folded) {
+        collector->header.samples = profile->totals[SAMPLES];
+        collector->header.total = profile->totals[AFTER];
     }
     return NULL;
 }
@@ -138,6 +154,7 @@ struct error *collector_write(struct collector *collector, struct output *output
     if (collector->settings->events.count)
         profile_edit(profile, keep_chosen, &collector->events);
     TRY(complete_header(collector));
+    TRY(apply_filters(collector));
     TRY(messages_check_strict(collector->messages));
     if (collector->settings->header)
         header_format(&collector->header, &output->buffer);

@@ -23,7 +23,8 @@ static struct error *read_input(struct collector *collector, struct input *input
             if (formats[i]->recognise(start, start.size < size))
                 return formats[i]->read(collector, input);
     }
-    return error_create("not a profile that flamekit's fold knows; --format forces one. To wrap "
+    return error_create("not a profile that flamekit's fold knows; --format forces one. Has the "
+                        "system's fold wrapped it? To wrap "
                         "lines with the system's fold, give it a width, as in `fold -w 80`");
 }
 

@@ -31,6 +31,13 @@ static const struct option_spec options[] = {
     {"list", FLAG(list), .help = "list the events, with totals and units"},
     {"samples", FLAG(samples), .help = "count samples, not their periods"},
     {"time", OPTION_TEXT, AT(time), "A,B", "keep these timestamps; +A,+B from the first"},
+    {"focus", OPTION_TEXTS, AT(filters.focus), "REGEX", "keep only stacks with a matching frame"},
+    {"ignore", OPTION_TEXTS, AT(filters.ignore), "REGEX", "drop stacks with a matching frame"},
+    {"hide", OPTION_TEXTS, AT(filters.hide), "REGEX", "remove matching frames"},
+    {"skip-after", OPTION_TEXTS, AT(filters.skip_after), "NAME", "cut the frames nearer the root"},
+    {"recursion", FLAG(filters.recursion), .help = "merge direct recursion"},
+    {"short", FLAG(filters.shorten), .help = "drop template arguments"},
+    {"allow-lost", FLAG(allow_lost), .help = "lost samples are a note, not a warning"},
     {"flamechart", FLAG(flamechart), .help = "keep time order, thread by thread"},
     {"header", FLAG(header), .help = "start with a line of event, unit and sample count"},
     {"format", OPTION_CHOICE, AT(format), "NAME", "read this format, whatever the content",
@@ -53,6 +60,7 @@ void fold_settings_init(struct fold_settings *settings) {
 
 void fold_settings_deinit(struct fold_settings *settings) {
     free(settings->events.items);
+    filters_deinit(&settings->filters);
 }
 
 static struct error *check_path(const char *option, const char *path) {
@@ -62,6 +70,7 @@ static struct error *check_path(const char *option, const char *path) {
 }
 
 struct error *fold_settings_check(const struct fold_settings *settings) {
+    TRY(filters_check(&settings->filters));
     TRY(check_path("--symfs", settings->symfs));
     TRY(check_path("--kallsyms", settings->kallsyms));
     return check_path("--binary", settings->binary);

@@ -1,6 +1,7 @@
 /* What fold's command line asks for. */
 #pragma once
 
+#include "collapse/filters.h"
 #include "collapse/naming.h"
 #include "collapse/symbols/search.h"
 #include "lib/chunks.h"
@@ -8,6 +9,7 @@
 
 struct fold_settings {
     struct naming_options naming;
+    struct filters filters;
     struct parallelism parallelism;
     string_list events;
     const char *time;
@@ -25,6 +27,7 @@ struct fold_settings {
     bool flamechart;
     bool header;
     bool list;
+    bool allow_lost;
 };
 
 extern const struct command fold_command;

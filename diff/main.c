@@ -1,12 +1,17 @@
 #include "diff/normalise.h"
-#include "lib/folded_read.h"
+#include "diff/report.h"
 #include "lib/folded_write.h"
+#include "lib/load.h"
 #include "lib/program.h"
 
 struct settings {
     bool normalize;
     bool strip_hex;
     bool no_diff;
+    bool report;
+    bool growth;
+    const char *fail_over;
+    struct report_options table;
     struct parallelism parallelism;
 };
 
@@ -16,6 +21,12 @@ static const struct option_spec options[] = {
      .letter = 'n'},
     {"strip-hex", OPTION_FLAG, AT(strip_hex), .help = "replace addresses with 0x...",
      .letter = 's'},
+    {"report", OPTION_FLAG, AT(report), .help = "list the functions that changed most"},
+    {"fail-over", OPTION_TEXT, AT(fail_over), "POINTS", "exit 1 if a self share grew by more"},
+    {"to", OPTION_CHOICE, AT(table.format), "FORMAT", "report as text, tsv, json or markdown",
+     .choice = table_format_name},
+    {"limit", OPTION_COUNT, AT(table.limit), "N", "report N rows (30 for people, else all)"},
+    {"growth", OPTION_FLAG, AT(growth), .help = "print what grew, as plain folded text"},
     {"no-diff", OPTION_FLAG, AT(no_diff), .help = "frames may all end in a number"},
     {"workers", OPTION_COUNT, AT(parallelism.workers), "N", "use N threads (default: all CPUs)"},
 };
@@ -43,12 +54,38 @@ static struct error *read_side(struct comparison *comparison, enum column column
         .column = column,
         .parallelism = settings->parallelism,
     };
-    struct input input;
-    TRY(input_open(&input, path, messages));
-    TRY(input_close(&input, folded_read(&reader, &input)));
-    if (!comparison->profile.totals[column])
-        messages_warn(messages, "%s: no samples; check the step that made it", input.name);
+    /* A busy machine loses a few samples in most recordings, and that must not fail a check. */
+    const char *fold_options[] = {settings->report ? "--tag" : NULL,
+                                  settings->fail_over ? "--allow-lost" : NULL, NULL};
+    TRY(load_profile(&reader, path, fold_options, messages));
+    weight_t total = comparison->profile.totals[column];
+    if (!total)
+        messages_warn(messages, "%s: no samples; check the step that made it", path);
+    else if (settings->fail_over && reader.lacks_last_newline && total != reader.header->total)
+        messages_warn(messages, "%s: the last line has no newline, so the file may be cut off",
+                      path);
     return NULL;
+}
+
+static bool keep_growth(struct stack *stack, void *context) {
+    weight_t *shrank = context, *weights = stack->weights;
+    if (weights[AFTER] <= weights[BEFORE]) {
+        *shrank += weights[BEFORE] - weights[AFTER];
+        return false;
+    }
+    weights[AFTER] -= weights[BEFORE];
+    return true;
+}
+
+static void reduce_to_growth(struct comparison *comparison, struct messages *messages) {
+    weight_t shrank = 0;
+    struct buffer amount = {0};
+    profile_edit(&comparison->profile, keep_growth, &shrank);
+    header_format_amount(&comparison->common, shrank, &amount);
+    if (shrank)
+        messages_note(messages, "other stacks shrank by %s in all; swap the files to see them",
+                      buffer_string(&amount));
+    buffer_deinit(&amount);
 }
 
 static struct error *join_headers(struct comparison *comparison) {
@@ -88,15 +125,41 @@ static struct error *compare(struct comparison *comparison, struct program *prog
     TRY(messages_check_strict(&program->messages));
     if (settings->strip_hex)
         normalise_addresses(profile);
+    if (settings->report) {
+        program->tripped = report_write(profile, comparison->headers, &settings->table,
+                                        &program->output.buffer, &program->messages);
+        return NULL;
+    }
     if (settings->normalize)
         normalise_totals(profile);
-    note_little_overlap(profile, &program->messages);
+    if (settings->growth)
+        reduce_to_growth(comparison, &program->messages);
+    else
+        note_little_overlap(profile, &program->messages);
     if (comparison->common.event || comparison->common.unit)
         header_format(&comparison->common, &program->output.buffer);
-    return folded_write(profile, true, &program->output, settings->parallelism.workers);
+    return folded_write(profile, !settings->growth, &program->output,
+                        settings->parallelism.workers);
+}
+
+static struct error *resolve(struct settings *settings, struct messages *messages) {
+    weight_t points = 0;
+    if (settings->fail_over && !weight_parse(span_of(settings->fail_over), &points))
+        return error_create("--fail-over takes percentage points, such as 2 or 0.5; not '%s'",
+                            settings->fail_over);
+    settings->table.threshold = weight_to_double(points);
+    settings->table.judge = settings->fail_over != NULL;
+    settings->report |= settings->table.judge;
+    messages->strict |= settings->table.judge;
+    if (settings->report && settings->growth)
+        return error_create("--growth prints folded text, so it cannot be given with a report");
+    if (!settings->report && (settings->table.format || settings->table.limit))
+        return error_create("--to and --limit are for a report; add --report");
+    return NULL;
 }
 
 static struct error *difffold(struct program *program, void *settings) {
+    TRY(resolve(settings, &program->messages));
     const string_list *files = &program->files;
     if (files->count != 2)
         return error_create("needs two files, BEFORE and AFTER; see difffold --help");

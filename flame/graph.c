@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "flame/placement.h"
-#include "lib/folded_read.h"
+#include "lib/load.h"
 
 static struct error *read_inputs(struct graph *graph, const string_list *paths,
                                  struct messages *messages) {
@@ -17,11 +17,14 @@ static struct error *read_inputs(struct graph *graph, const string_list *paths,
                                     : DIFF_DETECT,
         .parallelism = settings->parallelism,
     };
-    for (size_t i = 0; i < paths->count; i++) {
-        struct input input;
-        TRY(input_open(&input, paths->items[i], messages));
-        TRY(input_close(&input, folded_read(&reader, &input)));
-    }
+    struct legend_entry legend[MOST_LEGEND_ENTRIES];
+    const char *fold_options[3] = {0}, **next = fold_options;
+    if (palette_legend(settings->palette, legend))
+        *next++ = "--tag";
+    if (settings->flamechart)
+        *next = "--flamechart";
+    for (size_t i = 0; i < paths->count; i++)
+        TRY(load_profile(&reader, paths->items[i], fold_options, messages));
     return folded_finish(&reader, messages, &graph->differential);
 }
 

@@ -175,9 +175,9 @@ static void add_base64(struct buffer *out, struct span bytes) {
 }
 
 /* Takes over BYTES. */
-static void add_packed(struct buffer *out, struct buffer *bytes) {
+static void add_packed(struct buffer *out, struct buffer *bytes, int level) {
     struct buffer packed = {0};
-    deflate_gzip(&packed, buffer_span(bytes));
+    deflate_gzip(&packed, buffer_span(bytes), level);
     add_base64(out, buffer_span(&packed));
     buffer_deinit(&packed);
     buffer_deinit(bytes);
@@ -187,7 +187,7 @@ void payload_add_names(struct buffer *out, const struct payload *payload) {
     struct buffer bytes = {0};
     add_description(&bytes, payload);
     add_names(&bytes, payload);
-    add_packed(out, &bytes);
+    add_packed(out, &bytes, 1);
 }
 
 static void add_weights(struct buffer *out, const struct payload *payload,
@@ -217,5 +217,6 @@ void payload_add_tree(struct buffer *out, const struct payload *payload) {
              at < frames + end; at++)
             varint_add(&bytes, payload->ids[*at] - 1);
     }
-    add_packed(out, &bytes);
+    /* Varints shrink little, and packing them would be a tenth of the flame row of `make bench`. */
+    add_packed(out, &bytes, 0);
 }

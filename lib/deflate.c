@@ -4,10 +4,10 @@
 
 enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8, STEP = 1 << 20 };
 
-void deflate_gzip(struct buffer *out, struct span bytes) {
+void deflate_gzip(struct buffer *out, struct span bytes, int level) {
     z_stream stream = {0};
-    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
+    if (deflateInit2(&stream, level, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) !=
+        Z_OK)
         out_of_memory();
     for (int status = Z_OK; status != Z_STREAM_END;) {
         struct span part = span_head(bytes, STEP);

@@ -3,5 +3,5 @@
 
 #include "lib/buffer.h"
 
-/* Appends one member. It favours speed over size. */
-void deflate_gzip(struct buffer *out, struct span bytes);
+/* Appends one member. LEVEL is zlib's: 0 only stores, and 1 is the quickest that packs. */
+void deflate_gzip(struct buffer *out, struct span bytes, int level);

@@ -97,6 +97,8 @@ static struct error *commit(void *context) {
     damage_merge(&job->bad, &batch->bad, job->lines);
     damage_merge(&job->unpaired, &batch->unpaired, job->lines);
     job->lines += batch->lines;
+    if (worker->chunk.text.size)
+        job->reader->lacks_last_newline = span_last(buffer_span(&worker->chunk.text)) != '\n';
     job->data_lines += batch->entries.count;
     job->rounded += batch->rounded;
     return chunk_check(&worker->chunk, job->lines);
@@ -112,11 +114,12 @@ static struct error *conclude(struct job *job, const struct input *input) {
     if (job->heading_line && !job->data_lines)
         damage_add(&job->bad, job->heading_line, "no count at the end of the line");
     if (job->bad.count > job->data_lines)
-        return error_create(
-            "not folded text: %" PRIu64 " of %" PRIu64 " lines are bad (line %" PRIu64
-            ": %s). Likely it is perf script text that was not folded, or that the "
-            "system's fold wrapped; use `perf script | stackfold`",
-            job->bad.count, job->bad.count + job->data_lines, job->bad.first, job->bad.cause);
+        return error_create("not folded text: %" PRIu64 " of %" PRIu64
+                            " lines are bad (line %" PRIu64
+                            ": %s). Likely it is perf script text that was not folded, or that the "
+                            "system's fold wrapped; use `... | stackfold | %s`",
+                            job->bad.count, job->bad.count + job->data_lines, job->bad.first,
+                            job->bad.cause, input->messages->program);
     if (reader->diff == DIFF_REFUSE && is_differential(job->data_lines, job->unpaired.count))
         return error_create("this is a differential, with two counts a line, which only flame "
                             "takes; if its frames just end in numbers, add --no-diff");
@@ -188,6 +191,8 @@ bool folded_recognise(struct span start, bool whole) {
         struct folded_line line;
         enum folded_kind kind = complete ? folded_line_parse(text, &line) : FOLDED_NOTHING;
         cut_stack = !complete && text.size >= size / 2 && !span_find(text, '\0');
+        /* Tools that print a frame to a line indent their counts. */
+        kind = kind == FOLDED_DATA && !line.text.size ? FOLDED_BAD : kind;
         bad += kind == FOLDED_BAD || (kind == FOLDED_HEADING && (heading || data + bad));
         heading |= kind == FOLDED_HEADING;
         data += kind == FOLDED_DATA;

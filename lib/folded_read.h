@@ -22,6 +22,7 @@ struct folded_reader {
     struct parallelism parallelism;
 
     uint64_t data_lines;
+    bool lacks_last_newline;
     struct damage unpaired;
     const char *unpaired_input;
     weight_t first_total;

@@ -109,3 +109,29 @@ double header_samples(const struct header *header, weight_t total) {
         return samples;
     return samples * weight_to_double(total) / weight_to_double(header->total);
 }
+
+void header_format_amount(const struct header *header, weight_t weight, struct buffer *out) {
+    static const struct {
+        const char *from, *to;
+        uint64_t size;
+    } scales[] = {{"ns", "s", 1000000000},  {"ns", "ms", 1000000},     {"us", "s", 1000000},
+                  {"us", "ms", 1000},       {"bytes", "GiB", 1 << 30}, {"bytes", "MiB", 1 << 20},
+                  {"bytes", "KiB", 1 << 10}};
+    const char *unit = header->unit ? header->unit : "samples";
+    bool counts_samples = strcmp(unit, "samples") == 0;
+    weight_t shown = weight, hundredth = WEIGHT_ONE / 100;
+    for (size_t i = 0; i < ARRAY_SIZE(scales); i++) {
+        if (strcmp(unit, scales[i].from) == 0 && weight >= weight_of(scales[i].size)) {
+            shown = (weight / scales[i].size + hundredth / 2) / hundredth * hundredth;
+            unit = scales[i].to;
+        }
+    }
+    weight_format_grouped(out, shown);
+    buffer_printf(out, " %s", unit);
+    if (!header->samples || counts_samples)
+        return;
+    buffer_add_string(out, header_is_estimate(header, weight) ? " (about " : " (");
+    weight_format_grouped(out,
+                          weight_of((uint64_t)MIN(header_samples(header, weight) + 0.5, 1e19)));
+    buffer_add_string(out, " samples)");
+}

@@ -66,13 +66,14 @@ struct error *input_open(struct input *input, const char *path, struct messages 
     int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_create("cannot read %s: %s", path, strerror(errno));
-    *input = (struct input){
-        .name = standard ? "standard input" : path,
-        .path = standard ? NULL : path,
-        .messages = messages,
-        .file = create_file(fd),
-        .copy = -1,
-    };
+    input_adopt(input, fd, standard ? "standard input" : path, messages);
+    input->path = standard ? NULL : path;
+    return NULL;
+}
+
+void input_adopt(struct input *input, int fd, const char *name, struct messages *messages) {
+    *input =
+        (struct input){.name = name, .messages = messages, .file = create_file(fd), .copy = -1};
     input->top = &input->file->source;
     for (int i = 0; i < MOST_LAYERS; i++) {
         struct source *layer = source_decompress(input->top);
@@ -82,7 +83,6 @@ struct error *input_open(struct input *input, const char *path, struct messages 
     }
     if (span_equal(input_peek(input, 3), SPAN("\xef\xbb\xbf")))
         input_skip(input, 3);
-    return NULL;
 }
 
 struct error *input_close(struct input *input, struct error *error) {

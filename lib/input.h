@@ -19,6 +19,9 @@ struct input {
 MUST_CHECK struct error *input_open(struct input *input, const char *path,
                                     struct messages *messages);
 
+/* The same for an open descriptor, which it takes over. */
+void input_adopt(struct input *input, int fd, const char *name, struct messages *messages);
+
 /*
  * Ends the reading of an input whose reader returned ERROR. Returns a failure to read, or else that
  * error, under the input's name. Warns if the stream ended early.

@@ -131,6 +131,13 @@ void profile_rename(struct profile *profile, void (*rename)(struct buffer *out, 
     free(new_ids);
 }
 
+weight_t profile_divisor(const struct profile *profile, enum column column) {
+    weight_t divisor = 0;
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        divisor = weight_gcd(divisor, profile->stacks.items[i].weights[column]);
+    return divisor;
+}
+
 void profile_order_runs(struct profile *profile) {
     size_t count = profile->runs.count, threads = profile->newest_runs.count;
     size_t *starts = xcalloc(threads + 1, sizeof *starts);

@@ -67,6 +67,9 @@ void profile_edit(struct profile *profile, stack_editor *edit, void *context);
 /* Renames every frame. RENAME is called once for each name, and appends the new one to OUT. */
 void profile_rename(struct profile *profile, void (*rename)(struct buffer *out, struct span name));
 
+/* The greatest common divisor of a column. */
+weight_t profile_divisor(const struct profile *profile, enum column column);
+
 /* Puts the runs thread after thread, and merges equal neighbours. Nothing may be added after. */
 void profile_order_runs(struct profile *profile);
 

@@ -15,7 +15,7 @@ static struct error *describe(const struct command *command, bool help) {
 
 int program_main(const struct command *command, int argc, char **argv, void *settings,
                  program_body *body) {
-    struct program program;
+    struct program program = {0};
     struct arguments arguments;
     messages_init(&program.messages, command->name, stderr);
     struct error *error = options_parse(command, argc, argv, settings, &arguments);
@@ -27,7 +27,8 @@ int program_main(const struct command *command, int argc, char **argv, void *set
     else if (!error && !(error = output_open(&program.output, arguments.output)))
         error = output_close(&program.output, body(&program, settings));
     free(program.files.items);
-    return messages_finish(&program.messages, error);
+    int status = messages_finish(&program.messages, error);
+    return status ? status : program.tripped;
 }
 
 struct error *program_default_input(struct program *program) {

@@ -9,6 +9,7 @@ struct program {
     string_list files;
     struct messages messages;
     struct output output;
+    bool tripped; /* A check failed, which is exit 1. */
 };
 
 typedef struct error *program_body(struct program *program, void *settings);

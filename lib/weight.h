@@ -22,6 +22,10 @@ static inline double weight_percent(weight_t part, weight_t whole) {
     return whole ? 100 * weight_to_double(part) / weight_to_double(whole) : 0;
 }
 
+static inline int weight_compare(weight_t a, weight_t b) {
+    return (a > b) - (a < b);
+}
+
 enum weight_syntax {
     WEIGHT_INVALID,
     WEIGHT_EXACT,

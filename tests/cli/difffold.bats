@@ -34,3 +34,37 @@ load helpers
     gives 'a 0 1' <out
     refuses 'two files' difffold /dev/null
 }
+
+@test "difffold: --report lists changed shares, and marks new and vanished functions" {
+    lines 'main;a|b 50' 'main;gone 30' 'main;same 20' >before
+    lines 'main;a|b 140' 'main;fresh_[k] 20' 'main;same 40' >after
+    difffold --report --to tsv before after | tr '\t' , | gives \
+        self_before_percent,self_after_percent,self_change,total_before_percent,total_after_percent,total_change,status,space,name \
+        30.00,0.00,-30.00,30.00,0.00,-30.00,vanished,,gone '50.00,70.00,20.00,50.00,70.00,20.00,,,a|b' 0.00,10.00,10.00,0.00,10.00,10.00,new,k,fresh
+    difffold --report --to markdown before after | holds '| 50.00% | 70.00% | +20.00 | 50.00% | 70.00% | +20.00 |  |  | a\|b |'
+}
+
+@test "difffold: --fail-over needs both the threshold and more than noise" {
+    lines 'a 501' 'b 499' >before
+    lines 'a 601' 'b 399' >after
+    ends_with 1 '' difffold --fail-over 9.9 before after -o report
+    holds regressed <report
+    difffold --fail-over 10 before after | holds Passed
+    difffold --fail-over 1 <(lines 'a 5000' 'b 6000') <(lines 'a 7000' 'b 4000') | holds 'noise explains it with 11 and 11 samples'
+    ends_with 1 '' difffold --fail-over 1 <(lines 'a 500000001' 'b 600000000') <(lines 'a 700000001' 'b 400000000')
+    holds 'fold with --header or --samples' <out
+    difffold --fail-over 1 <(lines '# flamekit samples=20 total=1000' && cat before) after | holds Passed
+}
+
+@test "difffold: a cut or empty file cannot pass --fail-over" {
+    lines 'a 501' 'b 499' >whole
+    for size in 0 7 10; do
+        head -c "$size" whole >part
+        refuses 'part: ' difffold --fail-over 99 whole part
+    done
+}
+
+@test "difffold: --growth" {
+    says 'shrank by 3 samples' difffold --growth <(lines 'a 1' 'b 5' 'c 2') <(lines 'a 4' 'b 2' 'c 2' 'd 1')
+    gives 'a 3' 'd 1' <out
+}

@@ -103,3 +103,16 @@ load helpers
     done
     flame expected | titles | holds 'count_primes ('
 }
+
+@test "fold: filters" {
+    lines 'app;main;run;run_[i];run;Map<int>::get_[k] 1' 'app;main;idle 2' 'app;main;run;Map<char>::get_[k] 4' >in
+    fold --focus '^idle$' in | gives 'app;main;idle 2'
+    fold --ignore 'get$' --ignore k in | gives 'app;main;idle 2'
+    fold --hide '_\[k]' --hide '^(app|run)$' in | gives 'main 5' 'main;idle 2'
+    fold --skip-after run --short --recursion in | gives 'app;main;idle 2' 'run;Map::get_[k] 5'
+    fold --hide . in | gives '[unknown] 7'
+    fold --header --focus reply "$SCRIPT/period.perf" | holds 'samples=1 total=10101010'
+    fold --flamechart --samples --hide 'warm|serve$' "$SCRIPT/two-threads.perf" | gives 'server;main 4' 'io;main;poll 2'
+    says 'no samples are left' fold --focus absent in
+    refuses 'not an extended regular expression' fold --hide '(' in
+}

@@ -37,8 +37,8 @@ load helpers
 }
 
 @test "folded text: other text is refused with the likely cause" {
-    refuses 'perf script text that was not folded' flame "$SCRIPT/period.perf"
-    refuses 'perf script text that was not folded' difffold "$SCRIPT/period.perf" "$FOLDED/crlf.folded"
+    refuses 'perf script text that was not folded' flame <"$SCRIPT/period.perf"
+    refuses 'perf script text that was not folded' difffold - "$FOLDED/crlf.folded" <"$SCRIPT/period.perf"
 }
 
 @test "folded text: nine lines in ten make a differential" {

@@ -115,3 +115,27 @@ like_perf() {
     says 'perf did not finish this recording' fold perf.data
     holds 'main;count_primes' <out
 }
+
+@test "live: foldtop agrees with perf report" {
+    words
+    record -F 5000 -g ./words 1
+    fold --tag --no-inline perf.data | foldtop --to tsv >ours
+    perf report --children --no-inline --sort sym -g none --stdio -t $'\t' -w 0,0,2000 2>/dev/null >theirs
+    # Names that perf has on several rows, such as overloads, are one function here.
+    awk -F'\t' 'NR == FNR { self["[" $5 "] " $6] = $1; children["[" $5 "] " $6] = $2; next }
+        !/^#/ && NF >= 3 { sub(/ +$/, "", $3); rows[$3]++; own[$3] = $2 + 0; all[$3] = $1 + 0 }
+        END { for (name in rows) if (rows[name] == 1 && name in self && name !~ /@plt/) {
+                  compared++
+                  if ((own[name] - self[name]) ^ 2 > 0.0025 || (all[name] - children[name]) ^ 2 > 0.0025) { print name; wrong++ } }
+              exit wrong || compared < 50 }' ours theirs
+}
+
+@test "live: --fail-over finds the function that was slowed down" {
+    demo
+    record -F 2000 -g ./demo 1 && mv perf.data before.data
+    sed 's/count_primes(NUMBERS /count_primes(2 * NUMBERS /' "$ROOT/examples/demo.c" >slower.c
+    cc -O2 -g -fno-omit-frame-pointer slower.c -o slower
+    record -F 2000 -g ./slower 1
+    ends_with 1 '' difffold --fail-over 5 before.data perf.data
+    grep -q 'regressed .*is_prime$' out
+}

@@ -4,20 +4,22 @@ load helpers
 # tries PROGRAM INPUT FLAG[=VALUE]...
 # Each prefix of each flag, in four spellings, does what the flag does or is refused as ambiguous.
 tries() {
-    local program=$1 input=$2 flag name value prefix size
+    local program=$1 input=$2 flag name value prefix size unstable
     shift 2
     for flag in "$@"; do
         name=${flag%%=*} value=()
+        unstable=
+        [[ $name != random ]] || unstable='s/\(fill\|data-names\)="[^"]*"//'
         [[ $flag != *=* ]] || value=("${flag#*=}")
-        "$program" "--$name" "${value[@]}" "$input" | sed 's/fill="[^"]*"//' >expected
+        "$program" "--$name" "${value[@]}" "$input" | sed "$unstable" >expected
         for ((size = 1; size <= ${#name}; size++)); do
             prefix=${name:0:size}
             if ((size < ${#name} && $(lines "$@" | grep -c "^$prefix") > 1)); then
                 refuses ambiguous "$program" "--$prefix" "${value[@]}" "$input"
                 continue
             fi
-            "$program" "-$prefix" "${value[@]}" "$input" | sed 's/fill="[^"]*"//' | cmp - expected
-            "$program" "$input" "--${prefix^^}${value[*]/#/=}" | sed 's/fill="[^"]*"//' | cmp - expected
+            "$program" "-$prefix" "${value[@]}" "$input" | sed "$unstable" | cmp - expected
+            "$program" "$input" "--${prefix^^}${value[*]/#/=}" | sed "$unstable" | cmp - expected
         done
     done
 }
@@ -46,7 +48,7 @@ tries() {
 }
 
 @test "every program has --help and --version" {
-    for program in stackfold flame difffold; do
+    for program in stackfold flame difffold foldtop; do
         "$program" --help | holds "usage: $program"
         "$program" --version | holds "$program (flamekit) "
     done

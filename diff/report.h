@@ -1,0 +1,18 @@
+/* The functions that changed most, and the verdict of --fail-over. */
+#pragma once
+
+#include "lib/header.h"
+#include "lib/profile.h"
+#include "lib/table.h"
+
+struct report_options {
+    int format;
+    unsigned limit;
+    bool judge;
+    double threshold; /* In percentage points. */
+};
+
+/* Returns whether a function's self share grew too much. */
+bool report_write(const struct profile *profile, const struct header headers[COLUMNS],
+                  const struct report_options *options, struct buffer *out,
+                  struct messages *messages);
