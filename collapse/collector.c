@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "collapse/pprof/writer.h"
 #include "lib/folded_write.h"
 
 /* fold has no BEFORE, and counts each stack's samples there, so that filters keep them exact. */
@@ -33,6 +34,15 @@ uint32_t collector_event(struct collector *collector, struct span name, const ch
     return events_intern(&collector->events, name, collector->settings->samples ? "samples" : unit);
 }
 
+void collector_declare(struct collector *collector, const id_list *events, size_t preferred) {
+    for (size_t i = 0; i < events->count; i++) {
+        struct event *event =
+            &collector->events.list.items[events->items[(preferred + i) % events->count]];
+        if (!event->sampled)
+            events_decide(&collector->events, event);
+    }
+}
+
 static bool is_in_range(struct collector *collector, uint64_t time) {
     if (!collector->has_first_time)
         collector->first_time = time;
@@ -57,10 +67,10 @@ struct error *collector_add(struct collector *collector, struct profile *profile
         return NULL;
 
     struct event *event = &collector->events.list.items[sample->event];
-    weight_t weight = settings->samples ? WEIGHT_ONE : weight_of(sample->period);
+    weight_t weight = weight_of(settings->samples ? MAX(sample->count, 1) : sample->period);
     if (!event->sampled)
         events_decide(&collector->events, event);
-    event->samples++;
+    event->samples += sample->count;
     event->total = MIN(event->total + weight, WEIGHT_MAX);
     if (event->fate == EVENT_LEFT_OUT || settings->list)
         return NULL;
@@ -68,7 +78,7 @@ struct error *collector_add(struct collector *collector, struct profile *profile
         .frames = sample->frames,
         .depth = sample->depth,
         .group = event->fate == EVENT_PROVISIONAL ? sample->event + 1 : 0,
-        .weights = {[AFTER] = weight, [SAMPLES] = WEIGHT_ONE},
+        .weights = {[AFTER] = weight, [SAMPLES] = weight_of(sample->count)},
     };
     return profile_add(profile, &stack, thread_of(collector, sample->tid));
 }
@@ -133,9 +143,8 @@ static void explain_emptiness(struct collector *collector) {
                       collector->outside_range, collector->settings->time,
                       collector->first_time / 1000000000, collector->first_time / 1000 % 1000000);
     else
-        messages_warn(
-            collector->messages,
-            "no samples in the input; check that the recording has some with perf report");
+        messages_warn(collector->messages,
+                      "no samples in the input; check the step that recorded it");
 }
 
 struct error *collector_write(struct collector *collector, struct output *output) {
@@ -149,13 +158,16 @@ struct error *collector_write(struct collector *collector, struct output *output
         any_sample |= collector->events.list.items[i].sampled;
     if (any_sample)
         TRY(events_settle(&collector->events, collector->messages));
-    else
-        explain_emptiness(collector);
     if (collector->settings->events.count)
         profile_edit(profile, keep_chosen, &collector->events);
+    if (!profile->stacks.count)
+        explain_emptiness(collector);
     TRY(complete_header(collector));
     TRY(apply_filters(collector));
     TRY(messages_check_strict(collector->messages));
+    if (collector->settings->to == TO_PPROF)
+        return pprof_write(profile, &collector->header,
+                           !collector->has_folded && collector->header.samples, output);
     if (collector->settings->header)
         header_format(&collector->header, &output->buffer);
     return folded_write(profile, false, output, collector->settings->parallelism.workers);

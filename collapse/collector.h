@@ -13,6 +13,7 @@ struct sample {
     uint32_t depth;
     uint32_t event;
     uint64_t period;
+    uint64_t count; /* How many samples it stands for, or 0 if the format does not tell. */
     uint64_t time;
     int32_t tid;
     bool has_time;
@@ -43,6 +44,10 @@ void collector_start_input(struct collector *collector);
 
 /* The id for samples of an event whose periods are in UNIT. */
 uint32_t collector_event(struct collector *collector, struct span name, const char *unit);
+
+/* For a format that lists its events: makes them known, with the one to keep unless others are
+ * asked for. */
+void collector_declare(struct collector *collector, const id_list *events, size_t preferred);
 
 /* PROFILE is the collector's own, or a reader's for frames that it will name later. */
 MUST_CHECK struct error *collector_add(struct collector *collector, struct profile *profile,

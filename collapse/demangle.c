@@ -88,6 +88,12 @@ static bool demangle_half(struct buffer *out, struct span name) {
 }
 
 bool demangle(struct buffer *out, struct span symbol) {
+    /* DTrace writes module`symbol. */
+    const char *tick = span_search(symbol, SPAN("`_Z"));
+    if (tick) {
+        buffer_add(out, span_between(symbol.data, tick + 1));
+        symbol = span_between(tick + 1, span_end(symbol));
+    }
     bool mangled = span_starts(symbol, SPAN("_Z")) || span_starts(symbol, SPAN("_R"));
     /* @plt and symbol versions are the linker's, not part of the mangling. */
     const char *suffix = span_find(symbol, '@');

@@ -106,7 +106,8 @@ static char *describe(const struct events *events, bool only_left_out) {
     size_t count = 0;
     for (size_t i = 0; i < events->list.count; i++) {
         const struct event *event = &events->list.items[i];
-        if (!event->sampled || !event->name.size || (only_left_out && event->fate == EVENT_KEPT))
+        if (!event->sampled || !event->name.size ||
+            (only_left_out && (event->fate == EVENT_KEPT || !event->total)))
             continue;
         if (count++ < MOST_NAMED)
             buffer_printf(&text, "%s%.*s", text.size ? ", " : "", SPAN_ARGS(event->name));
@@ -156,7 +157,7 @@ void events_list(const struct events *events, struct buffer *out) {
         const struct event *event = &events->list.items[i];
         total.size = 0;
         weight_format(&total, event->total);
-        if (event->samples || !event->total)
+        if (event->samples)
             buffer_printf(out, "%10" PRIu64, event->samples);
         else
             buffer_printf(out, "%10s", "-");

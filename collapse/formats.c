@@ -5,9 +5,8 @@
 
 /* The first to recognise an input reads it, so the least particular comes last. */
 static const struct format *const formats[] = {
-    &perf_data_format,
-    &perf_script_format,
-    &folded_format,
+    &perf_data_format,    &pprof_format,       &jemalloc_format, &bpftrace_format,
+    &stack_counts_format, &perf_script_format, &folded_format,
 };
 
 const char *format_name(size_t position) {

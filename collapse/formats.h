@@ -16,6 +16,10 @@ struct format {
 };
 
 extern const struct format perf_data_format;
+extern const struct format pprof_format;
+extern const struct format jemalloc_format;
+extern const struct format bpftrace_format;
+extern const struct format stack_counts_format;
 extern const struct format perf_script_format;
 extern const struct format folded_format;
 

@@ -6,6 +6,10 @@
 
 #include "collapse/formats.h"
 
+static const char *output_name(size_t position) {
+    return (const char *[]){"folded", "pprof", NULL}[position];
+}
+
 #define AT(member) .offset = offsetof(struct fold_settings, member)
 #define FLAG(member) OPTION_FLAG, AT(member)
 
@@ -40,6 +44,7 @@ static const struct option_spec options[] = {
     {"allow-lost", FLAG(allow_lost), .help = "lost samples are a note, not a warning"},
     {"flamechart", FLAG(flamechart), .help = "keep time order, thread by thread"},
     {"header", FLAG(header), .help = "start with a line of event, unit and sample count"},
+    {"to", OPTION_CHOICE, AT(to), "FORMAT", "write folded text or pprof", .choice = output_name},
     {"format", OPTION_CHOICE, AT(format), "NAME", "read this format, whatever the content",
      .choice = format_name},
     {"no-diff", FLAG(no_diff), .help = "folded frames may all end in a number"},

@@ -7,6 +7,8 @@
 #include "lib/chunks.h"
 #include "lib/options.h"
 
+enum { TO_FOLDED, TO_PPROF };
+
 struct fold_settings {
     struct naming_options naming;
     struct filters filters;
@@ -14,6 +16,7 @@ struct fold_settings {
     string_list events;
     const char *time;
     int format; /* A position in the table of formats, or -1 to go by content. */
+    int to;
     const char *symfs;
     const char *kallsyms;
     const char *binary;

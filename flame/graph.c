@@ -19,7 +19,7 @@ static struct error *read_inputs(struct graph *graph, const string_list *paths,
     };
     struct legend_entry legend[MOST_LEGEND_ENTRIES];
     const char *fold_options[3] = {0}, **next = fold_options;
-    if (palette_legend(settings->palette, legend))
+    if (settings->palette >= 0 && palette_legend(settings->palette, legend))
         *next++ = "--tag";
     if (settings->flamechart)
         *next = "--flamechart";

@@ -21,6 +21,7 @@ static struct error *flame(struct program *program, void *settings) {
     TRY(program_default_input(program));
     struct graph graph;
     struct error *error = graph_init(&graph, settings, &program->files, &program->messages);
+    flame_settings_adapt(settings, graph.header.unit);
     if (!error) {
         error = draw(&graph, program);
     } else if (!program->output.terminal && !graph.settings->terminal) {

@@ -171,6 +171,13 @@ const char *palette_name(size_t position) {
     return position < ARRAY_SIZE(palettes) ? palettes[position].name : NULL;
 }
 
+int palette_find(const char *name) {
+    int position = 0;
+    while (strcmp(palettes[position].name, name) != 0)
+        position++;
+    return position;
+}
+
 static color_t blend(struct hue hue, double share) {
     color_t color = 0;
     for (int shift = 0; shift < 24; shift += 8) {

@@ -11,8 +11,11 @@ struct background {
     color_t bottom;
 };
 
-/* A palette is named by its position. Returns NULL after the last. The default comes first. */
+/* A palette is named by its position. Returns NULL after the last. */
 const char *palette_name(size_t position);
+
+/* NAME must be a palette's. */
+int palette_find(const char *name);
 
 /* The same for a name in every graph, as long as SEED is 0. NAME may end in a tag. */
 color_t palette_color(int palette, struct span name, uint64_t seed);

@@ -78,6 +78,7 @@ void flame_settings_init(struct flame_settings *settings) {
     *settings = (struct flame_settings){
         .name_type = "Function:",
         .font_type = "Verdana",
+        .palette = -1,
         .frame_height = 16,
         .detail = 200000,
         .font_size = 12,
@@ -139,7 +140,6 @@ struct error *flame_settings_resolve(struct flame_settings *settings) {
             *optional[i] = NULL;
     if (settings->encoding)
         TRY(check_encoding(settings->encoding));
-    settings->background = palette_background(settings->palette);
     if (settings->background_text &&
         !palette_parse_background(settings->background_text, &settings->background))
         return error_create("--bgcolors takes yellow, blue, green, grey or #rrggbb; not '%s'",
@@ -151,4 +151,11 @@ struct error *flame_settings_resolve(struct flame_settings *settings) {
     if (settings->random && !settings->hash)
         settings->color_seed = (uint64_t)time(NULL) << 32 | (uint64_t)getpid();
     return NULL;
+}
+
+void flame_settings_adapt(struct flame_settings *settings, const char *unit) {
+    if (settings->palette < 0)
+        settings->palette = palette_find(unit && strcmp(unit, "bytes") == 0 ? "mem" : "hot");
+    if (!settings->background_text)
+        settings->background = palette_background(settings->palette);
 }

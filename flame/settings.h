@@ -65,3 +65,6 @@ void flame_settings_init(struct flame_settings *settings);
 
 /* Checks the values and works out what follows from them. */
 MUST_CHECK struct error *flame_settings_resolve(struct flame_settings *settings);
+
+/* Then picks the palette, if none was given, for the unit of the counts, which may be NULL. */
+void flame_settings_adapt(struct flame_settings *settings, const char *unit);

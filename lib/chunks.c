@@ -62,3 +62,22 @@ struct error *error_at_line(struct error *error, uint64_t line) {
     snprintf(place, sizeof place, "line %" PRIu64, line);
     return error_prefix(error, place);
 }
+
+bool line_reader_next(struct line_reader *reader, struct span *line) {
+    if (!reader->rest.size && !reader->ended) {
+        reader->ended = !chunker_next(&reader->chunker, &reader->chunk);
+        reader->rest = buffer_span(&reader->chunk.text);
+    }
+    if (!reader->rest.size)
+        return false;
+    *line = span_cut(&reader->rest, '\n');
+    reader->unfinished = span_end(*line) == reader->rest.data;
+    reader->number++;
+    return true;
+}
+
+struct error *line_reader_finish(struct line_reader *reader) {
+    chunker_deinit(&reader->chunker);
+    buffer_deinit(&reader->chunk.text);
+    return chunk_check(&reader->chunk, reader->number);
+}

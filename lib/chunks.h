@@ -38,3 +38,19 @@ MUST_CHECK struct error *chunk_check(const struct chunk *chunk, uint64_t last_li
 
 /* Puts "line N: " before an error's message. NULL passes through. */
 MUST_CHECK struct error *error_at_line(struct error *error, uint64_t line);
+
+/* For a format that is read a line at a time. Set the chunker's input and zero the rest. */
+struct line_reader {
+    struct chunker chunker;
+    struct chunk chunk;
+    struct span rest;
+    uint64_t number;
+    bool unfinished; /* The line had no newline. */
+    bool ended;
+};
+
+/* The line is valid until the next call. */
+bool line_reader_next(struct line_reader *reader, struct span *line);
+
+/* Frees the reader, and fails if it stopped at too long a line. */
+MUST_CHECK struct error *line_reader_finish(struct line_reader *reader);

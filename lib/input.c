@@ -105,6 +105,18 @@ size_t input_read(struct input *input, void *to, size_t size) {
     return source_read(input->top, to, size);
 }
 
+bool input_read_all(struct input *input, struct buffer *out, size_t limit) {
+    for (size_t got = COPY_SIZE; got == COPY_SIZE && out->size <= limit; out->size += got) {
+        got = input_read(input, buffer_reserve(out, COPY_SIZE), COPY_SIZE);
+        input_show_progress(input);
+    }
+    return out->size <= limit;
+}
+
+uint64_t input_size(const struct input *input) {
+    return input->file->size;
+}
+
 struct span input_peek(struct input *input, size_t size) {
     return source_peek(input->top, size);
 }

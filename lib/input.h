@@ -3,8 +3,8 @@
 
 #include <time.h>
 
+#include "lib/buffer.h"
 #include "lib/messages.h"
-#include "lib/span.h"
 
 struct input {
     const char *name; /* For messages. */
@@ -30,6 +30,12 @@ MUST_CHECK struct error *input_close(struct input *input, struct error *error);
 
 /* Fills TO, unless the input ends first. */
 size_t input_read(struct input *input, void *to, size_t size);
+
+/* Appends all that is left. Stops and returns false if that is more than LIMIT. */
+bool input_read_all(struct input *input, struct buffer *out, size_t limit);
+
+/* The size of a regular file as it is stored, and otherwise 0. */
+uint64_t input_size(const struct input *input);
 
 /* The next SIZE bytes, or all that are left. They stay unread, and valid until the next call. */
 struct span input_peek(struct input *input, size_t size);

@@ -113,8 +113,18 @@ void damage_merge(struct damage *damage, const struct damage *part, uint64_t bas
     damage->count += part->count;
 }
 
-void damage_report_lines(const struct damage *damage, struct messages *messages, const char *name) {
+static void report(const struct damage *damage, struct messages *messages, const char *name,
+                   const char *place, const char *part) {
     if (damage->count)
-        messages_warn(messages, "%s: line %" PRIu64 ": %s; skipped %" PRIu64 " bad line%s", name,
-                      damage->first, damage->cause, damage->count, plural(damage->count));
+        messages_warn(messages, "%s: %s %" PRIu64 ": %s; skipped %" PRIu64 " bad %s%s", name, place,
+                      damage->first, damage->cause, damage->count, part, plural(damage->count));
+}
+
+void damage_report_lines(const struct damage *damage, struct messages *messages, const char *name) {
+    report(damage, messages, name, "line", "line");
+}
+
+void damage_report_records(const struct damage *damage, struct messages *messages,
+                           const char *name) {
+    report(damage, messages, name, "offset", "record");
 }

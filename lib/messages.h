@@ -52,6 +52,9 @@ void damage_merge(struct damage *damage, const struct damage *part, uint64_t bas
 
 void damage_report_lines(const struct damage *damage, struct messages *messages, const char *name);
 
+void damage_report_records(const struct damage *damage, struct messages *messages,
+                           const char *name);
+
 static inline const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }

@@ -102,6 +102,7 @@ static void emit(struct decoder *decoder, const struct raw_sample *raw, struct a
                                 {
                                     .depth = (uint32_t)(batch->frames.count - start),
                                     .period = MAX(period, 1),
+                                    .count = 1,
                                     .time = raw->stamp.time,
                                     .tid = raw->stamp.tid,
                                     .has_time = raw->stamp.attr->sample_type & PERF_SAMPLE_TIME,

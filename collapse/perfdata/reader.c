@@ -10,7 +10,6 @@ struct job {
     struct collector *collector;
     struct decoder decoder;
     struct profile raw;
-    uint32_t no_frame; /* The location of a stack that --no-comm leaves empty. */
 };
 
 struct worker {
@@ -39,7 +38,7 @@ static void process(void *context) {
         frames_reverse(sample->frames, sample->depth);
         if (!worker->job->collector->settings->no_comm || !sample->depth)
             continue;
-        sample->frames[0] = worker->job->no_frame;
+        sample->frames[0] = worker->job->decoder.machine.locations->no_frame;
         sample->frames += sample->depth > 1;
         sample->depth -= sample->depth > 1;
     }
@@ -83,10 +82,7 @@ static void report(const struct job *job, const struct container *container,
                       "%s: the recording is cut off after its samples, so event names and build "
                       "ids may be missing",
                       input->name);
-    if (decoder->damage.count)
-        messages_warn(messages, "%s: offset %" PRIu64 ": %s; skipped %" PRIu64 " bad record%s",
-                      input->name, decoder->damage.first, decoder->damage.cause,
-                      decoder->damage.count, plural(decoder->damage.count));
+    damage_report_records(&decoder->damage, messages, input->name);
     if (decoder->builder.not_unwound)
         messages_warn(
             messages,
@@ -106,8 +102,6 @@ static struct error *read_samples(struct collector *collector, struct input *inp
     struct job job = {
         .collector = collector,
         .raw.keep_order = collector->profile.keep_order,
-        .no_frame =
-            locations_fixed(locations, names_intern(&locations->fixed_names, SPAN("[unknown]"))),
     };
     decoder_init(&job.decoder, collector->settings, container, input, recording, locations);
     struct error *error = pipeline_run(&steps, &job, collector->settings->parallelism.workers);

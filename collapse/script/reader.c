@@ -75,6 +75,7 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
         .event = event_of(job, heading),
         /* A period of 0 means that none was recorded, not that the sample weighs nothing. */
         .period = heading->fields & FIELD_PERIOD ? MAX(heading->period, 1) : 1,
+        .count = 1,
         .time = heading->time,
         .tid = heading->task.tid,
         .has_time = heading->fields & FIELD_TIME,

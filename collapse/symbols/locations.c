@@ -5,6 +5,8 @@
 void locations_init(struct locations *locations, const struct symbol_options *options) {
     *locations = (struct locations){.modules.options = options};
     locations->nowhere = modules_intern(&locations->modules, SPAN("[unknown]"), (struct module){0});
+    locations->no_frame =
+        locations_fixed(locations, names_intern(&locations->fixed_names, SPAN("[unknown]")));
 }
 
 void locations_deinit(struct locations *locations) {

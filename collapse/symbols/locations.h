@@ -24,6 +24,9 @@ struct location {
 struct locations {
     struct modules modules;
     struct module *nowhere;
+    uint32_t no_frame; /* The location of a stack that has no frames. */
+    /* If set, a name for which it holds is dropped with all that it calls. */
+    bool (*ends_stack)(struct span name);
     struct names fixed_names; /* Frames that need no symbols, such as roots. */
     VECTOR(struct location) list;
     struct index index;

@@ -10,6 +10,7 @@ struct job {
     const struct locations *locations;
     const struct profile *raw;
     struct profile *profile;
+    bool *ends;           /* By name, what the locations' ends_stack says. NULL without one. */
     struct slicer slicer; /* Of stacks, or of runs in a profile that keeps order. */
 };
 
@@ -57,6 +58,9 @@ static void process(void *context) {
     for (size_t at = worker->slice.first; at < worker->slice.end; at++) {
         size_t before = worker->frames.count;
         expand(worker->job->locations, stack_at(worker->job->raw, at), &worker->frames);
+        for (size_t i = before; worker->job->ends && i < worker->frames.count; i++)
+            if (worker->job->ends[worker->frames.items[i]])
+                worker->frames.count = i;
         worker->depths[at - worker->slice.first] = (uint32_t)(worker->frames.count - before);
     }
 }
@@ -88,7 +92,15 @@ struct error *locations_translate(struct locations *locations, const struct prof
     struct job job = {locations,
                       raw,
                       &collector->profile,
+                      NULL,
                       {raw->keep_order ? raw->runs.count : raw->stacks.count, STACKS_A_PIECE}};
     locations_note(locations, raw, collector->messages, input_name);
-    return pipeline_run(&steps, &job, collector->settings->parallelism.workers);
+    const struct names *names = &collector->profile.names;
+    if (locations->ends_stack)
+        job.ends = xcalloc(names_count(names), sizeof *job.ends);
+    for (uint32_t id = 0; locations->ends_stack && id < names_count(names); id++)
+        job.ends[id] = locations->ends_stack(names_get(names, id));
+    struct error *error = pipeline_run(&steps, &job, collector->settings->parallelism.workers);
+    free(job.ends);
+    return error;
 }

@@ -1,0 +1,81 @@
+/* Every truncation of a small file gives an error, a warning, or just the stacks that were whole.
+ */
+#include "collapse/symbols/files.h"
+#include "tests/support/support.h"
+
+static bool is_part_of(struct span part, struct span whole) {
+    while (part.size) {
+        struct span line = span_cut(&part, '\n');
+        if (!span_search(whole, (struct span){line.data, line.size + 1}))
+            return false;
+    }
+    return true;
+}
+
+/* A text with no end mark cannot show a cut between two of its records. */
+static void check_truncations(struct span input, bool has_end_mark) {
+    struct fold_result whole = run_fold(input, NULL);
+    assert_true(whole.output.size > 0);
+    /* What is left of a first line such as `Attaching 1 probe` can be folded text in its own right.
+     */
+    for (size_t size = has_end_mark ? 0 : strcspn(input.data, "\n"); size < input.size; size++) {
+        struct span cut = span_head(input, size);
+        struct fold_result result = run_fold(cut, NULL);
+        struct span output = buffer_span(&result.output), expected = buffer_span(&whole.output);
+        bool told = result.status == 2 || strstr(result.messages, "warning");
+        bool harmless =
+            span_equal(output, expected) || (!has_end_mark && is_part_of(output, expected));
+        if (!told && !harmless)
+            fail_msg("silent when cut at %zu: %s", size, buffer_string(&result.output));
+        fold_result_deinit(&result);
+    }
+    fold_result_deinit(&whole);
+}
+
+static void check_file(const char *path, bool has_end_mark) {
+    struct buffer text = {0};
+    assert_true(file_read_regular(path, &text));
+    check_truncations(span_of(buffer_string(&text)), has_end_mark);
+    buffer_deinit(&text);
+}
+
+TEST(of_a_heap_profile) {
+    check_file("testdata/symbolized.heap", true);
+}
+
+TEST(of_stack_counts) {
+    check_file("testdata/counts/bpftrace.txt", false);
+    check_file("testdata/counts/offcputime.txt", false);
+    check_file("testdata/counts/dtrace.txt", false);
+}
+
+TEST(of_pprof_packed_and_not) {
+    struct fold_settings settings;
+    fold_settings_init(&settings);
+    settings.to = TO_PPROF;
+    struct fold_result written = run_fold(SPAN("main;parse 60\nmain;reply 40\n"), &settings);
+    check_truncations(buffer_span(&written.output), true);
+
+    struct memory_file file;
+    struct input input;
+    struct messages messages;
+    struct buffer plain = {0};
+    memory_file_open(&file, buffer_span(&written.output));
+    messages_init(&messages, "test", stderr);
+    assert_no_error(input_open(&input, file.path, &messages));
+    input_read_all(&input, &plain, SIZE_MAX);
+    assert_no_error(input_close(&input, NULL));
+    check_truncations(buffer_span(&plain), true);
+    memory_file_close(&file);
+    buffer_deinit(&plain);
+    fold_result_deinit(&written);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(of_a_heap_profile),
+        cmocka_unit_test(of_stack_counts),
+        cmocka_unit_test(of_pprof_packed_and_not),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
