@@ -4,10 +4,14 @@ PKG_CONFIG ?= pkg-config
 BUILD ?= build/release
 BIN ?= bin
 
+LIBPERF := build/libperf
+libperf = $(shell PKG_CONFIG_PATH='$(PKG_CONFIG_PATH):$(LIBPERF)' $(PKG_CONFIG) $(1) libperf 2>/dev/null)
+PERF_LIBS := $(call libperf,--libs)
+
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -pthread \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libtraceevent))
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libtraceevent) $(call libperf,--cflags))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(CHECKS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(CHECKS) $(LDFLAGS)
 
@@ -17,11 +21,12 @@ FOLD_LIBS := -liberty $(shell $(PKG_CONFIG) --libs libdw libelf liblzma libtrace
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(call sources,$(1)))
 FOLDERS := lib collapse diff flame top
-PROGRAMS := $(addprefix $(BIN)/,stackfold fold flame difffold foldtop)
+PROGRAMS := $(addprefix $(BIN)/,stackfold fold flame difffold foldtop $(if $(PERF_LIBS),stackrec))
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
 all: $(PROGRAMS)
+	$(if $(PERF_LIBS),,@echo 'stackrec was left out, as pkg-config finds no libperf; install it or run `make libperf`')
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -48,6 +53,9 @@ $(BIN)/difffold: $(call objects,diff) $(BUILD)/lib.a | $(BIN)
 $(BIN)/foldtop: $(call objects,top) $(BUILD)/lib.a | $(BIN)
 	$(LINK) $^ $(LIB_LIBS) -o $@
 
+$(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
+	$(LINK) $^ $(PERF_LIBS) -o $@
+
 # The viewer's modules become one script: their imports, exports and comments go, and main.js is last.
 VIEWER := $(filter-out %/main.js,$(sort $(wildcard flame/viewer/*.js))) flame/viewer/main.js
 
@@ -63,5 +71,6 @@ $(BUILD)/flame/assets.o: LANGUAGE += -DVIEWER_SCRIPT='"$(BUILD)/viewer.js"'
 clean:
 	rm -rf bin build
 
+include record/libperf.mk
 -include tests/checks.mk
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

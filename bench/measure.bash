@@ -57,3 +57,15 @@ compare() {
         }'
     done
 }
+
+# compare_recorders WORK LABEL COMMAND LABEL COMMAND: both sample one run of WORK, by its pid.
+compare_recorders() {
+    local TIMEFORMAT='%3U %3S' work
+    $1 >/dev/null &
+    work=$!
+    (time $3 -p "$work" >/dev/null 2>errors.txt) 2>ours.txt &
+    (time $5 -p "$work" >/dev/null 2>>errors.txt) 2>theirs.txt || fail_with_errors "$5"
+    wait $! || fail_with_errors "$3"
+awk -v first="$2" -v second="$4" 'NR == 1 { ours = $1 + $2 }
+        { printf "  %-16s %8.3f s %18.2fx ours\n", NR == 1 ? first : second, $1 + $2, ($1 + $2) / ours }' ours.txt theirs.txt
+}

@@ -43,10 +43,14 @@ void collector_declare(struct collector *collector, const id_list *events, size_
     }
 }
 
-static bool is_in_range(struct collector *collector, uint64_t time) {
+void collector_see_time(struct collector *collector, uint64_t time) {
     if (!collector->has_first_time)
         collector->first_time = time;
     collector->has_first_time = true;
+}
+
+static bool is_in_range(struct collector *collector, uint64_t time) {
+    collector_see_time(collector, time);
     bool inside = time_range_holds(&collector->range, collector->first_time, time);
     collector->outside_range += !inside;
     return inside;
@@ -83,6 +87,15 @@ struct error *collector_add(struct collector *collector, struct profile *profile
     return profile_add(profile, &stack, thread_of(collector, sample->tid));
 }
 
+struct error *collector_add_interval(struct collector *collector, struct profile *profile,
+                                     struct sample *sample, uint64_t end) {
+    if (collector->settings->time)
+        time_range_clip(&collector->range, collector->first_time, &sample->time, &end);
+    /* Rounding each end gives what perf script's microseconds give. */
+    sample->period = end / 1000 - sample->time / 1000;
+    return collector_add(collector, profile, sample);
+}
+
 void collector_report_recording(struct collector *collector, const char *name, bool no_stacks,
                                 uint64_t lost) {
     if (no_stacks)
@@ -101,6 +114,16 @@ static bool keep_chosen(struct stack *stack, void *context) {
     uint32_t group = stack->group;
     stack->group = 0;
     return !group || events->list.items[group - 1].fate == EVENT_KEPT;
+}
+
+/* A waker's stack hangs from the top, leaf lowest. Only now are its inlined frames all there. */
+static bool turn_waker(struct stack *stack, void *context) {
+    const uint32_t *separator = context;
+    uint32_t at = 0;
+    while (at < stack->depth && stack->frames[at++] != *separator)
+        continue;
+    frames_reverse(stack->frames + at, stack->depth - at);
+    return true;
 }
 
 /* Adds the events that were kept to what folded inputs said. */
@@ -160,6 +183,8 @@ struct error *collector_write(struct collector *collector, struct output *output
         TRY(events_settle(&collector->events, collector->messages));
     if (collector->settings->events.count)
         profile_edit(profile, keep_chosen, &collector->events);
+    if (collector->settings->wakeup)
+        profile_edit(profile, turn_waker, &(uint32_t){names_find(&profile->names, WAKER_MARK)});
     if (!profile->stacks.count)
         explain_emptiness(collector);
     TRY(complete_header(collector));

@@ -17,6 +17,7 @@ struct sample {
     uint64_t time;
     int32_t tid;
     bool has_time;
+    bool has_tid;
 };
 
 struct collector {
@@ -52,6 +53,14 @@ void collector_declare(struct collector *collector, const id_list *events, size_
 /* PROFILE is the collector's own, or a reader's for frames that it will name later. */
 MUST_CHECK struct error *collector_add(struct collector *collector, struct profile *profile,
                                        const struct sample *sample);
+
+/* Weighs the sample by the microseconds from its time to END, as far as --time keeps them. */
+MUST_CHECK struct error *collector_add_interval(struct collector *collector,
+                                                struct profile *profile, struct sample *sample,
+                                                uint64_t end);
+
+/* For a sample that is not added, as --time +A,+B counts from the first of any. */
+void collector_see_time(struct collector *collector, uint64_t time);
 
 /* Tells the user what a perf recording lacks, after it has been read. */
 void collector_report_recording(struct collector *collector, const char *name, bool no_stacks,

@@ -63,8 +63,12 @@ static enum fit fit_of(const struct event *event, const char *wanted) {
     return fits ? FIT_WITHOUT_MODIFIERS : FIT_NONE;
 }
 
+struct span events_bare_name(struct span name) {
+    return without_terms(without_modifiers(name));
+}
+
 const char *events_period_unit(struct span name) {
-    struct span bare = without_terms(without_modifiers(name));
+    struct span bare = events_bare_name(name);
     bool clock = span_equal(bare, SPAN("cpu-clock")) || span_equal(bare, SPAN("task-clock")) ||
                  span_equal(bare, SPAN("offcpu-time"));
     return clock ? "ns" : "events";

@@ -37,6 +37,9 @@ void events_deinit(struct events *events);
 /* Returns the id of the event with that name and unit. UNIT may be NULL. */
 uint32_t events_intern(struct events *events, struct span name, const char *unit);
 
+/* A perf event's name without its terms and modifiers. */
+struct span events_bare_name(struct span name);
+
 /* The unit of a perf event's period. */
 const char *events_period_unit(struct span name);
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/interrupt.h"
+
 /* The first to recognise an input reads it, so the least particular comes last. */
 static const struct format *const formats[] = {
     &perf_data_format,    &pprof_format,       &jemalloc_format, &bpftrace_format,
@@ -13,18 +15,37 @@ const char *format_name(size_t position) {
     return position < ARRAY_SIZE(formats) ? formats[position]->name : NULL;
 }
 
+static struct error *read_as(const struct format *format, struct collector *collector,
+                             struct input *input) {
+    if (fold_is_tracing(collector->settings) && !format->has_traces && input_peek(input, 1).size)
+        return error_create("%s needs a perf recording or its text, and this is %s input",
+                            collector->settings->weight ? "--weight" : "--off-cpu", format->name);
+    return format->read(collector, input);
+}
+
 static struct error *read_input(struct collector *collector, struct input *input) {
     if (collector->settings->format >= 0)
-        return formats[collector->settings->format]->read(collector, input);
+        return read_as(formats[collector->settings->format], collector, input);
     for (size_t size = FORMAT_PROBE_SIZE; size <= FORMAT_LARGEST_PROBE; size *= 16) {
         struct span start = input_peek(input, size);
         for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
             if (formats[i]->recognise(start, start.size < size))
-                return formats[i]->read(collector, input);
+                return read_as(formats[i], collector, input);
     }
     return error_create("not a profile that flamekit's fold knows; --format forces one. Has the "
                         "system's fold wrapped it? To wrap "
                         "lines with the system's fold, give it a width, as in `fold -w 80`");
+}
+
+/* Ctrl-C is how a live recording is ended. */
+static struct error *read_to_the_end(struct collector *collector, struct input *input) {
+    if (!input_is_piped(input) || !perf_data_format.recognise(input_peek(input, 8), false))
+        return read_input(collector, input);
+    interrupt_defer();
+    struct error *error = read_input(collector, input);
+    if (interrupt_resume())
+        messages_note(input->messages, "interrupted; folding all that was recorded");
+    return error;
 }
 
 struct error *format_read(struct collector *collector, const char *path) {
@@ -35,7 +56,7 @@ struct error *format_read(struct collector *collector, const char *path) {
         input_open(&input, access(inside, F_OK) == 0 ? inside : path, collector->messages);
     collector_start_input(collector);
     if (!error)
-        error = input_close(&input, read_input(collector, &input));
+        error = input_close(&input, read_to_the_end(collector, &input));
     free(inside);
     return error;
 }

@@ -13,6 +13,7 @@ struct format {
     /* START is the first bytes of the input, or all of them if WHOLE. */
     bool (*recognise)(struct span start, bool whole);
     struct error *(*read)(struct collector *collector, struct input *input);
+    bool has_traces; /* It serves --off-cpu and --weight. */
 };
 
 extern const struct format perf_data_format;

@@ -4,6 +4,9 @@
 #include "lib/buffer.h"
 #include "lib/names.h"
 
+/* The frame between a thread's stack and its waker's. */
+#define WAKER_MARK SPAN("--")
+
 enum space { SPACE_USER, SPACE_KERNEL, SPACE_JIT };
 
 struct naming_options {

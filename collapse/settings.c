@@ -34,6 +34,10 @@ static const struct option_spec options[] = {
     {"event-filter", OPTION_TEXTS, AT(events), "NAME", "the same as --event", .perl = true},
     {"list", FLAG(list), .help = "list the events, with totals and units"},
     {"samples", FLAG(samples), .help = "count samples, not their periods"},
+    {"weight", OPTION_TEXT, AT(weight), "FIELD", "sum this field of a tracepoint"},
+    {"off-cpu", FLAG(off_cpu), .help = "weigh stacks by microseconds off the CPU"},
+    {"blocked-only", FLAG(blocked_only), .help = "the same, without time lost to preemption"},
+    {"wakeup", FLAG(wakeup), .help = "the same, with the waker's stack on top"},
     {"time", OPTION_TEXT, AT(time), "A,B", "keep these timestamps; +A,+B from the first"},
     {"focus", OPTION_TEXTS, AT(filters.focus), "REGEX", "keep only stacks with a matching frame"},
     {"ignore", OPTION_TEXTS, AT(filters.ignore), "REGEX", "drop stacks with a matching frame"},
@@ -75,6 +79,9 @@ static struct error *check_path(const char *option, const char *path) {
 }
 
 struct error *fold_settings_check(const struct fold_settings *settings) {
+    if (settings->weight && (settings->samples || fold_is_off_cpu(settings)))
+        return error_create("--weight and %s each choose the weight; give one of them",
+                            settings->samples ? "--samples" : "--off-cpu");
     TRY(filters_check(&settings->filters));
     TRY(check_path("--symfs", settings->symfs));
     TRY(check_path("--kallsyms", settings->kallsyms));

@@ -15,6 +15,7 @@ struct fold_settings {
     struct parallelism parallelism;
     string_list events;
     const char *time;
+    const char *weight;
     int format; /* A position in the table of formats, or -1 to go by content. */
     int to;
     const char *symfs;
@@ -31,12 +32,24 @@ struct fold_settings {
     bool header;
     bool list;
     bool allow_lost;
+    bool off_cpu;
+    bool wakeup;
+    bool blocked_only;
 };
 
 extern const struct command fold_command;
 
 void fold_settings_init(struct fold_settings *settings);
 void fold_settings_deinit(struct fold_settings *settings);
+
+static inline bool fold_is_off_cpu(const struct fold_settings *settings) {
+    return settings->off_cpu || settings->wakeup || settings->blocked_only;
+}
+
+/* Whether weights come from a trace, and not from periods. */
+static inline bool fold_is_tracing(const struct fold_settings *settings) {
+    return settings->weight || fold_is_off_cpu(settings);
+}
 
 /* Checks the options against each other, and that the files they name are there. */
 MUST_CHECK struct error *fold_settings_check(const struct fold_settings *settings);

@@ -43,3 +43,13 @@ bool time_range_holds(const struct time_range *range, uint64_t first_time, uint6
     return (from_first || time >= absolute(range->start, first_time)) &&
            time <= absolute(range->end, first_time);
 }
+
+void time_range_clip(const struct time_range *range, uint64_t first_time, uint64_t *start,
+                     uint64_t *end) {
+    uint64_t from = MAX(*start, absolute(range->start, first_time));
+    uint64_t to = MIN(*end, absolute(range->end, first_time));
+    if (from <= to) {
+        *start = from;
+        *end = to;
+    }
+}

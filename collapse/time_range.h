@@ -20,5 +20,9 @@ MUST_CHECK struct error *time_range_parse(struct time_range *range, const char *
 
 bool time_range_holds(const struct time_range *range, uint64_t first_time, uint64_t time);
 
+/* Narrows an interval to its part in the range, if it has one. */
+void time_range_clip(const struct time_range *range, uint64_t first_time, uint64_t *start,
+                     uint64_t *end);
+
 /* Takes seconds with up to nine decimals. */
 bool time_parse(struct span text, uint64_t *time);

@@ -126,8 +126,8 @@ static struct error *compare(struct comparison *comparison, struct program *prog
     if (settings->strip_hex)
         normalise_addresses(profile);
     if (settings->report) {
-        program->tripped = report_write(profile, comparison->headers, &settings->table,
-                                        &program->output.buffer, &program->messages);
+        program->status = report_write(profile, comparison->headers, &settings->table,
+                                       &program->output.buffer, &program->messages);
         return NULL;
     }
     if (settings->normalize)

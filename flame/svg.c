@@ -116,8 +116,10 @@ void svg_add_graph(struct buffer *out, struct graph *graph) {
     struct parts parts = {graph, &layout};
     payload_init(&parts.payload, graph);
     /* With --cp the frames add to the palette map, which the payload reads. */
-    pipeline_for(PARTS, 1, make_part, &parts,
-                 settings->consistent_palette ? 1 : settings->parallelism.workers);
+    if (settings->consistent_palette)
+        make_part(&parts, PART_FRAMES, PARTS);
+    pipeline_for(settings->consistent_palette ? PART_FRAMES : PARTS, 1, make_part, &parts,
+                 settings->parallelism.workers);
 
     open_document(out, settings, &layout);
     /* The script comes first, so that it can take the picture out before a browser works on it. */

@@ -1,11 +1,13 @@
 #include "lib/input.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/fd.h"
+#include "lib/interrupt.h"
 #include "lib/source.h"
 
 /* Enough for UTF-16 with bare CRs inside two wrappers; a file that unpacks to itself stops here. */
@@ -71,10 +73,26 @@ struct error *input_open(struct input *input, const char *path, struct messages 
     return NULL;
 }
 
+bool input_is_piped(const struct input *input) {
+    struct stat status;
+    return input->file->fd == STDIN_FILENO && fstat(STDIN_FILENO, &status) == 0 &&
+           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+}
+
+/* If the program before this one answers a Ctrl-C by writing its result, that is still wanted. */
+static void await_first_byte(struct input *input) {
+    interrupt_defer();
+    bool came = input_peek(input, 1).size;
+    if (interrupt_resume() && !came)
+        raise(SIGINT);
+}
+
 void input_adopt(struct input *input, int fd, const char *name, struct messages *messages) {
     *input =
         (struct input){.name = name, .messages = messages, .file = create_file(fd), .copy = -1};
     input->top = &input->file->source;
+    if (input_is_piped(input))
+        await_first_byte(input);
     for (int i = 0; i < MOST_LAYERS; i++) {
         struct source *layer = source_decompress(input->top);
         if (!layer && !(layer = source_decode_text(input->top)))

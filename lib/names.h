@@ -35,6 +35,13 @@ uint32_t *names_sorted(const struct names *names);
 /* A list of name ids, such as the frames of a stack. */
 typedef VECTOR(uint32_t) id_list;
 
+static inline void id_list_add(id_list *list, const uint32_t *ids, size_t count) {
+    VECTOR_RESERVE(*list, list->count + count);
+    if (count)
+        memcpy(list->items + list->count, ids, count * sizeof *ids);
+    list->count += count;
+}
+
 /* Translates the ids of a worker's own table to those of a shared one. All zeros is a new map. */
 struct name_map {
     id_list shared_ids;

@@ -193,6 +193,8 @@ static struct error *parse_words(struct parser *parser, int argc, char **argv) {
     optind = 0;
     for (int at = 1; at < argc; at = optind) {
         char *word = argv[at];
+        if (parser->command->runs_command && word[0] != '-')
+            break;
         TRY(spell_out(parser->command, word, &parser->spelled));
         if (parser->spelled.size)
             argv[at] = (char *)buffer_string(&parser->spelled);

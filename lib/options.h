@@ -37,6 +37,8 @@ struct command {
     const char *summary;
     const struct option_spec *options;
     size_t option_count;
+    /* The operands are a command to run. They end the options, and a failure is exit 125. */
+    bool runs_command;
 };
 
 /* What every program takes besides its own options. */

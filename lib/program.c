@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* What env and timeout use, to stand apart from the status of the command. */
+enum { STATUS_OWN_FAILURE = 125 };
+
 static struct error *describe(const struct command *command, bool help) {
     struct output output;
     TRY(output_open(&output, NULL));
@@ -28,7 +31,9 @@ int program_main(const struct command *command, int argc, char **argv, void *set
         error = output_close(&program.output, body(&program, settings));
     free(program.files.items);
     int status = messages_finish(&program.messages, error);
-    return status ? status : program.tripped;
+    if (!status)
+        return program.status;
+    return command->runs_command ? STATUS_OWN_FAILURE : status;
 }
 
 struct error *program_default_input(struct program *program) {

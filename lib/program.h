@@ -9,7 +9,7 @@ struct program {
     string_list files;
     struct messages messages;
     struct output output;
-    bool tripped; /* A check failed, which is exit 1. */
+    int status; /* The exit status of a run with no error. */
 };
 
 typedef struct error *program_body(struct program *program, void *settings);

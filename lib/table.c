@@ -65,7 +65,7 @@ void table_warn(struct table *table, const char *format, ...) {
 
 static void format_tsv(const struct table *table, struct buffer *out) {
     size_t columns = table->column_count;
-    for (size_t i = 0; i < columns + table->cells.count; i++) {
+    for (size_t i = 0; columns && i < columns + table->cells.count; i++) {
         utf8_add_printable(out, i < columns ? span_of(table->columns[i].key)
                                             : table->cells.items[i - columns]);
         buffer_add_char(out, i % columns + 1 < columns ? '\t' : '\n');

@@ -4,9 +4,9 @@ BENCH_DATA ?= build/bench
 JOBS := $(shell nproc)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-C_SOURCES := $(call sources,$(FOLDERS) examples)
+C_SOURCES := $(call sources,$(FOLDERS) $(if $(PERF_LIBS),record) examples)
 C_TESTS := $(call sources,tests)
-C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) tests -name '*.h') bench/words.cpp tests/programs/paths.cpp
+C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) record tests -name '*.h') bench/words.cpp tests/programs/paths.cpp
 SCRIPTS := quickstart .ci/run tests/run bench/run bench/record \
 	$(wildcard bench/*.bash tests/cli/*.bash tests/cli/*.bats)
 

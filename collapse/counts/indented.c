@@ -38,8 +38,8 @@ static bool parse_task(struct span text, struct task *task) {
 
 /* DTrace names the probe that fired: `  0  64091   :tick-60s`. */
 static bool is_probe(struct span text) {
-    return span_all(span_cut_word(&text), is_digit) && span_all(span_cut_word(&text), is_digit) &&
-           span_find(text, ':');
+    struct span cpu = span_cut_word(&text), id = span_cut_word(&text);
+    return span_all(cpu, is_digit) && span_all(id, is_digit) && span_find(text, ':');
 }
 
 static void parse_line(struct count_record *record, struct span line, uint64_t number) {

@@ -1,9 +1,9 @@
 /* One event of a recording, and the layout of its records. */
 #pragma once
 
-#include "collapse/perfdata/abi.h"
 #include "collapse/perfdata/cursor.h"
 #include "lib/buffer.h"
+#include "lib/perf_abi.h"
 
 struct attr {
     uint32_t type;

@@ -14,6 +14,7 @@ struct deferred {
 void decoded_batch_deinit(struct decoded_batch *batch) {
     free(batch->samples.items);
     free(batch->frames.items);
+    buffer_deinit(&batch->payloads);
 }
 
 void decoder_init(struct decoder *decoder, const struct fold_settings *settings,
@@ -36,47 +37,50 @@ void decoder_deinit(struct decoder *decoder) {
     timeline_deinit(&decoder->timeline);
 }
 
-static void add_frames(id_list *to, const id_list *from, size_t start, size_t count) {
-    VECTOR_RESERVE(*to, to->count + count);
-    if (count)
-        memcpy(to->items + to->count, from->items + start, count * sizeof *to->items);
-    to->count += count;
-}
-
 /* Moves the waiting samples to the batch, with the user frames of CHAIN below their root. */
 static void release(struct decoder *decoder, struct deferred *deferred, int32_t pid,
                     struct span chain, struct decoded_batch *batch) {
     struct decoded_batch *waiting = &deferred->waiting;
-    for (size_t i = 0, start = 0; i < waiting->samples.count; i++) {
+    const uint32_t *frames = waiting->frames.items;
+    for (size_t i = 0; i < waiting->samples.count; i++) {
         struct decoded_sample decoded = waiting->samples.items[i];
         size_t before = batch->frames.count, kernel = decoded.sample.depth - 1;
-        add_frames(&batch->frames, &waiting->frames, start, kernel);
-        stacks_add_chain(&decoder->builder, pid, chain, &batch->frames);
-        add_frames(&batch->frames, &waiting->frames, start + kernel, 1);
-        start += decoded.sample.depth;
+        id_list_add(&batch->frames, frames, kernel);
+        if (decoded.change == TASK_SAMPLED)
+            stacks_add_chain(&decoder->builder, pid, chain, &batch->frames);
+        *VECTOR_PUSH(batch->frames) = frames[kernel];
+        frames += decoded.sample.depth;
         decoded.sample.depth = (uint32_t)(batch->frames.count - before);
         *VECTOR_PUSH(batch->samples) = decoded;
     }
-    waiting->samples.count = waiting->frames.count = 0;
+    buffer_add(&batch->payloads, buffer_span(&waiting->payloads));
+    waiting->samples.count = waiting->frames.count = waiting->payloads.size = 0;
 }
 
 static struct deferred *deferred_of(struct decoder *decoder, int32_t tid) {
     return ID_MAP_ITEM(&decoder->deferring_tids, decoder->deferred, (uint32_t)tid);
 }
 
+static void move_last(struct decoded_batch *from, struct decoded_batch *to) {
+    struct decoded_sample decoded = from->samples.items[--from->samples.count];
+    from->frames.count -= decoded.sample.depth;
+    id_list_add(&to->frames, from->frames.items + from->frames.count, decoded.sample.depth);
+    buffer_add(&to->payloads,
+               span_skip(buffer_span(&from->payloads), from->payloads.size - decoded.payload_size));
+    from->payloads.size -= decoded.payload_size;
+    *VECTOR_PUSH(to->samples) = decoded;
+}
+
 /* Moves the batch's last sample to those that wait. */
 static void defer(struct decoder *decoder, uint64_t cookie, struct decoded_batch *batch) {
-    struct decoded_sample decoded = batch->samples.items[--batch->samples.count];
-    struct deferred *deferred = deferred_of(decoder, decoded.sample.tid);
-    id_list frames = {0};
-    batch->frames.count -= decoded.sample.depth;
-    add_frames(&frames, &batch->frames, batch->frames.count, decoded.sample.depth);
+    struct deferred *deferred = deferred_of(decoder, VECTOR_LAST(batch->samples).sample.tid);
+    struct decoded_batch last = {0};
+    move_last(batch, &last);
     if (deferred->cookie != cookie)
         release(decoder, deferred, -1, SPAN(""), batch);
     deferred->cookie = cookie;
-    add_frames(&deferred->waiting.frames, &frames, 0, frames.count);
-    *VECTOR_PUSH(deferred->waiting.samples) = decoded;
-    free(frames.items);
+    move_last(&last, &deferred->waiting);
+    decoded_batch_deinit(&last);
 }
 
 static bool add_deferred_chain(struct decoder *decoder, const struct timed_record *timed,
@@ -90,27 +94,63 @@ static bool add_deferred_chain(struct decoder *decoder, const struct timed_recor
     return !body.failed;
 }
 
+/* Ends a sample whose other frames stand in the batch from START on. */
+static struct decoded_sample *push(struct decoder *decoder, const struct stamp *stamp, size_t start,
+                                   struct decoded_batch *batch) {
+    *VECTOR_PUSH(batch->frames) = machine_root(&decoder->machine, stamp->pid, stamp->tid);
+    struct decoded_sample *decoded = VECTOR_PUSH(batch->samples);
+    *decoded = (struct decoded_sample){stamp->attr,
+                                       {
+                                           .depth = (uint32_t)(batch->frames.count - start),
+                                           .count = 1,
+                                           .time = stamp->time,
+                                           .tid = stamp->tid,
+                                           .has_time = stamp->attr->sample_type & PERF_SAMPLE_TIME,
+                                           .has_tid = stamp->attr->sample_type & PERF_SAMPLE_TID,
+                                       }};
+    return decoded;
+}
+
 static void emit(struct decoder *decoder, const struct raw_sample *raw, struct attr *attr,
                  uint64_t period, struct decoded_batch *batch) {
     if (!attr->sampled)
         recording_fix_name(decoder->recording, attr);
     size_t start = batch->frames.count;
     uint64_t cookie = stacks_add_sample(&decoder->builder, raw, &batch->frames);
-    *VECTOR_PUSH(batch->frames) = machine_root(&decoder->machine, raw->stamp.pid, raw->stamp.tid);
-    *VECTOR_PUSH(batch->samples) =
-        (struct decoded_sample){attr,
-                                {
-                                    .depth = (uint32_t)(batch->frames.count - start),
-                                    .period = MAX(period, 1),
-                                    .count = 1,
-                                    .time = raw->stamp.time,
-                                    .tid = raw->stamp.tid,
-                                    .has_time = raw->stamp.attr->sample_type & PERF_SAMPLE_TIME,
-                                }};
+    struct decoded_sample *decoded = push(decoder, &raw->stamp, start, batch);
+    decoded->attr = attr;
+    decoded->sample.period = MAX(period, 1);
+    if (attr->format && fold_is_tracing(decoder->settings)) {
+        decoded->payload_size = (uint32_t)raw->payload.size;
+        buffer_add(&batch->payloads, raw->payload);
+    }
     decoder->samples++;
-    decoder->stacked += (raw->stamp.attr->sample_type & PERF_SAMPLE_CALLCHAIN) != 0;
+    decoder->stacked += raw->chain.size || (raw->stamp.attr->sample_type & PERF_SAMPLE_CALLCHAIN);
     if (cookie)
         defer(decoder, cookie, batch);
+}
+
+/* Passes on a record that --off-cpu needs, after any sample of its thread that still waits. */
+static void emit_change(struct decoder *decoder, const struct timed_record *timed,
+                        struct decoded_batch *batch) {
+    struct record record = timed->record;
+    struct stamp stamp = timed->stamp;
+    enum task_change change = record.type == PERF_RECORD_FORK ? TASK_STARTED : TASK_ENDED;
+    if (record.type == PERF_RECORD_SWITCH || record.type == PERF_RECORD_SWITCH_CPU_WIDE) {
+        change = !(record.misc & PERF_RECORD_MISC_SWITCH_OUT)        ? TASK_IN
+                 : record.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? TASK_PREEMPTED
+                                                                     : TASK_OUT;
+    } else if (record.type == PERF_RECORD_FORK || record.type == PERF_RECORD_EXIT) {
+        stamp.pid = (int32_t)cursor_u32(&record.body);
+        cursor_u32(&record.body);
+        stamp.tid = (int32_t)cursor_u32(&record.body);
+    } else {
+        return;
+    }
+    push(decoder, &stamp, batch->frames.count, batch)->change = change;
+    struct deferred *deferred = deferred_of(decoder, stamp.tid);
+    if (deferred->waiting.samples.count)
+        move_last(batch, &deferred->waiting);
 }
 
 /* The leader of `{a,b}:S` reads every member's counter, and each gets a sample of its change. */
@@ -144,7 +184,7 @@ static bool add_sample(struct decoder *decoder, const struct timed_record *timed
 }
 
 bool decoder_fill(struct decoder *decoder, struct decoded_batch *batch) {
-    batch->samples.count = batch->frames.count = 0;
+    batch->samples.count = batch->frames.count = batch->payloads.size = 0;
     while (batch->frames.count < BATCH_FRAMES && batch->samples.count < BATCH_SAMPLES) {
         const struct timed_record *timed = timeline_next(&decoder->timeline);
         if (!timed) {
@@ -157,6 +197,8 @@ bool decoder_fill(struct decoder *decoder, struct decoded_batch *batch) {
                      : type == RECORD_CALLCHAIN_DEFERRED
                          ? add_deferred_chain(decoder, timed, batch)
                          : machine_apply(&decoder->machine, timed->record);
+        if (valid && timed->stamp.attr && fold_is_off_cpu(decoder->settings))
+            emit_change(decoder, timed, batch);
         if (!valid)
             damage_add(&decoder->damage, timed->offset,
                        timed->stamp.attr ? "a record is too short for its kind"

@@ -3,15 +3,19 @@
 
 #include "collapse/perfdata/stacks.h"
 #include "collapse/perfdata/timeline.h"
+#include "collapse/trace/off_cpu.h"
 
 struct decoded_sample {
     struct attr *attr;
     struct sample sample; /* Without its event and the place of its frames. */
+    enum task_change change;
+    uint32_t payload_size;
 };
 
 struct decoded_batch {
     VECTOR(struct decoded_sample) samples;
-    id_list frames; /* Sample after sample, each leaf first and with its root. */
+    id_list frames;         /* Sample after sample, each leaf first and with its root. */
+    struct buffer payloads; /* Likewise, when tracing. */
 };
 
 void decoded_batch_deinit(struct decoded_batch *batch);

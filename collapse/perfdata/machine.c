@@ -175,10 +175,11 @@ static bool is_anonymous(struct span path) {
 static void map_user(struct machine *machine, struct mmap_record *map) {
     struct modules *modules = &machine->locations->modules;
     struct module model = {0};
+    struct span path = map->path;
     char jit_path[32];
     if (is_anonymous(map->path) && map->executable) {
         snprintf(jit_path, sizeof jit_path, "/tmp/perf-%d.map", map->pid);
-        map->path = span_of(jit_path);
+        path = span_of(jit_path);
         model.kind = MODULE_JIT;
     } else if (!is_anonymous(map->path)) {
         bool vdso = span_equal(map->path, SPAN("[vdso]"));
@@ -187,7 +188,7 @@ static void map_user(struct machine *machine, struct mmap_record *map) {
             model = (struct module){.kind = MODULE_FILE, .identity = map->identity};
         map->mapping.bias = map->mapping.start - (vdso ? 0 : map->file_offset);
     }
-    map->mapping.module = modules_intern(modules, map->path, model);
+    map->mapping.module = modules_intern(modules, path, model);
     struct address_space *space = process_of(machine, map->pid);
     maps_add(&space->maps, map->mapping);
     touch(machine, space);

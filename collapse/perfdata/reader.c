@@ -4,12 +4,14 @@
 
 #include "collapse/formats.h"
 #include "collapse/perfdata/decoder.h"
+#include "collapse/trace/trace.h"
 #include "lib/pipeline.h"
 
 struct job {
     struct collector *collector;
     struct decoder decoder;
     struct profile raw;
+    struct trace trace;
 };
 
 struct worker {
@@ -44,9 +46,34 @@ static void process(void *context) {
     }
 }
 
+static struct error *commit_to_trace(struct trace *trace, const struct decoded_batch *batch) {
+    struct span payloads = buffer_span(&batch->payloads);
+    for (size_t i = 0; i < batch->samples.count; i++) {
+        const struct decoded_sample *decoded = &batch->samples.items[i];
+        bool sampled = decoded->change == TASK_SAMPLED;
+        struct payload payload = {span_head(payloads, decoded->payload_size),
+                                  sampled ? decoded->attr->format : NULL};
+        payloads = span_skip(payloads, decoded->payload_size);
+        TRY(trace_add(trace, decoded->sample, decoded->change,
+                      span_of(sampled ? decoded->attr->name : ""), &payload));
+    }
+    return NULL;
+}
+
+static struct error *finish_trace(struct trace *trace, struct recording *recording,
+                                  const char *input_name) {
+    for (size_t i = 0; i < recording->attrs.count; i++) {
+        recording_fix_name(recording, recording->attrs.items[i]);
+        off_cpu_declare(&trace->off_cpu, span_of(recording->attrs.items[i]->name));
+    }
+    return trace_finish(trace, input_name);
+}
+
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
+    if (fold_is_tracing(job->collector->settings))
+        return commit_to_trace(&job->trace, &worker->batch);
     for (size_t i = 0; i < worker->batch.samples.count; i++) {
         struct decoded_sample *decoded = &worker->batch.samples.items[i];
         struct attr *attr = decoded->attr;
@@ -104,9 +131,14 @@ static struct error *read_samples(struct collector *collector, struct input *inp
         .raw.keep_order = collector->profile.keep_order,
     };
     decoder_init(&job.decoder, collector->settings, container, input, recording, locations);
+    trace_init(&job.trace, collector, &job.raw,
+               locations_fixed(locations, names_intern(&locations->fixed_names, WAKER_MARK)));
     struct error *error = pipeline_run(&steps, &job, collector->settings->parallelism.workers);
-    if (!error)
+    if (!error) {
         report(&job, container, input);
+        error = finish_trace(&job.trace, recording, input->name);
+    }
+    trace_deinit(&job.trace);
     decoder_deinit(&job.decoder);
     if (!error && !collector->settings->list) {
         locations_name(locations, collector);
@@ -136,4 +168,4 @@ static bool recognise(struct span start, bool whole) {
     return container_recognise(start);
 }
 
-const struct format perf_data_format = {"perf-data", recognise, read_recording};
+const struct format perf_data_format = {"perf-data", recognise, read_recording, true};

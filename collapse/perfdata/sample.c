@@ -96,6 +96,16 @@ static void parse_user_state(struct raw_sample *sample, const struct attr *attr,
         sample->stack = span_head(sample->stack, cursor_u64(body));
 }
 
+/* Newer perf puts the fields of a sample of `perf record --off-cpu` in its payload. */
+static bool unpack_off_cpu(struct raw_sample *sample, bool swap) {
+    struct cursor fields = {sample->payload, swap};
+    sample->stamp.pid = (int32_t)cursor_u32(&fields);
+    sample->stamp.tid = (int32_t)cursor_u32(&fields);
+    sample->period = cursor_u64(&fields);
+    sample->chain = cursor_array(&fields, cursor_u64(&fields), WORD);
+    return !fields.failed;
+}
+
 bool raw_sample_parse(struct raw_sample *sample, struct attr *attr, struct record record) {
     struct cursor *body = &record.body;
     uint64_t type = attr->sample_type;
@@ -119,5 +129,7 @@ bool raw_sample_parse(struct raw_sample *sample, struct attr *attr, struct recor
     if (type & PERF_SAMPLE_BRANCH_STACK)
         parse_branches(sample, attr->branch_sample_type, body);
     parse_user_state(sample, attr, body);
+    if (sample->payload.size && attr->name && strcmp(attr->name, "offcpu-time") == 0)
+        return unpack_off_cpu(sample, body->swap);
     return !body->failed;
 }

@@ -6,34 +6,49 @@
 #include "collapse/perfdata/cursor.h"
 #include "lib/buffer.h"
 
-/* The library trusts its input, so it gets only what has the kernel's own form. */
-static bool is_well_formed(const char *format) {
-    static const char pattern[] =
-        "^name: [A-Za-z0-9_]+\nID: [0-9]{1,9}\nformat:\n"
-        "((\tfield:([A-Za-z_][A-Za-z0-9_]*(\\[\\])? (\\*+ "
-        ")*)+[A-Za-z_][A-Za-z0-9_]*(\\[[A-Za-z0-9_ +*/()-]*\\])?;"
-        "\toffset:[0-9]{1,5};\tsize:[0-9]{1,5};(\tsigned:[01];)?\n)*\n){2}print fmt: \"\"\n$";
-    regex_t regex;
-    if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+#define WORD "[A-Za-z_][A-Za-z0-9_]*"
+
+static const char FIELD[] =
+    "^\tfield:(" WORD "(\\[\\])? (\\*+ )*)+" WORD "(\\[[A-Za-z0-9_ +*/()-]*\\])?;"
+    "\toffset:[0-9]{1,5};\tsize:[0-9]{1,5};(\tsigned:[01];)?$";
+static const char FORMAT[] =
+    "^name: [A-Za-z0-9_]+\nID: [0-9]{1,9}\nformat:\n((\tfield:[^\n]*\n)*\n){2}$";
+
+static void compile(regex_t *regex, const char *pattern) {
+    if (regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB) != 0)
         out_of_memory();
-    bool matches = regexec(&regex, format, 0, NULL, 0) == 0;
-    regfree(&regex);
-    return matches;
+}
+
+/*
+ * The library trusts its input, so it gets only the fields that have a plain form, which every
+ * number has. Nor does it get the print format, as its parser of C expressions is its frail part.
+ */
+static bool copy_plain_fields(struct span format, struct buffer *out) {
+    regex_t field, whole;
+    compile(&field, FIELD);
+    compile(&whole, FORMAT);
+    for (out->size = 0; format.size && !span_starts(format, SPAN("print fmt:"));) {
+        struct span line = span_cut(&format, '\n');
+        size_t start = out->size;
+        buffer_add(out, span_cut(&line, '\0'));
+        if (span_starts(span_skip(buffer_span(out), start), SPAN("\t")) &&
+            regexec(&field, buffer_string(out) + start, 0, NULL, 0) != 0)
+            out->size = start;
+        else
+            buffer_add_char(out, '\n');
+    }
+    bool is_format = regexec(&whole, buffer_string(out), 0, NULL, 0) == 0;
+    buffer_add_string(out, "print fmt: \"\"\n");
+    regfree(&field);
+    regfree(&whole);
+    return is_format;
 }
 
 static void parse_formats(struct tep_handle *tep, struct cursor *cursor, const char *system) {
     struct buffer fields = {0};
-    for (uint32_t count = cursor_u32(cursor); count-- && !cursor->failed;) {
-        struct span format = cursor_bytes(cursor, cursor_u64(cursor));
-        /* Only the fields are needed, and the library's parser of C expressions is its frail part.
-         */
-        const char *print = span_search(format, SPAN("print fmt:"));
-        fields.size = 0;
-        buffer_add(&fields, print ? span_between(format.data, print) : format);
-        buffer_add_string(&fields, "print fmt: \"\"\n");
-        if (is_well_formed(buffer_string(&fields)))
+    for (uint32_t count = cursor_u32(cursor); count-- && !cursor->failed;)
+        if (copy_plain_fields(cursor_bytes(cursor, cursor_u64(cursor)), &fields))
             tep_parse_event(tep, fields.data, fields.size, system);
-    }
     buffer_deinit(&fields);
 }
 

@@ -150,10 +150,12 @@ static void parse_sample(struct script_batch *batch, const struct heading *headi
                          struct span *text) {
     size_t start = batch->frames.count;
     uint64_t line = batch->lines;
+    const char *next_line = text->data;
     frame_cache_start_stack(&batch->cache);
     if (heading->rest.size > 2 && shape_has_sure_headings(batch->shape) &&
         span_find(heading->event, ':'))
         skip_payload_lines(batch, text);
+    const char *payload_end = text->data > next_line ? text->data - 1 : span_end(heading->rest);
     if (!batch->shape->flat || span_starts(*text, SPAN("\t")))
         parse_stack(batch, text);
     if (batch->frames.count > start)
@@ -166,6 +168,24 @@ static void parse_sample(struct script_batch *batch, const struct heading *headi
         .root = root_of(batch, &heading->task),
         .depth = (uint32_t)(batch->frames.count - start),
     };
+    VECTOR_LAST(batch->samples).heading.rest = span_between(heading->rest.data, payload_end);
+}
+
+/* `PERF_RECORD_SWITCH OUT preempt`, `PERF_RECORD_FORK(PID:TID):(PID:TID)` and the like. */
+static enum task_change change_of(struct heading *heading) {
+    struct span event = heading->event, rest = heading->rest;
+    if (span_starts(event, SPAN("PERF_RECORD_SWITCH")))
+        return span_equal(span_cut_word(&rest), SPAN("IN"))        ? TASK_IN
+               : span_equal(span_cut_word(&rest), SPAN("preempt")) ? TASK_PREEMPTED
+                                                                   : TASK_OUT;
+    bool is_fork = span_starts(event, SPAN("PERF_RECORD_FORK("));
+    uint64_t tid;
+    span_cut(&event, ':');
+    if (!(is_fork || span_starts(heading->event, SPAN("PERF_RECORD_EXIT("))) ||
+        !span_to_decimal(span_cut(&event, ')'), &tid))
+        return TASK_SAMPLED;
+    heading->task.tid = (int32_t)tid;
+    return is_fork ? TASK_STARTED : TASK_ENDED;
 }
 
 /* The --show-*-events options print records that are not samples. */
@@ -177,6 +197,11 @@ static bool is_side_record(struct script_batch *batch, const struct heading *hea
     if (span_starts(heading->event, SPAN("PERF_RECORD_LOST")) &&
         span_to_decimal(span_cut_last_word(&rest), &lost))
         batch->lost += lost;
+    struct script_sample record = {*heading, batch->lines};
+    if (fold_is_off_cpu(batch->cache.settings) && (record.change = change_of(&record.heading))) {
+        record.root = root_of(batch, &heading->task);
+        *VECTOR_PUSH(batch->samples) = record;
+    }
     return true;
 }
 

@@ -4,12 +4,14 @@
 #include "collapse/script/frame_cache.h"
 #include "collapse/script/heading_model.h"
 #include "collapse/script/shape.h"
+#include "collapse/trace/off_cpu.h"
 
 struct script_sample {
     struct heading heading; /* Points into the chunk. */
     uint64_t line;
     uint32_t root;
     uint32_t depth; /* How many of the batch's frames are its own. */
+    enum task_change change;
 };
 
 /* Line numbers count from 1 in each chunk. */

@@ -4,6 +4,7 @@
 
 #include "collapse/formats.h"
 #include "collapse/script/batch.h"
+#include "collapse/trace/trace.h"
 #include "lib/pipeline.h"
 
 struct job {
@@ -11,6 +12,8 @@ struct job {
     struct chunker chunker;
     struct shape shape;
     struct expander expander;
+    struct trace trace;
+    bool is_tracing;
     uint64_t lines;
     uint64_t good_lines;
     uint64_t samples;
@@ -72,13 +75,13 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
     const struct heading *heading = &parsed->heading;
     struct sample sample = {
         .frames = VECTOR_RESERVE(job->frames, (size_t)parsed->depth + 1),
-        .event = event_of(job, heading),
         /* A period of 0 means that none was recorded, not that the sample weighs nothing. */
         .period = heading->fields & FIELD_PERIOD ? MAX(heading->period, 1) : 1,
         .count = 1,
         .time = heading->time,
         .tid = heading->task.tid,
         .has_time = heading->fields & FIELD_TIME,
+        .has_tid = heading->task.has_tid,
     };
     uint32_t depth = 0;
     if (!job->collector->settings->no_comm)
@@ -86,6 +89,11 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
     for (uint32_t at = parsed->depth; at--;)
         sample.frames[depth++] = ids[leaf_first[at]];
     sample.depth = depth;
+    job->samples += parsed->change == TASK_SAMPLED;
+    if (job->is_tracing)
+        return trace_add(&job->trace, sample, parsed->change, heading->event,
+                         &(struct payload){heading->rest});
+    sample.event = event_of(job, heading);
     return collector_add(job->collector, &job->collector->profile, &sample);
 }
 
@@ -104,19 +112,19 @@ static struct error *commit(void *context) {
     damage_merge(&job->damage, &batch->damage, job->lines);
     job->lines += batch->lines;
     job->good_lines += batch->good_lines;
-    job->samples += batch->samples.count;
     job->stacked += batch->stacked;
     job->lost += batch->lost;
     return chunk_check(&worker->chunk, job->lines);
 }
 
-static struct error *conclude(const struct job *job, const struct input *input) {
+static struct error *conclude(struct job *job, const struct input *input) {
     if (job->damage.count > job->good_lines)
         return error_create(
             "not perf script text: %" PRIu64 " of %" PRIu64 " lines are bad (line %" PRIu64
             ": %s). Was it wrapped by the system's fold, or mixed with other output?",
             job->damage.count, job->damage.count + job->good_lines, job->damage.first,
             job->damage.cause);
+    TRY(trace_finish(&job->trace, input->name));
     damage_report_lines(&job->damage, input->messages, input->name);
     collector_report_recording(job->collector, input->name, job->samples && !job->stacked,
                                job->lost);
@@ -137,8 +145,11 @@ static struct error *read_script(struct collector *collector, struct input *inpu
         .collector = collector,
         .expander.modules.options = &options,
         .chunker = {input, parallelism->chunk_size, shape_cut, .context = &job.shape},
+        .is_tracing = fold_is_tracing(collector->settings),
         .last_event = NO_ID,
     };
+    trace_init(&job.trace, collector, &collector->profile,
+               names_intern(&collector->profile.names, WAKER_MARK));
     for (size_t size = FORMAT_PROBE_SIZE; size <= FORMAT_LARGEST_PROBE; size *= 16) {
         struct span start = input_peek(input, size);
         if (shape_detect(&job.shape, start, start.size < size))
@@ -147,10 +158,13 @@ static struct error *read_script(struct collector *collector, struct input *inpu
     struct error *error = pipeline_run(&steps, &job, parallelism->workers);
     if (!error)
         expander_report(&job.expander, input->messages, input->name);
+    if (!error)
+        error = conclude(&job, input);
+    trace_deinit(&job.trace);
     expander_deinit(&job.expander);
     chunker_deinit(&job.chunker);
     free(job.frames.items);
-    return error ? error : conclude(&job, input);
+    return error;
 }
 
-const struct format perf_script_format = {"perf-script", recognise, read_script};
+const struct format perf_script_format = {"perf-script", recognise, read_script, true};

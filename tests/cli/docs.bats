@@ -5,7 +5,7 @@ load helpers
 follow() {
     demo
     record true
-    lines '#!/bin/sh' 'exec ./demo 0.3' >app && chmod +x app
+    lines '#!/bin/sh' 'sleep 0.05 | cat' 'exec ./demo 0.3' >app && chmod +x app
     awk '/^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/docs/$1" >commands
     [ -s commands ]
     HOME=$PWD bash -exo pipefail commands >printed
@@ -20,4 +20,14 @@ follow() {
 @test "docs: CI" {
     follow ci.md
     holds Passed <report.md
+}
+
+@test "docs: recipes" {
+    [ -e "$BIN/stackrec" ] || skip "stackrec is not built; run make libperf"
+    needs_kernel sched:sched_switch
+    follow recipes.md
+    for graph in cpu chart unwound; do titles <$graph.svg | holds count_primes; done
+    for graph in offcpu blocked; do titles <$graph.svg | holds nanosleep; done
+    titles <wakeups.svg | holds '-- ('
+    titles <written.svg | holds ' bytes, 100%)'
 }

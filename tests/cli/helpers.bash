@@ -59,11 +59,11 @@ total() {
     awk '!/^# / { sum += $NF } END { printf "%.0f\n", sum }'
 }
 
-# record ARGUMENT...: perf record into perf.data, or else a skip with the reason.
+# record ARGUMENT...: perf record into perf.data, or else a skip with the reason. Output goes to `printed`.
 record() {
-    perf record -q -N -e cpu-clock -o probe.data true 2>probe.txt ||
+    perf record -q -N -e cpu-clock -g -o probe.data true 2>probe.txt ||
         skip "perf may not record here: $(head -n 2 probe.txt | tr '\n' ' ')"
-    perf record -q -N -o perf.data "$@" >/dev/null
+    perf record -q -N -o perf.data "$@" >printed
 }
 
 # Runs a shell command with a terminal for all three streams.
@@ -90,4 +90,28 @@ agree() {
     difffold -q --no-diff "$2" "$3" | awk -v least="$1" '
         { a = $(NF - 1); b = $NF; A += a; B += b; same += a < b ? a : b }
         END { printf "totals %.0f and %.0f, %.2f%% alike\n", A, B, 100 * same / A; exit A != B || 100 * same / A < least }'
+}
+
+waits() {
+    subject waits cc -O0 -g -pthread "$ROOT/tests/programs/waits.c"
+}
+
+# keeps_time FOLDED: the weight under each function in the file `printed` is its time there, within 5%.
+keeps_time() {
+    local name time
+    [ -s printed ]
+    while read -r name time; do
+        grep -F ";$name;" "$1" | total | awk -v name="$name" -v time="$time" '
+            { print name, time, $1; exit ($1 - time) ^ 2 > (time / 20) ^ 2 }'
+    done <printed
+}
+
+# Skips a test that needs to see the kernel, unless this user may.
+needs_kernel() {
+    record true
+    perf record -q -N -e "${1:-cpu-clock}:k" -o probe.data true 2>/dev/null || skip "perf may not record ${1:-the kernel} here"
+}
+
+as_nobody() {
+    setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }

@@ -73,7 +73,7 @@ like_perf() {
 }
 
 @test "live: tracepoints" {
-    perf record -q -N -e sched:sched_switch -o probe.data true 2>/dev/null || skip "perf may not use tracepoints here"
+    needs_kernel sched:sched_switch
     record -e sched:sched_switch,syscalls:sys_enter_write -g sh -c 'sleep 0.01; echo a; echo b'
     like_perf 100 --event syscalls:sys_enter_write
     perf record -q -e syscalls:sys_enter_write -o - sh -c 'echo a >/dev/null' | fold --list | holds syscalls:sys_enter_write
@@ -103,7 +103,7 @@ like_perf() {
         rm demo && cc -O1 "$ROOT/examples/demo.c" -o demo
         says 'demo (rebuilt, in' fold perf.data
         holds ';[demo]' <out
-        run -1 grep -e merge -e count_primes out
+        run -1 grep -w -e merge -e count_primes out
         fold --binary "$BATS_RUN_TMPDIR/demo" perf.data | holds count_primes
     done
 }

@@ -179,3 +179,30 @@ test("perf.data: damage and loss are reported", () => {
   assert.deepEqual(done.lines, ["app;main 2"]);
   for (const message of [/is not a record; kept the 2 samples/, /too short.*skipped 1 bad record/, /lost 42 samples/]) assert.match(done.err, message);
 });
+
+test("perf.data: off-CPU time, with a deferred chain and in perf's own sums", () => {
+  const recording = app({ events: [{ name: "context-switches" }] }).at(2e9).sample(10, [KERNEL, TEXT + 0x110n, DEFERRED, 77]);
+  recording.side(14, 1 << 13, 10).at(2e9 + 5e6).side(14, 0, 10).side(22, 0, 10, recording.u64(77, 2, USER, MAIN));
+  recording.sample(10, [USER, WORK]).side(14, 3 << 13, 10).at(2e9 + 6e6).side(14, 0, 10);
+  check(recording, ["--off-cpu"], ["app;main;schedule 5000", "app;work 1000"]);
+  check(recording, ["--blocked-only"], ["app;main;schedule 5000"]);
+
+  check(app({ events: [{ name: "offcpu-time" }] }).sample(10, [USER, MAIN], { period: 7e6 }), ["--off-cpu"], ["app;main 7000"]);
+  const packed = app({ events: [{ name: "offcpu-time", fields: SAMPLE.CHAIN | SAMPLE.RAW }] });
+  packed.sample(0, [], { rest: [packed.u32(52, 10, 10), packed.u64(9e6, 2, USER, WORK, 0), packed.u32(0)] });
+  check(packed, ["--off-cpu"], ["app;work 9000"]);
+});
+
+test("perf.data: --weight reads a field in either byte order", () => {
+  const format = [
+    "name: get", "ID: 7", "format:", "\tfield:int common_pid;\toffset:0;\tsize:4;\tsigned:1;", "",
+    "\tfield:const char *const * argv;\toffset:12;\tsize:8;\tsigned:0;", "\tfield:int got;\toffset:4;\tsize:4;\tsigned:1;",
+    "\tfield:char name[4];\toffset:8;\tsize:4;\tsigned:0;", "", 'print fmt: "%d", REC->got', "",
+  ].join("\n");
+  for (const bigEndian of [false, true]) {
+    const recording = app({ bigEndian, events: [{ name: "x:get", type: 2, config: 7, fields: SAMPLE.CHAIN | SAMPLE.RAW }] }).trace("x", format);
+    for (const got of [300, -11, 5]) recording.sample(10, [USER, MAIN], { rest: recording.u32(12, 10, got, 0) });
+    check(recording, ["--weight", "got"], ["app;main 305"]);
+    assert.match(fold(recording.file(), "--weight", "name").err, /no such numeric field; x:get has got$/m);
+  }
+});

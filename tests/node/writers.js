@@ -20,8 +20,8 @@ const ALWAYS = SAMPLE.IDENTIFIER | SAMPLE.IP | SAMPLE.TID | SAMPLE.TIME | SAMPLE
 /** Events get the ids 1, 2, ... Records are added in file order, and take their time from `time`. */
 class Recording {
   constructor({ events = [{}], bigEndian = false, arch = "x86_64", attrSize = 136 } = {}) {
-    Object.assign(this, numbers(bigEndian), { bigEndian, arch, attrSize, records: [], buildIds: [], time: 1e9 });
-    this.events = events.map((event) => ({ name: "cycles", fields: SAMPLE.CHAIN, readFormat: 0, branchType: 0, registers: 0, ...event }));
+    Object.assign(this, numbers(bigEndian), { bigEndian, arch, attrSize, records: [], buildIds: [], tracing: [], time: 1e9 });
+    this.events = events.map((event) => ({ name: "cycles", type: 0, config: 0, fields: SAMPLE.CHAIN, readFormat: 0, branchType: 0, registers: 0, ...event }));
   }
 
   record(type, misc, ...body) {
@@ -64,6 +64,13 @@ class Recording {
     return this;
   }
 
+  trace(system, format) {
+    const { u8, u32, u64 } = this;
+    const start = [Buffer.from("\x17\x08Dtracing0.6\0"), u8(this.bigEndian, 8), u32(4096), Buffer.from("header_page\0"), u64(0), Buffer.from("header_event\0"), u64(0)];
+    this.tracing = [[1, [start, u32(0, 1), Buffer.from(`${system}\0`), u32(1), u64(format.length), Buffer.from(format)]]];
+    return this;
+  }
+
   sample(tid, chain, { event = 1, period = 1, read = [], rest = [] } = {}) {
     const { u32, u64 } = this;
     return this.add(9, 2, u64(event, 0), u32(tid, tid), u64(this.time++, period, ...read, chain.length, ...chain), rest);
@@ -73,7 +80,7 @@ class Recording {
     const { u32, u64 } = this;
     const flags = Buffer.alloc(8);
     flags[2] = this.bigEndian ? 0x20 : 0x04; // sample_id_all
-    const known = join(u32(0, this.attrSize), u64(0, 1, ALWAYS | event.fields, event.readFormat), flags, u64(0, 0, 0, event.branchType, event.registers));
+    const known = join(u32(event.type, this.attrSize), u64(event.config, 1, ALWAYS | event.fields, event.readFormat), flags, u64(0, 0, 0, event.branchType, event.registers));
     return join(known, Buffer.alloc(this.attrSize - known.length));
   }
 
@@ -81,7 +88,7 @@ class Recording {
     const { u32, u64 } = this;
     const string = (value) => [u32(text(value).length), text(value)];
     const described = this.events.map((event, i) => [this.attr(event), u32(1), string(event.name), u64(i + 1)]);
-    return [[2, this.buildIds], [3, string("host")], [4, string("0.1-made")], [6, string(this.arch)], [12, [u32(described.length, this.attrSize), described]]];
+    return [...this.tracing, [2, this.buildIds], [3, string("host")], [4, string("0.1-made")], [6, string(this.arch)], [12, [u32(described.length, this.attrSize), described]]];
   }
 
   magic() {

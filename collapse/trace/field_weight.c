@@ -1,0 +1,94 @@
+#include "collapse/trace/field_weight.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { LONGEST_LIST = 2000 };
+
+struct weighed_event {
+    uint32_t id;
+    bool has_field;
+};
+
+void field_weight_deinit(struct field_weight *weight) {
+    names_deinit(&weight->names);
+    free(weight->events.items);
+    buffer_deinit(&weight->alternatives);
+}
+
+static const char *unit_of(struct span event, const char *field) {
+    bool is_size = !strcmp(field, "count") || !strcmp(field, "len") || !strcmp(field, "size");
+    return strstr(field, "bytes") || (is_size && span_starts(event, SPAN("syscalls:"))) ? "bytes"
+                                                                                        : field;
+}
+
+static void list_fields(struct buffer *out, struct span event, const struct payload *payload) {
+    if (out->size > LONGEST_LIST)
+        return;
+    buffer_printf(out, "; %.*s has ", SPAN_ARGS(event.size ? event : SPAN("the event")));
+    size_t start = out->size;
+    payload_list_numbers(payload, out);
+    if (out->size == start)
+        buffer_add_string(out, "none; record a tracepoint, as in `perf record -e kmem:kmalloc -g`");
+}
+
+static struct error *no_such_field(struct field_weight *weight) {
+    return error_create("--weight %s: no such numeric field%s", weight->collector->settings->weight,
+                        buffer_string(&weight->alternatives));
+}
+
+/* An event without the field is left out, and is an error only if it was asked for. */
+static struct error *meet_event(struct field_weight *weight, struct span name,
+                                const struct payload *payload) {
+    struct collector *collector = weight->collector;
+    const char *field = collector->settings->weight;
+    int64_t value;
+    bool has_field = payload_number(payload, field, &value);
+    uint32_t id = collector_event(collector, name, has_field ? unit_of(name, field) : "samples");
+    *VECTOR_PUSH(weight->events) = (struct weighed_event){id, has_field};
+    weight->found |= has_field;
+    if (has_field)
+        return NULL;
+    struct event *event = &collector->events.list.items[id];
+    event->sampled = true;
+    event->fate = EVENT_LEFT_OUT;
+    if (collector->events.wanted.count)
+        events_decide(&collector->events, event);
+    if (event->fate != EVENT_LEFT_OUT)
+        weight->alternatives.size = 0;
+    list_fields(&weight->alternatives, name, payload);
+    return event->fate == EVENT_LEFT_OUT ? NULL : no_such_field(weight);
+}
+
+struct error *field_weight_add(struct field_weight *weight, struct sample *sample,
+                               struct span event, const struct payload *payload) {
+    uint32_t at = names_intern(&weight->names, event);
+    if (at == weight->events.count)
+        TRY(meet_event(weight, event, payload));
+    int64_t value = 1;
+    bool readable = !weight->events.items[at].has_field ||
+                    payload_number(payload, weight->collector->settings->weight, &value);
+    sample->event = weight->events.items[at].id;
+    sample->period = (uint64_t)value;
+    if (readable && value >= 0)
+        return collector_add(weight->collector, weight->profile, sample);
+    if (weight->collector->events.list.items[sample->event].fate != EVENT_LEFT_OUT)
+        ++*(readable ? &weight->negative : &weight->unreadable);
+    return NULL;
+}
+
+struct error *field_weight_finish(struct field_weight *weight, const char *input_name) {
+    struct messages *messages = weight->collector->messages;
+    const char *field = weight->collector->settings->weight;
+    if (weight->events.count && !weight->found)
+        return no_such_field(weight);
+    if (weight->unreadable)
+        messages_warn(messages, "%s: skipped %" PRIu64 " damaged sample%s with no %s", input_name,
+                      weight->unreadable, plural(weight->unreadable), field);
+    if (weight->negative)
+        messages_note(messages,
+                      "%s: left out %" PRIu64 " sample%s whose %s is negative, as a failed "
+                      "call's is",
+                      input_name, weight->negative, plural(weight->negative), field);
+    return NULL;
+}

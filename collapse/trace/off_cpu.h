@@ -1,0 +1,41 @@
+/* --off-cpu: tells the waits what each of a recording's events means, and the user what it lacks.
+ */
+#pragma once
+
+#include "collapse/trace/waits.h"
+
+/* The records that are no samples. */
+enum task_change { TASK_SAMPLED, TASK_IN, TASK_OUT, TASK_PREEMPTED, TASK_STARTED, TASK_ENDED };
+
+enum sched_event { OTHER_EVENT, CONTEXT_SWITCHES, SCHED_SWITCH, SCHED_WAKING, OFFCPU_TIME };
+
+/* Set the waits' first members and zero the rest. */
+struct off_cpu {
+    struct waits waits;
+    enum sched_event source; /* The event whose stacks are weighed, once one is seen. */
+    bool has_switch_records;
+    bool has_wakings;
+    bool could_sample; /* An event that can be the source was recorded. */
+    uint64_t events;
+    uint64_t unreadable_switches;
+    uint64_t unreadable_wakings;
+
+    /* In a pid namespace a thread's samples have another id than the scheduler gives it. */
+    struct id_map kernel_ids;
+    VECTOR(int32_t) own_ids;
+};
+
+void off_cpu_deinit(struct off_cpu *off_cpu);
+
+/* For an event that was recorded, whether or not it has samples. */
+void off_cpu_declare(struct off_cpu *off_cpu, struct span event);
+
+MUST_CHECK struct error *off_cpu_add_sample(struct off_cpu *off_cpu, struct sample *sample,
+                                            struct span event, const struct payload *payload);
+
+/* RECORD has a thread, a time and a root frame. */
+MUST_CHECK struct error *off_cpu_add_change(struct off_cpu *off_cpu, const struct sample *record,
+                                            enum task_change change);
+
+/* Fails, with the command to use, if the input cannot tell how long threads waited. */
+MUST_CHECK struct error *off_cpu_finish(struct off_cpu *off_cpu, const char *input_name);

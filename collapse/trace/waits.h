@@ -1,0 +1,47 @@
+/*
+ * Off-CPU time. A wait opens when a thread leaves the CPU, on the stack that is sampled then, and
+ * is handed to the collector when the thread comes back. Events must come in order of time.
+ */
+#pragma once
+
+#include "collapse/collector.h"
+#include "collapse/trace/sched.h"
+
+/* Set the first group of members and zero the rest. */
+struct waits {
+    struct collector *collector;
+    struct profile *profile;
+    uint32_t separator; /* The frame `--`, in that profile. */
+    uint32_t event;     /* Needed from the first waits_leave on. */
+
+    struct id_map tids;
+    VECTOR(struct wait) threads;
+    uint64_t last_time;
+
+    uint64_t sampled;   /* Departures with a stack. */
+    uint64_t closed;    /* Waits whose end was seen. */
+    uint64_t unended;   /* Those that were over by the thread's next event, at an unknown time. */
+    uint64_t stackless; /* Those with a switch record and no sample. */
+    uint64_t left_open; /* Those that lasted to the end, and for more than no time. */
+};
+
+void waits_deinit(struct waits *waits);
+
+/* A sample of a thread's departure. */
+void waits_leave(struct waits *waits, const struct sample *sample, enum departure departure);
+
+/* The switch record that follows such a sample. Its only frame is the root. */
+void waits_switch_out(struct waits *waits, const struct sample *record, bool preempted);
+
+MUST_CHECK struct error *waits_return(struct waits *waits, int32_t tid, uint64_t time);
+
+void waits_wake(struct waits *waits, int32_t tid, const struct sample *waker);
+
+/* Any other event of a thread, which shows that it is running. */
+void waits_see_running(struct waits *waits, int32_t tid, uint64_t time);
+
+void waits_start_thread(struct waits *waits, int32_t tid);
+void waits_end_thread(struct waits *waits, int32_t tid, uint64_t time);
+
+/* Counts the waits that are still open up to the last event. */
+MUST_CHECK struct error *waits_finish(struct waits *waits);

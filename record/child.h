@@ -1,0 +1,24 @@
+/* The command that is recorded. It is held before its exec until the events are open. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "lib/error.h"
+
+struct child {
+    pid_t pid;
+    int gate; /* The child goes on when it reads a byte from here, and exits at the end of file. */
+    bool ended;
+    int status; /* As a shell would report it. */
+};
+
+/* WORDS ends with NULL. The command's standard output becomes this program's standard error. */
+MUST_CHECK struct error *child_create(struct child *child, const char *const *words);
+
+void child_release(struct child *child);
+
+bool child_has_ended(struct child *child);
+
+/* Waits for the child, to which a signal that ends the recording is passed on. */
+void child_finish(struct child *child);

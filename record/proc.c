@@ -1,0 +1,153 @@
+#include "record/proc.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "record/stream.h"
+
+/* A file that cannot be opened has no lines. */
+struct lines {
+    FILE *file;
+    char *text;
+    size_t capacity;
+};
+
+PRINTF_LIKE(1, 2) static struct lines lines_open(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *path = xvasprintf(format, arguments);
+    va_end(arguments);
+    struct lines lines = {fopen(path, "re")};
+    free(path);
+    return lines;
+}
+
+static bool lines_next(struct lines *lines, struct span *line) {
+    ssize_t size = lines->file ? getline(&lines->text, &lines->capacity, lines->file) : -1;
+    if (size < 0)
+        return false;
+    *line = (struct span){lines->text, (size_t)size};
+    span_eat_end(line, SPAN("\n"));
+    return true;
+}
+
+static void lines_close(struct lines *lines) {
+    if (lines->file)
+        fclose(lines->file);
+    free(lines->text);
+}
+
+static uint64_t hex(struct span word) {
+    uint64_t value = 0;
+    return span_to_hex(word, &value) ? value : 0;
+}
+
+static uint64_t decimal(struct span word) {
+    uint64_t value = 0;
+    return span_to_decimal(word, &value) ? value : 0;
+}
+
+void proc_list_threads(pid_t pid, pid_list *threads) {
+    char *path = xasprintf("/proc/%d/task", pid);
+    DIR *folder = opendir(path);
+    free(path);
+    threads->count = 0;
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (is_digit(entry->d_name[0]))
+            *VECTOR_PUSH(*threads) = (pid_t)decimal(span_of(entry->d_name));
+    closedir(folder);
+}
+
+/* 0 to a user who may not see it. It is among the first symbols, and the rest is slow to read. */
+static uint64_t find_kernel_text(void) {
+    struct lines lines = lines_open("/proc/kallsyms");
+    uint64_t address = 0;
+    for (struct span line; lines_next(&lines, &line);) {
+        if (span_ends(line, SPAN(" _text"))) {
+            address = hex(span_cut_word(&line));
+            break;
+        }
+    }
+    lines_close(&lines);
+    return address;
+}
+
+void proc_describe_kernel(struct buffer *out) {
+    uint64_t text = find_kernel_text();
+    stream_add_map(out, &(struct stream_map){-1, 0, text, text ? ~text : 0, text},
+                   SPAN("[kernel.kallsyms]_text"));
+    /* `NAME SIZE USERS DEPENDENTS STATE ADDRESS` */
+    struct lines lines = lines_open("/proc/modules");
+    for (struct span line; lines_next(&lines, &line);) {
+        struct span name = span_cut_word(&line);
+        struct stream_map map = {-1, .size = decimal(span_cut_word(&line))};
+        for (int i = 0; i < 3; i++)
+            span_cut_word(&line);
+        map.start = hex(span_cut_word(&line));
+        char *path = xasprintf("[%.*s]", SPAN_ARGS(name));
+        if (map.start)
+            stream_add_map(out, &map, span_of(path));
+        free(path);
+    }
+    lines_close(&lines);
+}
+
+/* `START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH` */
+static void describe_map(struct buffer *out, pid_t pid, struct span line) {
+    struct span range = span_cut_word(&line), permissions = span_cut_word(&line);
+    struct stream_map map = {pid, pid, hex(span_cut(&range, '-')),
+                             .protection = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE};
+    map.size = hex(range) - map.start;
+    map.offset = hex(span_cut_word(&line));
+    struct span device = span_cut_word(&line);
+    map.major = (uint32_t)hex(span_cut(&device, ':'));
+    map.minor = (uint32_t)hex(device);
+    map.inode = decimal(span_cut_word(&line));
+    line = span_trim_start(line);
+    if (span_find(permissions, 'x'))
+        stream_add_map(out, &map, line.size ? line : SPAN("//anon"));
+}
+
+/* The id that was given may be any thread's. */
+static pid_t process_of(pid_t tid) {
+    struct lines lines = lines_open("/proc/%d/status", tid);
+    pid_t pid = tid;
+    for (struct span line; lines_next(&lines, &line);)
+        if (span_eat(&line, SPAN("Tgid:")))
+            pid = (pid_t)decimal(span_trim(line));
+    lines_close(&lines);
+    return pid;
+}
+
+void proc_describe_process(struct buffer *out, pid_t pid) {
+    pid_list threads = {0};
+    struct span line;
+    pid = process_of(pid);
+    proc_list_threads(pid, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        struct lines lines = lines_open("/proc/%d/task/%d/comm", pid, threads.items[i]);
+        if (lines_next(&lines, &line))
+            stream_add_comm(out, pid, threads.items[i], line);
+        lines_close(&lines);
+    }
+    /* A main thread that has exited shows no maps. */
+    for (size_t i = 0, size = out->size; i < threads.count && out->size == size; i++) {
+        struct lines lines = lines_open("/proc/%d/task/%d/maps", pid, threads.items[i]);
+        while (lines_next(&lines, &line))
+            describe_map(out, pid, line);
+        lines_close(&lines);
+    }
+    free(threads.items);
+}
+
+long proc_setting(const char *name, long fallback) {
+    struct lines lines = lines_open("/proc/sys/kernel/%s", name);
+    struct span line;
+    long value = lines_next(&lines, &line) ? strtol(line.data, NULL, 10) : fallback;
+    lines_close(&lines);
+    return value;
+}

@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+load helpers
+
+needs_stackrec() {
+    [ -e "$BIN/stackrec" ] || skip "stackrec is not built; run make libperf"
+    stackrec -q -o probe true 2>probe.txt || skip "$(<probe.txt)"
+    demo
+}
+
+samples() {
+    fold -q --samples "$@" | total
+}
+
+teardown() {
+    [ -z "${public:-}" ] || rm -r "$public"
+}
+
+@test "stackrec: a command and its children, as perf script reads them" {
+    needs_stackrec
+    stackrec -F 2000 -- sh -c './demo 0.3 & ./demo 0.3; wait' >recording 2>err
+    fold --strict --pid recording | grep ';main;count_primes' | cut -d';' -f1 | sort -u | wc -l | gives 2
+    (($(samples recording) > 300))
+    record true
+    perf script --no-inline -i - <recording | fold --samples >theirs
+    fold --no-inline --samples recording >ours
+    agree 99 theirs ours
+}
+
+@test "stackrec: the command's output, input and status" {
+    needs_stackrec
+    ends_with 7 'said: hello' stackrec sh -c 'sed "s/^/said: /"; exit 7' <<<hello
+    fold --strict --list out
+    ends_with 137 '' stackrec -- sh -c "kill -KILL \$\$"
+    ends_with 127 'cannot run ./absent' stackrec -- ./absent
+    ends_with 126 'Permission denied' stackrec -- /dev/null
+}
+
+@test "stackrec: its own failures are 125" {
+    needs_stackrec
+    ends_with 125 'either -p PID or -- COMMAND' stackrec
+    ends_with 125 'either -p PID or -- COMMAND' stackrec -p 1 -- true
+    ends_with 125 "not 'cache'" stackrec -e cache -- true
+    ends_with 125 'neither -e nor -F' stackrec --off-cpu -F 9 -- true
+    ends_with 125 'no process has the id 999999999' stackrec -p 999999999
+    ends_with 125 'No space left' stackrec -o /dev/full -- true
+    run -125 in_terminal 'stackrec -- true'
+    holds 'is binary' <<<"$output"
+}
+
+@test "stackrec: all threads of a process, until it ends" {
+    needs_stackrec
+    words
+    ./words 2 >/dev/null 3>&- &
+    sleep 0.5
+    threads=$(find "/proc/$!/task" -mindepth 1 -maxdepth 1 | wc -l)
+    stackrec -p $! >recording
+    fold --strict --tid recording >folded
+    holds ';index_words' <folded
+    ((threads > 1 && $(grep -o '^words-[0-9/]*' folded | sort -u | wc -l) >= threads - 1))
+}
+
+@test "stackrec: a signal ends the recording whole, and the command with it" {
+    needs_stackrec
+    stackrec -o recording -- ./demo 60 2>/dev/null 3>&- &
+    sleep 1 && kill -INT $!
+    wait $! || echo $? >status
+    gives 130 <status
+    fold --strict recording | holds count_primes
+}
+
+@test "stackrec: Ctrl-C still gives the pipeline's graph" {
+    needs_stackrec
+    { sleep 1.5 && printf '\3'; } | script -qc "bash -c 'stackrec -- ./demo 60 | fold | flame -o cpu.svg'" /dev/null >shown || true
+    titles <cpu.svg | holds count_primes
+}
+
+@test "Ctrl-C ends a pipeline whose head it kills" {
+    { sleep 1 && printf '\3'; } | script -qc "bash -c 'sleep 60 | fold | flame -o cpu.svg'" /dev/null >shown || true
+    ls -A >files
+    gives files shown <files
+    run -1 grep -e fold -e flame shown
+}
+
+@test "stackrec: page faults and off-CPU time" {
+    needs_stackrec
+    waits
+    stackrec -e page-faults -- ./demo 0.1 | fold --list | holds page-faults
+    needs_kernel
+    stackrec -q --off-cpu -- ./waits 2>printed | fold --off-cpu --strict >folded
+    keeps_time folded
+}
+
+@test "stackrec: lost samples are reported" {
+    needs_stackrec
+    # The reader sleeps while the pipe and then the kernel's buffers fill.
+    stackrec -e page-faults -- sh -c 'for _ in 1 2 3 4 5 6 7 8 9; do sh -c "seq 100 | xargs -n 1 true"; done; touch done' 2>err |
+        { until [ -e "done" ]; do sleep 0.1; done && cat >recording; }
+    lost=$(sed -n 's/.*the kernel lost \([0-9]*\) samples.*/\1/p' err)
+    says "the kernel lost $lost samples" fold recording
+}
+
+@test "stackrec: a user who is not root" {
+    needs_stackrec
+    paranoid=$(</proc/sys/kernel/perf_event_paranoid)
+    ((paranoid == 2)) || skip "kernel.perf_event_paranoid is not 2"
+    ((EUID == 0)) || skip "only root can become another user"
+    public=$(mktemp -d /tmp/flamekit-XXXXXX)
+    cp "$BIN/stackrec" demo "$public" && chmod 755 "$public"
+    says 'recording user stacks only' as_nobody "$public/stackrec" -- "$public/demo" 0.2
+    fold --kernel out >folded
+    holds 'main;count_primes' <folded
+    run -1 grep -F '_[k]' folded
+    ends_with 125 'perf_event_paranoid is 2 and must be at most 1' as_nobody "$public/stackrec" --off-cpu -- true
+}
+
+@test "stackrec: where the kernel allows nothing" {
+    needs_stackrec
+    subject forbid cc "$ROOT/tests/programs/forbid.c"
+    ends_with 125 'sysctl kernel.perf_event_paranoid=' ./forbid stackrec -- touch ran
+    [ ! -e ran ]
+}
