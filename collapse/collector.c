@@ -84,7 +84,8 @@ struct error *collector_add(struct collector *collector, struct profile *profile
         .group = event->fate == EVENT_PROVISIONAL ? sample->event + 1 : 0,
         .weights = {[AFTER] = weight, [SAMPLES] = weight_of(sample->count)},
     };
-    return profile_add(profile, &stack, thread_of(collector, sample->tid));
+    return profile_place(profile, &stack,
+                         (struct placing){thread_of(collector, sample->tid), sample->hash});
 }
 
 struct error *collector_add_interval(struct collector *collector, struct profile *profile,

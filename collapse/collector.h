@@ -18,6 +18,7 @@ struct sample {
     int32_t tid;
     bool has_time;
     bool has_tid;
+    uint32_t hash; /* Of the frames, or 0 if it is not worked out. */
 };
 
 struct collector {

@@ -2,17 +2,18 @@
 
 #include <stdlib.h>
 
+#include "lib/id_map.h"
 #include "lib/sort.h"
 
-struct candidate {
+struct tie {
     uint64_t rank;
-    uint32_t length;
+    uint64_t frames;
 };
 
 /* Lower is wider. A frame that vanished is as wide as it was. */
 static uint64_t rank_of(const struct graph *graph, const struct branch *branch) {
     weight_t before = graph->differential ? tree_weight(&graph->tree, branch, BEFORE) : 0;
-    /* The bits of a positive float sort as it does, and so few of them sort quickly. */
+    /* The bits of a positive float sort as it does. */
     float width = (float)MAX(tree_weight(&graph->tree, branch, AFTER), before);
     uint32_t bits;
     memcpy(&bits, &width, sizeof bits);
@@ -21,22 +22,20 @@ static uint64_t rank_of(const struct graph *graph, const struct branch *branch) 
 
 /* Returns the rank at which the budget runs out, and leaves in it what remains for that rank. */
 static uint64_t find_last_rank(const struct graph *graph, const uint64_t *ranks, uint64_t *budget) {
-    size_t count = graph->tree.branches.count;
-    struct candidate *candidates = xcalloc(count, sizeof *candidates);
-    for (size_t i = 0; i < count; i++)
-        candidates[i] = (struct candidate){ranks[i], graph->tree.branches.items[i].to -
-                                                         graph->tree.branches.items[i].from};
-    sort_by_key(candidates, count, sizeof *candidates);
-    uint64_t rank = UINT64_MAX, tied = 0;
-    for (size_t i = 0; i < count && rank == UINT64_MAX; i++) {
-        if (i && candidates[i].rank != candidates[i - 1].rank) {
-            *budget -= tied;
-            tied = 0;
-        }
-        if ((tied += candidates[i].length) > *budget)
-            rank = candidates[i].rank;
+    struct id_map known = {0};
+    VECTOR(struct tie) ties = {0};
+    for (size_t i = 0; i < graph->tree.branches.count; i++) {
+        struct tie *tie = ID_MAP_ITEM(&known, ties, ranks[i]);
+        tie->rank = ranks[i];
+        tie->frames += graph->tree.branches.items[i].to - graph->tree.branches.items[i].from;
     }
-    free(candidates);
+    sort_by_key(ties.items, ties.count, sizeof *ties.items);
+    size_t at = 0;
+    while (at < ties.count && ties.items[at].frames <= *budget)
+        *budget -= ties.items[at++].frames;
+    uint64_t rank = at < ties.count ? ties.items[at].rank : UINT64_MAX;
+    free(ties.items);
+    id_map_deinit(&known);
     return rank;
 }
 

@@ -1,6 +1,8 @@
 #include "lib/alloc.h"
 
 #include <errno.h>
+#include <malloc.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +25,15 @@ static void *checked(void *block) {
     return block;
 }
 
+/* The C library maps a block this large on its own, so the advice may cover all of its pages. */
+static void *with_huge_pages(void *block, size_t size) {
+    if (size >= 2 * HUGE_PAGE) {
+        size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)block - into_page, into_page + malloc_usable_size(block), MADV_HUGEPAGE);
+    }
+    return block;
+}
+
 void *xmalloc(size_t size) {
     return checked(malloc(MAX(size, 1)));
 }
@@ -34,11 +45,11 @@ void *xmalloc_huge(size_t size) {
 }
 
 void *xcalloc(size_t count, size_t size) {
-    return checked(calloc(MAX(count, 1), size));
+    return with_huge_pages(checked(calloc(MAX(count, 1), size)), count * size);
 }
 
 void *xreallocarray(void *block, size_t count, size_t size) {
-    return checked(reallocarray(block, MAX(count, 1), size));
+    return with_huge_pages(checked(reallocarray(block, MAX(count, 1), size)), count * size);
 }
 
 char *xstrndup(const char *text, size_t size) {

@@ -9,25 +9,44 @@
 /* At usual name lengths this is about one block of output. */
 enum { FRAMES_A_PIECE = 6 << 10 };
 
-/* The text of the stack that was written last, with a `;` after every frame. */
+/* Where the line that was written last starts, and how far from there each frame and its `;` end.
+ */
 struct line {
-    struct buffer text;
+    size_t start;
     VECTOR(size_t) ends;
 };
 
-static void line_update(struct line *line, const struct names *names, const struct stack *stack,
-                        uint32_t shared, bool terminal) {
-    size_t *ends = VECTOR_RESERVE(line->ends, stack->depth);
-    line->text.size = shared ? ends[shared - 1] : 0;
-    for (uint32_t at = shared; at < stack->depth; at++) {
-        struct span name = names_get(names, stack->frames[at]);
-        if (terminal)
-            utf8_add_printable(&line->text, name);
-        else
-            buffer_add(&line->text, name);
-        buffer_add_char(&line->text, ';');
-        ends[at] = line->text.size;
+/* Appends a stack, which has SHARED frames at its root in common with that line. */
+static void add_stack(struct buffer *out, struct line *line, const struct span *names,
+                      const struct stack *stack, uint32_t shared) {
+    const uint32_t *frames = stack->frames, depth = stack->depth;
+    size_t *ends = VECTOR_RESERVE(line->ends, depth), known = shared ? ends[shared - 1] : 0;
+    /* Sizes first, so that the names are on their way from memory before they are copied. */
+    for (size_t at = shared, size = known; at < depth; at++) {
+        __builtin_prefetch(names[frames[at]].data);
+        ends[at] = size += names[frames[at]].size + 1;
     }
+    char *text = buffer_reserve(out, ends[depth - 1]);
+    memcpy(text, out->data + line->start, known);
+    line->start = out->size;
+    out->size += ends[depth - 1];
+    /* It was a blank, if that line's stack ended there. */
+    if (known)
+        text[known - 1] = ';';
+    for (size_t at = shared, start = known; at < depth; start = ends[at++]) {
+        memcpy(text + start, names[frames[at]].data, ends[at] - start - 1);
+        text[ends[at] - 1] = ';';
+    }
+    text[ends[depth - 1] - 1] = ' ';
+}
+
+/* Names lose their control characters on the way to a terminal. */
+static void make_printable(struct buffer *text) {
+    struct buffer printable = {0};
+    for (struct span rest = buffer_span(text); rest.size; buffer_add_char(&printable, '\n'))
+        utf8_add_printable(&printable, span_cut(&rest, '\n'));
+    buffer_deinit(text);
+    *text = printable;
 }
 
 struct job {
@@ -47,7 +66,6 @@ struct worker {
 static void deinit_worker(void *context) {
     struct worker *worker = context;
     buffer_deinit(&worker->text);
-    buffer_deinit(&worker->line.text);
     free(worker->line.ends.items);
 }
 
@@ -60,14 +78,11 @@ static void process(void *context) {
     struct worker *worker = context;
     const struct rows *rows = &worker->job->rows;
     struct buffer *out = &worker->text;
-    out->size = 0;
+    out->size = worker->line.start = 0;
     for (size_t i = worker->slice.first; i < worker->slice.end; i++) {
         rows_prefetch(rows, i);
-        line_update(&worker->line, &rows->profile->names, rows_stack(rows, i),
-                    i > worker->slice.first ? rows->items[i].shared : 0,
-                    worker->job->output->terminal);
-        buffer_add(out, buffer_span(&worker->line.text));
-        out->data[out->size - 1] = ' ';
+        add_stack(out, &worker->line, rows->profile->names.list.items, rows_stack(rows, i),
+                  i > worker->slice.first ? rows->items[i].shared : 0);
         if (worker->job->differential) {
             weight_format(out, rows_weights(rows, i)[BEFORE]);
             buffer_add_char(out, ' ');
@@ -75,6 +90,8 @@ static void process(void *context) {
         weight_format(out, rows_weights(rows, i)[AFTER]);
         buffer_add_char(out, '\n');
     }
+    if (worker->job->output->terminal)
+        make_printable(out);
 }
 
 static struct error *commit(void *context) {

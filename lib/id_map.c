@@ -1,7 +1,6 @@
 #include "lib/id_map.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void id_map_deinit(struct id_map *map) {
     free(map->keys.items);
@@ -30,14 +29,4 @@ uint32_t id_map_intern(struct id_map *map, uint64_t key) {
         index_add(&map->index, hash_key(key), id);
     }
     return id;
-}
-
-void *id_map_item(struct id_map *map, uint64_t key, void *items, size_t *count, size_t item_size) {
-    size_t id = id_map_intern(map, key);
-    char *item = (char *)items + id * item_size;
-    if (id == *count) {
-        memset(item, 0, item_size);
-        ++*count;
-    }
-    return item;
 }

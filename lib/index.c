@@ -17,9 +17,12 @@ static void place(struct index *index, struct index_slot slot) {
     index->slots[at] = slot;
 }
 
-static void grow(struct index *index) {
+void index_reserve(struct index *index, size_t count) {
     struct index old = *index;
-    index->size = MAX(old.size * 2, 16);
+    while (index->size < count * 2)
+        index->size = MAX(index->size * 2, 16);
+    if (index->size == old.size)
+        return;
     size_t bytes = index->size * sizeof *index->slots;
     index->slots = bytes < HUGE_PAGE ? xcalloc(1, bytes) : memset(xmalloc_huge(bytes), 0, bytes);
     for (size_t i = 0; i < old.size; i++)
@@ -32,6 +35,6 @@ void index_add(struct index *index, uint32_t hash, uint32_t id) {
     if (id >= INT32_MAX)
         out_of_memory();
     if (++index->count * 2 > index->size)
-        grow(index);
+        index_reserve(index, index->count);
     place(index, (struct index_slot){hash, id + 1});
 }

@@ -34,6 +34,9 @@ struct index {
 
 void index_deinit(struct index *index);
 
+/* Makes room for COUNT items in all. */
+void index_reserve(struct index *index, size_t count);
+
 /* Records an item that is not yet in the index. */
 void index_add(struct index *index, uint32_t hash, uint32_t id);
 

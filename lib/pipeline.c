@@ -30,6 +30,8 @@ struct pipeline {
     VECTOR(pthread_t) threads;
     unsigned most_threads;
 
+    struct turnstile processing;
+
     struct turnstile committing; /* Guards the error. */
     struct error *error;
 };
@@ -75,6 +77,14 @@ static bool take(struct pipeline *pipeline, void *worker, uint64_t ticket) {
     return taken;
 }
 
+static void process(struct pipeline *pipeline, void *worker, uint64_t ticket) {
+    if (pipeline->steps->in_turn)
+        turnstile_enter(&pipeline->processing, ticket);
+    pipeline->steps->process(worker);
+    if (pipeline->steps->in_turn)
+        turnstile_leave(&pipeline->processing);
+}
+
 static void commit(struct pipeline *pipeline, void *worker, uint64_t ticket) {
     turnstile_enter(&pipeline->committing, ticket);
     if (!pipeline->error)
@@ -94,7 +104,7 @@ static void *run_worker(void *context) {
         uint64_t ticket = atomic_fetch_add(&pipeline->tickets, 1);
         if (!take(pipeline, worker, ticket))
             break;
-        pipeline->steps->process(worker);
+        process(pipeline, worker, ticket);
         commit(pipeline, worker,
                pipeline->steps->any_order ? atomic_fetch_add(&pipeline->finished, 1) : ticket);
     }
@@ -115,6 +125,7 @@ struct error *pipeline_run(const struct pipeline_steps *steps, void *job, unsign
         .job = job,
         .most_threads = (workers ? workers : available_cpus()) - 1,
         .taking = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
+        .processing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
         .committing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
     };
     /* This thread has seen the end when it returns, so no other can start after that. */

@@ -22,6 +22,9 @@ struct pipeline_steps {
     /* Commit pieces as they finish, for work whose pieces differ greatly and whose order is free.
      */
     bool any_order;
+    /* Process one piece at a time too, in order. The three steps then overlap as in a factory line.
+     */
+    bool in_turn;
 };
 
 /* Runs until the work ends or a commit fails. WORKERS of 0 means one for each available CPU. */

@@ -22,9 +22,10 @@ static void add_weights(weight_t sums[COLUMNS], const weight_t weights[COLUMNS])
 }
 
 /* Returns the id of the stack that took the weights. A new one borrows the frames. */
-static uint32_t merge(struct profile *profile, struct stack stack) {
+static uint32_t merge(struct profile *profile, struct stack stack, uint32_t hash) {
     size_t size = stack.depth * sizeof *stack.frames, step = 0;
-    uint32_t hash = hash_bytes(stack.frames, size) + stack.group, id;
+    uint32_t id;
+    hash = (hash ? hash : frames_hash(stack.frames, stack.depth)) + stack.group;
     while ((id = index_next(&profile->index, hash, &step)) != NO_ID) {
         struct stack *known = &profile->stacks.items[id];
         if (known->depth == stack.depth && known->group == stack.group &&
@@ -58,6 +59,11 @@ static void name_if_empty(struct profile *profile, struct stack *stack) {
 }
 
 struct error *profile_add(struct profile *profile, const struct stack *stack, uint32_t thread) {
+    return profile_place(profile, stack, (struct placing){thread});
+}
+
+struct error *profile_place(struct profile *profile, const struct stack *stack,
+                            struct placing placing) {
     if (stack->depth > MAX_FRAMES)
         return profile_depth_error();
     TRY(weight_add(&profile->totals[AFTER], stack->weights[AFTER]));
@@ -65,17 +71,20 @@ struct error *profile_add(struct profile *profile, const struct stack *stack, ui
 
     uint32_t only_frame;
     struct stack named = *stack;
-    if (!named.depth)
+    if (!named.depth) {
         named.frames = &only_frame;
+        placing = (struct placing){placing.thread};
+    }
     name_if_empty(profile, &named);
 
     size_t known = profile->stacks.count, size = named.depth * sizeof *named.frames;
-    uint32_t id = merge(profile, named);
-    if (id == known)
+    uint32_t id = merge(profile, named, placing.hash);
+    if (id == known && !placing.lasting)
         profile->stacks.items[id].frames =
             memcpy(arena_alloc(&profile->frames, size), named.frames, size);
     if (profile->keep_order)
-        add_run(profile, (struct run){id, thread, {named.weights[AFTER], named.weights[BEFORE]}});
+        add_run(profile,
+                (struct run){id, placing.thread, {named.weights[AFTER], named.weights[BEFORE]}});
     return NULL;
 }
 
@@ -104,7 +113,7 @@ void profile_edit(struct profile *profile, stack_editor *edit, void *context) {
             continue;
         name_if_empty(profile, &stack);
         add_weights(profile->totals, stack.weights);
-        new_ids[i] = merge(profile, stack);
+        new_ids[i] = merge(profile, stack, 0);
     }
     renumber_runs(profile, new_ids);
     free(new_ids);

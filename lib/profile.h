@@ -48,12 +48,39 @@ void profile_deinit(struct profile *profile);
 MUST_CHECK struct error *profile_add(struct profile *profile, const struct stack *stack,
                                      uint32_t thread);
 
-/* For a caller with many stacks at hand: makes adding these frames, a few calls later, quicker. */
-static inline void profile_prefetch(const struct profile *profile, const uint32_t *frames,
-                                    uint32_t depth) {
-    enum { CACHED_STACKS = 16 << 10 };
-    if (profile->stacks.count > CACHED_STACKS)
-        index_prefetch(&profile->index, hash_bytes(frames, depth * sizeof *frames));
+/* Workers can hash stacks in parallel, and leave the rest of profile_add to the one that commits.
+ */
+static inline uint32_t frames_hash(const uint32_t *frames, uint32_t depth) {
+    return hash_bytes(frames, depth * sizeof *frames);
+}
+
+struct placing {
+    uint32_t thread;
+    uint32_t hash; /* Of the frames, or 0 if it is not worked out. */
+    bool lasting;  /* The frames are in the profile's arena already, and need no copy. */
+};
+
+MUST_CHECK struct error *profile_place(struct profile *profile, const struct stack *stack,
+                                       struct placing placing);
+
+/*
+ * Placing a stack reads a slot, the stack that it names, and that one's frames, each far from the
+ * last. This fetches them ahead, for the stacks that are the whole, half and a quarter of the
+ * lookahead away.
+ */
+enum { PROFILE_LOOKAHEAD = 12 };
+
+static inline void profile_prefetch(const struct profile *profile, uint32_t far, uint32_t middle,
+                                    uint32_t near) {
+    index_prefetch(&profile->index, far);
+    uint32_t id = index_next(&profile->index, middle, &(size_t){0});
+    if (id != NO_ID)
+        __builtin_prefetch(&profile->stacks.items[id]);
+    if ((id = index_next(&profile->index, near, &(size_t){0})) == NO_ID)
+        return;
+    const struct stack *stack = &profile->stacks.items[id];
+    for (uint32_t at = 0; at < MIN(stack->depth, 64); at += 16)
+        __builtin_prefetch(stack->frames + at);
 }
 
 MUST_CHECK struct error *profile_depth_error(void);
@@ -85,9 +112,17 @@ static inline uint32_t stack_shared_depth(const struct stack *a, const struct st
 }
 
 static inline void frames_reverse(uint32_t *frames, size_t count) {
-    for (size_t low = 0, high = count; low + 1 < high; low++) {
-        uint32_t swapped = frames[--high];
-        frames[high] = frames[low];
-        frames[low] = swapped;
+    /* Two from each end at a time. Turning a pair by half swaps its frames. */
+    for (; count >= 4; frames += 2, count -= 4) {
+        uint64_t low, high;
+        memcpy(&low, frames, sizeof low);
+        memcpy(&high, frames + count - 2, sizeof high);
+        memcpy(frames, &(uint64_t){high << 32 | high >> 32}, sizeof high);
+        memcpy(frames + count - 2, &(uint64_t){low << 32 | low >> 32}, sizeof low);
+    }
+    if (count >= 2) {
+        uint32_t first = frames[0];
+        frames[0] = frames[count - 1];
+        frames[count - 1] = first;
     }
 }

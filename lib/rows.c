@@ -38,9 +38,14 @@ static void rank_tokens(struct sorter *sorter) {
     uint32_t *ids = names_sorted(names), *tokens = xcalloc(count, sizeof *tokens);
     for (uint32_t i = 0; i < count; i++)
         tokens[i] = ids[i / 2] * 2 + i % 2;
-    /* By bytes `read64` comes between `read` and `read;`. */
-    if (sorter->order == ROWS_BY_BYTES)
-        qsort_r(tokens, count, sizeof *tokens, compare_tokens, (void *)names);
+    /* By bytes `read64` comes between `read` and `read;`, so names with a prefix in common mix. */
+    for (size_t first = 0, end; sorter->order == ROWS_BY_BYTES && first < count; first = end) {
+        struct span prefix = names_get(names, ids[first / 2]);
+        for (end = first + 2; end < count && span_starts(names_get(names, ids[end / 2]), prefix);)
+            end += 2;
+        if (end > first + 2)
+            qsort_r(tokens + first, end - first, sizeof *tokens, compare_tokens, (void *)names);
+    }
     sorter->ranks = xcalloc(count, sizeof *sorter->ranks);
     for (uint32_t i = 0; i < count; i++)
         sorter->ranks[tokens[i]] = i;

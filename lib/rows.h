@@ -44,7 +44,8 @@ static inline void rows_prefetch(const struct rows *rows, size_t at) {
     if (at + 8 >= rows->count)
         return;
     __builtin_prefetch(rows_stack(rows, at + 8));
-    const uint32_t *frames = rows_stack(rows, at + 4)->frames + rows->items[at + 4].shared;
-    __builtin_prefetch(frames);
-    __builtin_prefetch((const char *)frames + 64);
+    const struct stack *stack = rows_stack(rows, at + 4);
+    for (uint32_t from = rows->items[at + 4].shared; from < stack->depth; from += 16)
+        __builtin_prefetch(stack->frames + from);
+    __builtin_prefetch(stack->frames + stack->depth - 1);
 }

@@ -16,11 +16,11 @@ struct block {
 
 /* All zeros is an empty pool. */
 struct block_pool {
+    VECTOR(struct block *) all;
     VECTOR(struct block *) spare;
-    size_t in_use;
 };
 
-/* Every block must have been released. */
+/* Also frees the blocks that are still in use. */
 void block_pool_deinit(struct block_pool *pool);
 
 /* BLOCK may be NULL. */

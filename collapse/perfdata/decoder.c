@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { BATCH_FRAMES = 64 << 10, BATCH_SAMPLES = 4 << 10 };
-
 /* The samples of one thread whose user frames the kernel will send on its way back to user space.
  */
 struct deferred {
@@ -18,10 +16,8 @@ void decoded_batch_deinit(struct decoded_batch *batch) {
 }
 
 void decoder_init(struct decoder *decoder, const struct fold_settings *settings,
-                  struct container *container, struct input *input, struct recording *recording,
-                  struct locations *locations) {
+                  struct recording *recording, struct locations *locations) {
     *decoder = (struct decoder){settings, recording, .builder = {&decoder->machine, recording}};
-    timeline_init(&decoder->timeline, container, input, recording);
     machine_init(&decoder->machine, locations, &settings->naming);
 }
 
@@ -34,7 +30,6 @@ void decoder_deinit(struct decoder *decoder) {
     id_map_deinit(&decoder->counter_keys);
     stack_builder_deinit(&decoder->builder);
     machine_deinit(&decoder->machine);
-    timeline_deinit(&decoder->timeline);
 }
 
 /* Moves the waiting samples to the batch, with the user frames of CHAIN below their root. */
@@ -170,12 +165,27 @@ static void emit_counters(struct decoder *decoder, const struct raw_sample *raw,
     }
 }
 
-static bool add_sample(struct decoder *decoder, const struct timed_record *timed,
+/* Look-ups wait for memory. The next record is most likely a sample with its chain where RAW's is.
+ */
+static void look_ahead(struct decoder *decoder, const struct timed_record *timed, size_t following,
+                       const struct raw_sample *raw) {
+    for (size_t at = 0; following >= 3 && at < MIN(timed[3].record.body.rest.size, 512); at += 64)
+        __builtin_prefetch(timed[3].record.body.rest.data + at);
+    if (!following || !raw->chain.size)
+        return;
+    struct cursor body = timed[1].record.body;
+    cursor_bytes(&body, (uint64_t)(raw->chain.data - timed->record.body.rest.data));
+    stacks_prefetch(&decoder->builder, timed[1].stamp.pid, body.rest);
+}
+
+/* FOLLOWING more records stand after this one. */
+static bool add_sample(struct decoder *decoder, const struct timed_record *timed, size_t following,
                        struct decoded_batch *batch) {
     struct raw_sample raw;
     struct attr *attr = timed->stamp.attr;
     if (!attr || !raw_sample_parse(&raw, attr, timed->record))
         return false;
+    look_ahead(decoder, timed, following, &raw);
     if (raw.counters.size && (attr->read_format & PERF_FORMAT_ID))
         emit_counters(decoder, &raw, batch);
     else
@@ -183,20 +193,16 @@ static bool add_sample(struct decoder *decoder, const struct timed_record *timed
     return true;
 }
 
-bool decoder_fill(struct decoder *decoder, struct decoded_batch *batch) {
+void decoder_fill(struct decoder *decoder, const record_batch *records, bool last,
+                  struct decoded_batch *batch) {
     batch->samples.count = batch->frames.count = batch->payloads.size = 0;
-    while (batch->frames.count < BATCH_FRAMES && batch->samples.count < BATCH_SAMPLES) {
-        const struct timed_record *timed = timeline_next(&decoder->timeline);
-        if (!timed) {
-            for (size_t i = 0; i < decoder->deferred.count; i++)
-                release(decoder, &decoder->deferred.items[i], -1, SPAN(""), batch);
-            return false;
-        }
+    for (size_t i = 0; i < records->count; i++) {
+        const struct timed_record *timed = &records->items[i];
         uint32_t type = timed->record.type;
-        bool valid = type == PERF_RECORD_SAMPLE ? add_sample(decoder, timed, batch)
-                     : type == RECORD_CALLCHAIN_DEFERRED
-                         ? add_deferred_chain(decoder, timed, batch)
-                         : machine_apply(&decoder->machine, timed->record);
+        bool valid =
+            type == PERF_RECORD_SAMPLE ? add_sample(decoder, timed, records->count - 1 - i, batch)
+            : type == RECORD_CALLCHAIN_DEFERRED ? add_deferred_chain(decoder, timed, batch)
+                                                : machine_apply(&decoder->machine, timed->record);
         if (valid && timed->stamp.attr && fold_is_off_cpu(decoder->settings))
             emit_change(decoder, timed, batch);
         if (!valid)
@@ -204,5 +210,7 @@ bool decoder_fill(struct decoder *decoder, struct decoded_batch *batch) {
                        timed->stamp.attr ? "a record is too short for its kind"
                                          : "a sample is of no known event");
     }
-    return true;
+    for (size_t i = 0; last && i < decoder->deferred.count; i++)
+        release(decoder, &decoder->deferred.items[i], -1, SPAN(""), batch);
+    atomic_fetch_sub(&decoder->recording->readers, 1);
 }

@@ -23,7 +23,6 @@ void decoded_batch_deinit(struct decoded_batch *batch);
 struct decoder {
     const struct fold_settings *settings;
     struct recording *recording;
-    struct timeline timeline;
     struct machine machine;
     struct stack_builder builder;
 
@@ -39,9 +38,9 @@ struct decoder {
 
 /* The decoder must stay where it is. */
 void decoder_init(struct decoder *decoder, const struct fold_settings *settings,
-                  struct container *container, struct input *input, struct recording *recording,
-                  struct locations *locations);
+                  struct recording *recording, struct locations *locations);
 void decoder_deinit(struct decoder *decoder);
 
-/* Replaces the batch's contents with the next samples, and returns whether more may follow. */
-bool decoder_fill(struct decoder *decoder, struct decoded_batch *batch);
+/* Replaces the batch's contents with the samples of the records. LAST says that no more follow. */
+void decoder_fill(struct decoder *decoder, const record_batch *records, bool last,
+                  struct decoded_batch *batch);

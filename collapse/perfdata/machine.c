@@ -5,7 +5,15 @@
 #include <sys/sysmacros.h>
 
 static void touch(struct machine *machine, struct address_space *space) {
+    space->stable_since = ++machine->versions;
     space->version = ++machine->versions;
+}
+
+static void add_map(struct machine *machine, struct address_space *space, struct mapping mapping) {
+    if (maps_add(&space->maps, mapping))
+        touch(machine, space);
+    else
+        space->version = ++machine->versions;
 }
 
 void machine_init(struct machine *machine, struct locations *locations,
@@ -64,15 +72,24 @@ uint32_t machine_root(struct machine *machine, int32_t pid, int32_t tid) {
     return thread->root - 1;
 }
 
-uint32_t machine_locate_uncached(struct machine *machine, const struct address_space *space,
-                                 uint64_t address, unsigned flags) {
-    const struct mapping *mapping = maps_find(&space->maps, address);
+static uint32_t locate(struct machine *machine, const struct address_space *space,
+                       const struct mapping *mapping, uint64_t address, unsigned flags) {
     if (space != &machine->kernel)
         return locations_at(machine->locations, mapping, address, flags);
     /* The kernel's record covers its main text only, and its symbols may know more. */
     const struct mapping beyond = {.module = machine->kernel_module};
     return locations_at(machine->locations, mapping ? mapping : &beyond, address,
                         flags | LOCATION_KERNEL | (mapping ? 0 : LOCATION_UNMAPPED));
+}
+
+void machine_fill_slot(struct machine *machine, struct cached_address *slot,
+                       const struct address_space *space, uint64_t address, unsigned flags) {
+    if (slot->address == address && slot->key == machine_key(space->version, flags))
+        return;
+    const struct mapping *mapping = maps_find(&space->maps, address);
+    *slot = (struct cached_address){
+        address, machine_key(mapping ? space->stable_since : space->version, flags),
+        locate(machine, space, mapping, address, flags)};
 }
 
 static void apply_comm(struct machine *machine, struct cursor *body) {
@@ -159,8 +176,7 @@ static void map_kernel(struct machine *machine, struct mmap_record *map) {
     } else {
         map->mapping.module = machine->kernel_module;
     }
-    maps_add(&machine->kernel.maps, map->mapping);
-    touch(machine, &machine->kernel);
+    add_map(machine, &machine->kernel, map->mapping);
 }
 
 static bool is_anonymous(struct span path) {
@@ -189,9 +205,7 @@ static void map_user(struct machine *machine, struct mmap_record *map) {
         map->mapping.bias = map->mapping.start - (vdso ? 0 : map->file_offset);
     }
     map->mapping.module = modules_intern(modules, path, model);
-    struct address_space *space = process_of(machine, map->pid);
-    maps_add(&space->maps, map->mapping);
-    touch(machine, space);
+    add_map(machine, process_of(machine, map->pid), map->mapping);
 }
 
 static void apply_mmap(struct machine *machine, struct record *record) {
@@ -212,8 +226,7 @@ static void apply_ksymbol(struct machine *machine, struct cursor *body) {
     if (!(cursor_u16(body) & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
         mapping.module = modules_intern(&machine->locations->modules, cursor_string(body),
                                         (struct module){.kind = MODULE_KERNEL_SYMBOL});
-    maps_add(&machine->kernel.maps, mapping);
-    touch(machine, &machine->kernel);
+    add_map(machine, &machine->kernel, mapping);
 }
 
 bool machine_apply(struct machine *machine, struct record record) {

@@ -7,7 +7,10 @@
 /* The maps of a process, or of the kernel. */
 struct address_space {
     struct maps maps;
-    uint32_t version; /* No two states of any spaces share one, so it can key a cache. */
+    /* No two states of any spaces share one, so it can key a cache. */
+    uint32_t version;
+    /* The version since which maps were only added, so that mapped addresses kept their meaning. */
+    uint32_t stable_since;
 };
 
 struct thread {
@@ -16,11 +19,11 @@ struct thread {
     uint32_t root; /* Its root frame's location plus one, or 0 if that is not worked out. */
 };
 
-enum { ADDRESS_CACHE_BITS = 17 };
+enum { ADDRESS_CACHE_BITS = 18 };
 
 struct cached_address {
     uint64_t address;
-    uint32_t key; /* The space's version, and the location's flags. */
+    uint32_t key; /* The location's flags, and stable_since or, outside any map, the version. */
     uint32_t location;
 };
 
@@ -53,27 +56,25 @@ const struct address_space *machine_process(struct machine *machine, int32_t pid
 /* The location of a thread's root frame. */
 uint32_t machine_root(struct machine *machine, int32_t pid, int32_t tid);
 
-uint32_t machine_locate_uncached(struct machine *machine, const struct address_space *space,
-                                 uint64_t address, unsigned flags);
+/* Fills the slot, unless it holds the address as one that is outside any map. */
+void machine_fill_slot(struct machine *machine, struct cached_address *slot,
+                       const struct address_space *space, uint64_t address, unsigned flags);
 
-static inline struct cached_address *machine_slot(struct machine *machine, uint64_t address,
-                                                  uint32_t key) {
-    return &machine->cache[(address + key) * HASH_MULTIPLIER >> (64 - ADDRESS_CACHE_BITS)];
+static inline uint32_t machine_key(uint32_t version, unsigned flags) {
+    return version << 2 | flags;
 }
 
-/* Makes a machine_locate that follows soon quicker. */
-static inline void machine_prefetch(struct machine *machine, const struct address_space *space,
-                                    uint64_t address, unsigned flags) {
-    __builtin_prefetch(machine_slot(machine, address, space->version << 2 | flags));
+/* The address's position in the cache. */
+static inline size_t machine_slot(uint64_t address, uint32_t key) {
+    return (address + key) * HASH_MULTIPLIER >> (64 - ADDRESS_CACHE_BITS);
 }
 
 /* The location of an address. FLAGS may hold LOCATION_RETURNS. */
 static inline uint32_t machine_locate(struct machine *machine, const struct address_space *space,
                                       uint64_t address, unsigned flags) {
-    uint32_t key = space->version << 2 | flags;
-    struct cached_address *cached = machine_slot(machine, address, key);
-    if (cached->address != address || cached->key != key)
-        *cached = (struct cached_address){address, key,
-                                          machine_locate_uncached(machine, space, address, flags)};
-    return cached->location;
+    uint32_t key = machine_key(space->stable_since, flags);
+    struct cached_address *slot = &machine->cache[machine_slot(address, key)];
+    if (slot->address != address || slot->key != key)
+        machine_fill_slot(machine, slot, space, address, flags);
+    return slot->location;
 }

@@ -1,4 +1,4 @@
-/* perf's own recordings. One thread decodes while another merges the samples before. */
+/* perf's own recordings. Reading, decoding and merging each take records in order, and overlap. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -9,6 +9,7 @@
 
 struct job {
     struct collector *collector;
+    struct timeline timeline;
     struct decoder decoder;
     struct profile raw;
     struct trace trace;
@@ -16,33 +17,40 @@ struct job {
 
 struct worker {
     struct job *job;
+    record_batch records;
+    bool more;
     struct decoded_batch batch;
 };
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
+    free(worker->records.items);
     decoded_batch_deinit(&worker->batch);
 }
 
 static bool take(void *context) {
     struct worker *worker = context;
-    return decoder_fill(&worker->job->decoder, &worker->batch);
+    return worker->more = timeline_take(&worker->job->timeline, &worker->records);
 }
 
-/* Puts each stack's root first. */
 static void process(void *context) {
     struct worker *worker = context;
+    decoder_fill(&worker->job->decoder, &worker->records, !worker->more, &worker->batch);
+}
+
+static void put_roots_first(struct worker *worker) {
     uint32_t *frames = worker->batch.frames.items;
     for (size_t i = 0; i < worker->batch.samples.count; i++) {
         struct sample *sample = &worker->batch.samples.items[i].sample;
         sample->frames = frames;
         frames += sample->depth;
         frames_reverse(sample->frames, sample->depth);
-        if (!worker->job->collector->settings->no_comm || !sample->depth)
-            continue;
-        sample->frames[0] = worker->job->decoder.machine.locations->no_frame;
-        sample->frames += sample->depth > 1;
-        sample->depth -= sample->depth > 1;
+        if (worker->job->collector->settings->no_comm) {
+            sample->frames[0] = worker->job->decoder.machine.locations->no_frame;
+            sample->frames += sample->depth > 1;
+            sample->depth -= sample->depth > 1;
+        }
+        sample->hash = frames_hash(sample->frames, sample->depth);
     }
 }
 
@@ -72,13 +80,16 @@ static struct error *finish_trace(struct trace *trace, struct recording *recordi
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
+    put_roots_first(worker);
     if (fold_is_tracing(job->collector->settings))
         return commit_to_trace(&job->trace, &worker->batch);
     for (size_t i = 0; i < worker->batch.samples.count; i++) {
         struct decoded_sample *decoded = &worker->batch.samples.items[i];
         struct attr *attr = decoded->attr;
-        if (i + 1 < worker->batch.samples.count)
-            profile_prefetch(&job->raw, decoded[1].sample.frames, decoded[1].sample.depth);
+        if (i + PROFILE_LOOKAHEAD < worker->batch.samples.count)
+            profile_prefetch(&job->raw, decoded[PROFILE_LOOKAHEAD].sample.hash,
+                             decoded[PROFILE_LOOKAHEAD / 2].sample.hash,
+                             decoded[PROFILE_LOOKAHEAD / 4].sample.hash);
         if (attr->event == NO_ID)
             attr->event = collector_event(job->collector, span_of(attr->name),
                                           events_period_unit(span_of(attr->name)));
@@ -91,7 +102,7 @@ static struct error *commit(void *context) {
 static void report(const struct job *job, const struct container *container,
                    const struct input *input) {
     const struct decoder *decoder = &job->decoder;
-    const struct stream *damaged = timeline_damaged(&decoder->timeline);
+    const struct stream *damaged = timeline_damaged(&job->timeline);
     struct messages *messages = input->messages;
     if (container->unfinished)
         messages_warn(messages,
@@ -125,12 +136,13 @@ static struct error *read_samples(struct collector *collector, struct input *inp
                                   struct container *container, struct recording *recording,
                                   struct locations *locations) {
     static const struct pipeline_steps steps = {
-        sizeof(struct worker), NULL, deinit_worker, take, process, commit};
+        sizeof(struct worker), NULL, deinit_worker, take, process, commit, .in_turn = true};
     struct job job = {
         .collector = collector,
         .raw.keep_order = collector->profile.keep_order,
     };
-    decoder_init(&job.decoder, collector->settings, container, input, recording, locations);
+    timeline_init(&job.timeline, container, input, recording);
+    decoder_init(&job.decoder, collector->settings, recording, locations);
     trace_init(&job.trace, collector, &job.raw,
                locations_fixed(locations, names_intern(&locations->fixed_names, WAKER_MARK)));
     struct error *error = pipeline_run(&steps, &job, collector->settings->parallelism.workers);
@@ -140,6 +152,7 @@ static struct error *read_samples(struct collector *collector, struct input *inp
     }
     trace_deinit(&job.trace);
     decoder_deinit(&job.decoder);
+    timeline_deinit(&job.timeline);
     if (!error && !collector->settings->list) {
         locations_name(locations, collector);
         error = locations_translate(locations, &job.raw, collector, input->name);

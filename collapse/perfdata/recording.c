@@ -1,5 +1,6 @@
 #include "collapse/perfdata/recording.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 void recording_deinit(struct recording *recording) {
@@ -9,6 +10,12 @@ void recording_deinit(struct recording *recording) {
     free(recording->attrs_by_id.items);
     id_map_deinit(&recording->ids);
     arena_deinit(&recording->memory);
+}
+
+/* Nearly all such changes come before the first sample, so this seldom waits. */
+void recording_await_readers(struct recording *recording) {
+    while (atomic_load(&recording->readers))
+        sched_yield();
 }
 
 static const char *keep(struct recording *recording, struct span text) {

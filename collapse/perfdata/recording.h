@@ -1,6 +1,8 @@
 /* What a recording says about itself: its events, its machine, and the files that ran. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "collapse/perfdata/attr.h"
 #include "collapse/perfdata/tracing.h"
 #include "collapse/symbols/module.h"
@@ -25,9 +27,14 @@ struct recording {
     struct id_map ids;
     VECTOR(struct attr *) attrs_by_id;
     struct arena memory;
+
+    atomic_uint readers; /* Batches of records that are handed out and not yet decoded. */
 };
 
 void recording_deinit(struct recording *recording);
+
+/* Call it before a change to a recording whose records are being decoded on other threads. */
+void recording_await_readers(struct recording *recording);
 
 /* Takes an attr from the cursor. Returns NULL if it is damaged. */
 struct attr *recording_add_attr(struct recording *recording, struct cursor *cursor);

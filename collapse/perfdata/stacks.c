@@ -4,8 +4,12 @@
 
 enum { WORD = sizeof(uint64_t), BRANCH_SIZE = 3 * WORD };
 
+/* How many addresses of the next sample are looked up ahead; see the node.data row of `make bench`.
+ */
+enum { ADDRESSES_AHEAD = 16 };
+
 /* A hypervisor's and a guest's addresses mean nothing in the host's maps. */
-static const struct address_space ELSEWHERE = {.version = UINT32_MAX};
+static const struct address_space ELSEWHERE = {.version = UINT32_MAX, .stable_since = UINT32_MAX};
 
 void stack_builder_deinit(struct stack_builder *builder) {
     unwinder_deinit(&builder->unwinder);
@@ -28,12 +32,16 @@ static uint32_t *add_user_callers(struct stack_builder *builder,
     struct span last = buffer_span(&builder->last_callers);
     size_t count = chain->size / WORD, shared = 0;
     size_t most = process->version == builder->last_version ? MIN(count, last.size / WORD) : 0;
+    while (shared + 4 <= most && memcmp(span_end(*chain) - (shared + 4) * WORD,
+                                        span_end(last) - (shared + 4) * WORD, 4 * WORD) == 0)
+        shared += 4;
     while (shared < most && memcmp(span_end(*chain) - (shared + 1) * WORD,
                                    span_end(last) - (shared + 1) * WORD, WORD) == 0)
         shared++;
-    for (size_t i = 0; i < count - shared; i++)
-        machine_prefetch(builder->machine, process, load_u64(chain->data + i * WORD, swap),
-                         LOCATION_RETURNS);
+    uint32_t key = machine_key(process->stable_since, LOCATION_RETURNS);
+    for (size_t i = ADDRESSES_AHEAD - 2; i < count - shared; i++)
+        __builtin_prefetch(
+            &builder->machine->cache[machine_slot(load_u64(chain->data + i * WORD, swap), key)]);
     for (size_t i = 0; i < count - shared; i++) {
         uint64_t address = load_u64(chain->data + i * WORD, swap);
         if (is_marker(address)) {
@@ -79,6 +87,16 @@ uint64_t stacks_add_chain(struct stack_builder *builder, int32_t pid, struct spa
     }
     frames->count = (size_t)(next - frames->items);
     return cookie;
+}
+
+void stacks_prefetch(struct stack_builder *builder, int32_t pid, struct span chain) {
+    uint32_t since = machine_process(builder->machine, pid)->stable_since;
+    /* The usual chain is a marker, the leaf, and then callers. */
+    for (size_t i = 1; i < MIN(chain.size / WORD, ADDRESSES_AHEAD); i++)
+        __builtin_prefetch(
+            &builder->machine
+                 ->cache[machine_slot(load_u64(chain.data + i * WORD, false),
+                                      machine_key(since, i > 1 ? LOCATION_RETURNS : 0))]);
 }
 
 /* The part of a chain before its user frames. */

@@ -24,3 +24,7 @@ uint64_t stacks_add_sample(struct stack_builder *builder, const struct raw_sampl
 /* Appends the locations of a call chain, which may hold context markers. Returns as above. */
 uint64_t stacks_add_chain(struct stack_builder *builder, int32_t pid, struct span chain,
                           id_list *frames);
+
+/* Makes adding that chain quicker, a little later. It does no harm if the bytes are something else.
+ */
+void stacks_prefetch(struct stack_builder *builder, int32_t pid, struct span chain);

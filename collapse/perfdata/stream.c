@@ -7,8 +7,6 @@ enum framing { RECORD_WHOLE, RECORD_PARTIAL, RECORD_INVALID };
 static const char CUT_OFF[] = "the recording is cut off";
 
 void stream_deinit(struct stream *stream) {
-    block_release(stream->pool, stream->outer.block);
-    block_release(stream->pool, stream->inner.block);
     ZSTD_freeDCtx(stream->zstd);
 }
 
@@ -80,6 +78,7 @@ static bool absorb(struct stream *stream, struct record *record) {
     } else if (record->type == RECORD_TRACING_DATA) {
         struct buffer data = {0};
         take_payload(stream, cursor_u32(&record->body), &data);
+        recording_await_readers(stream->recording);
         recording_add_feature(stream->recording, FEATURE_TRACING_DATA,
                               (struct cursor){buffer_span(&data)});
         buffer_deinit(&data);

@@ -10,6 +10,7 @@ enum {
     DIRECTORY_ROUND = 2 << 20,
     /* Nor does old perf. Past this much, waiting longer would cost more memory than it is worth. */
     LONGEST_ROUND = 64 << 20,
+    BATCH_SIZE = 256 << 10,
 };
 
 void timeline_init(struct timeline *timeline, struct container *container, struct input *input,
@@ -21,8 +22,6 @@ void timeline_init(struct timeline *timeline, struct container *container, struc
 }
 
 void timeline_deinit(struct timeline *timeline) {
-    for (size_t i = 0; i < timeline->waiting.count; i++)
-        block_release(&timeline->pool, timeline->waiting.items[i].block);
     for (size_t i = 0; i < timeline->lanes.count; i++)
         stream_deinit(&timeline->lanes.items[i].stream);
     block_pool_deinit(&timeline->pool);
@@ -54,10 +53,12 @@ static void read_round(struct timeline *timeline, struct lane *lane) {
         if ((lane->ended = !block) || record.type == RECORD_FINISHED_ROUND)
             break;
         size += record.body.rest.size + sizeof(struct timed_record);
-        if (record.type >= RECORD_FIRST_OF_TOOL)
-            recording_add_record(timeline->recording, record);
-        else
+        if (record.type < RECORD_FIRST_OF_TOOL) {
             enqueue(timeline, lane, record, block);
+        } else {
+            recording_await_readers(timeline->recording);
+            recording_add_record(timeline->recording, record);
+        }
     }
     lane->settled = newest_before;
 }
@@ -73,8 +74,6 @@ static struct lane *slowest_lane(const struct timeline *timeline) {
 
 static void drop_done(struct timeline *timeline) {
     struct timed_record *waiting = VECTOR_RESERVE(timeline->waiting, 0);
-    for (size_t i = 0; i < timeline->next; i++)
-        block_release(&timeline->pool, waiting[i].block);
     timeline->waiting.count -= timeline->next;
     memmove(waiting, waiting + timeline->next, timeline->waiting.count * sizeof *waiting);
     timeline->next = timeline->ready = 0;
@@ -96,11 +95,24 @@ static bool refill(struct timeline *timeline) {
     return true;
 }
 
-const struct timed_record *timeline_next(struct timeline *timeline) {
-    while (timeline->next == timeline->ready)
-        if (!refill(timeline))
-            return NULL;
-    return &timeline->waiting.items[timeline->next++];
+static bool fill(struct timeline *timeline, record_batch *batch) {
+    for (size_t size = 0; size < BATCH_SIZE;) {
+        while (timeline->next == timeline->ready)
+            if (!refill(timeline))
+                return false;
+        *VECTOR_PUSH(*batch) = timeline->waiting.items[timeline->next++];
+        size += VECTOR_LAST(*batch).record.body.rest.size + sizeof(struct timed_record);
+    }
+    return true;
+}
+
+bool timeline_take(struct timeline *timeline, record_batch *batch) {
+    for (size_t i = 0; i < batch->count; i++)
+        block_release(&timeline->pool, batch->items[i].block);
+    batch->count = 0;
+    bool more = fill(timeline, batch);
+    atomic_fetch_add(&timeline->recording->readers, 1);
+    return more;
 }
 
 const struct stream *timeline_damaged(const struct timeline *timeline) {

@@ -27,7 +27,7 @@ struct timeline {
     struct block_pool pool;
     VECTOR(struct lane) lanes;
     VECTOR(struct timed_record) waiting;
-    size_t next;  /* Those before this are done, */
+    size_t next;  /* Those before this are handed out, */
     size_t ready; /* and those before this are sorted and may go. */
 };
 
@@ -36,8 +36,14 @@ void timeline_init(struct timeline *timeline, struct container *container, struc
                    struct recording *recording);
 void timeline_deinit(struct timeline *timeline);
 
-/* The next record, which is valid until the next call, or NULL at the end. */
-const struct timed_record *timeline_next(struct timeline *timeline);
+/* All zeros is an empty batch. Its blocks last as long as the timeline, so free only its items. */
+typedef VECTOR(struct timed_record) record_batch;
+
+/*
+ * Replaces the batch with the next records, and returns whether more may follow. The batch counts
+ * among the recording's readers, until the caller takes it off.
+ */
+bool timeline_take(struct timeline *timeline, record_batch *batch);
 
 /* The first stream that ended early, or NULL. */
 const struct stream *timeline_damaged(const struct timeline *timeline);

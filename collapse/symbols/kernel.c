@@ -119,8 +119,11 @@ static void open_vmlinux(struct kernel *kernel, const struct symbol_options *opt
 
 static void load(struct kernel *kernel, const struct symbol_options *options) {
     char *cached = search_cache_path(options, &kernel->identity.build_id, "/kallsyms");
+    /* The kernel is slow to print its symbols, but a copy may be of a boot with other modules. */
+    bool copy_will_do = !kernel->needs_modules && kernel->identity.anchor_address;
     bool found = options->kallsyms ? read_kallsyms(kernel, options->kallsyms)
-                                   : (!options->symfs && read_own_kallsyms(kernel)) ||
+                                   : (copy_will_do && read_kallsyms(kernel, cached)) ||
+                                         (!options->symfs && read_own_kallsyms(kernel)) ||
                                          read_kallsyms(kernel, cached);
     free(cached);
     kernel->shift = 0;

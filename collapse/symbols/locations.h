@@ -59,11 +59,7 @@ void locations_name(struct locations *locations, struct collector *collector);
 
 /*
  * After locations_name: adds the stacks of RAW, whose frames are location ids, to the collector's
- * profile, and notes the modules that gave no names.
+ * profile, and notes the modules that gave no names. RAW is then fit only to be freed.
  */
-MUST_CHECK struct error *locations_translate(struct locations *locations, const struct profile *raw,
+MUST_CHECK struct error *locations_translate(struct locations *locations, struct profile *raw,
                                              struct collector *collector, const char *input_name);
-
-/* The notes of locations_translate. */
-void locations_note(const struct locations *locations, const struct profile *raw,
-                    struct messages *messages, const char *input_name);

@@ -7,14 +7,14 @@
 #include "lib/sort.h"
 
 struct place {
-    uint64_t key; /* First the offset, and then the module. */
+    uint64_t key; /* First the module, and then the offset. */
     uint32_t location;
 };
 
 struct job {
     struct locations *locations;
     struct collector *collector;
-    struct place *places; /* Sorted by module, and in each by offset. */
+    struct place *places; /* Sorted by module. */
     size_t next;
 };
 
@@ -24,7 +24,8 @@ struct worker {
     struct namer namer;
     struct resolver resolver;
     struct name_map map;
-    id_list locations;
+    struct place *places; /* Those of one module. */
+    size_t count;
     id_list frames; /* Location after location, each leaf first. */
     id_list ends;
 };
@@ -44,7 +45,6 @@ static void deinit_worker(void *context) {
     namer_deinit(&worker->namer);
     names_deinit(&worker->names);
     name_map_deinit(&worker->map);
-    free(worker->locations.items);
     free(worker->frames.items);
     free(worker->ends.items);
 }
@@ -53,9 +53,10 @@ static bool take(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
     size_t count = job->locations->list.count, first = job->next;
-    worker->locations.count = 0;
-    for (; job->next < count && job->places[job->next].key == job->places[first].key; job->next++)
-        *VECTOR_PUSH(worker->locations) = job->places[job->next].location;
+    while (job->next < count && job->places[job->next].key == job->places[first].key)
+        job->next++;
+    worker->places = job->places + first;
+    worker->count = job->next - first;
     return job->next < count;
 }
 
@@ -82,8 +83,11 @@ static void process(void *context) {
     struct worker *worker = context;
     const struct locations *locations = worker->job->locations;
     worker->frames.count = worker->ends.count = 0;
-    for (size_t i = 0; i < worker->locations.count; i++) {
-        struct location *location = &locations->list.items[worker->locations.items[i]];
+    for (size_t i = 0; i < worker->count; i++)
+        worker->places[i].key = locations->list.items[worker->places[i].location].offset;
+    sort_by_key(worker->places, worker->count, sizeof *worker->places);
+    for (size_t i = 0; i < worker->count; i++) {
+        struct location *location = &locations->list.items[worker->places[i].location];
         if (location->module == NO_ID)
             *VECTOR_PUSH(worker->frames) = names_intern(
                 &worker->names, names_get(&locations->fixed_names, (uint32_t)location->offset));
@@ -98,9 +102,9 @@ static struct error *commit(void *context) {
     struct locations *locations = worker->job->locations;
     const uint32_t *ids =
         name_map_update(&worker->map, &worker->names, &worker->job->collector->profile.names);
-    for (uint32_t i = 0, start = 0; i < worker->locations.count; start = worker->ends.items[i++]) {
+    for (uint32_t i = 0, start = 0; i < worker->count; start = worker->ends.items[i++]) {
         uint32_t count = worker->ends.items[i] - start;
-        locations->named.items[worker->locations.items[i]] =
+        locations->named.items[worker->places[i].location] =
             (struct location_names){count, count == 1 ? ids[worker->frames.items[start]]
                                                       : (uint32_t)locations->names.count};
         for (uint32_t at = count == 1 ? 0 : count; at--;)
@@ -116,11 +120,13 @@ void locations_name(struct locations *locations, struct collector *collector) {
     size_t count = locations->named.count = locations->list.count;
     struct job job = {locations, collector, xcalloc(count, sizeof *job.places), 0};
     VECTOR_RESERVE(locations->named, count);
-    for (uint32_t i = 0; i < count; i++)
-        job.places[i] = (struct place){locations->list.items[i].offset, i};
-    sort_by_key(job.places, count, sizeof *job.places);
-    for (uint32_t i = 0; i < count; i++)
-        job.places[i].key = locations->list.items[job.places[i].location].module;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct location *location = &locations->list.items[i];
+        job.places[i] = (struct place){location->module + 1, i};
+        if (location->module != NO_ID &&
+            locations->modules.list.items[location->module]->kind == MODULE_KERNEL_PART)
+            locations->modules.kernel.needs_modules = true;
+    }
     sort_by_key(job.places, count, sizeof *job.places);
     error_destroy(pipeline_run(&steps, &job, collector->settings->parallelism.workers));
     free(job.places);

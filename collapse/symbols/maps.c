@@ -27,9 +27,9 @@ static size_t first_after(const struct maps *maps, uint64_t address) {
     return low;
 }
 
-void maps_add(struct maps *maps, struct mapping mapping) {
+bool maps_add(struct maps *maps, struct mapping mapping) {
     if (mapping.end <= mapping.start)
-        return;
+        return false;
     struct mapping *list = VECTOR_RESERVE(maps->list, maps->list.count + 2), pieces[3];
     size_t first = first_after(maps, mapping.start), end = first, count = 0;
     while (end < maps->list.count && list[end].start < mapping.end)
@@ -47,6 +47,7 @@ void maps_add(struct maps *maps, struct mapping mapping) {
     memmove(list + first + count, list + end, (maps->list.count - end) * sizeof *list);
     memcpy(list + first, pieces, count * sizeof *list);
     maps->list.count += count - (end - first);
+    return first < end;
 }
 
 const struct mapping *maps_find(const struct maps *maps, uint64_t address) {

@@ -19,6 +19,7 @@ void maps_deinit(struct maps *maps);
 void maps_copy(struct maps *to, const struct maps *from);
 
 /* The new mapping wins where it overlaps. One with no module just unmaps its range. */
-void maps_add(struct maps *maps, struct mapping mapping);
+/* Returns whether it took any address from another. */
+bool maps_add(struct maps *maps, struct mapping mapping);
 
 const struct mapping *maps_find(const struct maps *maps, uint64_t address);
