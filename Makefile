@@ -15,7 +15,7 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -pthread \
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(CHECKS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(CHECKS) $(LDFLAGS)
 
-LIB_LIBS := $(shell $(PKG_CONFIG) --libs zlib libzstd) -lm
+LIB_LIBS := $(shell $(PKG_CONFIG) --libs zlib libzstd) -lm -ldl
 FOLD_LIBS := -liberty $(shell $(PKG_CONFIG) --libs libdw libelf liblzma libtraceevent) $(LIB_LIBS)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
@@ -54,7 +54,7 @@ $(BIN)/foldtop: $(call objects,top) $(BUILD)/lib.a | $(BIN)
 	$(LINK) $^ $(LIB_LIBS) -o $@
 
 $(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
-	$(LINK) $^ $(PERF_LIBS) -o $@
+	$(LINK) $^ $(PERF_LIBS) -ldl -o $@
 
 # The viewer's modules become one script: their imports, exports and comments go, and main.js is last.
 VIEWER := $(filter-out %/main.js,$(sort $(wildcard flame/viewer/*.js))) flame/viewer/main.js

@@ -40,4 +40,8 @@ static struct error *read_folded(struct collector *collector, struct input *inpu
     return error;
 }
 
-const struct format folded_format = {"folded", folded_recognise, read_folded};
+static bool recognise(struct span start, bool whole) {
+    return folded_recognise(start, whole, NULL);
+}
+
+const struct format folded_format = {"folded", recognise, read_folded};

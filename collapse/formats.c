@@ -1,8 +1,10 @@
 #include "collapse/formats.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/folded_read.h"
 #include "lib/interrupt.h"
 
 /* The first to recognise an input reads it, so the least particular comes last. */
@@ -23,6 +25,20 @@ static struct error *read_as(const struct format *format, struct collector *coll
     return format->read(collector, input);
 }
 
+static struct error *explain_unknown(struct span start) {
+    struct damage bad;
+    struct buffer cause = {0};
+    folded_recognise(start, start.size < FORMAT_PROBE_SIZE, &bad);
+    if (bad.count && !span_find(start, '\0'))
+        buffer_printf(&cause, " (as folded text, line %" PRIu64 ": %s)", bad.first, bad.cause);
+    struct error *error = error_create(
+        "not a profile that flamekit's fold knows%s; --format forces one. Has the system's fold "
+        "wrapped it? To wrap lines with the system's fold, give it a width, as in `fold -w 80`",
+        buffer_string(&cause));
+    buffer_deinit(&cause);
+    return error;
+}
+
 static struct error *read_input(struct collector *collector, struct input *input) {
     if (collector->settings->format >= 0)
         return read_as(formats[collector->settings->format], collector, input);
@@ -32,9 +48,7 @@ static struct error *read_input(struct collector *collector, struct input *input
             if (formats[i]->recognise(start, start.size < size))
                 return read_as(formats[i], collector, input);
     }
-    return error_create("not a profile that flamekit's fold knows; --format forces one. Has the "
-                        "system's fold wrapped it? To wrap "
-                        "lines with the system's fold, give it a width, as in `fold -w 80`");
+    return explain_unknown(input_peek(input, FORMAT_PROBE_SIZE));
 }
 
 /* Ctrl-C is how a live recording is ended. */

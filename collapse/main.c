@@ -1,14 +1,27 @@
+#include <signal.h>
 #include <unistd.h>
 
 #include "collapse/formats.h"
 #include "collapse/handover.h"
 #include "lib/program.h"
 
+/* Programs and libraries are mapped, not read, so this is how their shortening shows. */
+static void on_bus_error(int number) {
+    static const char message[] =
+        "stackfold: a program or library was shortened while its symbols were being read; "
+        "fold again\n";
+    (void)number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    output_remove_temporary();
+    _exit(2);
+}
+
 static struct error *fold(struct program *program, void *settings) {
     if (!program->files.count && isatty(STDIN_FILENO) && access("perf.data", F_OK) == 0)
         *VECTOR_PUSH(program->files) = "perf.data";
     TRY(fold_settings_check(settings));
     TRY(program_default_input(program));
+    sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_bus_error}, NULL);
     struct collector collector;
     struct error *error = collector_init(&collector, settings, &program->messages);
     for (size_t i = 0; !error && i < program->files.count; i++)

@@ -13,6 +13,9 @@
 /* Also for libraries that report a failed allocation of their own. */
 _Noreturn void out_of_memory(void);
 
+/* The one allocation that may fail, and then returns NULL and leaves the block. */
+void *try_realloc(void *block, size_t size);
+
 /* Asks for huge pages, as page faults are a large part of a short run. SIZE is a multiple of one.
  */
 enum { HUGE_PAGE = 2 << 20 };

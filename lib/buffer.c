@@ -8,6 +8,16 @@ void buffer_deinit(struct buffer *buffer) {
     *buffer = (struct buffer){0};
 }
 
+bool buffer_try_reserve(struct buffer *buffer, size_t extra) {
+    if (buffer->size + extra <= buffer->capacity)
+        return true;
+    size_t capacity = buffer->size + MAX(extra, buffer->size / 4);
+    char *data = try_realloc(buffer->data, capacity);
+    if (data)
+        *buffer = (struct buffer){data, buffer->size, capacity};
+    return data != NULL;
+}
+
 void buffer_add_number(struct buffer *buffer, uint64_t number) {
     char digits[20];
     char *end = digits + sizeof digits, *start = end;

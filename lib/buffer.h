@@ -19,6 +19,9 @@ static inline char *buffer_reserve(struct buffer *buffer, size_t extra) {
     return buffer->data + buffer->size;
 }
 
+/* The same, but returns false if there is no memory for it. */
+bool buffer_try_reserve(struct buffer *buffer, size_t extra);
+
 /* TEXT must not lie in the buffer itself. */
 static inline void buffer_add(struct buffer *buffer, struct span text) {
     char *room = buffer_reserve(buffer, text.size);

@@ -11,6 +11,8 @@ void folded_batch_deinit(struct folded_batch *batch) {
     free(batch->frames.items);
     free(batch->headers.items);
     free(batch->ends.items);
+    buffer_deinit(&batch->unquoted);
+    arena_deinit(&batch->kept);
 }
 
 /* Sorted lines repeat most of the line before, and those frames need no look-up. */
@@ -45,6 +47,7 @@ static void add_entry(struct folded_batch *batch, const struct folded_line *line
     entry->first_count = line->has_pair ? line->first_count : 0;
     entry->line = batch->lines;
     add_frames(batch, line->text, entry);
+    spreadsheet_see(&batch->signs, line->text, line->count_text, batch->lines);
     batch->rounded += line->rounded;
     if (!line->has_pair)
         damage_add(&batch->unpaired, batch->lines, "one count, where a differential has two");
@@ -54,11 +57,15 @@ void folded_batch_parse(struct folded_batch *batch, struct span text) {
     batch->entries.count = batch->frames.count = batch->headers.count = batch->ends.count = 0;
     batch->lines = batch->heading_line = batch->rounded = 0;
     batch->bad = batch->unpaired = (struct damage){0};
+    batch->signs = (struct spreadsheet_signs){0};
     batch->previous = SPAN("");
+    arena_deinit(&batch->kept);
     while (text.size) {
         struct folded_line line;
-        enum folded_kind kind = folded_line_parse(span_cut(&text, '\n'), &line);
+        enum folded_kind kind = folded_line_parse(span_cut(&text, '\n'), &line, &batch->unquoted);
         batch->lines++;
+        if (line.text.data == batch->unquoted.data)
+            line.text.data = arena_copy(&batch->kept, line.text.data, line.text.size);
         if (kind == FOLDED_DATA)
             add_entry(batch, &line);
         else if (kind == FOLDED_HEADER)

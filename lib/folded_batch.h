@@ -3,6 +3,7 @@
 
 #include "lib/messages.h"
 #include "lib/profile.h"
+#include "lib/spreadsheet.h"
 
 struct folded_entry {
     weight_t count;
@@ -24,12 +25,15 @@ struct folded_batch {
     struct damage bad;
     struct damage unpaired; /* Data lines with one number, which a differential cannot use. */
     uint64_t rounded;
+    struct spreadsheet_signs signs;
 
     struct span previous; /* The last entry's stack, and where each of its frames ends. */
     id_list ends;
+    struct buffer unquoted;
+    struct arena kept; /* The text of the lines that were quoted. */
 };
 
 void folded_batch_deinit(struct folded_batch *batch);
 
-/* Replaces the batch's contents, names aside. Headers point into TEXT. */
+/* Replaces the batch's contents, names aside. Headers may point into TEXT. */
 void folded_batch_parse(struct folded_batch *batch, struct span text);

@@ -1,6 +1,7 @@
 #include "lib/folded_line.h"
 
 #include "lib/header.h"
+#include "lib/spreadsheet.h"
 
 static bool may_be_in_count(char c) {
     return is_digit(c) || c == '.' || c == 'e' || c == 'E' || c == '+' || c == '-';
@@ -24,7 +25,9 @@ static enum folded_kind explain(struct span line, struct folded_line *parsed) {
     bool negative = span_eat(&last, SPAN("-")) && weight_parse(last, &ignored);
     bool numeric = last.size && is_digit(last.data[0]);
     parsed->cause = "no count at the end of the line";
-    if (negative)
+    if (spreadsheet_is_csv(line))
+        parsed->cause = "the count follows a comma or semicolon, as in CSV; save it with tabs";
+    else if (negative)
         parsed->cause = "the count is negative";
     else if (numeric && rest.size)
         parsed->cause = "the count is not a plain number such as 1234.5";
@@ -32,10 +35,14 @@ static enum folded_kind explain(struct span line, struct folded_line *parsed) {
     return is_words ? FOLDED_HEADING : FOLDED_BAD;
 }
 
-enum folded_kind folded_line_parse(struct span line, struct folded_line *parsed) {
+enum folded_kind folded_line_parse(struct span line, struct folded_line *parsed,
+                                   struct buffer *scratch) {
     /* Files that were joined with cat keep their byte order marks. */
     span_eat(&line, SPAN("\xef\xbb\xbf"));
-    line = parsed->text = span_trim_end(line);
+    line = span_trim_end(line);
+    if (span_starts(line, SPAN("\"")) && spreadsheet_unquote(line, scratch))
+        line = span_trim_end(buffer_span(scratch));
+    parsed->text = line;
     if (!line.size)
         return FOLDED_NOTHING;
     bool hash = line.data[0] == '#';
@@ -46,6 +53,7 @@ enum folded_kind folded_line_parse(struct span line, struct folded_line *parsed)
     if (!syntax)
         return hash ? FOLDED_NOTHING : explain(line, parsed);
     struct span rest = parsed->text;
+    parsed->count_text = span_skip(line, rest.size);
     parsed->rounded = syntax == WEIGHT_ROUNDED;
     parsed->has_pair = folded_cut_count(&rest, &parsed->first_count) != WEIGHT_INVALID;
     return FOLDED_DATA;

@@ -14,6 +14,7 @@ enum folded_kind {
 struct folded_line {
     struct span text; /* The stack of a data line, or a header line whole. */
     weight_t count;
+    struct span count_text; /* With the blanks before it. */
     bool rounded;
     /* The stack's text ends in a number too. Whether that is a count shows only in the whole input.
      */
@@ -22,8 +23,9 @@ struct folded_line {
     const char *cause; /* Why a line has no count. */
 };
 
-/* LINE comes without its newline. */
-enum folded_kind folded_line_parse(struct span line, struct folded_line *parsed);
+/* LINE comes without its newline. If a spreadsheet quoted it, the result points into SCRATCH. */
+enum folded_kind folded_line_parse(struct span line, struct folded_line *parsed,
+                                   struct buffer *scratch);
 
 /* Removes a last word that is a count, with the blanks before it. */
 enum weight_syntax folded_cut_count(struct span *text, weight_t *count);

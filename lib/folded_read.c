@@ -17,6 +17,8 @@ struct job {
     uint64_t heading_line;
     struct damage bad;
     struct damage unpaired;
+    struct spreadsheet_signs signs;
+    weight_t total;
     id_list frames; /* The stack that is being committed. */
 };
 
@@ -55,10 +57,24 @@ static weight_t first_count(struct folded_reader *reader, const struct folded_en
     return entry->first_count;
 }
 
+/* It would double the profile. */
+static bool is_total_row(const struct job *job, const struct folded_entry *entry) {
+    if (entry->depth != 1 || entry->count != job->total || !job->total)
+        return false;
+    struct span name = names_get(&job->reader->profile->names, job->frames.items[0]);
+    folded_cut_count(&name, &(weight_t){0});
+    return spreadsheet_is_total(name);
+}
+
 static struct error *add_stack(struct job *job, const struct folded_entry *entry) {
     struct folded_reader *reader = job->reader;
     if (entry->depth > MAX_FRAMES)
         return profile_depth_error();
+    if (is_total_row(job, entry)) {
+        damage_add(&job->bad, job->lines + entry->line, "a row that totals the others");
+        return NULL;
+    }
+    job->total += entry->count;
     uint32_t dropped = reader->drop_root && entry->depth;
     struct stack stack = {job->frames.items + dropped, entry->depth - dropped, 0, {0}};
     stack.weights[BEFORE] = first_count(reader, entry);
@@ -96,6 +112,7 @@ static struct error *commit(void *context) {
         job->heading_line = job->lines + batch->heading_line;
     damage_merge(&job->bad, &batch->bad, job->lines);
     damage_merge(&job->unpaired, &batch->unpaired, job->lines);
+    spreadsheet_merge(&job->signs, &batch->signs, job->lines);
     job->lines += batch->lines;
     if (worker->chunk.text.size)
         job->reader->lacks_last_newline = span_last(buffer_span(&worker->chunk.text)) != '\n';
@@ -124,6 +141,7 @@ static struct error *conclude(struct job *job, const struct input *input) {
         return error_create("this is a differential, with two counts a line, which only flame "
                             "takes; if its frames just end in numbers, add --no-diff");
     damage_report_lines(&job->bad, input->messages, input->name);
+    spreadsheet_report(&job->signs, input->messages, input->name);
     if (job->rounded)
         messages_note(input->messages, "%s: rounded %" PRIu64 " count%s to six decimals",
                       input->name, job->rounded, plural(job->rounded));
@@ -182,21 +200,28 @@ struct error *folded_finish(struct folded_reader *reader, struct messages *messa
     return NULL;
 }
 
-bool folded_recognise(struct span start, bool whole) {
-    size_t size = start.size, data = 0, bad = 0;
+bool folded_recognise(struct span start, bool whole, struct damage *why_not) {
+    size_t size = start.size, data = 0;
+    struct damage bad = {0};
+    struct buffer scratch = {0};
     bool heading = false, cut_stack = false;
-    while (start.size) {
+    for (uint64_t number = 1; start.size; number++) {
         bool complete = whole || span_find(start, '\n');
         struct span text = span_cut(&start, '\n');
-        struct folded_line line;
-        enum folded_kind kind = complete ? folded_line_parse(text, &line) : FOLDED_NOTHING;
+        struct folded_line line = {.cause = "a count with no stack"};
+        enum folded_kind kind =
+            complete ? folded_line_parse(text, &line, &scratch) : FOLDED_NOTHING;
         cut_stack = !complete && text.size >= size / 2 && !span_find(text, '\0');
         /* Tools that print a frame to a line indent their counts. */
         kind = kind == FOLDED_DATA && !line.text.size ? FOLDED_BAD : kind;
-        bad += kind == FOLDED_BAD || (kind == FOLDED_HEADING && (heading || data + bad));
+        if (kind == FOLDED_BAD || (kind == FOLDED_HEADING && (heading || data + bad.count)))
+            damage_add(&bad, number, line.cause);
         heading |= kind == FOLDED_HEADING;
         data += kind == FOLDED_DATA;
     }
+    buffer_deinit(&scratch);
+    if (why_not)
+        *why_not = bad;
     /* An input may be empty, and one line may be longer than all that was looked at. */
-    return data ? data >= bad : !bad && (whole ? !heading : cut_stack);
+    return data ? data >= bad.count : !bad.count && (whole ? !heading : cut_stack);
 }

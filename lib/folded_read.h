@@ -35,5 +35,6 @@ MUST_CHECK struct error *folded_read(struct folded_reader *reader, struct input 
 MUST_CHECK struct error *folded_finish(struct folded_reader *reader, struct messages *messages,
                                        bool *differential);
 
-/* Whether START, the first bytes of an input or all of them, is mostly folded text. */
-bool folded_recognise(struct span start, bool whole);
+/* Whether START, the first bytes of an input or all of them, is mostly folded text. WHY_NOT, unless
+ * it is NULL, gets the bad lines. */
+bool folded_recognise(struct span start, bool whole, struct damage *why_not);

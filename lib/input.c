@@ -123,9 +123,26 @@ size_t input_read(struct input *input, void *to, size_t size) {
     return source_read(input->top, to, size);
 }
 
+/* Reads on without keeping anything, and returns whether the input ends within SIZE bytes. */
+static bool ends_within(struct input *input, size_t size) {
+    for (struct span part; (part = source_peek_some(input->top, COPY_SIZE)).size;
+         size -= part.size) {
+        if (part.size > size)
+            return false;
+        input_skip(input, part.size);
+    }
+    return true;
+}
+
 bool input_read_all(struct input *input, struct buffer *out, size_t limit) {
     for (size_t got = COPY_SIZE; got == COPY_SIZE && out->size <= limit; out->size += got) {
-        got = input_read(input, buffer_reserve(out, COPY_SIZE), COPY_SIZE);
+        /* More memory would not help an input that is over the limit, so find out which it is. */
+        if (!buffer_try_reserve(out, COPY_SIZE)) {
+            if (ends_within(input, limit - out->size))
+                out_of_memory();
+            return false;
+        }
+        got = input_read(input, out->data + out->size, COPY_SIZE);
         input_show_progress(input);
     }
     return out->size <= limit;

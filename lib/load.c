@@ -82,7 +82,7 @@ struct error *load_profile(struct folded_reader *reader, const char *path,
     struct input input;
     TRY(input_open(&input, path, messages));
     struct span start = input_peek(&input, PROBE_SIZE);
-    bool is_folded = folded_recognise(start, start.size < PROBE_SIZE);
+    bool is_folded = folded_recognise(start, start.size < PROBE_SIZE, NULL);
     /* What was read from a pipe cannot be read again by another program. */
     if (!is_folded && named && S_ISREG(status.st_mode)) {
         TRY(input_close(&input, NULL));

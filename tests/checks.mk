@@ -1,16 +1,17 @@
 # The developers' targets: test, lint, format and bench.
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 BENCH_DATA ?= build/bench
+FUZZ_SECONDS ?= 600
 JOBS := $(shell nproc)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 C_SOURCES := $(call sources,$(FOLDERS) $(if $(PERF_LIBS),record) examples)
 C_TESTS := $(call sources,tests)
 C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) record tests -name '*.h') bench/words.cpp tests/programs/paths.cpp
-SCRIPTS := quickstart .ci/run tests/run bench/run bench/record \
+SCRIPTS := quickstart .ci/run tests/run tests/fuzz/run bench/run bench/record \
 	$(wildcard bench/*.bash tests/cli/*.bash tests/cli/*.bats)
 
-.PHONY: test test-programs fuzzer lint format bench
+.PHONY: test test-programs fuzzer fuzz lint format bench
 .SECONDARY:
 
 $(BUILD)/modules.a: $(filter-out %/main.o,$(call objects,$(FOLDERS) tests/support))
@@ -29,7 +30,10 @@ $(BUILD)/fuzz: $(call objects,tests/fuzz) $(BUILD)/modules.a
 	$(LINK) -fsanitize=fuzzer $^ -lcmocka $(FOLD_LIBS) -o $@
 
 fuzzer:
-	$(MAKE) BUILD=build/fuzz CC=clang CHECKS='$(SANITIZE) -fsanitize=fuzzer-no-link' build/fuzz/fuzz
+	$(MAKE) BUILD=build/fuzz CC=clang CHECKS='$(SANITIZE) -fsanitize=fuzzer-no-link -Werror' build/fuzz/fuzz
+
+fuzz: all fuzzer
+	tests/fuzz/run build/fuzz/fuzz $(FUZZ_SECONDS) $(FUZZ_FORMATS)
 
 node_modules: package.json package-lock.json
 	npm ci --silent && touch $@

@@ -76,7 +76,7 @@ static void build_stack(struct reader *reader, const struct heap_record *record)
 static uint64_t unsampled(const struct heap_dump *dump, const uint64_t values[HEAP_VALUES],
                           int which) {
     double objects = (double)values[which & ~1], bytes = (double)values[which | 1];
-    if (!dump->interval || !objects || !bytes)
+    if (!dump->interval || objects == 0 || bytes == 0)
         return values[which];
     double scaled =
         (double)values[which] * (1 / (1 - exp(-(bytes / objects) / (double)dump->interval)));

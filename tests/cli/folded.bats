@@ -10,6 +10,28 @@ load helpers
     lines '#reaper 5' '#note' '# note 7' ' 3' 'a;b; 1' | fold --strict | gives '#reaper 5' '[unknown] 3' 'a;b 1'
 }
 
+@test "folded text: as spreadsheets save it" {
+    lines $'"a;f(""x"")"\t"12"' $'"a;b"\t1' '"a;g<int, long> 3"' '"main" 5' | fold --strict |
+        gives '"main" 5' 'a;b 1' 'a;f("x") 12' 'a;g<int, long> 3'
+    says 'line 3: a row that totals the others' fold < <(lines $'a\t1' $'b\t2' $'Total\t3')
+    gives 'a 1' 'b 2' <out
+    lines 'a 1' 'b 2' 'Total 4' | fold --strict | total | gives 7
+    says 'line 2: counts with a point and three digits' fold < <(lines 'a 7' 'b 1.260')
+    lines 'a 0.125' 'b 1.260' | fold 2>&1 | gives 'a 0.125' 'b 1.26'
+    says 'line 2: more than a count follows the tab' fold < <(lines $'a\t7' $'b\t1 260')
+    says 'line 1: more than a count follows the tab' flame < <(lines $'a\t2 000' $'b\t1 260')
+    refuses 'line 1: the count follows a comma' fold < <(lines 'a;b,12' 'a;c,3')
+    refuses 'line 1: the count is not a plain number' fold < <(lines $'a;b\t1,260' $'a;c\t12,345')
+}
+
+@test "perf script text: as editors save it" {
+    for name in go-java-node no-callchain srcline tracepoint-mixed comm-spaces; do
+        for edit in 's/\t/        /' 's/\t/  /' 's/ *$//' 's/$/\r/' '1s/^/\xef\xbb\xbf/' 's/^$/ /' '/^$/d'; do
+            sed "$edit" "$SCRIPT/$name.perf" | fold -q --strict | diff - "$SCRIPT/$name.folded"
+        done
+    done
+}
+
 @test "folded text: sums are exact up to the limit" {
     fold "$FOLDED/large-counts.folded" | gives 'main;a 9007199254740995'
     lines 'a 0.1' 'a 0.2' | fold | gives 'a 0.3'

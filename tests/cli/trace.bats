@@ -45,6 +45,10 @@ same_from_text() {
         s/comm=a pid=10 .*/a:10 [120] CPU:000/' | fold --wakeup --blocked-only | diff - <(whole_system | fold --wakeup --blocked-only)
 }
 
+@test "off-cpu: a wakeup between switch records" {
+    fold --wakeup --strict "$ROOT/testdata/sched.perf" | gives 'app;want_lock;schedule;--;try_to_wake_up;hold_lock;app 300000'
+}
+
 @test "off-cpu: ids in a pid namespace" {
     { SHIFT=500 switch a 1 1.000000 S 0 read && switch swapper 0 1.250000 R 501 idle; } | fold --off-cpu | gives 'a;read 250000'
 }

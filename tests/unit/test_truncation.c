@@ -41,6 +41,7 @@ static void check_file(const char *path, bool has_end_mark) {
 
 TEST(of_a_heap_profile) {
     check_file("testdata/symbolized.heap", true);
+    check_file("testdata/raw.heap", true);
 }
 
 TEST(of_stack_counts) {
