@@ -1,10 +1,10 @@
-# make builds the programs into bin/. The other targets are test, lint, format, bench and clean.
+# make builds the programs into bin/. The included files have the other targets.
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 BUILD ?= build/release
 BIN ?= bin
 
-LIBPERF := build/libperf
+LIBPERF ?= build/libperf
 libperf = $(shell PKG_CONFIG_PATH='$(PKG_CONFIG_PATH):$(LIBPERF)' $(PKG_CONFIG) $(1) libperf 2>/dev/null)
 PERF_LIBS := $(call libperf,--libs)
 
@@ -71,6 +71,5 @@ $(BUILD)/flame/assets.o: LANGUAGE += -DVIEWER_SCRIPT='"$(BUILD)/viewer.js"'
 clean:
 	rm -rf bin build
 
-include record/libperf.mk
--include tests/checks.mk
+include install.mk record/libperf.mk tests/checks.mk
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -25,7 +25,7 @@ static const struct option_spec options[] = {
     {"fail-over", OPTION_TEXT, AT(fail_over), "POINTS", "exit 1 if a self share grew by more"},
     {"to", OPTION_CHOICE, AT(table.format), "FORMAT", "report as text, tsv, json or markdown",
      .choice = table_format_name},
-    {"limit", OPTION_COUNT, AT(table.limit), "N", "report N rows (30 for people, else all)"},
+    {"limit", OPTION_COUNT, AT(table.limit), "N", "report N rows (30 in text and Markdown)"},
     {"growth", OPTION_FLAG, AT(growth), .help = "print what grew, as plain folded text"},
     {"no-diff", OPTION_FLAG, AT(no_diff), .help = "frames may all end in a number"},
     {"workers", OPTION_COUNT, AT(parallelism.workers), "N", "use N threads (default: all CPUs)"},

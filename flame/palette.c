@@ -228,15 +228,20 @@ size_t palette_legend(int palette, struct legend_entry entries[MOST_LEGEND_ENTRI
     return count;
 }
 
+static const struct {
+    const char *name;
+    struct background colors;
+} gradients[] = {
+    {"yellow", {0xeeeeee, 0xeeeeb0}}, {"blue", {0xeeeeee, 0xe0e0ff}},
+    {"green", {0xeef2ee, 0xe0ffe0}},  {"grey", {0xf8f8f8, 0xe8e8e8}},
+    {"gray", {0xf8f8f8, 0xe8e8e8}},
+};
+
+const char *palette_background_name(size_t position) {
+    return position < ARRAY_SIZE(gradients) ? gradients[position].name : NULL;
+}
+
 bool palette_parse_background(const char *text, struct background *background) {
-    static const struct {
-        const char *name;
-        struct background colors;
-    } gradients[] = {
-        {"yellow", {0xeeeeee, 0xeeeeb0}}, {"blue", {0xeeeeee, 0xe0e0ff}},
-        {"green", {0xeef2ee, 0xe0ffe0}},  {"grey", {0xf8f8f8, 0xe8e8e8}},
-        {"gray", {0xf8f8f8, 0xe8e8e8}},
-    };
     for (size_t i = 0; i < ARRAY_SIZE(gradients); i++) {
         if (strcmp(gradients[i].name, text) == 0) {
             *background = gradients[i].colors;

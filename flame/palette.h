@@ -44,3 +44,6 @@ struct background palette_background(int palette);
 
 /* Takes the name of a gradient, or #rrggbb. */
 bool palette_parse_background(const char *text, struct background *background);
+
+/* NULL after the last. */
+const char *palette_background_name(size_t position);

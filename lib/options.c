@@ -9,29 +9,36 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { FILE_ARGUMENT = 1, FIRST_OPTION_CODE = 256, LARGEST_COUNT = 1000000000, HELP_COLUMN = 24 };
+enum { FILE_ARGUMENT = 1, FIRST_OPTION_CODE = 256, LARGEST_COUNT = 1000000000 };
 
 #define AT(member) offsetof(struct arguments, member)
 static const struct option_spec common[] = {
     {"output", OPTION_TEXT, AT(output), "FILE", "write to FILE, only on success", .letter = 'o'},
-    {"strict", OPTION_FLAG, AT(strict), NULL, "fail on any warning", .letter = 0},
-    {"quiet", OPTION_FLAG, AT(quiet), NULL, "print no notes and no progress", .letter = 'q'},
-    {"help", OPTION_FLAG, AT(help), NULL, "print this help", .letter = 'h', .perl = true},
-    {"version", OPTION_FLAG, AT(version), NULL, "print the version", .letter = 0},
+    {"strict", OPTION_FLAG, AT(strict), NULL, "fail on any warning",
+     .shared_help = "fail on any warning; print no notes"},
+    {"quiet", OPTION_FLAG, AT(quiet), NULL, "print no notes and no progress", .letter = 'q',
+     .joined = true},
+    {"help", OPTION_FLAG, AT(help), NULL, "print a summary of the options", .letter = 'h',
+     .perl = true, .shared_help = "the man page has more"},
+    {"version", OPTION_FLAG, AT(version), NULL, "print the version", .joined = true},
+    {"list-options", OPTION_FLAG, AT(list_options), NULL, "print the options as a table",
+     .joined = true},
 };
 
 static size_t option_count(const struct command *command) {
     return command->option_count + ARRAY_SIZE(common);
 }
 
-static const struct option_spec *option_at(const struct command *command, size_t at) {
+const struct option_spec *options_at(const struct command *command, size_t at) {
+    if (at >= option_count(command))
+        return NULL;
     return at < command->option_count ? &command->options[at] : &common[at - command->option_count];
 }
 
 static const struct option_spec *find_letter(const struct command *command, int letter) {
     for (size_t i = 0; letter && i < option_count(command); i++)
-        if (option_at(command, i)->letter == letter)
-            return option_at(command, i);
+        if (options_at(command, i)->letter == letter)
+            return options_at(command, i);
     return NULL;
 }
 
@@ -41,7 +48,7 @@ static const struct option_spec *find_name(const struct command *command, struct
     const struct option_spec *found = NULL;
     unsigned matches = 0;
     for (size_t i = 0; name.size && i < option_count(command); i++) {
-        const struct option_spec *option = option_at(command, i);
+        const struct option_spec *option = options_at(command, i);
         bool perl_prefix = option->perl && strncasecmp(option->name, name.data, name.size) == 0;
         if (span_equal(span_of(option->name), name) || (perl_prefix && !option->name[name.size]))
             return option;
@@ -159,7 +166,7 @@ static void describe_for_getopt(struct parser *parser) {
     /* Return files where they stand, and leave the messages to us. */
     buffer_add_string(&parser->letters, "-:");
     for (size_t i = 0; i < count; i++) {
-        const struct option_spec *option = option_at(parser->command, i);
+        const struct option_spec *option = options_at(parser->command, i);
         bool has_value = option->type != OPTION_FLAG;
         parser->long_options[i] =
             (struct option){option->name, has_value ? required_argument : no_argument, NULL,
@@ -170,7 +177,7 @@ static void describe_for_getopt(struct parser *parser) {
 }
 
 static const struct option_spec *option_of_code(const struct command *command, int code) {
-    return code >= FIRST_OPTION_CODE ? option_at(command, (size_t)(code - FIRST_OPTION_CODE))
+    return code >= FIRST_OPTION_CODE ? options_at(command, (size_t)(code - FIRST_OPTION_CODE))
                                      : find_letter(command, code);
 }
 
@@ -222,18 +229,4 @@ struct error *options_parse(const struct command *command, int argc, char **argv
     buffer_deinit(&parser.letters);
     buffer_deinit(&parser.spelled);
     return error;
-}
-
-void options_help(const struct command *command, struct buffer *out) {
-    buffer_printf(out, "usage: %s %s\n%s\n\n", command->name, command->usage, command->summary);
-    for (size_t i = 0; i < option_count(command); i++) {
-        const struct option_spec *option = option_at(command, i);
-        size_t start = out->size;
-        buffer_add_string(out, "  ");
-        if (option->letter)
-            buffer_printf(out, "-%c, ", option->letter);
-        buffer_printf(out, "--%s %s", option->name, option->value ? option->value : "");
-        buffer_printf(out, "%*s%s\n", MAX(HELP_COLUMN - (int)(out->size - start), 1), "",
-                      option->help);
-    }
 }

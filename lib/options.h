@@ -1,4 +1,4 @@
-/* Command lines. One table for each program drives both the parsing and --help. */
+/* Command lines. One table for each program drives the parsing, --help and the completions. */
 #pragma once
 
 #include "lib/buffer.h"
@@ -27,8 +27,12 @@ struct option_spec {
     char letter;
     /* A flag of the Perl tool, which also parses in any case and by any unique prefix. */
     bool perl;
-    /* Returns the choice at a position, and NULL after the last. */
+    /* Returns the choice at a position, and NULL after the last. For a text they are suggestions.
+     */
     const char *(*choice)(size_t position);
+    /* For --help to fit a screen, an option may share its line with the joined ones that follow. */
+    const char *shared_help;
+    bool joined;
 };
 
 struct command {
@@ -49,10 +53,12 @@ struct arguments {
     bool strict;
     bool help;
     bool version;
+    bool list_options;
 };
 
 /* Strings are borrowed from ARGV. Free the list of files and any OPTION_TEXTS, even on failure. */
 MUST_CHECK struct error *options_parse(const struct command *command, int argc, char **argv,
                                        void *settings, struct arguments *arguments);
 
-void options_help(const struct command *command, struct buffer *out);
+/* A command's own options and then those of every program. NULL after the last. */
+const struct option_spec *options_at(const struct command *command, size_t position);

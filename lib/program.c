@@ -3,14 +3,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/help.h"
+
 /* What env and timeout use, to stand apart from the status of the command. */
 enum { STATUS_OWN_FAILURE = 125 };
 
-static struct error *describe(const struct command *command, bool help) {
+static struct error *describe(const struct command *command, const struct arguments *arguments) {
     struct output output;
     TRY(output_open(&output, NULL));
-    if (help)
-        options_help(command, &output.buffer);
+    if (arguments->help)
+        help_add_summary(command, &output.buffer);
+    else if (arguments->list_options)
+        help_add_table(command, &output.buffer);
     else
         buffer_printf(&output.buffer, "%s (flamekit) %s\n", command->name, FLAMEKIT_VERSION);
     return output_close(&output, NULL);
@@ -25,8 +29,8 @@ int program_main(const struct command *command, int argc, char **argv, void *set
     program.files = arguments.files;
     program.messages.quiet = arguments.quiet;
     program.messages.strict = arguments.strict;
-    if (!error && (arguments.help || arguments.version))
-        error = describe(command, arguments.help);
+    if (!error && (arguments.help || arguments.version || arguments.list_options))
+        error = describe(command, &arguments);
     else if (!error && !(error = output_open(&program.output, arguments.output)))
         error = output_close(&program.output, body(&program, settings));
     free(program.files.items);

@@ -17,7 +17,7 @@ struct settings {
 
 static const struct option_spec options[] = {
     {"freq", OPTION_COUNT, AT(frequency), "HZ", "samples a second (default: 999)", 'F'},
-    {"event", OPTION_CHOICE, AT(event), "EVENT", "cycles (default), cpu-clock or page-faults", 'e',
+    {"event", OPTION_CHOICE, AT(event), "EVENT", "cycles, cpu-clock or page-faults", 'e',
      .choice = event_name},
     {"off-cpu", OPTION_FLAG, AT(off_cpu), .help = "record waits, for fold --off-cpu"},
     {"pid", OPTION_COUNT, AT(pid), "PID", "sample all threads of this process", 'p'},

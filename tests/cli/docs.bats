@@ -3,9 +3,7 @@
 load helpers
 
 follow() {
-    demo
-    record true
-    lines '#!/bin/sh' 'sleep 0.05 | cat' 'exec ./demo 0.3' >app && chmod +x app
+    app
     awk '/^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/docs/$1" >commands
     [ -s commands ]
     HOME=$PWD bash -exo pipefail commands >printed
@@ -24,9 +22,10 @@ follow() {
 
 @test "docs: recipes" {
     [ -e "$BIN/stackrec" ] || skip "stackrec is not built; run make libperf"
+    command -v parallel >/dev/null || skip "GNU parallel is not installed"
     needs_kernel sched:sched_switch
     follow recipes.md
-    for graph in cpu chart unwound; do titles <$graph.svg | holds count_primes; done
+    for graph in cpu chart fleet unwound; do titles <$graph.svg | holds count_primes; done
     for graph in offcpu blocked; do titles <$graph.svg | holds nanosleep; done
     titles <wakeups.svg | holds '-- ('
     titles <written.svg | holds ' bytes, 100%)'

@@ -81,6 +81,13 @@ demo() {
     subject demo cc -O2 -g -fno-omit-frame-pointer "$ROOT/examples/demo.c"
 }
 
+# The ./app of the manuals' examples: it waits a little, and then computes.
+app() {
+    demo
+    record true
+    lines '#!/bin/sh' 'sleep 0.05 | cat' 'exec ./demo 0.3' >app && chmod +x app
+}
+
 words() {
     subject words g++ -O2 -g -fno-omit-frame-pointer -pthread "$ROOT/bench/words.cpp"
 }

@@ -1,0 +1,206 @@
+# Completion for flamekit's programs in bash.
+
+# By program and option: nothing for a flag, the choices, or the kind of value in capitals.
+declare -gA _flamekit_options=(
+    # BEGIN written by completions/update
+    ['stackfold --pid']=''
+    ['stackfold --tid']=''
+    ['stackfold --no-comm']=''
+    ['stackfold --kernel']=''
+    ['stackfold --jit']=''
+    ['stackfold --all']=''
+    ['stackfold --tag']=''
+    ['stackfold --addrs']=''
+    ['stackfold --srcline']=''
+    ['stackfold --context']=''
+    ['stackfold --inline']=''
+    ['stackfold --no-inline']=''
+    ['stackfold --no-demangle']=''
+    ['stackfold --short']=''
+    ['stackfold --symfs']='DIR'
+    ['stackfold --binary']='FILE'
+    ['stackfold --kallsyms']='FILE'
+    ['stackfold --event']='E'
+    ['stackfold --event-filter']='E'
+    ['stackfold --list']=''
+    ['stackfold --samples']=''
+    ['stackfold --weight']='FIELD'
+    ['stackfold --off-cpu']=''
+    ['stackfold --blocked-only']=''
+    ['stackfold --wakeup']=''
+    ['stackfold --time']='A,B'
+    ['stackfold --focus']='REGEX'
+    ['stackfold --ignore']='REGEX'
+    ['stackfold --hide']='REGEX'
+    ['stackfold --skip-after']='NAME'
+    ['stackfold --recursion']=''
+    ['stackfold --flamechart']=''
+    ['stackfold --header']=''
+    ['stackfold --format']='perf-data pprof jemalloc bpftrace stack-counts perf-script folded'
+    ['stackfold --to']='folded pprof'
+    ['stackfold --no-diff']=''
+    ['stackfold --allow-lost']=''
+    ['stackfold --workers']='N'
+    ['stackfold --output']='FILE' ['stackfold -o']='FILE'
+    ['stackfold --strict']=''
+    ['stackfold --quiet']='' ['stackfold -q']=''
+    ['stackfold --help']='' ['stackfold -h']=''
+    ['stackfold --version']=''
+    ['stackfold --list-options']=''
+    ['flame --title']='T'
+    ['flame --subtitle']='T'
+    ['flame --notes']='T'
+    ['flame --countname']='T'
+    ['flame --nametype']='T'
+    ['flame --colors']='hot mem io wakeup chain java js perl rust python space red green blue aqua yellow purple orange'
+    ['flame --bgcolors']='yellow blue green grey gray'
+    ['flame --hash']=''
+    ['flame --random']=''
+    ['flame --cp']=''
+    ['flame --width']='N'
+    ['flame --height']='N'
+    ['flame --minwidth']='N[%]'
+    ['flame --detail']='N'
+    ['flame --fonttype']='FONT'
+    ['flame --fontsize']='N'
+    ['flame --fontwidth']='N'
+    ['flame --encoding']='NAME'
+    ['flame --nameattr']='FILE'
+    ['flame --total']='N'
+    ['flame --factor']='N'
+    ['flame --reverse']=''
+    ['flame --inverted']=''
+    ['flame --flamechart']=''
+    ['flame --sort']='name weight'
+    ['flame --terminal']=''
+    ['flame --diff']=''
+    ['flame --no-diff']=''
+    ['flame --diff-by']='self total'
+    ['flame --diff-width']='after before both'
+    ['flame --negate']=''
+    ['flame --colorblind']=''
+    ['flame --workers']='N'
+    ['flame --output']='FILE' ['flame -o']='FILE'
+    ['flame --strict']=''
+    ['flame --quiet']='' ['flame -q']=''
+    ['flame --help']='' ['flame -h']=''
+    ['flame --version']=''
+    ['flame --list-options']=''
+    ['difffold --normalize']='' ['difffold -n']=''
+    ['difffold --strip-hex']='' ['difffold -s']=''
+    ['difffold --report']=''
+    ['difffold --fail-over']='POINTS'
+    ['difffold --to']='text tsv json markdown'
+    ['difffold --limit']='N'
+    ['difffold --growth']=''
+    ['difffold --no-diff']=''
+    ['difffold --workers']='N'
+    ['difffold --output']='FILE' ['difffold -o']='FILE'
+    ['difffold --strict']=''
+    ['difffold --quiet']='' ['difffold -q']=''
+    ['difffold --help']='' ['difffold -h']=''
+    ['difffold --version']=''
+    ['difffold --list-options']=''
+    ['foldtop --sort']='self children'
+    ['foldtop --limit']='N'
+    ['foldtop --callers']='REGEX'
+    ['foldtop --callees']='REGEX'
+    ['foldtop --to']='text tsv json markdown'
+    ['foldtop --no-diff']=''
+    ['foldtop --workers']='N'
+    ['foldtop --output']='FILE' ['foldtop -o']='FILE'
+    ['foldtop --strict']=''
+    ['foldtop --quiet']='' ['foldtop -q']=''
+    ['foldtop --help']='' ['foldtop -h']=''
+    ['foldtop --version']=''
+    ['foldtop --list-options']=''
+    ['stackrec --freq']='HZ' ['stackrec -F']='HZ'
+    ['stackrec --event']='cycles cpu-clock page-faults' ['stackrec -e']='cycles cpu-clock page-faults'
+    ['stackrec --off-cpu']=''
+    ['stackrec --pid']='PID' ['stackrec -p']='PID'
+    ['stackrec --output']='FILE' ['stackrec -o']='FILE'
+    ['stackrec --strict']=''
+    ['stackrec --quiet']='' ['stackrec -q']=''
+    ['stackrec --help']='' ['stackrec -h']=''
+    ['stackrec --version']=''
+    ['stackrec --list-options']=''
+    # END
+)
+
+# Adds the lines of standard input that start with the word. They are data, and are not expanded.
+_flamekit_offer() {
+    local candidate
+    while IFS= read -r candidate; do
+        [[ $candidate != "$word"* ]] || COMPREPLY+=("${candidate#"$typed"}")
+    done
+}
+
+_flamekit_files() {
+    compopt -o filenames 2>/dev/null
+    mapfile -t COMPREPLY < <(compgen "$1" -- "$word")
+}
+
+_flamekit_events() {
+    local file files=()
+    for file in "${words[@]:1}"; do
+        file=${file/#\~\//$HOME/}
+        [[ -f $file || -f $file/data ]] && files+=("$file")
+    done
+    "${words[0]}" -q --list -- "${files[@]:-perf.data}" 2>/dev/null </dev/null |
+        awk 'NR > 1 && $4 ~ /^[[:alnum:]_@][[:alnum:]_@:.,=\/+-]*$/ { print $4 }'
+}
+
+# Bash splits words at = and :, and replaces only what follows the last of them. This joins them again.
+_flamekit_join_words() {
+    local at piece glue=
+    for ((at = 0; at < ${#COMP_WORDS[@]}; at++)); do
+        piece=${COMP_WORDS[at]}
+        if [[ $at -gt 0 && ($glue || $piece == [=:]) ]]; then words[-1]+=$piece; else words+=("$piece"); fi
+        [[ $piece == [=:] ]] && glue=yes || glue=
+        ((at == COMP_CWORD)) || continue
+        current=$((${#words[@]} - 1)) word=${words[-1]}
+        [[ $glue ]] && typed=$word || typed=${word%"$piece"}
+    done
+}
+
+_flamekit() {
+    local words=() current word typed program=${COMP_WORDS[0]##*/} option value key
+    COMPREPLY=()
+    _flamekit_join_words
+    case $program in
+    fold | stackcollapse-perf.pl) program=stackfold ;;
+    flamegraph.pl) program=flame ;;
+    difffolded.pl) program=difffold ;;
+    esac
+    option=${words[current - 1]}
+    if [[ $word == --*=* ]]; then
+        option=${word%%=*} word=${word#*=} typed=${typed#*=}
+    fi
+    value=${_flamekit_options[$program $option]-}
+    if [[ " ${words[*]:0:current} " == *" -- "* ]]; then
+        [[ $program == stackrec && $option == -- ]] && value=COMMAND || value=FILE
+    elif [[ ! $value && $word == -* ]]; then
+        value=OPTION
+    elif [[ ! $value && $program == stackrec ]]; then
+        value=COMMAND
+    fi
+    case $value in
+    '' | FILE) _flamekit_files -f ;;
+    DIR) _flamekit_files -d ;;
+    COMMAND) _flamekit_files -c ;;
+    E) _flamekit_offer < <(_flamekit_events) ;;
+    PID) _flamekit_offer < <(cd /proc && compgen -G '[0-9]*') ;;
+    OPTION) _flamekit_offer < <(for key in "${!_flamekit_options[@]}"; do [[ $key != "$program "* ]] || echo "${key#* }"; done) ;;
+    [[:lower:]]*) _flamekit_offer <<<"${value// /$'\n'}" ;;
+    esac
+}
+
+# The other names are completed only where they are flamekit's, and not the system's or the Perl tools.
+_flamekit_register() {
+    local pair
+    complete -F _flamekit stackfold flame difffold foldtop stackrec
+    for pair in fold:stackfold stackcollapse-perf.pl:stackfold flamegraph.pl:flame difffolded.pl:difffold; do
+        [[ ! $(type -P "${pair%:*}") -ef $(type -P "${pair#*:}") ]] || complete -F _flamekit "${pair%:*}"
+    done
+}
+_flamekit_register

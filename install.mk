@@ -1,0 +1,75 @@
+# install, install-aliases, uninstall, dist and deb.
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+# Another folder keeps the aliases off PATH until a user puts it there.
+ALIASDIR ?= $(BINDIR)
+BASHDIR ?= $(DATADIR)/bash-completion/completions
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
+
+VERSION := $(shell sed -n 's/.*FLAMEKIT_VERSION "\(.*\)"/\1/p' lib/options.h)
+NAMES := stackfold flame difffold foldtop
+INSTALLED := $(NAMES) $(if $(PERF_LIBS),stackrec)
+ALIASES := fold=stackfold stackcollapse-perf.pl=stackfold flamegraph.pl=flame difffolded.pl=difffold
+SHIPPED := $(FOLDERS) record bench completions debian docs examples man testdata tests .ci .clang-format \
+	.clang-tidy LICENSE Makefile README.md eslint.config.js install.mk package-lock.json package.json \
+	quickstart tsconfig.json
+
+.PHONY: install install-programs install-aliases uninstall dist deb
+
+install-programs: all
+	install -d $(foreach folder,BINDIR BASHDIR ZSHDIR FISHDIR,'$(DESTDIR)$($(folder))') '$(DESTDIR)$(MANDIR)/man1'
+	install $(addprefix $(BIN)/,$(INSTALLED)) '$(DESTDIR)$(BINDIR)'
+	install -m 644 $(INSTALLED:%=man/%.1) '$(DESTDIR)$(MANDIR)/man1'
+	install -m 644 completions/_flamekit '$(DESTDIR)$(ZSHDIR)'
+	install -m 644 completions/flamekit.bash '$(DESTDIR)$(BASHDIR)/stackfold'
+	install -m 644 completions/flamekit.fish '$(DESTDIR)$(FISHDIR)/stackfold.fish'
+	for name in $(filter-out stackfold,$(INSTALLED)); do \
+		ln -sf stackfold '$(DESTDIR)$(BASHDIR)'/$$name && ln -sf stackfold.fish '$(DESTDIR)$(FISHDIR)'/$$name.fish || exit; \
+	done
+
+install: install-programs
+	@echo 'The system has a fold of its own, so ours is stackfold. `make install-aliases` adds the name fold,'
+	@echo 'and stackcollapse-perf.pl, flamegraph.pl and difffolded.pl.'
+
+# Whether the alias in $$pair is a link that install-aliases made.
+is_ours = [ -L '$(DESTDIR)$(ALIASDIR)'/$${pair%=*} ] && \
+	[ "$$(basename "$$(readlink '$(DESTDIR)$(ALIASDIR)'/$${pair%=*})")" = $${pair\#*=} ]
+
+install-aliases: install-programs
+	@for pair in $(ALIASES); do \
+		if [ -e '$(DESTDIR)$(ALIASDIR)'/$${pair%=*} ] && ! { $(is_ours); }; then \
+			echo "$(DESTDIR)$(ALIASDIR)/$${pair%=*} is not flamekit's and stays; set ALIASDIR to a folder earlier on PATH" >&2; exit 1; \
+		fi; \
+	done
+	install -d '$(DESTDIR)$(ALIASDIR)'
+	for pair in $(ALIASES); do ln -sfr '$(DESTDIR)$(BINDIR)'/$${pair#*=} '$(DESTDIR)$(ALIASDIR)'/$${pair%=*} || exit; done
+ifeq ($(ALIASDIR),$(BINDIR))
+	printf '#compdef %s\n_flamekit "$$@"\n' '$(ALIASES)' >'$(DESTDIR)$(ZSHDIR)/_flamekit_aliases'
+	for pair in $(ALIASES); do \
+		ln -sf stackfold '$(DESTDIR)$(BASHDIR)'/$${pair%=*} && \
+		echo "complete -c $${pair%=*} -w $${pair#*=}" >'$(DESTDIR)$(FISHDIR)'/$${pair%=*}.fish || exit; \
+	done
+endif
+
+uninstall:
+	for pair in $(ALIASES); do \
+		! { $(is_ours); } || rm -f '$(DESTDIR)$(ALIASDIR)'/$${pair%=*} '$(DESTDIR)$(BASHDIR)'/$${pair%=*} '$(DESTDIR)$(FISHDIR)'/$${pair%=*}.fish || exit; \
+	done
+	for name in $(NAMES) stackrec; do \
+		rm -f '$(DESTDIR)$(BINDIR)'/$$name '$(DESTDIR)$(MANDIR)'/man1/$$name.1 '$(DESTDIR)$(BASHDIR)'/$$name '$(DESTDIR)$(FISHDIR)'/$$name.fish || exit; \
+	done
+	rm -f '$(DESTDIR)$(ZSHDIR)'/_flamekit '$(DESTDIR)$(ZSHDIR)'/_flamekit_aliases
+
+dist:
+	mkdir -p build
+	tar -czf build/flamekit-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--transform 's,^,flamekit-$(VERSION)/,' $(SHIPPED)
+
+# Built from the tarball, so that it proves the tarball whole. It has stackrec if `make` would.
+deb: dist
+	rm -rf build/deb && mkdir build/deb && tar -xzf build/flamekit-$(VERSION).tar.gz -C build/deb
+	cd build/deb/flamekit-$(VERSION) && env -u MAKEFLAGS LIBPERF='$(abspath $(LIBPERF))' dpkg-buildpackage -b -us -uc
+	cp build/deb/flamekit_$(VERSION)_*.deb build
