@@ -1,8 +1,8 @@
 # make builds the programs into bin/. The included files have the other targets.
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-BUILD ?= build/release
-BIN ?= bin
+BUILD := build/release
+BIN := bin
 
 LIBPERF ?= build/libperf
 libperf = $(shell PKG_CONFIG_PATH='$(PKG_CONFIG_PATH):$(LIBPERF)' $(PKG_CONFIG) $(1) libperf 2>/dev/null)

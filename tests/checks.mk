@@ -2,7 +2,7 @@
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 BENCH_DATA ?= build/bench
 FUZZ_SECONDS ?= 600
-SYSROOT := $(CURDIR)/build/aarch64/root
+SYSROOT := $(CURDIR)/build/sysroot
 JOBS := $(shell nproc)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
@@ -32,7 +32,7 @@ test: test-programs node_modules
 cross:
 	PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/aarch64-linux-gnu/pkgconfig \
 		$(MAKE) BUILD=build/aarch64 BIN=build/aarch64/bin CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar LIBPERF=none \
-		CHECKS='-Werror -isystem $(SYSROOT)/usr/include' \
+		CHECKS='-Werror --sysroot=$(SYSROOT) -isystem $(SYSROOT)/usr/include/aarch64-linux-gnu -isystem $(SYSROOT)/usr/include' \
 		LDFLAGS='$(foreach folder,lib usr/lib,-L$(SYSROOT)/$(folder)/aarch64-linux-gnu -Wl,-rpath-link,$(SYSROOT)/$(folder)/aarch64-linux-gnu)' \
 		test-programs
 

@@ -2,8 +2,8 @@
 # Loaded by every bats file. Each test runs in an empty folder, with the programs first on PATH.
 bats_require_minimum_version 1.5.0
 
-export ROOT=${BASH_SOURCE[0]%/tests/cli/*}
-export BIN=${FLAMEKIT_BIN:-$ROOT/bin}
+ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
+export ROOT BIN=${FLAMEKIT_BIN:-$ROOT/bin}
 export SCRIPT=$ROOT/testdata/script FOLDED=$ROOT/testdata/folded
 export LC_ALL=C
 PATH=$BIN:$PATH

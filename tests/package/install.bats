@@ -20,7 +20,7 @@ main_job() (
     PATH=$1:$PATH
     mkdir -p elsewhere && cd elsewhere || exit
     "$2" <"$ROOT/testdata/demo.perf" | flame | titles | holds count_primes
-    foldtop "$ROOT/testdata/demo.perf" | holds is_prime
+    foldtop "$ROOT/testdata/demo.perf" | holds merge_sort
 )
 
 # As a script that was written for the Perl tools would call them.

@@ -3,9 +3,8 @@
 load ../cli/helpers
 
 programs() {
-    for program in stackfold flame difffold foldtop stackrec; do
-        [ ! -e "$BIN/$program" ] || echo "$program"
-    done
+    echo stackfold flame difffold foldtop
+    [ ! -e "$BIN/stackrec" ] || echo stackrec
 }
 
 spellings() {
