@@ -27,7 +27,7 @@ main_job() (
 perl_job() (
     PATH=$1:$PATH
     stackcollapse-perf.pl -all <"$SCRIPT/rust.perf" >before
-    holds ';_ZN' <before
+    holds ';_RNv' <before
     stackcollapse-perf.pl --kern "$SCRIPT/tags.perf" >after
     difffolded.pl -ns before after 2>/dev/null | flamegraph.pl -title=Old --color java --count ms --neg | titles | holds ' ms, 100%)'
     echo 'two words' | fold -sw 5 | gives 'two ' words

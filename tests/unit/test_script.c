@@ -1,3 +1,5 @@
+#include "collapse/script/frame_line.h"
+#include "collapse/script/heading.h"
 #include "tests/support/support.h"
 
 #define STACK "\n\t          4011a0 leaf+0x10 (/bin/a)\n\t          4011b0 main+0x1 (/bin/a)\n"
@@ -116,8 +118,22 @@ TEST(events_are_chosen_by_the_best_fit) {
     check_events("cycle", NULL, "", "the input has cycles:u (1 sample), cycles");
 }
 
+/* Even adding 0 to a null pointer is undefined, so a field that is absent is an empty text. */
+TEST(absent_fields_point_somewhere) {
+    struct frame_line line;
+    assert_true(frame_line_parse(SPAN("\t1000 f"), &line));
+    assert_non_null(line.frame.dso.data);
+    assert_non_null(line.frame.source.data);
+    struct heading heading;
+    heading_parse(SPAN("cycles: "), &heading);
+    assert_non_null(heading.task.comm.data);
+    assert_folds(SPAN("\t1000 f\n\t2000 main\n\n\t1000 g\n"), NULL,
+                 "[unknown];g 1\n[unknown];main;f 1\n", NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(absent_fields_point_somewhere),
         cmocka_unit_test(any_choice_of_fields_is_read),
         cmocka_unit_test(a_command_may_look_like_fields),
         cmocka_unit_test(samples_without_stacks_keep_their_one_frame),
