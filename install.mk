@@ -1,5 +1,7 @@
 # install, install-aliases, uninstall, dist and deb.
 PREFIX ?= /usr/local
+# Only bash expands a tilde after an equals sign.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
@@ -47,8 +49,8 @@ install-aliases: install-programs
 	install -d '$(DESTDIR)$(ALIASDIR)'
 	for pair in $(ALIASES); do ln -sfr '$(DESTDIR)$(BINDIR)'/$${pair#*=} '$(DESTDIR)$(ALIASDIR)'/$${pair%=*} || exit; done
 ifeq ($(ALIASDIR),$(BINDIR))
-	printf '#compdef %s\n_flamekit "$$@"\n' '$(ALIASES)' >'$(DESTDIR)$(ZSHDIR)/_flamekit_aliases'
-	for pair in $(ALIASES); do \
+	umask 022 && printf '#compdef %s\n_flamekit "$$@"\n' '$(ALIASES)' >'$(DESTDIR)$(ZSHDIR)/_flamekit_aliases'
+	umask 022 && for pair in $(ALIASES); do \
 		ln -sf stackfold '$(DESTDIR)$(BASHDIR)'/$${pair%=*} && \
 		echo "complete -c $${pair%=*} -w $${pair#*=}" >'$(DESTDIR)$(FISHDIR)'/$${pair%=*}.fish || exit; \
 	done

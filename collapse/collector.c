@@ -31,7 +31,8 @@ void collector_start_input(struct collector *collector) {
 }
 
 uint32_t collector_event(struct collector *collector, struct span name, const char *unit) {
-    return events_intern(&collector->events, name, collector->settings->samples ? "samples" : unit);
+    return events_intern(&collector->events, name, collector->settings->samples ? "samples" : unit,
+                         false);
 }
 
 void collector_declare(struct collector *collector, const id_list *events, size_t preferred) {

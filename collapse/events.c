@@ -74,8 +74,8 @@ const char *events_period_unit(struct span name) {
     return clock ? "ns" : "events";
 }
 
-uint32_t events_intern(struct events *events, struct span name, const char *unit) {
-    char *key = xasprintf("%.*s\n%s", SPAN_ARGS(name), unit ? unit : "");
+uint32_t events_intern(struct events *events, struct span name, const char *unit, bool folded) {
+    char *key = xasprintf("%.*s\n%s\n%d", SPAN_ARGS(name), unit ? unit : "", folded);
     uint32_t id = names_intern(&events->keys, span_of(key));
     free(key);
     if (id == events->list.count) {
@@ -84,6 +84,7 @@ uint32_t events_intern(struct events *events, struct span name, const char *unit
             .name = span_cut(&stored, '\n'),
             .unit = unit ? xasprintf("%s", unit) : NULL,
             .family = family_of(name),
+            .folded = folded,
         };
     }
     return id;

@@ -35,7 +35,7 @@ struct events {
 void events_deinit(struct events *events);
 
 /* Returns the id of the event with that name and unit. UNIT may be NULL. */
-uint32_t events_intern(struct events *events, struct span name, const char *unit);
+uint32_t events_intern(struct events *events, struct span name, const char *unit, bool folded);
 
 /* A perf event's name without its terms and modifiers. */
 struct span events_bare_name(struct span name);

@@ -6,11 +6,18 @@
 static struct error *declare(struct collector *collector, const struct header *header,
                              weight_t total, struct input *input) {
     struct span name = span_of(header->event ? header->event : "");
-    uint32_t id = events_intern(&collector->events, name, header->unit);
+    uint32_t id = events_intern(&collector->events, name, header->unit, true);
     struct event *event = &collector->events.list.items[id];
     event->samples += (uint64_t)(header_samples(header, total) + 0.5);
     event->total += total;
-    event->sampled = event->folded = true;
+    if (collector->events.wanted.count && name.size) {
+        events_decide(&collector->events, event);
+        if (event->fate == EVENT_LEFT_OUT)
+            return error_create(
+                "its header says %s, which --event does not ask for; leave the file out",
+                header->event);
+    }
+    event->sampled = true;
     event->fate = EVENT_KEPT;
     if (collector->settings->samples && header->unit && strcmp(header->unit, "samples") != 0)
         messages_warn(input->messages, "%s: --samples cannot undo folding; the counts stay in %s",

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "lib/folded_read.h"
-#include "lib/interrupt.h"
 
 /* The first to recognise an input reads it, so the least particular comes last. */
 static const struct format *const formats[] = {
@@ -51,17 +50,6 @@ static struct error *read_input(struct collector *collector, struct input *input
     return explain_unknown(input_peek(input, FORMAT_PROBE_SIZE));
 }
 
-/* Ctrl-C is how a live recording is ended. */
-static struct error *read_to_the_end(struct collector *collector, struct input *input) {
-    if (!input_is_piped(input) || !perf_data_format.recognise(input_peek(input, 8), false))
-        return read_input(collector, input);
-    interrupt_defer();
-    struct error *error = read_input(collector, input);
-    if (interrupt_resume())
-        messages_note(input->messages, "interrupted; folding all that was recorded");
-    return error;
-}
-
 struct error *format_read(struct collector *collector, const char *path) {
     /* `perf record --threads` makes a directory, with its header in this file. */
     char *inside = xasprintf("%s/data", path);
@@ -70,7 +58,7 @@ struct error *format_read(struct collector *collector, const char *path) {
         input_open(&input, access(inside, F_OK) == 0 ? inside : path, collector->messages);
     collector_start_input(collector);
     if (!error)
-        error = input_close(&input, read_to_the_end(collector, &input));
+        error = input_close(&input, read_input(collector, &input));
     free(inside);
     return error;
 }

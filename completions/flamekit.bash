@@ -53,6 +53,7 @@ declare -gA _flamekit_options=(
     ['flame --countname']='T'
     ['flame --nametype']='T'
     ['flame --colors']='hot mem io wakeup chain java js perl rust python space red green blue aqua yellow purple orange'
+    ['flame --color']='hot mem io wakeup chain java js perl rust python space red green blue aqua yellow purple orange'
     ['flame --bgcolors']='yellow blue green grey gray'
     ['flame --hash']=''
     ['flame --random']=''

@@ -16,7 +16,7 @@ end
 for program in stackfold flame difffold foldtop stackrec
     complete -c $program -e
 end
-complete -c stackrec -x -n 'not string match -q -- "-*" (commandline -ct)' -a '(__fish_complete_subcommand -- -F -e -p -o --freq --event --pid --output)'
+complete -c stackrec -n 'contains -- (commandline -opc)[-1] -- stackrec' -a '(__fish_complete_command)'
 # BEGIN written by completions/update
 complete -c stackfold -l pid -d "add the pid to the root frame"
 complete -c stackfold -l tid -d "add the pid and tid to the root frame"
@@ -68,6 +68,7 @@ complete -c flame -l notes -x -d "a comment inside the file"
 complete -c flame -l countname -x -d "what is counted"
 complete -c flame -l nametype -x -d "what the names are"
 complete -c flame -l colors -xa "hot mem io wakeup chain java js perl rust python space red green blue aqua yellow purple orange" -d "the palette"
+complete -c flame -l color -xa "hot mem io wakeup chain java js perl rust python space red green blue aqua yellow purple orange" -d "the palette"
 complete -c flame -l bgcolors -xa "yellow blue green grey gray" -d "the background, by name or as #rrggbb"
 complete -c flame -l hash -d "colour by name, as is the default"
 complete -c flame -l random -d "other colours on each run"

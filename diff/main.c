@@ -67,6 +67,21 @@ static struct error *read_side(struct comparison *comparison, enum column column
     return NULL;
 }
 
+/* Filters are applied to both sides, so a side that alone falls short of its header is cut off. */
+static void check_totals(const struct comparison *comparison, const string_list *paths,
+                         struct messages *messages) {
+    const weight_t *totals = comparison->profile.totals;
+    bool short_before = totals[BEFORE] < comparison->headers[BEFORE].total;
+    if (short_before == (totals[AFTER] < comparison->headers[AFTER].total))
+        return;
+    enum column column = short_before ? BEFORE : AFTER;
+    messages_warn(messages,
+                  "%s: the counts are %.1f%% of the header's total, so the file may be cut off; if "
+                  "it was filtered, drop the header or filter the recording with fold",
+                  paths->items[column == AFTER],
+                  weight_percent(totals[column], comparison->headers[column].total));
+}
+
 static bool keep_growth(struct stack *stack, void *context) {
     weight_t *shrank = context, *weights = stack->weights;
     if (weights[AFTER] <= weights[BEFORE]) {
@@ -122,10 +137,13 @@ static struct error *compare(struct comparison *comparison, struct program *prog
     TRY(read_side(comparison, BEFORE, program->files.items[0], settings, &program->messages));
     TRY(read_side(comparison, AFTER, program->files.items[1], settings, &program->messages));
     TRY(join_headers(comparison));
+    if (settings->fail_over)
+        check_totals(comparison, &program->files, &program->messages);
     TRY(messages_check_strict(&program->messages));
     if (settings->strip_hex)
         normalise_addresses(profile);
     if (settings->report) {
+        normalise_tags(profile);
         program->status = report_write(profile, comparison->headers, &settings->table,
                                        &program->output.buffer, &program->messages);
         return NULL;

@@ -8,3 +8,7 @@ void normalise_totals(struct profile *profile);
 
 /* Replaces each hexadecimal number in a name with `0x...`, and merges the stacks. */
 void normalise_addresses(struct profile *profile);
+
+/* If only one side has tags on user frames, as after fold --tag, drops the tags that it alone has.
+ */
+void normalise_tags(struct profile *profile);

@@ -14,7 +14,8 @@ static size_t start_of_parts(struct span name, unsigned kept) {
         if (depth > 0 || at + 1 == name.size)
             continue;
         char next = name.data[at + 1];
-        bool separates = dotted ? c == '.' : c == ':' && name.data[at - 1] == ':' && next != ':';
+        bool separates = dotted ? c == '.' && !is_digit(next)
+                                : c == ':' && name.data[at - 1] == ':' && next != ':';
         bool is_operator = span_ends(span_head(name, at), SPAN("operator"));
         if (((c == '/' || (c == ' ' && (!dotted || span_find(span_skip(name, at), '.')))) &&
              !is_operator) ||
@@ -24,10 +25,10 @@ static size_t start_of_parts(struct span name, unsigned kept) {
     return 0;
 }
 
-/* The suffixes that compilers give to the copies of a function. */
+/* The suffixes that compilers give to the copies of a function, and symbol versions. */
 static struct span without_clone_suffix(struct span name) {
-    static const char *const suffixes[] = {".isra", ".constprop", ".part.",
-                                           ".cold", ".llvm.",     ".lto_priv"};
+    static const char *const suffixes[] = {".isra",  ".constprop", ".part.", ".cold",
+                                           ".llvm.", ".lto_priv",  "@@",     "@GLIBC"};
     for (size_t i = 0; i < ARRAY_SIZE(suffixes) && span_find(name, '.'); i++) {
         const char *start = span_search(name, span_of(suffixes[i]));
         if (start && start > name.data)

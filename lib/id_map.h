@@ -26,7 +26,7 @@ uint32_t id_map_intern(struct id_map *map, uint64_t key);
 
 static inline void *id_map_item(struct id_map *map, uint64_t key, void *items, size_t *count,
                                 size_t item_size) {
-    if (!*count || map->keys.items[map->last] != key)
+    if (!map->keys.items || map->keys.items[map->last] != key)
         map->last = id_map_intern(map, key);
     char *item = (char *)items + map->last * item_size;
     if (map->last == *count) {

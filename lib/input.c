@@ -8,6 +8,7 @@
 
 #include "lib/fd.h"
 #include "lib/interrupt.h"
+#include "lib/perf_abi.h"
 #include "lib/source.h"
 
 /* Enough for UTF-16 with bare CRs inside two wrappers; a file that unpacks to itself stops here. */
@@ -73,17 +74,18 @@ struct error *input_open(struct input *input, const char *path, struct messages 
     return NULL;
 }
 
-bool input_is_piped(const struct input *input) {
+static bool is_piped(const struct input *input) {
     struct stat status;
     return input->file->fd == STDIN_FILENO && fstat(STDIN_FILENO, &status) == 0 &&
            (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
 }
 
 /* If the program before this one answers a Ctrl-C by writing its result, that is still wanted. */
-static void await_first_byte(struct input *input) {
+static void await_first_bytes(struct input *input) {
     interrupt_defer();
-    bool came = input_peek(input, 1).size;
-    if (interrupt_resume() && !came)
+    struct span start = input_peek(input, PERF_MAGIC_SIZE);
+    input->is_live = perf_has_magic(start);
+    if (!input->is_live && interrupt_resume() && !start.size)
         raise(SIGINT);
 }
 
@@ -91,8 +93,8 @@ void input_adopt(struct input *input, int fd, const char *name, struct messages 
     *input =
         (struct input){.name = name, .messages = messages, .file = create_file(fd), .copy = -1};
     input->top = &input->file->source;
-    if (input_is_piped(input))
-        await_first_byte(input);
+    if (is_piped(input))
+        await_first_bytes(input);
     for (int i = 0; i < MOST_LAYERS; i++) {
         struct source *layer = source_decompress(input->top);
         if (!layer && !(layer = source_decode_text(input->top)))
@@ -105,6 +107,8 @@ void input_adopt(struct input *input, int fd, const char *name, struct messages 
 
 struct error *input_close(struct input *input, struct error *error) {
     messages_clear_progress(input->messages);
+    if (input->is_live && interrupt_resume())
+        messages_note(input->messages, "interrupted; going on with all that was recorded");
     error = error_prefix(error, input->name);
     if (input->file->failure) {
         error_destroy(error);

@@ -12,7 +12,8 @@ struct input {
     struct messages *messages;
     struct source *top;
     struct file_source *file;
-    int copy; /* The temporary file of input_as_file, or -1. */
+    int copy;     /* The temporary file of input_as_file, or -1. */
+    bool is_live; /* A recorder writes it, and Ctrl-C is put off until it is closed. */
 };
 
 /* PATH is borrowed, and "-" is standard input. */
@@ -33,9 +34,6 @@ size_t input_read(struct input *input, void *to, size_t size);
 
 /* Appends all that is left. Stops and returns false if that is more than LIMIT. */
 bool input_read_all(struct input *input, struct buffer *out, size_t limit);
-
-/* Whether it is standard input, and another program writes it. */
-bool input_is_piped(const struct input *input);
 
 /* The size of a regular file as it is stored, and otherwise 0. */
 uint64_t input_size(const struct input *input);

@@ -4,6 +4,14 @@
 #include <linux/perf_event.h>
 #include <stdint.h>
 
+#include "lib/span.h"
+
+enum { PERF_MAGIC_SIZE = 8 };
+
+static inline bool perf_has_magic(struct span start) {
+    return span_starts(start, SPAN("PERFILE2")) || span_starts(start, SPAN("2ELIFREP"));
+}
+
 enum {
     RECORD_CALLCHAIN_DEFERRED = 22,
     RECORD_FIRST_OF_TOOL = 64,

@@ -1,5 +1,6 @@
 #include "lib/program.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -20,10 +21,18 @@ static struct error *describe(const struct command *command, const struct argume
     return output_close(&output, NULL);
 }
 
+/* A file that took the place of a closed stream would get what was meant for that. */
+static void hold_closed_streams(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int program_main(const struct command *command, int argc, char **argv, void *settings,
                  program_body *body) {
     struct program program = {0};
     struct arguments arguments;
+    hold_closed_streams();
     messages_init(&program.messages, command->name, stderr);
     struct error *error = options_parse(command, argc, argv, settings, &arguments);
     program.files = arguments.files;

@@ -18,7 +18,11 @@ static bool opens_arguments(struct span before, struct span text) {
     char c = span_last(before);
     if (c == ' ')
         return span_ends(before, SPAN("< ")) || span_ends(before, SPAN("> "));
-    return is_letter(c) || is_digit(c) || span_find(SPAN("_])}=<>+-*/"), c) ||
+    /* `JS:*<anonymous>` and .NET's `Program+<Main>d__0` have no operator before them. */
+    if (span_find(SPAN("=<>+-*/"), c))
+        return span_search(span_skip(before, before.size - MIN(before.size, sizeof "operator<=>")),
+                           SPAN("operator"));
+    return is_letter(c) || is_digit(c) || span_find(SPAN("_])}"), c) ||
            span_ends(before, SPAN("::"));
 }
 

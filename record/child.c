@@ -3,14 +3,12 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/messages.h"
-#include "lib/span.h"
 #include "record/signals.h"
 
 /* A command that outlasts an interrupt by this long is terminated. */
@@ -31,9 +29,7 @@ _Noreturn static void become_command(int gate, const char *const *words) {
     signal(SIGXFSZ, SIG_DFL);
     execvp(words[0], (char *const *)words);
     int failure = errno;
-    struct messages messages;
-    messages_init(&messages, program_invocation_short_name, stderr);
-    messages_finish(&messages, error_create("cannot run %s: %s", words[0], strerror(failure)));
+    send(gate, &failure, sizeof failure, MSG_NOSIGNAL);
     _exit(failure == ENOENT ? NOT_FOUND : CANNOT_RUN);
 }
 
@@ -41,7 +37,7 @@ struct error *child_create(struct child *child, const char *const *words) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return error_create("cannot start %s: %s", words[0], strerror(errno));
-    *child = (struct child){fork(), ends[0]};
+    *child = (struct child){fork(), ends[0], words[0]};
     struct error *error =
         child->pid < 0 ? error_create("cannot start %s: %s", words[0], strerror(errno)) : NULL;
     if (child->pid <= 0)
@@ -52,8 +48,15 @@ struct error *child_create(struct child *child, const char *const *words) {
     return error;
 }
 
-void child_release(struct child *child) {
+struct error *child_release(struct child *child) {
+    int failure;
+    ssize_t got;
     send(child->gate, "", 1, MSG_NOSIGNAL);
+    while ((got = read(child->gate, &failure, sizeof failure)) < 0 && errno == EINTR)
+        continue;
+    child->could_not_run = got == sizeof failure;
+    return child->could_not_run ? error_create("cannot run %s: %s", child->name, strerror(failure))
+                                : NULL;
 }
 
 bool child_has_ended(struct child *child) {
@@ -67,9 +70,14 @@ bool child_has_ended(struct child *child) {
 
 void child_finish(struct child *child) {
     close(child->gate);
-    for (int waited = 0; !child_has_ended(child); poll(NULL, 0, POLL_MILLISECONDS)) {
+    for (int waited = 0, count = 0; !child_has_ended(child); poll(NULL, 0, POLL_MILLISECONDS)) {
         if (!signals_received())
             continue;
+        if (waited && signals_count() > count) {
+            child->status = KILLED + signals_received();
+            return;
+        }
+        count = signals_count();
         if (!waited && !signals_came_from_terminal())
             kill(child->pid, signals_received());
         if (waited == GRACE_MILLISECONDS)

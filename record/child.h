@@ -8,7 +8,9 @@
 
 struct child {
     pid_t pid;
-    int gate; /* The child goes on when it reads a byte from here, and exits at the end of file. */
+    int gate; /* The child goes on when it reads a byte from here, and answers with any errno. */
+    const char *name;
+    bool could_not_run;
     bool ended;
     int status; /* As a shell would report it. */
 };
@@ -16,9 +18,11 @@ struct child {
 /* WORDS ends with NULL. The command's standard output becomes this program's standard error. */
 MUST_CHECK struct error *child_create(struct child *child, const char *const *words);
 
-void child_release(struct child *child);
+/* Fails if the command cannot be run. */
+MUST_CHECK struct error *child_release(struct child *child);
 
 bool child_has_ended(struct child *child);
 
-/* Waits for the child, to which a signal that ends the recording is passed on. */
+/* Waits for the child, to which a signal that ends the recording is passed on. Another ends the
+ * wait. */
 void child_finish(struct child *child);

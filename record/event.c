@@ -1,6 +1,7 @@
 #include "record/event.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -90,13 +91,18 @@ static struct error *explain(const struct event_request *request, int failure) {
                             "`ulimit -Hn`");
     if (failure != EACCES && failure != EPERM && failure != ENOSYS)
         return error_create("the kernel cannot sample this event: %s", strerror(failure));
-    return error_create("the kernel does not allow this recording: %s. kernel.perf_event_paranoid "
-                        "is %ld and must be at most %d: run `sudo sysctl "
-                        "kernel.perf_event_paranoid=1`, or run as root%s. A container also needs "
-                        "`--cap-add PERFMON`, or a seccomp profile that allows perf_event_open",
-                        strerror(failure), proc_setting("perf_event_paranoid", 2),
-                        request->kind == EVENT_OFF_CPU ? 1 : 2,
-                        request->at_exec ? "" : ", which another user's process needs");
+    long paranoid = proc_setting("perf_event_paranoid", 2),
+         most = request->kind == EVENT_OFF_CPU ? 1 : 2;
+    if (paranoid <= most && !request->at_exec && kill(request->pid, 0) != 0)
+        return error_create("%d is another user's process; run as that user, or as root",
+                            request->pid);
+    return error_create(
+        "the kernel does not allow this recording: %s. kernel.perf_event_paranoid "
+        "is %ld and must be at most %ld: %s. A container needs `--cap-add PERFMON`, "
+        "or a seccomp profile that allows perf_event_open",
+        strerror(failure), paranoid, most,
+        paranoid > most ? "run `sudo sysctl kernel.perf_event_paranoid=1`, or run as root"
+                        : "so the cause lies elsewhere");
 }
 
 static void allow_many_files(void) {

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "lib/program.h"
 #include "record/child.h"
@@ -11,6 +12,7 @@ struct settings {
     unsigned pid;
     int event; /* -1 unless given. */
     bool off_cpu;
+    struct child child; /* Not an option: main waits for it, once the output is complete. */
 };
 
 #define AT(member) .offset = offsetof(struct settings, member)
@@ -65,8 +67,8 @@ static struct error *record(struct program *program, struct sampler *sampler, st
     if (lost) {
         stream_add_lost(&output->buffer, lost);
         messages_warn(&program->messages,
-                      "the kernel lost %" PRIu64 " sample%s; lower -F, or write to a file if the "
-                      "reader is slow",
+                      "the kernel lost %" PRIu64
+                      " sample%s; write to a file if the reader is slow, or take fewer samples",
                       lost, plural(lost));
     }
     TRY(output_write(output, SPAN("")));
@@ -87,33 +89,37 @@ static struct error *sample(struct program *program, const struct settings *sett
         if (!attr.exclude_kernel)
             proc_describe_kernel(out);
         if (child) {
-            child_release(child);
+            error = child_release(child);
         } else {
             /* In this order no new map or thread can slip between the two. */
             sampler_enable(&sampler);
             proc_describe_process(out, request.pid);
         }
-        error = record(program, &sampler, child);
     }
+    if (!error)
+        error = record(program, &sampler, child);
     sampler_close(&sampler);
     return error;
 }
 
 static struct error *stackrec(struct program *program, void *context) {
-    const struct settings *settings = context;
+    struct settings *settings = context;
     TRY(check(program, settings));
     signals_catch();
     if (settings->pid)
         return sample(program, settings, NULL);
-    struct child child;
     *VECTOR_PUSH(program->files) = NULL;
-    TRY(child_create(&child, program->files.items));
-    struct error *error = sample(program, settings, &child);
-    child_finish(&child);
-    program->status = child.status;
-    return error;
+    TRY(child_create(&settings->child, program->files.items));
+    return sample(program, settings, &settings->child);
 }
 
 int main(int argc, char **argv) {
-    return program_main(&stackrec_command, argc, argv, &(struct settings){.event = -1}, stackrec);
+    struct settings settings = {.event = -1};
+    int status = program_main(&stackrec_command, argc, argv, &settings, stackrec);
+    if (settings.child.pid <= 0)
+        return status;
+    /* The reader need not wait for a command that is slow to end. */
+    close(STDOUT_FILENO);
+    child_finish(&settings.child);
+    return status && !settings.child.could_not_run ? status : settings.child.status;
 }

@@ -49,6 +49,17 @@ static uint64_t decimal(struct span word) {
     return span_to_decimal(word, &value) ? value : 0;
 }
 
+/* The number, or else the letter, after KEY in a thread's status. 0 if there is none. */
+static uint64_t status_of(pid_t tid, const char *key) {
+    struct lines lines = lines_open("/proc/%d/status", tid);
+    uint64_t value = 0;
+    for (struct span line; lines_next(&lines, &line);)
+        if (span_eat(&line, span_of(key)) && (line = span_trim(line)).size)
+            value = is_digit(line.data[0]) ? decimal(line) : (unsigned char)line.data[0];
+    lines_close(&lines);
+    return value;
+}
+
 void proc_list_threads(pid_t pid, pid_list *threads) {
     char *path = xasprintf("/proc/%d/task", pid);
     DIR *folder = opendir(path);
@@ -56,9 +67,12 @@ void proc_list_threads(pid_t pid, pid_list *threads) {
     threads->count = 0;
     if (!folder)
         return;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (is_digit(entry->d_name[0]))
-            *VECTOR_PUSH(*threads) = (pid_t)decimal(span_of(entry->d_name));
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        pid_t tid = (pid_t)decimal(span_of(entry->d_name));
+        /* A main thread that has exited stays in the list, as a zombie. */
+        if (tid && status_of(tid, "State:") != 'Z')
+            *VECTOR_PUSH(*threads) = tid;
+    }
     closedir(folder);
 }
 
@@ -112,21 +126,11 @@ static void describe_map(struct buffer *out, pid_t pid, struct span line) {
         stream_add_map(out, &map, line.size ? line : SPAN("//anon"));
 }
 
-/* The id that was given may be any thread's. */
-static pid_t process_of(pid_t tid) {
-    struct lines lines = lines_open("/proc/%d/status", tid);
-    pid_t pid = tid;
-    for (struct span line; lines_next(&lines, &line);)
-        if (span_eat(&line, SPAN("Tgid:")))
-            pid = (pid_t)decimal(span_trim(line));
-    lines_close(&lines);
-    return pid;
-}
-
 void proc_describe_process(struct buffer *out, pid_t pid) {
     pid_list threads = {0};
     struct span line;
-    pid = process_of(pid);
+    /* The id that was given may be any thread's. */
+    pid = (pid_t)status_of(pid, "Tgid:");
     proc_list_threads(pid, &threads);
     for (size_t i = 0; i < threads.count; i++) {
         struct lines lines = lines_open("/proc/%d/task/%d/comm", pid, threads.items[i]);
@@ -134,7 +138,7 @@ void proc_describe_process(struct buffer *out, pid_t pid) {
             stream_add_comm(out, pid, threads.items[i], line);
         lines_close(&lines);
     }
-    /* A main thread that has exited shows no maps. */
+    /* Any one thread shows the maps, unless it has ended since. */
     for (size_t i = 0, size = out->size; i < threads.count && out->size == size; i++) {
         struct lines lines = lines_open("/proc/%d/task/%d/maps", pid, threads.items[i]);
         while (lines_next(&lines, &line))

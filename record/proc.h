@@ -7,7 +7,7 @@
 
 typedef VECTOR(pid_t) pid_list;
 
-/* Replaces the list with the threads of a process. It is empty if there is no such process. */
+/* Replaces the list with the live threads of a process. It is empty if there is no such process. */
 void proc_list_threads(pid_t pid, pid_list *threads);
 
 /* These append records to a stream. */

@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 /* Global, because the handler needs them. */
-static volatile sig_atomic_t received, from_terminal;
+static volatile sig_atomic_t received, count, from_terminal;
 
 static void on_signal(int number, siginfo_t *info, void *context) {
     (void)context;
@@ -12,6 +12,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
         return;
     from_terminal = info->si_code == SI_KERNEL && number == SIGINT;
     received = number;
+    count++;
 }
 
 void signals_catch(void) {
@@ -26,6 +27,10 @@ void signals_catch(void) {
 
 int signals_received(void) {
     return received;
+}
+
+int signals_count(void) {
+    return count;
 }
 
 bool signals_came_from_terminal(void) {

@@ -8,5 +8,7 @@ void signals_catch(void);
 /* The latest such signal, or 0. */
 int signals_received(void);
 
-/* Whether it came from the terminal, which sends it to the command too. */
+int signals_count(void);
+
+/* Whether the latest came from the terminal, which sends it to the command too. */
 bool signals_came_from_terminal(void);

@@ -8,7 +8,7 @@ JOBS := $(shell nproc)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 C_SOURCES := $(call sources,$(FOLDERS) $(if $(PERF_LIBS),record) examples)
 C_TESTS := $(call sources,tests)
-C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) record tests -name '*.h') bench/words.cpp tests/programs/paths.cpp
+C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) record tests -name '*.h') bench/words.cpp $(wildcard tests/programs/*.cpp)
 SCRIPTS := quickstart .ci/run tests/run tests/fuzz/run tests/sysroot bench/run bench/record bench/scale \
 	completions/update $(wildcard bench/*.bash completions/*.bash tests/*/*.bash tests/*/*.bats)
 

@@ -66,10 +66,24 @@ static struct error *parse_line(struct parser *parser, struct span line, bool un
     return ends ? count_record_end(record, event, count) : NULL;
 }
 
+/* Scripts often leave a map such as @start[tid] behind, which must not be the one that is kept. */
+static void prefer_stacks(struct collector *collector, struct span start) {
+    while (start.size) {
+        struct span line = span_trim_end(span_cut(&start, '\n'));
+        if (!span_starts(line, SPAN("@")) || !span_find(line, '[') ||
+            !span_starts(start, SPAN(" ")))
+            continue;
+        uint32_t event = collector_event(collector, span_cut(&line, '['), "samples");
+        collector_declare(collector, &(id_list){&event, 1}, 0);
+        return;
+    }
+}
+
 static struct error *read_maps(struct collector *collector, struct input *input) {
     struct parser parser = {.record.collector = collector, .event = NO_ID};
     struct line_reader lines = {.chunker.input = input};
     struct error *error = NULL;
+    prefer_stacks(collector, input_peek(input, FORMAT_LARGEST_PROBE));
     for (struct span line; !error && line_reader_next(&lines, &line);) {
         parser.line = lines.number;
         error = parse_line(&parser, span_trim_end(line), lines.unfinished);

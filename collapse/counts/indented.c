@@ -16,7 +16,7 @@ static bool recognise(struct span start, bool whole) {
         uint64_t number;
         /* perf pads a lone address or thread id too, but never puts a blank line after one. */
         if (parse_count(line, &number) && span_starts(previous, SPAN("    ")) &&
-            !span_to_hex(span_trim(previous), &number) && !span_trim(span_cut(&rest, '\n')).size)
+            !span_all(span_trim(previous), is_hex_digit) && !span_trim(span_cut(&rest, '\n')).size)
             return true;
         previous = line;
     }

@@ -13,10 +13,6 @@ enum {
     LARGEST_SECTION = 1 << 30
 };
 
-bool container_recognise(struct span start) {
-    return span_starts(start, SPAN("PERFILE2")) || span_starts(start, SPAN("2ELIFREP"));
-}
-
 void container_deinit(struct container *container) {
     for (size_t i = 0; i < container->extents.count; i++)
         if (container->extents.items[i].owns_fd)
@@ -160,7 +156,7 @@ struct error *container_init(struct container *container, struct input *input,
                              struct recording *recording) {
     *container = (struct container){0};
     struct span start = input_peek(input, PIPE_HEADER_SIZE);
-    if (!container_recognise(start))
+    if (!perf_has_magic(start))
         return error_create("not a perf recording");
     recording->swap = (start.data[0] == '2') == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
     recording->modules->recorded_at = input_modified_at(input);

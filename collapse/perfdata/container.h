@@ -18,8 +18,6 @@ struct container {
     bool lacks_features;
 };
 
-bool container_recognise(struct span start);
-
 /* Reads all that the headers say into the recording. Needs container_deinit even if it fails. */
 MUST_CHECK struct error *container_init(struct container *container, struct input *input,
                                         struct recording *recording);

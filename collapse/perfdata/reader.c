@@ -178,7 +178,7 @@ static struct error *read_recording(struct collector *collector, struct input *i
 
 static bool recognise(struct span start, bool whole) {
     (void)whole;
-    return container_recognise(start);
+    return perf_has_magic(start);
 }
 
 const struct format perf_data_format = {"perf-data", recognise, read_recording, true};

@@ -177,6 +177,19 @@ static struct span find_address(struct span text, bool starts_line) {
     return found;
 }
 
+/* With no time and no event, a tracepoint's `name=value` follows the task's fields directly. */
+static struct span without_payload(struct span front) {
+    struct task task;
+    bool after_number = false;
+    for (struct span rest = front, word;
+         front.size > LONGEST_COMM && (word = span_cut_word(&rest)).size;) {
+        if (after_number && span_find(word, '='))
+            return span_between(front.data, word.data);
+        after_number = parse_ids(word, &task) || is_cpu(word);
+    }
+    return front;
+}
+
 static void parse_untimed(struct span line, struct heading *heading) {
     struct span address = find_address(line, true);
     struct span front = address.size ? span_trim_end(span_between(line.data, address.data)) : line;
@@ -199,6 +212,7 @@ static void parse_untimed(struct span line, struct heading *heading) {
     }
     if (found)
         return;
+    front = without_payload(front);
     parse_before_event(front, heading);
     heading->rest = span_skip(line, front.size);
 }

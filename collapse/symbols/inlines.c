@@ -93,6 +93,18 @@ static const char *name_of(struct inlines *inlines, Dwarf_Die *die) {
     return dwarf_diename(die) ? qualified_name(inlines, *die) : NULL;
 }
 
+static uint64_t find_copy(struct unit *unit, Dwarf_Die call) {
+    for (size_t i = 0, count = unit->entries.count ? 0 : unit->code.list.count; i < count; i++) {
+        const struct range *range = &unit->code.list.items[i];
+        const struct scope *scope = &unit->scopes.items[range->value];
+        if (scope->tag == DW_TAG_subprogram)
+            *ID_MAP_ITEM(&unit->declarations, unit->entries,
+                         (uintptr_t)declaration_of(scope->die).addr) = range->start;
+    }
+    uint32_t id = id_map_find(&unit->declarations, (uintptr_t)declaration_of(call).addr);
+    return id == NO_ID ? 0 : unit->entries.items[id];
+}
+
 /* Where the inlined call stands in its caller. */
 static void find_call_site(Dwarf_Die *root, Dwarf_Die *call, struct source_frame *frame) {
     Dwarf_Attribute attribute;
@@ -128,8 +140,13 @@ void inlines_find(struct inlines *inlines, uint64_t address, bool with_lines,
         frame.name = name_of(inlines, &scope->die);
         if (scope->tag != DW_TAG_inlined_subroutine)
             break;
+        /* GCC spells template arguments and lambdas in its own way, and not as the demangler does.
+         */
+        if (frame.name && strpbrk(frame.name, "<{"))
+            frame.copy = find_copy(unit, scope->die);
         *VECTOR_PUSH(*frames) = frame;
         frame.name = NULL;
+        frame.copy = 0;
         if (with_lines)
             find_call_site(root, &scope->die, &frame);
     }

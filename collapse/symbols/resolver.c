@@ -32,6 +32,15 @@ static void add_function(struct resolver *resolver, const struct frame *frame, b
     }
 }
 
+/* An inlined function must have the name of its out-of-line copy, to be summed with it. */
+static struct span inlined_name(const struct resolver *resolver, struct binary *binary,
+                                const struct source_frame *frame) {
+    const char *symbol = frame->copy && !resolver->namer->options->no_demangle
+                             ? symbol_table_find(binary_symbols(binary), frame->copy).name
+                             : NULL;
+    return span_of(symbol ? symbol : frame->name ? frame->name : "");
+}
+
 void resolver_add_frames(struct resolver *resolver, struct frame frame,
                          const struct resolution *resolution, bool returns, id_list *stack) {
     const struct symbol_options *options = resolver->options;
@@ -48,7 +57,7 @@ void resolver_add_frames(struct resolver *resolver, struct frame frame,
 
     for (size_t i = 0; i + 1 < found->count; i++) {
         struct frame inlined = frame;
-        inlined.symbol = span_of(found->items[i].name ? found->items[i].name : "");
+        inlined.symbol = inlined_name(resolver, resolution->binary, &found->items[i]);
         inlined.source = source_of(resolver, &found->items[i]);
         inlined.inlined = true;
         namer_add_frame(resolver->namer, &inlined, stack);

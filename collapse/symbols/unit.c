@@ -52,6 +52,8 @@ void unit_init(struct unit *unit, Dwarf_Die *root) {
 void unit_deinit(struct unit *unit) {
     free(unit->scopes.items);
     ranges_deinit(&unit->code);
+    id_map_deinit(&unit->declarations);
+    free(unit->entries.items);
 }
 
 static int compare_place(const void *die, const void *scope) {

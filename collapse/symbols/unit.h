@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include "collapse/symbols/ranges.h"
+#include "lib/id_map.h"
 
 /* A function, an inlined call, a namespace or a class. */
 struct scope {
@@ -15,6 +16,8 @@ struct scope {
 struct unit {
     VECTOR(struct scope) scopes; /* In the order of the file, so each after its parent. */
     struct ranges code;          /* Values are scopes. The latest range is the innermost. */
+    struct id_map declarations;  /* Of the functions that have code of their own, once asked for. */
+    VECTOR(uint64_t) entries;
 };
 
 void unit_init(struct unit *unit, Dwarf_Die *root);

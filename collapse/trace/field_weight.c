@@ -29,7 +29,10 @@ static void list_fields(struct buffer *out, struct span event, const struct payl
     size_t start = out->size;
     payload_list_numbers(payload, out);
     if (out->size == start)
-        buffer_add_string(out, "none; record a tracepoint, as in `perf record -e kmem:kmalloc -g`");
+        buffer_add_string(out,
+                          payload->format || !span_trim(payload->bytes).size
+                              ? "none; record a tracepoint, as in `perf record -e kmem:kmalloc -g`"
+                              : "none that the text names; give fold the recording itself");
 }
 
 static struct error *no_such_field(struct field_weight *weight) {
@@ -68,12 +71,18 @@ struct error *field_weight_add(struct field_weight *weight, struct sample *sampl
     int64_t value = 1;
     bool readable = !weight->events.items[at].has_field ||
                     payload_number(payload, weight->collector->settings->weight, &value);
+    /* The period of these tracepoints is their delay, and not a number of events. */
+    bool thinned = weight->events.items[at].has_field && sample->period > 1 &&
+                   !span_starts(event, SPAN("sched:sched_stat_"));
     sample->event = weight->events.items[at].id;
     sample->period = (uint64_t)value;
     if (readable && value >= 0)
-        return collector_add(weight->collector, weight->profile, sample);
-    if (weight->collector->events.list.items[sample->event].fate != EVENT_LEFT_OUT)
-        ++*(readable ? &weight->negative : &weight->unreadable);
+        TRY(collector_add(weight->collector, weight->profile, sample));
+    if (weight->collector->events.list.items[sample->event].fate != EVENT_LEFT_OUT) {
+        weight->unreadable += !readable;
+        weight->negative += readable && value < 0;
+        weight->thinned += thinned;
+    }
     return NULL;
 }
 
@@ -85,10 +94,14 @@ struct error *field_weight_finish(struct field_weight *weight, const char *input
     if (weight->unreadable)
         messages_warn(messages, "%s: skipped %" PRIu64 " damaged sample%s with no %s", input_name,
                       weight->unreadable, plural(weight->unreadable), field);
+    if (weight->thinned)
+        messages_warn(
+            messages,
+            "%s: only some events were sampled, so the sum of %s is too low; record with -c 1",
+            input_name, field);
     if (weight->negative)
         messages_note(messages,
-                      "%s: left out %" PRIu64 " sample%s whose %s is negative, as a failed "
-                      "call's is",
+                      "%s: left out %" PRIu64 " sample%s whose %s is negative, or 2^63 or more",
                       input_name, weight->negative, plural(weight->negative), field);
     return NULL;
 }

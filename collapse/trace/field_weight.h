@@ -15,6 +15,7 @@ struct field_weight {
     bool found;
     uint64_t negative;
     uint64_t unreadable;
+    uint64_t thinned; /* Samples that stand for several events. */
 };
 
 void field_weight_deinit(struct field_weight *weight);

@@ -1,6 +1,5 @@
 #include "collapse/trace/off_cpu.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 void off_cpu_deinit(struct off_cpu *off_cpu) {
@@ -27,9 +26,11 @@ static enum sched_event kind_of(struct span event) {
 
 void off_cpu_declare(struct off_cpu *off_cpu, struct span event) {
     enum sched_event kind = kind_of(event);
-    off_cpu->has_wakings |= kind == SCHED_WAKING;
-    /* Threads leave the CPU in the kernel, so a count of user space alone has no samples. */
-    off_cpu->could_sample |= kind && kind != SCHED_WAKING && !span_ends(event, SPAN(":u"));
+    off_cpu->signs.wakings |= kind == SCHED_WAKING;
+    if (kind != OTHER_EVENT && kind != SCHED_WAKING)
+        *(kind == CONTEXT_SWITCHES && span_ends(event, SPAN(":u")) ? &off_cpu->signs.user_only
+                                                                   : &off_cpu->signs.departures) =
+            true;
 }
 
 /* Several events may tell of the same waits. The first one counts, unless --event says otherwise.
@@ -38,14 +39,16 @@ static bool is_source(struct off_cpu *off_cpu, enum sched_event kind, struct spa
     struct collector *collector = off_cpu->waits.collector;
     if (off_cpu->source || kind == OTHER_EVENT || kind == SCHED_WAKING)
         return kind == off_cpu->source && kind != OTHER_EVENT;
-    uint32_t id =
-        collector_event(collector, collector->events.wanted.count ? name : SPAN("off-cpu"), "us");
+    const string_list *wanted = &collector->events.wanted;
+    bool by_source = wanted->count && strcmp(wanted->items[0], "off-cpu") != 0;
+    uint32_t id = collector_event(collector, by_source ? name : SPAN("off-cpu"), "us");
     struct event *event = &collector->events.list.items[id];
     if (!event->sampled)
         events_decide(&collector->events, event);
     if (event->fate == EVENT_LEFT_OUT)
         return false;
     off_cpu->source = kind;
+    off_cpu->signs.needs_returns = kind != OFFCPU_TIME;
     off_cpu->waits.event = id;
     return true;
 }
@@ -59,14 +62,17 @@ static struct error *add_switch(struct off_cpu *off_cpu, const struct sample *sa
                                 const struct payload *payload, bool weighed) {
     struct sched_switch change = {0};
     bool readable = sched_switch_parse(payload, &change);
-    off_cpu->unreadable_switches += !readable;
+    off_cpu->signs.unreadable_switches += !readable;
     if (weighed)
         waits_leave(&off_cpu->waits, sample, change.departure);
     if (!readable)
         return NULL;
+    off_cpu->signs.names_next = true;
+    off_cpu->signs.to_idle |= !change.next;
+    off_cpu->signs.from_idle |= !change.previous;
     *ID_MAP_ITEM(&off_cpu->kernel_ids, off_cpu->own_ids, (uint32_t)change.previous) = sample->tid;
     /* A switch record follows, and is nearer to the truth. */
-    if (off_cpu->has_switch_records)
+    if (off_cpu->signs.switch_records)
         return NULL;
     return waits_return(&off_cpu->waits, own_id(off_cpu, change.next), sample->time);
 }
@@ -77,7 +83,7 @@ static void add_waking(struct off_cpu *off_cpu, const struct sample *sample,
     if (sched_waking_parse(payload, &woken))
         waits_wake(&off_cpu->waits, own_id(off_cpu, woken), sample);
     else
-        off_cpu->unreadable_wakings++;
+        off_cpu->signs.unreadable_wakings++;
 }
 
 struct error *off_cpu_add_sample(struct off_cpu *off_cpu, struct sample *sample, struct span event,
@@ -85,7 +91,7 @@ struct error *off_cpu_add_sample(struct off_cpu *off_cpu, struct sample *sample,
     struct waits *waits = &off_cpu->waits;
     enum sched_event kind = kind_of(event);
     bool weighed = is_source(off_cpu, kind, event);
-    off_cpu->events++;
+    off_cpu->signs.any_event = true;
     off_cpu_declare(off_cpu, event);
     /* perf has summed these itself, in nanoseconds, and their timestamps are made up. */
     if (kind == OFFCPU_TIME) {
@@ -94,8 +100,8 @@ struct error *off_cpu_add_sample(struct off_cpu *off_cpu, struct sample *sample,
         return weighed ? collector_add(waits->collector, waits->profile, sample) : NULL;
     }
     if (kind != OTHER_EVENT && !(sample->has_time && sample->has_tid))
-        return error_create("--off-cpu needs each sample's thread and time; leave out perf "
-                            "script's -F, or add tid,time,trace to it");
+        return error_create("--off-cpu needs each sample's thread and time; record with -T, and "
+                            "keep tid,time,trace in perf script's -F");
     waits_see_running(waits, sample->tid, sample->time);
     if (kind == SCHED_SWITCH)
         return add_switch(off_cpu, sample, payload, weighed);
@@ -109,7 +115,8 @@ struct error *off_cpu_add_sample(struct off_cpu *off_cpu, struct sample *sample,
 struct error *off_cpu_add_change(struct off_cpu *off_cpu, const struct sample *record,
                                  enum task_change change) {
     struct waits *waits = &off_cpu->waits;
-    off_cpu->has_switch_records |= change != TASK_STARTED && change != TASK_ENDED;
+    off_cpu->signs.any_event = true;
+    off_cpu->signs.switch_records |= change != TASK_STARTED && change != TASK_ENDED;
     if (change == TASK_IN)
         return waits_return(waits, record->tid, record->time);
     if (change == TASK_STARTED)
@@ -121,58 +128,7 @@ struct error *off_cpu_add_change(struct off_cpu *off_cpu, const struct sample *r
     return NULL;
 }
 
-static const char *remedy(const struct off_cpu *off_cpu) {
-    if (off_cpu->waits.collector->settings->wakeup)
-        return "record with `perf record -e sched:sched_switch -e sched:sched_waking -g "
-               "--switch-events COMMAND`, and for text use `perf script --show-switch-events`";
-    return "record with `perf record -e context-switches -c 1 -g --switch-events COMMAND`, and "
-           "for text use `perf script --show-switch-events`";
-}
-
-/* What the input lacks, or NULL. */
-static const char *lack_of(const struct off_cpu *off_cpu) {
-    const struct waits *waits = &off_cpu->waits;
-    if (!off_cpu->source && off_cpu->has_switch_records)
-        return "it has switches but no stacks for them, which need root or "
-               "kernel.perf_event_paranoid <= 1";
-    if (!off_cpu->source)
-        return "it does not say when threads left the CPU";
-    if (waits->collector->settings->wakeup && !off_cpu->has_wakings)
-        return "it has no sched:sched_waking events";
-    if (off_cpu->source != OFFCPU_TIME && !off_cpu->has_switch_records &&
-        (off_cpu->source == CONTEXT_SWITCHES || waits->unended > waits->closed ||
-         !(waits->closed + waits->left_open)))
-        return "it does not say when threads came back to the CPU";
-    return NULL;
-}
-
 struct error *off_cpu_finish(struct off_cpu *off_cpu, const char *input_name) {
-    const struct waits *waits = &off_cpu->waits;
-    struct messages *messages = waits->collector->messages;
     TRY(waits_finish(&off_cpu->waits));
-    /* Nothing waited, or nothing ran. The collector tells of an empty result. */
-    if (!off_cpu->source &&
-        (off_cpu->could_sample || !(off_cpu->events + off_cpu->has_switch_records)))
-        return NULL;
-    if (lack_of(off_cpu))
-        return error_create("no off-CPU time: %s; %s", lack_of(off_cpu), remedy(off_cpu));
-    if (waits->unended)
-        messages_warn(messages, "%s: left out %" PRIu64 " wait%s with no end on record; %s",
-                      input_name, waits->unended, plural(waits->unended), remedy(off_cpu));
-    if (waits->stackless)
-        messages_warn(messages, "%s: %" PRIu64 " wait%s had no sample, and so no stack; %s",
-                      input_name, waits->stackless, plural(waits->stackless), remedy(off_cpu));
-    uint64_t unreadable = off_cpu->unreadable_wakings +
-                          (off_cpu->has_switch_records ? 0 : off_cpu->unreadable_switches);
-    if (unreadable)
-        messages_warn(messages,
-                      "%s: the fields of %" PRIu64 " scheduler event%s cannot be read; keep "
-                      "`trace` in perf script's -F",
-                      input_name, unreadable, plural(unreadable));
-    if (waits->left_open)
-        messages_note(messages,
-                      "%s: %" PRIu64 " wait%s still open at the end, and counted up to the last "
-                      "event",
-                      input_name, waits->left_open, waits->left_open == 1 ? " was" : "s were");
-    return NULL;
+    return verdict_give(&off_cpu->signs, &off_cpu->waits, input_name);
 }

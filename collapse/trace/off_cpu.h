@@ -1,8 +1,8 @@
-/* --off-cpu: tells the waits what each of a recording's events means, and the user what it lacks.
+/* --off-cpu: tells the waits what each of a recording's events means.
  */
 #pragma once
 
-#include "collapse/trace/waits.h"
+#include "collapse/trace/verdict.h"
 
 /* The records that are no samples. */
 enum task_change { TASK_SAMPLED, TASK_IN, TASK_OUT, TASK_PREEMPTED, TASK_STARTED, TASK_ENDED };
@@ -13,12 +13,7 @@ enum sched_event { OTHER_EVENT, CONTEXT_SWITCHES, SCHED_SWITCH, SCHED_WAKING, OF
 struct off_cpu {
     struct waits waits;
     enum sched_event source; /* The event whose stacks are weighed, once one is seen. */
-    bool has_switch_records;
-    bool has_wakings;
-    bool could_sample; /* An event that can be the source was recorded. */
-    uint64_t events;
-    uint64_t unreadable_switches;
-    uint64_t unreadable_wakings;
+    struct off_cpu_signs signs;
 
     /* In a pid namespace a thread's samples have another id than the scheduler gives it. */
     struct id_map kernel_ids;

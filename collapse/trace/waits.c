@@ -15,7 +15,8 @@ struct wait {
     bool sampled;
     bool switched_out;
     bool preempted;
-    bool has_run; /* The thread was seen running since, so the wait's end is not on record. */
+    bool has_run;  /* The thread was seen running since, so the wait's end is not on record. */
+    bool returned; /* The last that was seen of the thread is the end of a wait. */
     bool exited;
 };
 
@@ -47,7 +48,7 @@ static void open_wait(struct waits *waits, struct wait *wait, const struct sampl
     keep_frames(&wait->stack, sample);
     wait->start = sample->time;
     wait->open = true;
-    wait->sampled = wait->switched_out = wait->preempted = wait->has_run = false;
+    wait->sampled = wait->switched_out = wait->preempted = wait->has_run = wait->returned = false;
 }
 
 void waits_leave(struct waits *waits, const struct sample *sample, enum departure departure) {
@@ -59,7 +60,6 @@ void waits_leave(struct waits *waits, const struct sample *sample, enum departur
         keep_frames(&wait->stack, sample);
     else
         open_wait(waits, wait, sample);
-    waits->sampled++;
     wait->sampled = true;
     wait->preempted |= departure == LEFT_PREEMPTED;
     wait->exited |= departure == LEFT_FOR_GOOD;
@@ -95,10 +95,14 @@ static struct error *close_wait(struct waits *waits, struct wait *wait, int32_t 
 
 struct error *waits_return(struct waits *waits, int32_t tid, uint64_t time) {
     struct wait *wait = wait_at(waits, tid, time);
+    waits->unstarted += wait->returned && !wait->exited && time - wait->start >= SWITCH_DURATION;
     if (!wait->open || time < wait->start)
         return NULL;
     waits->closed++;
-    return close_wait(waits, wait, tid, time);
+    wait->returned = true;
+    struct error *error = close_wait(waits, wait, tid, time);
+    wait->start = time;
+    return error;
 }
 
 void waits_wake(struct waits *waits, int32_t tid, const struct sample *waker) {
@@ -114,7 +118,7 @@ void waits_see_running(struct waits *waits, int32_t tid, uint64_t time) {
 
 void waits_start_thread(struct waits *waits, int32_t tid) {
     struct wait *wait = wait_at(waits, tid, 0);
-    wait->open = wait->exited = false;
+    wait->open = wait->returned = wait->exited = false;
 }
 
 void waits_end_thread(struct waits *waits, int32_t tid, uint64_t time) {

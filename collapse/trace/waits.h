@@ -18,9 +18,9 @@ struct waits {
     VECTOR(struct wait) threads;
     uint64_t last_time;
 
-    uint64_t sampled;   /* Departures with a stack. */
     uint64_t closed;    /* Waits whose end was seen. */
     uint64_t unended;   /* Those that were over by the thread's next event, at an unknown time. */
+    uint64_t unstarted; /* Those whose end followed the end of another. */
     uint64_t stackless; /* Those with a switch record and no sample. */
     uint64_t left_open; /* Those that lasted to the end, and for more than no time. */
 };

@@ -62,6 +62,18 @@ load helpers
         head -c "$size" whole >part
         refuses 'part: ' difffold --fail-over 99 whole part
     done
+    { echo '# flamekit total=1000' && cat whole; } >headed
+    head -n 2 headed >part
+    refuses 'part: the counts are 50.1%' difffold --fail-over 99 headed part
+    difffold --fail-over 0 <(grep -v ^b headed) <(grep -v ^b headed) | holds Passed
+}
+
+@test "difffold: a report takes a side that was folded with other tags" {
+    for tags in --samples --kernel --all; do
+        fold "$tags" "$ROOT/testdata/demo.perf" >baseline
+        fold --tag "${tags/--[ka]*/--all}" "$ROOT/testdata/demo.perf" >tagged
+        difffold --report --to tsv baseline tagged | wc -l | gives 1
+    done
 }
 
 @test "difffold: --growth" {

@@ -32,6 +32,16 @@ load helpers
     done
 }
 
+@test "folded text: summed with other formats" {
+    heap=$ROOT/testdata/symbolized.heap
+    fold --header "$SCRIPT/period.perf" >timed
+    fold --header timed "$SCRIPT/period.perf" | cmp - <(fold --header timed timed)
+    lines '# flamekit event=inuse_objects unit=objects' 'a 1' >objects
+    refuses 'cannot mix the units' fold objects "$heap"
+    fold --event inuse_objects objects "$heap" | holds 'a 1'
+    refuses 'objects: its header says inuse_objects' fold --event inuse_space "$heap" objects
+}
+
 @test "folded text: sums are exact up to the limit" {
     fold "$FOLDED/large-counts.folded" | gives 'main;a 9007199254740995'
     lines 'a 0.1' 'a 0.2' | fold | gives 'a 0.3'

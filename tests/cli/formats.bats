@@ -93,6 +93,8 @@ go_top() {
     cd "$ROOT/testdata/counts"
     fold --strict --kernel bpftrace.txt | gives 'cat;main;asm_exc_page_fault_[k] 3' \
         'db_worker;[unknown];shop::load;read;entry_SYSCALL_64_after_hwframe_[k];vfs_read_[k] 12' 'idle 7'
+    lines '@start[12]: 998877' '' '@us[' '    y+4' '    main+3' ']: 2' | fold | gives 'main;y 2'
+    lines '' '      f+0x7' '      0xfefe1234' '        3' | fold --strict | gives '[unknown];f 3'
     fold --event @bytes bpftrace.txt | gives 'tcp_sendmsg 4096'
     fold --strict --header --pid --kernel offcputime.txt | gives '# flamekit event=off-cpu unit=us total=600025' \
         'my_app-9036;main;nanosleep;-;do_nanosleep_[k];schedule_[k] 600000' 'sshd-12;[Missed User Stack];schedule 25'

@@ -95,6 +95,17 @@ like_perf() {
     run -1 grep 'is_prime;.*is_prime' text
 }
 
+@test "live: a local function has one name, inlined or not" {
+    g++ -O2 -g "$ROOT/tests/programs/copies.cpp" -o copies
+    record -g ./copies
+    fold --all perf.data >folded
+    for name in 'spin<' operator; do
+        grep -o "[^;]*${name}[^;]* " folded | sort -u >found
+        wc -l <found | gives 2
+        sed 's/_\[i\]//' found | sort -u | wc -l | gives 1
+    done
+}
+
 @test "live: a rebuilt program gives no names, with or without a build id" {
     for options in --buildid-all --no-buildid; do
         demo

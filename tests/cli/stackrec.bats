@@ -31,7 +31,9 @@ teardown() {
     ends_with 7 'said: hello' stackrec sh -c 'sed "s/^/said: /"; exit 7' <<<hello
     fold --strict --list out
     ends_with 137 '' stackrec -- sh -c "kill -KILL \$\$"
-    ends_with 127 'cannot run ./absent' stackrec -- ./absent
+    stackrec -o kept -- sh -c 'echo said; ./demo 0.1; true' 2>&-
+    ends_with 127 'cannot run ./absent' stackrec -o kept -- ./absent
+    fold --strict kept | holds count_primes
     ends_with 126 'Permission denied' stackrec -- /dev/null
 }
 
@@ -59,6 +61,25 @@ teardown() {
     ((threads > 1 && $(grep -o '^words-[0-9/]*' folded | sort -u | wc -l) >= threads - 1))
 }
 
+@test "stackrec: a process whose main thread has exited" {
+    needs_stackrec
+    waits
+    ./waits orphan 3>&- &
+    sleep 0.2
+    stackrec -p $! | fold | holds ';spinner;'
+}
+
+@test "stackrec: a command that ignores signals holds up neither the result nor the user" {
+    needs_stackrec
+    stackrec -o recording -- sh -c 'trap "" INT TERM; exec ./demo 8' >/dev/null 2>&1 3>&- &
+    sleep 0.5 && kill -INT $!
+    until [ -e recording ]; do kill -0 $! && sleep 0.1; done
+    kill -INT $!
+    wait $! || echo $? >status
+    gives 130 <status
+    fold --strict recording | holds count_primes
+}
+
 @test "stackrec: a signal ends the recording whole, and the command with it" {
     needs_stackrec
     stackrec -o recording -- ./demo 60 2>/dev/null 3>&- &
@@ -70,8 +91,11 @@ teardown() {
 
 @test "stackrec: Ctrl-C still gives the pipeline's graph" {
     needs_stackrec
-    { sleep 1.5 && printf '\3'; } | script -qc "bash -c 'stackrec -- ./demo 60 | fold | flame -o cpu.svg'" /dev/null >shown || true
-    titles <cpu.svg | holds count_primes
+    for frequency in 99 4000; do
+        { sleep 2 && printf '\3'; } |
+            script -qc "bash -c 'stackrec -F $frequency -- ./demo 60 | fold | flame -o $frequency.svg'" /dev/null >shown || true
+        titles <$frequency.svg | holds count_primes
+    done
 }
 
 @test "Ctrl-C ends a pipeline whose head it kills" {
@@ -110,12 +134,14 @@ teardown() {
     fold --kernel out >folded
     holds 'main;count_primes' <folded
     run -1 grep -F '_[k]' folded
-    ends_with 125 'perf_event_paranoid is 2 and must be at most 1' as_nobody "$public/stackrec" --off-cpu -- true
+    ends_with 125 'perf_event_paranoid is 2 and must be at most 1: run `sudo sysctl' as_nobody "$public/stackrec" --off-cpu -- true
+    ends_with 125 "another user's process" as_nobody "$public/stackrec" -p $$
 }
 
 @test "stackrec: where the kernel allows nothing" {
     needs_stackrec
     subject forbid cc "$ROOT/tests/programs/forbid.c"
-    ends_with 125 'sysctl kernel.perf_event_paranoid=' ./forbid stackrec -- touch ran
+    ends_with 125 kernel.perf_event_paranoid ./forbid stackrec -- touch ran
+    holds 'allows perf_event_open' <err
     [ ! -e ran ]
 }

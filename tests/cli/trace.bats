@@ -36,6 +36,7 @@ same_from_text() {
     says '1 wait was still open at the end' fold --off-cpu --strict --header < <(whole_system)
     gives '# flamekit event=off-cpu unit=us samples=3 total=950000' 'a;main;read 600000' 'a;main;sync 300000' 'b;main;spin 50000' <out
     whole_system | fold --blocked-only --no-comm | gives 'main;read 600000' 'main;sync 300000'
+    whole_system | fold --off-cpu --event off-cpu | total | gives 950000
     whole_system | fold --off-cpu --time +0.5,+0.8 | gives 'a;main;read 100000' 'a;main;sync 100000'
     whole_system | fold --wakeup | gives 'a;main;read;--;unlock;work;main;b 600000' 'a;main;sync 300000' 'b;main;spin 50000'
 }
@@ -76,9 +77,13 @@ same_from_text() {
 }
 
 @test "off-cpu: a wait with no end is not guessed at" {
-    says 'left out 1 wait with no end' fold --off-cpu < <(whole_system && switch a 10 3.000000 S 30 again)
+    says '1 wait had no end on record' fold --off-cpu < <(whole_system && switch a 10 3.000000 S 30 again)
     gives 'a;main;read 600000' 'b;main;spin 50000' <out
     { switch a 10 1.000000 S 0 read && switch a 10 2.000000 S 0 read; } | refuses "$COMMAND" fold --off-cpu
+    { switch a 10 1.000000 S 0 read && switch a 11 1.001000 S 0 read; } | refuses "$COMMAND" fold --off-cpu
+    { switch a 10 1.000000 S 11 read && switch a 11 1.001000 S 10 read && switch a 10 1.002000 S 0 read; } |
+        says '1 wait may have ended unseen' fold --off-cpu
+    { cat "$ROOT/testdata/sched.perf" && event app 10 1.500000 'PERF_RECORD_SWITCH IN'; } | says 'had no start' fold --off-cpu
 }
 
 @test "off-cpu: perf's own sums" {
@@ -151,4 +156,6 @@ same_from_text() {
     same_from_text --weight count
     same_from_text --weight bytes_alloc
     refuses 'fd, buf, count' fold --weight bytes perf.data
+    record -e syscalls:sys_enter_write -F 99 -g dd if=/dev/zero of=/dev/null bs=1 count=200000 status=none
+    says 'record with -c 1' fold --weight count perf.data
 }

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     settings.parallelism = (struct parallelism){1, size & 1 ? 64 : 0};
     settings.naming.tag = settings.naming.addrs = settings.srcline = size & 2;
     settings.flamechart = settings.header = settings.no_comm = size & 4;
-    if (settings.format >= 0 && strncmp(format, "perf", 4) == 0 && size % 5 < 3) {
+    if (format && strncmp(format, "perf", 4) == 0 && size % 5 < 3) {
         settings.wakeup = size % 5 == 0;
         settings.off_cpu = size % 5 == 1;
         settings.weight = size % 5 == 2 ? "got" : NULL;

@@ -49,7 +49,7 @@ spellings() {
 
 CASES=(
     'flame --colors ja|flame --colors java'
-    'flame --colors=pur|flame --colors=purple'
+    'flame --color=pur|flame --color=purple'
     'flame --bgcolors ye|flame --bgcolors yellow'
     'flame --termi|flame --terminal'
     'flame eve|flame events.perf'
@@ -61,6 +61,7 @@ CASES=(
     'foldtop --sort chi|foldtop --sort children'
     'stackrec -e pa|stackrec -e page-faults'
     'stackrec -- foldt|stackrec -- foldtop'
+    'stackrec -- foldtop eve|stackrec -- foldtop events.perf'
 )
 
 # Installs, and makes the files that the cases name.

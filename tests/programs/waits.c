@@ -57,6 +57,12 @@ static void *contender(void *unused) {
     return unused;
 }
 
+static void *spinner(void *unused) {
+    for (int i = 0; i < 5; i++)
+        spin();
+    return unused;
+}
+
 static int put(int fd, const char *text, size_t size) {
     return write(fd, text, size) != (ssize_t)size;
 }
@@ -75,6 +81,8 @@ int main(int count, char **arguments) {
     pthread_t thread;
     if (strcmp(mode, "write") == 0)
         return write_bytes();
+    if (strcmp(mode, "orphan") == 0 && pthread_create(&thread, NULL, spinner, NULL) == 0)
+        pthread_exit(NULL);
     if (strcmp(mode, "lock") == 0) {
         call(pthread_mutex_lock);
         pthread_create(&thread, NULL, contender, NULL);

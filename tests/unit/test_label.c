@@ -19,6 +19,9 @@ TEST(template_arguments_go_and_operators_stay) {
                     "<shop::Cart as core::ops::Drop>::drop");
     check_templates("core::ptr::<impl Debug for u8>::fmt", "core::ptr::<impl Debug for u8>::fmt");
     check_templates("shop/Cart:::<init>", "shop/Cart:::<init>");
+    check_templates("JS:*<anonymous> a.js:1", "JS:*<anonymous> a.js:1");
+    check_templates("Program+<Main>d__0.MoveNext", "Program+<Main>d__0.MoveNext");
+    check_templates("std::operator+<char>", "std::operator+");
     check_templates("cut<off", "cut<off");
 }
 
@@ -36,6 +39,8 @@ TEST(labels_keep_the_function) {
     check_fit("shop::Pool::operator new", 12, "operator new");
     check_fit("net/http.(*Server).Serve", 16, "(*Server).Serve");
     check_fit("merge_sort.constprop.0", 12, "merge_sort");
+    check_fit("clock_nanosleep@GLIBC_2.2.5", 16, "clock_nanosleep");
+    check_fit("main.serve.func1.2", 9, "func1.2");
     check_fit("handle (app/views/shop.py:12)", 20, "handle (shop.py:12)");
     check_fit("[libstdc++.so.6]", 10, "[libstdc..");
     check_fit("\xc3\xa9\xc3\xa9\xc3\xa9\xc3\xa9", 3, "\xc3\xa9..");

@@ -28,6 +28,7 @@ TEST(any_choice_of_fields_is_read) {
     check_heading("a    11         50 cycles: ", "a-?/11", "100");
     check_heading("a [001]         50 cycles: ", "a-?/?", "100");
     check_heading("a    11 ", "a-?/11", "2");
+    check_heading("a    11 prev_comm=a prev_pid=11", "a-?/11", "2");
     check_heading("a ", "a-?/?", "2");
     check_heading("cycles: ", "[unknown]-?/?", "2");
     check_heading("   11 ", "[unknown]-?/11", "2");
