@@ -28,10 +28,10 @@ like_perf() {
     awk -F';' 'NR == FNR { whole = whole $0 "\n"; next }
         /^words;(_start|clone3?|__clone3?);/ { print; next }
         { sub(/^words/, ""); count = $NF; sub(/.* /, "", count); sub(/ [0-9]+$/, "")
-          cut += index(whole, $0 " ") ? count : 0 } END { print cut + 0 >"cut" }' ours theirs >complete
+          cut += index(whole, $0 " ") ? count : 0 } END { print cut + 0 >"shortened" }' ours theirs >complete
     total <ours | gives "$(total <theirs)"
     same=$(difffold -q complete ours | awk '{ sum += $NF < $(NF - 1) ? $NF : $(NF - 1) } END { print sum }')
-    (((same + $(<cut)) * 100 >= $(total <ours) * 99))
+    (((same + $(<shortened)) * 100 >= $(total <ours) * 99))
     agree 98 theirs ours
     fold --all perf.data | holds ';index_words;std::map<'
 }

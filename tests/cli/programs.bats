@@ -67,7 +67,7 @@ tries() {
     gives 'a 1' <folder/result
     stat -c %a folder/result | gives 640
     fold -o link link link
-    gives 'a 2' <link
+    gives 'a 2' <./link
     find folder -type f | gives folder/result
     refuses 'cannot write absent/x' fold -o absent/x link
 }

@@ -100,8 +100,7 @@ teardown() {
 
 @test "Ctrl-C ends a pipeline whose head it kills" {
     { sleep 1 && printf '\3'; } | script -qc "bash -c 'sleep 60 | fold | flame -o cpu.svg'" /dev/null >shown || true
-    ls -A >files
-    gives files shown <files
+    find . -type f | gives ./shown
     run -1 grep -e fold -e flame shown
 }
 

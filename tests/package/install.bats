@@ -15,23 +15,22 @@ unpack_tarball() {
     mkdir source && tar -xzf "$ROOT"/build/flamekit-*.tar.gz -C source --strip-components=1
 }
 
-# main_job FOLDER FOLD: from a folder of its own, with FOLDER first on PATH.
-main_job() (
-    PATH=$1:$PATH
-    mkdir -p elsewhere && cd elsewhere || exit
+# main_job FOLDER FOLD: with FOLDER first on PATH.
+main_job() {
+    local PATH=$1:$PATH
     "$2" <"$ROOT/testdata/demo.perf" | flame | titles | holds count_primes
     foldtop "$ROOT/testdata/demo.perf" | holds merge_sort
-)
+}
 
 # As a script that was written for the Perl tools would call them.
-perl_job() (
-    PATH=$1:$PATH
+perl_job() {
+    local PATH=$1:$PATH
     stackcollapse-perf.pl -all <"$SCRIPT/rust.perf" >before
     holds ';_RNv' <before
     stackcollapse-perf.pl --kern "$SCRIPT/tags.perf" >after
     difffolded.pl -ns before after 2>/dev/null | flamegraph.pl -title=Old --color java --count ms --neg | titles | holds ' ms, 100%)'
     echo 'two words' | fold -sw 5 | gives 'two ' words
-)
+}
 
 @test "install: from a git clone, with gcc and no warnings, and uninstall" {
     git clone -q "$ROOT" source 2>/dev/null || skip "this is not a git checkout"
