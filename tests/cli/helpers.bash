@@ -5,7 +5,7 @@ bats_require_minimum_version 1.5.0
 ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 export ROOT BIN=${FLAMEKIT_BIN:-$ROOT/bin}
 export SCRIPT=$ROOT/testdata/script FOLDED=$ROOT/testdata/folded
-export LC_ALL=C
+export LC_ALL=C LSAN_OPTIONS=suppressions=$ROOT/tests/cli/leaks.supp:print_suppressions=0
 PATH=$BIN:$PATH
 
 setup() {

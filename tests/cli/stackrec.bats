@@ -3,7 +3,7 @@ load helpers
 
 needs_stackrec() {
     [ -e "$BIN/stackrec" ] || skip "stackrec is not built; run make libperf"
-    stackrec -q -o probe true 2>probe.txt || skip "$(<probe.txt)"
+    stackrec -q -o probe true 2>probe.txt || { holds 'does not allow' <probe.txt && skip "$(<probe.txt)"; }
     demo
 }
 
@@ -128,7 +128,8 @@ teardown() {
     ((paranoid == 2)) || skip "kernel.perf_event_paranoid is not 2"
     ((EUID == 0)) || skip "only root can become another user"
     public=$(mktemp -d /tmp/flamekit-XXXXXX)
-    cp "$BIN/stackrec" demo "$public" && chmod 755 "$public"
+    cp "$BIN/stackrec" demo "$ROOT/tests/cli/leaks.supp" "$public" && chmod 755 "$public"
+    LSAN_OPTIONS=${LSAN_OPTIONS/$ROOT\/tests\/cli/$public}
     says 'recording user stacks only' as_nobody "$public/stackrec" -- "$public/demo" 0.2
     fold --kernel out >folded
     holds 'main;count_primes' <folded
