@@ -100,7 +100,7 @@ like_perf() {
     record -g ./copies
     fold --all perf.data >folded
     for name in 'spin<' operator; do
-        grep -o "[^;]*${name}[^;]* " folded | sort -u >found
+        sed 's/ [0-9]*$//' folded | tr ';' '\n' | grep -F "$name" | sort -u >found
         wc -l <found | gives 2
         sed 's/_\[i\]//' found | sort -u | wc -l | gives 1
     done

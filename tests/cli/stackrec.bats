@@ -11,6 +11,11 @@ samples() {
     fold -q --samples "$@" | total
 }
 
+# interrupts SECONDS PIPELINE: types Ctrl-C at its terminal. A test run in the background ignores SIGINT.
+interrupts() {
+    { sleep "$1" && printf '\3'; } | env --default-signal=INT script -qc "bash -c '$2'" /dev/null >shown || true
+}
+
 teardown() {
     [ -z "${public:-}" ] || rm -r "$public"
 }
@@ -92,15 +97,14 @@ teardown() {
 @test "stackrec: Ctrl-C still gives the pipeline's graph" {
     needs_stackrec
     for frequency in 99 4000; do
-        { sleep 2 && printf '\3'; } |
-            script -qc "bash -c 'stackrec -F $frequency -- ./demo 60 | fold | flame -o $frequency.svg'" /dev/null >shown || true
-        titles <$frequency.svg | holds count_primes
+        interrupts 2 "stackrec -F $frequency -- ./demo 60 | fold | flame -o $frequency.svg"
+titles <$frequency.svg | holds count_primes
     done
 }
 
 @test "Ctrl-C ends a pipeline whose head it kills" {
-    { sleep 1 && printf '\3'; } | script -qc "bash -c 'sleep 60 | fold | flame -o cpu.svg'" /dev/null >shown || true
-    find . -type f | gives ./shown
+    interrupts 1 'sleep 60 | fold | flame -o cpu.svg'
+find . -type f | gives ./shown
     run -1 grep -e fold -e flame shown
 }
 
