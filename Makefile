@@ -65,8 +65,8 @@ $(BUILD)/viewer.js: $(VIEWER)
 	  sed -e 's/^ *//' -e '/^import /d' -e 's/^export //' -e '/^\/\//d' -e '/^\/\*\*.*\*\/$$/d' \
 	      -e '/^\/\*\*$$/,/^\*\/$$/d' -e '/^$$/d' $^; echo '})();'; } >$@
 
-$(BUILD)/flame/assets.o: $(BUILD)/viewer.js flame/viewer/viewer.css
-$(BUILD)/flame/assets.o: LANGUAGE += -DVIEWER_SCRIPT='"$(BUILD)/viewer.js"'
+$(BUILD)/flame/svg/assets.o: $(BUILD)/viewer.js flame/viewer/viewer.css
+$(BUILD)/flame/svg/assets.o: LANGUAGE += -DVIEWER_SCRIPT='"$(BUILD)/viewer.js"'
 
 clean:
 	rm -rf bin build

@@ -11,7 +11,7 @@ BASHDIR ?= $(DATADIR)/bash-completion/completions
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
 
-VERSION := $(shell sed -n 's/.*FLAMEKIT_VERSION "\(.*\)"/\1/p' lib/options.h)
+VERSION := $(shell sed -n 's/.*FLAMEKIT_VERSION "\(.*\)"/\1/p' lib/cli/options.h)
 NAMES := stackfold flame difffold foldtop
 INSTALLED := $(NAMES) $(if $(PERF_LIBS),stackrec)
 ALIASES := fold=stackfold stackcollapse-perf.pl=stackfold flamegraph.pl=flame difffolded.pl=difffold

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/folded_read.h"
+#include "lib/folded/folded_read.h"
 
 /* The first to recognise an input reads it, so the least particular comes last. */
 static const struct format *const formats[] = {

@@ -1,8 +1,8 @@
 /* The formats that fold reads. A new one is a file with two functions, and a row in formats.c. */
 #pragma once
 
-#include "collapse/collector.h"
-#include "lib/input.h"
+#include "collapse/core/collector.h"
+#include "lib/io/input.h"
 
 /* A long preamble of comments can hide an input's content, so a first look may need a longer one.
  */

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/span.h"
+#include "lib/base/span.h"
 
 enum word { WORD_OURS, WORD_SYSTEM, WORD_SYSTEM_WITH_NEXT };
 

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "lib/error.h"
+#include "lib/base/error.h"
 
 /* Whether there are options, and all of them are the system tool's. */
 bool handover_is_wanted(int argc, char **argv);

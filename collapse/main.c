@@ -3,7 +3,7 @@
 
 #include "collapse/formats.h"
 #include "collapse/handover.h"
-#include "lib/program.h"
+#include "lib/cli/program.h"
 
 /* Programs and libraries are mapped, not read, so this is how their shortening shows. */
 static void on_bus_error(int number) {

@@ -1,11 +1,11 @@
 /* What fold's command line asks for. */
 #pragma once
 
-#include "collapse/filters.h"
-#include "collapse/naming.h"
+#include "collapse/core/filters.h"
+#include "collapse/naming/namer.h"
 #include "collapse/symbols/search.h"
-#include "lib/chunks.h"
-#include "lib/options.h"
+#include "lib/cli/options.h"
+#include "lib/io/chunks.h"
 
 enum { TO_FOLDED, TO_PPROF };
 

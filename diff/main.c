@@ -1,8 +1,8 @@
 #include "diff/normalise.h"
 #include "diff/report.h"
-#include "lib/folded_write.h"
-#include "lib/load.h"
-#include "lib/program.h"
+#include "lib/cli/program.h"
+#include "lib/folded/folded_write.h"
+#include "lib/folded/load.h"
 
 struct settings {
     bool normalize;

@@ -1,8 +1,8 @@
 /* Whether a share grew by more than the luck of sampling explains. */
 #pragma once
 
-#include "lib/header.h"
-#include "lib/profile.h"
+#include "lib/folded/header.h"
+#include "lib/profile/profile.h"
 
 /* How many samples a side has, or 0 if its counts look like raw periods, which do not tell. */
 double noise_samples(const struct profile *profile, enum column column,

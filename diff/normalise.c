@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/tag.h"
+#include "lib/profile/tag.h"
 
 static const weight_t THOUSANDTH = WEIGHT_ONE / 1000;
 

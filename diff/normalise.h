@@ -1,7 +1,7 @@
 /* What makes two profiles comparable. */
 #pragma once
 
-#include "lib/profile.h"
+#include "lib/profile/profile.h"
 
 /* Scales BEFORE to AFTER's total, to three decimals. A stack that had weight keeps 0.001. */
 void normalise_totals(struct profile *profile);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "diff/noise.h"
-#include "lib/functions.h"
+#include "lib/profile/functions.h"
 
 enum { USUAL_ROWS = 30 };
 
@@ -57,7 +57,7 @@ static change_list find_changes(const struct functions *functions, const weight_
     change_list changes = {0};
     VECTOR_RESERVE(changes, 0);
     for (size_t i = 0; i < functions->list.count; i++) {
-        struct change change = {&functions->list.items[i]};
+        struct change change = {.function = &functions->list.items[i]};
         for (int column = 0; column < COLUMNS; column++) {
             change.self[column] = weight_percent(change.function->self[column], totals[column]);
             change.total[column] = weight_percent(change.function->total[column], totals[column]);
@@ -137,7 +137,7 @@ static void add_totals(struct table *table, const struct profile *profile,
 bool report_write(const struct profile *profile, const struct header headers[COLUMNS],
                   const struct report_options *options, struct buffer *out,
                   struct messages *messages) {
-    struct table table = {columns, ARRAY_SIZE(columns)};
+    struct table table = {.columns = columns, .column_count = ARRAY_SIZE(columns)};
     struct functions functions;
     size_t tests = 0;
     functions_init(&functions, profile, ROLE_ANY, NULL);

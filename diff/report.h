@@ -1,9 +1,9 @@
 /* The functions that changed most, and the verdict of --fail-over. */
 #pragma once
 
-#include "lib/header.h"
-#include "lib/profile.h"
-#include "lib/table.h"
+#include "lib/folded/header.h"
+#include "lib/profile/profile.h"
+#include "lib/report/table.h"
 
 struct report_options {
     int format;

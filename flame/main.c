@@ -1,6 +1,6 @@
-#include "flame/svg.h"
+#include "flame/svg/svg.h"
 #include "flame/terminal.h"
-#include "lib/program.h"
+#include "lib/cli/program.h"
 
 static struct error *draw(struct graph *graph, struct program *program) {
     TRY(messages_check_strict(&program->messages));

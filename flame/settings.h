@@ -1,10 +1,10 @@
 /* What flame's command line asks for. */
 #pragma once
 
-#include "flame/palette.h"
-#include "lib/chunks.h"
-#include "lib/options.h"
-#include "lib/weight.h"
+#include "flame/color/palette.h"
+#include "lib/cli/options.h"
+#include "lib/io/chunks.h"
+#include "lib/profile/weight.h"
 
 enum sort { SORT_NAME, SORT_WEIGHT };
 enum diff_by { DIFF_BY_SELF, DIFF_BY_TOTAL };

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#include "flame/label.h"
-#include "flame/legend.h"
-#include "lib/tag.h"
-#include "lib/utf8.h"
+#include "flame/color/legend.h"
+#include "flame/model/label.h"
+#include "lib/base/utf8.h"
+#include "lib/profile/tag.h"
 
 enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 10000, FIRST_WIDE_CHARACTER = 0x1100 };
 
@@ -124,7 +124,8 @@ static void add_line(struct buffer *out, const struct screen *screen, struct buf
 
 void terminal_add_graph(struct buffer *out, const struct graph *graph) {
     const struct flame_settings *settings = graph->settings;
-    struct screen screen = {graph, find_columns(settings), find_colors()};
+    struct screen screen = {
+        .graph = graph, .columns = find_columns(settings), .colors = find_colors()};
     struct buffer line = {0};
     buffer_printf(&line, "%s: ", settings->title);
     graph_add_count(&line, graph, graph->whole_after);

@@ -37,7 +37,7 @@ struct error *child_create(struct child *child, const char *const *words) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return error_create("cannot start %s: %s", words[0], strerror(errno));
-    *child = (struct child){fork(), ends[0], words[0]};
+    *child = (struct child){.pid = fork(), .gate = ends[0], .name = words[0]};
     struct error *error =
         child->pid < 0 ? error_create("cannot start %s: %s", words[0], strerror(errno)) : NULL;
     if (child->pid <= 0)

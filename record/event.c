@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "record/stream.h"
+#include "record/pipe_writer.h"
 
 /* The default frequency is odd, so that sampling does not keep step with a program's timers. */
 enum { DEFAULT_FREQUENCY = 999, MOST_LISTINGS = 20 };
@@ -33,7 +33,7 @@ static struct perf_event_attr attr_for(const struct attempt *attempt, bool at_ex
         .config = configs[attempt->kind],
         .sample_period = attempt->frequency ? attempt->frequency : 1,
         .freq = attempt->frequency > 0,
-        .sample_type = STREAM_SAMPLE_TYPE,
+        .sample_type = RECORDED_SAMPLE_TYPE,
         .read_format = attempt->old_kernel ? 0 : READ_FORMAT_LOST,
         .disabled = 1,
         .enable_on_exec = at_exec,
@@ -108,7 +108,8 @@ static struct error *explain(const struct event_request *request, int failure) {
 static void allow_many_files(void) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+        setrlimit(RLIMIT_NOFILE,
+                  &(struct rlimit){.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max});
 }
 
 static int try_to_open(const struct event_request *request, const struct perf_event_attr *attr,
@@ -130,7 +131,7 @@ static bool is_hybrid(void) {
 
 struct error *event_open(const struct event_request *request, struct sampler *sampler,
                          struct perf_event_attr *attr, struct messages *messages) {
-    struct attempt attempt = {request->kind, frequency_for(request, messages)};
+    struct attempt attempt = {.kind = request->kind, .frequency = frequency_for(request, messages)};
     if (attempt.kind == EVENT_CYCLES && is_hybrid())
         attempt.kind = EVENT_CPU_CLOCK;
     allow_many_files();

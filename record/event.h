@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "lib/messages.h"
+#include "lib/io/messages.h"
 #include "record/sampler.h"
 
 enum event_kind { EVENT_CYCLES, EVENT_CPU_CLOCK, EVENT_PAGE_FAULTS, EVENT_OFF_CPU };

@@ -1,11 +1,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "lib/program.h"
+#include "lib/cli/program.h"
 #include "record/child.h"
 #include "record/event.h"
+#include "record/pipe_writer.h"
 #include "record/signals.h"
-#include "record/stream.h"
 
 struct settings {
     unsigned frequency;
@@ -48,7 +48,7 @@ static struct error *check(const struct program *program, const struct settings 
 static struct error *write_round(struct sampler *sampler, struct output *output, bool *alive) {
     *alive = sampler_drain(sampler, &output->buffer);
     if (output->buffer.size)
-        stream_end_round(&output->buffer);
+        pipe_writer_end_round(&output->buffer);
     return output_write(output, SPAN(""));
 }
 
@@ -65,7 +65,7 @@ static struct error *record(struct program *program, struct sampler *sampler, st
     TRY(write_round(sampler, output, &alive));
     uint64_t lost = sampler_count_lost(sampler);
     if (lost) {
-        stream_add_lost(&output->buffer, lost);
+        pipe_writer_add_lost(&output->buffer, lost);
         messages_warn(&program->messages,
                       "the kernel lost %" PRIu64
                       " sample%s; write to a file if the reader is slow, or take fewer samples",
@@ -78,14 +78,17 @@ static struct error *record(struct program *program, struct sampler *sampler, st
 static struct error *sample(struct program *program, const struct settings *settings,
                             struct child *child) {
     struct event_request request = {
-        settings->off_cpu ? EVENT_OFF_CPU : (enum event_kind)MAX(settings->event, EVENT_CYCLES),
-        settings->frequency, child ? child->pid : (pid_t)settings->pid, child != NULL};
+        .kind =
+            settings->off_cpu ? EVENT_OFF_CPU : (enum event_kind)MAX(settings->event, EVENT_CYCLES),
+        .frequency = settings->frequency,
+        .pid = child ? child->pid : (pid_t)settings->pid,
+        .at_exec = child != NULL};
     struct buffer *out = &program->output.buffer;
     struct sampler sampler = {0};
     struct perf_event_attr attr;
     struct error *error = event_open(&request, &sampler, &attr, &program->messages);
     if (!error) {
-        stream_start(out, &attr);
+        pipe_writer_start(out, &attr);
         if (!attr.exclude_kernel)
             proc_describe_kernel(out);
         if (child) {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "record/stream.h"
+#include "record/pipe_writer.h"
 
 /* A file that cannot be opened has no lines. */
 struct lines {
@@ -19,7 +19,7 @@ PRINTF_LIKE(1, 2) static struct lines lines_open(const char *format, ...) {
     va_start(arguments, format);
     char *path = xvasprintf(format, arguments);
     va_end(arguments);
-    struct lines lines = {fopen(path, "re")};
+    struct lines lines = {.file = fopen(path, "re")};
     free(path);
     return lines;
 }
@@ -92,19 +92,22 @@ static uint64_t find_kernel_text(void) {
 
 void proc_describe_kernel(struct buffer *out) {
     uint64_t text = find_kernel_text();
-    stream_add_map(out, &(struct stream_map){-1, 0, text, text ? ~text : 0, text},
-                   SPAN("[kernel.kallsyms]_text"));
+    pipe_writer_add_map(
+        out,
+        &(struct map_record){
+            .pid = -1, .tid = 0, .start = text, .size = text ? ~text : 0, .offset = text},
+        SPAN("[kernel.kallsyms]_text"));
     /* `NAME SIZE USERS DEPENDENTS STATE ADDRESS` */
     struct lines lines = lines_open("/proc/modules");
     for (struct span line; lines_next(&lines, &line);) {
         struct span name = span_cut_word(&line);
-        struct stream_map map = {-1, .size = decimal(span_cut_word(&line))};
+        struct map_record map = {.pid = -1, .size = decimal(span_cut_word(&line))};
         for (int i = 0; i < 3; i++)
             span_cut_word(&line);
         map.start = hex(span_cut_word(&line));
         char *path = xasprintf("[%.*s]", SPAN_ARGS(name));
         if (map.start)
-            stream_add_map(out, &map, span_of(path));
+            pipe_writer_add_map(out, &map, span_of(path));
         free(path);
     }
     lines_close(&lines);
@@ -113,8 +116,11 @@ void proc_describe_kernel(struct buffer *out) {
 /* `START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH` */
 static void describe_map(struct buffer *out, pid_t pid, struct span line) {
     struct span range = span_cut_word(&line), permissions = span_cut_word(&line);
-    struct stream_map map = {pid, pid, hex(span_cut(&range, '-')),
-                             .protection = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE};
+    struct map_record map = {.pid = pid,
+                             .tid = pid,
+                             .start = hex(span_cut(&range, '-')),
+                             .protection = PROT_READ | PROT_EXEC,
+                             .flags = MAP_PRIVATE};
     map.size = hex(range) - map.start;
     map.offset = hex(span_cut_word(&line));
     struct span device = span_cut_word(&line);
@@ -123,7 +129,7 @@ static void describe_map(struct buffer *out, pid_t pid, struct span line) {
     map.inode = decimal(span_cut_word(&line));
     line = span_trim_start(line);
     if (span_find(permissions, 'x'))
-        stream_add_map(out, &map, line.size ? line : SPAN("//anon"));
+        pipe_writer_add_map(out, &map, line.size ? line : SPAN("//anon"));
 }
 
 void proc_describe_process(struct buffer *out, pid_t pid) {
@@ -135,7 +141,7 @@ void proc_describe_process(struct buffer *out, pid_t pid) {
     for (size_t i = 0; i < threads.count; i++) {
         struct lines lines = lines_open("/proc/%d/task/%d/comm", pid, threads.items[i]);
         if (lines_next(&lines, &line))
-            stream_add_comm(out, pid, threads.items[i], line);
+            pipe_writer_add_comm(out, pid, threads.items[i], line);
         lines_close(&lines);
     }
     /* Any one thread shows the maps, unless it has ended since. */

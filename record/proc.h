@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "lib/buffer.h"
+#include "lib/base/buffer.h"
 
 typedef VECTOR(pid_t) pid_list;
 

@@ -28,7 +28,7 @@ int sampler_open(struct sampler *sampler, const struct perf_event_attr *attr,
     libperf_init(keep_quiet);
     struct perf_cpu_map *cpus = perf_cpu_map__new(NULL);
     struct perf_thread_map *map = perf_thread_map__new_array((int)threads->count, threads->items);
-    *sampler = (struct sampler){perf_evlist__new(), perf_evsel__new(&padded.attr)};
+    *sampler = (struct sampler){.list = perf_evlist__new(), .event = perf_evsel__new(&padded.attr)};
     if (!cpus || !map || !sampler->list || !sampler->event)
         out_of_memory();
     sampler->cpus = perf_cpu_map__nr(cpus);

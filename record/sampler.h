@@ -1,7 +1,7 @@
 /* One event on a set of threads, and its ring buffers. This is the only user of libperf. */
 #pragma once
 
-#include "lib/perf_abi.h"
+#include "lib/formats/perf_abi.h"
 #include "record/proc.h"
 
 /* All zeros is a closed sampler. */

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
-#include "lib/functions.h"
-#include "lib/load.h"
-#include "lib/pattern.h"
-#include "lib/program.h"
+#include "lib/cli/program.h"
+#include "lib/folded/load.h"
+#include "lib/profile/functions.h"
+#include "lib/profile/pattern.h"
 #include "top/summary.h"
 
 enum { USUAL_ROWS = 30 };
@@ -124,8 +124,10 @@ static struct error *foldtop(struct program *program, void *context) {
     TRY(program_default_input(program));
     struct profile profile = {0};
     struct header header = {0};
-    struct table table = {columns, ARRAY_SIZE(columns)};
-    struct folded_reader reader = {&profile, &header, settings->no_diff ? DIFF_NEVER : DIFF_REFUSE,
+    struct table table = {.columns = columns, .column_count = ARRAY_SIZE(columns)};
+    struct folded_reader reader = {.profile = &profile,
+                                   .header = &header,
+                                   .diff = settings->no_diff ? DIFF_NEVER : DIFF_REFUSE,
                                    .parallelism = settings->parallelism};
     struct error *error = report(program, settings, &reader, &table);
     table_deinit(&table);

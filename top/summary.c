@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/json.h"
-#include "lib/tag.h"
+#include "lib/profile/tag.h"
+#include "lib/report/json.h"
 
 enum {
     FEW_SAMPLES = 500, /* With fewer, a share can be off by over four points. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "collapse/symbols/elf_symbols.h"
+#include "collapse/symbols/elf/elf_symbols.h"
 
 struct binary *binary_create(const struct symbol_options *options, const char *path,
                              struct elf_file *file) {

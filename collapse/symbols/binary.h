@@ -1,9 +1,9 @@
 /* A program or library with its debug file. Each part is read when it is first needed. */
 #pragma once
 
-#include "collapse/symbols/inlines.h"
+#include "collapse/symbols/dwarf/inlines.h"
+#include "collapse/symbols/elf/symbol_table.h"
 #include "collapse/symbols/search.h"
-#include "collapse/symbols/symbol_table.h"
 
 /* One thread at a time. Addresses are those of the ELF file. */
 struct binary {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
-#include "collapse/symbols/files.h"
+#include "lib/io/files.h"
 
 enum {
     /* kallsyms has no sizes. A gap this large is the end of a section, not a function. */

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "collapse/symbols/binary.h"
-#include "lib/names.h"
+#include "lib/base/names.h"
 
 /* What a recording says about its kernel. Members that it does not know are 0. */
 struct kernel_identity {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/naming.h"
-#include "collapse/symbols/files.h"
+#include "collapse/naming/namer.h"
+#include "lib/io/files.h"
 
 void modules_deinit(struct modules *modules) {
     for (size_t i = 0; i < modules->list.count; i++) {

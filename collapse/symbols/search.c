@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 
 /* Paths to try in order. An item may be NULL. */
 typedef VECTOR(char *) path_list;

@@ -1,7 +1,7 @@
 /* Finds the file that ran and its debug file, and makes sure that they are the right ones. */
 #pragma once
 
-#include "collapse/symbols/elf_file.h"
+#include "collapse/symbols/elf/elf_file.h"
 
 struct symbol_options {
     const char *symfs;

@@ -48,7 +48,7 @@ static struct error *meet_event(struct field_weight *weight, struct span name,
     int64_t value;
     bool has_field = payload_number(payload, field, &value);
     uint32_t id = collector_event(collector, name, has_field ? unit_of(name, field) : "samples");
-    *VECTOR_PUSH(weight->events) = (struct weighed_event){id, has_field};
+    *VECTOR_PUSH(weight->events) = (struct weighed_event){.id = id, .has_field = has_field};
     weight->found |= has_field;
     if (has_field)
         return NULL;

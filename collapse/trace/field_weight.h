@@ -1,7 +1,7 @@
 /* --weight: a tracepoint's field in place of each sample's period. */
 #pragma once
 
-#include "collapse/collector.h"
+#include "collapse/core/collector.h"
 #include "collapse/trace/payload.h"
 
 /* Set the first two members and zero the rest. */

@@ -130,5 +130,5 @@ struct error *off_cpu_add_change(struct off_cpu *off_cpu, const struct sample *r
 
 struct error *off_cpu_finish(struct off_cpu *off_cpu, const char *input_name) {
     TRY(waits_finish(&off_cpu->waits));
-    return verdict_give(&off_cpu->signs, &off_cpu->waits, input_name);
+    return off_cpu_check(&off_cpu->signs, &off_cpu->waits, input_name);
 }

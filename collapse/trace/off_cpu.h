@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "collapse/trace/verdict.h"
+#include "collapse/trace/off_cpu_check.h"
 
 /* The records that are no samples. */
 enum task_change { TASK_SAMPLED, TASK_IN, TASK_OUT, TASK_PREEMPTED, TASK_STARTED, TASK_ENDED };

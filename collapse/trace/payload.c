@@ -42,7 +42,8 @@ struct printed_field {
 static bool next_field(struct span *rest, struct printed_field *field) {
     for (struct span word; (word = span_cut_word(rest)).size;) {
         struct span after = *rest;
-        *field = (struct printed_field){word, word, span_last(word) == ':'};
+        *field = (struct printed_field){
+            .name = word, .value = word, .is_argument = span_last(word) == ':'};
         field->name = span_cut(&field->value, field->is_argument ? ':' : '=');
         if (field->name.size == word.size || !span_all(field->name, is_in_name))
             continue;

@@ -1,7 +1,7 @@
 /* The numeric fields of a tracepoint's sample, as recorded or as perf script prints them. */
 #pragma once
 
-#include "lib/buffer.h"
+#include "lib/base/buffer.h"
 
 struct payload {
     struct span bytes;

@@ -2,7 +2,10 @@
 
 void trace_init(struct trace *trace, struct collector *collector, struct profile *profile,
                 uint32_t separator) {
-    *trace = (struct trace){collector, {{collector, profile, separator}}, {collector, profile}};
+    *trace = (struct trace){
+        .collector = collector,
+        .off_cpu = {.waits = {.collector = collector, .profile = profile, .separator = separator}},
+        .weight = {.collector = collector, .profile = profile}};
 }
 
 void trace_deinit(struct trace *trace) {

@@ -87,8 +87,12 @@ static struct error *close_wait(struct waits *waits, struct wait *wait, int32_t 
         *VECTOR_PUSH(wait->stack) = waits->separator;
         id_list_add(&wait->stack, wait->waker.items, wait->waker.count);
     }
-    struct sample sample = {wait->stack.items, (uint32_t)wait->stack.count, waits->event,
-                            .count = 1,        .time = wait->start,         .tid = tid,
+    struct sample sample = {.frames = wait->stack.items,
+                            .depth = (uint32_t)wait->stack.count,
+                            .event = waits->event,
+                            .count = 1,
+                            .time = wait->start,
+                            .tid = tid,
                             .has_time = true};
     return collector_add_interval(waits->collector, waits->profile, &sample, end);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "collapse/collector.h"
+#include "collapse/core/collector.h"
 #include "collapse/trace/sched.h"
 
 /* Set the first group of members and zero the rest. */

@@ -3,7 +3,7 @@
 const MATCH_COLOR = "#e650e6";
 
 /**
- * The scale of palette_change_color in flame/palette.c, but from the page's own neutral colour.
+ * The scale of palette_change_color in flame/color/palette.c, but from the page's own neutral colour.
  * @param {number} neutral
  * @param {number} target
  * @param {number} size From 0 to 1.

@@ -1,4 +1,4 @@
-// Unpacks what flame/payload.c embeds.
+// Unpacks what flame/svg/viewer_data.c embeds.
 import { Frame } from "./tree.js";
 
 /**

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             settings.format = (int)i;
     /* Paths in the input lead nowhere, and its length picks the options. */
     settings.symfs = "/dev/null";
-    settings.parallelism = (struct parallelism){1, size & 1 ? 64 : 0};
+    settings.parallelism = (struct parallelism){.workers = 1, .chunk_size = size & 1 ? 64 : 0};
     settings.naming.tag = settings.naming.addrs = settings.srcline = size & 2;
     settings.flamechart = settings.header = settings.no_comm = size & 4;
     if (format && strncmp(format, "perf", 4) == 0 && size % 5 < 3) {

@@ -9,8 +9,8 @@
 #include <cmocka.h>
 
 #include "collapse/settings.h"
-#include "lib/buffer.h"
-#include "lib/error.h"
+#include "lib/base/buffer.h"
+#include "lib/base/error.h"
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 

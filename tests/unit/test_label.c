@@ -1,5 +1,5 @@
-#include "flame/label.h"
-#include "lib/templates.h"
+#include "flame/model/label.h"
+#include "lib/profile/templates.h"
 #include "tests/support/support.h"
 
 static void check_templates(const char *name, const char *expected) {

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "collapse/naming.h"
+#include "collapse/naming/namer.h"
 #include "tests/support/support.h"
 
 #define JIT "/tmp/perf-1.map"
@@ -9,7 +9,9 @@ static void check_with(struct naming_options options, const char *symbol, const 
                        const char *expected) {
     struct names names = {0};
     struct namer namer = {.options = &options, .names = &names};
-    struct frame frame = {span_of(symbol), span_of(dso), .address = 0xbeef,
+    struct frame frame = {.symbol = span_of(symbol),
+                          .dso = span_of(dso),
+                          .address = 0xbeef,
                           .space = space_of_dso(span_of(dso))};
     id_list stack = {0};
     struct buffer text = {0};

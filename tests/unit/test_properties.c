@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/script/heading_model.h"
+#include "collapse/readers/perf_script/heading_model.h"
 #include "tests/support/support.h"
 
 enum { SEEDS = 25, SAMPLES = 300 };
@@ -95,8 +95,8 @@ static void assert_independent_of_splits(uint64_t *random, struct span input,
      */
     const size_t sizes[] = {1, 2 + random_below(random, 200), 200 + random_below(random, 5000)};
     for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-        settings.parallelism =
-            (struct parallelism){1 + (unsigned)random_below(random, 5), sizes[i]};
+        settings.parallelism = (struct parallelism){
+            .workers = 1 + (unsigned)random_below(random, 5), .chunk_size = sizes[i]};
         struct fold_result split = run_fold(input, &settings);
         assert_string_equal(buffer_string(&split.output), buffer_string(&plain.output));
         assert_string_equal(split.messages, plain.messages);

@@ -1,4 +1,4 @@
-#include "lib/scan.h"
+#include "lib/base/scan.h"
 #include "tests/support/support.h"
 
 TEST(each_scan_finds_a_difference_anywhere) {

@@ -1,5 +1,5 @@
-#include "collapse/script/frame_line.h"
-#include "collapse/script/heading.h"
+#include "collapse/readers/perf_script/frame_line.h"
+#include "collapse/readers/perf_script/heading.h"
 #include "tests/support/support.h"
 
 #define STACK "\n\t          4011a0 leaf+0x10 (/bin/a)\n\t          4011b0 main+0x1 (/bin/a)\n"
@@ -101,7 +101,8 @@ static void check_events(const char *first, const char *second, const char *outp
     const char *names[] = {first, second};
     struct fold_settings settings;
     fold_settings_init(&settings);
-    settings.events = (string_list){names, (size_t)((first != NULL) + (second != NULL)), 2};
+    settings.events = (string_list){
+        .items = names, .count = (size_t)((first != NULL) + (second != NULL)), .capacity = 2};
     assert_folds(SPAN("a 1 1.000000: 1 cycles:u:\n\na 1 1.000000: 10 cycles:\n\n"
                       "a 1 1.000000: 100 cpu_core/instructions/P:\n\na 1 1.000000: 1000 "
                       "cpu_atom/instructions/P:\n\n"

@@ -1,6 +1,6 @@
 /* Every truncation of a small file gives an error, a warning, or just the stacks that were whole.
  */
-#include "collapse/symbols/files.h"
+#include "lib/io/files.h"
 #include "tests/support/support.h"
 
 static bool is_part_of(struct span part, struct span whole) {

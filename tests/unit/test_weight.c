@@ -1,4 +1,4 @@
-#include "lib/weight.h"
+#include "lib/profile/weight.h"
 #include "tests/support/support.h"
 
 static void check(const char *text, enum weight_syntax syntax, const char *expected) {

@@ -1,0 +1,101 @@
+#include "collapse/core/filters.h"
+
+#include <stdlib.h>
+
+#include "lib/profile/pattern.h"
+#include "lib/profile/tag.h"
+#include "lib/profile/templates.h"
+
+/* Each array is by name id. */
+struct matches {
+    const struct filters *filters;
+    bool *focus;
+    bool *ignore;
+    bool *hide;
+    bool *start;
+};
+
+void filters_deinit(struct filters *filters) {
+    free(filters->focus.items);
+    free(filters->ignore.items);
+    free(filters->hide.items);
+    free(filters->skip_after.items);
+}
+
+struct error *filters_check(const struct filters *filters) {
+    TRY(pattern_check("--focus", &filters->focus));
+    TRY(pattern_check("--ignore", &filters->ignore));
+    return pattern_check("--hide", &filters->hide);
+}
+
+static bool select_frames(struct stack *stack, void *context) {
+    const struct matches *matches = context;
+    bool focused = !matches->filters->focus.count, started = false;
+    uint32_t kept = 0;
+    for (uint32_t at = 0; at < stack->depth; at++) {
+        uint32_t name = stack->frames[at];
+        if (matches->ignore[name])
+            return false;
+        focused |= matches->focus[name];
+        kept = matches->start[name] && !started ? 0 : kept;
+        started |= matches->start[name];
+        if (!matches->hide[name])
+            stack->frames[kept++] = name;
+    }
+    stack->depth = kept;
+    return focused;
+}
+
+static struct error *select_stacks(const struct filters *filters, struct profile *profile) {
+    const struct names *names = &profile->names;
+    struct matches matches = {.filters = filters,
+                              .start = xcalloc(names_count(names), sizeof(bool))};
+    for (uint32_t id = 0; id < names_count(names); id++)
+        for (size_t i = 0; i < filters->skip_after.count; i++)
+            matches.start[id] |= span_equal(tag_strip(names_get(names, id)),
+                                            tag_strip(span_of(filters->skip_after.items[i])));
+    struct error *error = pattern_match("--focus", &filters->focus, names, &matches.focus);
+    if (!error)
+        error = pattern_match("--ignore", &filters->ignore, names, &matches.ignore);
+    if (!error)
+        error = pattern_match("--hide", &filters->hide, names, &matches.hide);
+    if (!error)
+        profile_edit(profile, select_frames, &matches);
+    free(matches.focus);
+    free(matches.ignore);
+    free(matches.hide);
+    free(matches.start);
+    return error;
+}
+
+/* A function that is inlined into itself is the same function. */
+static bool merge_recursion(struct stack *stack, void *context) {
+    const uint32_t *functions = context;
+    uint32_t kept = 1;
+    for (uint32_t at = 1; at < stack->depth; at++)
+        if (functions[stack->frames[at]] != functions[stack->frames[kept - 1]])
+            stack->frames[kept++] = stack->frames[at];
+    stack->depth = kept;
+    return true;
+}
+
+static void remove_recursion(struct profile *profile) {
+    struct names bare = {0};
+    uint32_t *functions = xcalloc(names_count(&profile->names), sizeof *functions);
+    for (uint32_t id = 0; id < names_count(&profile->names); id++)
+        functions[id] = names_intern(&bare, tag_strip(names_get(&profile->names, id)));
+    profile_edit(profile, merge_recursion, functions);
+    free(functions);
+    names_deinit(&bare);
+}
+
+struct error *filters_apply(const struct filters *filters, struct profile *profile) {
+    if (filters->focus.count || filters->ignore.count || filters->hide.count ||
+        filters->skip_after.count)
+        TRY(select_stacks(filters, profile));
+    if (filters->shorten)
+        profile_rename(profile, templates_remove);
+    if (filters->recursion)
+        remove_recursion(profile);
+    return NULL;
+}

@@ -1,0 +1,32 @@
+/* One event of a recording, and the layout of its records. */
+#pragma once
+
+#include "lib/base/buffer.h"
+#include "lib/base/cursor.h"
+#include "lib/formats/perf_abi.h"
+
+struct attr {
+    uint32_t type;
+    uint64_t config;
+    uint64_t period; /* For samples that carry none. */
+    uint64_t sample_type;
+    uint64_t read_format;
+    uint64_t flags;
+    uint64_t branch_sample_type;
+    uint64_t user_registers;
+
+    const char *name; /* NULL until the recording gives one. Fixed from the first sample on. */
+    struct tep_event *format; /* Of a tracepoint, from its first sample on. */
+    bool sampled;
+    uint32_t event; /* The collector's id for it, or NO_ID. */
+};
+
+/* Takes an attr of the size that it claims, which differs from one perf to the next. */
+bool attr_parse(struct attr *attr, struct cursor *cursor);
+
+static inline bool attr_flag(const struct attr *attr, int position) {
+    return attr->flags >> position & 1;
+}
+
+/* Appends the name that perf would give an event that the recording does not name. */
+void attr_derive_name(const struct attr *attr, struct buffer *out);

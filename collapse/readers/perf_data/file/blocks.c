@@ -1,0 +1,35 @@
+#include "collapse/readers/perf_data/file/blocks.h"
+
+#include <stdlib.h>
+
+void block_pool_deinit(struct block_pool *pool) {
+    for (size_t i = 0; i < pool->all.count; i++)
+        free(pool->all.items[i]);
+    free(pool->all.items);
+    free(pool->spare.items);
+}
+
+void block_release(struct block_pool *pool, struct block *block) {
+    if (block && --block->users == 0)
+        *VECTOR_PUSH(pool->spare) = block;
+}
+
+static struct block *take_block(struct block_pool *pool) {
+    if (pool->spare.count)
+        return pool->spare.items[--pool->spare.count];
+    return *VECTOR_PUSH(pool->all) = xmalloc(sizeof(struct block));
+}
+
+char *window_room(struct window *window, struct block_pool *pool, size_t *size) {
+    if (!window->block || window->block->size == BLOCK_SIZE) {
+        struct span left = window_bytes(window);
+        struct block *block = take_block(pool);
+        block->users = 1;
+        block->size = left.size;
+        memcpy(block->data, left.data, left.size);
+        block_release(pool, window->block);
+        *window = (struct window){.block = block, .taken = 0};
+    }
+    *size = BLOCK_SIZE - window->block->size;
+    return window->block->data + window->block->size;
+}

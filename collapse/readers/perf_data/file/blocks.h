@@ -1,0 +1,44 @@
+/* Memory in which records wait for their turn without being copied. */
+#pragma once
+
+#include "lib/base/alloc.h"
+#include "lib/base/span.h"
+
+/* Four times the largest record, and small enough to still be in the CPU's cache when it is used.
+ */
+enum { BLOCK_SIZE = 256 << 10 };
+
+struct block {
+    size_t users;
+    size_t size;
+    char data[BLOCK_SIZE];
+};
+
+/* All zeros is an empty pool. */
+struct block_pool {
+    VECTOR(struct block *) all;
+    VECTOR(struct block *) spare;
+};
+
+/* Also frees the blocks that are still in use. */
+void block_pool_deinit(struct block_pool *pool);
+
+/* BLOCK may be NULL. */
+void block_release(struct block_pool *pool, struct block *block);
+
+/* A run of bytes that is cut into records. All zeros is an empty one. */
+struct window {
+    struct block *block;
+    size_t taken;
+};
+
+/* The bytes that are not taken yet. */
+static inline struct span window_bytes(const struct window *window) {
+    return window->block ? (struct span){window->block->data + window->taken,
+                                         window->block->size - window->taken}
+                         : SPAN("");
+}
+
+/* Returns room after those bytes, which are less than a record. Add to the block's size what is put
+ * there. */
+char *window_room(struct window *window, struct block_pool *pool, size_t *size);

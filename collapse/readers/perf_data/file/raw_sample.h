@@ -1,0 +1,35 @@
+/* The fields of a SAMPLE record, and the part of them that other records end with. */
+#pragma once
+
+#include "collapse/readers/perf_data/file/recording.h"
+
+struct stamp {
+    struct attr *attr; /* NULL if the record belongs to no known event. */
+    uint64_t time;     /* 0 if it has none. */
+    int32_t pid;
+    int32_t tid;
+};
+
+/* Reads only as far as the time. For a record that is no sample, also takes the trailer off its
+ * body. */
+struct stamp record_stamp(const struct recording *recording, struct record *record);
+
+/* Arrays are in the recording's byte order, and may be unaligned. */
+struct raw_sample {
+    struct stamp stamp;
+    uint16_t misc;
+    uint64_t ip;
+    uint64_t period;
+    struct span counters; /* For each: a value, an id if the attr asks for it, and perhaps more. */
+    size_t counter_size;
+    size_t counter_id_at;
+    struct span chain;
+    struct span payload;
+    struct span branches;
+    uint64_t register_abi;
+    struct span registers;
+    struct span stack;
+};
+
+/* Returns false if the record is too short for its event's layout. */
+bool raw_sample_parse(struct raw_sample *sample, struct attr *attr, struct record record);

@@ -1,0 +1,125 @@
+#include "collapse/readers/perf_data/file/record_queue.h"
+
+#include <stdlib.h>
+
+#include "lib/base/sort.h"
+
+enum {
+    /* The files of a directory mark no rounds, but are out of order by no more than a few buffers.
+     */
+    DIRECTORY_ROUND = 2 << 20,
+    /* Nor does old perf. Past this much, waiting longer would cost more memory than it is worth. */
+    LONGEST_ROUND = 64 << 20,
+    BATCH_SIZE = 256 << 10,
+};
+
+void record_queue_init(struct record_queue *queue, struct container *container, struct input *input,
+                       struct recording *recording) {
+    *queue = (struct record_queue){.recording = recording};
+    for (size_t i = 0; i < container->extents.count; i++)
+        *VECTOR_PUSH(queue->lanes) =
+            (struct lane){.reader = {.extent = &container->extents.items[i],
+                                     .input = input,
+                                     .recording = recording,
+                                     .pool = &queue->pool}};
+}
+
+void record_queue_deinit(struct record_queue *queue) {
+    for (size_t i = 0; i < queue->lanes.count; i++)
+        record_reader_deinit(&queue->lanes.items[i].reader);
+    block_pool_deinit(&queue->pool);
+    free(queue->waiting.items);
+    free(queue->lanes.items);
+}
+
+static void enqueue(struct record_queue *queue, struct lane *lane, struct record record,
+                    struct block *block) {
+    struct timed_record *timed = VECTOR_PUSH(queue->waiting);
+    timed->stamp = record_stamp(queue->recording, &record);
+    /* Where only samples have times, sorting them would part them from their maps. */
+    bool timed_all = timed->stamp.attr && attr_flag(timed->stamp.attr, ATTR_SAMPLE_ID_ALL);
+    timed->order = timed_all && timed->stamp.time != UINT64_MAX ? timed->stamp.time : 0;
+    timed->record = record;
+    timed->block = block;
+    timed->offset = lane->reader.offset;
+    block->users++;
+    lane->newest = MAX(lane->newest, timed->order);
+}
+
+/* A round holds all that is older than the newest record of the round before. */
+static void read_round(struct record_queue *queue, struct lane *lane) {
+    uint64_t newest_before = lane->newest;
+    size_t limit = queue->lanes.count > 1 ? DIRECTORY_ROUND : LONGEST_ROUND;
+    for (size_t size = 0; size < limit;) {
+        struct record record;
+        struct block *block = record_reader_next(&lane->reader, &record);
+        if ((lane->ended = !block) || record.type == RECORD_FINISHED_ROUND)
+            break;
+        size += record.body.rest.size + sizeof(struct timed_record);
+        if (record.type < RECORD_FIRST_OF_TOOL) {
+            enqueue(queue, lane, record, block);
+        } else {
+            recording_await_readers(queue->recording);
+            recording_add_record(queue->recording, record);
+        }
+    }
+    lane->settled = newest_before;
+}
+
+static struct lane *slowest_lane(const struct record_queue *queue) {
+    struct lane *slowest = NULL;
+    for (struct lane *lane = queue->lanes.items; lane < queue->lanes.items + queue->lanes.count;
+         lane++)
+        if (!lane->ended && (!slowest || lane->settled < slowest->settled))
+            slowest = lane;
+    return slowest;
+}
+
+static void drop_done(struct record_queue *queue) {
+    struct timed_record *waiting = VECTOR_RESERVE(queue->waiting, 0);
+    queue->waiting.count -= queue->next;
+    memmove(waiting, waiting + queue->next, queue->waiting.count * sizeof *waiting);
+    queue->next = queue->ready = 0;
+}
+
+/* Returns false at the end of all streams. */
+static bool refill(struct record_queue *queue) {
+    drop_done(queue);
+    struct lane *lane = slowest_lane(queue);
+    if (!lane)
+        return false;
+    read_round(queue, lane);
+    lane = slowest_lane(queue);
+    uint64_t limit = lane ? lane->settled : UINT64_MAX;
+    sort_by_key(queue->waiting.items, queue->waiting.count, sizeof *queue->waiting.items);
+    while (queue->ready < queue->waiting.count && queue->waiting.items[queue->ready].order <= limit)
+        queue->ready++;
+    return true;
+}
+
+static bool fill(struct record_queue *queue, record_batch *batch) {
+    for (size_t size = 0; size < BATCH_SIZE;) {
+        while (queue->next == queue->ready)
+            if (!refill(queue))
+                return false;
+        *VECTOR_PUSH(*batch) = queue->waiting.items[queue->next++];
+        size += VECTOR_LAST(*batch).record.body.rest.size + sizeof(struct timed_record);
+    }
+    return true;
+}
+
+bool record_queue_take(struct record_queue *queue, record_batch *batch) {
+    for (size_t i = 0; i < batch->count; i++)
+        block_release(&queue->pool, batch->items[i].block);
+    batch->count = 0;
+    bool more = fill(queue, batch);
+    atomic_fetch_add(&queue->recording->readers, 1);
+    return more;
+}
+
+const struct record_reader *record_queue_damaged(const struct record_queue *queue) {
+    for (size_t i = 0; i < queue->lanes.count; i++)
+        if (queue->lanes.items[i].reader.damage)
+            return &queue->lanes.items[i].reader;
+    return NULL;
+}

@@ -1,0 +1,65 @@
+/* What a recording says about itself: its events, its machine, and the files that ran. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "collapse/readers/perf_data/file/attr.h"
+#include "collapse/readers/perf_data/file/tracing.h"
+#include "collapse/symbols/module.h"
+#include "lib/base/id_map.h"
+
+/* A record's header, and what follows it. */
+struct record {
+    uint32_t type;
+    uint16_t misc;
+    struct cursor body;
+};
+
+/* Set the modules and zero the rest. */
+struct recording {
+    struct modules *modules; /* Gets the build ids and what is known of the kernel. */
+    bool swap;
+    const char *arch;
+    bool is_directory;
+    struct tep_handle *tracing;
+
+    VECTOR(struct attr *) attrs;
+    struct id_map ids;
+    VECTOR(struct attr *) attrs_by_id;
+    struct arena memory;
+
+    atomic_uint readers; /* Batches of records that are handed out and not yet decoded. */
+};
+
+void recording_deinit(struct recording *recording);
+
+/* Call it before a change to a recording whose records are being decoded on other threads. */
+void recording_await_readers(struct recording *recording);
+
+/* Takes an attr from the cursor. Returns NULL if it is damaged. */
+struct attr *recording_add_attr(struct recording *recording, struct cursor *cursor);
+
+/* Takes the ids by which records refer to the attr. */
+void recording_add_ids(struct recording *recording, struct attr *attr, struct cursor ids);
+
+/* NULL for an id that no attr has. */
+struct attr *recording_find_attr(const struct recording *recording, uint64_t id);
+
+void recording_add_feature(struct recording *recording, uint64_t feature, struct cursor data);
+
+/* Takes one of the records in which a pipe carries all that. Ignores any other. */
+void recording_add_record(struct recording *recording, struct record record);
+
+/* Settles the attr's name, at its first sample. */
+void recording_fix_name(struct recording *recording, struct attr *attr);
+
+/* Splits bytes that hold at least a record's header. */
+static inline struct record record_at(struct span bytes, bool swap) {
+    struct record record = {.body = {.rest = bytes, .swap = swap}};
+    record.type = cursor_u32(&record.body);
+    record.misc = cursor_u16(&record.body);
+    uint16_t size = cursor_u16(&record.body);
+    record.body = cursor_part(
+        &record.body, size < RECORD_HEADER_SIZE ? UINT64_MAX : (uint64_t)size - RECORD_HEADER_SIZE);
+    return record;
+}

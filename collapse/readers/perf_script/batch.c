@@ -1,0 +1,259 @@
+#include "collapse/readers/perf_script/batch.h"
+
+#include <stdlib.h>
+
+enum { MOST_PAYLOAD_LINES = 256 };
+
+void script_batch_init(struct script_batch *batch, const struct fold_settings *settings,
+                       const struct shape *shape, struct expander *expander) {
+    *batch = (struct script_batch){.shape = shape};
+    frame_cache_init(&batch->cache, settings, &batch->names, expander);
+}
+
+void script_batch_deinit(struct script_batch *batch) {
+    frame_cache_deinit(&batch->cache);
+    names_deinit(&batch->names);
+    free(batch->samples.items);
+    free(batch->frames.items);
+}
+
+static struct span peek_line(struct span text) {
+    return span_cut(&text, '\n');
+}
+
+static void skip_as_damage(struct script_batch *batch, const char *cause) {
+    damage_add(&batch->damage, batch->lines, cause);
+}
+
+/* -F +srcline puts `  file.c:12` under each frame. */
+static bool is_source_line(const struct script_batch *batch, struct span line) {
+    struct heading heading;
+    return line.size > 2 && line.data[1] == ' ' && !is_blank(line.data[2]) &&
+           !shape_is_frame(line) && !shape_is_sure_heading(batch->shape, line, &heading);
+}
+
+/* Extends FRAME over its source line, if that is what *TEXT goes on with. */
+static inline struct span with_source(struct script_batch *batch, struct span frame,
+                                      struct span *text) {
+    if (!text->size || text->data[0] != ' ' || !is_source_line(batch, peek_line(*text)))
+        return frame;
+    batch->lines++;
+    return span_between(frame.data, span_end(span_cut(text, '\n')));
+}
+
+/* For a line that does not start with a tab: some old files and all editors lose it. */
+static bool continues_stack(const struct script_batch *batch, struct span line) {
+    struct heading heading;
+    return shape_is_frame(line) && !frame_line_is_trailer(line) &&
+           !shape_is_sure_heading(batch->shape, line, &heading);
+}
+
+/* Whether the text's last line, which has no newline, lacks the dso that frames had so far. */
+static bool is_cut_frame(struct span line, const char *stack_start) {
+    struct span before = span_between(stack_start, line.data);
+    span_eat_end(&before, SPAN("\n"));
+    line = span_trim_end(line);
+    return line.size && span_last(line) != ')' && span_last(span_trim_end(before)) == ')';
+}
+
+/* Whether a line that is no frame is damage in the middle of a stack that goes on. */
+static bool interrupts_stack(const struct script_batch *batch, struct span line, struct span rest) {
+    struct heading heading;
+    return span_starts(rest, SPAN("\t")) && !shape_is_sure_heading(batch->shape, line, &heading) &&
+           !(heading.fields & (FIELD_TID | FIELD_EVENT)) &&
+           !shape_is_heading(batch->shape, line, &heading);
+}
+
+/* Takes a line that the cache does not know. Returns false, and may leave it, at the stack's end.
+ */
+static bool parse_new_frame(struct script_batch *batch, struct span *text,
+                            const char *stack_start) {
+    struct span rest = *text, line = span_cut(&rest, '\n');
+    if (!span_trim_end(line).size)
+        return false;
+    bool is_frame = line.data[0] == '\t' || continues_stack(batch, line);
+    if (!is_frame && !interrupts_stack(batch, line, rest))
+        return false;
+    bool cut = span_end(line) == span_end(*text) && is_cut_frame(line, stack_start);
+    batch->lines++;
+    *text = rest;
+    line = with_source(batch, line, text);
+    if (is_frame && !cut && frame_cache_add(&batch->cache, line, *text, &batch->frames))
+        batch->good_lines++;
+    else
+        skip_as_damage(batch, cut ? "the text ends inside a frame"
+                                  : "not a frame, in the middle of a call stack");
+    return true;
+}
+
+/* Takes the frame lines at the start of *TEXT. Most of the time is spent here. */
+static void parse_stack(struct script_batch *batch, struct span *text) {
+    const char *start = text->data;
+    struct span rest = *text;
+    while (rest.size && rest.data[0] != '\n') {
+        const struct known_frame *known = frame_cache_find(&batch->cache, rest);
+        if (known && rest.data[known->size] != ' ') {
+            frame_cache_push(&batch->cache, known->chain, &batch->frames);
+            batch->lines += known->lines;
+            batch->good_lines++;
+            rest = span_skip(rest, known->size);
+            continue;
+        }
+        *text = rest;
+        if (!parse_new_frame(batch, text, start))
+            return;
+        rest = *text;
+    }
+    *text = rest;
+}
+
+static uint32_t root_of(struct script_batch *batch, const struct task *task) {
+    const struct naming_options *options = batch->cache.namer.options;
+    const struct task *last = &batch->last_task;
+    bool same_ids = task->tid == last->tid && task->pid == last->pid &&
+                    task->has_tid == last->has_tid && task->has_pid == last->has_pid;
+    if (batch->last_root == NO_ID || !span_equal(task->comm, last->comm) ||
+        ((options->pid || options->tid) && !same_ids)) {
+        batch->last_root = namer_root(&batch->cache.namer, task);
+        batch->last_task = *task;
+    }
+    return batch->last_root;
+}
+
+static void parse_own_frame(struct script_batch *batch, const struct heading *heading,
+                            struct span *text) {
+    struct span frame = heading_frame(heading);
+    if (!frame.size)
+        return;
+    struct span both = with_source(batch, frame, text);
+    struct span bare = frame_line_without_trailer(frame);
+    frame_cache_add(&batch->cache, bare.size < frame.size ? bare : both, SPAN(""), &batch->frames);
+}
+
+/* A payload that quotes a program's data may hold any lines. They end where the stack starts. */
+static void skip_payload_lines(struct script_batch *batch, struct span *text) {
+    struct span rest = *text;
+    for (unsigned lines = 0; rest.size && lines < MOST_PAYLOAD_LINES; lines++) {
+        struct span from_here = rest, line = span_cut(&rest, '\n');
+        struct heading heading;
+        if (span_starts(line, SPAN("\t")) && shape_is_frame(line)) {
+            batch->lines += lines;
+            *text = from_here;
+            return;
+        }
+        if (shape_is_sure_heading(batch->shape, line, &heading))
+            return;
+    }
+}
+
+static void parse_sample(struct script_batch *batch, const struct heading *heading,
+                         struct span *text) {
+    size_t start = batch->frames.count;
+    uint64_t line = batch->lines;
+    const char *next_line = text->data;
+    frame_cache_start_stack(&batch->cache);
+    if (heading->rest.size > 2 && shape_has_sure_headings(batch->shape) &&
+        span_find(heading->event, ':'))
+        skip_payload_lines(batch, text);
+    const char *payload_end = text->data > next_line ? text->data - 1 : span_end(heading->rest);
+    if (!batch->shape->flat || span_starts(*text, SPAN("\t")))
+        parse_stack(batch, text);
+    if (batch->frames.count > start)
+        batch->stacked++;
+    else
+        parse_own_frame(batch, heading, text);
+    *VECTOR_PUSH(batch->samples) = (struct script_sample){
+        .heading = *heading,
+        .line = line,
+        .root = root_of(batch, &heading->task),
+        .depth = (uint32_t)(batch->frames.count - start),
+    };
+    VECTOR_LAST(batch->samples).heading.rest = span_between(heading->rest.data, payload_end);
+}
+
+/* `PERF_RECORD_SWITCH OUT preempt`, `PERF_RECORD_FORK(PID:TID):(PID:TID)` and the like. */
+static enum task_change change_of(struct heading *heading) {
+    struct span event = heading->event, rest = heading->rest;
+    if (span_starts(event, SPAN("PERF_RECORD_SWITCH")))
+        return span_equal(span_cut_word(&rest), SPAN("IN"))        ? TASK_IN
+               : span_equal(span_cut_word(&rest), SPAN("preempt")) ? TASK_PREEMPTED
+                                                                   : TASK_OUT;
+    bool is_fork = span_starts(event, SPAN("PERF_RECORD_FORK("));
+    uint64_t tid;
+    span_cut(&event, ':');
+    if (!(is_fork || span_starts(heading->event, SPAN("PERF_RECORD_EXIT("))) ||
+        !span_to_decimal(span_cut(&event, ')'), &tid))
+        return TASK_SAMPLED;
+    heading->task.tid = (int32_t)tid;
+    return is_fork ? TASK_STARTED : TASK_ENDED;
+}
+
+/* The --show-*-events options print records that are not samples. */
+static bool is_side_record(struct script_batch *batch, const struct heading *heading) {
+    if (!span_starts(heading->event, SPAN("PERF_RECORD_")))
+        return false;
+    struct span rest = heading->rest;
+    uint64_t lost;
+    if (span_starts(heading->event, SPAN("PERF_RECORD_LOST")) &&
+        span_to_decimal(span_cut_last_word(&rest), &lost))
+        batch->lost += lost;
+    struct script_sample record = {.heading = *heading, .line = batch->lines};
+    if (fold_is_off_cpu(batch->cache.settings) && (record.change = change_of(&record.heading))) {
+        record.root = root_of(batch, &heading->task);
+        *VECTOR_PUSH(batch->samples) = record;
+    }
+    return true;
+}
+
+static void parse_record(struct script_batch *batch, struct span *text) {
+    struct heading heading = {.task.comm = SPAN(""), .event = SPAN(""), .rest = SPAN("")};
+    struct span rest = *text, line = span_cut(&rest, '\n');
+    bool blank = !span_trim_end(line).size;
+    if (!blank && batch->shape->headless && shape_is_frame(line)) {
+        uint64_t before = batch->lines;
+        parse_sample(batch, &heading, text);
+        if (batch->lines > before)
+            return;
+    }
+    batch->lines++;
+    *text = rest;
+    if (blank)
+        return;
+    span_eat(&line, SPAN("\xef\xbb\xbf"));
+    bool indented = span_starts(line, SPAN("\t"));
+    bool sure = !indented && shape_is_sure_heading(batch->shape, line, &heading);
+    bool trailer = !sure && frame_line_is_trailer(line) && !span_starts(rest, SPAN("\t"));
+    if (trailer || is_side_record(batch, &heading))
+        return;
+    if (sure || (!indented && shape_is_heading(batch->shape, line, &heading))) {
+        heading_model_set(&batch->model, line, &heading);
+        batch->good_lines++;
+        parse_sample(batch, &heading, text);
+    } else if (!shape_is_comment(line)) {
+        skip_as_damage(batch, shape_is_frame(line) ? "a frame outside any sample"
+                                                   : "neither the start of a sample nor a frame");
+    }
+}
+
+/* The usual case: a heading like the last one, its stack, and a blank line. */
+static bool parse_usual_sample(struct script_batch *batch, struct span *text) {
+    struct heading heading;
+    if (!heading_parse_like(&batch->model, text, &heading))
+        return false;
+    batch->lines++;
+    batch->good_lines++;
+    parse_sample(batch, &heading, text);
+    batch->lines += span_eat(text, SPAN("\n"));
+    return true;
+}
+
+void script_batch_parse(struct script_batch *batch, struct span text) {
+    batch->samples.count = batch->frames.count = 0;
+    batch->lines = batch->good_lines = batch->stacked = batch->lost = 0;
+    batch->damage = (struct damage){0};
+    batch->last_root = NO_ID;
+    batch->model.line.size = 0;
+    while (text.size)
+        if (!parse_usual_sample(batch, &text))
+            parse_record(batch, &text);
+}

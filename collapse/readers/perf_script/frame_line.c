@@ -1,0 +1,117 @@
+#include "collapse/readers/perf_script/frame_line.h"
+
+static const uint64_t LOWEST_KERNEL_ADDRESS = 0xffff000000000000;
+
+static bool starts_like_dso(struct span text) {
+    return span_starts(text, SPAN("/")) || span_starts(text, SPAN("["));
+}
+
+/* The `(` after a space that the last byte closes. A path may have unbalanced ones of its own. */
+static const char *find_dso(struct span text) {
+    if (span_last(text) != ')')
+        return NULL;
+    const char *balanced = NULL, *path = NULL;
+    long open = 0;
+    for (size_t at = text.size; at-- > 1 && !(path && (balanced || open < 0));) {
+        open += (text.data[at] == ')') - (text.data[at] == '(');
+        if (text.data[at] != '(')
+            continue;
+        bool spaced = is_blank(text.data[at - 1]);
+        if (spaced && !path && starts_like_dso(span_skip(text, at + 1)))
+            path = text.data + at;
+        if (open == 0 && !balanced)
+            balanced = text.data + at;
+    }
+    if (!balanced || !is_blank(balanced[-1]))
+        return path;
+    /* In `(/lib/a (b)` the balanced group is the end of a path that never closed. */
+    bool path_closed = !path || path >= balanced ||
+                       span_last(span_trim_end(span_between(path, balanced))) == ')' ||
+                       starts_like_dso(span_between(balanced + 1, span_end(text))) ||
+                       span_find(span_between(path, balanced), ')');
+    return path_closed ? balanced : path;
+}
+
+static void cut_offset(struct span *symbol, struct frame_line *parsed) {
+    size_t size = symbol->size;
+    while (size && is_hex_digit(symbol->data[size - 1]))
+        size--;
+    struct span name = span_head(*symbol, size);
+    parsed->has_offset =
+        span_eat_end(&name, SPAN("+0x")) && span_to_hex(span_skip(*symbol, size), &parsed->offset);
+    if (parsed->has_offset)
+        *symbol = name;
+}
+
+bool frame_line_parse(struct span text, struct frame_line *parsed) {
+    *parsed = (struct frame_line){.frame = {.dso = SPAN(""), .source = SPAN("")}};
+    struct frame *frame = &parsed->frame;
+    text = span_trim_end(text);
+    if (!span_to_hex(span_cut_word(&text), &frame->address))
+        return false;
+    const char *dso = find_dso(text);
+    if (dso) {
+        frame->dso = span_between(dso + 1, span_end(text) - 1);
+        span_eat_end(&frame->dso, SPAN(" (deleted)"));
+        text = span_between(text.data, dso);
+    }
+    frame->symbol = span_trim(text);
+    cut_offset(&frame->symbol, parsed);
+    frame->inlined = span_equal(frame->dso, SPAN("inlined"));
+    if (frame->inlined)
+        frame->dso = SPAN("[unknown]");
+    if (dso)
+        frame->space = space_of_dso(frame->dso);
+    else if (frame->address >= LOWEST_KERNEL_ADDRESS)
+        frame->space = SPACE_KERNEL;
+    return true;
+}
+
+void frame_line_add_source(struct frame_line *parsed, struct span line, bool keep) {
+    line = span_trim(line);
+    parsed->frame.inlined |= span_eat_end(&line, SPAN("(inlined)"));
+    /* Without line information perf writes `libc.so.6[27b25]` or `[kernel.kallsyms][ffff…]`. */
+    for (const char *open; span_last(line) == ']' && (open = span_find_last(line, '['));)
+        line = span_between(line.data, open);
+    if (keep)
+        parsed->frame.source = span_trim(line);
+}
+
+static const char *const TRAILERS[] = {" ABI:", " ilen:", " insn:", " IPC:"};
+
+/* `0x401000/0x402000/P/-/-/0` */
+static bool is_branch(struct span word) {
+    return span_starts(word, SPAN("0x")) && span_search(word, SPAN("/0x"));
+}
+
+struct span frame_line_without_trailer(struct span text) {
+    for (size_t i = 0; i < ARRAY_SIZE(TRAILERS); i++) {
+        const char *start = span_search(text, span_of(TRAILERS[i]));
+        if (start)
+            text = span_between(text.data, start);
+    }
+    for (struct span rest = text; is_branch(span_cut_last_word(&rest));)
+        text = rest;
+    /* Physical addresses and page sizes have no label. */
+    const char *close = span_find_last(text, ')');
+    struct span frame = close ? span_between(text.data, close + 1) : text;
+    const char *dso = find_dso(frame);
+    return dso && starts_like_dso(span_between(dso + 1, span_end(frame))) ? frame : text;
+}
+
+static bool is_in_number(char c) {
+    return is_hex_digit(c) || is_blank(c) || c == 'K' || c == 'M' || c == 'G';
+}
+
+bool frame_line_is_trailer(struct span line) {
+    for (size_t i = 0; i < ARRAY_SIZE(TRAILERS); i++)
+        if (span_starts(line, span_of(TRAILERS[i])))
+            return true;
+    /* -F +srccode writes `|12  source text`. */
+    if (line.size > 1 && line.data[0] == '|')
+        return is_digit(line.data[1]);
+    struct span rest = line, word = span_cut_word(&rest);
+    return span_starts(line, SPAN(" ")) &&
+           (span_all(line, is_in_number) || is_branch(word) ||
+            (span_search(word, SPAN("/-/")) && span_find(word, '+')));
+}

@@ -1,0 +1,22 @@
+/* A frame in perf script text, `ADDRESS SYMBOL+0xOFFSET (DSO)`, and the source line after it. */
+#pragma once
+
+#include "collapse/naming/namer.h"
+
+struct frame_line {
+    struct frame frame;
+    uint64_t offset; /* Into the symbol. */
+    bool has_offset;
+};
+
+/* Only the address is required. The result points into TEXT. */
+bool frame_line_parse(struct span text, struct frame_line *parsed);
+
+/* Applies the `  file.c:12` line that follows a frame. Sets its source only if KEEP. */
+void frame_line_add_source(struct frame_line *parsed, struct span line, bool keep);
+
+/* Removes the fields, such as registers, that follow the dso of a frame inside a heading. */
+struct span frame_line_without_trailer(struct span text);
+
+/* Whether a line holds such fields, which after a call stack take the place of the blank line. */
+bool frame_line_is_trailer(struct span line);

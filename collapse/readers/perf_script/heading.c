@@ -1,0 +1,244 @@
+/*
+ * A command may hold anything, so a heading is parsed outwards from its most telling field: the
+ * timestamp, or else the event. Where words are ambiguous, perf's column widths decide.
+ */
+#include "collapse/readers/perf_script/heading.h"
+
+#include "collapse/core/time_range.h"
+
+enum {
+    LONGEST_COMM = 15,
+    LARGEST_TID = 1 << 22,
+    /* These include the space that ends the field before. */
+    TID_WIDTH = 6,
+    PERIOD_WIDTH = 11,
+    ADDRESS_WIDTH = 17,
+    MICROSECOND_DIGITS = 6,
+};
+
+/* The word's size with the blanks before it. */
+static size_t width_of(const char *line, struct span word) {
+    return (size_t)(span_end(word) - span_end(span_trim_end(span_between(line, word.data))));
+}
+
+static bool parse_id(struct span word, int32_t *id) {
+    bool negative = span_eat(&word, SPAN("-"));
+    uint64_t value;
+    if (!span_to_decimal(word, &value) || value > UINT32_MAX || (negative && value != 1))
+        return false;
+    *id = negative ? -1 : (int32_t)value;
+    return true;
+}
+
+static bool parse_ids(struct span word, struct task *task) {
+    bool pair = span_find(word, '/') != NULL;
+    if ((pair && !parse_id(span_cut(&word, '/'), &task->pid)) || !parse_id(word, &task->tid))
+        return false;
+    task->has_pid = pair;
+    return task->has_tid = true;
+}
+
+static bool is_cpu(struct span word) {
+    int32_t cpu;
+    return word.size >= 4 && span_eat(&word, SPAN("[")) && span_eat_end(&word, SPAN("]")) &&
+           parse_id(word, &cpu);
+}
+
+static bool is_misc_letter(char c) {
+    return span_find(SPAN("KUHGgMESp"), c) != NULL;
+}
+
+static bool is_in_date(char c) {
+    return is_digit(c) || c == '-' || c == ':' || c == '.';
+}
+
+/* Removes the fields that say nothing of the task, if ids or a CPU show that they are fields. */
+static struct span without_extras(struct span text) {
+    struct span rest = text, word = span_cut_last_word(&rest);
+    if (word.size > 8 && word.data[2] == ':' && span_all(word, is_in_date)) {
+        word = span_cut_last_word(&rest);
+        if (word.size == 10 && span_all(word, is_in_date))
+            text = rest;
+        rest = text;
+        word = span_cut_last_word(&rest);
+    }
+    if (word.size > 4 || !span_all(word, is_misc_letter))
+        return text;
+    /* The field is padded to six columns. */
+    size_t padding = (size_t)(span_end(text) - span_end(word));
+    return word.size + padding >= 6 && span_trim(rest).size ? rest : text;
+}
+
+/* TEXT is all that comes before the time, or before the period and event where there is none. */
+static void parse_task(struct span text, struct heading *heading) {
+    text = without_extras(text);
+    struct span rest = text, word = span_cut_last_word(&rest);
+    if (is_cpu(word)) {
+        heading->fields |= FIELD_CPU;
+        text = rest;
+        word = span_cut_last_word(&rest);
+    }
+    if (parse_ids(word, &heading->task)) {
+        heading->fields |= FIELD_TID;
+        text = rest;
+    }
+    heading->task.comm = span_trim(text);
+    if (heading->task.comm.size)
+        heading->fields |= FIELD_COMM;
+}
+
+/* The word `123.456789:` that ends at COLON, or an empty span. */
+static struct span timestamp_at(struct span line, const char *colon, size_t least_decimals) {
+    const char *start = colon;
+    while (start > line.data && is_digit(start[-1]))
+        start--;
+    if ((size_t)(colon - start) < least_decimals || start == line.data || *--start != '.')
+        return SPAN("");
+    while (start > line.data && is_digit(start[-1]))
+        start--;
+    bool is_word = (start == line.data || is_blank(start[-1])) &&
+                   (colon + 1 == span_end(line) || is_blank(colon[1]));
+    return is_word && *start != '.' ? span_between(start, colon) : SPAN("");
+}
+
+static struct span find_timestamp(struct span line, size_t least_decimals) {
+    for (const char *colon = line.data; colon < span_end(line); colon++) {
+        if (!(colon = span_find(span_between(colon, span_end(line)), ':')))
+            break;
+        struct span word = timestamp_at(line, colon, least_decimals);
+        if (word.size)
+            return word;
+    }
+    return SPAN("");
+}
+
+static bool is_event(struct span word) {
+    return (word.size > 1 && span_last(word) == ':') || span_starts(word, SPAN("PERF_RECORD_"));
+}
+
+static void take_event(struct span word, struct span rest, struct heading *heading) {
+    span_eat_end(&word, SPAN(":"));
+    heading->fields |= FIELD_EVENT;
+    heading->event = word;
+    heading->rest = rest;
+}
+
+static void parse_after_time(struct span text, struct heading *heading) {
+    struct span rest = text, word = span_cut_word(&rest);
+    heading->rest = text;
+    if (span_to_decimal(word, &heading->period)) {
+        bool wide_as_address = width_of(text.data, word) >= ADDRESS_WIDTH;
+        struct span after_number = rest;
+        word = span_cut_word(&rest);
+        if (wide_as_address && !is_event(word))
+            return;
+        heading->fields |= FIELD_PERIOD;
+        heading->rest = after_number;
+    }
+    if (is_event(word))
+        take_event(word, rest, heading);
+}
+
+/* Whether the number NUMBER, which has BEFORE in front of it, is a period rather than the tid. */
+static bool is_period(struct span before, struct span number, uint64_t value) {
+    struct span rest = without_extras(before), previous = span_cut_last_word(&rest);
+    struct task task;
+    if (is_cpu(previous))
+        return true;
+    if (!parse_ids(previous, &task))
+        return false;
+    size_t width = width_of(before.data, number);
+    /* In `pool 7  4102` the first number is part of the command, and the second is padded as a tid.
+     */
+    return task.has_pid || value > LARGEST_TID || width >= PERIOD_WIDTH || width < TID_WIDTH ||
+           (rest.size && width_of(before.data, previous) > previous.size + 1);
+}
+
+static void parse_before_event(struct span text, struct heading *heading) {
+    struct span before = text, word = span_cut_last_word(&before);
+    if (span_to_decimal(word, &heading->period) && is_period(before, word, heading->period)) {
+        heading->fields |= FIELD_PERIOD;
+        text = before;
+    }
+    parse_task(text, heading);
+}
+
+/* The last word that is padded as an address, or an empty span. */
+static struct span find_address(struct span text, bool starts_line) {
+    struct span found = SPAN("");
+    for (struct span rest = text, word; (word = span_cut_word(&rest)).size;) {
+        size_t width = width_of(text.data, word);
+        /* Padding at the start of a line is a command's if it falls one short of an address's. */
+        bool first = starts_line && width == (size_t)(span_end(word) - text.data);
+        if (word.size < ADDRESS_WIDTH && span_all(word, is_hex_digit) &&
+            (first ? width == ADDRESS_WIDTH : width >= ADDRESS_WIDTH))
+            found = word;
+    }
+    return found;
+}
+
+/* With no time and no event, a tracepoint's `name=value` follows the task's fields directly. */
+static struct span without_payload(struct span front) {
+    struct task task;
+    bool after_number = false;
+    for (struct span rest = front, word;
+         front.size > LONGEST_COMM && (word = span_cut_word(&rest)).size;) {
+        if (after_number && span_find(word, '='))
+            return span_between(front.data, word.data);
+        after_number = parse_ids(word, &task) || is_cpu(word);
+    }
+    return front;
+}
+
+static void parse_untimed(struct span line, struct heading *heading) {
+    struct span address = find_address(line, true);
+    struct span front = address.size ? span_trim_end(span_between(line.data, address.data)) : line;
+    bool found = false;
+    /* A command can hold words that look like an event. The last that leaves a valid one wins. */
+    for (struct span rest = front, word; (word = span_cut_word(&rest)).size;) {
+        if (!is_event(word))
+            continue;
+        struct heading candidate = *heading;
+        candidate.fields = 0;
+        candidate.task = (struct task){0};
+        parse_before_event(span_between(line.data, word.data), &candidate);
+        if (found && candidate.task.comm.size > LONGEST_COMM)
+            break;
+        if (found && !(candidate.fields & FIELD_TID))
+            continue;
+        take_event(word, span_between(span_end(word), span_end(line)), &candidate);
+        *heading = candidate;
+        found = true;
+    }
+    if (found)
+        return;
+    front = without_payload(front);
+    parse_before_event(front, heading);
+    heading->rest = span_skip(line, front.size);
+}
+
+void heading_parse(struct span line, struct heading *heading) {
+    *heading = (struct heading){.event = SPAN("")};
+    struct span time = find_timestamp(line, MICROSECOND_DIGITS);
+    if (!time.size)
+        time = find_timestamp(line, 1);
+    if (!time.size || !time_parse(time, &heading->time)) {
+        parse_untimed(line, heading);
+        return;
+    }
+    heading->fields = FIELD_TIME;
+    parse_task(span_between(line.data, time.data), heading);
+    parse_after_time(span_between(span_end(time) + 1, span_end(line)), heading);
+}
+
+struct span heading_frame(const struct heading *heading) {
+    struct span text = span_trim_end(heading->rest), address = find_address(text, false);
+    if (!address.size) {
+        /* Text that was written by hand, or whose blanks were squeezed, has no columns. */
+        struct span rest = text;
+        address = span_cut_word(&rest);
+        if (!span_all(address, is_hex_digit) || span_last(rest) != ')')
+            return SPAN("");
+    }
+    return span_between(address.data, span_end(text));
+}

@@ -1,0 +1,31 @@
+/*
+ * The first line of a sample in perf script text. Whichever of these fields -F chose come in this
+ * order: `COMM PID/TID [CPU] MISC DATE TIME: PERIOD EVENT: PAYLOAD IP SYMBOL (DSO)`.
+ */
+#pragma once
+
+#include "collapse/naming/namer.h"
+
+enum heading_field {
+    FIELD_COMM = 1 << 0,
+    FIELD_TID = 1 << 1,
+    FIELD_CPU = 1 << 2,
+    FIELD_TIME = 1 << 3,
+    FIELD_PERIOD = 1 << 4,
+    FIELD_EVENT = 1 << 5,
+};
+
+struct heading {
+    unsigned fields;
+    struct task task;
+    uint64_t time;
+    uint64_t period;
+    struct span event;
+    struct span rest; /* The payload, and the one frame of a sample that has no call stack. */
+};
+
+/* Any line parses, if only as a command. The fields say how convincing the result is. */
+void heading_parse(struct span line, struct heading *heading);
+
+/* The frame at the end of a heading's rest, from its address on. Empty if there is none. */
+struct span heading_frame(const struct heading *heading);

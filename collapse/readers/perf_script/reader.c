@@ -1,0 +1,178 @@
+/* The text that `perf script` prints. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collapse/formats.h"
+#include "collapse/readers/perf_script/batch.h"
+#include "collapse/trace/trace.h"
+#include "lib/base/pipeline.h"
+
+struct job {
+    struct collector *collector;
+    struct chunker chunker;
+    struct shape shape;
+    struct expander expander;
+    struct trace trace;
+    bool is_tracing;
+    uint64_t lines;
+    uint64_t good_lines;
+    uint64_t samples;
+    uint64_t stacked;
+    uint64_t lost;
+    struct damage damage;
+
+    id_list frames; /* The stack that is being committed. */
+    uint32_t last_event;
+    bool last_had_period;
+};
+
+struct worker {
+    struct job *job;
+    struct chunk chunk;
+    struct script_batch batch;
+    struct name_map map;
+};
+
+static void init_worker(void *context) {
+    struct worker *worker = context;
+    struct job *job = worker->job;
+    script_batch_init(&worker->batch, job->collector->settings, &job->shape,
+                      job->expander.modules.options->inlines ? &job->expander : NULL);
+}
+
+static void deinit_worker(void *context) {
+    struct worker *worker = context;
+    script_batch_deinit(&worker->batch);
+    name_map_deinit(&worker->map);
+    buffer_deinit(&worker->chunk.text);
+}
+
+static bool take(void *context) {
+    struct worker *worker = context;
+    return chunker_next(&worker->job->chunker, &worker->chunk);
+}
+
+static void process(void *context) {
+    struct worker *worker = context;
+    script_batch_parse(&worker->batch, buffer_span(&worker->chunk.text));
+}
+
+static uint32_t event_of(struct job *job, const struct heading *heading) {
+    bool has_period = heading->fields & FIELD_PERIOD;
+    const struct event *events = job->collector->events.list.items;
+    if (job->last_event == NO_ID || has_period != job->last_had_period ||
+        !span_equal(events[job->last_event].name, heading->event))
+        job->last_event =
+            collector_event(job->collector, heading->event,
+                            has_period ? events_period_unit(heading->event) : "samples");
+    job->last_had_period = has_period;
+    return job->last_event;
+}
+
+/* LEAF_FIRST and the sample's root are in the worker's own ids, which IDS translates. */
+static struct error *add_sample(struct job *job, const struct script_sample *parsed,
+                                const uint32_t *leaf_first, const uint32_t *ids) {
+    const struct heading *heading = &parsed->heading;
+    struct sample sample = {
+        .frames = VECTOR_RESERVE(job->frames, (size_t)parsed->depth + 1),
+        /* A period of 0 means that none was recorded, not that the sample weighs nothing. */
+        .period = heading->fields & FIELD_PERIOD ? MAX(heading->period, 1) : 1,
+        .count = 1,
+        .time = heading->time,
+        .tid = heading->task.tid,
+        .has_time = heading->fields & FIELD_TIME,
+        .has_tid = heading->task.has_tid,
+    };
+    uint32_t depth = 0;
+    if (!job->collector->settings->no_comm)
+        sample.frames[depth++] = ids[parsed->root];
+    for (uint32_t at = parsed->depth; at--;)
+        sample.frames[depth++] = ids[leaf_first[at]];
+    sample.depth = depth;
+    job->samples += parsed->change == TASK_SAMPLED;
+    if (job->is_tracing)
+        return trace_add(&job->trace, sample, parsed->change, heading->event,
+                         &(struct payload){.bytes = heading->rest});
+    sample.event = event_of(job, heading);
+    return collector_add(job->collector, &job->collector->profile, &sample);
+}
+
+static struct error *commit(void *context) {
+    struct worker *worker = context;
+    struct job *job = worker->job;
+    struct script_batch *batch = &worker->batch;
+    const uint32_t *ids =
+        name_map_update(&worker->map, &batch->names, &job->collector->profile.names);
+    const uint32_t *frames = VECTOR_RESERVE(batch->frames, 0);
+    for (size_t i = 0; i < batch->samples.count; i++) {
+        const struct script_sample *sample = &batch->samples.items[i];
+        TRY(error_at_line(add_sample(job, sample, frames, ids), job->lines + sample->line));
+        frames += sample->depth;
+    }
+    damage_merge(&job->damage, &batch->damage, job->lines);
+    job->lines += batch->lines;
+    job->good_lines += batch->good_lines;
+    job->stacked += batch->stacked;
+    job->lost += batch->lost;
+    return chunk_check(&worker->chunk, job->lines);
+}
+
+static struct error *conclude(struct job *job, const struct input *input) {
+    if (job->damage.count > job->good_lines)
+        return error_create(
+            "not perf script text: %" PRIu64 " of %" PRIu64 " lines are bad (line %" PRIu64
+            ": %s). Was it wrapped by the system's fold, or mixed with other output?",
+            job->damage.count, job->damage.count + job->good_lines, job->damage.first,
+            job->damage.cause);
+    TRY(trace_finish(&job->trace, input->name));
+    damage_report_lines(&job->damage, input->messages, input->name);
+    collector_report_recording(job->collector, input->name, job->samples && !job->stacked,
+                               job->lost);
+    return NULL;
+}
+
+static bool recognise(struct span start, bool whole) {
+    struct shape shape;
+    return shape_detect(&shape, start, whole);
+}
+
+static struct error *read_script(struct collector *collector, struct input *input) {
+    static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
+                                                .init_worker = init_worker,
+                                                .deinit_worker = deinit_worker,
+                                                .take = take,
+                                                .process = process,
+                                                .commit = commit};
+    const struct parallelism *parallelism = &collector->settings->parallelism;
+    struct symbol_options options = fold_symbol_options(collector->settings, false);
+    struct job job = {
+        .collector = collector,
+        .expander.modules.options = &options,
+        .chunker = {.input = input,
+                    .chunk_size = parallelism->chunk_size,
+                    .cut = shape_cut,
+                    .context = &job.shape},
+        .is_tracing = fold_is_tracing(collector->settings),
+        .last_event = NO_ID,
+    };
+    trace_init(&job.trace, collector, &collector->profile,
+               names_intern(&collector->profile.names, WAKER_MARK));
+    for (size_t size = FORMAT_PROBE_SIZE; size <= FORMAT_LARGEST_PROBE; size *= 16) {
+        struct span start = input_peek(input, size);
+        if (shape_detect(&job.shape, start, start.size < size))
+            break;
+    }
+    struct error *error = pipeline_run(&steps, &job, parallelism->workers);
+    if (!error)
+        expander_report(&job.expander, input->messages, input->name);
+    if (!error)
+        error = conclude(&job, input);
+    trace_deinit(&job.trace);
+    expander_deinit(&job.expander);
+    chunker_deinit(&job.chunker);
+    free(job.frames.items);
+    return error;
+}
+
+const struct format perf_script_format = {
+    .name = "perf-script", .recognise = recognise, .read = read_script, .has_traces = true};

@@ -1,0 +1,177 @@
+#include "collapse/symbols/elf/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <link.h>
+#include <linux/fs.h>
+#include <lzma.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "lib/io/files.h"
+
+enum { UNPACK_STEP = 1 << 20, LARGEST_MINI_DEBUG = 1 << 30 };
+
+struct build_id build_id_of(struct span bytes) {
+    struct build_id id = {.size = (uint8_t)MIN(bytes.size, sizeof id.bytes)};
+    if (id.size)
+        memcpy(id.bytes, bytes.data, id.size);
+    return id;
+}
+
+bool build_id_equal(const struct build_id *a, const struct build_id *b) {
+    return a->size && b->size && memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;
+}
+
+void build_id_format(const struct build_id *id, char text[static 41]) {
+    text[0] = '\0';
+    for (size_t i = 0; i < id->size; i++)
+        snprintf(text + 2 * i, 3, "%02x", id->bytes[i]);
+}
+
+struct build_id build_id_in_notes(struct span notes) {
+    for (Elf64_Nhdr note; notes.size >= sizeof note;) {
+        memcpy(&note, notes.data, sizeof note);
+        size_t text = sizeof note + (note.n_namesz + 3UL) / 4 * 4,
+               end = text + (note.n_descsz + 3UL) / 4 * 4;
+        if (end > notes.size)
+            break;
+        if (note.n_type == NT_GNU_BUILD_ID &&
+            span_starts(span_skip(notes, sizeof note), SPAN("GNU\0")))
+            return build_id_of((struct span){notes.data + text, note.n_descsz});
+        notes = span_skip(notes, end);
+    }
+    return (struct build_id){0};
+}
+
+static void start_libelf(void) {
+    elf_version(EV_CURRENT);
+}
+
+static struct elf_file *create(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_libelf);
+    return xcalloc(1, sizeof(struct elf_file));
+}
+
+static struct elf_file *identify(struct elf_file *file) {
+    if (!file->elf || elf_kind(file->elf) != ELF_K_ELF) {
+        elf_file_close(file);
+        return NULL;
+    }
+    const void *bytes;
+    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &bytes);
+    if (size > 0)
+        file->build_id = build_id_of((struct span){bytes, (size_t)size});
+    return file;
+}
+
+struct elf_file *elf_file_open(const char *path) {
+    struct stat status;
+    int fd = file_open_regular(path, &status);
+    if (fd < 0)
+        return NULL;
+    struct elf_file *file = create();
+    long generation = 0;
+    file->status = status;
+    file->path = xasprintf("%s", path);
+    if (ioctl(fd, FS_IOC_GETVERSION, &generation) == 0)
+        file->generation = (uint32_t)generation;
+    /* A recording can name thousands of files, so none keeps its descriptor. */
+    file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    if (file->elf)
+        elf_cntl(file->elf, ELF_C_FDREAD);
+    close(fd);
+    return identify(file);
+}
+
+struct elf_file *elf_file_from_memory(char *image, size_t size) {
+    struct elf_file *file = create();
+    file->image = image;
+    file->elf = elf_memory(image, size);
+    return identify(file);
+}
+
+void elf_file_close(struct elf_file *file) {
+    if (!file)
+        return;
+    elf_end(file->elf);
+    free(file->path);
+    free(file->image);
+    free(file);
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header) {
+    size_t names;
+    GElf_Shdr own;
+    header = header ? header : &own;
+    if (elf_getshdrstrndx(file->elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        const char *found =
+            gelf_getshdr(section, header) ? elf_strptr(file->elf, names, header->sh_name) : NULL;
+        if (found && header->sh_type != SHT_NOBITS && strcmp(found, name) == 0)
+            return section;
+    }
+    return NULL;
+}
+
+struct span elf_file_contents(const struct elf_file *file, const char *name) {
+    Elf_Data *data = elf_getdata(elf_file_section(file, name, NULL), NULL);
+    return data && data->d_buf ? (struct span){data->d_buf, data->d_size} : SPAN("");
+}
+
+bool elf_file_has_code(const struct elf_file *file) {
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
+            return segment.p_filesz * 2 > segment.p_memsz;
+    return false;
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file) {
+    return elf_file_section(file, ".debug_info", NULL) ||
+           elf_file_section(file, ".zdebug_info", NULL);
+}
+
+bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address) {
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+            *address = offset - segment.p_offset + segment.p_vaddr;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct elf_file *elf_file_mini_debug(const struct elf_file *file) {
+    struct span packed = elf_file_contents(file, ".gnu_debugdata");
+    lzma_stream stream = LZMA_STREAM_INIT;
+    if (!packed.size || lzma_stream_decoder(&stream, LARGEST_MINI_DEBUG, 0) != LZMA_OK)
+        return NULL;
+    struct buffer image = {0};
+    stream.next_in = (const uint8_t *)packed.data;
+    stream.avail_in = packed.size;
+    lzma_ret status = LZMA_OK;
+    while (status == LZMA_OK && image.size < LARGEST_MINI_DEBUG) {
+        stream.next_out = (uint8_t *)buffer_reserve(&image, UNPACK_STEP);
+        stream.avail_out = UNPACK_STEP;
+        status = lzma_code(&stream, LZMA_FINISH);
+        image.size = stream.total_out;
+    }
+    lzma_end(&stream);
+    return elf_file_from_memory(image.data, status == LZMA_STREAM_END ? image.size : 0);
+}
+
+struct elf_file *elf_file_own_vdso(void) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel passes it. */
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    if (!header)
+        return NULL;
+    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    return elf_file_from_memory(memcpy(xmalloc(size), header, size), size);
+}

@@ -1,0 +1,55 @@
+/* One open ELF file. */
+#pragma once
+
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "lib/base/span.h"
+
+/* A size of 0 means none. perf keeps at most 20 bytes. */
+struct build_id {
+    uint8_t size;
+    uint8_t bytes[20];
+};
+
+struct build_id build_id_of(struct span bytes);
+
+/* Old recordings pad short ids with zeros, so the sizes need not agree. */
+bool build_id_equal(const struct build_id *a, const struct build_id *b);
+
+/* TEXT gets 2 * size digits and a NUL. */
+void build_id_format(const struct build_id *id, char text[static 41]);
+
+/* Finds the id among ELF notes in this machine's byte order. */
+struct build_id build_id_in_notes(struct span notes);
+
+struct elf_file {
+    Elf *elf;
+    char *path;  /* NULL for an image in memory. */
+    char *image; /* Owned. */
+    struct build_id build_id;
+    struct stat status;
+    uint32_t generation; /* Of the inode, or 0 if the file system does not tell. */
+};
+
+/* These return NULL for what is not ELF. The second takes over IMAGE, which came from malloc. */
+struct elf_file *elf_file_open(const char *path);
+struct elf_file *elf_file_from_memory(char *image, size_t size);
+void elf_file_close(struct elf_file *file);
+
+/* NULL if there is no such section, or if it has no contents in this file. HEADER may be NULL. */
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+struct span elf_file_contents(const struct elf_file *file, const char *name);
+
+/* Whether it has the code that ran, as a separate debug file does not. */
+bool elf_file_has_code(const struct elf_file *file);
+bool elf_file_has_dwarf(const struct elf_file *file);
+
+/* Turns an offset in the file into the address that symbols and DWARF use. */
+bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address);
+
+/* The symbols that Fedora keeps compressed in a stripped file, or NULL. */
+struct elf_file *elf_file_mini_debug(const struct elf_file *file);
+
+/* This process's own vDSO, or NULL. */
+struct elf_file *elf_file_own_vdso(void);

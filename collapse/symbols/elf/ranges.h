@@ -1,0 +1,32 @@
+/* Address ranges that may overlap. Where they do, the one that was added last wins. */
+#pragma once
+
+#include "lib/base/alloc.h"
+#include "lib/base/index.h"
+
+struct range {
+    uint64_t start;
+    uint64_t end;
+    uint64_t reach; /* The largest end among this range and those that start before it. */
+    uint32_t value;
+    uint32_t order;
+};
+
+/* All zeros is an empty list. Add, sort once, then look up. */
+struct ranges {
+    VECTOR(struct range) list;
+};
+
+void ranges_deinit(struct ranges *ranges);
+void ranges_add(struct ranges *ranges, uint64_t start, uint64_t end, uint32_t value);
+void ranges_sort(struct ranges *ranges);
+
+/* Works out the reaches again, after ends were changed in a sorted list. */
+void ranges_update(struct ranges *ranges);
+
+/* The winner among the ranges that hold ADDRESS, or NULL. *LOSER is another of them, or NULL. */
+const struct range *ranges_find_latest(const struct ranges *ranges, uint64_t address,
+                                       const struct range **loser);
+
+/* Of the ranges that hold ADDRESS, the last in the sorted list, or NULL. */
+const struct range *ranges_find_nearest(const struct ranges *ranges, uint64_t address);

@@ -1,0 +1,88 @@
+#include "collapse/symbols/elf/symbol_table.h"
+
+#include <stdlib.h>
+
+#include "collapse/symbols/elf/demangle.h"
+
+/* How far a symbol reaches when nothing says where it ends. */
+enum { PAGE = 4096 };
+
+void symbol_table_deinit(struct symbol_table *table) {
+    ranges_deinit(&table->ranges);
+    free(table->entries.items);
+    arena_deinit(&table->text);
+    *table = (struct symbol_table){0};
+}
+
+void symbol_table_add(struct symbol_table *table, const char *name, uint64_t start, uint64_t size,
+                      enum binding binding) {
+    ranges_add(&table->ranges, start, start + size, (uint32_t)table->entries.count);
+    *VECTOR_PUSH(table->entries) = (struct symbol_entry){.name = name, .binding = binding};
+}
+
+void symbol_table_finish(struct symbol_table *table, uint64_t longest_guess) {
+    ranges_sort(&table->ranges);
+    struct range *list = table->ranges.list.items;
+    size_t count = table->ranges.list.count;
+    for (size_t i = 0; i < count && !table->latest_wins; i++) {
+        uint64_t gap = i + 1 < count ? list[i + 1].start - list[i].start : PAGE;
+        if (list[i].end == list[i].start)
+            list[i].end += gap <= longest_guess ? gap : PAGE;
+    }
+    ranges_update(&table->ranges);
+}
+
+/* A higher rank is a better name for the same code. */
+static int64_t rank_of(const struct symbol_entry *entry) {
+    struct buffer name = {0};
+    demangle(&name, span_of(entry->name));
+    int64_t underscores = (int64_t)strspn(buffer_string(&name), "_");
+    int64_t rank = ((int64_t)entry->binding << 48) - (underscores << 24) + (int64_t)name.size;
+    buffer_deinit(&name);
+    return rank;
+}
+
+static const struct symbol_entry *best_alias(const struct symbol_table *table,
+                                             const struct range *last, uint64_t address) {
+    const struct symbol_entry *best = &table->entries.items[last->value];
+    for (const struct range *alias = last;
+         alias-- > table->ranges.list.items && alias->start == last->start;) {
+        const struct symbol_entry *entry = &table->entries.items[alias->value];
+        bool same = entry->binding == best->binding && strcmp(entry->name, best->name) == 0;
+        if (alias->end > address && !same && rank_of(entry) >= rank_of(best))
+            best = entry;
+    }
+    return best;
+}
+
+static struct symbol find_latest(const struct symbol_table *table, uint64_t address) {
+    const struct range *other, *range = ranges_find_latest(&table->ranges, address, &other);
+    if (!range)
+        return (struct symbol){0};
+    const char *name = table->entries.items[range->value].name;
+    return (struct symbol){.name = name,
+                           .start = range->start,
+                           .is_reused =
+                               other && strcmp(table->entries.items[other->value].name, name) != 0};
+}
+
+struct symbol symbol_table_find(const struct symbol_table *table, uint64_t address) {
+    if (table->latest_wins)
+        return find_latest(table, address);
+    const struct range *range = ranges_find_nearest(&table->ranges, address);
+    return range ? (struct symbol){.name = best_alias(table, range, address)->name,
+                                   .start = range->start}
+                 : (struct symbol){0};
+}
+
+bool symbol_table_address_of(const struct symbol_table *table, const char *name,
+                             uint64_t *address) {
+    for (size_t i = 0; i < table->ranges.list.count; i++) {
+        const struct range *range = &table->ranges.list.items[i];
+        if (strcmp(table->entries.items[range->value].name, name) == 0) {
+            *address = range->start;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,41 @@
+/* Symbols by address. Sizes and aliases are settled as perf settles them, so names agree. */
+#pragma once
+
+#include "collapse/symbols/elf/ranges.h"
+#include "lib/base/arena.h"
+
+enum binding { BINDING_WEAK, BINDING_LOCAL, BINDING_GLOBAL };
+
+struct symbol_entry {
+    const char *name;
+    enum binding binding;
+};
+
+/* All zeros is an empty table. Add, finish once, then look up. */
+struct symbol_table {
+    struct ranges ranges;
+    VECTOR(struct symbol_entry) entries;
+    struct arena text; /* For names that nothing else holds. */
+    bool latest_wins;  /* As in a JIT map, where code replaces code. */
+};
+
+struct symbol {
+    const char *name;
+    uint64_t start;
+    bool is_reused; /* It replaced other code at this address. */
+};
+
+void symbol_table_deinit(struct symbol_table *table);
+
+/* NAME is borrowed. A symbol of size 0 reaches to the next one. */
+void symbol_table_add(struct symbol_table *table, const char *name, uint64_t start, uint64_t size,
+                      enum binding binding);
+
+/* LONGEST_GUESS bounds how far a symbol of size 0 reaches. */
+void symbol_table_finish(struct symbol_table *table, uint64_t longest_guess);
+
+/* The name is NULL if no symbol holds the address. */
+struct symbol symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+/* A linear search. */
+bool symbol_table_address_of(const struct symbol_table *table, const char *name, uint64_t *address);

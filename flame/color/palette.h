@@ -1,0 +1,49 @@
+/* The colours of frames and backgrounds. */
+#pragma once
+
+#include "lib/base/span.h"
+
+/* 0xRRGGBB */
+typedef uint32_t color_t;
+
+struct background {
+    color_t top;
+    color_t bottom;
+};
+
+/* A palette is named by its position. Returns NULL after the last. */
+const char *palette_name(size_t position);
+
+/* NAME must be a palette's. */
+int palette_find(const char *name);
+
+/* The same for a name in every graph, as long as SEED is 0. NAME may end in a tag. */
+color_t palette_color(int palette, struct span name, uint64_t seed);
+
+/* Whether the palette sets apart the frames above a `--`, which are a waker's. */
+bool palette_shows_wakers(int palette);
+color_t palette_waker_color(struct span name, uint64_t seed);
+
+/* The grey of the `-` and `--` frames, which is the same in every palette. */
+bool palette_separator_color(struct span name, color_t *color);
+
+/* From blue at -1 through white to red, or to orange, at 1. */
+color_t palette_change_color(double change, bool colorblind);
+
+struct legend_entry {
+    const char *label;
+    color_t color;
+};
+
+enum { MOST_LEGEND_ENTRIES = 6 };
+
+/* Says what each hue means, and returns the number of entries. */
+size_t palette_legend(int palette, struct legend_entry entries[MOST_LEGEND_ENTRIES]);
+
+struct background palette_background(int palette);
+
+/* Takes the name of a gradient, or #rrggbb. */
+bool palette_parse_background(const char *text, struct background *background);
+
+/* NULL after the last. */
+const char *palette_background_name(size_t position);

@@ -1,0 +1,81 @@
+#include "flame/model/label.h"
+
+#include "lib/base/utf8.h"
+#include "lib/profile/templates.h"
+
+/* Where the last KEPT parts of a qualified name start. Brackets and parentheses hold no separator.
+ */
+static size_t start_of_parts(struct span name, unsigned kept) {
+    bool dotted = !span_search(name, SPAN("::"));
+    long depth = 0;
+    for (size_t at = name.size; at-- > 1;) {
+        char c = name.data[at];
+        depth += (c == ')' || c == '}' || c == ']') - (c == '(' || c == '{' || c == '[');
+        if (depth > 0 || at + 1 == name.size)
+            continue;
+        char next = name.data[at + 1];
+        bool separates = dotted ? c == '.' && !is_digit(next)
+                                : c == ':' && name.data[at - 1] == ':' && next != ':';
+        bool is_operator = span_ends(span_head(name, at), SPAN("operator"));
+        if (((c == '/' || (c == ' ' && (!dotted || span_find(span_skip(name, at), '.')))) &&
+             !is_operator) ||
+            (separates && --kept == 0))
+            return at + 1;
+    }
+    return 0;
+}
+
+/* The suffixes that compilers give to the copies of a function, and symbol versions. */
+static struct span without_clone_suffix(struct span name) {
+    static const char *const suffixes[] = {".isra",  ".constprop", ".part.", ".cold",
+                                           ".llvm.", ".lto_priv",  "@@",     "@GLIBC"};
+    for (size_t i = 0; i < ARRAY_SIZE(suffixes) && span_find(name, '.'); i++) {
+        const char *start = span_search(name, span_of(suffixes[i]));
+        if (start && start > name.data)
+            name = span_between(name.data, start);
+    }
+    return name;
+}
+
+/* `JS:*scan /lib/scanner.js:12:3` and `scan (lib/scanner.py:12)` are a function and its place. */
+static bool add_with_place(struct buffer *out, struct span name, enum label_form form) {
+    struct span function = name, place = span_cut_last_word(&function);
+    function = span_trim_end(function);
+    bool in_parentheses = span_starts(place, SPAN("("));
+    bool has_line = span_find(place, ':') && !span_search(place, SPAN("::"));
+    if (!function.size || !(span_starts(place, SPAN("/")) || (has_line && span_find(place, '.'))))
+        return false;
+    buffer_add(out, function);
+    if (form == LABEL_SHORT) {
+        struct span file = span_basename(place);
+        buffer_printf(out, " %s%.*s", in_parentheses && file.size < place.size ? "(" : "",
+                      SPAN_ARGS(file));
+    }
+    return true;
+}
+
+void label_add_form(struct buffer *out, struct span name, enum label_form form) {
+    if (form == LABEL_FULL || span_starts(name, SPAN("[")) || span_search(name, SPAN(" ["))) {
+        buffer_add(out, name);
+        return;
+    }
+    if (add_with_place(out, name, form))
+        return;
+    size_t start = out->size;
+    templates_remove(out, without_clone_suffix(name));
+    struct span bare = span_skip(buffer_span(out), start);
+    size_t dropped = start_of_parts(bare, form == LABEL_SHORT ? 2 : 1);
+    memmove(out->data + start, bare.data + dropped, bare.size - dropped);
+    out->size -= dropped;
+}
+
+void label_fit(struct buffer *out, struct span name, size_t room) {
+    for (int form = 0; form < LABEL_FORMS; form++) {
+        out->size = 0;
+        label_add_form(out, name, (enum label_form)form);
+        if (utf8_length(buffer_span(out)) <= room)
+            return;
+    }
+    out->size = utf8_head(buffer_span(out), room > 2 ? room - 2 : room).size;
+    buffer_add_string(out, room > 2 ? ".." : "");
+}

@@ -1,0 +1,18 @@
+/* What to write in a frame that is too narrow for its name. */
+#pragma once
+
+#include "lib/base/buffer.h"
+
+enum label_form {
+    LABEL_FULL,
+    LABEL_SHORT,    /* The function and its class, without template arguments or folders. */
+    LABEL_SHORTEST, /* The function alone. */
+    LABEL_FORMS,
+};
+
+/* Appends a form of NAME, which has no tag. */
+void label_add_form(struct buffer *out, struct span name, enum label_form form);
+
+/* Replaces OUT's contents with the longest form that has at most ROOM characters, cut if need be.
+ */
+void label_fit(struct buffer *out, struct span name, size_t room);

@@ -1,0 +1,64 @@
+#include "flame/model/layout.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "flame/model/placement.h"
+
+enum {
+    DEFAULT_WIDTH = 1200,
+    /* A browser builds every written frame before the viewer starts; see the viewer row of `make
+       bench`. */
+    USUAL_FRAMES = 4000,
+};
+
+static int compare_widths(const void *left, const void *right) {
+    weight_t a = ((const struct place *)left)->width, b = ((const struct place *)right)->width;
+    return (a < b) - (a > b);
+}
+
+/* Raises LEAST until about USUAL_FRAMES are left, but never past a pixel. */
+static weight_t thin_out(const struct layout *layout, const struct graph *graph, weight_t least) {
+    place_list places = placement_create(&graph->tree, graph->width, false, least);
+    weight_t pixel = graph->whole / (weight_t)(layout->width - 2 * LAYOUT_MARGIN);
+    qsort(VECTOR_RESERVE(places, 0), places.count, sizeof *places.items, compare_widths);
+    size_t at = 0;
+    for (size_t frames = 0; at < places.count; at++)
+        if ((frames += places.items[at].branch->to - places.items[at].branch->from) >= USUAL_FRAMES)
+            break;
+    if (at < places.count)
+        least = MAX(least, MIN(places.items[at].width, pixel));
+    free(places.items);
+    return least;
+}
+
+static weight_t least_weight(const struct layout *layout, const struct graph *graph) {
+    const struct flame_settings *settings = graph->settings;
+    long double span = settings->min_width_is_percent ? 100 : layout->width - 2 * LAYOUT_MARGIN;
+    /* A frame of exactly the limit is drawn, although the limit's binary form may be just above. */
+    long double share = MIN(settings->min_width / span, 2) * (1 - 1e-12L);
+    return MAX((weight_t)ceill(share * (long double)graph->whole), 1);
+}
+
+void layout_init(struct layout *layout, const struct flame_settings *settings,
+                 const struct graph *graph) {
+    *layout = (struct layout){
+        .width = settings->width ? settings->width : DEFAULT_WIDTH,
+        .top = settings->font_size * (settings->subtitle ? 5 : 3),
+        .bottom = settings->font_size * 2 + LAYOUT_MARGIN,
+        .row = settings->frame_height,
+        .inverted = settings->inverted,
+    };
+    if (graph) {
+        layout->least = least_weight(layout, graph);
+        if (!settings->min_width_text)
+            layout->least = thin_out(layout, graph, layout->least);
+        layout->depth = graph_depth(graph, layout->least);
+    }
+    layout->height = ceil(layout->top + (layout->depth + 1) * layout->row + layout->bottom);
+}
+
+double layout_y(const struct layout *layout, uint32_t depth) {
+    return layout->inverted ? layout->top + depth * layout->row
+                            : layout->top + (layout->depth - depth) * layout->row + 1;
+}

@@ -1,0 +1,80 @@
+#include "flame/svg/detail.h"
+
+#include <stdlib.h>
+
+#include "lib/base/id_map.h"
+#include "lib/base/sort.h"
+
+struct tie {
+    uint64_t rank;
+    uint64_t frames;
+};
+
+/* Lower is wider. A frame that vanished is as wide as it was. */
+static uint64_t rank_of(const struct graph *graph, const struct branch *branch) {
+    weight_t before = graph->differential ? tree_weight(&graph->tree, branch, BEFORE) : 0;
+    /* The bits of a positive float sort as it does. */
+    float width = (float)MAX(tree_weight(&graph->tree, branch, AFTER), before);
+    uint32_t bits;
+    memcpy(&bits, &width, sizeof bits);
+    return ~bits;
+}
+
+/* Returns the rank at which the budget runs out, and leaves in it what remains for that rank. */
+static uint64_t find_last_rank(const struct graph *graph, const uint64_t *ranks, uint64_t *budget) {
+    struct id_map known = {0};
+    VECTOR(struct tie) ties = {0};
+    for (size_t i = 0; i < graph->tree.branches.count; i++) {
+        struct tie *tie = ID_MAP_ITEM(&known, ties, ranks[i]);
+        tie->rank = ranks[i];
+        tie->frames += graph->tree.branches.items[i].to - graph->tree.branches.items[i].from;
+    }
+    sort_by_key(ties.items, ties.count, sizeof *ties.items);
+    size_t at = 0;
+    while (at < ties.count && ties.items[at].frames <= *budget)
+        *budget -= ties.items[at++].frames;
+    uint64_t rank = at < ties.count ? ties.items[at].rank : UINT64_MAX;
+    free(ties.items);
+    id_map_deinit(&known);
+    return rank;
+}
+
+/* The same for the depth, among the frames of that rank. */
+static uint32_t find_last_depth(const struct graph *graph, const uint64_t *ranks, uint64_t rank,
+                                uint64_t *budget) {
+    int64_t *changes = xcalloc(MAX_FRAMES + 1, sizeof *changes), across = 0;
+    for (size_t i = 0; i < graph->tree.branches.count; i++) {
+        changes[graph->tree.branches.items[i].from] += ranks[i] == rank;
+        changes[graph->tree.branches.items[i].to] -= ranks[i] == rank;
+    }
+    uint32_t depth = 0;
+    for (; depth < MAX_FRAMES && (uint64_t)(across += changes[depth]) <= *budget; depth++)
+        *budget -= (uint64_t)across;
+    free(changes);
+    return depth;
+}
+
+uint32_t *detail_choose(const struct graph *graph, uint64_t *left_out) {
+    size_t count = graph->tree.branches.count;
+    uint64_t *ranks = xcalloc(count, sizeof *ranks), budget = graph->settings->detail;
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = rank_of(graph, &graph->tree.branches.items[i]);
+    uint64_t last_rank = find_last_rank(graph, ranks, &budget);
+    uint32_t last_depth =
+        last_rank == UINT64_MAX ? 0 : find_last_depth(graph, ranks, last_rank, &budget);
+    uint32_t *lengths = xcalloc(count, sizeof *lengths);
+    *left_out = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct branch *branch = &graph->tree.branches.items[i];
+        uint32_t end = ranks[i] < last_rank ? branch->to : branch->from;
+        if (ranks[i] == last_rank && branch->from <= last_depth) {
+            bool one_more = branch->to > last_depth && budget;
+            budget -= one_more;
+            end = MIN(branch->to, last_depth + one_more);
+        }
+        lengths[i] = end - branch->from;
+        *left_out += branch->to - end;
+    }
+    free(ranks);
+    return lengths;
+}

@@ -1,0 +1,114 @@
+#include "flame/svg/svg_frames.h"
+
+#include "flame/model/label.h"
+#include "flame/svg/xml.h"
+#include "lib/profile/tag.h"
+
+enum { LABEL_INDENT = 3, SHORTEST_LABEL = 3 };
+
+struct painter {
+    struct buffer *out;
+    struct graph *graph;
+    const struct layout *layout;
+    struct buffer label;
+};
+
+/* Appends ` name="12.34"`. */
+static void add_pixels(struct buffer *out, struct span name, double value) {
+    buffer_add_char(out, ' ');
+    buffer_add(out, name);
+    buffer_add(out, SPAN("=\""));
+    weight_format(out, (weight_t)(uint64_t)(value * 100 + 0.5) * (WEIGHT_ONE / 100));
+    buffer_add_char(out, '"');
+}
+
+static void add_title(struct buffer *out, const struct graph *graph, const struct box *box) {
+    xml_add_text(out, box->depth ? tag_strip(box->name) : SPAN("all"));
+    buffer_add(out, SPAN(" ("));
+    graph_add_count(out, graph, box->depth ? box->total[AFTER] : graph->whole_after);
+    buffer_add_char(out, ' ');
+    xml_add_text(out, span_of(graph->count_name));
+    if (!box->depth) {
+        buffer_add(out, SPAN(", 100%)"));
+        return;
+    }
+    buffer_printf(out, ", %.2f%%", weight_percent(box->total[AFTER], graph->whole_after));
+    if (graph->differential) {
+        double change = graph_change(graph, box->self);
+        buffer_printf(out, "; %s%.2f%%", change > 0 ? "+" : "",
+                      graph->whole_after ? 100 * change / weight_to_double(graph->whole_after) : 0);
+    }
+    buffer_add_char(out, ')');
+}
+
+static void add_rgb(struct buffer *out, color_t color) {
+    buffer_add(out, SPAN("rgb("));
+    for (int shift = 16; shift >= 0; shift -= 8) {
+        buffer_add_number(out, color >> shift & 0xFF);
+        buffer_add_char(out, shift ? ',' : ')');
+    }
+}
+
+static void add_fill(struct buffer *out, struct graph *graph, const struct box *box) {
+    color_t grey;
+    if (graph->settings->consistent_palette && !graph->differential &&
+        !palette_separator_color(box->name, &grey))
+        xml_add_text(out,
+                     palette_map_color(&graph->palette_map, box->name, graph_color(graph, box)));
+    else
+        add_rgb(out, graph_color(graph, box));
+}
+
+static void add_label(struct painter *painter, const struct box *box, double x, double width) {
+    const struct flame_settings *settings = painter->graph->settings;
+    double room = (width - LABEL_INDENT) / (settings->font_size * settings->font_width);
+    if (room < SHORTEST_LABEL)
+        return;
+    struct buffer *out = painter->out;
+    struct span name = box->depth ? tag_strip(box->name) : SPAN("all");
+    buffer_add(out, SPAN("<text"));
+    add_pixels(out, SPAN("x"), x + LABEL_INDENT);
+    add_pixels(out, SPAN("y"),
+               layout_y(painter->layout, box->depth) + (painter->layout->row - 1) / 2 +
+                   settings->font_size / 3);
+    buffer_add_char(out, '>');
+    label_fit(&painter->label, name, (size_t)room);
+    xml_add_text(out, buffer_span(&painter->label));
+    buffer_add(out, SPAN("</text>"));
+}
+
+static void add_box(const struct box *box, void *context) {
+    struct painter *painter = context;
+    struct buffer *out = painter->out;
+    const struct frame_markup *markup = nameattr_find(&painter->graph->nameattr, box->name);
+    bool is_link = markup && markup->is_link;
+    buffer_add(out, is_link ? SPAN("<a") : SPAN("<g"));
+    if (markup)
+        buffer_add(out, markup->attributes);
+    buffer_add(out, SPAN("><title>"));
+    if (markup && markup->title.size)
+        buffer_add(out, markup->title);
+    else
+        add_title(out, painter->graph, box);
+
+    double scale = (painter->layout->width - 2 * LAYOUT_MARGIN) / (double)painter->graph->whole;
+    double x = LAYOUT_MARGIN + (double)box->offset * scale, width = (double)box->width * scale;
+    buffer_add(out, SPAN("</title><rect"));
+    add_pixels(out, SPAN("x"), x);
+    add_pixels(out, SPAN("y"), layout_y(painter->layout, box->depth));
+    add_pixels(out, SPAN("width"), width);
+    add_pixels(out, SPAN("height"), MAX(painter->layout->row - 1, 1));
+    buffer_add(out, SPAN(" fill=\""));
+    add_fill(out, painter->graph, box);
+    buffer_add(out, SPAN("\"/>"));
+    add_label(painter, box, x, width);
+    buffer_add(out, is_link ? SPAN("</a>\n") : SPAN("</g>\n"));
+}
+
+void svg_add_frames(struct buffer *out, struct graph *graph, const struct layout *layout) {
+    buffer_add_string(out, "<g id=\"frames\">\n");
+    struct painter painter = {.out = out, .graph = graph, .layout = layout};
+    graph_walk(graph, layout->least, add_box, &painter);
+    buffer_deinit(&painter.label);
+    buffer_add_string(out, "</g>\n");
+}

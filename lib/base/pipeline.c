@@ -1,0 +1,179 @@
+#include "lib/base/pipeline.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/*
+ * A turn usually comes within microseconds, and waking a sleeping thread takes longer than that on
+ * a virtual machine. The words-fp row of `make bench` is the one that shows it.
+ */
+enum { YIELDS_BEFORE_SLEEP = 200 };
+
+/* Lets threads through one at a time, in the order of their tickets. */
+struct turnstile {
+    atomic_uint_fast64_t serving;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+};
+
+struct pipeline {
+    const struct pipeline_steps *steps;
+    void *job;
+    atomic_uint_fast64_t tickets;
+    atomic_uint_fast64_t finished;
+    atomic_bool ended;
+
+    struct turnstile taking; /* Guards the two members below. */
+    VECTOR(pthread_t) threads;
+    unsigned most_threads;
+
+    struct turnstile processing;
+
+    struct turnstile committing; /* Guards the error. */
+    struct error *error;
+};
+
+static void turnstile_enter(struct turnstile *turnstile, uint64_t ticket) {
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
+        if (atomic_load(&turnstile->serving) == ticket)
+            return;
+        sched_yield();
+    }
+    pthread_mutex_lock(&turnstile->lock);
+    while (atomic_load(&turnstile->serving) != ticket)
+        pthread_cond_wait(&turnstile->changed, &turnstile->lock);
+    pthread_mutex_unlock(&turnstile->lock);
+}
+
+static void turnstile_leave(struct turnstile *turnstile) {
+    pthread_mutex_lock(&turnstile->lock);
+    atomic_fetch_add(&turnstile->serving, 1);
+    pthread_cond_broadcast(&turnstile->changed);
+    pthread_mutex_unlock(&turnstile->lock);
+}
+
+static void *run_worker(void *context);
+
+/* Threads start only while nobody is waiting for work, so small or slow input needs few. */
+static void add_thread_if_useful(struct pipeline *pipeline, uint64_t ticket) {
+    bool nobody_waits = atomic_load(&pipeline->tickets) == ticket + 1;
+    pthread_t thread;
+    if (nobody_waits && pipeline->threads.count < pipeline->most_threads &&
+        pthread_create(&thread, NULL, run_worker, pipeline) == 0)
+        *VECTOR_PUSH(pipeline->threads) = thread;
+}
+
+static bool take(struct pipeline *pipeline, void *worker, uint64_t ticket) {
+    turnstile_enter(&pipeline->taking, ticket);
+    bool taken = !atomic_load(&pipeline->ended);
+    if (taken && pipeline->steps->take(worker))
+        add_thread_if_useful(pipeline, ticket);
+    else
+        atomic_store(&pipeline->ended, true);
+    turnstile_leave(&pipeline->taking);
+    return taken;
+}
+
+static void process(struct pipeline *pipeline, void *worker, uint64_t ticket) {
+    if (pipeline->steps->in_turn)
+        turnstile_enter(&pipeline->processing, ticket);
+    pipeline->steps->process(worker);
+    if (pipeline->steps->in_turn)
+        turnstile_leave(&pipeline->processing);
+}
+
+static void commit(struct pipeline *pipeline, void *worker, uint64_t ticket) {
+    turnstile_enter(&pipeline->committing, ticket);
+    if (!pipeline->error)
+        pipeline->error = pipeline->steps->commit(worker);
+    if (pipeline->error)
+        atomic_store(&pipeline->ended, true);
+    turnstile_leave(&pipeline->committing);
+}
+
+static void *run_worker(void *context) {
+    struct pipeline *pipeline = context;
+    void **worker = xcalloc(1, pipeline->steps->worker_size);
+    *worker = pipeline->job;
+    if (pipeline->steps->init_worker)
+        pipeline->steps->init_worker(worker);
+    for (;;) {
+        uint64_t ticket = atomic_fetch_add(&pipeline->tickets, 1);
+        if (!take(pipeline, worker, ticket))
+            break;
+        process(pipeline, worker, ticket);
+        commit(pipeline, worker,
+               pipeline->steps->any_order ? atomic_fetch_add(&pipeline->finished, 1) : ticket);
+    }
+    if (pipeline->steps->deinit_worker)
+        pipeline->steps->deinit_worker(worker);
+    free(worker);
+    return NULL;
+}
+
+static unsigned available_cpus(void) {
+    cpu_set_t cpus;
+    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (unsigned)CPU_COUNT(&cpus) : 8;
+}
+
+struct error *pipeline_run(const struct pipeline_steps *steps, void *job, unsigned workers) {
+    struct pipeline pipeline = {
+        .steps = steps,
+        .job = job,
+        .most_threads = (workers ? workers : available_cpus()) - 1,
+        .taking = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
+        .processing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
+        .committing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
+    };
+    /* This thread has seen the end when it returns, so no other can start after that. */
+    run_worker(&pipeline);
+    for (size_t i = 0; i < pipeline.threads.count; i++)
+        pthread_join(pipeline.threads.items[i], NULL);
+    free(pipeline.threads.items);
+    return pipeline.error;
+}
+
+struct loop {
+    struct slicer slicer;
+    void (*work)(void *context, size_t first, size_t end);
+    void *context;
+};
+
+struct loop_worker {
+    struct loop *loop;
+    struct slice slice;
+};
+
+static bool take_slice(void *context) {
+    struct loop_worker *worker = context;
+    return slicer_next(&worker->loop->slicer, &worker->slice);
+}
+
+static void process_slice(void *context) {
+    const struct loop_worker *worker = context;
+    worker->loop->work(worker->loop->context, worker->slice.first, worker->slice.end);
+}
+
+static struct error *commit_nothing(void *context) {
+    (void)context;
+    return NULL;
+}
+
+void pipeline_for(size_t count, size_t piece, void (*work)(void *context, size_t first, size_t end),
+                  void *context, unsigned workers) {
+    static const struct pipeline_steps steps = {.worker_size = sizeof(struct loop_worker),
+                                                .init_worker = NULL,
+                                                .deinit_worker = NULL,
+                                                .take = take_slice,
+                                                .process = process_slice,
+                                                .commit = commit_nothing,
+                                                .any_order = true};
+    error_destroy(pipeline_run(&steps,
+                               &(struct loop){.slicer = {.count = count, .piece = piece},
+                                              .work = work,
+                                              .context = context},
+                               workers));
+}

@@ -1,0 +1,24 @@
+/* Names are arbitrary bytes. These helpers make them safe to show. */
+#pragma once
+
+#include "lib/base/buffer.h"
+
+enum { UTF8_REPLACEMENT = 0xFFFD };
+
+/* Removes one character from TEXT, which is not empty. An invalid byte is UTF8_REPLACEMENT. */
+uint32_t utf8_next(struct span *text);
+
+void utf8_add(struct buffer *out, uint32_t character);
+
+static inline bool utf8_is_control(uint32_t character) {
+    return character < 0x20 || (character >= 0x7F && character < 0xA0);
+}
+
+/* The number of characters. */
+size_t utf8_length(struct span text);
+
+/* The first COUNT characters. */
+struct span utf8_head(struct span text, size_t count);
+
+/* Appends TEXT with invalid bytes and control characters replaced, so it drives no terminal. */
+void utf8_add_printable(struct buffer *out, struct span text);

@@ -1,0 +1,64 @@
+/* Command lines. One table for each program drives the parsing, --help and the completions. */
+#pragma once
+
+#include "lib/base/buffer.h"
+#include "lib/base/error.h"
+
+#define FLAMEKIT_VERSION "0.1.0"
+
+typedef VECTOR(const char *) string_list;
+
+/* What an option stores, at its offset in the program's settings. */
+enum option_type {
+    OPTION_FLAG,   /* bool */
+    OPTION_TEXT,   /* const char * */
+    OPTION_TEXTS,  /* string_list, one item each time the option is given */
+    OPTION_COUNT,  /* unsigned, at least 1 */
+    OPTION_NUMBER, /* double, above 0 */
+    OPTION_CHOICE, /* int, the position among the choices */
+};
+
+struct option_spec {
+    const char *name;
+    enum option_type type;
+    size_t offset;
+    const char *value; /* The value's name in --help. */
+    const char *help;
+    char letter;
+    /* A flag of the Perl tool, which also parses in any case and by any unique prefix. */
+    bool perl;
+    /* Returns the choice at a position, and NULL after the last. For a text they are suggestions.
+     */
+    const char *(*choice)(size_t position);
+    /* For --help to fit a screen, an option may share its line with the joined ones that follow. */
+    const char *shared_help;
+    bool joined;
+};
+
+struct command {
+    const char *name;
+    const char *usage; /* What follows the name in the usage line. */
+    const char *summary;
+    const struct option_spec *options;
+    size_t option_count;
+    /* The operands are a command to run. They end the options, and a failure is exit 125. */
+    bool runs_command;
+};
+
+/* What every program takes besides its own options. */
+struct arguments {
+    string_list files;
+    const char *output;
+    bool quiet;
+    bool strict;
+    bool help;
+    bool version;
+    bool list_options;
+};
+
+/* Strings are borrowed from ARGV. Free the list of files and any OPTION_TEXTS, even on failure. */
+MUST_CHECK struct error *options_parse(const struct command *command, int argc, char **argv,
+                                       void *settings, struct arguments *arguments);
+
+/* A command's own options and then those of every program. NULL after the last. */
+const struct option_spec *options_at(const struct command *command, size_t position);

@@ -1,0 +1,60 @@
+#include "lib/cli/program.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/cli/help.h"
+
+/* What env and timeout use, to stand apart from the status of the command. */
+enum { STATUS_OWN_FAILURE = 125 };
+
+static struct error *describe(const struct command *command, const struct arguments *arguments) {
+    struct output output;
+    TRY(output_open(&output, NULL));
+    if (arguments->help)
+        help_add_summary(command, &output.buffer);
+    else if (arguments->list_options)
+        help_add_table(command, &output.buffer);
+    else
+        buffer_printf(&output.buffer, "%s (flamekit) %s\n", command->name, FLAMEKIT_VERSION);
+    return output_close(&output, NULL);
+}
+
+/* A file that took the place of a closed stream would get what was meant for that. */
+static void hold_closed_streams(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+int program_main(const struct command *command, int argc, char **argv, void *settings,
+                 program_body *body) {
+    struct program program = {0};
+    struct arguments arguments;
+    hold_closed_streams();
+    messages_init(&program.messages, command->name, stderr);
+    struct error *error = options_parse(command, argc, argv, settings, &arguments);
+    program.files = arguments.files;
+    program.messages.quiet = arguments.quiet;
+    program.messages.strict = arguments.strict;
+    if (!error && (arguments.help || arguments.version || arguments.list_options))
+        error = describe(command, &arguments);
+    else if (!error && !(error = output_open(&program.output, arguments.output)))
+        error = output_close(&program.output, body(&program, settings));
+    free(program.files.items);
+    int status = messages_finish(&program.messages, error);
+    if (!status)
+        return program.status;
+    return command->runs_command ? STATUS_OWN_FAILURE : status;
+}
+
+struct error *program_default_input(struct program *program) {
+    if (program->files.count)
+        return NULL;
+    if (isatty(STDIN_FILENO))
+        return error_create("no input; name a file or pipe one in, or see %s --help",
+                            program->messages.program);
+    *VECTOR_PUSH(program->files) = "-";
+    return NULL;
+}

@@ -1,0 +1,22 @@
+/* The frame of every filter's main: options, --help, the output file, messages, the exit status. */
+#pragma once
+
+#include "lib/cli/options.h"
+#include "lib/io/messages.h"
+#include "lib/io/output.h"
+
+struct program {
+    string_list files;
+    struct messages messages;
+    struct output output;
+    int status; /* The exit status of a run with no error. */
+};
+
+typedef struct error *program_body(struct program *program, void *settings);
+
+/* Parses ARGV into SETTINGS, which holds the defaults, runs BODY and returns the exit status. */
+int program_main(const struct command *command, int argc, char **argv, void *settings,
+                 program_body *body);
+
+/* Adds standard input to an empty list of files. Fails if it is a terminal, which would hang. */
+MUST_CHECK struct error *program_default_input(struct program *program);

@@ -1,0 +1,234 @@
+#include "lib/folded/folded_read.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/base/pipeline.h"
+#include "lib/folded/folded_batch.h"
+#include "lib/folded/folded_line.h"
+
+/* The reading of one input. */
+struct job {
+    struct folded_reader *reader;
+    struct chunker chunker;
+    uint64_t lines;
+    uint64_t data_lines;
+    uint64_t rounded;
+    uint64_t heading_line;
+    struct damage bad;
+    struct damage unpaired;
+    struct spreadsheet_signs signs;
+    weight_t total;
+    id_list frames; /* The stack that is being committed. */
+};
+
+struct worker {
+    struct job *job;
+    struct chunk chunk;
+    struct folded_batch batch;
+    struct name_map map;
+};
+
+static void deinit_worker(void *context) {
+    struct worker *worker = context;
+    buffer_deinit(&worker->chunk.text);
+    folded_batch_deinit(&worker->batch);
+    name_map_deinit(&worker->map);
+}
+
+static bool take(void *context) {
+    struct worker *worker = context;
+    return chunker_next(&worker->job->chunker, &worker->chunk);
+}
+
+static void process(void *context) {
+    struct worker *worker = context;
+    folded_batch_parse(&worker->batch, buffer_span(&worker->chunk.text));
+}
+
+/* A first number may turn out to be part of a name, so its overflow is not an error yet. */
+static weight_t first_count(struct folded_reader *reader, const struct folded_entry *entry) {
+    if (reader->diff != DIFF_DETECT && reader->diff != DIFF_ALWAYS)
+        return 0;
+    reader->first_overflowed |= entry->first_count > WEIGHT_MAX - reader->first_total;
+    if (reader->first_overflowed)
+        return 0;
+    reader->first_total += entry->first_count;
+    return entry->first_count;
+}
+
+/* It would double the profile. */
+static bool is_total_row(const struct job *job, const struct folded_entry *entry) {
+    if (entry->depth != 1 || entry->count != job->total || !job->total)
+        return false;
+    struct span name = names_get(&job->reader->profile->names, job->frames.items[0]);
+    folded_cut_count(&name, &(weight_t){0});
+    return spreadsheet_is_total(name);
+}
+
+static struct error *add_stack(struct job *job, const struct folded_entry *entry) {
+    struct folded_reader *reader = job->reader;
+    if (entry->depth > MAX_FRAMES)
+        return profile_depth_error();
+    if (is_total_row(job, entry)) {
+        damage_add(&job->bad, job->lines + entry->line, "a row that totals the others");
+        return NULL;
+    }
+    job->total += entry->count;
+    uint32_t dropped = reader->drop_root && entry->depth;
+    struct stack stack = {.frames = job->frames.items + dropped,
+                          .depth = entry->depth - dropped,
+                          .group = 0,
+                          .weights = {0}};
+    stack.weights[BEFORE] = first_count(reader, entry);
+    stack.weights[reader->column] = entry->count;
+    return profile_add(reader->profile, &stack, 0);
+}
+
+static struct error *add_stacks(struct worker *worker) {
+    struct job *job = worker->job;
+    const struct folded_batch *batch = &worker->batch;
+    const uint32_t *ids =
+        name_map_update(&worker->map, &batch->names, &job->reader->profile->names);
+    const uint32_t *next = batch->frames.items;
+    for (size_t i = 0; i < batch->entries.count; i++) {
+        const struct folded_entry *entry = &batch->entries.items[i];
+        uint32_t *frames = VECTOR_RESERVE(job->frames, entry->depth);
+        for (uint32_t at = entry->shared; at < entry->depth; at++)
+            frames[at] = ids[*next++];
+        TRY(error_at_line(add_stack(job, entry), job->lines + entry->line));
+    }
+    return NULL;
+}
+
+static struct error *commit(void *context) {
+    struct worker *worker = context;
+    struct job *job = worker->job;
+    const struct folded_batch *batch = &worker->batch;
+    for (size_t i = 0; i < batch->headers.count; i++)
+        TRY(header_add_line(job->reader->header, batch->headers.items[i]));
+    TRY(add_stacks(worker));
+
+    if (batch->heading_line && (job->heading_line || job->data_lines || job->bad.count))
+        damage_add(&job->bad, job->lines + batch->heading_line, "no count at the end of the line");
+    else if (batch->heading_line)
+        job->heading_line = job->lines + batch->heading_line;
+    damage_merge(&job->bad, &batch->bad, job->lines);
+    damage_merge(&job->unpaired, &batch->unpaired, job->lines);
+    spreadsheet_merge(&job->signs, &batch->signs, job->lines);
+    job->lines += batch->lines;
+    if (worker->chunk.text.size)
+        job->reader->lacks_last_newline = span_last(buffer_span(&worker->chunk.text)) != '\n';
+    job->data_lines += batch->entries.count;
+    job->rounded += batch->rounded;
+    return chunk_check(&worker->chunk, job->lines);
+}
+
+static bool is_differential(uint64_t data_lines, uint64_t unpaired) {
+    return data_lines && unpaired <= data_lines / 10;
+}
+
+static struct error *conclude(struct job *job, const struct input *input) {
+    struct folded_reader *reader = job->reader;
+    /* With nothing below it, a row of words is not a heading. */
+    if (job->heading_line && !job->data_lines)
+        damage_add(&job->bad, job->heading_line, "no count at the end of the line");
+    if (job->bad.count > job->data_lines)
+        return error_create("not folded text: %" PRIu64 " of %" PRIu64
+                            " lines are bad (line %" PRIu64
+                            ": %s). Likely it is perf script text that was not folded, or that the "
+                            "system's fold wrapped; use `... | stackfold | %s`",
+                            job->bad.count, job->bad.count + job->data_lines, job->bad.first,
+                            job->bad.cause, input->messages->program);
+    if (reader->diff == DIFF_REFUSE && is_differential(job->data_lines, job->unpaired.count))
+        return error_create("this is a differential, with two counts a line, which only flame "
+                            "takes; if its frames just end in numbers, add --no-diff");
+    damage_report_lines(&job->bad, input->messages, input->name);
+    spreadsheet_report(&job->signs, input->messages, input->name);
+    if (job->rounded)
+        messages_note(input->messages, "%s: rounded %" PRIu64 " count%s to six decimals",
+                      input->name, job->rounded, plural(job->rounded));
+    if (job->unpaired.count && !reader->unpaired.count) {
+        reader->unpaired_input = input->name;
+        reader->unpaired = job->unpaired;
+    } else {
+        reader->unpaired.count += job->unpaired.count;
+    }
+    reader->data_lines += job->data_lines;
+    return NULL;
+}
+
+struct error *folded_read(struct folded_reader *reader, struct input *input) {
+    static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
+                                                .init_worker = NULL,
+                                                .deinit_worker = deinit_worker,
+                                                .take = take,
+                                                .process = process,
+                                                .commit = commit};
+    struct job job = {
+        .reader = reader,
+        .chunker = {.input = input, .chunk_size = reader->parallelism.chunk_size},
+    };
+    struct error *error = pipeline_run(&steps, &job, reader->parallelism.workers);
+    chunker_deinit(&job.chunker);
+    free(job.frames.items);
+    return error ? error : conclude(&job, input);
+}
+
+/* Each line was read as plain, so the first count of a differential is still in the leaf's name. */
+static bool remove_first_count(struct stack *stack, void *context) {
+    struct names *names = context;
+    uint32_t *leaf = &stack->frames[stack->depth - 1];
+    struct span name = names_get(names, *leaf);
+    weight_t ignored;
+    if (!folded_cut_count(&name, &ignored))
+        return false;
+    if (name.size)
+        *leaf = names_intern(names, name);
+    else
+        stack->depth--;
+    return true;
+}
+
+struct error *folded_finish(struct folded_reader *reader, struct messages *messages,
+                            bool *differential) {
+    *differential = reader->diff == DIFF_ALWAYS ||
+                    (reader->diff == DIFF_DETECT &&
+                     is_differential(reader->data_lines, reader->unpaired.count));
+    if (!*differential)
+        return NULL;
+    if (reader->first_overflowed)
+        return weight_add(&reader->first_total, WEIGHT_MAX + 1);
+    if (reader->unpaired.count > reader->data_lines / 2)
+        return error_create("%s: not a differential: most lines have one count; leave out --diff",
+                            reader->unpaired_input);
+    damage_report_lines(&reader->unpaired, messages, reader->unpaired_input);
+    profile_edit(reader->profile, remove_first_count, &reader->profile->names);
+    return NULL;
+}
+
+bool folded_recognise(struct span start, bool whole, struct damage *why_not) {
+    size_t size = start.size, data = 0;
+    struct damage bad = {0};
+    struct buffer scratch = {0};
+    bool heading = false, cut_stack = false;
+    for (uint64_t number = 1; start.size; number++) {
+        bool complete = whole || span_find(start, '\n');
+        struct span text = span_cut(&start, '\n');
+        struct folded_line line = {.cause = "a count with no stack"};
+        enum folded_kind kind =
+            complete ? folded_line_parse(text, &line, &scratch) : FOLDED_NOTHING;
+        cut_stack = !complete && text.size >= size / 2 && !span_find(text, '\0');
+        /* Tools that print a frame to a line indent their counts. */
+        kind = kind == FOLDED_DATA && !line.text.size ? FOLDED_BAD : kind;
+        if (kind == FOLDED_BAD || (kind == FOLDED_HEADING && (heading || data + bad.count)))
+            damage_add(&bad, number, line.cause);
+        heading |= kind == FOLDED_HEADING;
+        data += kind == FOLDED_DATA;
+    }
+    buffer_deinit(&scratch);
+    if (why_not)
+        *why_not = bad;
+    /* An input may be empty, and one line may be longer than all that was looked at. */
+    return data ? data >= bad.count : !bad.count && (whole ? !heading : cut_stack);
+}

@@ -1,0 +1,40 @@
+/* Reads folded text into a profile. */
+#pragma once
+
+#include "lib/folded/header.h"
+#include "lib/io/chunks.h"
+#include "lib/profile/profile.h"
+
+enum diff_policy {
+    DIFF_REFUSE, /* Differential input is an error. */
+    DIFF_DETECT,
+    DIFF_ALWAYS,
+    DIFF_NEVER, /* A number before the count belongs to the frame's name. */
+};
+
+/* Set the first group of members, zero the rest, read each input, then call folded_finish. */
+struct folded_reader {
+    struct profile *profile;
+    struct header *header; /* Receives the sum of the header lines. */
+    enum diff_policy diff;
+    enum column column; /* Where the counts of plain input go. */
+    bool drop_root;
+    struct parallelism parallelism;
+
+    uint64_t data_lines;
+    bool lacks_last_newline;
+    struct damage unpaired;
+    const char *unpaired_input;
+    weight_t first_total;
+    bool first_overflowed;
+};
+
+MUST_CHECK struct error *folded_read(struct folded_reader *reader, struct input *input);
+
+/* Settles whether all that was read is a differential. Needed after DIFF_DETECT or DIFF_ALWAYS. */
+MUST_CHECK struct error *folded_finish(struct folded_reader *reader, struct messages *messages,
+                                       bool *differential);
+
+/* Whether START, the first bytes of an input or all of them, is mostly folded text. WHY_NOT, unless
+ * it is NULL, gets the bad lines. */
+bool folded_recognise(struct span start, bool whole, struct damage *why_not);

@@ -1,0 +1,119 @@
+#include "lib/folded/folded_write.h"
+
+#include <stdlib.h>
+
+#include "lib/base/pipeline.h"
+#include "lib/base/utf8.h"
+#include "lib/profile/stack_order.h"
+
+/* At usual name lengths this is about one block of output. */
+enum { FRAMES_A_PIECE = 6 << 10 };
+
+/* Where the line that was written last starts, and how far from there each frame and its `;` end.
+ */
+struct line {
+    size_t start;
+    VECTOR(size_t) ends;
+};
+
+/* Appends a stack, which has SHARED frames at its root in common with that line. */
+static void add_stack(struct buffer *out, struct line *line, const struct span *names,
+                      const struct stack *stack, uint32_t shared) {
+    const uint32_t *frames = stack->frames, depth = stack->depth;
+    size_t *ends = VECTOR_RESERVE(line->ends, depth), known = shared ? ends[shared - 1] : 0;
+    /* Sizes first, so that the names are on their way from memory before they are copied. */
+    for (size_t at = shared, size = known; at < depth; at++) {
+        __builtin_prefetch(names[frames[at]].data);
+        ends[at] = size += names[frames[at]].size + 1;
+    }
+    char *text = buffer_reserve(out, ends[depth - 1]);
+    memcpy(text, out->data + line->start, known);
+    line->start = out->size;
+    out->size += ends[depth - 1];
+    /* It was a blank, if that line's stack ended there. */
+    if (known)
+        text[known - 1] = ';';
+    for (size_t at = shared, start = known; at < depth; start = ends[at++]) {
+        memcpy(text + start, names[frames[at]].data, ends[at] - start - 1);
+        text[ends[at] - 1] = ';';
+    }
+    text[ends[depth - 1] - 1] = ' ';
+}
+
+/* Names lose their control characters on the way to a terminal. */
+static void make_printable(struct buffer *text) {
+    struct buffer printable = {0};
+    for (struct span rest = buffer_span(text); rest.size; buffer_add_char(&printable, '\n'))
+        utf8_add_printable(&printable, span_cut(&rest, '\n'));
+    buffer_deinit(text);
+    *text = printable;
+}
+
+struct job {
+    struct stack_order rows;
+    struct output *output;
+    bool differential;
+    struct slicer slicer;
+};
+
+struct worker {
+    struct job *job;
+    struct slice slice;
+    struct line line;
+    struct buffer text;
+};
+
+static void deinit_worker(void *context) {
+    struct worker *worker = context;
+    buffer_deinit(&worker->text);
+    free(worker->line.ends.items);
+}
+
+static bool take(void *context) {
+    struct worker *worker = context;
+    return slicer_next(&worker->job->slicer, &worker->slice);
+}
+
+static void process(void *context) {
+    struct worker *worker = context;
+    const struct stack_order *rows = &worker->job->rows;
+    struct buffer *out = &worker->text;
+    out->size = worker->line.start = 0;
+    for (size_t i = worker->slice.first; i < worker->slice.end; i++) {
+        stack_order_prefetch(rows, i);
+        add_stack(out, &worker->line, rows->profile->names.list.items, stack_order_stack(rows, i),
+                  i > worker->slice.first ? rows->items[i].shared : 0);
+        if (worker->job->differential) {
+            weight_format(out, stack_order_weights(rows, i)[BEFORE]);
+            buffer_add_char(out, ' ');
+        }
+        weight_format(out, stack_order_weights(rows, i)[AFTER]);
+        buffer_add_char(out, '\n');
+    }
+    if (worker->job->output->terminal)
+        make_printable(out);
+}
+
+static struct error *commit(void *context) {
+    struct worker *worker = context;
+    return output_write(worker->job->output, buffer_span(&worker->text));
+}
+
+struct error *folded_write(struct profile *profile, bool differential, struct output *output,
+                           unsigned workers) {
+    static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
+                                                .init_worker = NULL,
+                                                .deinit_worker = deinit_worker,
+                                                .take = take,
+                                                .process = process,
+                                                .commit = commit};
+    struct job job = {.output = output, .differential = differential};
+    stack_order_init(&job.rows, profile, SORT_BY_BYTES, workers);
+    size_t usual_depth =
+        1 + profile->frames.total / sizeof(uint32_t) / MAX(profile->stacks.count, 1);
+    job.slicer =
+        (struct slicer){.count = job.rows.count, .piece = 1 + FRAMES_A_PIECE / usual_depth};
+    struct error *error = pipeline_run(&steps, &job, workers);
+    stack_order_deinit(&job.rows);
+    return error;
+}

@@ -1,0 +1,137 @@
+#include "lib/folded/header.h"
+
+#include <stdlib.h>
+
+#define MARK SPAN("# flamekit")
+
+void header_deinit(struct header *header) {
+    free(header->event);
+    free(header->unit);
+    *header = (struct header){0};
+}
+
+bool header_is_line(struct span line) {
+    return span_eat(&line, MARK) && (!line.size || is_blank(line.data[0]));
+}
+
+/* Values are words, and events come from inputs that may spell them with anything. */
+static char *copy_word(struct span text) {
+    char *word = xstrndup(text.data, text.size);
+    for (char *c = word; *c; c++)
+        if ((unsigned char)*c <= ' ' || *c == 0x7F)
+            *c = '_';
+    return word;
+}
+
+static bool has_event(const char *events, struct span event) {
+    for (struct span rest = span_of(events); rest.size;)
+        if (span_equal(span_cut(&rest, '+'), event))
+            return true;
+    return false;
+}
+
+void header_add_event(struct header *header, struct span event) {
+    while (event.size) {
+        char *word = copy_word(span_cut(&event, '+'));
+        char *old = header->event;
+        if (*word && !(old && has_event(old, span_of(word)))) {
+            header->event = xasprintf("%s%s%s", old ? old : "", old ? "+" : "", word);
+            free(old);
+        }
+        free(word);
+    }
+}
+
+struct error *header_add_unit(struct header *header, struct span unit) {
+    char *word = copy_word(unit);
+    struct error *error = NULL;
+    if (*word && !header->unit) {
+        header->unit = word;
+        return NULL;
+    }
+    if (*word && strcmp(header->unit, word) != 0)
+        error = error_create("cannot mix the units %s and %s; fold each input the same way, from "
+                             "the same kind of event",
+                             header->unit, word);
+    free(word);
+    return error;
+}
+
+static struct error *add_number(weight_t *sum, struct span text) {
+    weight_t value;
+    return weight_parse(text, &value) ? weight_add(sum, value) : NULL;
+}
+
+struct error *header_add_line(struct header *header, struct span line) {
+    span_eat(&line, MARK);
+    for (struct span word; (word = span_cut_word(&line)).size;) {
+        if (span_eat(&word, SPAN("event=")))
+            header_add_event(header, word);
+        else if (span_eat(&word, SPAN("unit=")))
+            TRY(header_add_unit(header, word));
+        else if (span_eat(&word, SPAN("samples=")))
+            TRY(add_number(&header->samples, word));
+        else if (span_eat(&word, SPAN("total=")))
+            TRY(add_number(&header->total, word));
+    }
+    return NULL;
+}
+
+struct error *header_add(struct header *header, const struct header *other) {
+    if (other->event)
+        header_add_event(header, span_of(other->event));
+    if (other->unit)
+        TRY(header_add_unit(header, span_of(other->unit)));
+    TRY(weight_add(&header->samples, other->samples));
+    return weight_add(&header->total, other->total);
+}
+
+void header_format(const struct header *header, struct buffer *out) {
+    buffer_add(out, MARK);
+    if (header->event)
+        buffer_printf(out, " event=%s", header->event);
+    if (header->unit)
+        buffer_printf(out, " unit=%s", header->unit);
+    if (header->samples) {
+        buffer_add_string(out, " samples=");
+        weight_format(out, header->samples);
+    }
+    if (header->total) {
+        buffer_add_string(out, " total=");
+        weight_format(out, header->total);
+    }
+    buffer_add_char(out, '\n');
+}
+
+double header_samples(const struct header *header, weight_t total) {
+    double samples = weight_to_double(header->samples);
+    if (!header_is_estimate(header, total))
+        return samples;
+    return samples * weight_to_double(total) / weight_to_double(header->total);
+}
+
+void header_format_amount(const struct header *header, weight_t weight, struct buffer *out) {
+    static const struct {
+        const char *from, *to;
+        uint64_t size;
+    } scales[] = {{"ns", "s", 1000000000},  {"ns", "ms", 1000000},     {"us", "s", 1000000},
+                  {"us", "ms", 1000},       {"bytes", "GiB", 1 << 30}, {"bytes", "MiB", 1 << 20},
+                  {"bytes", "KiB", 1 << 10}};
+    const char *unit = header->unit ? header->unit : "samples";
+    bool counts_samples = strcmp(unit, "samples") == 0;
+    weight_t shown = weight, hundredth = WEIGHT_ONE / 100;
+    for (size_t i = 0; i < ARRAY_SIZE(scales); i++) {
+        if (strcmp(unit, scales[i].from) == 0 && weight >= weight_of(scales[i].size)) {
+            shown = (weight / scales[i].size + hundredth / 2) / hundredth * hundredth;
+            unit = scales[i].to;
+        }
+    }
+    weight_format_grouped(out, shown);
+    buffer_printf(out, " %s", unit);
+    if (!header->samples || counts_samples)
+        return;
+    buffer_add_string(out, header_is_estimate(header, weight) ? " (about " : " (");
+    weight_format_grouped(out,
+                          weight_of((uint64_t)MIN(header_samples(header, weight) + 0.5, 1e19)));
+    buffer_add_string(out, " samples)");
+}

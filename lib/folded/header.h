@@ -1,0 +1,36 @@
+/* The optional first line of folded text: `# flamekit event=E unit=U samples=N total=W`. */
+#pragma once
+
+#include "lib/profile/weight.h"
+
+/* All zeros is no header. Each member may be missing on its own. */
+struct header {
+    char *event; /* Several are joined by `+`. */
+    char *unit;
+    weight_t samples;
+    weight_t total; /* The weight that those samples had when the header was written. */
+};
+
+void header_deinit(struct header *header);
+
+bool header_is_line(struct span line);
+
+/* These add to what the header holds. They fail on a second unit or a sum past the limit. */
+MUST_CHECK struct error *header_add_line(struct header *header, struct span line);
+MUST_CHECK struct error *header_add(struct header *header, const struct header *other);
+MUST_CHECK struct error *header_add_unit(struct header *header, struct span unit);
+void header_add_event(struct header *header, struct span event);
+
+/* Appends the line, with its newline. */
+void header_format(const struct header *header, struct buffer *out);
+
+/* The number of samples behind a profile of weight TOTAL, or 0 if it is not known. */
+double header_samples(const struct header *header, weight_t total);
+
+/* Appends a weight for people, as in `231.5 ms (926 samples)`. */
+void header_format_amount(const struct header *header, weight_t weight, struct buffer *out);
+
+/* Whether that number is scaled, because the counts no longer add up to the header's total. */
+static inline bool header_is_estimate(const struct header *header, weight_t total) {
+    return header->total && header->total != total;
+}

@@ -1,0 +1,35 @@
+/* What a spreadsheet does to folded text. What is certain is undone, and the rest is pointed out.
+ */
+#pragma once
+
+#include "lib/base/buffer.h"
+#include "lib/io/messages.h"
+
+/* If the line is quoted cells with tabs between, replaces OUT with it unquoted. */
+bool spreadsheet_unquote(struct span line, struct buffer *out);
+
+/* Of a line with no count: whether one follows the stack as a cell of CSV would. */
+bool spreadsheet_is_csv(struct span line);
+
+/* Whether a lone frame is the label of a row that sums the others. */
+bool spreadsheet_is_total(struct span name);
+
+/* Signs, in the lines of an input, of counts that mean something else. All zeros is none. */
+struct spreadsheet_signs {
+    struct damage grouped; /* 1.260, which may be over a thousand. */
+    struct damage split;   /* A tab, and then more than a count: `about 12` or `1 260`. */
+    bool has_decimals;     /* Some count shows that points are not for thousands. */
+    bool has_tabs;         /* Some count is a cell of its own. */
+    bool has_ungrouped;    /* Some split count is not of three digits. */
+};
+
+/* COUNT has its leading blanks. */
+void spreadsheet_see(struct spreadsheet_signs *signs, struct span stack, struct span count,
+                     uint64_t line);
+
+/* Adds PART, whose lines count from BASE. */
+void spreadsheet_merge(struct spreadsheet_signs *signs, const struct spreadsheet_signs *part,
+                       uint64_t base);
+
+void spreadsheet_report(const struct spreadsheet_signs *signs, struct messages *messages,
+                        const char *name);

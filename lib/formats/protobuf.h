@@ -1,0 +1,71 @@
+/* Protobuf's wire format, as far as profile.proto uses it. */
+#pragma once
+
+#include "lib/base/buffer.h"
+
+enum protobuf_type {
+    PROTOBUF_VARINT = 0,
+    PROTOBUF_FIXED_64 = 1,
+    PROTOBUF_BYTES = 2,
+    PROTOBUF_FIXED_32 = 5
+};
+
+/* The fields of the messages in profile.proto. */
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE,
+    PROFILE_MAPPING,
+    PROFILE_LOCATION,
+    PROFILE_FUNCTION,
+    PROFILE_STRING,
+    PROFILE_PERIOD_TYPE = 11,
+    PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_TYPE,
+    PROFILE_LAST_FIELD,
+};
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE };
+enum {
+    MAPPING_ID = 1,
+    MAPPING_START,
+    MAPPING_LIMIT,
+    MAPPING_OFFSET,
+    MAPPING_FILE,
+    MAPPING_BUILD_ID,
+    MAPPING_HAS_FUNCTIONS
+};
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
+
+/* This comment marks our own profiles, whose system names are frames exactly as they were folded.
+ */
+#define PPROF_OWN_MARK SPAN("folded by flamekit")
+
+struct protobuf_field {
+    uint64_t number;
+    enum protobuf_type type;
+    uint64_t value; /* For PROTOBUF_BYTES, the size that it claims. */
+    struct span bytes;
+};
+
+bool protobuf_varint(struct span *rest, uint64_t *value);
+
+/* Takes the next field. Returns false at the end, and also, leaving *REST, if it is malformed. */
+bool protobuf_next(struct span *rest, struct protobuf_field *field);
+
+enum { PROTOBUF_MOST_NUMBERS = 8 };
+
+/* Collects a message's varints by their field's number. */
+bool protobuf_numbers(struct span message, uint64_t numbers[PROTOBUF_MOST_NUMBERS]);
+
+typedef VECTOR(uint64_t) number_list;
+
+/* Replaces the list with a repeated field's varints, packed or not. */
+bool protobuf_repeated(struct span message, uint64_t number, number_list *list);
+
+void protobuf_add_number(struct buffer *out, unsigned number, uint64_t value);
+void protobuf_add_bytes(struct buffer *out, unsigned number, struct span bytes);
+
+/* Appends MESSAGE as a field, and empties it. */
+void protobuf_add_message(struct buffer *out, unsigned number, struct buffer *message);

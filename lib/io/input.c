@@ -1,0 +1,210 @@
+#include "lib/io/input.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/formats/perf_abi.h"
+#include "lib/io/fd.h"
+#include "lib/io/interrupt.h"
+#include "lib/io/source.h"
+
+/* Enough for UTF-16 with bare CRs inside two wrappers; a file that unpacks to itself stops here. */
+enum { MOST_LAYERS = 4, COPY_SIZE = 1 << 20 };
+
+struct file_source {
+    struct source source;
+    int fd;
+    int failure; /* An errno. */
+    uint64_t done;
+    uint64_t size; /* What was left of a regular file when it was opened, or 0. */
+};
+
+static bool has_shrunk(const struct file_source *file) {
+    struct stat status;
+    /* Files in /sys claim a size that they do not have, but keep claiming it. */
+    return file->done < file->size && fstat(file->fd, &status) == 0 &&
+           (uint64_t)status.st_size < file->size;
+}
+
+static size_t read_file(struct source *source, char *to, size_t size, const char **damage) {
+    struct file_source *file = (struct file_source *)source;
+    ssize_t got;
+    do
+        got = read(file->fd, to, size);
+    while (got < 0 && fd_should_retry(file->fd, POLLIN));
+    if (got < 0) {
+        file->failure = errno;
+        return 0;
+    }
+    if (!got && has_shrunk(file))
+        *damage = "the file was shortened while it was being read";
+    file->done += (uint64_t)got;
+    return (size_t)got;
+}
+
+static void destroy_file(struct source *source) {
+    struct file_source *file = (struct file_source *)source;
+    if (file->fd != STDIN_FILENO)
+        close(file->fd);
+    free(file);
+}
+
+static struct file_source *create_file(int fd) {
+    struct file_source *file = xcalloc(1, sizeof *file);
+    file->source = (struct source){.read = read_file, .destroy = destroy_file};
+    file->fd = fd;
+    struct stat status;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        file->size = (uint64_t)MAX(status.st_size - lseek(fd, 0, SEEK_CUR), 0);
+    else
+        fd_widen_pipe(fd);
+    return file;
+}
+
+struct error *input_open(struct input *input, const char *path, struct messages *messages) {
+    bool standard = strcmp(path, "-") == 0;
+    int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_create("cannot read %s: %s", path, strerror(errno));
+    input_adopt(input, fd, standard ? "standard input" : path, messages);
+    input->path = standard ? NULL : path;
+    return NULL;
+}
+
+static bool is_piped(const struct input *input) {
+    struct stat status;
+    return input->file->fd == STDIN_FILENO && fstat(STDIN_FILENO, &status) == 0 &&
+           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+}
+
+/* If the program before this one answers a Ctrl-C by writing its result, that is still wanted. */
+static void await_first_bytes(struct input *input) {
+    interrupt_defer();
+    struct span start = input_peek(input, PERF_MAGIC_SIZE);
+    input->is_live = perf_has_magic(start);
+    if (!input->is_live && interrupt_resume() && !start.size)
+        raise(SIGINT);
+}
+
+void input_adopt(struct input *input, int fd, const char *name, struct messages *messages) {
+    *input =
+        (struct input){.name = name, .messages = messages, .file = create_file(fd), .copy = -1};
+    input->top = &input->file->source;
+    if (is_piped(input))
+        await_first_bytes(input);
+    for (int i = 0; i < MOST_LAYERS; i++) {
+        struct source *layer = source_decompress(input->top);
+        if (!layer && !(layer = source_decode_text(input->top)))
+            break;
+        input->top = layer;
+    }
+    if (span_equal(input_peek(input, 3), SPAN("\xef\xbb\xbf")))
+        input_skip(input, 3);
+}
+
+struct error *input_close(struct input *input, struct error *error) {
+    messages_clear_progress(input->messages);
+    if (input->is_live && interrupt_resume())
+        messages_note(input->messages, "interrupted; going on with all that was recorded");
+    error = error_prefix(error, input->name);
+    if (input->file->failure) {
+        error_destroy(error);
+        error = error_create("cannot read %s: %s", input->name, strerror(input->file->failure));
+    } else if (input->top->damage) {
+        messages_warn(input->messages, "%s: %s, by offset %" PRIu64 "; kept what came before",
+                      input->name, input->top->damage, input->file->done);
+    }
+    if (input->copy >= 0)
+        close(input->copy);
+    source_destroy(input->top);
+    return error;
+}
+
+size_t input_read(struct input *input, void *to, size_t size) {
+    return source_read(input->top, to, size);
+}
+
+/* Reads on without keeping anything, and returns whether the input ends within SIZE bytes. */
+static bool ends_within(struct input *input, size_t size) {
+    for (struct span part; (part = source_peek_some(input->top, COPY_SIZE)).size;
+         size -= part.size) {
+        if (part.size > size)
+            return false;
+        input_skip(input, part.size);
+    }
+    return true;
+}
+
+bool input_read_all(struct input *input, struct buffer *out, size_t limit) {
+    for (size_t got = COPY_SIZE; got == COPY_SIZE && out->size <= limit; out->size += got) {
+        /* More memory would not help an input that is over the limit, so find out which it is. */
+        if (!buffer_try_reserve(out, COPY_SIZE)) {
+            if (ends_within(input, limit - out->size))
+                out_of_memory();
+            return false;
+        }
+        got = input_read(input, out->data + out->size, COPY_SIZE);
+        input_show_progress(input);
+    }
+    return out->size <= limit;
+}
+
+uint64_t input_size(const struct input *input) {
+    return input->file->size;
+}
+
+struct span input_peek(struct input *input, size_t size) {
+    return source_peek(input->top, size);
+}
+
+void input_skip(struct input *input, size_t size) {
+    source_skip(input->top, size);
+}
+
+bool input_is_cut(const struct input *input) {
+    return input->top->damage != NULL;
+}
+
+static bool copy_rest(struct input *input, uint64_t *size) {
+    for (struct span part; (part = source_peek_some(input->top, COPY_SIZE)).size;) {
+        ssize_t written = write(input->copy, part.data, part.size);
+        if (written < 0 && errno != EINTR)
+            return false;
+        input_skip(input, (size_t)MAX(written, 0));
+        *size += (uint64_t)MAX(written, 0);
+        input_show_progress(input);
+    }
+    return true;
+}
+
+struct error *input_as_file(struct input *input, int *fd, uint64_t *size) {
+    const struct file_source *file = input->file;
+    *fd = file->fd;
+    *size = file->size;
+    if (input->top == &file->source && file->size &&
+        lseek(file->fd, 0, SEEK_CUR) == (off_t)file->done)
+        return NULL;
+    const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    char *path = xasprintf("%s/flamekit-XXXXXX", folder);
+    *fd = input->copy = mkostemp(path, O_CLOEXEC);
+    *size = 0;
+    if (*fd >= 0)
+        unlink(path);
+    free(path);
+    if (*fd < 0 || !copy_rest(input, size))
+        return error_create("cannot keep a copy in %s: %s; set TMPDIR, or name the unpacked file",
+                            folder, strerror(errno));
+    return NULL;
+}
+
+time_t input_modified_at(const struct input *input) {
+    struct stat status;
+    return fstat(input->file->fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_mtime : 0;
+}
+
+void input_show_progress(const struct input *input) {
+    messages_progress(input->messages, input->name, input->file->done, input->file->size);
+}

@@ -1,0 +1,60 @@
+/* A file or standard input as a stream of bytes, unpacked and decoded as its content calls for. */
+#pragma once
+
+#include <time.h>
+
+#include "lib/base/buffer.h"
+#include "lib/io/messages.h"
+
+struct input {
+    const char *name; /* For messages. */
+    const char *path; /* NULL for standard input. */
+    struct messages *messages;
+    struct source *top;
+    struct file_source *file;
+    int copy;     /* The temporary file of input_as_file, or -1. */
+    bool is_live; /* A recorder writes it, and Ctrl-C is put off until it is closed. */
+};
+
+/* PATH is borrowed, and "-" is standard input. */
+MUST_CHECK struct error *input_open(struct input *input, const char *path,
+                                    struct messages *messages);
+
+/* The same for an open descriptor, which it takes over. */
+void input_adopt(struct input *input, int fd, const char *name, struct messages *messages);
+
+/*
+ * Ends the reading of an input whose reader returned ERROR. Returns a failure to read, or else that
+ * error, under the input's name. Warns if the stream ended early.
+ */
+MUST_CHECK struct error *input_close(struct input *input, struct error *error);
+
+/* Fills TO, unless the input ends first. */
+size_t input_read(struct input *input, void *to, size_t size);
+
+/* Appends all that is left. Stops and returns false if that is more than LIMIT. */
+bool input_read_all(struct input *input, struct buffer *out, size_t limit);
+
+/* The size of a regular file as it is stored, and otherwise 0. */
+uint64_t input_size(const struct input *input);
+
+/* The next SIZE bytes, or all that are left. They stay unread, and valid until the next call. */
+struct span input_peek(struct input *input, size_t size);
+
+/* Takes bytes that the last peek returned. */
+void input_skip(struct input *input, size_t size);
+
+/* Whether the end came early, so that the last line or record may be a fragment. */
+bool input_is_cut(const struct input *input);
+
+/*
+ * Gives all of an input, of which nothing is taken yet, as a file to pread from. A stream is copied
+ * to a temporary one. The descriptor lasts until the input is closed.
+ */
+MUST_CHECK struct error *input_as_file(struct input *input, int *fd, uint64_t *size);
+
+/* When a regular file was last written, and otherwise 0. */
+time_t input_modified_at(const struct input *input);
+
+/* Shows progress, if it is due. Not while another thread reads. */
+void input_show_progress(const struct input *input);

@@ -1,0 +1,130 @@
+#include "lib/io/messages.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/base/utf8.h"
+
+static const double FIRST_PROGRESS_SECONDS = 1.0;
+static const double PROGRESS_SECONDS = 0.2;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+void messages_init(struct messages *messages, const char *program, FILE *stream) {
+    *messages = (struct messages){
+        .program = program,
+        .stream = stream,
+        .terminal = isatty(fileno(stream)),
+        .next_progress = now() + FIRST_PROGRESS_SECONDS,
+    };
+}
+
+/* Messages quote names from the input, so none of their bytes may reach a terminal raw. */
+static void print(struct messages *messages, const char *kind, const char *text, const char *end) {
+    struct buffer line = {0};
+    buffer_printf(&line, "%s%s: %s", messages->progress_shown ? "\r\033[K" : "", messages->program,
+                  kind);
+    utf8_add_printable(&line, span_of(text));
+    buffer_add_string(&line, end);
+    fwrite(line.data, 1, line.size, messages->stream);
+    fflush(messages->stream);
+    buffer_deinit(&line);
+    messages->progress_shown = false;
+}
+
+PRINTF_LIKE(3, 0)
+static void print_line(struct messages *messages, const char *kind, const char *format,
+                       va_list arguments) {
+    char *text = xvasprintf(format, arguments);
+    print(messages, kind, text, "\n");
+    free(text);
+}
+
+void messages_warn(struct messages *messages, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(messages, "warning: ", format, arguments);
+    va_end(arguments);
+    messages->warnings++;
+}
+
+void messages_note(struct messages *messages, const char *format, ...) {
+    if (messages->quiet)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(messages, "note: ", format, arguments);
+    va_end(arguments);
+}
+
+struct error *messages_check_strict(const struct messages *messages) {
+    if (!messages->strict || !messages->warnings)
+        return NULL;
+    return error_create("stopped by %u warning%s, as the run is strict; no result was written",
+                        messages->warnings, plural(messages->warnings));
+}
+
+void messages_progress(struct messages *messages, const char *name, uint64_t done, uint64_t total) {
+    if (!messages->terminal || messages->quiet || now() < messages->next_progress)
+        return;
+    messages->next_progress = now() + PROGRESS_SECONDS;
+    struct span shown = utf8_head(span_basename(span_of(name)), 40);
+    struct buffer text = {0};
+    buffer_printf(&text, "%.*s: %" PRIu64 " MB", SPAN_ARGS(shown), done / 1000000);
+    if (total >= done && total)
+        buffer_printf(&text, ", %.0f%%", 100.0 * (double)done / (double)total);
+    print(messages, "reading ", buffer_string(&text), "");
+    buffer_deinit(&text);
+    messages->progress_shown = true;
+}
+
+void messages_clear_progress(struct messages *messages) {
+    if (messages->progress_shown) {
+        fputs("\r\033[K", messages->stream);
+        fflush(messages->stream);
+    }
+    messages->progress_shown = false;
+}
+
+int messages_finish(struct messages *messages, struct error *error) {
+    messages_clear_progress(messages);
+    if (!error)
+        return 0;
+    print(messages, "", error->message, "\n");
+    error_destroy(error);
+    return 2;
+}
+
+void damage_add(struct damage *damage, uint64_t place, const char *cause) {
+    damage_merge(damage, &(struct damage){.count = 1, .first = place, .cause = cause}, 0);
+}
+
+void damage_merge(struct damage *damage, const struct damage *part, uint64_t base) {
+    if (part->count && (!damage->count || base + part->first < damage->first)) {
+        damage->first = base + part->first;
+        damage->cause = part->cause;
+    }
+    damage->count += part->count;
+}
+
+static void report(const struct damage *damage, struct messages *messages, const char *name,
+                   const char *place, const char *part) {
+    if (damage->count)
+        messages_warn(messages, "%s: %s %" PRIu64 ": %s; skipped %" PRIu64 " bad %s%s", name, place,
+                      damage->first, damage->cause, damage->count, part, plural(damage->count));
+}
+
+void damage_report_lines(const struct damage *damage, struct messages *messages, const char *name) {
+    report(damage, messages, name, "line", "line");
+}
+
+void damage_report_records(const struct damage *damage, struct messages *messages,
+                           const char *name) {
+    report(damage, messages, name, "offset", "record");
+}

@@ -1,0 +1,48 @@
+#include "lib/io/source.h"
+
+static size_t fill(struct source *source, char *to, size_t size) {
+    size_t done = 0;
+    while (done < size && !source->ended) {
+        size_t got = source->read(source, to + done, size - done, &source->damage);
+        source->ended = !got || source->damage;
+        done += got;
+    }
+    return done;
+}
+
+static struct span waiting(const struct source *source) {
+    return span_skip(buffer_span(&source->ahead), source->taken);
+}
+
+size_t source_read(struct source *source, char *to, size_t size) {
+    struct span first = span_head(waiting(source), size);
+    memcpy(to, first.data, first.size);
+    source->taken += first.size;
+    return first.size + fill(source, to + first.size, size - first.size);
+}
+
+struct span source_peek(struct source *source, size_t size) {
+    struct span have = waiting(source);
+    if (have.size < size && !source->ended) {
+        if (source->taken)
+            memmove(source->ahead.data, have.data, have.size);
+        source->ahead.size = have.size;
+        source->taken = 0;
+        char *room = buffer_reserve(&source->ahead, size - have.size);
+        source->ahead.size += fill(source, room, size - have.size);
+    }
+    return span_head(waiting(source), size);
+}
+
+struct span source_peek_some(struct source *source, size_t size) {
+    return waiting(source).size ? waiting(source) : source_peek(source, size);
+}
+
+void source_skip(struct source *source, size_t size) {
+    source->taken += size;
+}
+
+void source_destroy(struct source *source) {
+    buffer_deinit(&source->ahead);
+    source->destroy(source);
+}

@@ -1,0 +1,100 @@
+#include "lib/profile/functions.h"
+
+#include <stdlib.h>
+
+#include "lib/profile/tag.h"
+
+/* What a frame's name says. */
+struct meaning {
+    uint32_t bare; /* The id of the name without its tag. */
+    uint8_t space;
+    bool inlined;
+};
+
+struct tally {
+    struct functions *functions;
+    const struct meaning *meanings;
+    uint32_t *positions; /* By bare name and space: the place in the list, plus one. */
+    enum function_role role;
+    const bool *chosen;
+};
+
+static struct meaning *find_meanings(struct functions *functions, const struct names *names) {
+    struct meaning *meanings = xcalloc(names_count(names), sizeof *meanings);
+    for (uint32_t id = 0; id < names_count(names); id++) {
+        enum tag tag = tag_of(names_get(names, id));
+        meanings[id] = (struct meaning){
+            .bare = names_intern(&functions->names, tag_strip(names_get(names, id))),
+            .space = tag == TAG_KERNEL                   ? IN_KERNEL
+                     : tag == TAG_USER || tag == TAG_JIT ? IN_USER
+                                                         : IN_NO_SPACE,
+            .inlined = tag == TAG_INLINED,
+        };
+    }
+    return meanings;
+}
+
+static struct function *function_of(struct tally *tally, uint32_t bare, enum function_space space) {
+    struct functions *functions = tally->functions;
+    uint32_t *position = &tally->positions[(size_t)bare * FUNCTION_SPACES + space];
+    if (!*position) {
+        *VECTOR_PUSH(functions->list) =
+            (struct function){.name = names_get(&functions->names, bare), .space = space};
+        *position = (uint32_t)functions->list.count;
+    }
+    return &functions->list.items[*position - 1];
+}
+
+static bool counts(const struct tally *tally, const struct stack *stack, uint32_t at) {
+    if (tally->role == ROLE_CALLER)
+        return at + 1 < stack->depth && tally->chosen[stack->frames[at + 1]];
+    return tally->role == ROLE_ANY || (at && tally->chosen[stack->frames[at - 1]]);
+}
+
+static void add_stack(struct tally *tally, const struct stack *stack, size_t number) {
+    enum function_space space = IN_NO_SPACE;
+    uint32_t leaf = stack->depth - 1 - (tally->role == ROLE_CALLER);
+    for (uint32_t at = 0; at < stack->depth; at++) {
+        struct meaning meaning = tally->meanings[stack->frames[at]];
+        space = meaning.inlined ? space : (enum function_space)meaning.space;
+        if (!counts(tally, stack, at))
+            continue;
+        struct function *function = function_of(tally, meaning.bare, space);
+        for (int column = 0; column < COLUMNS && function->last_stack != number; column++)
+            function->total[column] += stack->weights[column];
+        for (int column = 0; column < COLUMNS && at == leaf; column++)
+            function->self[column] += stack->weights[column];
+        function->last_stack = number;
+    }
+}
+
+void functions_init(struct functions *functions, const struct profile *profile,
+                    enum function_role role, const bool *chosen) {
+    *functions = (struct functions){0};
+    VECTOR_RESERVE(functions->list, 0);
+    struct meaning *meanings = find_meanings(functions, &profile->names);
+    struct tally tally = {
+        .functions = functions,
+        .meanings = meanings,
+        .positions = xcalloc(names_count(&functions->names), FUNCTION_SPACES * sizeof(uint32_t)),
+        .role = role,
+        .chosen = chosen};
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        add_stack(&tally, &profile->stacks.items[i], i + 1);
+    free(tally.positions);
+    free(meanings);
+}
+
+void functions_deinit(struct functions *functions) {
+    names_deinit(&functions->names);
+    free(functions->list.items);
+}
+
+const char *function_space_name(enum function_space space) {
+    return space == IN_KERNEL ? "k" : space == IN_USER ? "." : "";
+}
+
+int function_compare(const struct function *a, const struct function *b) {
+    int order = span_compare(a->name, b->name);
+    return order ? order : (int)a->space - (int)b->space;
+}

@@ -1,0 +1,37 @@
+/* Weights by function. A function is a name in a space; its inlined copies count as itself. */
+#pragma once
+
+#include "lib/profile/profile.h"
+
+enum function_space { IN_NO_SPACE, IN_KERNEL, IN_USER, FUNCTION_SPACES };
+
+struct function {
+    struct span name; /* Without a tag. */
+    enum function_space space;
+    weight_t self[COLUMNS];
+    weight_t total[COLUMNS]; /* Of the stacks that it is in, each counted once. */
+    size_t last_stack;
+};
+
+/* Which frames count. */
+enum function_role {
+    ROLE_ANY,
+    ROLE_CALLER, /* Those that call a chosen frame. Their self weight is that frame's. */
+    ROLE_CALLEE, /* Those that a chosen frame calls. */
+};
+
+struct functions {
+    struct names names;
+    VECTOR(struct function) list; /* In no particular order. */
+};
+
+/* CHOSEN is by name id, and NULL for ROLE_ANY. */
+void functions_init(struct functions *functions, const struct profile *profile,
+                    enum function_role role, const bool *chosen);
+void functions_deinit(struct functions *functions);
+
+/* `k`, `.` or nothing. */
+const char *function_space_name(enum function_space space);
+
+/* By name and then by space, to break ties. */
+int function_compare(const struct function *a, const struct function *b);

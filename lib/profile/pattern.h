@@ -1,0 +1,15 @@
+/* Extended regular expressions over frame names. Each is run once for each distinct name. */
+#pragma once
+
+#include "lib/base/names.h"
+#include "lib/cli/options.h"
+
+/*
+ * Sets *MATCHES to an array, which the caller frees, that says by id whether any of the patterns
+ * matches the name. Only a pattern that holds `_\[` sees tags. OPTION is for the message.
+ */
+MUST_CHECK struct error *pattern_match(const char *option, const string_list *patterns,
+                                       const struct names *names, bool **matches);
+
+/* Only checks that the patterns are valid, before the input is read. */
+MUST_CHECK struct error *pattern_check(const char *option, const string_list *patterns);

@@ -1,0 +1,128 @@
+/* Merged stacks: each distinct list of frames once, with its weight. */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/base/names.h"
+#include "lib/profile/weight.h"
+
+enum { MAX_FRAMES = 100000 };
+
+/* A plain profile has only the AFTER column. */
+enum column { AFTER, BEFORE, COLUMNS };
+
+/* A stack to add to a profile, and the form in which the profile keeps it. */
+struct stack {
+    uint32_t *frames; /* Name ids, root first. */
+    uint32_t depth;
+    uint32_t group; /* Stacks of different groups do not merge. Most users leave it 0. */
+    weight_t weights[COLUMNS];
+};
+
+/* A stretch of a flame chart in which one thread stayed on one stack. */
+struct run {
+    uint32_t stack;
+    uint32_t thread;
+    weight_t weights[COLUMNS];
+};
+
+/* All zeros is an empty profile. Set keep_order before the first stack, to get runs too. */
+struct profile {
+    struct names names;
+    VECTOR(struct stack) stacks;
+    weight_t totals[COLUMNS];
+
+    bool keep_order;
+    VECTOR(struct run) runs;
+    id_list newest_runs; /* By thread. */
+
+    struct index index;
+    struct arena frames;
+};
+
+void profile_deinit(struct profile *profile);
+
+/*
+ * Adds a copy of the stack, or its weights to an equal one. A stack with no frame is [unknown].
+ * THREAD matters only with keep_order, and counts from 0 in order of first appearance.
+ */
+MUST_CHECK struct error *profile_add(struct profile *profile, const struct stack *stack,
+                                     uint32_t thread);
+
+/* Workers can hash stacks in parallel, and leave the rest of profile_add to the one that commits.
+ */
+static inline uint32_t frames_hash(const uint32_t *frames, uint32_t depth) {
+    return hash_bytes(frames, depth * sizeof *frames);
+}
+
+struct placing {
+    uint32_t thread;
+    uint32_t hash; /* Of the frames, or 0 if it is not worked out. */
+    bool lasting;  /* The frames are in the profile's arena already, and need no copy. */
+};
+
+MUST_CHECK struct error *profile_place(struct profile *profile, const struct stack *stack,
+                                       struct placing placing);
+
+/*
+ * Placing a stack reads a slot, the stack that it names, and that one's frames, each far from the
+ * last. This fetches them ahead, for the stacks that are the whole, half and a quarter of the
+ * lookahead away.
+ */
+enum { PROFILE_LOOKAHEAD = 12 };
+
+static inline void profile_prefetch(const struct profile *profile, uint32_t far, uint32_t middle,
+                                    uint32_t near) {
+    index_prefetch(&profile->index, far);
+    uint32_t id = index_next(&profile->index, middle, &(size_t){0});
+    if (id != NO_ID)
+        __builtin_prefetch(&profile->stacks.items[id]);
+    if ((id = index_next(&profile->index, near, &(size_t){0})) == NO_ID)
+        return;
+    const struct stack *stack = &profile->stacks.items[id];
+    for (uint32_t at = 0; at < MIN(stack->depth, 64); at += 16)
+        __builtin_prefetch(stack->frames + at);
+}
+
+MUST_CHECK struct error *profile_depth_error(void);
+
+/* Changes a stack's group, or its frames in place without adding any. False drops the stack. */
+typedef bool stack_editor(struct stack *stack, void *context);
+
+/* Edits every stack, and merges those that have become equal. */
+void profile_edit(struct profile *profile, stack_editor *edit, void *context);
+
+/* Renames every frame. RENAME is called once for each name, and appends the new one to OUT. */
+void profile_rename(struct profile *profile, void (*rename)(struct buffer *out, struct span name));
+
+/* The greatest common divisor of a column. */
+weight_t profile_divisor(const struct profile *profile, enum column column);
+
+/* Puts the runs thread after thread, and merges equal neighbours. Nothing may be added after. */
+void profile_order_runs(struct profile *profile);
+
+/* The number of frames that two stacks share at the root. The first FROM are known to be equal. */
+static inline uint32_t stack_shared_depth(const struct stack *a, const struct stack *b,
+                                          uint32_t from) {
+    uint32_t limit = MIN(a->depth, b->depth);
+    while (from + 4 <= limit && memcmp(a->frames + from, b->frames + from, 16) == 0)
+        from += 4;
+    while (from < limit && a->frames[from] == b->frames[from])
+        from++;
+    return from;
+}
+
+static inline void frames_reverse(uint32_t *frames, size_t count) {
+    /* Two from each end at a time. Turning a pair by half swaps its frames. */
+    for (; count >= 4; frames += 2, count -= 4) {
+        uint64_t low, high;
+        memcpy(&low, frames, sizeof low);
+        memcpy(&high, frames + count - 2, sizeof high);
+        memcpy(frames, &(uint64_t){high << 32 | high >> 32}, sizeof high);
+        memcpy(frames + count - 2, &(uint64_t){low << 32 | low >> 32}, sizeof low);
+    }
+    if (count >= 2) {
+        uint32_t first = frames[0];
+        frames[0] = frames[count - 1];
+        frames[count - 1] = first;
+    }
+}

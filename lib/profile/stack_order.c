@@ -1,0 +1,163 @@
+/*
+ * Stacks are long and share most of their frames, so comparing them from the root each time would
+ * dominate a run. Names are ranked once, and a merge sort carries along how much each row shares
+ * with the one before and the rank of the frame where it differs. Most comparisons then need no
+ * look at the stacks at all.
+ */
+#include "lib/profile/stack_order.h"
+
+#include <stdlib.h>
+
+#include "lib/base/pipeline.h"
+
+/* The stacks of a piece this size stay in a core's own cache while they are sorted. */
+enum { ROWS_A_PIECE = 2048 };
+
+/* A token is a name's id times two, plus one if a `;` follows it. */
+struct sorter {
+    const struct profile *profile;
+    enum sort_key order;
+    uint32_t *ranks; /* By token. */
+};
+
+static int byte_at(struct span name, size_t at, uint32_t token) {
+    return at < name.size ? (unsigned char)name.data[at] : token & 1 ? ';' : -1;
+}
+
+static int compare_tokens(const void *left, const void *right, void *names) {
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    struct span name_a = names_get(names, a / 2), name_b = names_get(names, b / 2);
+    size_t shared = MIN(name_a.size, name_b.size);
+    int order = memcmp(name_a.data, name_b.data, shared);
+    return order ? order : byte_at(name_a, shared, a) - byte_at(name_b, shared, b);
+}
+
+static void rank_tokens(struct sorter *sorter) {
+    const struct names *names = &sorter->profile->names;
+    size_t count = (size_t)names_count(names) * 2;
+    uint32_t *ids = names_sorted(names), *tokens = xcalloc(count, sizeof *tokens);
+    for (uint32_t i = 0; i < count; i++)
+        tokens[i] = ids[i / 2] * 2 + i % 2;
+    /* By bytes `read64` comes between `read` and `read;`, so names with a prefix in common mix. */
+    for (size_t first = 0, end; sorter->order == SORT_BY_BYTES && first < count; first = end) {
+        struct span prefix = names_get(names, ids[first / 2]);
+        for (end = first + 2; end < count && span_starts(names_get(names, ids[end / 2]), prefix);)
+            end += 2;
+        if (end > first + 2)
+            qsort_r(tokens + first, end - first, sizeof *tokens, compare_tokens, (void *)names);
+    }
+    sorter->ranks = xcalloc(count, sizeof *sorter->ranks);
+    for (uint32_t i = 0; i < count; i++)
+        sorter->ranks[tokens[i]] = i;
+    free(tokens);
+    free(ids);
+}
+
+/* 0 past the stack's end. */
+static uint32_t rank_at(const struct sorter *sorter, const struct stack *stack, uint32_t at) {
+    return at < stack->depth
+               ? 1 + sorter->ranks[stack->frames[at] * 2 +
+                                   (at + 1 < stack->depth && sorter->order == SORT_BY_BYTES)]
+               : 0;
+}
+
+/* Whether A comes first, of two rows that are equal up to and including their ranks. Updates the
+ * other. */
+static bool settle_tie(const struct sorter *sorter, struct ordered_stack *a,
+                       struct ordered_stack *b) {
+    const struct stack *left = &sorter->profile->stacks.items[a->id];
+    const struct stack *right = &sorter->profile->stacks.items[b->id];
+    uint32_t at = stack_shared_depth(left, right, a->shared);
+    /* In `a` and `a;b` the last tokens differ although the frames are equal. */
+    at -= sorter->order == SORT_BY_BYTES && (at == left->depth || at == right->depth);
+    uint32_t left_rank = rank_at(sorter, left, at), right_rank = rank_at(sorter, right, at);
+    struct ordered_stack *later = left_rank <= right_rank ? b : a;
+    later->shared = at;
+    later->rank = MAX(left_rank, right_rank);
+    return later == b;
+}
+
+/* The head of each list holds how it differs from the row that was last written to OUT. */
+static void merge(const struct sorter *sorter, struct ordered_stack *a, struct ordered_stack *b,
+                  const struct ordered_stack *end, struct ordered_stack *out) {
+    const struct ordered_stack *a_end = b;
+    while (a < a_end && b < end) {
+        bool take_a = a->shared != b->shared ? a->shared > b->shared
+                      : a->rank != b->rank   ? a->rank < b->rank
+                                             : settle_tie(sorter, a, b);
+        *out++ = take_a ? *a++ : *b++;
+    }
+    while (a < a_end)
+        *out++ = *a++;
+    while (b < end)
+        *out++ = *b++;
+}
+
+/* Merges sorted stretches of WIDTH rows into one. SPARE has room for as many rows. */
+static void merge_all(const struct sorter *sorter, struct ordered_stack *rows,
+                      struct ordered_stack *spare, size_t count, size_t width) {
+    struct ordered_stack *from = rows, *to = spare;
+    for (; width < count; width *= 2) {
+        for (size_t at = 0; at < count; at += 2 * width)
+            merge(sorter, from + at, from + MIN(at + width, count),
+                  from + MIN(at + 2 * width, count), to + at);
+        struct ordered_stack *merged = to;
+        to = from;
+        from = merged;
+    }
+    if (from != rows)
+        memcpy(rows, from, count * sizeof *rows);
+}
+
+struct pass {
+    const struct sorter *sorter;
+    struct ordered_stack *rows;
+    struct ordered_stack *spare;
+    size_t width;
+};
+
+static void merge_piece(void *context, size_t first, size_t end) {
+    const struct pass *pass = context;
+    for (size_t i = first; pass->width == 1 && i < end; i++)
+        pass->rows[i].rank = rank_at(pass->sorter, &pass->sorter->profile->stacks.items[i], 0);
+    merge_all(pass->sorter, pass->rows + first, pass->spare + first, end - first, pass->width);
+}
+
+static void count_shared_frames(void *context, size_t first, size_t end) {
+    struct stack_order *rows = context;
+    for (size_t i = MAX(first, 1); i < end; i++)
+        rows->items[i].shared =
+            stack_shared_depth(stack_order_stack(rows, i - 1), stack_order_stack(rows, i), 0);
+}
+
+static void sort(struct stack_order *rows, enum sort_key order, unsigned workers) {
+    struct sorter sorter = {.profile = rows->profile, .order = order, .ranks = NULL};
+    rank_tokens(&sorter);
+    struct pass pass = {.sorter = &sorter,
+                        .rows = rows->items,
+                        .spare = xcalloc(rows->count, sizeof *pass.spare),
+                        .width = 1};
+    for (size_t piece = ROWS_A_PIECE; pass.width < rows->count; pass.width = piece, piece *= 4)
+        pipeline_for(rows->count, piece, merge_piece, &pass, workers);
+    free(pass.spare);
+    free(sorter.ranks);
+}
+
+void stack_order_init(struct stack_order *rows, struct profile *profile, enum sort_key order,
+                      unsigned workers) {
+    if (profile->keep_order)
+        profile_order_runs(profile);
+    rows->profile = profile;
+    rows->count = profile->keep_order ? profile->runs.count : profile->stacks.count;
+    rows->items = xcalloc(rows->count, sizeof *rows->items);
+    for (uint32_t i = 0; i < rows->count; i++)
+        rows->items[i].id = i;
+    if (profile->keep_order)
+        pipeline_for(rows->count, ROWS_A_PIECE, count_shared_frames, rows, workers);
+    else
+        sort(rows, order, workers);
+}
+
+void stack_order_deinit(struct stack_order *rows) {
+    free(rows->items);
+}

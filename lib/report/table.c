@@ -1,0 +1,192 @@
+#include "lib/report/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/base/utf8.h"
+#include "lib/report/json.h"
+
+enum { MOST_COLUMNS = 16 };
+
+const char *table_format_name(size_t format) {
+    return (const char *[]){"text", "tsv", "json", "markdown", NULL}[format];
+}
+
+void table_deinit(struct table *table) {
+    free(table->cells.items);
+    free(table->summary.items);
+    free(table->warnings.items);
+    buffer_deinit(&table->facts);
+    buffer_deinit(&table->scratch);
+    arena_deinit(&table->text);
+}
+
+static struct span keep(struct table *table, struct span text) {
+    return (struct span){arena_copy(&table->text, text.data, text.size), text.size};
+}
+
+void table_add_text(struct table *table, struct span text) {
+    *VECTOR_PUSH(table->cells) = keep(table, text);
+}
+
+void table_add_weight(struct table *table, weight_t weight) {
+    table->scratch.size = 0;
+    weight_format(&table->scratch, weight);
+    table_add_text(table, buffer_span(&table->scratch));
+}
+
+void table_add_percent(struct table *table, double percent) {
+    table->scratch.size = 0;
+    buffer_printf(&table->scratch, "%.2f", fabs(percent) < 0.005 ? 0 : percent);
+    table_add_text(table, buffer_span(&table->scratch));
+}
+
+PRINTF_LIKE(2, 0)
+static struct span keep_sentence(struct table *table, const char *format, va_list arguments) {
+    char *text = xvasprintf(format, arguments);
+    struct span kept = keep(table, span_of(text));
+    free(text);
+    return kept;
+}
+
+void table_summarise(struct table *table, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    *VECTOR_PUSH(table->summary) = keep_sentence(table, format, arguments);
+    va_end(arguments);
+}
+
+void table_warn(struct table *table, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    *VECTOR_PUSH(table->warnings) = keep_sentence(table, format, arguments);
+    va_end(arguments);
+}
+
+static void format_tsv(const struct table *table, struct buffer *out) {
+    size_t columns = table->column_count;
+    for (size_t i = 0; columns && i < columns + table->cells.count; i++) {
+        utf8_add_printable(out, i < columns ? span_of(table->columns[i].key)
+                                            : table->cells.items[i - columns]);
+        buffer_add_char(out, i % columns + 1 < columns ? '\t' : '\n');
+    }
+}
+
+static void format_json(const struct table *table, struct buffer *out) {
+    buffer_printf(out, "{%.*s\"warnings\":[", SPAN_ARGS(buffer_span(&table->facts)));
+    for (size_t i = 0; i < table->warnings.count; i++) {
+        buffer_add_string(out, i ? "," : "");
+        json_add_string(out, table->warnings.items[i]);
+    }
+    buffer_add_string(out, "],\"functions\":[");
+    for (size_t i = 0; i < table->cells.count; i++) {
+        size_t at = i % table->column_count;
+        buffer_printf(out, "%s\"%s\":", at ? "," : i ? ",\n{" : "\n{", table->columns[at].key);
+        if (table->columns[at].kind <= CELL_CHANGE)
+            buffer_add(out, table->cells.items[i]);
+        else
+            json_add_string(out, table->cells.items[i]);
+        buffer_add_string(out, at + 1 == table->column_count ? "}" : "");
+    }
+    buffer_add_string(out, "\n]}\n");
+}
+
+/* A backslash makes any punctuation plain text in Markdown, in a table's cell too. */
+static void add_markdown(struct buffer *out, struct span text, bool is_name) {
+    struct buffer printable = {0};
+    utf8_add_printable(&printable, text);
+    for (size_t i = 0; i < printable.size; i++) {
+        char c = printable.data[i];
+        if (span_find(SPAN("\\`*_[]<>|&~$"), c) || (is_name && span_find(SPAN("#@:!"), c)))
+            buffer_add_char(out, '\\');
+        buffer_add_char(out, c);
+    }
+    buffer_deinit(&printable);
+}
+
+/* Replaces OUT's contents with a cell as people see it. Row 0 is the headings. */
+static void show_cell(struct buffer *out, const struct table *table, size_t row, size_t column) {
+    enum cell_kind kind = row ? table->columns[column].kind : CELL_WORD;
+    struct span cell = row ? table->cells.items[(row - 1) * table->column_count + column]
+                           : span_of(table->columns[column].heading);
+    bool grew = kind == CELL_CHANGE && cell.data[0] != '-' && !span_equal(cell, SPAN("0.00"));
+    bool bracketed = kind == CELL_SPACE && cell.size;
+    out->size = 0;
+    buffer_add_string(out, grew ? "+" : bracketed ? "[" : "");
+    utf8_add_printable(out, cell);
+    buffer_add_string(out, kind == CELL_PERCENT ? "%" : bracketed ? "]" : "");
+}
+
+/* A column that has nothing to show has no width. */
+static void measure(const struct table *table, size_t rows, size_t widths[MOST_COLUMNS]) {
+    struct buffer cell = {0};
+    for (size_t column = 0; column < table->column_count; column++) {
+        for (size_t row = rows;
+             table->columns[column].heading && row-- && (row || widths[column]);) {
+            show_cell(&cell, table, row, column);
+            widths[column] = MAX(widths[column], cell.size);
+        }
+    }
+    buffer_deinit(&cell);
+}
+
+static void add_row(struct buffer *out, const struct table *table, size_t row, const size_t *widths,
+                    bool markdown) {
+    struct buffer cell = {0};
+    size_t start = out->size;
+    for (size_t column = 0; column < table->column_count; column++) {
+        enum cell_kind kind = table->columns[column].kind;
+        if (!widths[column])
+            continue;
+        show_cell(&cell, table, row, column);
+        buffer_add_string(out, markdown ? "| " : out->size > start ? "  " : "");
+        if (markdown)
+            add_markdown(out, buffer_span(&cell), kind == CELL_NAME);
+        else
+            buffer_printf(out, "%*s",
+                          kind == CELL_NAME ? 0
+                                            : (int)widths[column] * (kind <= CELL_CHANGE ? 1 : -1),
+                          buffer_string(&cell));
+        buffer_add_string(out, markdown ? " " : "");
+    }
+    buffer_add_string(out, markdown ? "|\n" : "\n");
+    for (size_t column = 0; markdown && !row && column < table->column_count; column++)
+        buffer_add_string(out, !widths[column]                              ? ""
+                               : table->columns[column].kind <= CELL_CHANGE ? "| ---: "
+                                                                            : "| --- ");
+    buffer_add_string(out, markdown && !row ? "|\n" : "");
+    buffer_deinit(&cell);
+}
+
+static void format_for_people(const struct table *table, bool markdown, struct buffer *out) {
+    for (size_t i = 0; i < table->summary.count + table->warnings.count; i++) {
+        bool warning = i >= table->summary.count;
+        struct span text =
+            warning ? table->warnings.items[i - table->summary.count] : table->summary.items[i];
+        buffer_add_string(out, !warning ? "" : markdown ? "**Warning:** " : "Warning: ");
+        if (markdown)
+            add_markdown(out, text, false);
+        else
+            utf8_add_printable(out, text);
+        buffer_add_string(out, markdown ? "\n\n" : "\n");
+    }
+    size_t rows = table->cells.count / table->column_count + 1, widths[MOST_COLUMNS] = {0};
+    if (rows == 1)
+        return;
+    buffer_add_string(out, markdown ? "" : "\n");
+    measure(table, rows, widths);
+    for (size_t row = 0; row < rows; row++)
+        add_row(out, table, row, widths, markdown);
+}
+
+void table_write(const struct table *table, enum table_format format, struct buffer *out,
+                 struct messages *messages) {
+    for (size_t i = 0; format == TABLE_TSV && i < table->warnings.count; i++)
+        messages_note(messages, "%s", table->warnings.items[i].data);
+    if (format == TABLE_TSV)
+        format_tsv(table, out);
+    else if (format == TABLE_JSON)
+        format_json(table, out);
+    else
+        format_for_people(table, format == TABLE_MARKDOWN, out);
+}

@@ -1,7 +1,0 @@
-/* The template and generic arguments in C++ and Rust names. */
-#pragma once
-
-#include "lib/buffer.h"
-
-/* Appends the name without them. Operators, and the `<A as B>` that starts a Rust path, stay. */
-void templates_remove(struct buffer *out, struct span name);
