@@ -1,6 +1,7 @@
 # make builds the programs into bin/. The included files have the other targets.
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+ESBUILD ?= esbuild
 BUILD := build/release
 BIN := bin
 
@@ -15,7 +16,7 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -pthread \
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(CHECKS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(CHECKS) $(LDFLAGS)
 
-LIB_LIBS := $(shell $(PKG_CONFIG) --libs zlib libzstd) -lm -ldl
+LIB_LIBS := $(shell $(PKG_CONFIG) --libs libutf8proc yajl zlib libzstd) -lm -ldl
 FOLD_LIBS := -liberty $(shell $(PKG_CONFIG) --libs libdw libelf liblzma libtraceevent) $(LIB_LIBS)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
