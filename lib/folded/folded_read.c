@@ -57,8 +57,8 @@ static weight_t first_count(struct folded_reader *reader, const struct folded_en
     return entry->first_count;
 }
 
-/* It would double the profile. */
-static bool is_total_row(const struct job *job, const struct folded_entry *entry) {
+/* Whether the line has the name and the count of a spreadsheet's row that sums the rows above. */
+static bool may_be_total_row(const struct job *job, const struct folded_entry *entry) {
     if (entry->depth != 1 || entry->count != job->total || !job->total)
         return false;
     struct span name = names_get(&job->reader->profile->names, job->frames.items[0]);
@@ -70,10 +70,8 @@ static struct error *add_stack(struct job *job, const struct folded_entry *entry
     struct folded_reader *reader = job->reader;
     if (entry->depth > MAX_FRAMES)
         return profile_depth_error();
-    if (is_total_row(job, entry)) {
-        damage_add(&job->bad, job->lines + entry->line, "a row that totals the others");
-        return NULL;
-    }
+    if (may_be_total_row(job, entry))
+        damage_add(&job->signs.totals, job->lines + entry->line, NULL);
     job->total += entry->count;
     uint32_t dropped = reader->drop_root && entry->depth;
     struct stack stack = {.frames = job->frames.items + dropped,
@@ -107,6 +105,7 @@ static struct error *commit(void *context) {
     const struct folded_batch *batch = &worker->batch;
     for (size_t i = 0; i < batch->headers.count; i++)
         TRY(header_add_line(job->reader->header, batch->headers.items[i]));
+    job->signs.has_header |= batch->headers.count != 0;
     TRY(add_stacks(worker));
 
     if (batch->heading_line && (job->heading_line || job->data_lines || job->bad.count))

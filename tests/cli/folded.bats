@@ -13,8 +13,6 @@ load helpers
 @test "folded text: as spreadsheets save it" {
     lines $'"a;f(""x"")"\t"12"' $'"a;b"\t1' '"a;g<int, long> 3"' '"main" 5' | fold --strict |
         gives '"main" 5' 'a;b 1' 'a;f("x") 12' 'a;g<int, long> 3'
-    says 'line 3: a row that totals the others' fold < <(lines $'a\t1' $'b\t2' $'Total\t3')
-    gives 'a 1' 'b 2' <out
     lines 'a 1' 'b 2' 'Total 4' | fold --strict | total | gives 7
     says 'line 2: counts with a point and three digits' fold < <(lines 'a 7' 'b 1.260')
     lines 'a 0.125' 'b 1.260' | fold 2>&1 | gives 'a 0.125' 'b 1.26'
@@ -22,6 +20,17 @@ load helpers
     says 'line 1: more than a count follows the tab' flame < <(lines $'a\t2 000' $'b\t1 260')
     refuses 'line 1: the count follows a comma' fold < <(lines 'a;b,12' 'a;c,3')
     refuses 'line 1: the count is not a plain number' fold < <(lines $'a;b\t1,260' $'a;c\t12,345')
+}
+
+@test "folded text: a line that may be a total is kept" {
+    says 'warning: standard input: line 3: this may be a row that totals' fold < <(lines $'a\t1' $'b\t2' $'Total\t3')
+    gives 'Total 3' 'a 1' 'b 2' <out
+    refuses 'as the run is strict' fold --strict < <(lines '# flamekit' $'a\t1' $'Total\t1')
+    lines 'Alpha 5' 'Sum 5' >ours
+    says 'note: ours: line 2: this may be a row that totals' fold --strict ours
+    cmp out ours
+    difffold --fail-over 1 ours ours | holds Passed
+    { echo '# flamekit unit=samples' && cat ours; } | fold --strict 2>&1 | cmp - ours
 }
 
 @test "perf script text: as editors save it" {
