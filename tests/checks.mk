@@ -9,7 +9,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 C_SOURCES := $(call sources,$(FOLDERS) $(if $(PERF_LIBS),record) examples)
 C_TESTS := $(call sources,tests)
 C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) record tests -name '*.h') bench/words.cpp $(wildcard tests/programs/*.cpp)
-SCRIPTS := quickstart .ci/run tests/run tests/fuzz/run tests/sysroot bench/run bench/record bench/scale \
+SCRIPTS := quickstart .ci/run tests/run tests/replay tests/fuzz/run tests/sysroot bench/run bench/record bench/scale \
 	completions/update $(wildcard bench/*.bash completions/*.bash tests/*/*.bash tests/*/*.bats)
 
 .PHONY: test test-programs cross fuzzer fuzz lint format bench bench-scale

@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# The compatibility promises of docs/reference.md, against what the first release wrote.
+load helpers
+
+RELEASED=$ROOT/testdata/released
+
+replays() {
+    "$ROOT/tests/replay" "$BIN" "$RELEASED/transcripts/$1.txt" | diff -u -F '^\$ ' "$RELEASED/transcripts/$1.txt" -
+}
+
+# Prints a line for each fact in a table of options: that one exists, its letter, whether it takes a value, each choice.
+option_facts() {
+    awk -F'\t' '{ print $1, ($3 ? "takes a value" : "takes no value") } $2 { print $1, "is -" $2 }
+        { for (i = split($4, choices, " "); i > 0; i--) print $1, "may be", choices[i] }' | sort
+}
+
+keeps_options() {
+    "$1" --list-options | option_facts >now
+    option_facts <"$RELEASED/options/$1.tsv" | comm -23 - now | diff /dev/null -
+    # The parser is asked too. With --version last, a program reads its options and does no work.
+    local name value choices arguments=()
+    while IFS='|' read -r name _ value choices; do
+        case $value in
+        '') arguments=("--$name") ;;
+        A,B) arguments=("--$name" '1,2') ;;
+        *) choices=${choices:-10} && arguments=("--$name" "${choices%% *}") ;;
+        esac
+        "$1" "${arguments[@]}" --version >/dev/null
+    done < <(tr '\t' '|' <"$RELEASED/options/$1.tsv")
+    run ! "$1" --no-such-option --version
+}
+
+@test "released: stackfold gives the same output and status" {
+    replays stackfold
+}
+
+@test "released: flame gives the same frames and status" {
+    replays flame
+}
+
+@test "released: difffold gives the same output and status" {
+    replays difffold
+}
+
+@test "released: foldtop gives the same output and status" {
+    replays foldtop
+}
+
+@test "released: every option is still accepted" {
+    for program in stackfold flame difffold foldtop; do keeps_options "$program"; done
+}
+
+@test "released: stackrec keeps its options and its own status" {
+    [ -e "$BIN/stackrec" ] || skip "stackrec is not built; run make libperf"
+    keeps_options stackrec
+    ends_with 125 '' stackrec
+}
