@@ -50,6 +50,7 @@ node_modules: package.json package-lock.json
 
 lint: node_modules
 	clang-format --dry-run --Werror $(C_FILES)
+	node tests/layout/check.js tests/layout/folders
 	$(MAKE) BUILD=build/lint BIN=build/lint/bin CC=gcc CHECKS=-Werror all
 	printf '%s\n' $(C_SOURCES) $(C_TESTS) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(LANGUAGE)
 	shellcheck -x $(SCRIPTS)
