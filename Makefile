@@ -16,8 +16,11 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -pthread \
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(CHECKS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(CHECKS) $(LDFLAGS)
 
-LIB_LIBS := $(shell $(PKG_CONFIG) --libs libutf8proc yajl zlib libzstd) -lm -ldl
-FOLD_LIBS := -liberty $(shell $(PKG_CONFIG) --libs libdw libelf liblzma libtraceevent) $(LIB_LIBS)
+# A static link also needs the libraries that these libraries use, and YAJL's archive has its own name.
+libs = $(if $(filter -static -static-pie,$(LDFLAGS)), \
+	$(patsubst -lyajl,-lyajl_s,$(shell $(PKG_CONFIG) --static --libs $(1))),$(shell $(PKG_CONFIG) --libs $(1)))
+LIB_LIBS := $(call libs,libutf8proc yajl zlib libzstd) -lm
+FOLD_LIBS := -liberty $(call libs,libdw libelf liblzma libtraceevent) $(LIB_LIBS)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(call sources,$(1)))
@@ -55,7 +58,7 @@ $(BIN)/foldtop: $(call objects,top) $(BUILD)/lib.a | $(BIN)
 	$(LINK) $^ $(LIB_LIBS) -o $@
 
 $(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
-	$(LINK) $^ $(PERF_LIBS) -ldl -o $@
+	$(LINK) $^ $(PERF_LIBS) $(LIB_LIBS) -o $@
 
 # The viewer's modules become one script: their imports, exports and comments go, and main.js is last.
 VIEWER := $(filter-out %/main.js,$(sort $(wildcard flame/viewer/*.js))) flame/viewer/main.js

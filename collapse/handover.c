@@ -56,7 +56,7 @@ static bool is_other_tool(const char *path) {
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || access(path, X_OK) != 0 ||
         is_same_file(&file, "/proc/self/exe"))
         return false;
-    char *real = realpath(path, NULL);
+    char *real = MEMORY_CHECKED(realpath(path, NULL));
     bool ours = real && span_equal(span_basename(span_of(real)), SPAN("stackfold"));
     free(real);
     return !ours;

@@ -3,6 +3,7 @@
 
 #include "collapse/formats.h"
 #include "collapse/handover.h"
+#include "lib/base/temporary.h"
 #include "lib/cli/program.h"
 
 /* Programs and libraries are mapped, not read, so this is how their shortening shows. */
@@ -12,7 +13,7 @@ static void on_bus_error(int number) {
         "fold again\n";
     (void)number;
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    output_remove_temporary();
+    temporary_remove_all();
     _exit(2);
 }
 

@@ -19,13 +19,14 @@ PRINTF_LIKE(1, 2) static struct lines lines_open(const char *format, ...) {
     va_start(arguments, format);
     char *path = xvasprintf(format, arguments);
     va_end(arguments);
-    struct lines lines = {.file = fopen(path, "re")};
+    struct lines lines = {.file = MEMORY_CHECKED(fopen(path, "re"))};
     free(path);
     return lines;
 }
 
 static bool lines_next(struct lines *lines, struct span *line) {
-    ssize_t size = lines->file ? getline(&lines->text, &lines->capacity, lines->file) : -1;
+    ssize_t size =
+        lines->file ? MEMORY_CHECKED(getline(&lines->text, &lines->capacity, lines->file)) : -1;
     if (size < 0)
         return false;
     *line = (struct span){lines->text, (size_t)size};
@@ -62,7 +63,7 @@ static uint64_t status_of(pid_t tid, const char *key) {
 
 void proc_list_threads(pid_t pid, pid_list *threads) {
     char *path = xasprintf("/proc/%d/task", pid);
-    DIR *folder = opendir(path);
+    DIR *folder = MEMORY_CHECKED(opendir(path));
     free(path);
     threads->count = 0;
     if (!folder)

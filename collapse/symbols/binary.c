@@ -49,9 +49,12 @@ static const struct elf_file *dwarf_file(const struct binary *binary) {
 
 /* This unpacks every compressed section, which takes longer than all else that is done here. */
 static Dwarf *dwarf_of(struct binary *binary) {
-    if (!binary->has_read_dwarf)
-        binary->dwarf = dwarf_begin_elf(dwarf_file(binary)->elf, DWARF_C_READ, NULL);
+    if (binary->has_read_dwarf)
+        return binary->dwarf;
     binary->has_read_dwarf = true;
+    binary->dwarf = MEMORY_CHECKED(dwarf_begin_elf(dwarf_file(binary)->elf, DWARF_C_READ, NULL));
+    if (binary->dwarf)
+        dwarf_new_oom_handler(binary->dwarf, out_of_memory);
     return binary->dwarf;
 }
 
@@ -59,21 +62,24 @@ void binary_source_frames(struct binary *binary, uint64_t address, bool with_lin
                           source_frames *frames) {
     if (!dwarf_of(binary))
         return;
+    errno = 0;
     if (!binary->inlines.dwarf)
         inlines_init(&binary->inlines, binary->dwarf);
     inlines_find(&binary->inlines, address, with_lines, frames);
+    exit_if_allocation_failed();
 }
 
 Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address) {
     if (!binary->has_read_eh_frame)
-        binary->eh_frame = dwarf_getcfi_elf(binary->file->elf);
+        binary->eh_frame = MEMORY_CHECKED(dwarf_getcfi_elf(binary->file->elf));
     binary->has_read_eh_frame = true;
     Dwarf_Frame *frame;
-    if (dwarf_cfi_addrframe(binary->eh_frame, address, &frame) == 0)
+    if (MEMORY_CHECKED(dwarf_cfi_addrframe(binary->eh_frame, address, &frame)) == 0)
         return frame;
     bool has_table = elf_file_section(dwarf_file(binary), ".debug_frame", NULL) ||
                      elf_file_section(dwarf_file(binary), ".zdebug_frame", NULL);
-    if (has_table && dwarf_cfi_addrframe(dwarf_getcfi(dwarf_of(binary)), address, &frame) == 0)
+    if (has_table &&
+        MEMORY_CHECKED(dwarf_cfi_addrframe(dwarf_getcfi(dwarf_of(binary)), address, &frame)) == 0)
         return frame;
     return NULL;
 }

@@ -103,7 +103,7 @@ static void list_linked(path_list *paths, const char *root, const char *path, co
 
 static bool has_checksum(const struct elf_file *file, uint32_t checksum) {
     size_t size;
-    const char *bytes = elf_rawfile(file->elf, &size);
+    const char *bytes = MEMORY_CHECKED(elf_rawfile(file->elf, &size));
     return bytes && crc32_z(0, (const Bytef *)bytes, size) == checksum;
 }
 
@@ -112,7 +112,7 @@ struct elf_file *search_debug_file(const struct symbol_options *options, const c
     path_list paths = {0};
     const char *root = root_of(options);
     GElf_Word checksum = 0;
-    const char *link = dwelf_elf_gnu_debuglink(binary->elf, &checksum);
+    const char *link = MEMORY_CHECKED(dwelf_elf_gnu_debuglink(binary->elf, &checksum));
     *VECTOR_PUSH(paths) = by_build_id(root, "/usr/lib/debug", &binary->build_id, ".debug");
     if (link)
         list_linked(&paths, root, path, link);

@@ -9,12 +9,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "lib/io/output.h"
+#include "lib/base/temporary.h"
 
-_Noreturn void out_of_memory(void) {
+void out_of_memory(void) {
     fprintf(stderr, "%s: out of memory; raise the limit, or give it a part of the input\n",
             program_invocation_short_name);
-    output_remove_temporary();
+    temporary_remove_all();
     /* Other threads may be running, so exit handlers must not. */
     _exit(2);
 }

@@ -1,6 +1,7 @@
 /* Allocation that cannot fail: running out of memory ends the program with a message. */
 #pragma once
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stddef.h>
 
@@ -10,11 +11,27 @@
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
-/* Also for libraries that report a failed allocation of their own. */
-_Noreturn void out_of_memory(void);
+/* Ends the program. Call it also when a library reports a failed allocation of its own. */
+__attribute__((noreturn)) void out_of_memory(void);
 
-/* The one allocation that may fail, and then returns NULL and leaves the block. */
-void *try_realloc(void *block, size_t size);
+/*
+ * Yields the result of a call into a library, or ends the program if an allocation failed during
+ * it. This is for libraries whose result does not tell that from "not found" or "bad input":
+ * regexec, libelf, libdw and libtraceevent. Only the errno that malloc leaves shows it.
+ */
+#define MEMORY_CHECKED(call)                 \
+    ({                                       \
+        errno = 0;                           \
+        __auto_type checked_result = (call); \
+        exit_if_allocation_failed();         \
+        checked_result;                      \
+    })
+
+/* The same check after several calls. Set errno to 0 before the first of them. */
+static inline void exit_if_allocation_failed(void) {
+    if (errno == ENOMEM)
+        out_of_memory();
+}
 
 /* Asks for huge pages, as page faults are a large part of a short run. SIZE is a multiple of one.
  */

@@ -12,7 +12,7 @@ bool buffer_try_reserve(struct buffer *buffer, size_t extra) {
     if (buffer->size + extra <= buffer->capacity)
         return true;
     size_t capacity = buffer->size + MAX(extra, buffer->size / 4);
-    char *data = try_realloc(buffer->data, capacity);
+    char *data = realloc(buffer->data, capacity);
     if (data)
         *buffer = (struct buffer){.data = data, .size = buffer->size, .capacity = capacity};
     return data != NULL;

@@ -3,10 +3,9 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/error.h"
+#include "lib/base/string_list.h"
 
 #define FLAMEKIT_VERSION "0.1.0"
-
-typedef VECTOR(const char *) string_list;
 
 /* What an option stores, at its offset in the program's settings. */
 enum option_type {

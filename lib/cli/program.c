@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/cli/help.h"
+#include "lib/cli/interrupt.h"
 
 /* What env and timeout use, to stand apart from the status of the command. */
 enum { STATUS_OWN_FAILURE = 125 };
@@ -33,6 +34,7 @@ int program_main(const struct command *command, int argc, char **argv, void *set
     struct program program = {0};
     struct arguments arguments;
     hold_closed_streams();
+    interrupt_outlast_on_pipes();
     messages_init(&program.messages, command->name, stderr);
     struct error *error = options_parse(command, argc, argv, settings, &arguments);
     program.files = arguments.files;

@@ -9,12 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/cli/options.h"
+#include "lib/base/string_list.h"
 
 enum { PROBE_SIZE = 64 << 10 };
 
 static struct error *spawn_stackfold(const string_list *arguments, int output, pid_t *child) {
-    char *self = realpath("/proc/self/exe", NULL);
+    char *self = MEMORY_CHECKED(realpath("/proc/self/exe", NULL));
     struct span folder = self ? span_between(self, span_basename(span_of(self)).data) : SPAN("");
     char *program = xasprintf("%.*sstackfold", SPAN_ARGS(folder));
     posix_spawn_file_actions_t actions;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/base/buffer.h"
-#include "lib/io/messages.h"
+#include "lib/io/damage.h"
 
 /* If the line is quoted cells with tabs between, replaces OUT with it unquoted. */
 bool spreadsheet_unquote(struct span line, struct buffer *out);

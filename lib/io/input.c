@@ -1,14 +1,11 @@
 #include "lib/io/input.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/formats/perf_abi.h"
 #include "lib/io/fd.h"
-#include "lib/io/interrupt.h"
 #include "lib/io/source.h"
 
 /* Enough for UTF-16 with bare CRs inside two wrappers; a file that unpacks to itself stops here. */
@@ -80,21 +77,19 @@ static bool is_piped(const struct input *input) {
            (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
 }
 
-/* If the program before this one answers a Ctrl-C by writing its result, that is still wanted. */
-static void await_first_bytes(struct input *input) {
-    interrupt_defer();
-    struct span start = input_peek(input, PERF_MAGIC_SIZE);
-    input->is_live = perf_has_magic(start);
-    if (!input->is_live && interrupt_resume() && !start.size)
-        raise(SIGINT);
+/* This is global because a process has one standard input. */
+static input_callback *on_piped_open;
+
+void input_on_piped_open(input_callback *callback) {
+    on_piped_open = callback;
 }
 
 void input_adopt(struct input *input, int fd, const char *name, struct messages *messages) {
     *input =
         (struct input){.name = name, .messages = messages, .file = create_file(fd), .copy = -1};
     input->top = &input->file->source;
-    if (is_piped(input))
-        await_first_bytes(input);
+    if (on_piped_open && is_piped(input))
+        on_piped_open(input);
     for (int i = 0; i < MOST_LAYERS; i++) {
         struct source *layer = source_decompress(input->top);
         if (!layer && !(layer = source_decode_text(input->top)))
@@ -107,12 +102,15 @@ void input_adopt(struct input *input, int fd, const char *name, struct messages 
 
 struct error *input_close(struct input *input, struct error *error) {
     messages_clear_progress(input->messages);
-    if (input->is_live && interrupt_resume())
-        messages_note(input->messages, "interrupted; going on with all that was recorded");
+    if (input->on_close)
+        input->on_close(input);
     error = error_prefix(error, input->name);
     if (input->file->failure) {
         error_destroy(error);
         error = error_create("cannot read %s: %s", input->name, strerror(input->file->failure));
+    } else if (input->top->damage == SOURCE_NO_CONVERTER) {
+        error_destroy(error);
+        error = error_create("cannot read %s: %s", input->name, SOURCE_NO_CONVERTER);
     } else if (input->top->damage) {
         messages_warn(input->messages, "%s: %s, by offset %" PRIu64 "; kept what came before",
                       input->name, input->top->damage, input->file->done);

@@ -4,7 +4,11 @@
 #include <time.h>
 
 #include "lib/base/buffer.h"
+#include "lib/io/damage.h"
 #include "lib/io/messages.h"
+
+struct input;
+typedef void input_callback(struct input *input);
 
 struct input {
     const char *name; /* For messages. */
@@ -12,9 +16,12 @@ struct input {
     struct messages *messages;
     struct source *top;
     struct file_source *file;
-    int copy;     /* The temporary file of input_as_file, or -1. */
-    bool is_live; /* A recorder writes it, and Ctrl-C is put off until it is closed. */
+    int copy;                 /* The temporary file of input_as_file, or -1. */
+    input_callback *on_close; /* If it is set, input_close calls it first. */
 };
+
+/* CALLBACK will run whenever a piped standard input is opened, before any byte of it is read. */
+void input_on_piped_open(input_callback *callback);
 
 /* PATH is borrowed, and "-" is standard input. */
 MUST_CHECK struct error *input_open(struct input *input, const char *path,

@@ -37,24 +37,6 @@ void messages_clear_progress(struct messages *messages);
 /* Ends a run: prints and destroys the error, if any, and returns the exit status. */
 int messages_finish(struct messages *messages, struct error *error);
 
-/* The damaged parts of one input, which are reported in one message. All zeros is none. */
-struct damage {
-    uint64_t count;
-    uint64_t first; /* A line number or an offset. */
-    const char *cause;
-};
-
-/* CAUSE is a string literal. */
-void damage_add(struct damage *damage, uint64_t place, const char *cause);
-
-/* Adds PART, whose places count from BASE. */
-void damage_merge(struct damage *damage, const struct damage *part, uint64_t base);
-
-void damage_report_lines(const struct damage *damage, struct messages *messages, const char *name);
-
-void damage_report_records(const struct damage *damage, struct messages *messages,
-                           const char *name);
-
 static inline const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }

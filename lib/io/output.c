@@ -9,30 +9,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/temporary.h"
 #include "lib/io/fd.h"
 
 enum { MOST_LINKS = 40 };
 
-/* Global, because signal handlers need it. */
-static char temporaries[2][PATH_MAX];
-
-void output_remove_temporary(void) {
-    for (size_t i = 0; i < ARRAY_SIZE(temporaries); i++)
-        if (temporaries[i][0])
-            unlink(temporaries[i]);
-}
-
 static void die_by(int number) {
-    output_remove_temporary();
+    temporary_remove_all();
     signal(number, SIG_DFL);
     raise(number);
 }
 
+/* Some libraries crash when memory runs out. A signal that is ignored or handled is left so. */
 static void clean_up_on_signals(void) {
-    static const int numbers[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
+    static const int numbers[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGABRT, SIGSEGV};
+    struct sigaction current;
     for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-        if (signal(numbers[i], die_by) == SIG_IGN)
-            signal(numbers[i], SIG_IGN);
+        if (sigaction(numbers[i], NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+            signal(numbers[i], die_by);
 }
 
 static struct span folder_of(const char *path) {
@@ -62,13 +56,9 @@ static int open_temporary(struct output *output, const struct stat *old) {
     if (old && access(output->target, W_OK) != 0)
         return -1;
     struct span folder = folder_of(output->target);
-    char *temporary = output->temporary = temporaries[temporaries[0][0] != '\0'];
-    snprintf(temporary, PATH_MAX, "%.*s.flamekit-XXXXXX", SPAN_ARGS(folder));
     clean_up_on_signals();
-    int fd = mkostemp(temporary, O_CLOEXEC);
-    if (fd < 0)
-        temporary[0] = '\0';
-    else
+    int fd = temporary_create(folder.data, folder.size, &output->temporary);
+    if (fd >= 0)
         fchmod(fd, old ? old->st_mode & 0777 : new_file_mode());
     return fd;
 }
@@ -139,7 +129,7 @@ struct error *output_close(struct output *output, struct error *error) {
             output->failure = errno;
         if (error || output->failure)
             unlink(output->temporary);
-        output->temporary[0] = '\0';
+        temporary_forget(output->temporary);
     }
     free(output->target);
     buffer_deinit(&output->buffer);

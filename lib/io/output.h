@@ -30,6 +30,3 @@ void output_flush(struct output *output);
 
 /* Writes the buffer, and then TEXT without copying it. */
 MUST_CHECK struct error *output_write(struct output *output, struct span text);
-
-/* For a program that is about to die. Safe in a signal handler. */
-void output_remove_temporary(void);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/buffer.h"
+#include "lib/io/damage.h"
 #include "lib/io/messages.h"
 
 /* Appends the whole file, decoded as any input is. */

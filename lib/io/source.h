@@ -32,3 +32,6 @@ void source_destroy(struct source *source);
 /* Each of these wraps BELOW and owns it, if its first bytes call for that, or else returns NULL. */
 struct source *source_decompress(struct source *below);
 struct source *source_decode_text(struct source *below);
+
+/* The damage of a text layer that could not start. Unlike other damage, it is an error. */
+extern const char SOURCE_NO_CONVERTER[];

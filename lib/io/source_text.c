@@ -1,44 +1,34 @@
 /* A layer for text as Windows and spreadsheets save it: UTF-16, or lines that end in a bare CR. */
+#include <iconv.h>
 #include <stdlib.h>
 
-#include "lib/base/utf8.h"
 #include "lib/io/source.h"
 
-enum { PROBE_SIZE = 64 << 10, UNMARKED_PROBE_SIZE = 64 };
+enum { PROBE_SIZE = 64 << 10, UNMARKED_PROBE_SIZE = 64, SURROGATE_PAIR_SIZE = 4 };
 
-enum encoding { BYTES_WITH_CR, UTF16_LITTLE, UTF16_BIG };
+const char SOURCE_NO_CONVERTER[] =
+    "iconv cannot load its module for UTF-16, which is not installed "
+    "or does not fit in memory; save the text as UTF-8";
 
 struct decoder {
     struct source source;
     struct source *below;
-    enum encoding encoding;
+    bool is_utf16; /* Otherwise only the line ends are changed. */
+    iconv_t converter;
     struct buffer decoded;
     size_t taken;
 };
 
-static uint32_t unit_at(struct span bytes, size_t at, enum encoding encoding) {
-    uint32_t first = (unsigned char)bytes.data[at], second = (unsigned char)bytes.data[at + 1];
-    return encoding == UTF16_BIG ? first << 8 | second : second << 8 | first;
-}
-
-/* Returns how many bytes it used. */
+/* Returns how many bytes it used. Half of a surrogate pair becomes U+FFFD. */
 static size_t decode_utf16(struct decoder *self, struct span bytes) {
-    size_t at = 0;
-    for (; at + 2 <= bytes.size; at += 2) {
-        uint32_t unit = unit_at(bytes, at, self->encoding);
-        bool high = (unit & 0xFC00) == 0xD800, followed = at + 4 <= bytes.size;
-        if (high && !followed && at)
-            break;
-        uint32_t low = high && followed ? unit_at(bytes, at + 2, self->encoding) : 0;
-        if ((low & 0xFC00) == 0xDC00) {
-            unit = 0x10000 + ((unit & 0x3FF) << 10 | (low & 0x3FF));
-            at += 2;
-        } else if ((unit & 0xF800) == 0xD800) {
-            unit = UTF8_REPLACEMENT;
-        }
-        utf8_add(&self->decoded, unit);
-    }
-    return at;
+    size_t left = bytes.size, room = 2 * bytes.size;
+    char *from = (char *)bytes.data, *to = buffer_reserve(&self->decoded, room);
+    iconv(self->converter, &from, &left, &to, &room);
+    self->decoded.size = (size_t)(to - self->decoded.data);
+    if (left < bytes.size || left < 2)
+        return bytes.size - left;
+    buffer_add_string(&self->decoded, "\xef\xbf\xbd");
+    return 2;
 }
 
 static size_t decode_line_ends(struct decoder *self, struct span bytes) {
@@ -51,9 +41,11 @@ static size_t decode(struct source *source, char *to, size_t size, const char **
     struct decoder *self = (struct decoder *)source;
     if (self->taken == self->decoded.size) {
         self->taken = self->decoded.size = 0;
-        struct span bytes = source_peek(self->below, PROBE_SIZE);
-        size_t used = self->encoding == BYTES_WITH_CR ? decode_line_ends(self, bytes)
-                                                      : decode_utf16(self, bytes);
+        /* A long peek moves the bytes that wait, which is too slow to do after each bad pair. */
+        struct span bytes = source_peek_some(self->below, PROBE_SIZE);
+        if (bytes.size < SURROGATE_PAIR_SIZE)
+            bytes = source_peek(self->below, PROBE_SIZE);
+        size_t used = self->is_utf16 ? decode_utf16(self, bytes) : decode_line_ends(self, bytes);
         source_skip(self->below, used);
         if (!used)
             *damage = bytes.size ? "the UTF-16 text is cut off" : self->below->damage;
@@ -66,22 +58,26 @@ static size_t decode(struct source *source, char *to, size_t size, const char **
 
 static void destroy(struct source *source) {
     struct decoder *self = (struct decoder *)source;
+    if (self->is_utf16)
+        iconv_close(self->converter);
     buffer_deinit(&self->decoded);
     source_destroy(self->below);
     free(self);
 }
 
-/* Without a byte order mark, UTF-16 shows by starting with mostly Latin text. */
-static bool is_utf16(struct span start, enum encoding encoding) {
-    if (start.size >= 2 && unit_at(start, 0, encoding) == 0xFEFF)
+/*
+ * Whether the text is UTF-16 whose units have their high byte at HIGH, which is 0 or 1. It is if it
+ * starts with that byte-order mark, or else with mostly Latin characters.
+ */
+static bool is_utf16(struct span start, size_t high) {
+    if (span_starts(start, high ? SPAN("\xff\xfe") : SPAN("\xfe\xff")))
         return true;
-    start = span_head(start, UNMARKED_PROBE_SIZE);
-    size_t latin = 0, units = start.size / 2;
+    size_t latin = 0, units = MIN(start.size, UNMARKED_PROBE_SIZE) / 2;
     for (size_t i = 0; i < units; i++) {
-        uint32_t unit = unit_at(start, i * 2, encoding);
-        if (unit < '\t')
+        const unsigned char *unit = (const unsigned char *)start.data + 2 * i;
+        if (!unit[high] && unit[1 - high] < '\t')
             return false;
-        latin += unit <= 0xFF;
+        latin += !unit[high];
     }
     return latin * 2 > units && units > 1;
 }
@@ -93,14 +89,17 @@ static bool has_bare_returns(struct span start) {
 
 struct source *source_decode_text(struct source *below) {
     struct span start = source_peek(below, PROBE_SIZE);
-    enum encoding encoding = is_utf16(start, UTF16_LITTLE) ? UTF16_LITTLE
-                             : is_utf16(start, UTF16_BIG)  ? UTF16_BIG
-                                                           : BYTES_WITH_CR;
-    if (encoding == BYTES_WITH_CR && !has_bare_returns(start))
+    const char *encoding = is_utf16(start, 1) ? "UTF-16LE" : is_utf16(start, 0) ? "UTF-16BE" : NULL;
+    if (!encoding && !has_bare_returns(start))
         return NULL;
     struct decoder *self = xcalloc(1, sizeof *self);
     self->source = (struct source){.read = decode, .destroy = destroy};
     self->below = below;
-    self->encoding = encoding;
+    if (encoding) {
+        self->converter = iconv_open("UTF-8", encoding);
+        self->is_utf16 = (intptr_t)self->converter != -1;
+        self->source.ended = !self->is_utf16;
+        self->source.damage = self->is_utf16 ? NULL : SOURCE_NO_CONVERTER;
+    }
     return &self->source;
 }

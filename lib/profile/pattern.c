@@ -7,7 +7,7 @@
 
 static bool search(const regex_t *regex, struct span text) {
     regmatch_t range = {0, (regoff_t)text.size};
-    return regexec(regex, text.data, 0, &range, REG_STARTEND) == 0;
+    return MEMORY_CHECKED(regexec(regex, text.data, 0, &range, REG_STARTEND)) == 0;
 }
 
 struct error *pattern_match(const char *option, const string_list *patterns,
@@ -16,7 +16,7 @@ struct error *pattern_match(const char *option, const string_list *patterns,
     for (size_t i = 0; i < patterns->count; i++) {
         regex_t regex;
         char cause[128];
-        int status = regcomp(&regex, patterns->items[i], REG_EXTENDED | REG_NOSUB);
+        int status = MEMORY_CHECKED(regcomp(&regex, patterns->items[i], REG_EXTENDED | REG_NOSUB));
         if (status) {
             regerror(status, &regex, cause, sizeof cause);
             return error_create("%s '%s' is not an extended regular expression: %s", option,

@@ -1,8 +1,9 @@
 /* Extended regular expressions over frame names. Each is run once for each distinct name. */
 #pragma once
 
+#include "lib/base/error.h"
 #include "lib/base/names.h"
-#include "lib/cli/options.h"
+#include "lib/base/string_list.h"
 
 /*
  * Sets *MATCHES to an array, which the caller frees, that says by id whether any of the patterns

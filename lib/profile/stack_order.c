@@ -1,6 +1,6 @@
 /*
  * Stacks are long and share most of their frames, so comparing them from the root each time would
- * dominate a run. Names are ranked once, and a merge sort carries along how much each row shares
+ * dominate a run. Names are ranked once, and a merge sort carries along how much each stack shares
  * with the one before and the rank of the frame where it differs. Most comparisons then need no
  * look at the stacks at all.
  */
@@ -11,12 +11,12 @@
 #include "lib/base/pipeline.h"
 
 /* The stacks of a piece this size stay in a core's own cache while they are sorted. */
-enum { ROWS_A_PIECE = 2048 };
+enum { STACKS_PER_PIECE = 2048 };
 
 /* A token is a name's id times two, plus one if a `;` follows it. */
 struct sorter {
     const struct profile *profile;
-    enum sort_key order;
+    enum sort_key key;
     uint32_t *ranks; /* By token. */
 };
 
@@ -38,8 +38,9 @@ static void rank_tokens(struct sorter *sorter) {
     uint32_t *ids = names_sorted(names), *tokens = xcalloc(count, sizeof *tokens);
     for (uint32_t i = 0; i < count; i++)
         tokens[i] = ids[i / 2] * 2 + i % 2;
-    /* By bytes `read64` comes between `read` and `read;`, so names with a prefix in common mix. */
-    for (size_t first = 0, end; sorter->order == SORT_BY_BYTES && first < count; first = end) {
+    /* In byte order `read64` comes between `read` and `read;`. So the tokens of all names that
+     * start with another name are sorted again. */
+    for (size_t first = 0, end; sorter->key == SORT_BY_BYTES && first < count; first = end) {
         struct span prefix = names_get(names, ids[first / 2]);
         for (end = first + 2; end < count && span_starts(names_get(names, ids[end / 2]), prefix);)
             end += 2;
@@ -53,23 +54,23 @@ static void rank_tokens(struct sorter *sorter) {
     free(ids);
 }
 
-/* 0 past the stack's end. */
+/* The rank of the frame at depth AT, or 0 if the stack is not that deep. */
 static uint32_t rank_at(const struct sorter *sorter, const struct stack *stack, uint32_t at) {
     return at < stack->depth
                ? 1 + sorter->ranks[stack->frames[at] * 2 +
-                                   (at + 1 < stack->depth && sorter->order == SORT_BY_BYTES)]
+                                   (at + 1 < stack->depth && sorter->key == SORT_BY_BYTES)]
                : 0;
 }
 
-/* Whether A comes first, of two rows that are equal up to and including their ranks. Updates the
- * other. */
+/* Compares two stacks whose `shared` and `rank` are equal, and returns whether A comes first. The
+ * later one is updated to say how it differs from the earlier. */
 static bool settle_tie(const struct sorter *sorter, struct ordered_stack *a,
                        struct ordered_stack *b) {
     const struct stack *left = &sorter->profile->stacks.items[a->id];
     const struct stack *right = &sorter->profile->stacks.items[b->id];
     uint32_t at = stack_shared_depth(left, right, a->shared);
     /* In `a` and `a;b` the last tokens differ although the frames are equal. */
-    at -= sorter->order == SORT_BY_BYTES && (at == left->depth || at == right->depth);
+    at -= sorter->key == SORT_BY_BYTES && (at == left->depth || at == right->depth);
     uint32_t left_rank = rank_at(sorter, left, at), right_rank = rank_at(sorter, right, at);
     struct ordered_stack *later = left_rank <= right_rank ? b : a;
     later->shared = at;
@@ -77,7 +78,7 @@ static bool settle_tie(const struct sorter *sorter, struct ordered_stack *a,
     return later == b;
 }
 
-/* The head of each list holds how it differs from the row that was last written to OUT. */
+/* The head of each list holds how it differs from the stack that was last written to OUT. */
 static void merge(const struct sorter *sorter, struct ordered_stack *a, struct ordered_stack *b,
                   const struct ordered_stack *end, struct ordered_stack *out) {
     const struct ordered_stack *a_end = b;
@@ -93,10 +94,10 @@ static void merge(const struct sorter *sorter, struct ordered_stack *a, struct o
         *out++ = *b++;
 }
 
-/* Merges sorted stretches of WIDTH rows into one. SPARE has room for as many rows. */
-static void merge_all(const struct sorter *sorter, struct ordered_stack *rows,
+/* Merges sorted stretches of WIDTH stacks into one. SPARE has room for COUNT stacks. */
+static void merge_all(const struct sorter *sorter, struct ordered_stack *stacks,
                       struct ordered_stack *spare, size_t count, size_t width) {
-    struct ordered_stack *from = rows, *to = spare;
+    struct ordered_stack *from = stacks, *to = spare;
     for (; width < count; width *= 2) {
         for (size_t at = 0; at < count; at += 2 * width)
             merge(sorter, from + at, from + MIN(at + width, count),
@@ -105,13 +106,13 @@ static void merge_all(const struct sorter *sorter, struct ordered_stack *rows,
         to = from;
         from = merged;
     }
-    if (from != rows)
-        memcpy(rows, from, count * sizeof *rows);
+    if (from != stacks)
+        memcpy(stacks, from, count * sizeof *stacks);
 }
 
 struct pass {
     const struct sorter *sorter;
-    struct ordered_stack *rows;
+    struct ordered_stack *stacks;
     struct ordered_stack *spare;
     size_t width;
 };
@@ -119,45 +120,45 @@ struct pass {
 static void merge_piece(void *context, size_t first, size_t end) {
     const struct pass *pass = context;
     for (size_t i = first; pass->width == 1 && i < end; i++)
-        pass->rows[i].rank = rank_at(pass->sorter, &pass->sorter->profile->stacks.items[i], 0);
-    merge_all(pass->sorter, pass->rows + first, pass->spare + first, end - first, pass->width);
+        pass->stacks[i].rank = rank_at(pass->sorter, &pass->sorter->profile->stacks.items[i], 0);
+    merge_all(pass->sorter, pass->stacks + first, pass->spare + first, end - first, pass->width);
 }
 
 static void count_shared_frames(void *context, size_t first, size_t end) {
-    struct stack_order *rows = context;
+    struct stack_order *order = context;
     for (size_t i = MAX(first, 1); i < end; i++)
-        rows->items[i].shared =
-            stack_shared_depth(stack_order_stack(rows, i - 1), stack_order_stack(rows, i), 0);
+        order->items[i].shared =
+            stack_shared_depth(stack_order_stack(order, i - 1), stack_order_stack(order, i), 0);
 }
 
-static void sort(struct stack_order *rows, enum sort_key order, unsigned workers) {
-    struct sorter sorter = {.profile = rows->profile, .order = order, .ranks = NULL};
+static void sort(struct stack_order *order, enum sort_key key, unsigned workers) {
+    struct sorter sorter = {.profile = order->profile, .key = key, .ranks = NULL};
     rank_tokens(&sorter);
     struct pass pass = {.sorter = &sorter,
-                        .rows = rows->items,
-                        .spare = xcalloc(rows->count, sizeof *pass.spare),
+                        .stacks = order->items,
+                        .spare = xcalloc(order->count, sizeof *pass.spare),
                         .width = 1};
-    for (size_t piece = ROWS_A_PIECE; pass.width < rows->count; pass.width = piece, piece *= 4)
-        pipeline_for(rows->count, piece, merge_piece, &pass, workers);
+    for (size_t piece = STACKS_PER_PIECE; pass.width < order->count; pass.width = piece, piece *= 4)
+        pipeline_for(order->count, piece, merge_piece, &pass, workers);
     free(pass.spare);
     free(sorter.ranks);
 }
 
-void stack_order_init(struct stack_order *rows, struct profile *profile, enum sort_key order,
+void stack_order_init(struct stack_order *order, struct profile *profile, enum sort_key key,
                       unsigned workers) {
     if (profile->keep_order)
         profile_order_runs(profile);
-    rows->profile = profile;
-    rows->count = profile->keep_order ? profile->runs.count : profile->stacks.count;
-    rows->items = xcalloc(rows->count, sizeof *rows->items);
-    for (uint32_t i = 0; i < rows->count; i++)
-        rows->items[i].id = i;
+    order->profile = profile;
+    order->count = profile->keep_order ? profile->runs.count : profile->stacks.count;
+    order->items = xcalloc(order->count, sizeof *order->items);
+    for (uint32_t i = 0; i < order->count; i++)
+        order->items[i].id = i;
     if (profile->keep_order)
-        pipeline_for(rows->count, ROWS_A_PIECE, count_shared_frames, rows, workers);
+        pipeline_for(order->count, STACKS_PER_PIECE, count_shared_frames, order, workers);
     else
-        sort(rows, order, workers);
+        sort(order, key, workers);
 }
 
-void stack_order_deinit(struct stack_order *rows) {
-    free(rows->items);
+void stack_order_deinit(struct stack_order *order) {
+    free(order->items);
 }

@@ -18,16 +18,22 @@ many_stacks() {
 }
 
 # starves COMMAND...: with each allocation failing in turn, the result is right or there is a message.
+# Only regcomp, tep_parse_event and libdw may crash instead, as they do not check all of their own
+# allocations. Even then the old file must stay.
 starves() {
-    local at status
+    local at status asker
+    ulimit -c 0
     "$@" -q -o expected
     for ((at = 1; ; at += 1 + at / 200)); do
         status=0
         echo old >result
         FAIL_ALLOCATION=$at LD_PRELOAD=./faults.so "$@" --workers 1 -o result 2>err || status=$?
-        rm failed 2>/dev/null || break
-        echo "$* at allocation $at: status $status, $(<err)" >attempt
-        if ((status)); then
+        [ -e failed ] || break
+        asker=$(<failed) && rm failed
+        echo "$* at allocation $at, by $asker: status $status, $(<err)" >attempt
+        if ((status == 134 || status == 139)); then
+            [[ $asker =~ ^(regcomp|tep_parse_event|libdw[.-].*)$ && $(<result) == old ]] || { cat attempt && false; }
+        elif ((status)); then
             { ((status == 2)) && grep -q memory err && [[ $(<result) == old ]]; } || { cat attempt && false; }
         else
             cmp -s result expected || { cat attempt && false; }
@@ -77,7 +83,7 @@ starves() {
     faults
     gzip <"$SCRIPT/cpp-parens.perf" >in.gz && zstd -q <"$FOLDED/untidy.folded" >in.zst
     fold --to pprof in.gz -o in.pprof
-    for input in in.gz in.zst in.pprof "$SCRIPT/rust.perf" "$ROOT"/testdata/{symbolized.heap,counts/{bpftrace,dtrace}.txt}; do
+    for input in in.gz in.zst in.pprof "$FOLDED/utf16.folded" "$SCRIPT/rust.perf" "$ROOT"/testdata/{symbolized.heap,counts/{bpftrace,dtrace}.txt}; do
         starves stackfold --ignore 'x+y' "$input"
     done
     starves stackfold --wakeup --to pprof "$ROOT/testdata/sched.perf"

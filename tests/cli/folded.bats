@@ -10,6 +10,14 @@ load helpers
     lines '#reaper 5' '#note' '# note 7' ' 3' 'a;b; 1' | fold --strict | gives '#reaper 5' '[unknown] 3' 'a;b 1'
 }
 
+@test "folded text: long and damaged UTF-16" {
+    seq -f 'a;𝄞%06g 1' 30000 >long
+    iconv -f UTF-8 -t UTF-16 long | fold --strict | cmp - long
+    printf '\xff\xfea\0\0\xd8b\0\0\xdc \0\x31\0' | fold --strict | gives $'a\xef\xbf\xbdb\xef\xbf\xbd 1'
+    says 'the UTF-16 text is cut off' fold < <(printf '\xfe\xff\0a\0 \0\x31\0\n\0')
+    gives 'a 1' <out
+}
+
 @test "folded text: as spreadsheets save it" {
     lines $'"a;f(""x"")"\t"12"' $'"a;b"\t1' '"a;g<int, long> 3"' '"main" 5' | fold --strict |
         gives '"main" 5' 'a;b 1' 'a;f("x") 12' 'a;g<int, long> 3'

@@ -66,7 +66,8 @@ void unwinder_deinit(struct unwinder *unwinder) {
 static bool find_recovery(Dwarf_Frame *frame, int number, struct recovery *recovery) {
     Dwarf_Op *ops = NULL;
     *recovery = (struct recovery){.number = number};
-    dwarf_frame_register(frame, number, recovery->short_ops, &ops, &recovery->count);
+    MEMORY_CHECKED(
+        dwarf_frame_register(frame, number, recovery->short_ops, &ops, &recovery->count));
     recovery->ops = ops;
     return recovery->count > 0;
 }
@@ -78,7 +79,8 @@ static struct unwind_rule *create_rule(const struct architecture *architecture,
     for (int number = 0; frame && number <= architecture->pc; number++)
         count += find_recovery(frame, number, &recovery);
     struct unwind_rule *rule = xcalloc(1, sizeof *rule + count * sizeof recovery);
-    if (!frame || dwarf_frame_cfa(frame, &rule->cfa, &rule->cfa_count) != 0 || !rule->cfa_count) {
+    if (!frame || MEMORY_CHECKED(dwarf_frame_cfa(frame, &rule->cfa, &rule->cfa_count)) != 0 ||
+        !rule->cfa_count) {
         free(frame);
         return rule;
     }

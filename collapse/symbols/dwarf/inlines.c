@@ -129,8 +129,11 @@ void inlines_find(struct inlines *inlines, uint64_t address, bool with_lines,
     Dwarf_Line *line = with_lines ? dwarf_getsrc_die(root, address) : NULL;
     if (line && dwarf_lineno(line, &frame.line) == 0)
         frame.file = dwarf_linesrc(line, NULL, NULL);
+    exit_if_allocation_failed(); /* The search for a .dwo file overwrites errno. */
     /* With -gsplit-dwarf the file holds a skeleton, and the functions are in a .dwo. */
     dwarf_cu_info(root->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+    if (split.addr)
+        dwarf_new_oom_handler(dwarf_cu_getdwarf(split.cu), out_of_memory);
     struct unit *unit = unit_of(inlines, split.addr ? &split : root);
     const struct range *outer;
     range = ranges_find_latest(&unit->code, address, &outer);

@@ -11,6 +11,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "lib/base/alloc.h"
 #include "lib/io/files.h"
 
 enum { UNPACK_STEP = 1 << 20, LARGEST_MINI_DEBUG = 1 << 30 };
@@ -63,7 +64,7 @@ static struct elf_file *identify(struct elf_file *file) {
         return NULL;
     }
     const void *bytes;
-    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &bytes);
+    ssize_t size = MEMORY_CHECKED(dwelf_elf_gnu_build_id(file->elf, &bytes));
     if (size > 0)
         file->build_id = build_id_of((struct span){bytes, (size_t)size});
     return file;
@@ -81,9 +82,9 @@ struct elf_file *elf_file_open(const char *path) {
     if (ioctl(fd, FS_IOC_GETVERSION, &generation) == 0)
         file->generation = (uint32_t)generation;
     /* A recording can name thousands of files, so none keeps its descriptor. */
-    file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    file->elf = MEMORY_CHECKED(elf_begin(fd, ELF_C_READ_MMAP, NULL));
     if (file->elf)
-        elf_cntl(file->elf, ELF_C_FDREAD);
+        MEMORY_CHECKED(elf_cntl(file->elf, ELF_C_FDREAD));
     close(fd);
     return identify(file);
 }
@@ -91,7 +92,7 @@ struct elf_file *elf_file_open(const char *path) {
 struct elf_file *elf_file_from_memory(char *image, size_t size) {
     struct elf_file *file = create();
     file->image = image;
-    file->elf = elf_memory(image, size);
+    file->elf = MEMORY_CHECKED(elf_memory(image, size));
     return identify(file);
 }
 
@@ -108,11 +109,12 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
     size_t names;
     GElf_Shdr own;
     header = header ? header : &own;
-    if (elf_getshdrstrndx(file->elf, &names) != 0)
+    if (MEMORY_CHECKED(elf_getshdrstrndx(file->elf, &names)) != 0)
         return NULL;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        const char *found =
-            gelf_getshdr(section, header) ? elf_strptr(file->elf, names, header->sh_name) : NULL;
+        const char *found = MEMORY_CHECKED(gelf_getshdr(section, header))
+                                ? MEMORY_CHECKED(elf_strptr(file->elf, names, header->sh_name))
+                                : NULL;
         if (found && header->sh_type != SHT_NOBITS && strcmp(found, name) == 0)
             return section;
     }
@@ -120,13 +122,13 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
 }
 
 struct span elf_file_contents(const struct elf_file *file, const char *name) {
-    Elf_Data *data = elf_getdata(elf_file_section(file, name, NULL), NULL);
+    Elf_Data *data = MEMORY_CHECKED(elf_getdata(elf_file_section(file, name, NULL), NULL));
     return data && data->d_buf ? (struct span){data->d_buf, data->d_size} : SPAN("");
 }
 
 bool elf_file_has_code(const struct elf_file *file) {
     GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+    for (int i = 0; MEMORY_CHECKED(gelf_getphdr(file->elf, i, &segment)); i++)
         if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
             return segment.p_filesz * 2 > segment.p_memsz;
     return false;
@@ -139,7 +141,7 @@ bool elf_file_has_dwarf(const struct elf_file *file) {
 
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address) {
     GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+    for (int i = 0; MEMORY_CHECKED(gelf_getphdr(file->elf, i, &segment)); i++) {
         if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
             *address = offset - segment.p_offset + segment.p_vaddr;
             return true;
@@ -151,18 +153,20 @@ bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *ad
 struct elf_file *elf_file_mini_debug(const struct elf_file *file) {
     struct span packed = elf_file_contents(file, ".gnu_debugdata");
     lzma_stream stream = LZMA_STREAM_INIT;
-    if (!packed.size || lzma_stream_decoder(&stream, LARGEST_MINI_DEBUG, 0) != LZMA_OK)
+    if (!packed.size)
         return NULL;
+    lzma_ret status = lzma_stream_decoder(&stream, LARGEST_MINI_DEBUG, 0);
     struct buffer image = {0};
     stream.next_in = (const uint8_t *)packed.data;
     stream.avail_in = packed.size;
-    lzma_ret status = LZMA_OK;
     while (status == LZMA_OK && image.size < LARGEST_MINI_DEBUG) {
         stream.next_out = (uint8_t *)buffer_reserve(&image, UNPACK_STEP);
         stream.avail_out = UNPACK_STEP;
         status = lzma_code(&stream, LZMA_FINISH);
         image.size = stream.total_out;
     }
+    if (status == LZMA_MEM_ERROR)
+        out_of_memory();
     lzma_end(&stream);
     return elf_file_from_memory(image.data, status == LZMA_STREAM_END ? image.size : 0);
 }

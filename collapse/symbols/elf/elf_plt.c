@@ -32,15 +32,18 @@ static bool get_relocation(Elf_Data *data, bool with_addend, int at, GElf_Rela *
 static void read_relocations(struct plt *plt, const char *section, bool only_named) {
     Elf *elf = plt->file->elf;
     GElf_Shdr header, symbols_header = {0};
-    Elf_Data *data = elf_getdata(elf_file_section(plt->file, section, &header), NULL);
-    Elf_Data *symbols = elf_getdata(elf_file_section(plt->file, ".dynsym", &symbols_header), NULL);
+    Elf_Data *data =
+        MEMORY_CHECKED(elf_getdata(elf_file_section(plt->file, section, &header), NULL));
+    Elf_Data *symbols =
+        MEMORY_CHECKED(elf_getdata(elf_file_section(plt->file, ".dynsym", &symbols_header), NULL));
     GElf_Rela relocation;
     for (int i = 0; data && get_relocation(data, header.sh_type == SHT_RELA, i, &relocation); i++) {
         GElf_Sym symbol;
         int index = (int)GELF_R_SYM(relocation.r_info);
-        const char *name = index && gelf_getsym(symbols, index, &symbol)
-                               ? elf_strptr(elf, symbols_header.sh_link, symbol.st_name)
-                               : NULL;
+        const char *name =
+            index && gelf_getsym(symbols, index, &symbol)
+                ? MEMORY_CHECKED(elf_strptr(elf, symbols_header.sh_link, symbol.st_name))
+                : NULL;
         if (name || !only_named)
             *ID_MAP_ITEM(&plt->entries, plt->targets, relocation.r_offset) =
                 (struct target){.name = name, .resolver = (uint64_t)relocation.r_addend};

@@ -29,10 +29,10 @@ static bool is_mapping_symbol(const GElf_Sym *symbol, const char *name) {
 bool elf_symbols_add(struct symbol_table *table, const struct elf_file *file, const char *section) {
     GElf_Shdr header;
     GElf_Ehdr file_header;
-    Elf_Data *symbols = elf_getdata(elf_file_section(file, section, &header), NULL);
+    Elf_Data *symbols = MEMORY_CHECKED(elf_getdata(elf_file_section(file, section, &header), NULL));
     if (!symbols || !gelf_getehdr(file->elf, &file_header))
         return false;
-    Elf_Data *strings = elf_getdata(elf_getscn(file->elf, header.sh_link), NULL);
+    Elf_Data *strings = MEMORY_CHECKED(elf_getdata(elf_getscn(file->elf, header.sh_link), NULL));
     if (!strings || !strings->d_buf || span_last((struct span){strings->d_buf, strings->d_size}))
         return false;
     GElf_Sym symbol;

@@ -41,7 +41,7 @@ static void unpack_more(struct record_reader *reader) {
     ZSTD_inBuffer in = {.src = reader->packed.data, .size = reader->packed.size, .pos = 0};
     ZSTD_outBuffer out = {0};
     out.dst = window_room(&reader->inner, reader->pool, &out.size);
-    if (ZSTD_isError(ZSTD_decompressStream(reader->zstd, &out, &in)))
+    if (ZSTD_isError(MEMORY_CHECKED(ZSTD_decompressStream(reader->zstd, &out, &in))))
         reader->damage = "the compressed data is damaged";
     reader->inner.block->size += out.pos;
     reader->packed = span_skip(reader->packed, in.pos);

@@ -15,7 +15,7 @@ static const char FORMAT[] =
     "^name: [A-Za-z0-9_]+\nID: [0-9]{1,9}\nformat:\n((\tfield:[^\n]*\n)*\n){2}$";
 
 static void compile(regex_t *regex, const char *pattern) {
-    if (regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+    if (MEMORY_CHECKED(regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB)) != 0)
         out_of_memory();
 }
 
@@ -32,12 +32,12 @@ static bool copy_plain_fields(struct span format, struct buffer *out) {
         size_t start = out->size;
         buffer_add(out, span_cut(&line, '\0'));
         if (span_starts(span_skip(buffer_span(out), start), SPAN("\t")) &&
-            regexec(&field, buffer_string(out) + start, 0, NULL, 0) != 0)
+            MEMORY_CHECKED(regexec(&field, buffer_string(out) + start, 0, NULL, 0)) != 0)
             out->size = start;
         else
             buffer_add_char(out, '\n');
     }
-    bool is_format = regexec(&whole, buffer_string(out), 0, NULL, 0) == 0;
+    bool is_format = MEMORY_CHECKED(regexec(&whole, buffer_string(out), 0, NULL, 0)) == 0;
     buffer_add_string(out, "print fmt: \"\"\n");
     regfree(&field);
     regfree(&whole);
@@ -48,7 +48,7 @@ static void parse_formats(struct tep_handle *tep, struct cursor *cursor, const c
     struct buffer fields = {0};
     for (uint32_t count = cursor_u32(cursor); count-- && !cursor->failed;)
         if (copy_plain_fields(cursor_bytes(cursor, cursor_u64(cursor)), &fields))
-            tep_parse_event(tep, fields.data, fields.size, system);
+            MEMORY_CHECKED(tep_parse_event(tep, fields.data, fields.size, system));
     buffer_deinit(&fields);
 }
 

@@ -5,9 +5,8 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
-void interrupt_defer(void);
-
-/* Ends that, and returns whether a Ctrl-C came. */
-bool interrupt_resume(void);
+/*
+ * From now on, the program outlasts one Ctrl-C while it awaits the first bytes of a piped standard
+ * input, and until that input is closed if it is a perf recording.
+ */
+void interrupt_outlast_on_pipes(void);

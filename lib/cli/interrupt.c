@@ -1,0 +1,52 @@
+#include "lib/cli/interrupt.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "lib/formats/perf_abi.h"
+#include "lib/io/input.h"
+
+/* These are global because the signal handler uses them. */
+static struct sigaction usual;
+static atomic_bool interrupted;
+
+static void on_interrupt(int number, siginfo_t *info, void *context) {
+    (void)context;
+    if (info->si_code == SI_KERNEL && !atomic_exchange(&interrupted, true))
+        return;
+    sigaction(number, &usual, NULL);
+    raise(number);
+}
+
+static void defer_interrupt(void) {
+    struct sigaction deferring = {.sa_sigaction = on_interrupt,
+                                  .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigaction(SIGINT, NULL, &usual);
+    if (usual.sa_handler != SIG_IGN)
+        sigaction(SIGINT, &deferring, NULL);
+}
+
+/* Returns whether a Ctrl-C came while it was deferred. */
+static bool stop_deferring(void) {
+    sigaction(SIGINT, &usual, NULL);
+    return atomic_exchange(&interrupted, false);
+}
+
+static void finish_recording(struct input *input) {
+    if (stop_deferring())
+        messages_note(input->messages, "interrupted; going on with all that was recorded");
+}
+
+/* If the program before this one answers a Ctrl-C by writing its result, that is still wanted. */
+static void await_first_bytes(struct input *input) {
+    defer_interrupt();
+    struct span start = input_peek(input, PERF_MAGIC_SIZE);
+    if (perf_has_magic(start))
+        input->on_close = finish_recording;
+    else if (stop_deferring() && !start.size)
+        raise(SIGINT);
+}
+
+void interrupt_outlast_on_pipes(void) {
+    input_on_piped_open(await_first_bytes);
+}
