@@ -60,14 +60,13 @@ $(BIN)/foldtop: $(call objects,top) $(BUILD)/lib.a | $(BIN)
 $(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
 	$(LINK) $^ $(PERF_LIBS) $(LIB_LIBS) -o $@
 
-# The viewer's modules become one script: their imports, exports and comments go, and main.js is last.
-VIEWER := $(filter-out %/main.js,$(sort $(wildcard flame/viewer/*.js))) flame/viewer/main.js
-
-$(BUILD)/viewer.js: $(VIEWER)
-	@mkdir -p $(@D)
-	{ echo '(() => {"use strict";'; \
-	  sed -e 's/^ *//' -e '/^import /d' -e 's/^export //' -e '/^\/\//d' -e '/^\/\*\*.*\*\/$$/d' \
-	      -e '/^\/\*\*$$/,/^\*\/$$/d' -e '/^$$/d' $^; echo '})();'; } >$@
+# The script and the style sheet are written inside CDATA sections, which `]]>` would end early.
+# Minifying can create it, from code such as `a[b[c]] > d`.
+$(BUILD)/viewer.js: $(wildcard flame/viewer/*.js) flame/viewer/viewer.css tsconfig.json
+	$(ESBUILD) flame/viewer/main.js --bundle --minify --format=iife --target=es2022 \
+		--tsconfig=tsconfig.json --log-level=warning --outfile=$@
+	@if grep -lF ']]>' $@ flame/viewer/viewer.css >&2; then \
+		echo 'that file holds ]]>, which would break the SVG; rewrite the code that produces it' >&2; exit 1; fi
 
 $(BUILD)/flame/svg/assets.o: $(BUILD)/viewer.js flame/viewer/viewer.css
 $(BUILD)/flame/svg/assets.o: LANGUAGE += -DVIEWER_SCRIPT='"$(BUILD)/viewer.js"'

@@ -166,9 +166,9 @@ static struct error *resolve(struct settings *settings, struct messages *message
         return error_create("--fail-over takes percentage points, such as 2 or 0.5; not '%s'",
                             settings->fail_over);
     settings->table.threshold = weight_to_double(points);
-    settings->table.judge = settings->fail_over != NULL;
-    settings->report |= settings->table.judge;
-    messages->strict |= settings->table.judge;
+    settings->table.has_threshold = settings->fail_over != NULL;
+    settings->report |= settings->table.has_threshold;
+    messages->strict |= settings->table.has_threshold;
     if (settings->report && settings->growth)
         return error_create("--growth prints folded text, so it cannot be given with a report");
     if (!settings->report && (settings->table.format || settings->table.limit))

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-/* The chance that two draws from one profile trip the check, over all of its functions. */
+/* The accepted chance that two recordings of an unchanged program fail, in any function. */
 static const double FALSE_ALARMS = 0.04;
 
-/* So many true samples would have no noise to speak of, so taking them for periods does no harm. */
+/* Larger totals are taken for raw periods. If they are true samples, their noise is negligible. */
 static const double MOST_SAMPLES = 1e7;
 
 double noise_samples(const struct profile *profile, enum column column,
@@ -21,8 +21,7 @@ bool noise_is_exceeded(const double shares[COLUMNS], const double samples[COLUMN
     double pooled = (shares[AFTER] * samples[AFTER] + shares[BEFORE] * samples[BEFORE]) /
                     (samples[AFTER] + samples[BEFORE]);
     double deviation = sqrt(pooled * (1 - pooled) * (1 / samples[AFTER] + 1 / samples[BEFORE]));
-    /* Counts are whole, and without this half sample a rare function in a small draw would trip it.
-     */
+    /* Half a sample is the continuity correction, without which rare functions fail by chance. */
     double growth = shares[AFTER] - shares[BEFORE] - 0.5 / fmin(samples[AFTER], samples[BEFORE]);
     return growth > 0 && erfc(growth / deviation / M_SQRT2) / 2 * (double)tests < FALSE_ALARMS;
 }

@@ -8,5 +8,5 @@
 double noise_samples(const struct profile *profile, enum column column,
                      const struct header *header);
 
-/* SHARES are from 0 to 1. TESTS is the number of functions that are asked about in all. */
+/* SHARES are from 0 to 1. TESTS is the number of functions that are tested. */
 bool noise_is_exceeded(const double shares[COLUMNS], const double samples[COLUMNS], size_t tests);

@@ -8,7 +8,7 @@
 
 enum { USUAL_ROWS = 30 };
 
-/* Less than this, in points, is the rounding of a division. */
+/* A change of fewer percentage points than this is only a rounding error. */
 static const double NO_CHANGE = 1e-9;
 
 static const struct table_column columns[] = {
@@ -69,18 +69,20 @@ static change_list find_changes(const struct functions *functions, const weight_
     return changes;
 }
 
-static bool judge(struct table *table, change_list *changes, size_t tests,
-                  const double samples[COLUMNS], double threshold) {
-    bool counted = samples[AFTER] > 0 && samples[BEFORE] > 0;
+/* Marks the changes that exceed both THRESHOLD and noise, and returns whether there are any. */
+static bool mark_regressions(struct table *table, change_list *changes, size_t tests,
+                             const double samples[COLUMNS], double threshold) {
+    bool samples_known = samples[AFTER] > 0 && samples[BEFORE] > 0;
     size_t over = 0, regressed = 0;
     for (struct change *change = changes->items; change < changes->items + changes->count;
          change++) {
         if (growth(change->self) <= threshold + NO_CHANGE)
             continue;
         over++;
-        change->regressed = !counted || noise_is_exceeded((double[]){change->self[AFTER] / 100,
-                                                                     change->self[BEFORE] / 100},
-                                                          samples, tests);
+        change->regressed =
+            !samples_known ||
+            noise_is_exceeded((double[]){change->self[AFTER] / 100, change->self[BEFORE] / 100},
+                              samples, tests);
         regressed += change->regressed;
     }
     if (regressed)
@@ -95,11 +97,11 @@ static bool judge(struct table *table, change_list *changes, size_t tests,
     else
         table_summarise(table, "Passed: no function's self share grew by more than %g points.",
                         threshold);
-    if (!counted)
+    if (!samples_known)
         table_warn(table, "the counts look like raw periods, so the threshold alone decided, with "
                           "no allowance for noise; "
                           "fold with --header or --samples.");
-    buffer_printf(&table->facts, "\"failed\":%s,", regressed ? "true" : "false");
+    table_add_flag_fact(table, "failed", regressed > 0);
     return regressed > 0;
 }
 
@@ -126,9 +128,8 @@ static void add_totals(struct table *table, const struct profile *profile,
     for (int column = BEFORE; column >= AFTER; column--) {
         buffer_add_string(&text, column == BEFORE ? "Before: " : ". After: ");
         header_format_amount(&headers[column], profile->totals[column], &text);
-        buffer_printf(&table->facts, "\"%s\":", column == BEFORE ? "before" : "after");
-        weight_format(&table->facts, profile->totals[column]);
-        buffer_add_char(&table->facts, ',');
+        table_add_weight_fact(table, column == BEFORE ? "before" : "after",
+                              profile->totals[column]);
     }
     table_summarise(table, "%s.", buffer_string(&text));
     buffer_deinit(&text);
@@ -143,11 +144,11 @@ bool report_write(const struct profile *profile, const struct header headers[COL
     functions_init(&functions, profile, ROLE_ANY, NULL);
     change_list changes = find_changes(&functions, profile->totals, &tests);
     add_totals(&table, profile, headers);
-    bool failed =
-        options->judge && judge(&table, &changes, tests,
-                                (double[]){noise_samples(profile, AFTER, &headers[AFTER]),
-                                           noise_samples(profile, BEFORE, &headers[BEFORE])},
-                                options->threshold);
+    bool failed = options->has_threshold &&
+                  mark_regressions(&table, &changes, tests,
+                                   (double[]){noise_samples(profile, AFTER, &headers[AFTER]),
+                                              noise_samples(profile, BEFORE, &headers[BEFORE])},
+                                   options->threshold);
     qsort(changes.items, changes.count, sizeof *changes.items, compare_changes);
     bool for_people = options->format == TABLE_TEXT || options->format == TABLE_MARKDOWN;
     size_t rows = MIN(changes.count, options->limit ? options->limit

@@ -1,4 +1,4 @@
-/* The functions that changed most, and the verdict of --fail-over. */
+/* The functions that changed most, and whether they pass --fail-over. */
 #pragma once
 
 #include "lib/folded/header.h"
@@ -8,7 +8,7 @@
 struct report_options {
     int format;
     unsigned limit;
-    bool judge;
+    bool has_threshold;
     double threshold; /* In percentage points. */
 };
 

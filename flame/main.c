@@ -1,40 +1,107 @@
-#include "flame/svg/svg.h"
+#include "flame/options.h"
 #include "flame/terminal.h"
 #include "lib/cli/program.h"
+#include "lib/folded/load.h"
 
-static struct error *draw(struct graph *graph, struct program *program) {
+/* All that flame reads. */
+struct inputs {
+    struct graph graph;
+    struct nameattr nameattr;
+    struct palette_map palette_map;
+};
+
+static struct error *read_profile(struct graph *graph, const struct flame_options *options,
+                                  const string_list *paths, struct messages *messages) {
+    struct folded_reader reader = {
+        .profile = &graph->profile,
+        .header = &graph->header,
+        .diff = options->diff      ? DIFF_ALWAYS
+                : options->no_diff ? DIFF_NEVER
+                                   : DIFF_DETECT,
+        .parallelism = options->parallelism,
+    };
+    struct legend_entry legend[MOST_LEGEND_ENTRIES];
+    const char *fold_options[3] = {0}, **next = fold_options;
+    if (options->colors.palette >= 0 && palette_legend(options->colors.palette, legend))
+        *next++ = "--tag";
+    if (options->graph.flamechart)
+        *next = "--flamechart";
+    for (size_t i = 0; i < paths->count; i++)
+        TRY(load_profile(&reader, paths->items[i], fold_options, messages));
+    return folded_finish(&reader, messages, &graph->differential);
+}
+
+static struct error *load(struct inputs *inputs, const struct flame_options *options,
+                          struct program *program) {
+    struct messages *messages = &program->messages;
+    struct graph *graph = &inputs->graph;
+    if (options->nameattr_path)
+        TRY(nameattr_load(&inputs->nameattr, options->nameattr_path, messages));
+    if (options->consistent_palette)
+        TRY(palette_map_load(&inputs->palette_map, messages));
+    TRY(read_profile(graph, options, &program->files, messages));
+    TRY(graph_build(graph, options->parallelism.workers));
+    if (options->graph.total && options->graph.total < graph->profile.totals[AFTER])
+        messages_note(messages, "ignored --total %s, as the counts add up to more",
+                      options->total_text);
+    return NULL;
+}
+
+static void draw_in_terminal(const struct graph *graph, const struct flame_options *options,
+                             struct buffer *out) {
+    const struct terminal_options terminal = {
+        .title = options->svg.viewer.title,
+        .subtitle = options->svg.viewer.subtitle,
+        .columns = options->svg.layout.width,
+        .colors = options->colors,
+    };
+    terminal_add_graph(out, &terminal, graph);
+}
+
+static struct error *draw(struct inputs *inputs, const struct flame_options *options,
+                          struct program *program) {
     TRY(messages_check_strict(&program->messages));
-    if (graph->settings->terminal) {
-        terminal_add_graph(&program->output.buffer, graph);
+    if (options->terminal) {
+        draw_in_terminal(&inputs->graph, options, &program->output.buffer);
         return NULL;
     }
-    svg_add_graph(&program->output.buffer, graph);
+    const struct frame_style style = {
+        .colors = &options->colors,
+        .nameattr = &inputs->nameattr,
+        .palette_map = options->consistent_palette ? &inputs->palette_map : NULL,
+    };
+    svg_add_graph(&program->output.buffer, &options->svg, &inputs->graph, &style,
+                  options->parallelism.workers);
     output_flush(&program->output);
     if (program->output.terminal)
         messages_note(&program->messages,
                       "that was an SVG; add `> graph.svg` to keep it, or --terminal to draw here");
-    return palette_map_save(&graph->palette_map);
+    return palette_map_save(&inputs->palette_map);
 }
 
-static struct error *flame(struct program *program, void *settings) {
-    TRY(flame_settings_resolve(settings));
+static struct error *flame(struct program *program, void *context) {
+    struct flame_options *options = context;
+    TRY(flame_options_resolve(options));
     TRY(program_default_input(program));
-    struct graph graph;
-    struct error *error = graph_init(&graph, settings, &program->files, &program->messages);
-    flame_settings_adapt(settings, graph.header.unit);
+    struct inputs inputs = {0};
+    graph_init(&inputs.graph, &options->graph);
+    struct error *error = load(&inputs, options, program);
+    flame_options_choose_colors(options, inputs.graph.header.unit);
     if (!error) {
-        error = draw(&graph, program);
-    } else if (!program->output.terminal && !graph.settings->terminal) {
+        error = draw(&inputs, options, program);
+    } else if (!program->output.terminal && !options->terminal) {
         /* Whatever shows the file later should show why there is no graph. */
-        svg_add_failure(&program->output.buffer, settings, error->message);
+        svg_add_failure(&program->output.buffer, &options->svg, error->message);
         output_flush(&program->output);
     }
-    graph_deinit(&graph);
+    graph_deinit(&inputs.graph);
+    nameattr_deinit(&inputs.nameattr);
+    palette_map_deinit(&inputs.palette_map);
     return error;
 }
 
 int main(int argc, char **argv) {
-    struct flame_settings settings;
-    flame_settings_init(&settings);
-    return program_main(&flame_command, argc, argv, &settings, flame);
+    struct flame_options options;
+    flame_options_init(&options);
+    return program_main(&flame_command, argc, argv, &options, flame);
 }

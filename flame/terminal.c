@@ -9,7 +9,7 @@
 #include "lib/base/utf8.h"
 #include "lib/profile/tag.h"
 
-enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 10000, FIRST_WIDE_CHARACTER = 0x1100 };
+enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 10000 };
 
 enum colors { COLORS_NONE, COLORS_256, COLORS_TRUE };
 
@@ -20,14 +20,14 @@ struct text_row {
 
 struct screen {
     const struct graph *graph;
+    const struct color_options *color_options;
     size_t columns;
     enum colors colors;
     VECTOR(struct text_row) rows;
     struct buffer label;
 };
 
-static size_t find_columns(const struct flame_settings *settings) {
-    uint64_t columns = settings->width;
+static size_t find_columns(uint64_t columns) {
     struct winsize size;
     for (int fd = 1; fd <= 2 && !columns; fd++)
         if (ioctl(fd, TIOCGWINSZ, &size) == 0)
@@ -64,19 +64,6 @@ static void end_color(struct buffer *out, enum colors colors) {
     buffer_add_string(out, colors ? "\033[0m" : "");
 }
 
-/* Each character must take one column, or the rows would drift apart. */
-static size_t add_cells(struct buffer *out, struct span text) {
-    size_t cells = 0;
-    for (; text.size; cells++) {
-        uint32_t character = utf8_next(&text);
-        bool combining = character >= 0x300 && character < 0x370;
-        utf8_add(out, utf8_is_control(character) || combining || character >= FIRST_WIDE_CHARACTER
-                          ? '?'
-                          : character);
-    }
-    return cells;
-}
-
 static size_t column_of(const struct screen *screen, weight_t offset) {
     return (size_t)llround((double)offset / (double)screen->graph->whole * (double)screen->columns);
 }
@@ -92,15 +79,16 @@ static void add_box(const struct box *box, void *context) {
         *VECTOR_PUSH(screen->rows) = (struct text_row){0};
     struct text_row *row = &screen->rows.items[box->depth];
     size_t room = end - start - 1;
-    label_fit(&screen->label, box->depth ? tag_strip(box->name) : SPAN("all"), room);
-    if (box->depth && utf8_length(buffer_span(&screen->label)) + sizeof " 100.0%" <= room)
+    label_fit(&screen->label, box->depth ? tag_strip(box->name) : SPAN("all"), room,
+              utf8_head_columns);
+    if (box->depth && utf8_columns(buffer_span(&screen->label)) + sizeof " 100.0%" <= room)
         buffer_printf(&screen->label, " %.1f%%",
                       weight_percent(box->total[AFTER], graph->whole_after));
     buffer_printf(&row->text, "%*s", (int)(start - row->columns), "");
-    start_color(&row->text, screen->colors, graph_color(graph, box));
+    start_color(&row->text, screen->colors, coloring_of_box(screen->color_options, graph, box));
     buffer_add_char(&row->text, '|');
-    size_t cells = add_cells(&row->text, buffer_span(&screen->label));
-    for (; cells < room; cells++)
+    utf8_add_for_terminal(&row->text, buffer_span(&screen->label));
+    for (size_t filled = utf8_columns(buffer_span(&screen->label)); filled < room; filled++)
         buffer_add_char(&row->text, screen->colors ? ' ' : '_');
     end_color(&row->text, screen->colors);
     row->columns = end;
@@ -117,26 +105,29 @@ static void add_rows(struct buffer *out, struct screen *screen) {
 }
 
 static void add_line(struct buffer *out, const struct screen *screen, struct buffer *line) {
-    add_cells(out, utf8_head(buffer_span(line), screen->columns));
+    utf8_add_for_terminal(out, utf8_head_columns(buffer_span(line), screen->columns));
     buffer_add_string(out, line->size ? "\n" : "");
     line->size = 0;
 }
 
-void terminal_add_graph(struct buffer *out, const struct graph *graph) {
-    const struct flame_settings *settings = graph->settings;
-    struct screen screen = {
-        .graph = graph, .columns = find_columns(settings), .colors = find_colors()};
+void terminal_add_graph(struct buffer *out, const struct terminal_options *options,
+                        const struct graph *graph) {
+    struct screen screen = {.graph = graph,
+                            .color_options = &options->colors,
+                            .columns = find_columns(options->columns),
+                            .colors = find_colors()};
     struct buffer line = {0};
-    buffer_printf(&line, "%s: ", settings->title);
+    buffer_printf(&line, "%s: ", options->title);
     graph_add_count(&line, graph, graph->whole_after);
     buffer_printf(&line, " %s", graph->count_name);
     add_line(out, &screen, &line);
-    buffer_add_string(&line, settings->subtitle ? settings->subtitle : "");
+    buffer_add_string(&line, options->subtitle ? options->subtitle : "");
     add_line(out, &screen, &line);
     add_rows(out, &screen);
 
     struct legend_entry entries[MOST_LEGEND_ENTRIES];
-    for (size_t i = 0, count = screen.colors ? legend_of(graph, entries) : 0; i < count; i++) {
+    for (size_t i = 0, count = screen.colors ? legend_of(&options->colors, graph, entries) : 0;
+         i < count; i++) {
         start_color(out, screen.colors, entries[i].color);
         buffer_printf(out, " %s ", entries[i].label);
         end_color(out, screen.colors);

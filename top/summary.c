@@ -3,59 +3,61 @@
 #include <stdlib.h>
 
 #include "lib/profile/tag.h"
-#include "lib/report/json.h"
 
 enum {
     FEW_SAMPLES = 500, /* With fewer, a share can be off by over four points. */
     SMALLEST_PERIOD = 50000,
     UNKNOWN_PERCENT = 20,
     BROKEN_PERCENT = 30,
-    MANY_LONE_LEAVES = 10,
+    MANY_STACKS_WITHOUT_CALLERS = 10,
 };
 
 struct shares {
     weight_t kernel;
     weight_t user;
-    weight_t unknown; /* The leaf has no name. */
-    weight_t stray;   /* A caller is an address in no file. */
-    weight_t lone;    /* The leaf stands right on the root. */
-    size_t lone_count;
+    weight_t unknown;         /* The leaf has no name. */
+    weight_t unmapped_caller; /* A caller is an address in no file. */
+    weight_t no_callers;      /* The stack holds only its root and its leaf. */
+    size_t no_callers_count;
 };
 
 static void add_stack(struct shares *shares, const struct names *names, const struct stack *stack,
-                      const bool *is_stray) {
+                      const bool *is_unmapped) {
     weight_t weight = stack->weights[AFTER];
-    uint32_t holder = stack->depth - 1;
-    while (holder && tag_of(names_get(names, stack->frames[holder])) == TAG_INLINED)
-        holder--;
-    struct span leaf = names_get(names, stack->frames[holder]);
+    uint32_t leaf_at = stack->depth - 1;
+    while (leaf_at && tag_of(names_get(names, stack->frames[leaf_at])) == TAG_INLINED)
+        leaf_at--;
+    struct span leaf = names_get(names, stack->frames[leaf_at]);
     shares->kernel += tag_of(leaf) == TAG_KERNEL ? weight : 0;
     shares->user += tag_of(leaf) == TAG_USER || tag_of(leaf) == TAG_JIT ? weight : 0;
     shares->unknown += (span_starts(leaf, SPAN("[")) && span_last(tag_strip(leaf)) == ']') ||
                                span_starts(leaf, SPAN("0x"))
                            ? weight
                            : 0;
-    shares->lone += holder == 1 ? weight : 0;
-    shares->lone_count += holder == 1;
-    /* A walk that goes astray ends there, so the wrong frames are next to the root. */
-    bool stray = false;
-    for (uint32_t at = 0; at < MIN(holder, 3); at++)
-        stray |= is_stray[stack->frames[at]];
-    shares->stray += stray ? weight : 0;
+    shares->no_callers += leaf_at == 1 ? weight : 0;
+    shares->no_callers_count += leaf_at == 1;
+    /* Unwinding stops soon after it goes wrong, so the wrong frames are next to the root. */
+    bool unmapped_caller = false;
+    for (uint32_t at = 0; at < MIN(leaf_at, 3); at++)
+        unmapped_caller |= is_unmapped[stack->frames[at]];
+    shares->unmapped_caller += unmapped_caller ? weight : 0;
 }
 
 static struct shares measure(const struct profile *profile) {
     struct shares shares = {0};
-    bool *is_stray = xcalloc(names_count(&profile->names), sizeof *is_stray);
+    bool *is_unmapped = xcalloc(names_count(&profile->names), sizeof *is_unmapped);
     for (uint32_t id = 0; id < names_count(&profile->names); id++)
-        is_stray[id] = span_starts(names_get(&profile->names, id), SPAN("[unknown"));
+        is_unmapped[id] = span_starts(names_get(&profile->names, id), SPAN("[unknown"));
     for (size_t i = 0; i < profile->stacks.count; i++)
-        add_stack(&shares, &profile->names, &profile->stacks.items[i], is_stray);
-    free(is_stray);
+        add_stack(&shares, &profile->names, &profile->stacks.items[i], is_unmapped);
+    free(is_unmapped);
     return shares;
 }
 
-/* 0 if it cannot be told. Without a header, only a divisor as large as a timer's period is one. */
+/*
+ * Returns the number of samples, or 0 if it is unknown. Without a header, a common divisor of the
+ * counts is taken for the sampling period if it is as large as a timer's.
+ */
 static double count_samples(const struct profile *profile, const struct header *header) {
     weight_t total = profile->totals[AFTER], divisor = profile_divisor(profile, AFTER);
     if (header->samples || (header->unit && strcmp(header->unit, "samples") != 0))
@@ -77,14 +79,11 @@ static void add_size(struct table *table, const struct profile *profile,
     table_summarise(table, "Total: %s.", buffer_string(&text));
     buffer_deinit(&text);
 
-    buffer_add_string(&table->facts, "\"total\":");
-    weight_format(&table->facts, total);
-    buffer_add_string(&table->facts, ",\"unit\":");
-    json_add_string(&table->facts, span_of(header->unit ? header->unit : "samples"));
+    table_add_weight_fact(table, "total", total);
+    table_add_text_fact(table, "unit", header->unit ? header->unit : "samples");
     if (header->samples)
-        buffer_printf(&table->facts, ",\"samples\":%.0f", header_samples(header, total));
-    buffer_printf(&table->facts, ",\"kernel_percent\":%.2f,",
-                  weight_percent(shares->kernel, total));
+        table_add_number_fact(table, "samples", header_samples(header, total), 0);
+    table_add_number_fact(table, "kernel_percent", weight_percent(shares->kernel, total), 2);
 }
 
 void summary_add(struct table *table, const struct profile *profile, const struct header *header) {
@@ -93,7 +92,9 @@ void summary_add(struct table *table, const struct profile *profile, const struc
     double samples = count_samples(profile, header);
     double unknown = weight_percent(shares.unknown, total);
     double broken = weight_percent(
-        MAX(shares.stray, shares.lone_count >= MANY_LONE_LEAVES ? shares.lone : 0), total);
+        MAX(shares.unmapped_caller,
+            shares.no_callers_count >= MANY_STACKS_WITHOUT_CALLERS ? shares.no_callers : 0),
+        total);
     add_size(table, profile, header, &shares);
     if (samples > 0 && samples < FEW_SAMPLES)
         table_warn(

@@ -19,7 +19,7 @@ static const struct hue RED = {0xdc4b4b, 0xff8282}, GREEN = {0x32c832, 0x6eff6e}
                         MEM = {0x00be00, 0x00f0cd}, IO = {0x7878dc, 0xa5a5fa},
                         GREY = {0xaaaaaa, 0xcdcdcd};
 
-static bool holds(struct span name, const char *part) {
+static bool contains(struct span name, const char *part) {
     return span_search(name, span_of(part)) != NULL;
 }
 
@@ -35,29 +35,29 @@ static bool is_java_package(struct span name) {
 
 /* What the runtime palettes share: orange for the kernel, yellow for C++, red for the rest. */
 static const struct hue *native_hue(struct span name, enum tag tag) {
-    return tag == TAG_KERNEL ? &ORANGE : holds(name, "::") ? &YELLOW : &RED;
+    return tag == TAG_KERNEL ? &ORANGE : contains(name, "::") ? &YELLOW : &RED;
 }
 
 static const struct hue *java_hue(struct span name, enum tag tag) {
     if (tag == TAG_INLINED)
         return &AQUA;
-    return tag == TAG_JIT || is_java_package(name) || holds(name, ":::") ? &GREEN
-                                                                         : native_hue(name, tag);
+    return tag == TAG_JIT || is_java_package(name) || contains(name, ":::") ? &GREEN
+                                                                            : native_hue(name, tag);
 }
 
 static const struct hue *js_hue(struct span name, enum tag tag) {
     const char *path = span_find(name, '/');
     if (tag == TAG_JIT)
         return path ? &GREEN : &AQUA;
-    if (tag == TAG_KERNEL || holds(name, "::"))
+    if (tag == TAG_KERNEL || contains(name, "::"))
         return native_hue(name, tag);
-    if (!span_trim(name).size || (path && holds(span_between(path, span_end(name)), ".js")))
+    if (!span_trim(name).size || (path && contains(span_between(path, span_end(name)), ".js")))
         return &GREEN;
     return span_find(name, ':') ? &AQUA : &RED;
 }
 
 static const struct hue *perl_hue(struct span name, enum tag tag) {
-    bool perl = !holds(name, "::") && (holds(name, "Perl") || holds(name, ".pl"));
+    bool perl = !contains(name, "::") && (contains(name, "Perl") || contains(name, ".pl"));
     return perl ? &GREEN : native_hue(name, tag);
 }
 
@@ -74,7 +74,7 @@ static bool starts_with_any(struct span name, const char *first, const char *sec
 
 static const struct hue *rust_hue(struct span name, enum tag tag) {
     span_eat(&name, SPAN("<"));
-    if (tag == TAG_KERNEL || !holds(name, "::"))
+    if (tag == TAG_KERNEL || !contains(name, "::"))
         return native_hue(name, tag);
     return starts_with_any(name, "std::", "core::", "alloc::") ? &YELLOW : &GREEN;
 }
@@ -82,10 +82,10 @@ static const struct hue *rust_hue(struct span name, enum tag tag) {
 static const struct hue *python_hue(struct span name, enum tag tag) {
     if (tag == TAG_KERNEL)
         return &ORANGE;
-    if (!holds(name, ".py") && !holds(name, "<frozen ") && !span_starts(name, SPAN("py::")))
+    if (!contains(name, ".py") && !contains(name, "<frozen ") && !span_starts(name, SPAN("py::")))
         return starts_with_any(name, "Py", "_Py", "pymain") ? &YELLOW : &RED;
     bool installed =
-        holds(name, "-packages/") || holds(name, "/lib/python") || holds(name, "<frozen ");
+        contains(name, "-packages/") || contains(name, "/lib/python") || contains(name, "<frozen ");
     return installed ? &AQUA : &GREEN;
 }
 
@@ -99,7 +99,7 @@ static const struct hue *space_hue(struct span name, enum tag tag) {
 static const struct palette {
     const char *name;
     const char *background;
-    const struct hue *hue; /* Or else it depends on the name. */
+    const struct hue *hue; /* NULL if CHOOSE picks one for each name. */
     const struct hue *(*choose)(struct span name, enum tag tag);
     struct {
         const char *label;

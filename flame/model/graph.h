@@ -1,26 +1,46 @@
-/* All that there is to draw, apart from how it is drawn. */
+/* The profile as a tree of frames with widths. It knows nothing of colours or of an output format.
+ */
 #pragma once
 
-#include "flame/color/palette_map.h"
-#include "flame/model/tree.h"
-#include "flame/settings.h"
-#include "flame/svg/nameattr.h"
+#include "flame/model/placement.h"
 #include "lib/folded/header.h"
 
+enum sibling_order { SIBLINGS_BY_NAME, SIBLINGS_BY_WEIGHT };
+
+/* Which weight's change a differential shows. */
+enum diff_by { DIFF_BY_SELF, DIFF_BY_TOTAL };
+
+/* The names of the values of each enum, and NULL after the last. */
+const char *graph_sibling_order_name(size_t value);
+const char *graph_diff_by_name(size_t value);
+const char *graph_diff_width_name(size_t value);
+
+struct graph_options {
+    const char *count_name; /* NULL for the input's own unit. */
+    weight_t total; /* The count that the full width stands for, or 0 for the input's sum. */
+    double factor;  /* Counts are multiplied by it when they are shown. */
+    int sibling_order;
+    int diff_by;
+    int diff_width;
+    bool reverse;
+    bool flamechart;
+    bool negate;
+};
+
 struct graph {
-    const struct flame_settings *settings;
+    struct graph_options options;
+
+    /* The caller reads the input into these, between graph_init and graph_build. */
     struct profile profile;
     struct header header;
     bool differential;
-    struct nameattr nameattr;
-    struct palette_map palette_map;
 
     struct tree tree;
     const char *count_name;
     enum diff_width width;
     weight_t whole;          /* What the full width stands for. */
     weight_t whole_after;    /* What percentages are of. */
-    weight_t largest_change; /* Of the kind that colours follow. */
+    weight_t largest_change; /* Of self or total weight, as DIFF_BY says. */
     weight_t vanished;       /* The weight of the stacks that only BEFORE has. */
     bool fractional;         /* Some count has decimals. */
 };
@@ -33,13 +53,14 @@ struct box {
     weight_t width;
     weight_t total[COLUMNS];
     weight_t self[COLUMNS];
-    bool waker;
+    bool waker; /* It is above a `--`, in the stack of the thread that woke this one. */
 };
 
-/* Reads the inputs and builds the tree. Needs graph_deinit even if it fails. */
-MUST_CHECK struct error *graph_init(struct graph *graph, const struct flame_settings *settings,
-                                    const string_list *paths, struct messages *messages);
+void graph_init(struct graph *graph, const struct graph_options *options);
 void graph_deinit(struct graph *graph);
+
+/* Builds the tree from the profile. Fails if there is nothing to draw. */
+MUST_CHECK struct error *graph_build(struct graph *graph, unsigned workers);
 
 typedef void box_visitor(const struct box *box, void *context);
 
@@ -52,9 +73,8 @@ uint32_t graph_depth(const struct graph *graph, weight_t least);
 /* The change from one weight to the other, with the sign that --negate asks for. */
 double graph_change(const struct graph *graph, const weight_t weights[COLUMNS]);
 
-/* These know nothing of palette.map. */
-color_t graph_color(const struct graph *graph, const struct box *box);
-color_t graph_name_color(const struct graph *graph, struct span name, bool waker);
+/* A frame's change as a share of the largest one, from -1 to 1. */
+double graph_relative_change(const struct graph *graph, const struct box *box);
 
 /* Appends a weight as titles show it: times --factor, and with commas. */
 void graph_add_count(struct buffer *out, const struct graph *graph, weight_t weight);

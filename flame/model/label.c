@@ -1,9 +1,8 @@
 #include "flame/model/label.h"
 
-#include "lib/base/utf8.h"
 #include "lib/profile/templates.h"
 
-/* Where the last KEPT parts of a qualified name start. Brackets and parentheses hold no separator.
+/* Returns where the last KEPT parts of a qualified name start. Separators in brackets are ignored.
  */
 static size_t start_of_parts(struct span name, unsigned kept) {
     bool dotted = !span_search(name, SPAN("::"));
@@ -25,7 +24,7 @@ static size_t start_of_parts(struct span name, unsigned kept) {
     return 0;
 }
 
-/* The suffixes that compilers give to the copies of a function, and symbol versions. */
+/* Removes a symbol version, or the suffix that a compiler gives to its copy of a function. */
 static struct span without_clone_suffix(struct span name) {
     static const char *const suffixes[] = {".isra",  ".constprop", ".part.", ".cold",
                                            ".llvm.", ".lto_priv",  "@@",     "@GLIBC"};
@@ -69,13 +68,13 @@ void label_add_form(struct buffer *out, struct span name, enum label_form form) 
     out->size -= dropped;
 }
 
-void label_fit(struct buffer *out, struct span name, size_t room) {
+void label_fit(struct buffer *out, struct span name, size_t room, label_cutter *cut) {
     for (int form = 0; form < LABEL_FORMS; form++) {
         out->size = 0;
         label_add_form(out, name, (enum label_form)form);
-        if (utf8_length(buffer_span(out)) <= room)
+        if (cut(buffer_span(out), room).size == out->size)
             return;
     }
-    out->size = utf8_head(buffer_span(out), room > 2 ? room - 2 : room).size;
+    out->size = cut(buffer_span(out), room > 2 ? room - 2 : room).size;
     buffer_add_string(out, room > 2 ? ".." : "");
 }

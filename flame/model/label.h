@@ -13,6 +13,9 @@ enum label_form {
 /* Appends a form of NAME, which has no tag. */
 void label_add_form(struct buffer *out, struct span name, enum label_form form);
 
-/* Replaces OUT's contents with the longest form that has at most ROOM characters, cut if need be.
+/* Returns the start of TEXT that fits in ROOM. utf8_head and utf8_head_columns are such functions.
  */
-void label_fit(struct buffer *out, struct span name, size_t room);
+typedef struct span label_cutter(struct span text, size_t room);
+
+/* Replaces OUT's contents with the longest form that fits in ROOM, or else with a cut one. */
+void label_fit(struct buffer *out, struct span name, size_t room, label_cutter *cut);

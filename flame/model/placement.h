@@ -2,7 +2,9 @@
 #pragma once
 
 #include "flame/model/tree.h"
-#include "flame/settings.h"
+
+/* Which side of a differential gives the frames their widths. */
+enum diff_width { DIFF_WIDTH_AFTER, DIFF_WIDTH_BEFORE, DIFF_WIDTH_BOTH };
 
 struct place {
     weight_t offset;

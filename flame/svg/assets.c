@@ -1,6 +1,6 @@
 #include "flame/svg/assets.h"
 
-/* The Makefile says where it has joined the modules. */
+/* The Makefile says where it has put the bundled script. */
 #ifndef VIEWER_SCRIPT
 #define VIEWER_SCRIPT "build/release/viewer.js"
 #endif

@@ -5,12 +5,13 @@
 #include "lib/base/id_map.h"
 #include "lib/base/sort.h"
 
+/* How many frames share one rank. */
 struct tie {
     uint64_t rank;
     uint64_t frames;
 };
 
-/* Lower is wider. A frame that vanished is as wide as it was. */
+/* A wider branch has a lower rank. In a differential, the wider side counts. */
 static uint64_t rank_of(const struct graph *graph, const struct branch *branch) {
     weight_t before = graph->differential ? tree_weight(&graph->tree, branch, BEFORE) : 0;
     /* The bits of a positive float sort as it does. */
@@ -39,7 +40,7 @@ static uint64_t find_last_rank(const struct graph *graph, const uint64_t *ranks,
     return rank;
 }
 
-/* The same for the depth, among the frames of that rank. */
+/* Returns the depth at which the budget runs out among the frames of RANK, and leaves the rest. */
 static uint32_t find_last_depth(const struct graph *graph, const uint64_t *ranks, uint64_t rank,
                                 uint64_t *budget) {
     int64_t *changes = xcalloc(MAX_FRAMES + 1, sizeof *changes), across = 0;
@@ -54,9 +55,9 @@ static uint32_t find_last_depth(const struct graph *graph, const uint64_t *ranks
     return depth;
 }
 
-uint32_t *detail_choose(const struct graph *graph, uint64_t *left_out) {
+uint32_t *detail_choose(const struct graph *graph, uint64_t budget, uint64_t *left_out) {
     size_t count = graph->tree.branches.count;
-    uint64_t *ranks = xcalloc(count, sizeof *ranks), budget = graph->settings->detail;
+    uint64_t *ranks = xcalloc(count, sizeof *ranks);
     for (size_t i = 0; i < count; i++)
         ranks[i] = rank_of(graph, &graph->tree.branches.items[i]);
     uint64_t last_rank = find_last_rank(graph, ranks, &budget);

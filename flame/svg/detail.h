@@ -4,5 +4,5 @@
 
 #include "flame/model/graph.h"
 
-/* Returns how many frames of each branch are chosen. The caller frees the array. */
-uint32_t *detail_choose(const struct graph *graph, uint64_t *left_out);
+/* Chooses at most BUDGET frames, and returns how many of each branch. The caller frees that. */
+uint32_t *detail_choose(const struct graph *graph, uint64_t budget, uint64_t *left_out);

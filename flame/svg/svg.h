@@ -1,10 +1,20 @@
 /* The SVG document around the frames. */
 #pragma once
 
-#include "flame/model/graph.h"
+#include "flame/svg/viewer_data.h"
 
-void svg_add_graph(struct buffer *out, struct graph *graph);
+struct svg_options {
+    const char *notes;    /* May be NULL. */
+    const char *encoding; /* NULL for UTF-8. */
+    const char *font_type;
+    struct background background;
+    bool background_is_given;
+    struct layout_options layout;
+    struct viewer_options viewer; /* The picture shows the same headings as the viewer. */
+};
+
+void svg_add_graph(struct buffer *out, const struct svg_options *options, const struct graph *graph,
+                   const struct frame_style *style, unsigned workers);
 
 /* An image that says why there is no graph. */
-void svg_add_failure(struct buffer *out, const struct flame_settings *settings,
-                     const char *message);
+void svg_add_failure(struct buffer *out, const struct svg_options *options, const char *message);

@@ -2,13 +2,15 @@
 
 #include "flame/model/label.h"
 #include "flame/svg/xml.h"
+#include "lib/base/utf8.h"
 #include "lib/profile/tag.h"
 
 enum { LABEL_INDENT = 3, SHORTEST_LABEL = 3 };
 
 struct painter {
     struct buffer *out;
-    struct graph *graph;
+    const struct graph *graph;
+    const struct frame_style *style;
     const struct layout *layout;
     struct buffer label;
 };
@@ -49,19 +51,18 @@ static void add_rgb(struct buffer *out, color_t color) {
     }
 }
 
-static void add_fill(struct buffer *out, struct graph *graph, const struct box *box) {
-    color_t grey;
-    if (graph->settings->consistent_palette && !graph->differential &&
-        !palette_separator_color(box->name, &grey))
-        xml_add_text(out,
-                     palette_map_color(&graph->palette_map, box->name, graph_color(graph, box)));
+static void add_fill(struct buffer *out, const struct frame_style *style, const struct graph *graph,
+                     const struct box *box) {
+    color_t grey, color = coloring_of_box(style->colors, graph, box);
+    if (style->palette_map && !graph->differential && !palette_separator_color(box->name, &grey))
+        xml_add_text(out, palette_map_color(style->palette_map, box->name, color));
     else
-        add_rgb(out, graph_color(graph, box));
+        add_rgb(out, color);
 }
 
 static void add_label(struct painter *painter, const struct box *box, double x, double width) {
-    const struct flame_settings *settings = painter->graph->settings;
-    double room = (width - LABEL_INDENT) / (settings->font_size * settings->font_width);
+    const struct layout *layout = painter->layout;
+    double room = (width - LABEL_INDENT) / (layout->font_size * layout->font_width);
     if (room < SHORTEST_LABEL)
         return;
     struct buffer *out = painter->out;
@@ -69,10 +70,9 @@ static void add_label(struct painter *painter, const struct box *box, double x, 
     buffer_add(out, SPAN("<text"));
     add_pixels(out, SPAN("x"), x + LABEL_INDENT);
     add_pixels(out, SPAN("y"),
-               layout_y(painter->layout, box->depth) + (painter->layout->row - 1) / 2 +
-                   settings->font_size / 3);
+               layout_y(layout, box->depth) + (layout->row_height - 1) / 2 + layout->font_size / 3);
     buffer_add_char(out, '>');
-    label_fit(&painter->label, name, (size_t)room);
+    label_fit(&painter->label, name, (size_t)room, utf8_head);
     xml_add_text(out, buffer_span(&painter->label));
     buffer_add(out, SPAN("</text>"));
 }
@@ -80,7 +80,7 @@ static void add_label(struct painter *painter, const struct box *box, double x, 
 static void add_box(const struct box *box, void *context) {
     struct painter *painter = context;
     struct buffer *out = painter->out;
-    const struct frame_markup *markup = nameattr_find(&painter->graph->nameattr, box->name);
+    const struct frame_markup *markup = nameattr_find(painter->style->nameattr, box->name);
     bool is_link = markup && markup->is_link;
     buffer_add(out, is_link ? SPAN("<a") : SPAN("<g"));
     if (markup)
@@ -97,17 +97,18 @@ static void add_box(const struct box *box, void *context) {
     add_pixels(out, SPAN("x"), x);
     add_pixels(out, SPAN("y"), layout_y(painter->layout, box->depth));
     add_pixels(out, SPAN("width"), width);
-    add_pixels(out, SPAN("height"), MAX(painter->layout->row - 1, 1));
+    add_pixels(out, SPAN("height"), MAX(painter->layout->row_height - 1, 1));
     buffer_add(out, SPAN(" fill=\""));
-    add_fill(out, painter->graph, box);
+    add_fill(out, painter->style, painter->graph, box);
     buffer_add(out, SPAN("\"/>"));
     add_label(painter, box, x, width);
     buffer_add(out, is_link ? SPAN("</a>\n") : SPAN("</g>\n"));
 }
 
-void svg_add_frames(struct buffer *out, struct graph *graph, const struct layout *layout) {
+void svg_add_frames(struct buffer *out, const struct graph *graph, const struct layout *layout,
+                    const struct frame_style *style) {
     buffer_add_string(out, "<g id=\"frames\">\n");
-    struct painter painter = {.out = out, .graph = graph, .layout = layout};
+    struct painter painter = {.out = out, .graph = graph, .layout = layout, .style = style};
     graph_walk(graph, layout->least, add_box, &painter);
     buffer_deinit(&painter.label);
     buffer_add_string(out, "</g>\n");

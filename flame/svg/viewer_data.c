@@ -10,14 +10,20 @@
 #include "lib/profile/tag.h"
 #include "lib/report/json.h"
 
-void viewer_data_init(struct viewer_data *data, const struct graph *graph) {
+void viewer_data_init(struct viewer_data *data, const struct graph *graph,
+                      const struct viewer_options *options, const struct layout_options *layout,
+                      const struct frame_style *style) {
     const struct tree *tree = &graph->tree;
-    *data = (struct viewer_data){
-        .graph = graph, .ids = xcalloc(names_count(&graph->profile.names), sizeof *data->ids)};
-    data->lengths = detail_choose(graph, &data->left_out);
-    for (size_t row = 1; row <= tree->rows.count; row++)
+    *data =
+        (struct viewer_data){.graph = graph,
+                             .options = options,
+                             .layout = layout,
+                             .style = style,
+                             .ids = xcalloc(names_count(&graph->profile.names), sizeof *data->ids)};
+    data->lengths = detail_choose(graph, options->detail, &data->left_out);
+    for (size_t stack = 1; stack <= tree->stacks.count; stack++)
         for (int column = 0; column <= (graph->differential ? BEFORE : AFTER); column++)
-            data->unit = weight_gcd(data->unit, tree->offsets[row][column]);
+            data->unit = weight_gcd(data->unit, tree->offsets[stack][column]);
     for (size_t i = 0; i < tree->branches.count; i++) {
         const struct branch *branch = &tree->branches.items[i];
         data->branch_count += data->lengths[i] > 0;
@@ -37,97 +43,112 @@ void viewer_data_deinit(struct viewer_data *data) {
     free(data->ids);
 }
 
-static void add_text(struct buffer *out, const char *key, const char *text) {
-    buffer_printf(out, "\"%s\":", key);
-    json_add_string(out, span_of(text ? text : ""));
-    buffer_add_char(out, ',');
+static void add_text(struct json_writer *json, const char *key, const char *text) {
+    json_add_key(json, key);
+    json_add_string(json, span_of(text ? text : ""));
 }
 
-static void add_number(struct buffer *out, const char *key, double number) {
-    buffer_printf(out, "\"%s\":%.17g,", key, number);
+static void add_number(struct json_writer *json, const char *key, double number) {
+    json_add_key(json, key);
+    json_add_number(json, number);
 }
 
-static void add_settings(struct buffer *out, const struct flame_settings *settings) {
-    add_text(out, "title", settings->title);
-    add_text(out, "subtitle", settings->subtitle);
-    add_text(out, "nameType", settings->name_type);
-    add_text(out, "sort", flame_sort_name((size_t)settings->sort));
-    add_text(out, "diffBy", flame_diff_by_name((size_t)settings->diff_by));
-    add_text(out, "diffWidth", flame_diff_width_name((size_t)settings->diff_width));
-    add_number(out, "width", settings->width);
-    add_number(out, "rowHeight", settings->frame_height);
-    add_number(out, "minWidth", settings->min_width);
-    add_number(out, "minWidthIsPercent", settings->min_width_is_percent);
-    add_number(out, "factor", settings->factor);
-    add_number(out, "inverted", settings->inverted);
-    add_number(out, "chart", settings->flamechart);
-    add_number(out, "negate", settings->negate);
-    add_number(out, "showsWakers", palette_shows_wakers(settings->palette));
-    add_number(out, "grew", palette_change_color(1, settings->colorblind));
-    add_number(out, "shrank", palette_change_color(-1, settings->colorblind));
+static void add_options(struct json_writer *json, const struct viewer_data *data) {
+    const struct graph_options *graph = &data->graph->options;
+    const struct color_options *colors = data->style->colors;
+    add_text(json, "title", data->options->title);
+    add_text(json, "subtitle", data->options->subtitle);
+    add_text(json, "nameType", data->options->name_type);
+    add_text(json, "sort", graph_sibling_order_name((size_t)graph->sibling_order));
+    add_text(json, "diffBy", graph_diff_by_name((size_t)graph->diff_by));
+    add_text(json, "diffWidth", graph_diff_width_name((size_t)graph->diff_width));
+    add_number(json, "width", data->layout->width);
+    add_number(json, "rowHeight", data->layout->frame_height);
+    add_number(json, "minWidth", data->layout->min_width);
+    add_number(json, "minWidthIsPercent", data->layout->min_width_is_percent);
+    add_number(json, "factor", graph->factor);
+    add_number(json, "inverted", data->layout->inverted);
+    add_number(json, "chart", graph->flamechart);
+    add_number(json, "negate", graph->negate);
+    add_number(json, "showsWakers", palette_shows_wakers(colors->palette));
+    add_number(json, "grew", palette_change_color(1, colors->colorblind));
+    add_number(json, "shrank", palette_change_color(-1, colors->colorblind));
 }
 
-static void add_legend(struct buffer *out, const struct graph *graph) {
+static void add_legend(struct json_writer *json, const struct viewer_data *data) {
     struct legend_entry entries[MOST_LEGEND_ENTRIES];
-    buffer_add_string(out, "\"legend\":[");
-    for (size_t i = 0, count = legend_of(graph, entries); i < count; i++)
-        buffer_printf(out, "%s[\"%s\",%u]", i ? "," : "", entries[i].label, entries[i].color);
-    buffer_add_string(out, "],");
+    size_t count = legend_of(data->style->colors, data->graph, entries);
+    json_add_key(json, "legend");
+    json_open_array(json);
+    for (size_t i = 0; i < count; i++) {
+        json_open_array(json);
+        json_add_string(json, span_of(entries[i].label));
+        json_add_number(json, entries[i].color);
+        json_close_array(json);
+    }
+    json_close_array(json);
 }
 
-/* What palette.map and --nameattr say, as [id, colour, attributes, title] for the names they cover.
- */
-static void add_extras(struct buffer *out, const struct viewer_data *data) {
-    const struct graph *graph = data->graph;
-    buffer_add_string(out, "\"extras\":[");
-    for (size_t id = 0, count = 0; id < data->names.count; id++) {
-        struct span name = names_get(&graph->profile.names, data->names.items[id]);
-        struct span color = palette_map_find(&graph->palette_map, name);
-        const struct frame_markup *markup = nameattr_find(&graph->nameattr, name);
+/* Adds [id, colour, attributes, title] for each name that palette.map or --nameattr covers. */
+static void add_extras(struct json_writer *json, const struct viewer_data *data) {
+    const struct frame_style *style = data->style;
+    json_add_key(json, "extras");
+    json_open_array(json);
+    for (size_t id = 0; id < data->names.count; id++) {
+        struct span name = names_get(&data->graph->profile.names, data->names.items[id]);
+        struct span color =
+            style->palette_map ? palette_map_find(style->palette_map, name) : SPAN("");
+        const struct frame_markup *markup = nameattr_find(style->nameattr, name);
         if (!color.size && !markup)
             continue;
-        buffer_printf(out, "%s[%zu", count++ ? "," : "", id);
-        const struct span texts[] = {color, markup ? markup->attributes : SPAN(""),
-                                     markup ? markup->title : SPAN("")};
-        for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
-            buffer_add_char(out, ',');
-            json_add_string(out, texts[i]);
-        }
-        buffer_add_char(out, ']');
+        json_open_array(json);
+        json_add_number(json, (double)id);
+        json_add_string(json, color);
+        json_add_string(json, markup ? markup->attributes : SPAN(""));
+        json_add_string(json, markup ? markup->title : SPAN(""));
+        json_close_array(json);
     }
-    buffer_add_char(out, ']');
+    json_close_array(json);
+}
+
+static void add_totals(struct json_writer *json, const struct viewer_data *data) {
+    const struct graph *graph = data->graph;
+    const weight_t *totals = graph->profile.totals;
+    add_number(json, "vanished", (double)graph->vanished / (double)data->unit);
+    add_text(json, "countName", graph->count_name);
+    add_number(json, "differential", graph->differential);
+    add_number(json, "unit", weight_to_double(data->unit));
+    add_number(json, "after", (double)totals[AFTER] / (double)data->unit);
+    add_number(json, "before",
+               graph->differential ? (double)totals[BEFORE] / (double)data->unit : 0);
+    add_number(json, "total", (double)graph->options.total / (double)data->unit);
+    add_number(json, "samples",
+               graph->differential ? 0 : header_samples(&graph->header, totals[AFTER]));
+    add_number(json, "estimated", header_is_estimate(&graph->header, totals[AFTER]));
+    add_number(json, "leftOut", (double)data->left_out);
+    add_number(json, "names", (double)data->names.count);
+    add_number(json, "branches", (double)data->branch_count);
 }
 
 static void add_description(struct buffer *out, const struct viewer_data *data) {
-    const struct graph *graph = data->graph;
-    const struct flame_settings *settings = graph->settings;
-    const weight_t *totals = graph->profile.totals;
-    buffer_add_char(out, '{');
-    add_settings(out, settings);
-    add_legend(out, graph);
-    add_number(out, "vanished", (double)graph->vanished / (double)data->unit);
-    add_text(out, "countName", graph->count_name);
-    add_number(out, "differential", graph->differential);
-    add_number(out, "unit", weight_to_double(data->unit));
-    add_number(out, "after", (double)totals[AFTER] / (double)data->unit);
-    add_number(out, "before",
-               graph->differential ? (double)totals[BEFORE] / (double)data->unit : 0);
-    add_number(out, "total", (double)settings->total / (double)data->unit);
-    add_number(out, "samples",
-               graph->differential ? 0 : header_samples(&graph->header, totals[AFTER]));
-    add_number(out, "estimated", header_is_estimate(&graph->header, totals[AFTER]));
-    add_number(out, "leftOut", (double)data->left_out);
-    add_number(out, "names", (double)data->names.count);
-    add_number(out, "branches", (double)data->branch_count);
-    add_extras(out, data);
-    buffer_add_string(out, "}\n");
+    struct json_writer json;
+    json_init(&json, out);
+    json_open_object(&json);
+    add_options(&json, data);
+    add_legend(&json, data);
+    add_totals(&json, data);
+    add_extras(&json, data);
+    json_close_object(&json);
+    json_deinit(&json);
+    buffer_add_char(out, '\n');
 }
 
 static bool is_ascii(char c) {
     return !(c & 0x80);
 }
 
-/* A form that ends the one before is written as a `;`, which no name holds, and its length. */
+/* A label that is a suffix of the one before is written as `;` and its length. No name has a `;`.
+ */
 static void add_labels(struct buffer *out, struct span name) {
     size_t before = out->size, before_end = before;
     for (int form = 0; form < LABEL_FORMS; form++) {
@@ -154,9 +175,9 @@ static void add_names(struct buffer *out, const struct viewer_data *data) {
         struct span name = names_get(&graph->profile.names, data->names.items[id]);
         add_labels(out, tag_strip(name));
         varint_add(&colors, tag_of(name));
-        varint_add(&colors, graph_name_color(graph, name, false));
-        if (palette_shows_wakers(graph->settings->palette))
-            varint_add(&colors, graph_name_color(graph, name, true));
+        varint_add(&colors, coloring_of_name(data->style->colors, name, false));
+        if (palette_shows_wakers(data->style->colors->palette))
+            varint_add(&colors, coloring_of_name(data->style->colors, name, true));
     }
     buffer_add(out, buffer_span(&colors));
     buffer_deinit(&colors);
@@ -174,7 +195,7 @@ static void add_base64(struct buffer *out, struct span bytes) {
         buffer_add_char(out, digits[bits << (6 - count) & 63]);
 }
 
-/* Takes over BYTES. */
+/* Appends BYTES gzipped and in base64, and frees them. */
 static void add_packed(struct buffer *out, struct buffer *bytes, int level) {
     struct buffer packed = {0};
     deflate_gzip(&packed, buffer_span(bytes), level);
@@ -211,12 +232,12 @@ void viewer_data_add_tree(struct buffer *out, const struct viewer_data *data) {
             &bytes, data,
             (weight_t[]){tree_weight(tree, branch, AFTER), tree_weight(tree, branch, BEFORE)});
         add_weights(&bytes, data, end == branch->to ? branch->self : none);
-        if (data->graph->settings->flamechart)
-            add_weights(&bytes, data, tree->offsets[branch->first_row]);
+        if (data->graph->options.flamechart)
+            add_weights(&bytes, data, tree->offsets[branch->first_stack]);
         for (const uint32_t *frames = tree_frames(tree, branch), *at = frames + branch->from;
              at < frames + end; at++)
             varint_add(&bytes, data->ids[*at] - 1);
     }
-    /* Varints shrink little, and packing them would be a tenth of the flame row of `make bench`. */
+    /* Level 0, as varints shrink little and compressing them would take a tenth of flame's time. */
     add_packed(out, &bytes, 0);
 }

@@ -1,22 +1,37 @@
 /*
  * The data that the viewer draws from, in two parts that are each gzipped and then in base64.
- * flame/viewer/payload.js reads it and is always in the same file, so the form may change freely.
+ * flame/viewer/viewer_data.js reads it and is embedded in the same SVG, so the form may change
+ * freely.
  */
 #pragma once
 
-#include "flame/model/graph.h"
+#include "flame/svg/frame_style.h"
+#include "flame/svg/layout.h"
+
+struct viewer_options {
+    const char *title;
+    const char *subtitle; /* May be NULL. */
+    const char *name_type;
+    unsigned detail; /* The most frames that are embedded. */
+};
 
 struct viewer_data {
     const struct graph *graph;
+    const struct viewer_options *options;
+    const struct layout_options *layout;
+    const struct frame_style *style;
     uint32_t *lengths; /* By branch: how many of its frames are embedded. */
     size_t branch_count;
     uint64_t left_out;
-    id_list names; /* Those that are embedded, by the viewer's ids. */
-    uint32_t *ids; /* The other way round, plus one. */
+    id_list names; /* The profile's id of each embedded name, by the viewer's id. */
+    uint32_t *ids; /* By the profile's id: the viewer's id plus one, or 0 if it has none. */
     weight_t unit; /* Every weight is a multiple of it. */
 };
 
-void viewer_data_init(struct viewer_data *data, const struct graph *graph);
+/* Borrows all of its arguments. */
+void viewer_data_init(struct viewer_data *data, const struct graph *graph,
+                      const struct viewer_options *options, const struct layout_options *layout,
+                      const struct frame_style *style);
 void viewer_data_deinit(struct viewer_data *data);
 
 /* A line of JSON, a line for each form of each name, and varints for their tags and colours. */

@@ -11,7 +11,7 @@ import { View, zoomKey } from "./view.js";
 export class App {
   /**
    * @param {SVGSVGElement} svg
-   * @param {import("./payload.js").Profile} profile
+   * @param {import("./viewer_data.js").Profile} profile
    */
   constructor(svg, profile) {
     this.ownsPage = svg.parentNode === document;

@@ -1,6 +1,6 @@
 // Starts the viewer, and feeds it the reader's input.
 import { App } from "./app.js";
-import { unpack } from "./payload.js";
+import { unpack } from "./viewer_data.js";
 import { fromFragment, toFragment } from "./state.js";
 
 /** @param {App} app */

@@ -1,6 +1,6 @@
 // Weights in words.
 
-/** @typedef {import("./payload.js").Description} Description */
+/** @typedef {import("./viewer_data.js").Description} Description */
 
 /** @type {[string, number][]} */
 const TIMES = [["ns", 1], ["\u00b5s", 1e3], ["ms", 1e6], ["s", 1e9]];

@@ -1,9 +1,9 @@
 // The elements of the page.
 import { COMMANDS } from "./commands.js";
 import { html } from "./dom.js";
-import { cssColor } from "./payload.js";
+import { cssColor } from "./viewer_data.js";
 
-/** @typedef {import("./payload.js").Description} Description */
+/** @typedef {import("./viewer_data.js").Description} Description */
 
 /** @param {Description} info */
 export function commandsFor(info) {

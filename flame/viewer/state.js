@@ -14,7 +14,7 @@
  */
 
 /**
- * @param {import("./payload.js").Description} info
+ * @param {import("./viewer_data.js").Description} info
  * @returns {State}
  */
 export function initialState({ sort, diffBy, diffWidth, inverted }) {

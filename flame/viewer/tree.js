@@ -1,12 +1,12 @@
 // The call tree and the trees derived from it. Stacks can be very deep, so nothing here recurses.
 
 /** @typedef {"after" | "before" | "both"} Width */
-/** @typedef {import("./payload.js").Name} Name */
+/** @typedef {import("./viewer_data.js").Name} Name */
 
 /** How frames are placed. A frame's children are placed when they are first asked for under it. */
 /** @typedef {{ width: Width, order: "name" | "weight" | "time" }} Layout */
 
-/** One box of the graph. Weights are in the payload's unit. */
+/** One box of the graph. Weights are in the unit of the embedded data. */
 export class Frame {
   /**
    * @param {Name} name

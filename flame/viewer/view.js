@@ -6,7 +6,7 @@ import { callersOf, descend, layOut, walk, widthOf, withoutFunctions } from "./t
 
 export class View {
   /**
-   * @param {import("./payload.js").Profile} profile
+   * @param {import("./viewer_data.js").Profile} profile
    * @param {State} state
    */
   constructor(profile, state) {
@@ -20,7 +20,7 @@ export class View {
     /** @type {import("./tree.js").Width} */
     this.width = "after";
     this.largestChange = 0;
-    /** @type {Set<import("./payload.js").Name>} */
+    /** @type {Set<import("./viewer_data.js").Name>} */
     this.matching = new Set();
     /** @type {Frame[]} */
     this.matches = [];

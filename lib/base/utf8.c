@@ -1,39 +1,21 @@
 #include "lib/base/utf8.h"
 
+#include <utf8proc.h>
+
+enum { LONGEST_ENCODING = 4 };
+
 uint32_t utf8_next(struct span *text) {
-    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text->data;
-    *text = span_skip(*text, 1);
-    if (bytes[0] < 0x80)
-        return bytes[0];
-    size_t extra = bytes[0] >= 0xF0 ? 3 : bytes[0] >= 0xE0 ? 2 : 1;
-    if (bytes[0] < 0xC0 || bytes[0] > 0xF4 || text->size < extra)
-        return UTF8_REPLACEMENT;
-    uint32_t character = bytes[0] & (0x3FU >> extra);
-    for (size_t i = 1; i <= extra; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return UTF8_REPLACEMENT;
-        character = character << 6 | (bytes[i] & 0x3FU);
-    }
-    if (character < smallest[extra] || character > 0x10FFFF || (character & ~0x7FFU) == 0xD800)
-        return UTF8_REPLACEMENT;
-    *text = span_skip(*text, extra);
-    return character;
+    const utf8proc_uint8_t *bytes = (const utf8proc_uint8_t *)text->data;
+    utf8proc_int32_t character = bytes[0];
+    utf8proc_ssize_t size =
+        character < 0x80 ? 1 : utf8proc_iterate(bytes, (utf8proc_ssize_t)text->size, &character);
+    *text = span_skip(*text, size > 0 ? (size_t)size : 1);
+    return size > 0 ? (uint32_t)character : UTF8_REPLACEMENT;
 }
 
 void utf8_add(struct buffer *out, uint32_t character) {
-    static const unsigned char lead[] = {0, 0xC0, 0xE0, 0xF0};
-    int extra = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    buffer_add_char(out, (char)(lead[extra] | character >> 6 * extra));
-    while (extra--)
-        buffer_add_char(out, (char)(0x80 | (character >> 6 * extra & 0x3F)));
-}
-
-size_t utf8_length(struct span text) {
-    size_t count = 0;
-    for (; text.size; count++)
-        utf8_next(&text);
-    return count;
+    utf8proc_uint8_t *room = (utf8proc_uint8_t *)buffer_reserve(out, LONGEST_ENCODING);
+    out->size += (size_t)utf8proc_encode_char((utf8proc_int32_t)character, room);
 }
 
 struct span utf8_head(struct span text, size_t count) {
@@ -48,4 +30,43 @@ void utf8_add_printable(struct buffer *out, struct span text) {
         uint32_t character = utf8_next(&text);
         utf8_add(out, utf8_is_control(character) ? UTF8_REPLACEMENT : character);
     }
+}
+
+/* Returns what a terminal is given for CHARACTER, and sets how many columns that takes. */
+static uint32_t terminal_character(uint32_t character, size_t *columns) {
+    utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)character);
+    *columns = (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
+    if (category == UTF8PROC_CATEGORY_MN || category == UTF8PROC_CATEGORY_ME)
+        return character;
+    /* utf8proc gives a spacing mark no width, but terminals give it a column. */
+    if (category == UTF8PROC_CATEGORY_MC)
+        *columns = 1;
+    if (*columns && category != UTF8PROC_CATEGORY_CN && character != UTF8_REPLACEMENT)
+        return character;
+    *columns = 1;
+    return '?';
+}
+
+size_t utf8_columns(struct span text) {
+    size_t total = 0;
+    for (size_t columns; text.size; total += columns)
+        terminal_character(utf8_next(&text), &columns);
+    return total;
+}
+
+struct span utf8_head_columns(struct span text, size_t count) {
+    const char *end = text.data;
+    for (struct span rest = text; rest.size; end = rest.data) {
+        size_t columns;
+        terminal_character(utf8_next(&rest), &columns);
+        if (columns > count)
+            break;
+        count -= columns;
+    }
+    return span_between(text.data, end);
+}
+
+void utf8_add_for_terminal(struct buffer *out, struct span text) {
+    for (size_t columns; text.size;)
+        utf8_add(out, terminal_character(utf8_next(&text), &columns));
 }

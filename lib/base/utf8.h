@@ -14,11 +14,20 @@ static inline bool utf8_is_control(uint32_t character) {
     return character < 0x20 || (character >= 0x7F && character < 0xA0);
 }
 
-/* The number of characters. */
-size_t utf8_length(struct span text);
-
 /* The first COUNT characters. */
 struct span utf8_head(struct span text, size_t count);
 
 /* Appends TEXT with invalid bytes and control characters replaced, so it drives no terminal. */
 void utf8_add_printable(struct buffer *out, struct span text);
+
+/*
+ * Appends TEXT for a drawing whose columns must line up. Wide characters and combining marks are
+ * kept. An invalid byte, or a control, invisible or unassigned character, becomes `?`.
+ */
+void utf8_add_for_terminal(struct buffer *out, struct span text);
+
+/* The number of columns that utf8_add_for_terminal fills. */
+size_t utf8_columns(struct span text);
+
+/* The longest start of TEXT that fills at most COUNT columns. */
+struct span utf8_head_columns(struct span text, size_t count);

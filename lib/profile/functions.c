@@ -4,26 +4,27 @@
 
 #include "lib/profile/tag.h"
 
-/* What a frame's name says. */
-struct meaning {
+/* A frame's name, split into the function and what its tag says. */
+struct parsed_name {
     uint32_t bare; /* The id of the name without its tag. */
     uint8_t space;
     bool inlined;
 };
 
-struct tally {
+/* The state of one pass that adds up the weights of all stacks. */
+struct counter {
     struct functions *functions;
-    const struct meaning *meanings;
+    const struct parsed_name *parsed_names;
     uint32_t *positions; /* By bare name and space: the place in the list, plus one. */
     enum function_role role;
     const bool *chosen;
 };
 
-static struct meaning *find_meanings(struct functions *functions, const struct names *names) {
-    struct meaning *meanings = xcalloc(names_count(names), sizeof *meanings);
+static struct parsed_name *parse_names(struct functions *functions, const struct names *names) {
+    struct parsed_name *parsed_names = xcalloc(names_count(names), sizeof *parsed_names);
     for (uint32_t id = 0; id < names_count(names); id++) {
         enum tag tag = tag_of(names_get(names, id));
-        meanings[id] = (struct meaning){
+        parsed_names[id] = (struct parsed_name){
             .bare = names_intern(&functions->names, tag_strip(names_get(names, id))),
             .space = tag == TAG_KERNEL                   ? IN_KERNEL
                      : tag == TAG_USER || tag == TAG_JIT ? IN_USER
@@ -31,12 +32,13 @@ static struct meaning *find_meanings(struct functions *functions, const struct n
             .inlined = tag == TAG_INLINED,
         };
     }
-    return meanings;
+    return parsed_names;
 }
 
-static struct function *function_of(struct tally *tally, uint32_t bare, enum function_space space) {
-    struct functions *functions = tally->functions;
-    uint32_t *position = &tally->positions[(size_t)bare * FUNCTION_SPACES + space];
+static struct function *function_of(struct counter *counter, uint32_t bare,
+                                    enum function_space space) {
+    struct functions *functions = counter->functions;
+    uint32_t *position = &counter->positions[(size_t)bare * FUNCTION_SPACES + space];
     if (!*position) {
         *VECTOR_PUSH(functions->list) =
             (struct function){.name = names_get(&functions->names, bare), .space = space};
@@ -45,21 +47,21 @@ static struct function *function_of(struct tally *tally, uint32_t bare, enum fun
     return &functions->list.items[*position - 1];
 }
 
-static bool counts(const struct tally *tally, const struct stack *stack, uint32_t at) {
-    if (tally->role == ROLE_CALLER)
-        return at + 1 < stack->depth && tally->chosen[stack->frames[at + 1]];
-    return tally->role == ROLE_ANY || (at && tally->chosen[stack->frames[at - 1]]);
+static bool is_counted(const struct counter *counter, const struct stack *stack, uint32_t at) {
+    if (counter->role == ROLE_CALLER)
+        return at + 1 < stack->depth && counter->chosen[stack->frames[at + 1]];
+    return counter->role == ROLE_ANY || (at && counter->chosen[stack->frames[at - 1]]);
 }
 
-static void add_stack(struct tally *tally, const struct stack *stack, size_t number) {
+static void add_stack(struct counter *counter, const struct stack *stack, size_t number) {
     enum function_space space = IN_NO_SPACE;
-    uint32_t leaf = stack->depth - 1 - (tally->role == ROLE_CALLER);
+    uint32_t leaf = stack->depth - 1 - (counter->role == ROLE_CALLER);
     for (uint32_t at = 0; at < stack->depth; at++) {
-        struct meaning meaning = tally->meanings[stack->frames[at]];
-        space = meaning.inlined ? space : (enum function_space)meaning.space;
-        if (!counts(tally, stack, at))
+        struct parsed_name name = counter->parsed_names[stack->frames[at]];
+        space = name.inlined ? space : (enum function_space)name.space;
+        if (!is_counted(counter, stack, at))
             continue;
-        struct function *function = function_of(tally, meaning.bare, space);
+        struct function *function = function_of(counter, name.bare, space);
         for (int column = 0; column < COLUMNS && function->last_stack != number; column++)
             function->total[column] += stack->weights[column];
         for (int column = 0; column < COLUMNS && at == leaf; column++)
@@ -72,17 +74,17 @@ void functions_init(struct functions *functions, const struct profile *profile,
                     enum function_role role, const bool *chosen) {
     *functions = (struct functions){0};
     VECTOR_RESERVE(functions->list, 0);
-    struct meaning *meanings = find_meanings(functions, &profile->names);
-    struct tally tally = {
+    struct parsed_name *parsed_names = parse_names(functions, &profile->names);
+    struct counter counter = {
         .functions = functions,
-        .meanings = meanings,
+        .parsed_names = parsed_names,
         .positions = xcalloc(names_count(&functions->names), FUNCTION_SPACES * sizeof(uint32_t)),
         .role = role,
         .chosen = chosen};
     for (size_t i = 0; i < profile->stacks.count; i++)
-        add_stack(&tally, &profile->stacks.items[i], i + 1);
-    free(tally.positions);
-    free(meanings);
+        add_stack(&counter, &profile->stacks.items[i], i + 1);
+    free(counter.positions);
+    free(parsed_names);
 }
 
 void functions_deinit(struct functions *functions) {

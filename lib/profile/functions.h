@@ -10,7 +10,7 @@ struct function {
     enum function_space space;
     weight_t self[COLUMNS];
     weight_t total[COLUMNS]; /* Of the stacks that it is in, each counted once. */
-    size_t last_stack;
+    size_t last_stack;       /* The last stack added to TOTAL, so that recursion counts once. */
 };
 
 /* Which frames count. */

@@ -16,7 +16,7 @@ void table_deinit(struct table *table) {
     free(table->cells.items);
     free(table->summary.items);
     free(table->warnings.items);
-    buffer_deinit(&table->facts);
+    free(table->facts.items);
     buffer_deinit(&table->scratch);
     arena_deinit(&table->text);
 }
@@ -39,6 +39,31 @@ void table_add_percent(struct table *table, double percent) {
     table->scratch.size = 0;
     buffer_printf(&table->scratch, "%.2f", fabs(percent) < 0.005 ? 0 : percent);
     table_add_text(table, buffer_span(&table->scratch));
+}
+
+static void add_fact(struct table *table, const char *key, enum fact_kind kind, struct span text) {
+    *VECTOR_PUSH(table->facts) =
+        (struct table_fact){.key = key, .kind = kind, .text = keep(table, text)};
+}
+
+void table_add_text_fact(struct table *table, const char *key, const char *text) {
+    add_fact(table, key, FACT_TEXT, span_of(text));
+}
+
+void table_add_weight_fact(struct table *table, const char *key, weight_t weight) {
+    table->scratch.size = 0;
+    weight_format(&table->scratch, weight);
+    add_fact(table, key, FACT_NUMBER, buffer_span(&table->scratch));
+}
+
+void table_add_number_fact(struct table *table, const char *key, double number, int decimals) {
+    table->scratch.size = 0;
+    buffer_printf(&table->scratch, "%.*f", decimals, number);
+    add_fact(table, key, FACT_NUMBER, buffer_span(&table->scratch));
+}
+
+void table_add_flag_fact(struct table *table, const char *key, bool flag) {
+    *VECTOR_PUSH(table->facts) = (struct table_fact){.key = key, .kind = FACT_FLAG, .flag = flag};
 }
 
 PRINTF_LIKE(2, 0)
@@ -72,23 +97,51 @@ static void format_tsv(const struct table *table, struct buffer *out) {
     }
 }
 
-static void format_json(const struct table *table, struct buffer *out) {
-    buffer_printf(out, "{%.*s\"warnings\":[", SPAN_ARGS(buffer_span(&table->facts)));
-    for (size_t i = 0; i < table->warnings.count; i++) {
-        buffer_add_string(out, i ? "," : "");
-        json_add_string(out, table->warnings.items[i]);
-    }
-    buffer_add_string(out, "],\"functions\":[");
-    for (size_t i = 0; i < table->cells.count; i++) {
-        size_t at = i % table->column_count;
-        buffer_printf(out, "%s\"%s\":", at ? "," : i ? ",\n{" : "\n{", table->columns[at].key);
-        if (table->columns[at].kind <= CELL_CHANGE)
-            buffer_add(out, table->cells.items[i]);
+static void add_json_fact(struct json_writer *json, const struct table_fact *fact) {
+    json_add_key(json, fact->key);
+    if (fact->kind == FACT_TEXT)
+        json_add_string(json, fact->text);
+    else if (fact->kind == FACT_NUMBER)
+        json_add_digits(json, fact->text);
+    else
+        json_add_bool(json, fact->flag);
+}
+
+/* Each row has a line of its own, so that tools such as grep can pick it out. */
+static void add_json_row(struct json_writer *json, const struct table *table,
+                         const struct span *cells) {
+    json_open_object(json);
+    json_break_before_bracket(json);
+    for (size_t column = 0; column < table->column_count; column++) {
+        json_add_key(json, table->columns[column].key);
+        if (table->columns[column].kind <= CELL_CHANGE)
+            json_add_digits(json, cells[column]);
         else
-            json_add_string(out, table->cells.items[i]);
-        buffer_add_string(out, at + 1 == table->column_count ? "}" : "");
+            json_add_string(json, cells[column]);
     }
-    buffer_add_string(out, "\n]}\n");
+    json_close_object(json);
+}
+
+static void format_json(const struct table *table, struct buffer *out) {
+    struct json_writer json;
+    json_init(&json, out);
+    json_open_object(&json);
+    for (size_t i = 0; i < table->facts.count; i++)
+        add_json_fact(&json, &table->facts.items[i]);
+    json_add_key(&json, "warnings");
+    json_open_array(&json);
+    for (size_t i = 0; i < table->warnings.count; i++)
+        json_add_string(&json, table->warnings.items[i]);
+    json_close_array(&json);
+    json_add_key(&json, "functions");
+    json_open_array(&json);
+    for (size_t i = 0; i < table->cells.count; i += table->column_count)
+        add_json_row(&json, table, &table->cells.items[i]);
+    json_close_array(&json);
+    json_break_before_bracket(&json);
+    json_close_object(&json);
+    json_deinit(&json);
+    buffer_add_char(out, '\n');
 }
 
 /* A backslash makes any punctuation plain text in Markdown, in a table's cell too. */

@@ -25,6 +25,16 @@ struct table_column {
     enum cell_kind kind;
 };
 
+enum fact_kind { FACT_TEXT, FACT_NUMBER, FACT_FLAG };
+
+/* A member of the JSON object, beside the warnings and the rows. */
+struct table_fact {
+    const char *key;
+    enum fact_kind kind;
+    struct span text; /* The text, or the number's digits. */
+    bool flag;
+};
+
 /* Set the columns and zero the rest. */
 struct table {
     const struct table_column *columns;
@@ -32,7 +42,7 @@ struct table {
     VECTOR(struct span) cells; /* Row after row. */
     VECTOR(struct span) summary;
     VECTOR(struct span) warnings;
-    struct buffer facts; /* Members of the JSON object, each followed by a comma. */
+    VECTOR(struct table_fact) facts;
     struct buffer scratch;
     struct arena text;
 };
@@ -44,7 +54,13 @@ void table_add_text(struct table *table, struct span text);
 void table_add_weight(struct table *table, weight_t weight);
 void table_add_percent(struct table *table, double percent);
 
-/* Sentences, which TSV has no room for. */
+/* Each adds a fact about the whole table, which only JSON shows. KEY is borrowed. */
+void table_add_text_fact(struct table *table, const char *key, const char *text);
+void table_add_weight_fact(struct table *table, const char *key, weight_t weight);
+void table_add_number_fact(struct table *table, const char *key, double number, int decimals);
+void table_add_flag_fact(struct table *table, const char *key, bool flag);
+
+/* Each adds a sentence above the table. Only text and Markdown show the summary. */
 void table_summarise(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 void table_warn(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -142,6 +142,15 @@ hue() {
     in_terminal 'flame in' | tail -n 1 | holds --terminal
 }
 
+@test "flame: --terminal keeps wide characters and combining marks, and its rows line up" {
+    local accent=$'\xcc\x81' right_to_left_override=$'\xe2\x80\xae'
+    lines "a${right_to_left_override}b"$'\xff;x 1' "cafe$accent;y 1" '中文;z 1' '中文中文中文;w 1' >in
+    NO_COLOR=1 flame --terminal --width 32 --title 火焰 in 2>/dev/null | gives '火焰: 4 samples' \
+        '|all____________________________' \
+        "|a?b?___|cafe${accent}___|中文___|中文.._" \
+        '|x______|y______|z______|w______'
+}
+
 @test "flame: a crowded graph writes its widest frames, unless --minwidth is given" {
     { seq -f 'wide%g 2' 4000 && seq -f 'thin%g 1' 1000; } >in
     flame in | grep -c '^<g><title>' | gives 4001

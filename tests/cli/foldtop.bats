@@ -49,3 +49,8 @@ profile() {
     cp "$BIN/flame" alone
     refuses 'stackfold cannot be run' ./alone cut.data
 }
+
+@test "foldtop: JSON holds only valid UTF-8, and no raw control character" {
+    lines $'a\x01\x7f\xc2\x9b\xff中 1' >in
+    foldtop --to json in | holds '"name":"a\u0001\u007f\u009b�中"}'
+}

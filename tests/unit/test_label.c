@@ -1,4 +1,5 @@
 #include "flame/model/label.h"
+#include "lib/base/utf8.h"
 #include "lib/profile/templates.h"
 #include "tests/support/support.h"
 
@@ -27,7 +28,7 @@ TEST(template_arguments_go_and_operators_stay) {
 
 static void check_fit(const char *name, size_t room, const char *expected) {
     struct buffer out = {0};
-    label_fit(&out, span_of(name), room);
+    label_fit(&out, span_of(name), room, utf8_head);
     assert_span_equal(buffer_span(&out), expected);
     buffer_deinit(&out);
 }
@@ -46,10 +47,27 @@ TEST(labels_keep_the_function) {
     check_fit("\xc3\xa9\xc3\xa9\xc3\xa9\xc3\xa9", 3, "\xc3\xa9..");
 }
 
+static void check_columns(const char *name, size_t room, const char *expected) {
+    struct buffer out = {0};
+    label_fit(&out, span_of(name), room, utf8_head_columns);
+    assert_span_equal(buffer_span(&out), expected);
+    buffer_deinit(&out);
+}
+
+TEST(terminal_labels_are_measured_in_columns) {
+    check_fit("中文中文", 4, "中文中文");
+    check_columns("中文中文", 8, "中文中文");
+    check_columns("中文中文", 7, "中文..");
+    check_columns("中文中文", 1, "");
+    check_columns("e\u0301e\u0301", 2, "e\u0301e\u0301");
+    check_columns("e\u0301abc", 3, "e\u0301..");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(template_arguments_go_and_operators_stay),
         cmocka_unit_test(labels_keep_the_function),
+        cmocka_unit_test(terminal_labels_are_measured_in_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

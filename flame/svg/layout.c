@@ -1,9 +1,7 @@
-#include "flame/model/layout.h"
+#include "flame/svg/layout.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#include "flame/model/placement.h"
 
 enum {
     DEFAULT_WIDTH = 1200,
@@ -32,33 +30,35 @@ static weight_t thin_out(const struct layout *layout, const struct graph *graph,
     return least;
 }
 
-static weight_t least_weight(const struct layout *layout, const struct graph *graph) {
-    const struct flame_settings *settings = graph->settings;
-    long double span = settings->min_width_is_percent ? 100 : layout->width - 2 * LAYOUT_MARGIN;
+static weight_t least_weight(const struct layout *layout, const struct layout_options *options,
+                             const struct graph *graph) {
+    long double span = options->min_width_is_percent ? 100 : layout->width - 2 * LAYOUT_MARGIN;
     /* A frame of exactly the limit is drawn, although the limit's binary form may be just above. */
-    long double share = MIN(settings->min_width / span, 2) * (1 - 1e-12L);
+    long double share = MIN(options->min_width / span, 2) * (1 - 1e-12L);
     return MAX((weight_t)ceill(share * (long double)graph->whole), 1);
 }
 
-void layout_init(struct layout *layout, const struct flame_settings *settings,
+void layout_init(struct layout *layout, const struct layout_options *options,
                  const struct graph *graph) {
     *layout = (struct layout){
-        .width = settings->width ? settings->width : DEFAULT_WIDTH,
-        .top = settings->font_size * (settings->subtitle ? 5 : 3),
-        .bottom = settings->font_size * 2 + LAYOUT_MARGIN,
-        .row = settings->frame_height,
-        .inverted = settings->inverted,
+        .width = options->width ? options->width : DEFAULT_WIDTH,
+        .top = options->font_size * (options->has_subtitle ? 5 : 3),
+        .bottom = options->font_size * 2 + LAYOUT_MARGIN,
+        .row_height = options->frame_height,
+        .font_size = options->font_size,
+        .font_width = options->font_width,
+        .inverted = options->inverted,
     };
     if (graph) {
-        layout->least = least_weight(layout, graph);
-        if (!settings->min_width_text)
+        layout->least = least_weight(layout, options, graph);
+        if (!options->min_width_is_given)
             layout->least = thin_out(layout, graph, layout->least);
         layout->depth = graph_depth(graph, layout->least);
     }
-    layout->height = ceil(layout->top + (layout->depth + 1) * layout->row + layout->bottom);
+    layout->height = ceil(layout->top + (layout->depth + 1) * layout->row_height + layout->bottom);
 }
 
 double layout_y(const struct layout *layout, uint32_t depth) {
-    return layout->inverted ? layout->top + depth * layout->row
-                            : layout->top + (layout->depth - depth) * layout->row + 1;
+    return layout->inverted ? layout->top + depth * layout->row_height
+                            : layout->top + (layout->depth - depth) * layout->row_height + 1;
 }

@@ -1,0 +1,167 @@
+#include "flame/options.h"
+
+#include <strings.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NARROWEST = 21, LARGEST_FONT = 1000 };
+
+#define AT(member) .offset = offsetof(struct flame_options, member)
+#define FLAG(member) OPTION_FLAG, AT(member), NULL
+#define TEXT(member) OPTION_TEXT, AT(member)
+
+static const struct option_spec specs[] = {
+    {"title", TEXT(svg.viewer.title), "T", "the heading", .perl = true,
+     .shared_help = "headings, and a comment in the file"},
+    {"subtitle", TEXT(svg.viewer.subtitle), "T", "a second heading", .perl = true, .joined = true},
+    {"notes", TEXT(svg.notes), "T", "a comment inside the file", .perl = true, .joined = true},
+    {"countname", TEXT(graph.count_name), "T", "what is counted", .perl = true,
+     .shared_help = "what is counted, and what names are"},
+    {"nametype", TEXT(svg.viewer.name_type), "T", "what the names are", .perl = true,
+     .joined = true},
+    {"colors", OPTION_CHOICE, AT(colors.palette), "NAME", "the palette", .perl = true,
+     .choice = palette_name, .shared_help = "hot, mem, io, java, ...; the background"},
+    {"bgcolors", TEXT(background_text), "COLOR", "the background, by name or as #rrggbb",
+     .perl = true, .choice = palette_background_name, .joined = true},
+    {"hash", FLAG(hash), "colour by name, as is the default", .perl = true,
+     .shared_help = "colour by name, anew, or by palette.map"},
+    {"random", FLAG(random), "other colours on each run", .perl = true, .joined = true},
+    {"cp", FLAG(consistent_palette), "keep colours in ./palette.map", .perl = true, .joined = true},
+    {"width", OPTION_COUNT, AT(svg.layout.width), "N", "the graph's width in pixels", .perl = true,
+     .shared_help = "pixels: of the graph, and of a frame"},
+    {"height", OPTION_COUNT, AT(svg.layout.frame_height), "N", "a frame's height in pixels",
+     .perl = true, .joined = true},
+    {"minwidth", TEXT(min_width_text), "N[%]", "leave out thinner frames", .perl = true,
+     .shared_help = "the thinnest frame; frames to zoom into"},
+    {"detail", OPTION_COUNT, AT(svg.viewer.detail), "N", "how many frames are kept for zooming",
+     .joined = true},
+    {"fonttype", TEXT(svg.font_type), "FONT", "the font", .perl = true,
+     .shared_help = "the font (Verdana) and its size (12)"},
+    {"fontsize", OPTION_NUMBER, AT(svg.layout.font_size), "N", "the font's size in pixels",
+     .perl = true, .joined = true},
+    {"fontwidth", OPTION_NUMBER, AT(svg.layout.font_width), "N",
+     "a letter's width over the font's size", .perl = true,
+     .shared_help = "a letter's width; the file's encoding"},
+    {"encoding", TEXT(svg.encoding), "NAME", "the encoding that the file declares", .perl = true,
+     .joined = true},
+    {"nameattr", TEXT(nameattr_path), "FILE", "links and attributes by name", .perl = true},
+    {"total", TEXT(total_text), "N", "the count that the whole width stands for", .perl = true,
+     .shared_help = "the whole width's count; a multiplier"},
+    {"factor", OPTION_NUMBER, AT(graph.factor), "N", "multiply the counts shown", .perl = true,
+     .joined = true},
+    {"reverse", FLAG(graph.reverse), "merge from the leaves", .perl = true,
+     .shared_help = "merge from the leaves; draw an icicle"},
+    {"inverted", FLAG(svg.layout.inverted), "draw an icicle graph", .perl = true, .joined = true},
+    {"flamechart", FLAG(graph.flamechart), "keep the input's order", .perl = true,
+     .shared_help = "keep time order; sort by name or weight"},
+    {"sort", OPTION_CHOICE, AT(graph.sibling_order), "KEY", "order siblings by name or weight",
+     .choice = graph_sibling_order_name, .joined = true},
+    {"terminal", FLAG(terminal), "draw in text, as wide as the terminal"},
+    {"diff", FLAG(diff), "lines have two counts", .shared_help = "lines have two counts, or one"},
+    {"no-diff", FLAG(no_diff), "lines have one count", .joined = true},
+    {"diff-by", OPTION_CHOICE, AT(graph.diff_by), "KIND", "colour by self or total change",
+     .choice = graph_diff_by_name, .shared_help = "self or total; after, before or both"},
+    {"diff-width", OPTION_CHOICE, AT(graph.diff_width), "SIDE",
+     "take widths from after, before or both", .choice = graph_diff_width_name, .joined = true},
+    {"negate", FLAG(graph.negate), "flip a differential's sign and hue", .perl = true,
+     .shared_help = "flip a change; use orange and blue"},
+    {"colorblind", FLAG(colors.colorblind), "show changes in orange and blue", .joined = true},
+    {"workers", OPTION_COUNT, AT(parallelism.workers), "N", "use N threads (default: all CPUs)"},
+};
+
+const struct command flame_command = {
+    .name = "flame",
+    .usage = "[OPTION]... [FILE]... > graph.svg",
+    .summary = "Draw folded stacks as an interactive flame graph.",
+    .options = specs,
+    .option_count = ARRAY_SIZE(specs),
+};
+
+void flame_options_init(struct flame_options *options) {
+    *options = (struct flame_options){
+        .svg.viewer.name_type = "Function:",
+        .svg.font_type = "Verdana",
+        .colors.palette = -1,
+        .svg.layout.frame_height = 16,
+        .svg.viewer.detail = 200000,
+        .svg.layout.font_size = 12,
+        .svg.layout.font_width = 0.59,
+        .graph.factor = 1,
+    };
+}
+
+/* Scripts pass an empty value for "the default". */
+static bool is_given(const char *text) {
+    return text && *text;
+}
+
+static struct error *resolve_numbers(struct flame_options *options) {
+    struct span text = span_of(options->min_width_text ? options->min_width_text : "0.1");
+    weight_t min_width;
+    options->svg.layout.min_width_is_given = options->min_width_text != NULL;
+    options->svg.layout.min_width_is_percent = span_eat_end(&text, SPAN("%"));
+    if (!weight_parse(text, &min_width))
+        return error_create("--minwidth takes pixels or a percentage, such as 0.1 or 2%%; not '%s'",
+                            options->min_width_text);
+    options->svg.layout.min_width = weight_to_double(min_width);
+    if (is_given(options->total_text) &&
+        (!weight_parse(span_of(options->total_text), &options->graph.total) ||
+         options->graph.total > WEIGHT_MAX))
+        return error_create("--total takes a count up to 2^64-1; not '%s'", options->total_text);
+    if (options->svg.layout.width && options->svg.layout.width < NARROWEST)
+        return error_create("--width must be at least %d, to leave room inside the margins",
+                            NARROWEST);
+    if (options->svg.layout.font_size > LARGEST_FONT)
+        return error_create("--fontsize must be at most %d", LARGEST_FONT);
+    return NULL;
+}
+
+static bool is_in_encoding_name(char c) {
+    return is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.';
+}
+
+static struct error *check_encoding(const char *name) {
+    bool wide = strncasecmp(name, "UCS", 3) == 0 ||
+                (strncasecmp(name, "UTF", 3) == 0 && span_last(span_of(name)) != '8');
+    if (!is_letter(name[0]) || !span_all(span_of(name), is_in_encoding_name) || wide)
+        return error_create("--encoding takes one that includes ASCII, such as UTF-8 or "
+                            "ISO-8859-1; not '%s'",
+                            name);
+    return NULL;
+}
+
+struct error *flame_options_resolve(struct flame_options *options) {
+    if (options->diff && options->no_diff)
+        return error_create("--diff and --no-diff contradict each other; give one");
+    if (options->graph.flamechart && options->graph.sibling_order == SIBLINGS_BY_WEIGHT)
+        return error_create("a flame chart is in time order, so it takes no --sort weight");
+    TRY(resolve_numbers(options));
+    const char **optional[] = {&options->svg.viewer.title, &options->svg.viewer.subtitle,
+                               &options->svg.notes,        &options->svg.encoding,
+                               &options->nameattr_path,    &options->background_text};
+    for (size_t i = 0; i < ARRAY_SIZE(optional); i++)
+        if (!is_given(*optional[i]))
+            *optional[i] = NULL;
+    if (options->svg.encoding)
+        TRY(check_encoding(options->svg.encoding));
+    if (options->background_text &&
+        !palette_parse_background(options->background_text, &options->svg.background))
+        return error_create("--bgcolors takes yellow, blue, green, grey or #rrggbb; not '%s'",
+                            options->background_text);
+    if (!options->svg.viewer.title)
+        options->svg.viewer.title = options->graph.flamechart      ? "Flame Chart"
+                                    : options->svg.layout.inverted ? "Icicle Graph"
+                                                                   : "Flame Graph";
+    options->svg.background_is_given = options->background_text != NULL;
+    options->svg.layout.has_subtitle = options->svg.viewer.subtitle != NULL;
+    if (options->random && !options->hash)
+        options->colors.seed = (uint64_t)time(NULL) << 32 | (uint64_t)getpid();
+    return NULL;
+}
+
+void flame_options_choose_colors(struct flame_options *options, const char *unit) {
+    if (options->colors.palette < 0)
+        options->colors.palette = palette_find(unit && strcmp(unit, "bytes") == 0 ? "mem" : "hot");
+    if (!options->background_text)
+        options->svg.background = palette_background(options->colors.palette);
+}
