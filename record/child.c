@@ -14,13 +14,13 @@
 /* A command that outlasts an interrupt by this long is terminated. */
 enum { GRACE_MILLISECONDS = 3000, POLL_MILLISECONDS = 100 };
 
-/* The shell's statuses. */
+/* The exit statuses that a shell gives in these cases. */
 enum { CANNOT_RUN = 126, NOT_FOUND = 127, KILLED = 128 };
 
 _Noreturn static void become_command(int gate, const char *const *words) {
     char byte;
     ssize_t got;
-    /* A closed pipe ends the recorder, and nobody would be left to wait for the command. */
+    /* End the command if the recorder dies, as it does when its output pipe is closed. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     while ((got = read(gate, &byte, 1)) < 0 && errno == EINTR)
         continue;

@@ -23,6 +23,8 @@ MUST_CHECK struct error *child_release(struct child *child);
 
 bool child_has_ended(struct child *child);
 
-/* Waits for the child, to which a signal that ends the recording is passed on. Another ends the
- * wait. */
+/*
+ * Waits for the child. The signal that ended the recording is passed on to it, and a second signal
+ * ends the wait.
+ */
 void child_finish(struct child *child);

@@ -11,7 +11,7 @@
 /* The default frequency is odd, so that sampling does not keep step with a program's timers. */
 enum { DEFAULT_FREQUENCY = 999, MOST_LISTINGS = 20 };
 
-/* What is still being asked of the kernel. */
+/* The settings of the next try to open the event. Each failure makes them ask for less. */
 struct attempt {
     enum event_kind kind;
     uint64_t frequency;
@@ -65,7 +65,7 @@ static uint64_t frequency_for(const struct event_request *request, struct messag
 }
 
 /* Asks for less, in the way that the failure suggests. Returns false if nothing is left to try. */
-static bool lower(struct attempt *attempt, int failure) {
+static bool ask_for_less(struct attempt *attempt, int failure) {
     if (failure == ESRCH)
         return ++attempt->listings < MOST_LISTINGS; /* A thread ended after it was listed. */
     if (failure == EACCES || failure == EPERM) {
@@ -138,7 +138,7 @@ struct error *event_open(const struct event_request *request, struct sampler *sa
     int failure;
     do
         *attr = attr_for(&attempt, request->at_exec);
-    while ((failure = try_to_open(request, attr, sampler)) && lower(&attempt, failure));
+    while ((failure = try_to_open(request, attr, sampler)) && ask_for_less(&attempt, failure));
     if (failure)
         return explain(request, failure);
     if ((failure = sampler_map(sampler)))

@@ -1,4 +1,6 @@
-/* Chooses the event to open, and settles for less where the machine or the user's rights demand it.
+/*
+ * Chooses the event to open, and falls back to a simpler one if the machine or the user's rights do
+ * not allow it.
  */
 #pragma once
 

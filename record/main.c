@@ -44,7 +44,7 @@ static struct error *check(const struct program *program, const struct settings 
     return NULL;
 }
 
-/* Writes what the buffers hold, and sets *ALIVE to whether any thread is. */
+/* Writes what the buffers hold, and sets *ALIVE to whether any recorded thread still runs. */
 static struct error *write_round(struct sampler *sampler, struct output *output, bool *alive) {
     *alive = sampler_drain(sampler, &output->buffer);
     if (output->buffer.size)
@@ -94,7 +94,10 @@ static struct error *sample(struct program *program, const struct settings *sett
         if (child) {
             error = child_release(child);
         } else {
-            /* In this order no new map or thread can slip between the two. */
+            /*
+             * Sampling starts before /proc is read, so that a map or thread that appears in between
+             * is not missed.
+             */
             sampler_enable(&sampler);
             proc_describe_process(out, request.pid);
         }
@@ -121,7 +124,9 @@ int main(int argc, char **argv) {
     int status = program_main(&stackrec_command, argc, argv, &settings, stackrec);
     if (settings.child.pid <= 0)
         return status;
-    /* The reader need not wait for a command that is slow to end. */
+    /*
+     * Close the output first, so that its reader need not wait for a command that is slow to end.
+     */
     close(STDOUT_FILENO);
     child_finish(&settings.child);
     return status && !settings.child.could_not_run ? status : settings.child.status;

@@ -12,7 +12,9 @@ static void add_zeros(struct buffer *out, size_t count) {
     out->size += count;
 }
 
-/* A record of fixed fields, and then TEXT unless that is NULL. The kernel's kinds get a time of 0.
+/*
+ * Appends a record of fixed fields, and then TEXT unless that is NULL. A record of a type that the
+ * kernel also writes ends with a time of 0.
  */
 static void add_record(struct buffer *out, uint32_t type, uint16_t misc, struct span fields,
                        const struct span *text) {

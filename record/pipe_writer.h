@@ -7,7 +7,7 @@
 #include "lib/base/buffer.h"
 #include "lib/formats/perf_abi.h"
 
-/* Records that are no samples end with a thread and a time, as this implies. */
+/* With this sample type, every other record of the kernel ends with a thread and a time. */
 #define RECORDED_SAMPLE_TYPE                                                    \
     (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | \
      PERF_SAMPLE_CALLCHAIN)

@@ -77,7 +77,10 @@ void proc_list_threads(pid_t pid, pid_list *threads) {
     closedir(folder);
 }
 
-/* 0 to a user who may not see it. It is among the first symbols, and the rest is slow to read. */
+/*
+ * Returns the address of the kernel's code, or 0 if the user may not see it. Reading stops at that
+ * symbol, as all of kallsyms is slow to read.
+ */
 static uint64_t find_kernel_text(void) {
     struct lines lines = lines_open("/proc/kallsyms");
     uint64_t address = 0;

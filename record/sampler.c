@@ -9,7 +9,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-/* For each CPU. The first is what the kernel lets any user lock by default. */
+/* The buffer sizes are per CPU. BUFFER_SIZE is what the kernel lets any user lock by default. */
 enum { BUFFER_SIZE = 512 << 10, SMALLEST_BUFFER = 64 << 10, WAIT_MILLISECONDS = 250 };
 
 static int keep_quiet(enum libperf_print_level level, const char *format, va_list arguments) {
@@ -19,7 +19,7 @@ static int keep_quiet(enum libperf_print_level level, const char *format, va_lis
 
 int sampler_open(struct sampler *sampler, const struct perf_event_attr *attr,
                  const pid_list *threads) {
-    /* The library copies as much as its own headers say, and they may be newer. */
+    /* libperf copies an attr of the size in its own headers, which may be larger than ours. */
     union {
         char bytes[512];
         struct perf_event_attr attr;

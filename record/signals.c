@@ -19,7 +19,10 @@ void signals_catch(void) {
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO}, old;
     sigaction(SIGCHLD, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    /* A script's background job starts with this one ignored, and is still stopped by it. */
+    /*
+     * A shell starts a background job with SIGINT ignored, but that signal must still end the
+     * recording.
+     */
     sigaction(SIGINT, &action, NULL);
     if (sigaction(SIGHUP, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &action, NULL);

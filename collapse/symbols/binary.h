@@ -19,14 +19,14 @@ struct binary {
     bool has_read_eh_frame;
 };
 
-/* Takes over FILE, which was recorded as PATH. Returns NULL if FILE is. */
+/* Takes over FILE, which was recorded as PATH. Returns NULL if FILE is NULL. */
 struct binary *binary_create(const struct symbol_options *options, const char *path,
                              struct elf_file *file);
 void binary_destroy(struct binary *binary);
 
 const struct symbol_table *binary_symbols(struct binary *binary);
 
-/* As inlines_find. */
+/* Appends the frames at ADDRESS, innermost first. A file without DWARF gives none. */
 void binary_source_frames(struct binary *binary, uint64_t address, bool with_lines,
                           source_frames *frames);
 

@@ -92,7 +92,10 @@ static bool read_own_kallsyms(struct kernel *kernel) {
     const struct kernel_identity *identity = &kernel->identity;
     if (identity->build_id.size || identity->release)
         return kernel_is_running(identity) && read_kallsyms(kernel, "/proc/kallsyms");
-    /* A recording that was cut off does not name its kernel. It must then be of this very boot. */
+    /*
+     * A recording that was cut off has no build id for its kernel. The running kernel's symbols
+     * then fit only if the anchor has the same address.
+     */
     return identity->anchor_address && read_kallsyms(kernel, "/proc/kallsyms") &&
            find_shift(kernel, &kernel->tables.items[0]) && !kernel->shift;
 }
@@ -119,7 +122,10 @@ static void open_vmlinux(struct kernel *kernel, const struct symbol_options *opt
 
 static void load(struct kernel *kernel, const struct symbol_options *options) {
     char *cached = search_cache_path(options, &kernel->identity.build_id, "/kallsyms");
-    /* The kernel is slow to print its symbols, but a copy may be of a boot with other modules. */
+    /*
+     * A saved copy of kallsyms is quicker to read than /proc's, but may come from a boot with other
+     * modules.
+     */
     bool copy_will_do = !kernel->needs_modules && kernel->identity.anchor_address;
     bool found = options->kallsyms ? read_kallsyms(kernel, options->kallsyms)
                                    : (copy_will_do && read_kallsyms(kernel, cached)) ||

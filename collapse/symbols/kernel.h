@@ -17,7 +17,7 @@ struct kernel_identity {
 /* Zero it and set the identity. Any thread may look up, once the identity is complete. */
 struct kernel {
     struct kernel_identity identity;
-    bool needs_modules; /* Some address is in one. Set it before the first look-up. */
+    bool needs_modules; /* Some sample is in a module. Set it before the first look-up. */
     pthread_mutex_t lock;
     bool loaded;
     uint64_t shift; /* How far KASLR moved the recorded kernel from where the symbols have it. */

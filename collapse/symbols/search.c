@@ -40,7 +40,7 @@ char *search_cache_path(const struct symbol_options *options, const struct build
     return by_build_id(options->symfs ? options->symfs : getenv("HOME"), "/.debug", id, name);
 }
 
-/* Without a build id, only the file's own history can show that it was rebuilt. */
+/* Without a build id, only the file's inode and times can show that it was rebuilt. */
 static bool has_changed(const struct elf_file *file, const struct identity *identity) {
     if (identity->deleted ||
         (identity->recorded_at && file->status.st_mtime > identity->recorded_at))

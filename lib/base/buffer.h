@@ -19,7 +19,7 @@ static inline char *buffer_reserve(struct buffer *buffer, size_t extra) {
     return buffer->data + buffer->size;
 }
 
-/* The same, but returns false if there is no memory for it. */
+/* Like buffer_reserve, but returns false if there is no memory for it. */
 bool buffer_try_reserve(struct buffer *buffer, size_t extra);
 
 /* TEXT must not lie in the buffer itself. */

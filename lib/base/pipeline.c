@@ -128,7 +128,7 @@ struct error *pipeline_run(const struct pipeline_steps *steps, void *job, unsign
         .processing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
         .committing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
     };
-    /* This thread has seen the end when it returns, so no other can start after that. */
+    /* run_worker returns only once the work has ended, so no thread can start after it. */
     run_worker(&pipeline);
     for (size_t i = 0; i < pipeline.threads.count; i++)
         pthread_join(pipeline.threads.items[i], NULL);

@@ -22,7 +22,9 @@ struct pipeline_steps {
     /* Commit pieces as they finish, for work whose pieces differ greatly and whose order is free.
      */
     bool any_order;
-    /* Process one piece at a time too, in order. The three steps then overlap as in a factory line.
+    /*
+     * Process only one piece at a time, in order. Threads then help only by running different steps
+     * at once.
      */
     bool in_turn;
 };

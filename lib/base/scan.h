@@ -1,4 +1,7 @@
-/* Byte scans that the C library lacks. Each vector path is chosen at run time and has a twin. */
+/*
+ * Byte scans that the C library lacks. Each vector version is chosen at run time, and has a
+ * portable version that gives the same result.
+ */
 #pragma once
 
 #include <stddef.h>

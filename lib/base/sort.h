@@ -1,4 +1,7 @@
-/* A stable sort by a number, for lists too long for qsort's calls to be cheap. */
+/*
+ * A stable sort by a numeric key. On long lists it beats qsort, which calls a function for each
+ * comparison.
+ */
 #pragma once
 
 #include <stddef.h>

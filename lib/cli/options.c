@@ -163,7 +163,7 @@ struct parser {
 static void describe_for_getopt(struct parser *parser) {
     size_t count = option_count(parser->command);
     parser->long_options = xcalloc(count + 1, sizeof *parser->long_options);
-    /* Return files where they stand, and leave the messages to us. */
+    /* This makes getopt_long return operands in order, and print no message of its own. */
     buffer_add_string(&parser->letters, "-:");
     for (size_t i = 0; i < count; i++) {
         const struct option_spec *option = options_at(parser->command, i);

@@ -26,10 +26,15 @@ struct option_spec {
     char letter;
     /* A flag of the Perl tool, which also parses in any case and by any unique prefix. */
     bool perl;
-    /* Returns the choice at a position, and NULL after the last. For a text they are suggestions.
+    /*
+     * Returns the choice at a position, and NULL after the last. For OPTION_TEXT, the choices are
+     * only suggestions.
      */
     const char *(*choice)(size_t position);
-    /* For --help to fit a screen, an option may share its line with the joined ones that follow. */
+    /*
+     * To keep --help short, the options after this one that set `joined` share its line, which
+     * shows `shared_help`.
+     */
     const char *shared_help;
     bool joined;
 };

@@ -7,7 +7,7 @@
 #include "lib/cli/help.h"
 #include "lib/cli/interrupt.h"
 
-/* What env and timeout use, to stand apart from the status of the command. */
+/* A program that runs a command exits with this when it fails itself, as env and timeout do. */
 enum { STATUS_OWN_FAILURE = 125 };
 
 static struct error *describe(const struct command *command, const struct arguments *arguments) {
@@ -22,7 +22,10 @@ static struct error *describe(const struct command *command, const struct argume
     return output_close(&output, NULL);
 }
 
-/* A file that took the place of a closed stream would get what was meant for that. */
+/*
+ * Opens /dev/null on each closed standard stream. Otherwise the next file to be opened would get
+ * its descriptor, and with it the stream's text.
+ */
 static void hold_closed_streams(void) {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)

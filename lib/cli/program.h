@@ -1,4 +1,6 @@
-/* The frame of every filter's main: options, --help, the output file, messages, the exit status. */
+/*
+ * What every program's main shares: options, --help, the output file, messages and the exit status.
+ */
 #pragma once
 
 #include "lib/cli/options.h"

@@ -17,7 +17,7 @@ struct folded_entry {
 struct folded_batch {
     struct names names;
     VECTOR(struct folded_entry) entries;
-    id_list frames; /* Those that each entry does not share, one entry after the other. */
+    id_list frames; /* Each entry's frames after the shared ones, in entry order. */
     VECTOR(struct span) headers;
 
     uint64_t lines;
@@ -35,5 +35,5 @@ struct folded_batch {
 
 void folded_batch_deinit(struct folded_batch *batch);
 
-/* Replaces the batch's contents, names aside. Headers may point into TEXT. */
+/* Replaces the batch's contents, but keeps its name table. Headers may point into TEXT. */
 void folded_batch_parse(struct folded_batch *batch, struct span text);

@@ -16,7 +16,9 @@ struct folded_line {
     weight_t count;
     struct span count_text; /* With the blanks before it. */
     bool rounded;
-    /* The stack's text ends in a number too. Whether that is a count shows only in the whole input.
+    /*
+     * Another number stands before the count. Only the whole input shows whether it is a
+     * differential's first count or part of a name.
      */
     bool has_pair;
     weight_t first_count;

@@ -46,7 +46,10 @@ static void process(void *context) {
     folded_batch_parse(&worker->batch, buffer_span(&worker->chunk.text));
 }
 
-/* A first number may turn out to be part of a name, so its overflow is not an error yet. */
+/*
+ * The first of two numbers may turn out to be part of a name, so an overflow of their sum is only
+ * noted here.
+ */
 static weight_t first_count(struct folded_reader *reader, const struct folded_entry *entry) {
     if (reader->diff != DIFF_DETECT && reader->diff != DIFF_ALWAYS)
         return 0;

@@ -9,7 +9,9 @@
 /* At usual name lengths this is about one block of output. */
 enum { FRAMES_A_PIECE = 6 << 10 };
 
-/* Where the line that was written last starts, and how far from there each frame and its `;` end.
+/*
+ * The line that was written last: its offset in the output, and the end of each frame and its `;`,
+ * counted from that offset.
  */
 struct line {
     size_t start;
@@ -21,7 +23,10 @@ static void add_stack(struct buffer *out, struct line *line, const struct span *
                       const struct stack *stack, uint32_t shared) {
     const uint32_t *frames = stack->frames, depth = stack->depth;
     size_t *ends = VECTOR_RESERVE(line->ends, depth), known = shared ? ends[shared - 1] : 0;
-    /* Sizes first, so that the names are on their way from memory before they are copied. */
+    /*
+     * The sizes are summed first, which also starts loading the names into the cache before they
+     * are copied.
+     */
     for (size_t at = shared, size = known; at < depth; at++) {
         __builtin_prefetch(names[frames[at]].data);
         ends[at] = size += names[frames[at]].size + 1;
@@ -30,7 +35,7 @@ static void add_stack(struct buffer *out, struct line *line, const struct span *
     memcpy(text, out->data + line->start, known);
     line->start = out->size;
     out->size += ends[depth - 1];
-    /* It was a blank, if that line's stack ended there. */
+    /* The last copied byte is a blank and not a `;` if the previous line's stack ended there. */
     if (known)
         text[known - 1] = ';';
     for (size_t at = shared, start = known; at < depth; start = ends[at++]) {

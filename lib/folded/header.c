@@ -14,7 +14,7 @@ bool header_is_line(struct span line) {
     return span_eat(&line, MARK) && (!line.size || is_blank(line.data[0]));
 }
 
-/* Values are words, and events come from inputs that may spell them with anything. */
+/* A header's value must be one word, so blanks and control characters become underscores. */
 static char *copy_word(struct span text) {
     char *word = xstrndup(text.data, text.size);
     for (char *c = word; *c; c++)

@@ -30,7 +30,9 @@ double header_samples(const struct header *header, weight_t total);
 /* Appends a weight for people, as in `231.5 ms (926 samples)`. */
 void header_format_amount(const struct header *header, weight_t weight, struct buffer *out);
 
-/* Whether that number is scaled, because the counts no longer add up to the header's total. */
+/*
+ * Whether header_samples is an estimate, because the counts no longer add up to the header's total.
+ */
 static inline bool header_is_estimate(const struct header *header, weight_t total) {
     return header->total && header->total != total;
 }

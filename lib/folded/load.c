@@ -21,7 +21,7 @@ static struct error *spawn_stackfold(const string_list *arguments, int output, p
     int failure = posix_spawn_file_actions_init(&actions);
     if (failure || posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) != 0)
         out_of_memory();
-    /* A parent that ignores the signal would leave nothing to wait for. */
+    /* If our parent left SIGCHLD ignored, waitpid could not get the child's status. */
     signal(SIGCHLD, SIG_DFL);
     failure = posix_spawn(child, program, &actions, NULL, (char *const *)arguments->items, environ);
     posix_spawn_file_actions_destroy(&actions);

@@ -8,7 +8,10 @@
 #include "lib/io/fd.h"
 #include "lib/io/source.h"
 
-/* Enough for UTF-16 with bare CRs inside two wrappers; a file that unpacks to itself stops here. */
+/*
+ * Four layers allow UTF-16 with bare CRs, compressed twice. The limit stops a file that unpacks to
+ * itself.
+ */
 enum { MOST_LAYERS = 4, COPY_SIZE = 1 << 20 };
 
 struct file_source {
@@ -138,7 +141,10 @@ static bool ends_within(struct input *input, size_t size) {
 
 bool input_read_all(struct input *input, struct buffer *out, size_t limit) {
     for (size_t got = COPY_SIZE; got == COPY_SIZE && out->size <= limit; out->size += got) {
-        /* More memory would not help an input that is over the limit, so find out which it is. */
+        /*
+         * If the input is over the limit, say that and not "out of memory", as more memory would
+         * not help.
+         */
         if (!buffer_try_reserve(out, COPY_SIZE)) {
             if (ends_within(input, limit - out->size))
                 out_of_memory();

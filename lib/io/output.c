@@ -102,7 +102,7 @@ static void write_all(struct output *output, struct span rest) {
         if (written >= 0)
             rest = span_skip(rest, (size_t)written);
         else if (errno == EPIPE)
-            die_by(SIGPIPE); /* The parent ignores the signal, but this is still a filter. */
+            die_by(SIGPIPE); /* End as a filter does, even if SIGPIPE is ignored. */
         if (written < 0 && !fd_should_retry(output->fd, POLLOUT))
             output->failure = errno;
     }

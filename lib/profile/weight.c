@@ -19,7 +19,10 @@ static long cut_exponent(struct span *text) {
     return negative ? -(long)value : (long)value;
 }
 
-/* Appends a decimal digit. A value that is already too large stays so, without wrapping. */
+/*
+ * Appends a decimal digit. A value that is already too large stays too large, and never wraps
+ * round.
+ */
 static weight_t shift_in(weight_t value, int digit) {
     return value > WEIGHT_MAX ? value : value * 10 + (unsigned)digit;
 }

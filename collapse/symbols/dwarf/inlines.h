@@ -10,7 +10,11 @@ struct source_frame {
     const char *name; /* A linkage name, or else a qualified one. NULL if there is none. */
     const char *file; /* NULL if it is not known or was not asked for. */
     int line;
-    uint64_t copy; /* For a qualified name: where the function also stands out of line, or 0. */
+    /*
+     * The address of a copy of the function that is not inlined, whose symbol spells the name
+     * better, or 0.
+     */
+    uint64_t copy;
 };
 
 typedef VECTOR(struct source_frame) source_frames;

@@ -37,7 +37,7 @@ static bool attempt(demangler *run, int options, const char *symbol, struct buff
     return false;
 }
 
-static bool demangle_whole(struct buffer *out, struct span symbol) {
+static bool demangle_symbol(struct buffer *out, struct span symbol) {
     char *text = xstrndup(symbol.data, symbol.size);
     /* A legacy Rust symbol is a valid C++ one too, so Rust goes first. */
     bool done = attempt(rust_demangle_callback, DMGL_NO_OPTS, text, out) ||
@@ -73,7 +73,7 @@ static bool demangle_rust_path(struct buffer *out, struct span path) {
     return done;
 }
 
-static bool demangle_half(struct buffer *out, struct span name) {
+static bool finish_rust_name(struct buffer *out, struct span name) {
     /* LLVM marks the copies that it makes for link-time optimisation. */
     const char *copy_mark = span_search(name, SPAN(".llvm."));
     if (copy_mark)
@@ -99,7 +99,7 @@ bool demangle(struct buffer *out, struct span symbol) {
     const char *suffix = span_find(symbol, '@');
     struct span name = suffix ? span_between(symbol.data, suffix) : symbol;
     bool done = name.size <= LONGEST_SYMBOL &&
-                ((mangled && demangle_whole(out, name)) || demangle_half(out, name));
+                ((mangled && demangle_symbol(out, name)) || finish_rust_name(out, name));
     buffer_add(out, done ? span_skip(symbol, name.size) : symbol);
     return done;
 }

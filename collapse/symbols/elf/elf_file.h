@@ -41,7 +41,7 @@ void elf_file_close(struct elf_file *file);
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 struct span elf_file_contents(const struct elf_file *file, const char *name);
 
-/* Whether it has the code that ran, as a separate debug file does not. */
+/* Whether the file holds machine code. A separate debug file does not. */
 bool elf_file_has_code(const struct elf_file *file);
 bool elf_file_has_dwarf(const struct elf_file *file);
 

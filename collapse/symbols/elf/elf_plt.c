@@ -102,7 +102,7 @@ static void add_x86_64(struct plt *plt, const char *section, uint64_t usual_size
                  header.sh_addr + at, size);
 }
 
-/* Elsewhere the slots follow a header in the order of their relocations. */
+/* On machines other than x86-64, the slots follow a header in the order of their relocations. */
 static void add_in_order(struct plt *plt, uint64_t header_size, uint64_t slot_size) {
     GElf_Shdr header;
     if (!elf_file_section(plt->file, ".plt", &header))

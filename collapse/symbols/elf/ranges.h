@@ -21,10 +21,12 @@ void ranges_deinit(struct ranges *ranges);
 void ranges_add(struct ranges *ranges, uint64_t start, uint64_t end, uint32_t value);
 void ranges_sort(struct ranges *ranges);
 
-/* Works out the reaches again, after ends were changed in a sorted list. */
+/* Recomputes each range's `reach`. Call it after changing an end in a sorted list. */
 void ranges_update(struct ranges *ranges);
 
-/* The winner among the ranges that hold ADDRESS, or NULL. *LOSER is another of them, or NULL. */
+/*
+ * The last added range that holds ADDRESS, or NULL. *LOSER is another range that holds it, or NULL.
+ */
 const struct range *ranges_find_latest(const struct ranges *ranges, uint64_t address,
                                        const struct range **loser);
 
