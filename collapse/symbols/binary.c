@@ -52,6 +52,7 @@ static Dwarf *dwarf_of(struct binary *binary) {
     if (binary->has_read_dwarf)
         return binary->dwarf;
     binary->has_read_dwarf = true;
+    elf_file_unpack_dwarf(dwarf_file(binary));
     binary->dwarf = MEMORY_CHECKED(dwarf_begin_elf(dwarf_file(binary)->elf, DWARF_C_READ, NULL));
     if (binary->dwarf)
         dwarf_new_oom_handler(binary->dwarf, out_of_memory);

@@ -105,6 +105,11 @@ starves() {
     # Without the C library's debug file, which is slow to unpack each time.
     mkdir -p "root$PWD" && cp demo "root$PWD"
     starves stackfold --symfs root --context perf.data
+    for style in zlib zlib-gnu; do
+        objcopy --compress-debug-sections="$style" demo "root$PWD/demo"
+        fold -q --symfs root --context perf.data | holds demo.c:
+        starves stackfold --symfs root --context perf.data
+    done
 }
 
 @test "faults: failed allocations, with tracepoints" {
