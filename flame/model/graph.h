@@ -1,5 +1,4 @@
-/* The profile as a tree of frames with widths. It knows nothing of colours or of an output format.
- */
+/* The profile as a tree of frames with widths. It knows no colours and no output format. */
 #pragma once
 
 #include "flame/model/placement.h"

@@ -147,8 +147,7 @@ static bool is_ascii(char c) {
     return !(c & 0x80);
 }
 
-/* A label that is a suffix of the one before is written as `;` and its length. No name has a `;`.
- */
+/* A label that is a suffix of the one before is written as `;`, which no name has, and a size. */
 static void add_labels(struct buffer *out, struct span name) {
     size_t before = out->size, before_end = before;
     for (int form = 0; form < LABEL_FORMS; form++) {

@@ -36,7 +36,7 @@ export class App {
     return this.hovered ?? this.selected ?? this.view.zoom;
   }
 
-  /** The function that a command acts on, which the root is not. */
+  /** The frame that a command acts on, or null if that would be the root. */
   get subject() {
     return this.shown === this.view.base ? null : this.shown;
   }
@@ -66,7 +66,7 @@ export class App {
   }
 
   /**
-   * A change that Esc undoes.
+   * Applies a change that Esc can undo.
    * @param {Partial<State>} changes
    */
   navigate(changes) {
@@ -127,7 +127,7 @@ export class App {
     this.picture.draw([this.selected]);
   }
 
-  /** For a change of the selection, the pointer or the scroll position. */
+  /** Redraws after the selection, the pointer or the scroll position has changed. */
   refresh() {
     this.describe();
     this.picture.draw([this.selected, this.hovered]);

@@ -57,7 +57,7 @@ export class Picture {
   }
 
   /**
-   * Sizes the sheet, keeping the root's end of it where it was.
+   * Sizes the scrolled sheet, and keeps the scroll position's distance from the root.
    * @param {Frame | null} selected
    */
   measure(selected) {

@@ -1,4 +1,4 @@
-// Weights in words.
+// Formats weights as text.
 
 /** @typedef {import("./viewer_data.js").Description} Description */
 
@@ -40,7 +40,7 @@ export function amount(info, weight) {
 }
 
 /**
- * The samples behind a weight, or nothing if the header does not tell or the weight is that count.
+ * How many samples a weight stands for. Empty if that is unknown, or if weights are samples already.
  * @param {Description} info
  * @param {number} weight
  */
@@ -57,7 +57,7 @@ export function sampleCount(info, weight) {
  * @param {number} before
  */
 export function change(info, after, before) {
-  // What is left of equal totals after `difffold -n` has rounded each stack is no change.
+  // `difffold -n` rounds each stack, so a difference this small counts as no change.
   const size = Math.abs(after - before) < after * 1e-9 ? 0 : info.negate ? before - after : after - before;
   const sign = size > 0 ? "+" : "";
   return { amount: sign + amount(info, size), share: sign + percent(size, Math.max(info.after, info.total) || info.before) };

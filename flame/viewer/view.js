@@ -60,7 +60,7 @@ export class View {
     return Boolean(this.info.chart) && this.root === this.base;
   }
 
-  /** What the full width stands for, which --total can make more than there is. */
+  /** The weight that the full width stands for. With --total it can exceed the profile's. */
   get span() {
     return this.zoom === this.base ? Math.max(this.zoom.width, this.info.total) : this.zoom.width;
   }

@@ -18,8 +18,7 @@ void json_close_object(struct json_writer *json);
 void json_open_array(struct json_writer *json);
 void json_close_array(struct json_writer *json);
 
-/* Call this right after opening or closing an object or array, to put that bracket on a new line.
- */
+/* Moves a bracket to a new line. Call it right after opening or closing an object or array. */
 void json_break_before_bracket(struct json_writer *json);
 
 /* Starts a member of an object. Its value comes next. */
