@@ -26,7 +26,7 @@ static void clean_up_on_signals(void) {
     struct sigaction current;
     for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
         if (sigaction(numbers[i], NULL, &current) == 0 && current.sa_handler == SIG_DFL)
-            signal(numbers[i], die_by);
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = die_by}, NULL);
 }
 
 static struct span folder_of(const char *path) {
