@@ -4,30 +4,108 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "collapse/core/probe.h"
+#include "collapse/readers/folded/reader.h"
+#include "collapse/readers/jemalloc/reader.h"
+#include "collapse/readers/perf_data/reader.h"
+#include "collapse/readers/perf_script/reader.h"
+#include "collapse/readers/pprof/reader.h"
+#include "collapse/readers/tracers/bpftrace.h"
+#include "collapse/readers/tracers/indented.h"
 #include "lib/folded/folded_read.h"
 
+/* The reading of one input. The functions below give each reader the options that are its own. */
+struct reading {
+    const struct fold_settings *settings;
+    struct collector *collector;
+    struct input *input;
+};
+
+static struct error *read_perf_data(struct reading reading) {
+    struct perf_data_options options = {
+        .trace = &reading.settings->trace,
+        .workers = reading.settings->parallelism.workers,
+    };
+    return perf_data_read(reading.input, reading.collector, &options);
+}
+
+static struct error *read_perf_script(struct reading reading) {
+    const struct fold_settings *settings = reading.settings;
+    struct perf_script_options options = {
+        .trace = &settings->trace,
+        .parallelism = settings->parallelism,
+        .expand_inlines = settings->inlines && !settings->no_inlines,
+        .keep_source_lines = settings->srcline,
+    };
+    return perf_script_read(reading.input, reading.collector, &options);
+}
+
+static struct error *read_pprof(struct reading reading) {
+    return pprof_read(reading.input, reading.collector, !reading.settings->no_inlines);
+}
+
+static struct error *read_jemalloc(struct reading reading) {
+    return jemalloc_read(reading.input, reading.collector, !reading.settings->no_inlines);
+}
+
+static struct error *read_bpftrace(struct reading reading) {
+    return bpftrace_read(reading.input, reading.collector);
+}
+
+static struct error *read_stack_counts(struct reading reading) {
+    return stack_counts_read(reading.input, reading.collector);
+}
+
+static struct error *read_folded(struct reading reading) {
+    struct folded_text_options options = {
+        .no_diff = reading.settings->no_diff,
+        .parallelism = reading.settings->parallelism,
+    };
+    return folded_text_read(reading.input, reading.collector, &options);
+}
+
+struct format {
+    const char *name;
+    /* START is the first bytes of the input, or all of them if WHOLE. */
+    bool (*recognise)(struct span start, bool whole);
+    struct error *(*read)(struct reading reading);
+    bool has_traces; /* It serves --off-cpu and --weight. */
+};
+
 /* The first to recognise an input reads it, so the least particular comes last. */
-static const struct format *const formats[] = {
-    &perf_data_format,    &pprof_format,       &jemalloc_format, &bpftrace_format,
-    &stack_counts_format, &perf_script_format, &folded_format,
+static const struct format formats[] = {
+    {.name = "perf-data",
+     .recognise = perf_data_recognise,
+     .read = read_perf_data,
+     .has_traces = true},
+    {.name = "pprof", .recognise = pprof_recognise, .read = read_pprof},
+    {.name = "jemalloc", .recognise = jemalloc_recognise, .read = read_jemalloc},
+    {.name = "bpftrace", .recognise = bpftrace_recognise, .read = read_bpftrace},
+    {.name = "stack-counts", .recognise = stack_counts_recognise, .read = read_stack_counts},
+    {.name = "perf-script",
+     .recognise = perf_script_recognise,
+     .read = read_perf_script,
+     .has_traces = true},
+    {.name = "folded", .recognise = folded_text_recognise, .read = read_folded},
 };
 
 const char *format_name(size_t position) {
-    return position < ARRAY_SIZE(formats) ? formats[position]->name : NULL;
+    return position < ARRAY_SIZE(formats) ? formats[position].name : NULL;
 }
 
-static struct error *read_as(const struct format *format, struct collector *collector,
-                             struct input *input) {
-    if (fold_is_tracing(collector->settings) && !format->has_traces && input_peek(input, 1).size)
+static struct error *read_as(const struct format *format, struct reading reading) {
+    const struct trace_options *trace = &reading.settings->trace;
+    if (trace_is_wanted(trace) && !format->has_traces && input_peek(reading.input, 1).size)
         return error_create("%s needs a perf recording or its text, and this is %s input",
-                            collector->settings->weight ? "--weight" : "--off-cpu", format->name);
-    return format->read(collector, input);
+                            trace->weight_field ? "--weight" : "--off-cpu", format->name);
+    collector_start_input(reading.collector, reading.input);
+    return collector_finish_input(reading.collector, reading.input, format->read(reading));
 }
 
 static struct error *explain_unknown(struct span start) {
     struct damage bad;
     struct buffer cause = {0};
-    folded_recognise(start, start.size < FORMAT_PROBE_SIZE, &bad);
+    folded_recognise(start, start.size < FIRST_PROBE_SIZE, &bad);
     if (bad.count && !span_find(start, '\0'))
         buffer_printf(&cause, " (as folded text, line %" PRIu64 ": %s)", bad.first, bad.cause);
     struct error *error = error_create(
@@ -38,27 +116,28 @@ static struct error *explain_unknown(struct span start) {
     return error;
 }
 
-static struct error *read_input(struct collector *collector, struct input *input) {
-    if (collector->settings->format >= 0)
-        return read_as(formats[collector->settings->format], collector, input);
-    for (size_t size = FORMAT_PROBE_SIZE; size <= FORMAT_LARGEST_PROBE; size *= 16) {
-        struct span start = input_peek(input, size);
+static struct error *read_input(struct reading reading) {
+    if (reading.settings->format >= 0)
+        return read_as(&formats[reading.settings->format], reading);
+    for (size_t size = FIRST_PROBE_SIZE; size <= LARGEST_PROBE_SIZE; size *= PROBE_GROWTH) {
+        struct span start = input_peek(reading.input, size);
         for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-            if (formats[i]->recognise(start, start.size < size))
-                return read_as(formats[i], collector, input);
+            if (formats[i].recognise(start, start.size < size))
+                return read_as(&formats[i], reading);
     }
-    return explain_unknown(input_peek(input, FORMAT_PROBE_SIZE));
+    return explain_unknown(input_peek(reading.input, FIRST_PROBE_SIZE));
 }
 
-struct error *format_read(struct collector *collector, const char *path) {
+struct error *format_read(const struct fold_settings *settings, struct collector *collector,
+                          const char *path) {
     /* `perf record --threads` makes a directory, with its header in this file. */
     char *inside = xasprintf("%s/data", path);
     struct input input;
     struct error *error =
         input_open(&input, access(inside, F_OK) == 0 ? inside : path, collector->messages);
-    collector_start_input(collector);
+    struct reading reading = {.settings = settings, .collector = collector, .input = &input};
     if (!error)
-        error = input_close(&input, read_input(collector, &input));
+        error = input_close(&input, read_input(reading));
     free(inside);
     return error;
 }

@@ -1,8 +1,9 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "collapse/formats.h"
+#include "collapse/fold.h"
 #include "collapse/handover.h"
+#include "collapse/options.h"
 #include "lib/base/temporary.h"
 #include "lib/cli/program.h"
 
@@ -23,14 +24,7 @@ static struct error *fold(struct program *program, void *settings) {
     TRY(fold_settings_check(settings));
     TRY(program_default_input(program));
     sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_bus_error}, NULL);
-    struct collector collector;
-    struct error *error = collector_init(&collector, settings, &program->messages);
-    for (size_t i = 0; !error && i < program->files.count; i++)
-        error = format_read(&collector, program->files.items[i]);
-    if (!error)
-        error = collector_write(&collector, &program->output);
-    collector_deinit(&collector);
-    return error;
+    return fold_run(settings, &program->files, &program->output, &program->messages);
 }
 
 int main(int argc, char **argv) {

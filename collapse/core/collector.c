@@ -1,41 +1,85 @@
 #include "collapse/core/collector.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-#include "collapse/writers/pprof.h"
-#include "lib/folded/folded_write.h"
+#include "collapse/locations/resolve.h"
 
-/* fold has no BEFORE, and counts each stack's samples there, so that filters keep them exact. */
-#define SAMPLES BEFORE
-
-struct error *collector_init(struct collector *collector, const struct fold_settings *settings,
+struct error *collector_init(struct collector *collector, const struct collector_options *options,
                              struct messages *messages) {
+    const struct selection_options *selection = options->selection;
     *collector = (struct collector){
-        .settings = settings,
+        .options = *options,
         .messages = messages,
-        .profile.keep_order = settings->flamechart,
-        .events.wanted = settings->events,
+        .profile.keep_order = selection->keep_order,
+        .events.wanted = selection->events,
     };
-    return settings->time ? time_range_parse(&collector->range, settings->time) : NULL;
+    return selection->time ? time_range_parse(&collector->range, selection->time) : NULL;
 }
 
 void collector_deinit(struct collector *collector) {
     profile_deinit(&collector->profile);
     events_deinit(&collector->events);
-    header_deinit(&collector->header);
+    header_deinit(&collector->folded_headers);
     id_map_deinit(&collector->threads);
 }
 
-void collector_start_input(struct collector *collector) {
-    collector->has_first_time = false;
+void collector_start_input(struct collector *collector, const struct input *input) {
+    const struct naming_options *naming = collector->options.naming;
+    struct frame_detail detail = {
+        .addresses = naming->addrs,
+        .lines = collector->options.symbols->lines,
+        .pids = naming->pid || naming->tid,
+        .tids = naming->tid,
+    };
+    collector->input = (struct input_stacks){
+        .unnamed = {.is_unnamed = true, .keep_order = collector->profile.keep_order},
+        .last_root = NO_ID,
+    };
+    locations_init(&collector->input.locations, collector->options.symbols, detail);
+    collector->input.locations.modules.recorded_at = input_modified_at(input);
+}
+
+static struct error *name_input(struct collector *collector, const char *input_name) {
+    struct input_stacks *input = &collector->input;
+    struct symbol_problems problems;
+    locations_resolve(&input->locations, collector->options.workers);
+    symbol_problems_init(&problems, &input->locations);
+    struct naming_pass pass = {
+        .options = collector->options.naming,
+        .locations = &input->locations,
+        .unnamed = &input->unnamed,
+        .groups = input->groups.items,
+        .ends_stack = input->ends_stack,
+        .problems = &problems,
+        .workers = collector->options.workers,
+    };
+    struct error *error = name_stacks(&pass, &collector->profile);
+    symbol_problems_note(&problems, input->unnamed.totals[AFTER], collector->messages, input_name);
+    symbol_problems_deinit(&problems);
+    return error;
+}
+
+struct error *collector_finish_input(struct collector *collector, const struct input *input,
+                                     struct error *error) {
+    struct input_stacks *stacks = &collector->input;
+    if (!error && stacks->unnamed.stacks.count)
+        error = name_input(collector, input->name);
+    locations_deinit(&stacks->locations);
+    profile_deinit(&stacks->unnamed);
+    id_map_deinit(&stacks->group_keys);
+    free(stacks->groups.items);
+    free(stacks->labelled.items);
+    return error;
 }
 
 uint32_t collector_event(struct collector *collector, struct span name, const char *unit) {
-    return events_intern(&collector->events, name, collector->settings->samples ? "samples" : unit,
-                         false);
+    return events_intern(&collector->events, name,
+                         collector->options.selection->count_samples ? "samples" : unit, false);
 }
 
-void collector_declare(struct collector *collector, const id_list *events, size_t preferred) {
+void collector_declare_events(struct collector *collector, const id_list *events,
+                              size_t preferred) {
     for (size_t i = 0; i < events->count; i++) {
         struct event *event =
             &collector->events.list.items[events->items[(preferred + i) % events->count]];
@@ -44,74 +88,132 @@ void collector_declare(struct collector *collector, const id_list *events, size_
     }
 }
 
+bool collector_wants_event(const struct collector *collector, uint32_t event) {
+    return collector->events.list.items[event].fate != EVENT_LEFT_OUT;
+}
+
+void collector_end_stacks_at(struct collector *collector, bool (*test)(struct span name)) {
+    collector->input.ends_stack = test;
+}
+
 void collector_see_time(struct collector *collector, uint64_t time) {
-    if (!collector->has_first_time)
-        collector->first_time = time;
-    collector->has_first_time = true;
+    if (!collector->input.has_first_time)
+        collector->input.first_time = time;
+    collector->input.has_first_time = true;
 }
 
 static bool is_in_range(struct collector *collector, uint64_t time) {
     collector_see_time(collector, time);
-    bool inside = time_range_holds(&collector->range, collector->first_time, time);
+    bool inside = time_range_holds(&collector->range, collector->input.first_time, time);
     collector->outside_range += !inside;
     return inside;
 }
 
-static uint32_t thread_of(struct collector *collector, int32_t tid) {
-    if (!collector->profile.keep_order)
-        return 0;
-    return id_map_intern(&collector->threads, (uint32_t)tid);
+static uint32_t root_of(struct input_stacks *input, const struct task *task) {
+    struct frame_table *frames = &input->locations.frames;
+    if (input->last_root == NO_ID || !frame_table_same_task(frames, task, &input->last_task)) {
+        input->last_root = locations_add_frame(&input->locations, frame_of_task(task));
+        input->last_task = frame_table_get(frames, frame_of_location(input->last_root)).task;
+    }
+    return input->last_root;
 }
 
-struct error *collector_add(struct collector *collector, struct profile *profile,
-                            const struct sample *sample) {
-    const struct fold_settings *settings = collector->settings;
-    if (settings->time && !sample->has_time)
+/* Replaces the stack's frames with the sample's labels, its task and then those frames. */
+static void put_labels_first(struct input_stacks *input, const struct sample *sample,
+                             struct stack *stack) {
+    input->labelled.count = 0;
+    for (size_t i = 0; i < sample->label_count; i++)
+        *VECTOR_PUSH(input->labelled) = root_of(input, &(struct task){.comm = sample->labels[i]});
+    if (sample->has_task)
+        *VECTOR_PUSH(input->labelled) = root_of(input, &sample->task);
+    id_list_add(&input->labelled, sample->stack, sample->depth);
+    stack->frames = input->labelled.items;
+    stack->depth = (uint32_t)input->labelled.count;
+}
+
+/* Stacks with different values of NAMED_GROUP stay apart, even once they are named. */
+static struct error *merge(struct collector *collector, const struct sample *sample,
+                           weight_t weight, uint32_t named_group) {
+    struct input_stacks *input = &collector->input;
+    struct stack stack = {.frames = (uint32_t *)sample->stack,
+                          .depth = sample->depth,
+                          .weights[AFTER] = weight,
+                          .samples = sample->count};
+    struct stack_group group = {.root = NO_ID, .named_group = named_group};
+    struct placing placing = {0};
+    if (sample->label_count) {
+        put_labels_first(input, sample, &stack);
+    } else {
+        group.root = sample->has_task ? root_of(input, &sample->task) : NO_ID;
+        placing.hash = sample->hash;
+    }
+    *ID_MAP_ITEM(&input->group_keys, input->groups, (uint64_t)group.root << 32 | named_group) =
+        group;
+    stack.group = input->group_keys.last;
+    if (input->unnamed.keep_order)
+        placing.thread = id_map_intern(&collector->threads, (uint32_t)sample->task.tid);
+    return profile_place(&input->unnamed, &stack, placing);
+}
+
+struct error *collector_add(struct collector *collector, const struct sample *sample) {
+    const struct selection_options *selection = collector->options.selection;
+    if (selection->time && !sample->has_time)
         return error_create("--time needs timestamps, and this input has none");
-    if (settings->time && !is_in_range(collector, sample->time))
+    if (selection->time && !is_in_range(collector, sample->time))
         return NULL;
 
     struct event *event = &collector->events.list.items[sample->event];
-    weight_t weight = weight_of(settings->samples ? MAX(sample->count, 1) : sample->period);
+    weight_t weight = selection->count_samples ? weight_of(MAX(sample->count, 1)) : sample->weight;
     if (!event->sampled)
         events_decide(&collector->events, event);
     event->samples += sample->count;
     event->total = MIN(event->total + weight, WEIGHT_MAX);
-    if (event->fate == EVENT_LEFT_OUT || settings->list)
+    if (event->fate == EVENT_LEFT_OUT || selection->only_totals)
         return NULL;
-    struct stack stack = {
-        .frames = sample->frames,
-        .depth = sample->depth,
-        .group = event->fate == EVENT_PROVISIONAL ? sample->event + 1 : 0,
-        .weights = {[AFTER] = weight, [SAMPLES] = weight_of(sample->count)},
-    };
-    return profile_place(
-        profile, &stack,
-        (struct placing){.thread = thread_of(collector, sample->tid), .hash = sample->hash});
+    return merge(collector, sample, weight,
+                 event->fate == EVENT_PROVISIONAL ? sample->event + 1 : 0);
 }
 
-struct error *collector_add_interval(struct collector *collector, struct profile *profile,
-                                     struct sample *sample, uint64_t end) {
-    if (collector->settings->time)
-        time_range_clip(&collector->range, collector->first_time, &sample->time, &end);
+struct error *collector_add_interval(struct collector *collector, struct sample *sample,
+                                     uint64_t end) {
+    if (collector->options.selection->time)
+        time_range_clip(&collector->range, collector->input.first_time, &sample->time, &end);
     /* Rounding each end gives what perf script's microseconds give. */
-    sample->period = end / 1000 - sample->time / 1000;
-    return collector_add(collector, profile, sample);
+    sample->weight = weight_of(end / 1000 - sample->time / 1000);
+    return collector_add(collector, sample);
 }
 
-void collector_report_recording(struct collector *collector, const char *name, bool no_stacks,
-                                uint64_t lost) {
-    if (no_stacks)
-        messages_note(collector->messages,
-                      "%s: no call stacks in this recording; record with perf record -g", name);
-    if (lost)
-        (collector->settings->allow_lost ? messages_note : messages_warn)(
-            collector->messages,
-            "%s: the kernel lost %" PRIu64 " sample%s while recording; record with a "
-            "lower -F or a larger -m",
-            name, lost, plural(lost));
+struct error *collector_add_folded(struct collector *collector, const struct sample *sample) {
+    return merge(collector, sample, sample->weight, 0);
 }
 
+struct error *collector_declare_folded(struct collector *collector, const struct header *header,
+                                       weight_t total, const char *input_name) {
+    const struct selection_options *selection = collector->options.selection;
+    if (selection->time)
+        return error_create("--time needs timestamps, and folded text has none");
+    struct span name = span_of(header->event ? header->event : "");
+    uint32_t id = events_intern(&collector->events, name, header->unit, true);
+    struct event *event = &collector->events.list.items[id];
+    event->samples += (uint64_t)(header_samples(header, total) + 0.5);
+    event->total += total;
+    if (selection->events.count && name.size) {
+        events_decide(&collector->events, event);
+        if (event->fate == EVENT_LEFT_OUT)
+            return error_create(
+                "its header says %s, which --event does not ask for; leave the file out",
+                header->event);
+    }
+    event->sampled = collector->has_folded = true;
+    event->fate = EVENT_KEPT;
+    if (selection->count_samples && header->unit && strcmp(header->unit, "samples") != 0)
+        messages_warn(collector->messages,
+                      "%s: --samples cannot undo folding; the counts stay in %s", input_name,
+                      header->unit);
+    return header_add(&collector->folded_headers, header);
+}
+
+/* The stacks of a provisional event are in a group of their own: the event's id plus one. */
 static bool keep_chosen(struct stack *stack, void *context) {
     const struct events *events = context;
     uint32_t group = stack->group;
@@ -119,84 +221,28 @@ static bool keep_chosen(struct stack *stack, void *context) {
     return !group || events->list.items[group - 1].fate == EVENT_KEPT;
 }
 
-/* A waker's stack hangs from the top, leaf lowest. Only now are its inlined frames all there. */
-static bool turn_waker(struct stack *stack, void *context) {
-    const uint32_t *separator = context;
-    uint32_t at = 0;
-    while (at < stack->depth && stack->frames[at++] != *separator)
-        continue;
-    frames_reverse(stack->frames + at, stack->depth - at);
-    return true;
-}
-
-/* Adds the events that were kept to what folded inputs said. */
-static struct error *complete_header(struct collector *collector) {
-    struct header *header = &collector->header;
-    for (size_t i = 0; i < collector->events.list.count; i++) {
-        const struct event *event = &collector->events.list.items[i];
-        if (event->fate != EVENT_KEPT || event->folded)
-            continue;
-        header_add_event(header, span_of(event->family));
-        /* Summing events of different units is the user's choice, until a header must name one. */
-        if (collector->settings->header || !collector->settings->events.count)
-            TRY(header_add_unit(header, span_of(event->unit)));
-        TRY(weight_add(&header->samples, weight_of(event->samples)));
-        TRY(weight_add(&header->total, event->total));
-    }
-    return NULL;
-}
-
-static struct error *apply_filters(struct collector *collector) {
-    struct profile *profile = &collector->profile;
-    size_t before = profile->stacks.count;
-    TRY(filters_apply(&collector->settings->filters, profile));
-    if (before && !profile->stacks.count)
-        messages_warn(collector->messages, "no samples are left; check --focus and --ignore");
-    /* Folded input keeps the totals that it came with, so that its sample count shows as an
-     * estimate. */
-    if (!collector->has_folded) {
-        collector->header.samples = profile->totals[SAMPLES];
-        collector->header.total = profile->totals[AFTER];
-    }
-    return NULL;
-}
-
 static void explain_emptiness(struct collector *collector) {
+    uint64_t first = collector->input.first_time;
     if (collector->outside_range)
         messages_warn(collector->messages,
                       "all %" PRIu64 " samples are outside --time %s; the first is at %" PRIu64
                       ".%06" PRIu64 ", and +A,+B counts from there",
-                      collector->outside_range, collector->settings->time,
-                      collector->first_time / 1000000000, collector->first_time / 1000 % 1000000);
+                      collector->outside_range, collector->options.selection->time,
+                      first / 1000000000, first / 1000 % 1000000);
     else
         messages_warn(collector->messages,
                       "no samples in the input; check the step that recorded it");
 }
 
-struct error *collector_write(struct collector *collector, struct output *output) {
-    struct profile *profile = &collector->profile;
-    if (collector->settings->list) {
-        events_list(&collector->events, &output->buffer);
-        return messages_check_strict(collector->messages);
-    }
+struct error *collector_finish(struct collector *collector) {
     bool any_sample = false;
     for (size_t i = 0; i < collector->events.list.count; i++)
         any_sample |= collector->events.list.items[i].sampled;
     if (any_sample)
         TRY(events_settle(&collector->events, collector->messages));
-    if (collector->settings->events.count)
-        profile_edit(profile, keep_chosen, &collector->events);
-    if (collector->settings->wakeup)
-        profile_edit(profile, turn_waker, &(uint32_t){names_find(&profile->names, WAKER_MARK)});
-    if (!profile->stacks.count)
+    if (collector->events.wanted.count)
+        profile_edit(&collector->profile, keep_chosen, &collector->events);
+    if (!collector->profile.stacks.count)
         explain_emptiness(collector);
-    TRY(complete_header(collector));
-    TRY(apply_filters(collector));
-    TRY(messages_check_strict(collector->messages));
-    if (collector->settings->to == TO_PPROF)
-        return pprof_write(profile, &collector->header,
-                           !collector->has_folded && collector->header.samples, output);
-    if (collector->settings->header)
-        header_format(&collector->header, &output->buffer);
-    return folded_write(profile, false, output, collector->settings->parallelism.workers);
+    return NULL;
 }

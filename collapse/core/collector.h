@@ -1,71 +1,116 @@
-/* Takes the samples of every reader, applies the choice of event, time and weight, and merges. */
+/*
+ * Where the samples of every reader arrive. The collector selects them by event and time, and
+ * merges equal stacks. At the end of each input it has the stacks named, and adds them to its
+ * profile.
+ */
 #pragma once
 
 #include "collapse/core/events.h"
+#include "collapse/core/sample.h"
 #include "collapse/core/time_range.h"
-#include "collapse/settings.h"
+#include "collapse/naming/name_stacks.h"
 #include "lib/base/id_map.h"
-#include "lib/io/output.h"
-#include "lib/profile/profile.h"
+#include "lib/io/input.h"
 
-struct sample {
-    uint32_t *frames; /* Ids in the profile's names, root first. */
-    uint32_t depth;
-    uint32_t event;
-    uint64_t period;
-    uint64_t count; /* How many samples it stands for, or 0 if the format does not tell. */
-    uint64_t time;
-    int32_t tid;
-    bool has_time;
-    bool has_tid;
-    uint32_t hash; /* Of the frames, or 0 if it is not worked out. */
+/* Which samples are kept, and what they weigh. */
+struct selection_options {
+    string_list events;
+    const char *time;   /* The text of --time, or NULL. */
+    bool count_samples; /* Each sample weighs 1. */
+    bool keep_order;
+    bool only_totals; /* No stack is kept, only each event's total. */
+};
+
+/* The collector borrows all of these. */
+struct collector_options {
+    const struct selection_options *selection;
+    const struct naming_options *naming;
+    const struct symbol_options *symbols;
+    unsigned workers;
+};
+
+/* What lasts only while one input is read. */
+struct input_stacks {
+    struct locations locations;
+    struct profile unnamed;
+    struct id_map group_keys;
+    VECTOR(struct stack_group) groups;
+    struct task last_task; /* Samples come in runs of one task, so its location is kept at hand. */
+    uint32_t last_root;
+    id_list labelled; /* The stack of a sample that has labels. */
+    bool (*ends_stack)(struct span name);
+    uint64_t first_time;
+    bool has_first_time;
 };
 
 struct collector {
-    const struct fold_settings *settings;
+    struct collector_options options;
     struct messages *messages;
-    struct profile profile;
     struct events events;
-    struct header header; /* What folded inputs said of themselves. */
-    bool has_folded;      /* Some weight came with no count of its samples. */
-
     struct time_range range;
+    uint64_t outside_range; /* How many samples --time has left out. */
     struct id_map threads;
-    uint64_t first_time; /* Of the input that is being read. */
-    bool has_first_time;
-    uint64_t outside_range;
+    struct input_stacks input;
+
+    struct profile profile;
+    struct header folded_headers; /* What folded inputs said of themselves. */
+    bool has_folded;              /* Some weight came with no count of its samples. */
 };
 
 /* Needs collector_deinit even if it fails. */
 MUST_CHECK struct error *collector_init(struct collector *collector,
-                                        const struct fold_settings *settings,
+                                        const struct collector_options *options,
                                         struct messages *messages);
 void collector_deinit(struct collector *collector);
 
-void collector_start_input(struct collector *collector);
+/* These go around the reading of each input. The second takes over and returns the reader's ERROR.
+ */
+void collector_start_input(struct collector *collector, const struct input *input);
+MUST_CHECK struct error *collector_finish_input(struct collector *collector,
+                                                const struct input *input, struct error *error);
 
-/* The id for samples of an event whose periods are in UNIT. */
+/* Where a reader gets the locations for its samples' stacks. They last for one input. */
+static inline struct locations *collector_locations(struct collector *collector) {
+    return &collector->input.locations;
+}
+
+/* The id for samples of an event whose weights are in UNIT. */
 uint32_t collector_event(struct collector *collector, struct span name, const char *unit);
 
-/* For a format that lists its events: makes them known, with the one to keep unless others are
- * asked for. */
-void collector_declare(struct collector *collector, const id_list *events, size_t preferred);
+/* For a format that lists its events. PREFERRED is the position of the one to keep by default. */
+void collector_declare_events(struct collector *collector, const id_list *events, size_t preferred);
 
-/* PROFILE is the collector's own, or a reader's for frames that it will name later. */
-MUST_CHECK struct error *collector_add(struct collector *collector, struct profile *profile,
-                                       const struct sample *sample);
+/* Whether the samples of a declared event may be kept. */
+bool collector_wants_event(const struct collector *collector, uint32_t event);
+
+MUST_CHECK struct error *collector_add(struct collector *collector, const struct sample *sample);
+
+/* Adding waits for memory. This fetches ahead, for the hashes of samples as in profile_prefetch. */
+static inline void collector_prefetch(const struct collector *collector, uint32_t far,
+                                      uint32_t middle, uint32_t near) {
+    uint32_t group = collector->input.group_keys.last;
+    profile_prefetch(&collector->input.unnamed, far + group, middle + group, near + group);
+}
 
 /* Weighs the sample by the microseconds from its time to END, as far as --time keeps them. */
-MUST_CHECK struct error *collector_add_interval(struct collector *collector,
-                                                struct profile *profile, struct sample *sample,
+MUST_CHECK struct error *collector_add_interval(struct collector *collector, struct sample *sample,
                                                 uint64_t end);
 
 /* For a sample that is not added, as --time +A,+B counts from the first of any. */
 void collector_see_time(struct collector *collector, uint64_t time);
 
-/* Tells the user what a perf recording lacks, after it has been read. */
-void collector_report_recording(struct collector *collector, const char *name, bool no_stacks,
-                                uint64_t lost);
+/* In this input, a frame whose name passes the test is dropped, with all that it calls. */
+void collector_end_stacks_at(struct collector *collector, bool (*test)(struct span name));
 
-/* After the last input: writes the folded text, or the list of events. */
-MUST_CHECK struct error *collector_write(struct collector *collector, struct output *output);
+/*
+ * Folded text has had its event and weight chosen already, and may name them only at its end. So
+ * its samples have no event, and its header and total are given once it has been read.
+ */
+MUST_CHECK struct error *collector_add_folded(struct collector *collector,
+                                              const struct sample *sample);
+MUST_CHECK struct error *collector_declare_folded(struct collector *collector,
+                                                  const struct header *header, weight_t total,
+                                                  const char *input_name);
+
+/* After the last input: leaves only the chosen events in the profile, and tells of the others. */
+MUST_CHECK struct error *collector_finish(struct collector *collector);

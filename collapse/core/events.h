@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/names.h"
-#include "lib/cli/options.h"
+#include "lib/base/string_list.h"
 #include "lib/folded/header.h"
 #include "lib/io/messages.h"
 

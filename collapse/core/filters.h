@@ -1,8 +1,7 @@
-/* Changes to merged stacks. They run once, after every input is read, and so cost almost nothing.
- */
+/* Changes to the named stacks. They run once, after the last input, and so cost little. */
 #pragma once
 
-#include "lib/cli/options.h"
+#include "lib/base/string_list.h"
 #include "lib/profile/profile.h"
 
 struct filters {

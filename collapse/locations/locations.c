@@ -2,45 +2,40 @@
 
 #include <stdlib.h>
 
-void locations_init(struct locations *locations, const struct symbol_options *options) {
-    *locations = (struct locations){.modules.options = options};
+void locations_init(struct locations *locations, const struct symbol_options *options,
+                    struct frame_detail detail) {
+    *locations = (struct locations){.frames.detail = detail, .modules.options = options};
     locations->nowhere = modules_intern(&locations->modules, SPAN("[unknown]"), (struct module){0});
-    locations->no_frame =
-        locations_fixed(locations, names_intern(&locations->fixed_names, SPAN("[unknown]")));
 }
 
 void locations_deinit(struct locations *locations) {
+    frame_table_deinit(&locations->frames);
     modules_deinit(&locations->modules);
-    names_deinit(&locations->fixed_names);
     index_deinit(&locations->index);
-    free(locations->list.items);
-    free(locations->named.items);
-    free(locations->names.items);
+    free(locations->addresses.items);
+    free(locations->frames_of_address.items);
+    free(locations->resolved.items);
 }
 
-uint32_t locations_intern(struct locations *locations, struct location location) {
-    uint32_t hash = hash_bytes(&location, sizeof location), id;
+uint32_t locations_add_address(struct locations *locations, struct address address) {
+    uint32_t hash = hash_bytes(&address, sizeof address), id;
     for (size_t step = 0; (id = index_next(&locations->index, hash, &step)) != NO_ID;)
-        if (memcmp(&locations->list.items[id], &location, sizeof location) == 0)
+        if (memcmp(&locations->addresses.items[id], &address, sizeof address) == 0)
             return id;
-    id = (uint32_t)locations->list.count;
-    *VECTOR_PUSH(locations->list) = location;
+    id = (uint32_t)locations->addresses.count;
+    *VECTOR_PUSH(locations->addresses) = address;
     index_add(&locations->index, hash, id);
     return id;
 }
 
-uint32_t locations_at(struct locations *locations, const struct mapping *mapping, uint64_t address,
-                      unsigned flags) {
+uint32_t locations_add_mapped(struct locations *locations, const struct mapping *mapping,
+                              uint64_t address, unsigned flags) {
     uint64_t offset = mapping ? address - mapping->bias : address;
     const struct module *module = mapping ? mapping->module : locations->nowhere;
     /* Stacks with no frame pointers hold endless stray words, which all have the same name. */
-    if (module->kind == MODULE_NAMELESS && !locations->modules.options->addresses)
+    if (module->kind == MODULE_NAMELESS && !locations->frames.detail.addresses)
         offset = 0;
-    return locations_intern(
+    return locations_add_address(
         locations,
-        (struct location){.offset = offset, .shown = offset, .module = module->id, .flags = flags});
-}
-
-uint32_t locations_fixed(struct locations *locations, uint32_t name) {
-    return locations_intern(locations, (struct location){.offset = name, .module = NO_ID});
+        (struct address){.offset = offset, .shown = offset, .module = module->id, .flags = flags});
 }

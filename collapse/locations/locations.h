@@ -1,65 +1,76 @@
 /*
- * Frames that are not named yet. A reader of raw addresses merges stacks of location ids, and each
- * distinct location is named once, at the end, when JIT maps and build ids are complete.
+ * What the stacks of one input are made of. A location is a frame that the input spelled out, or an
+ * address whose frames must be looked up in a module's symbols.
+ *
+ * Stacks are merged on location ids. Addresses are looked up only when the input has been read,
+ * because JIT maps and build ids are complete by then, and because each distinct address then costs
+ * one look-up, however many samples have it.
+ *
+ * Addresses have the ids 0, 1, 2 and so on. Frames have ids that are negative as int32_t. The two
+ * lists are separate, so one thread may add addresses while another adds frames.
  */
 #pragma once
 
-#include "collapse/core/collector.h"
+#include "collapse/locations/frame.h"
 #include "collapse/locations/maps.h"
 
-enum location_flag {
-    LOCATION_KERNEL = 1 << 0,
-    LOCATION_RETURNS = 1 << 1,  /* A return address: the call stands just before it. */
-    LOCATION_UNMAPPED = 1 << 2, /* Outside the module's recorded range, so it may not be its own. */
-    LOCATION_REUSED = 1 << 3,   /* Set by naming: a JIT map has several functions there. */
+enum address_flag {
+    ADDRESS_KERNEL = 1 << 0,
+    ADDRESS_RETURNS = 1 << 1,  /* A return address: the call stands just before it. */
+    ADDRESS_UNMAPPED = 1 << 2, /* Outside the module's recorded range, so it may not be its own. */
+    ADDRESS_REUSED = 1 << 3,   /* Set by the look-up: a JIT map has several functions there. */
 };
 
-struct location {
-    uint64_t offset; /* In the module. For a fixed name, its id among the names. */
+struct address {
+    uint64_t offset; /* In the module. */
     uint64_t shown;  /* The address that --addrs prints. */
-    uint32_t module; /* NO_ID for a fixed name. */
+    uint32_t module;
     uint32_t flags;
 };
 
+/* A stretch of an id_list. */
+struct id_range {
+    uint32_t first;
+    uint32_t count;
+};
+
 struct locations {
+    struct frame_table frames;
+
     struct modules modules;
-    struct module *nowhere;
-    uint32_t no_frame; /* The location of a stack that has no frames. */
-    /* If set, a name for which it holds is dropped with all that it calls. */
-    bool (*ends_stack)(struct span name);
-    struct names fixed_names; /* Frames that need no symbols, such as roots. */
-    VECTOR(struct location) list;
+    struct module *nowhere; /* The module of addresses that are in no mapping. */
+    VECTOR(struct address) addresses;
     struct index index;
 
-    /* After locations_name: each location's names, root first, as ids in the collector's profile.
-     */
-    VECTOR(struct location_names) named;
-    id_list names;
+    /* After locations_resolve: the frames of each address, leaf first, as a range of `resolved`. */
+    VECTOR(struct id_range) frames_of_address;
+    id_list resolved;
 };
 
-struct location_names {
-    uint32_t count;
-    uint32_t first; /* The name itself if there is one, or else a position among the names. */
-};
-
-void locations_init(struct locations *locations, const struct symbol_options *options);
+/* OPTIONS is borrowed. */
+void locations_init(struct locations *locations, const struct symbol_options *options,
+                    struct frame_detail detail);
 void locations_deinit(struct locations *locations);
 
-uint32_t locations_intern(struct locations *locations, struct location location);
+/* The location of a frame that is in the table already. It is never NO_ID. */
+static inline uint32_t location_of_frame(uint32_t frame) {
+    return NO_ID - 1 - frame;
+}
 
-/* The location of an address in a mapping, which may be NULL. */
-uint32_t locations_at(struct locations *locations, const struct mapping *mapping, uint64_t address,
-                      unsigned flags);
+static inline uint32_t frame_of_location(uint32_t location) {
+    return NO_ID - 1 - location;
+}
 
-/* The location of a name in fixed_names. */
-uint32_t locations_fixed(struct locations *locations, uint32_t name);
+static inline bool location_is_address(uint32_t location) {
+    return (int32_t)location >= 0;
+}
 
-/* Names every location, one module to a thread. */
-void locations_name(struct locations *locations, struct collector *collector);
+static inline uint32_t locations_add_frame(struct locations *locations, struct frame frame) {
+    return location_of_frame(frame_table_intern(&locations->frames, &frame));
+}
 
-/*
- * After locations_name: adds the stacks of RAW, whose frames are location ids, to the collector's
- * profile, and notes the modules that gave no names. RAW is then fit only to be freed.
- */
-MUST_CHECK struct error *locations_translate(struct locations *locations, struct profile *raw,
-                                             struct collector *collector, const char *input_name);
+uint32_t locations_add_address(struct locations *locations, struct address address);
+
+/* The location of an address in memory. MAPPING holds it, or is NULL. */
+uint32_t locations_add_mapped(struct locations *locations, const struct mapping *mapping,
+                              uint64_t address, unsigned flags);

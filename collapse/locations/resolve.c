@@ -1,49 +1,46 @@
-/* Naming the locations. Reading a module's symbols and DWARF is the work that threads share. */
+#include "collapse/locations/resolve.h"
+
 #include <stdlib.h>
 
-#include "collapse/locations/locations.h"
-#include "collapse/locations/resolver.h"
+#include "collapse/locations/frame_finder.h"
+#include "collapse/locations/space.h"
 #include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
 
-struct place {
-    uint64_t key; /* First the module, and then the offset. */
-    uint32_t location;
+struct sorted_address {
+    uint64_t key; /* The module at first, and the offset once a worker has taken the module. */
+    uint32_t id;
 };
 
 struct job {
     struct locations *locations;
-    struct collector *collector;
-    struct place *places; /* Sorted by module. */
+    struct sorted_address *sorted;
     size_t next;
 };
 
 struct worker {
     struct job *job;
-    struct names names;
-    struct namer namer;
-    struct resolver resolver;
+    struct frame_table table;
+    struct frame_finder finder;
     struct name_map map;
-    struct place *places; /* Those of one module. */
+    struct sorted_address *addresses; /* Those of one module. */
     size_t count;
-    id_list frames; /* Location after location, each leaf first. */
+    id_list frames; /* Address after address, each leaf first. */
     id_list ends;
 };
 
 static void init_worker(void *context) {
     struct worker *worker = context;
-    struct job *job = worker->job;
-    worker->namer =
-        (struct namer){.options = &job->collector->settings->naming, .names = &worker->names};
-    worker->resolver =
-        (struct resolver){.options = job->locations->modules.options, .namer = &worker->namer};
+    const struct locations *locations = worker->job->locations;
+    worker->table.detail = locations->frames.detail;
+    worker->finder =
+        (struct frame_finder){.options = locations->modules.options, .table = &worker->table};
 }
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
-    resolver_deinit(&worker->resolver);
-    namer_deinit(&worker->namer);
-    names_deinit(&worker->names);
+    frame_finder_deinit(&worker->finder);
+    frame_table_deinit(&worker->table);
     name_map_deinit(&worker->map);
     free(worker->frames.items);
     free(worker->ends.items);
@@ -52,47 +49,46 @@ static void deinit_worker(void *context) {
 static bool take(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
-    size_t count = job->locations->list.count, first = job->next;
-    while (job->next < count && job->places[job->next].key == job->places[first].key)
+    size_t count = job->locations->addresses.count, first = job->next;
+    while (job->next < count && job->sorted[job->next].key == job->sorted[first].key)
         job->next++;
-    worker->places = job->places + first;
+    worker->addresses = job->sorted + first;
     worker->count = job->next - first;
     return job->next < count;
 }
 
-static void name_address(struct worker *worker, struct location *location) {
-    struct modules *modules = &worker->job->locations->modules;
-    struct module *module = modules->list.items[location->module];
-    module_open(module, modules);
-    struct resolution resolution = module_resolve(module, location->offset);
+/* FRAME holds what all addresses of the module have in common. */
+static void resolve_address(struct worker *worker, struct module *module, struct frame frame,
+                            struct address *address) {
+    struct resolution resolution = module_resolve(module, address->offset);
     if (resolution.symbol.is_reused)
-        location->flags |= LOCATION_REUSED;
-    struct frame frame = {
-        .symbol = span_of(resolution.symbol.name ? resolution.symbol.name : ""),
-        .dso = span_of(location->flags & LOCATION_UNMAPPED ? "[unknown]" : module->identity.path),
-        .address = location->shown,
-    };
-    frame.space = location->flags & LOCATION_KERNEL ? SPACE_KERNEL
-                  : module->is_jit                  ? SPACE_JIT
-                                                    : SPACE_USER;
-    resolver_add_frames(&worker->resolver, frame, &resolution, location->flags & LOCATION_RETURNS,
-                        &worker->frames);
+        address->flags |= ADDRESS_REUSED;
+    frame.function = span_of(resolution.symbol.name ? resolution.symbol.name : "");
+    frame.address = address->shown;
+    if (address->flags & ADDRESS_UNMAPPED)
+        frame.module = SPAN("[unknown]");
+    if (address->flags & ADDRESS_KERNEL)
+        frame.space = SPACE_KERNEL;
+    frame_finder_add(&worker->finder, frame, &resolution, address->flags & ADDRESS_RETURNS,
+                     &worker->frames);
 }
 
 static void process(void *context) {
     struct worker *worker = context;
-    const struct locations *locations = worker->job->locations;
+    struct locations *locations = worker->job->locations;
     worker->frames.count = worker->ends.count = 0;
+    if (!worker->count)
+        return;
+    struct module *module = locations->modules.list.items[worker->addresses->key];
+    struct frame common = {.module = span_of(module->identity.path)};
+    common.space = space_of_module(common.module) == SPACE_JIT ? SPACE_JIT : SPACE_USER;
+    module_open(module, &locations->modules);
     for (size_t i = 0; i < worker->count; i++)
-        worker->places[i].key = locations->list.items[worker->places[i].location].offset;
-    sort_by_key(worker->places, worker->count, sizeof *worker->places);
+        worker->addresses[i].key = locations->addresses.items[worker->addresses[i].id].offset;
+    sort_by_key(worker->addresses, worker->count, sizeof *worker->addresses);
     for (size_t i = 0; i < worker->count; i++) {
-        struct location *location = &locations->list.items[worker->places[i].location];
-        if (location->module == NO_ID)
-            *VECTOR_PUSH(worker->frames) = names_intern(
-                &worker->names, names_get(&locations->fixed_names, (uint32_t)location->offset));
-        else
-            name_address(worker, location);
+        resolve_address(worker, module, common,
+                        &locations->addresses.items[worker->addresses[i].id]);
         *VECTOR_PUSH(worker->ends) = (uint32_t)worker->frames.count;
     }
 }
@@ -101,41 +97,36 @@ static struct error *commit(void *context) {
     struct worker *worker = context;
     struct locations *locations = worker->job->locations;
     const uint32_t *ids =
-        name_map_update(&worker->map, &worker->names, &worker->job->collector->profile.names);
-    for (uint32_t i = 0, start = 0; i < worker->count; start = worker->ends.items[i++]) {
-        uint32_t count = worker->ends.items[i] - start;
-        locations->named.items[worker->places[i].location] =
-            (struct location_names){.count = count,
-                                    .first = count == 1 ? ids[worker->frames.items[start]]
-                                                        : (uint32_t)locations->names.count};
-        for (uint32_t at = count == 1 ? 0 : count; at--;)
-            *VECTOR_PUSH(locations->names) = ids[worker->frames.items[start + at]];
-    }
+        name_map_update(&worker->map, &worker->table.packed, &locations->frames.packed);
+    uint32_t base = (uint32_t)locations->resolved.count;
+    for (uint32_t i = 0, start = 0; i < worker->count; start = worker->ends.items[i++])
+        locations->frames_of_address.items[worker->addresses[i].id] =
+            (struct id_range){.first = base + start, .count = worker->ends.items[i] - start};
+    for (size_t i = 0; i < worker->frames.count; i++)
+        *VECTOR_PUSH(locations->resolved) = ids[worker->frames.items[i]];
     return NULL;
 }
 
-void locations_name(struct locations *locations, struct collector *collector) {
-    static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
-                                                .init_worker = init_worker,
-                                                .deinit_worker = deinit_worker,
-                                                .take = take,
-                                                .process = process,
-                                                .commit = commit,
-                                                .any_order = true};
-    size_t count = locations->named.count = locations->list.count;
-    struct job job = {.locations = locations,
-                      .collector = collector,
-                      .places = xcalloc(count, sizeof *job.places),
-                      .next = 0};
-    VECTOR_RESERVE(locations->named, count);
-    for (uint32_t i = 0; i < count; i++) {
-        const struct location *location = &locations->list.items[i];
-        job.places[i] = (struct place){.key = location->module + 1, .location = i};
-        if (location->module != NO_ID &&
-            locations->modules.list.items[location->module]->kind == MODULE_KERNEL_PART)
+void locations_resolve(struct locations *locations, unsigned workers) {
+    static const struct pipeline_steps steps = {
+        .worker_size = sizeof(struct worker),
+        .init_worker = init_worker,
+        .deinit_worker = deinit_worker,
+        .take = take,
+        .process = process,
+        .commit = commit,
+        .any_order = true,
+    };
+    size_t count = locations->frames_of_address.count = locations->addresses.count;
+    struct job job = {.locations = locations, .sorted = xcalloc(count, sizeof *job.sorted)};
+    VECTOR_RESERVE(locations->frames_of_address, count);
+    for (uint32_t id = 0; id < count; id++) {
+        uint32_t module = locations->addresses.items[id].module;
+        job.sorted[id] = (struct sorted_address){.key = module, .id = id};
+        if (locations->modules.list.items[module]->kind == MODULE_KERNEL_PART)
             locations->modules.kernel.needs_modules = true;
     }
-    sort_by_key(job.places, count, sizeof *job.places);
-    error_destroy(pipeline_run(&steps, &job, collector->settings->parallelism.workers));
-    free(job.places);
+    sort_by_key(job.sorted, count, sizeof *job.sorted);
+    error_destroy(pipeline_run(&steps, &job, workers));
+    free(job.sorted);
 }

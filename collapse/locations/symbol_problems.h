@@ -1,22 +1,32 @@
-/* Which names are missing or in doubt, and how much of the profile that touches. */
+/* Which addresses got no name or an uncertain one, and how much of the weight passes through them.
+ */
 #pragma once
 
 #include "collapse/locations/locations.h"
+#include "lib/io/messages.h"
+#include "lib/profile/profile.h"
 
-/* A doubt is a module that gave no names, or, after the last module, reused JIT addresses. */
-struct doubts {
+/* A problem is the id of a module that gave no names or, after those, reused JIT addresses. */
+struct symbol_problems {
     const struct modules *modules;
-    uint32_t *by_location; /* NO_ID for a location that is in none. */
-    uint32_t sole;         /* The doubt of all that are in one, or NO_ID if there are several. */
-    weight_t *weights;     /* For the caller to add to. */
+    uint32_t *by_address; /* NO_ID for an address that has none. */
+    uint32_t only;        /* The problem of all addresses that have one, or NO_ID if they differ. */
+    weight_t *weights;    /* By problem, for the caller to add to. */
 };
 
-/* After locations_name. */
-void doubts_init(struct doubts *doubts, const struct locations *locations);
-void doubts_deinit(struct doubts *doubts);
+/* After locations_resolve. */
+void symbol_problems_init(struct symbol_problems *problems, const struct locations *locations);
+void symbol_problems_deinit(struct symbol_problems *problems);
 
-/* Appends each doubt once, of a stack of locations that has some. Any thread may call it. */
-void doubts_find(const struct doubts *doubts, const struct stack *stack, id_list *found);
+static inline uint32_t symbol_problems_at(const struct symbol_problems *problems,
+                                          uint32_t location) {
+    return location_is_address(location) ? problems->by_address[location] : NO_ID;
+}
 
-void doubts_note(const struct doubts *doubts, weight_t total, struct messages *messages,
-                 const char *input_name);
+/* Appends each problem once, of a stack of locations that has some. Any thread may call it. */
+void symbol_problems_find(const struct symbol_problems *problems, const struct stack *stack,
+                          id_list *found);
+
+/* TOTAL is the weight of the whole input. */
+void symbol_problems_note(const struct symbol_problems *problems, weight_t total,
+                          struct messages *messages, const char *input_name);

@@ -1,26 +1,28 @@
-/* Turning stacks of locations into stacks of names. */
+#include "collapse/naming/name_stacks.h"
+
 #include <stdlib.h>
 
-#include "collapse/locations/symbol_problems.h"
+#include "collapse/naming/frame_names.h"
 #include "lib/base/pipeline.h"
 
 enum { STACKS_A_PIECE = 512 };
-enum { MARK_SEVERAL = 1, MARK_DOUBT = 2, MARK_BITS = 2 };
+
+/* An entry of the quick table is a name's id, shifted to make room for these marks. */
+enum { NOT_ONE_NAME = 1, HAS_PROBLEM = 2, MARK_BITS = 2 };
 
 struct job {
-    const struct locations *locations;
-    const struct profile *raw;
+    const struct naming_pass *pass;
     struct profile *profile;
-    struct doubts doubts;
-    uint32_t *sole_names; /* By location: its name above the marks. */
-    bool *ends;           /* By name, what the locations' ends_stack says. NULL without one. */
-    struct slicer slicer; /* Of stacks, or of runs in a profile that keeps order. */
-    bool in_place;        /* Names overwrite the locations, where they are no more. */
+    struct frame_names names;
+    const uint32_t *quick; /* By location, as an int32_t. */
+    bool *ends_stack;      /* By name. NULL if no name does. */
+    struct slicer slicer;  /* Of stacks, or of runs in a profile that keeps order. */
+    bool in_place;         /* Names may overwrite the locations of their stack. */
 };
 
-struct translated {
+struct named_stack {
     uint32_t depth;
-    uint32_t doubts;
+    uint32_t problems; /* How many of the worker's are its own. */
     uint32_t hash;
     bool in_place;
 };
@@ -28,15 +30,55 @@ struct translated {
 struct worker {
     struct job *job;
     struct slice slice;
-    id_list frames; /* Of the stacks that are not in place, one after the other. */
-    id_list doubts;
-    struct translated stacks[STACKS_A_PIECE + PROFILE_LOOKAHEAD];
+    id_list names; /* Of the stacks that are not in place, one after the other. */
+    id_list problems;
+    struct named_stack stacks[STACKS_A_PIECE + PROFILE_LOOKAHEAD];
 };
+
+static void add_frame_names(const struct job *job, uint32_t frame, id_list *out) {
+    struct id_range range = job->names.by_frame[frame];
+    for (uint32_t at = range.count; at--;)
+        *VECTOR_PUSH(*out) = job->names.ids.items[range.first + at];
+}
+
+/* Appends all names of a location, root first. */
+static void add_location_names(const struct job *job, uint32_t location, id_list *out) {
+    const struct locations *locations = job->pass->locations;
+    if (!location_is_address(location)) {
+        add_frame_names(job, frame_of_location(location), out);
+        return;
+    }
+    struct id_range range = locations->frames_of_address.items[location];
+    for (uint32_t at = range.count; at--;)
+        add_frame_names(job, locations->resolved.items[range.first + at], out);
+}
+
+/* Most locations have one name and no problem, which this small table gives in one look. */
+static uint32_t *create_quick_table(struct job *job) {
+    const struct locations *locations = job->pass->locations;
+    int32_t lowest = (int32_t)location_of_frame(frame_table_count(&locations->frames) - 1);
+    size_t size = locations->addresses.count + (size_t)-lowest;
+    uint32_t *table = xcalloc(size, sizeof *table);
+    id_list names = {0};
+    for (size_t i = 0; i < size; i++, names.count = 0) {
+        uint32_t location = (uint32_t)i + (uint32_t)lowest;
+        if (location == NO_ID)
+            continue;
+        add_location_names(job, location, &names);
+        table[i] = names.count == 1 && names.items[0] <= UINT32_MAX >> MARK_BITS
+                       ? names.items[0] << MARK_BITS
+                       : NOT_ONE_NAME;
+        table[i] |= symbol_problems_at(job->pass->problems, location) == NO_ID ? 0 : HAS_PROBLEM;
+    }
+    free(names.items);
+    job->quick = table - lowest;
+    return table;
+}
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
-    free(worker->frames.items);
-    free(worker->doubts.items);
+    free(worker->names.items);
+    free(worker->problems.items);
 }
 
 static bool take(void *context) {
@@ -44,98 +86,86 @@ static bool take(void *context) {
     return slicer_next(&worker->job->slicer, &worker->slice);
 }
 
-static const struct stack *stack_at(const struct profile *raw, size_t at) {
-    return &raw->stacks.items[raw->keep_order ? raw->runs.items[at].stack : at];
+static const struct stack *stack_at(const struct profile *unnamed, size_t at) {
+    return &unnamed->stacks.items[unnamed->keep_order ? unnamed->runs.items[at].stack : at];
 }
 
-static void expand_slowly(const struct locations *locations, const struct stack *stack,
-                          id_list *out) {
-    for (uint32_t at = 0; at < stack->depth; at++) {
-        struct location_names names = locations->named.items[stack->frames[at]];
-        if (names.count == 1)
-            *VECTOR_PUSH(*out) = names.first;
-        else
-            id_list_add(out, locations->names.items + names.first, names.count);
-    }
-}
-
-/* Most locations have one name and no doubt, and need only a look at a table that is small. */
-static void expand(struct worker *worker, const struct stack *stack) {
+static void add_stack_names(struct worker *worker, const struct stack *stack) {
     const struct job *job = worker->job;
-    const uint32_t *table = job->sole_names, *from = stack->frames;
-    id_list *out = &worker->frames;
+    const uint32_t *quick = job->quick, *from = stack->frames;
+    id_list *out = &worker->names;
+    if (job->pass->groups[stack->group].root != NO_ID)
+        add_location_names(job, job->pass->groups[stack->group].root, out);
     uint32_t *to = VECTOR_RESERVE(*out, out->count + stack->depth) + out->count, marks = 0;
     for (uint32_t at = 0, depth = stack->depth; at < depth; at++) {
-        marks |= table[from[at]];
-        to[at] = table[from[at]] >> MARK_BITS;
+        marks |= quick[(int32_t)from[at]];
+        to[at] = quick[(int32_t)from[at]] >> MARK_BITS;
     }
-    if (marks & MARK_DOUBT)
-        doubts_find(&job->doubts, stack, &worker->doubts);
-    if (marks & MARK_SEVERAL)
-        expand_slowly(job->locations, stack, out);
-    else
+    if (marks & HAS_PROBLEM)
+        symbol_problems_find(job->pass->problems, stack, &worker->problems);
+    if (!(marks & NOT_ONE_NAME)) {
         out->count += stack->depth;
-}
-
-static uint32_t *find_sole_names(const struct locations *locations, const struct doubts *doubts) {
-    uint32_t *table = xcalloc(locations->list.count, sizeof *table);
-    for (size_t i = 0; i < locations->list.count; i++) {
-        struct location_names names = locations->named.items[i];
-        table[i] = names.count == 1 && names.first <= UINT32_MAX >> MARK_BITS
-                       ? names.first << MARK_BITS
-                       : MARK_SEVERAL;
-        table[i] |= doubts->by_location[i] == NO_ID ? 0 : MARK_DOUBT;
+        return;
     }
-    return table;
+    for (uint32_t at = 0; at < stack->depth; at++) {
+        if (quick[(int32_t)from[at]] & NOT_ONE_NAME)
+            add_location_names(job, from[at], out);
+        else
+            *VECTOR_PUSH(*out) = quick[(int32_t)from[at]] >> MARK_BITS;
+    }
 }
 
-static struct translated translate(struct worker *worker, const struct stack *stack) {
+static struct named_stack name_stack(struct worker *worker, const struct stack *stack) {
     const struct job *job = worker->job;
-    size_t start = worker->frames.count, doubts = worker->doubts.count;
-    expand(worker, stack);
-    const uint32_t *names = worker->frames.items + start;
-    uint32_t depth = (uint32_t)(worker->frames.count - start);
-    for (uint32_t at = 0; job->ends && at < depth; at++)
-        if (job->ends[names[at]])
+    size_t start = worker->names.count, problems = worker->problems.count;
+    add_stack_names(worker, stack);
+    const uint32_t *names = worker->names.items + start;
+    uint32_t depth = (uint32_t)(worker->names.count - start);
+    for (uint32_t at = 0; job->ends_stack && at < depth; at++)
+        if (job->ends_stack[names[at]])
             depth = at;
-    bool in_place = job->in_place && depth <= stack->depth;
+    bool in_place = job->in_place && depth <= stack->depth + 1;
     if (in_place)
         memcpy(stack->frames, names, depth * sizeof *names);
-    worker->frames.count = in_place ? start : start + depth;
-    return (struct translated){.depth = depth,
-                               .doubts = (uint32_t)(worker->doubts.count - doubts),
-                               .hash = frames_hash(names, depth),
-                               .in_place = in_place};
+    worker->names.count = in_place ? start : start + depth;
+    return (struct named_stack){.depth = depth,
+                                .problems = (uint32_t)(worker->problems.count - problems),
+                                .hash = frames_hash(names, depth),
+                                .in_place = in_place};
 }
 
 static void process(void *context) {
     struct worker *worker = context;
-    worker->frames.count = worker->doubts.count = 0;
+    worker->names.count = worker->problems.count = 0;
     for (size_t at = worker->slice.first; at < worker->slice.end; at++)
         worker->stacks[at - worker->slice.first] =
-            translate(worker, stack_at(worker->job->raw, at));
+            name_stack(worker, stack_at(worker->job->pass->unnamed, at));
 }
 
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
-    const struct profile *raw = job->raw;
-    size_t frames = 0, doubts = 0;
+    const struct profile *unnamed = job->pass->unnamed;
+    size_t names = 0, problems = 0;
     for (size_t at = worker->slice.first; at < worker->slice.end; at++) {
-        const struct translated *next = &worker->stacks[at - worker->slice.first];
-        struct stack stack = *stack_at(raw, at);
-        struct placing placing = {.thread = 0, .hash = next->hash, .lasting = next->in_place};
+        const struct named_stack *next = &worker->stacks[at - worker->slice.first];
+        struct stack stack = *stack_at(unnamed, at);
+        struct placing placing = {.hash = next->hash, .lasting = next->in_place};
         stack.depth = next->depth;
+        stack.group = job->pass->groups[stack.group].named_group;
         if (!next->in_place) {
-            stack.frames = worker->frames.items + frames;
-            frames += stack.depth;
+            stack.frames = worker->names.items + names;
+            names += stack.depth;
         }
-        if (raw->keep_order) {
-            memcpy(stack.weights, raw->runs.items[at].weights, sizeof stack.weights);
-            placing.thread = raw->runs.items[at].thread;
+        if (unnamed->keep_order) {
+            const struct run *run = &unnamed->runs.items[at];
+            stack.weights[AFTER] = run->weights[AFTER];
+            stack.samples = run->samples;
+            placing.thread = run->thread;
         }
-        for (uint32_t i = 0; i < next->doubts; i++)
-            job->doubts.weights[worker->doubts.items[doubts++]] += stack.weights[AFTER];
+        for (uint32_t i = 0; i < next->problems; i++)
+            job->pass->problems->weights[worker->problems.items[problems++]] +=
+                stack.weights[AFTER];
         profile_prefetch(job->profile, next[PROFILE_LOOKAHEAD].hash,
                          next[PROFILE_LOOKAHEAD / 2].hash, next[PROFILE_LOOKAHEAD / 4].hash);
         TRY(profile_place(job->profile, &stack, placing));
@@ -143,40 +173,44 @@ static struct error *commit(void *context) {
     return NULL;
 }
 
-struct error *locations_translate(struct locations *locations, struct profile *raw,
-                                  struct collector *collector, const char *input_name) {
-    static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
-                                                .init_worker = NULL,
-                                                .deinit_worker = deinit_worker,
-                                                .take = take,
-                                                .process = process,
-                                                .commit = commit};
-    struct profile *profile = &collector->profile;
+/* The named stacks take over the memory of the unnamed ones, which halves the peak. */
+static void take_over_memory(struct profile *profile, struct profile *unnamed) {
+    index_reserve(&profile->index, unnamed->stacks.count / 2);
+    VECTOR_RESERVE(profile->stacks, unnamed->stacks.count);
+    profile->frames = unnamed->frames;
+    unnamed->frames = (struct arena){0};
+}
+
+struct error *name_stacks(const struct naming_pass *pass, struct profile *profile) {
+    static const struct pipeline_steps steps = {
+        .worker_size = sizeof(struct worker),
+        .deinit_worker = deinit_worker,
+        .take = take,
+        .process = process,
+        .commit = commit,
+    };
+    struct profile *unnamed = pass->unnamed;
     struct job job = {
-        .locations = locations,
-        .raw = raw,
+        .pass = pass,
         .profile = profile,
-        .slicer = {.count = raw->keep_order ? raw->runs.count : raw->stacks.count,
+        .slicer = {.count = unnamed->keep_order ? unnamed->runs.count : unnamed->stacks.count,
                    .piece = STACKS_A_PIECE},
         /* Only for the first input, or memory would follow their number. Runs share stacks. */
-        .in_place = !profile->frames.total && !raw->keep_order};
-    doubts_init(&job.doubts, locations);
-    job.sole_names = find_sole_names(locations, &job.doubts);
-    index_deinit(&raw->index);
-    if (job.in_place) {
-        index_reserve(&profile->index, raw->stacks.count / 2);
-        VECTOR_RESERVE(profile->stacks, raw->stacks.count);
-        profile->frames = raw->frames;
-        raw->frames = (struct arena){0};
-    }
-    if (locations->ends_stack)
-        job.ends = xcalloc(names_count(&profile->names), sizeof *job.ends);
-    for (uint32_t id = 0; locations->ends_stack && id < names_count(&profile->names); id++)
-        job.ends[id] = locations->ends_stack(names_get(&profile->names, id));
-    struct error *error = pipeline_run(&steps, &job, collector->settings->parallelism.workers);
-    doubts_note(&job.doubts, raw->totals[AFTER], collector->messages, input_name);
-    doubts_deinit(&job.doubts);
-    free(job.sole_names);
-    free(job.ends);
+        .in_place = !profile->frames.total && !unnamed->keep_order,
+    };
+    frame_names_init(&job.names, &pass->locations->frames, pass->options, &profile->names,
+                     pass->workers);
+    uint32_t *table = create_quick_table(&job);
+    index_deinit(&unnamed->index);
+    if (job.in_place)
+        take_over_memory(profile, unnamed);
+    if (pass->ends_stack)
+        job.ends_stack = xcalloc(names_count(&profile->names), sizeof *job.ends_stack);
+    for (uint32_t id = 0; pass->ends_stack && id < names_count(&profile->names); id++)
+        job.ends_stack[id] = pass->ends_stack(names_get(&profile->names, id));
+    struct error *error = pipeline_run(&steps, &job, pass->workers);
+    frame_names_deinit(&job.names);
+    free(table);
+    free(job.ends_stack);
     return error;
 }

@@ -9,7 +9,7 @@
 #define UNKNOWN SPAN("[unknown]")
 
 void namer_deinit(struct namer *namer) {
-    buffer_deinit(&namer->raw);
+    buffer_deinit(&namer->demangled);
     buffer_deinit(&namer->name);
 }
 
@@ -38,7 +38,7 @@ static enum tag tag_for(const struct naming_options *options, const struct frame
 }
 
 static void add_unknown(struct namer *namer, const struct frame *frame) {
-    struct span file = span_basename(frame->dso);
+    struct span file = span_basename(frame->module);
     buffer_add_char(&namer->name, '[');
     add_clean(&namer->name, !file.size || span_equal(file, UNKNOWN) ? SPAN("unknown") : file, ' ');
     if (namer->options->addrs)
@@ -59,18 +59,20 @@ static uint32_t intern(struct namer *namer, const struct frame *frame, struct sp
         name->size = 0;
         add_unknown(namer, frame);
     }
-    if (frame->source.size) {
+    if (frame->file.size) {
         buffer_add_char(name, ':');
-        add_clean(name, frame->source, ' ');
+        add_clean(name, frame->shows_folder ? frame->file : span_basename(frame->file), ' ');
     }
+    if (frame->has_line)
+        buffer_printf(name, ":%" PRIu32, frame->line);
     if (tag)
         buffer_add(name, (struct span){(char[]){'_', '[', (char)tag, ']'}, TAG_SIZE});
     return names_intern(namer->names, buffer_span(name));
 }
 
-/* `outer->inlined->innermost` */
+/* A Java symbol may be `outer->inlined->innermost`. */
 static void add_java(struct namer *namer, const struct frame *frame, id_list *stack) {
-    struct span rest = frame->symbol;
+    struct span rest = frame->function;
     for (size_t at = rest.size; at-- > 1;) {
         if (rest.data[at - 1] != '-' || rest.data[at] != '>')
             continue;
@@ -82,15 +84,15 @@ static void add_java(struct namer *namer, const struct frame *frame, id_list *st
     *VECTOR_PUSH(*stack) = intern(namer, frame, tidy_java(rest), tag_for(namer->options, frame));
 }
 
-/* The result lives in the namer until the next frame. */
+/* The function's name, demangled and without arguments. It lasts until the next frame. */
 static struct span readable(struct namer *namer, const struct frame *frame) {
-    struct buffer *raw = &namer->raw;
+    struct buffer *raw = &namer->demangled;
     raw->size = 0;
-    bool demangled = !namer->options->no_demangle && demangle(raw, frame->symbol);
+    bool demangled = !namer->options->no_demangle && demangle(raw, frame->function);
     if (!demangled && frame->space == SPACE_JIT)
-        return frame->symbol;
+        return frame->function;
     if (namer->options->no_demangle)
-        buffer_add(raw, frame->symbol);
+        buffer_add(raw, frame->function);
     /* Even a name that was demangled without arguments has them if it is a thunk's. */
     struct span whole = buffer_span(raw);
     const char *suffix = span_search(whole, SPAN(")@"));
@@ -100,9 +102,9 @@ static struct span readable(struct namer *namer, const struct frame *frame) {
     return span_head(whole, kept + whole.size - end);
 }
 
-void namer_add_frame(struct namer *namer, const struct frame *frame, id_list *stack) {
-    bool may_be_jit = frame->space == SPACE_JIT || !frame->dso.size;
-    if (may_be_jit && tidy_is_java(frame->symbol))
+static void add_code(struct namer *namer, const struct frame *frame, id_list *stack) {
+    bool may_be_jit = frame->space == SPACE_JIT || !frame->module.size;
+    if (may_be_jit && tidy_is_java(frame->function))
         add_java(namer, frame, stack);
     else
         *VECTOR_PUSH(*stack) =
@@ -116,7 +118,7 @@ static void add_id(struct buffer *out, char before, bool known, int32_t id) {
         buffer_printf(out, "%c?", before);
 }
 
-uint32_t namer_root(struct namer *namer, const struct task *task) {
+static uint32_t name_task(struct namer *namer, const struct task *task) {
     struct buffer *name = &namer->name;
     name->size = 0;
     add_clean(name, span_trim(task->comm), '_');
@@ -129,46 +131,14 @@ uint32_t namer_root(struct namer *namer, const struct task *task) {
     return names_intern(namer->names, buffer_span(name));
 }
 
-static bool is_in_module_name(char c) {
-    return is_letter(c) || is_digit(c) || c == '_' || c == '-' || c == '.';
-}
-
-/* Both modules and the special maps of a process are names in brackets. */
-static bool is_kernel_pseudo_file(struct span dso) {
-    static const char *const user[] = {"unknown", "vdso",    "vdso32",   "vdsox32",
-                                       "vvar",    "anon",    "vsyscall", "vectors",
-                                       "sigpage", "uprobes", "heap",     "stack"};
-    if (span_starts(dso, SPAN("[kernel.")) || span_starts(dso, SPAN("[guest.kernel.")))
-        return true;
-    if (!span_eat(&dso, SPAN("[")) || !span_eat_end(&dso, SPAN("]")))
-        return false;
-    for (size_t i = 0; i < ARRAY_SIZE(user); i++)
-        if (span_equal(dso, span_of(user[i])))
-            return false;
-    return span_all(dso, is_in_module_name);
-}
-
-static bool is_kernel_file(struct span dso) {
-    static const char *const endings[] = {".ko",     ".ko.gz",    ".ko.xz",
-                                          ".ko.zst", ".ko.debug", "vmlinux"};
-    struct span file = span_basename(dso);
-    for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-        if (span_ends(file, span_of(endings[i])))
-            return true;
-    return span_starts(file, SPAN("vmlinux")) || span_starts(dso, SPAN("bpf_")) ||
-           span_equal(dso, SPAN("/proc/kcore"));
-}
-
-static bool is_jit_file(struct span dso) {
-    struct span file = span_basename(dso), pid = file;
-    if (span_eat(&pid, SPAN("perf-")) && span_eat_end(&pid, SPAN(".map")))
-        return span_all(pid, is_digit);
-    return span_starts(dso, SPAN("[JIT")) ||
-           (span_starts(file, SPAN("jitted-")) && span_ends(file, SPAN(".so")));
-}
-
-enum space space_of_dso(struct span dso) {
-    if (is_jit_file(dso))
-        return SPACE_JIT;
-    return is_kernel_pseudo_file(dso) || is_kernel_file(dso) ? SPACE_KERNEL : SPACE_USER;
+void namer_add_frame(struct namer *namer, const struct frame *frame, id_list *names) {
+    bool is_root = frame->kind == FRAME_TASK || frame->kind == FRAME_TEXT_ROOT;
+    if (is_root && namer->options->no_comm)
+        return;
+    if (frame->kind == FRAME_CODE)
+        add_code(namer, frame, names);
+    else if (frame->kind == FRAME_TASK)
+        *VECTOR_PUSH(*names) = name_task(namer, &frame->task);
+    else
+        *VECTOR_PUSH(*names) = names_intern(namer->names, frame->function);
 }

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/naming/namer.h"
 #include "lib/io/files.h"
 
 void modules_deinit(struct modules *modules) {
@@ -34,7 +33,6 @@ struct module *modules_intern(struct modules *modules, struct span path, struct 
     free(key);
     if (model.id == modules->list.count) {
         identity->path = arena_copy(&modules->text, path.data, path.size);
-        model.is_jit = space_of_dso(path) == SPACE_JIT;
         identity->recorded_at = modules->recorded_at;
         *VECTOR_PUSH(modules->list) = memcpy(xmalloc(sizeof model), &model, sizeof model);
     }

@@ -21,7 +21,6 @@ struct module {
     uint64_t start; /* Of a kernel part. */
 
     uint32_t id;
-    bool is_jit; /* A JIT map, or a file that `perf inject --jit` made. */
     enum module_state state;
     struct binary *binary;
     struct symbol_table jit;

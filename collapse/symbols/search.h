@@ -9,7 +9,7 @@ struct symbol_options {
     const char *binary;
     bool inlines;
     bool lines;
-    bool addresses; /* Frames with no symbol show their address. */
+    bool stay_mangled; /* Names will not be demangled. */
 };
 
 /* What a profile says about a file. Members that it does not know are 0. */

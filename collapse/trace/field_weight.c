@@ -36,7 +36,7 @@ static void list_fields(struct buffer *out, struct span event, const struct payl
 }
 
 static struct error *no_such_field(struct field_weight *weight) {
-    return error_create("--weight %s: no such numeric field%s", weight->collector->settings->weight,
+    return error_create("--weight %s: no such numeric field%s", weight->field,
                         buffer_string(&weight->alternatives));
 }
 
@@ -44,7 +44,7 @@ static struct error *no_such_field(struct field_weight *weight) {
 static struct error *meet_event(struct field_weight *weight, struct span name,
                                 const struct payload *payload) {
     struct collector *collector = weight->collector;
-    const char *field = collector->settings->weight;
+    const char *field = weight->field;
     int64_t value;
     bool has_field = payload_number(payload, field, &value);
     uint32_t id = collector_event(collector, name, has_field ? unit_of(name, field) : "samples");
@@ -69,16 +69,16 @@ struct error *field_weight_add(struct field_weight *weight, struct sample *sampl
     if (at == weight->events.count)
         TRY(meet_event(weight, event, payload));
     int64_t value = 1;
-    bool readable = !weight->events.items[at].has_field ||
-                    payload_number(payload, weight->collector->settings->weight, &value);
+    bool readable =
+        !weight->events.items[at].has_field || payload_number(payload, weight->field, &value);
     /* The period of these tracepoints is their delay, and not a number of events. */
-    bool thinned = weight->events.items[at].has_field && sample->period > 1 &&
+    bool thinned = weight->events.items[at].has_field && sample->weight > WEIGHT_ONE &&
                    !span_starts(event, SPAN("sched:sched_stat_"));
     sample->event = weight->events.items[at].id;
-    sample->period = (uint64_t)value;
+    sample->weight = weight_of((uint64_t)value);
     if (readable && value >= 0)
-        TRY(collector_add(weight->collector, weight->profile, sample));
-    if (weight->collector->events.list.items[sample->event].fate != EVENT_LEFT_OUT) {
+        TRY(collector_add(weight->collector, sample));
+    if (collector_wants_event(weight->collector, sample->event)) {
         weight->unreadable += !readable;
         weight->negative += readable && value < 0;
         weight->thinned += thinned;
@@ -88,7 +88,7 @@ struct error *field_weight_add(struct field_weight *weight, struct sample *sampl
 
 struct error *field_weight_finish(struct field_weight *weight, const char *input_name) {
     struct messages *messages = weight->collector->messages;
-    const char *field = weight->collector->settings->weight;
+    const char *field = weight->field;
     if (weight->events.count && !weight->found)
         return no_such_field(weight);
     if (weight->unreadable)

@@ -7,7 +7,7 @@
 /* Set the first two members and zero the rest. */
 struct field_weight {
     struct collector *collector;
-    struct profile *profile;
+    const char *field;
 
     struct names names;
     VECTOR(struct weighed_event) events; /* By name. */

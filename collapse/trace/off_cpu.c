@@ -33,8 +33,7 @@ void off_cpu_declare(struct off_cpu *off_cpu, struct span event) {
             true;
 }
 
-/* Several events may tell of the same waits. The first one counts, unless --event says otherwise.
- */
+/* Several events may show the same waits. The first is used, unless --event names another. */
 static bool is_source(struct off_cpu *off_cpu, enum sched_event kind, struct span name) {
     struct collector *collector = off_cpu->waits.collector;
     if (off_cpu->source || kind == OTHER_EVENT || kind == SCHED_WAKING)
@@ -70,7 +69,8 @@ static struct error *add_switch(struct off_cpu *off_cpu, const struct sample *sa
     off_cpu->signs.names_next = true;
     off_cpu->signs.to_idle |= !change.next;
     off_cpu->signs.from_idle |= !change.previous;
-    *ID_MAP_ITEM(&off_cpu->kernel_ids, off_cpu->own_ids, (uint32_t)change.previous) = sample->tid;
+    *ID_MAP_ITEM(&off_cpu->kernel_ids, off_cpu->own_ids, (uint32_t)change.previous) =
+        sample->task.tid;
     /* A switch record follows, and is nearer to the truth. */
     if (off_cpu->signs.switch_records)
         return NULL;
@@ -96,16 +96,16 @@ struct error *off_cpu_add_sample(struct off_cpu *off_cpu, struct sample *sample,
     /* perf has summed these itself, in nanoseconds, and their timestamps are made up. */
     if (kind == OFFCPU_TIME) {
         sample->event = waits->event;
-        sample->period = sample->period / 1000 + (sample->period % 1000 >= 500);
-        return weighed ? collector_add(waits->collector, waits->profile, sample) : NULL;
+        sample->weight = (sample->weight / WEIGHT_ONE + 500) / 1000 * WEIGHT_ONE;
+        return weighed ? collector_add(waits->collector, sample) : NULL;
     }
-    if (kind != OTHER_EVENT && !(sample->has_time && sample->has_tid))
+    if (kind != OTHER_EVENT && !(sample->has_time && sample->task.has_tid))
         return error_create("--off-cpu needs each sample's thread and time; record with -T, and "
                             "keep tid,time,trace in perf script's -F");
-    waits_see_running(waits, sample->tid, sample->time);
+    waits_see_running(waits, sample->task.tid, sample->time);
     if (kind == SCHED_SWITCH)
         return add_switch(off_cpu, sample, payload, weighed);
-    if (kind == SCHED_WAKING && waits->collector->settings->wakeup)
+    if (kind == SCHED_WAKING && waits->options->wakeup)
         add_waking(off_cpu, sample, payload);
     if (weighed)
         waits_leave(waits, sample, LEFT_TO_WAIT);
@@ -118,11 +118,11 @@ struct error *off_cpu_add_change(struct off_cpu *off_cpu, const struct sample *r
     off_cpu->signs.any_event = true;
     off_cpu->signs.switch_records |= change != TASK_STARTED && change != TASK_ENDED;
     if (change == TASK_IN)
-        return waits_return(waits, record->tid, record->time);
+        return waits_return(waits, record->task.tid, record->time);
     if (change == TASK_STARTED)
-        waits_start_thread(waits, record->tid);
+        waits_start_thread(waits, record->task.tid);
     else if (change == TASK_ENDED)
-        waits_end_thread(waits, record->tid, record->time);
+        waits_end_thread(waits, record->task.tid, record->time);
     else if (off_cpu->source && off_cpu->source != OFFCPU_TIME)
         waits_switch_out(waits, record, change == TASK_PREEMPTED);
     return NULL;

@@ -1,10 +1,9 @@
-/* --off-cpu: tells the waits what each of a recording's events means.
- */
+/* --off-cpu: turns a recording's scheduler events into the starts and ends of waits. */
 #pragma once
 
 #include "collapse/trace/off_cpu_check.h"
 
-/* The records that are no samples. */
+/* What a record says of its thread. All but the first are records that are not samples. */
 enum task_change { TASK_SAMPLED, TASK_IN, TASK_OUT, TASK_PREEMPTED, TASK_STARTED, TASK_ENDED };
 
 enum sched_event { OTHER_EVENT, CONTEXT_SWITCHES, SCHED_SWITCH, SCHED_WAKING, OFFCPU_TIME };
@@ -28,7 +27,7 @@ void off_cpu_declare(struct off_cpu *off_cpu, struct span event);
 MUST_CHECK struct error *off_cpu_add_sample(struct off_cpu *off_cpu, struct sample *sample,
                                             struct span event, const struct payload *payload);
 
-/* RECORD has a thread, a time and a root frame. */
+/* RECORD has a task and a time, and no stack. */
 MUST_CHECK struct error *off_cpu_add_change(struct off_cpu *off_cpu, const struct sample *record,
                                             enum task_change change);
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 static const char *remedy(const struct waits *waits) {
-    if (waits->collector->settings->wakeup)
+    if (waits->options->wakeup)
         return "record with `perf record -e sched:sched_switch -e sched:sched_waking -g "
                "--switch-events COMMAND`, and for text use `perf script --show-switch-events`";
     return "record with `perf record -e context-switches -c 1 -g --switch-events COMMAND`, and "
@@ -18,7 +18,7 @@ static bool shows_returns(const struct off_cpu_signs *signs, const struct waits 
 }
 
 /* NULL if it lacks nothing. */
-static const char *lack_of(const struct off_cpu_signs *signs, const struct waits *waits) {
+static const char *what_is_missing(const struct off_cpu_signs *signs, const struct waits *waits) {
     if (!signs->departures && signs->user_only)
         return "only user space was recorded, and this needs root or kernel.perf_event_paranoid <= "
                "1";
@@ -26,7 +26,7 @@ static const char *lack_of(const struct off_cpu_signs *signs, const struct waits
         return "it has no stacks on which threads left the CPU";
     if (signs->needs_returns && !shows_returns(signs, waits))
         return "it does not say when threads came back to the CPU";
-    if (waits->collector->settings->wakeup && !signs->wakings)
+    if (waits->options->wakeup && !signs->wakings)
         return "it has no sched:sched_waking samples. If no recorded thread woke another, use "
                "--off-cpu; if the event was left out";
     return NULL;
@@ -45,8 +45,9 @@ struct error *off_cpu_check(const struct off_cpu_signs *signs, const struct wait
     /* Nothing ran. The collector tells of an empty result. */
     if (!signs->any_event)
         return NULL;
-    if (lack_of(signs, waits))
-        return error_create("no off-CPU time: %s; %s", lack_of(signs, waits), remedy(waits));
+    if (what_is_missing(signs, waits))
+        return error_create("no off-CPU time: %s; %s", what_is_missing(signs, waits),
+                            remedy(waits));
     warn_of(waits, input_name, waits->unended, "had no end on record, and so no weight");
     warn_of(waits, input_name, waits->unstarted,
             "had no start on record, as happens when text has pids in place of tids");

@@ -1,11 +1,15 @@
 #include "collapse/trace/trace.h"
 
-void trace_init(struct trace *trace, struct collector *collector, struct profile *profile,
-                uint32_t separator) {
+#include <inttypes.h>
+
+void trace_init(struct trace *trace, struct collector *collector,
+                const struct trace_options *options) {
     *trace = (struct trace){
         .collector = collector,
-        .off_cpu = {.waits = {.collector = collector, .profile = profile, .separator = separator}},
-        .weight = {.collector = collector, .profile = profile}};
+        .options = options,
+        .off_cpu.waits = {.collector = collector, .options = options},
+        .weight = {.collector = collector, .field = options->weight_field},
+    };
 }
 
 void trace_deinit(struct trace *trace) {
@@ -18,13 +22,26 @@ struct error *trace_add(struct trace *trace, struct sample sample, enum task_cha
     if (change != TASK_SAMPLED)
         return off_cpu_add_change(&trace->off_cpu, &sample, change);
     collector_see_time(trace->collector, sample.time);
-    if (trace->collector->settings->weight)
+    if (trace->options->weight_field)
         return field_weight_add(&trace->weight, &sample, event, payload);
     return off_cpu_add_sample(&trace->off_cpu, &sample, event, payload);
 }
 
 struct error *trace_finish(struct trace *trace, const char *input_name) {
     TRY(field_weight_finish(&trace->weight, input_name));
-    return fold_is_off_cpu(trace->collector->settings) ? off_cpu_finish(&trace->off_cpu, input_name)
-                                                       : NULL;
+    return trace_is_off_cpu(trace->options) ? off_cpu_finish(&trace->off_cpu, input_name) : NULL;
+}
+
+void trace_report_gaps(const struct trace *trace, const char *input_name, bool no_stacks,
+                       uint64_t lost) {
+    struct messages *messages = trace->collector->messages;
+    if (no_stacks)
+        messages_note(messages, "%s: no call stacks in this recording; record with perf record -g",
+                      input_name);
+    if (lost)
+        (trace->options->allow_lost ? messages_note : messages_warn)(
+            messages,
+            "%s: the kernel lost %" PRIu64 " sample%s while recording; record with a "
+            "lower -F or a larger -m",
+            input_name, lost, plural(lost));
 }

@@ -9,13 +9,13 @@
 
 struct trace {
     struct collector *collector;
+    const struct trace_options *options;
     struct off_cpu off_cpu;
     struct field_weight weight;
 };
 
-/* SEPARATOR is the frame `--` in PROFILE, which gets the stacks. */
-void trace_init(struct trace *trace, struct collector *collector, struct profile *profile,
-                uint32_t separator);
+void trace_init(struct trace *trace, struct collector *collector,
+                const struct trace_options *options);
 void trace_deinit(struct trace *trace);
 
 /* The sample lacks its event. A record that is no sample has no event's name and no payload. */
@@ -25,3 +25,7 @@ MUST_CHECK struct error *trace_add(struct trace *trace, struct sample sample,
 
 /* At the end of the input. Does nothing if neither option was given. */
 MUST_CHECK struct error *trace_finish(struct trace *trace, const char *input_name);
+
+/* Tells the user that a recording has NO_STACKS, or that the kernel LOST some samples. */
+void trace_report_gaps(const struct trace *trace, const char *input_name, bool no_stacks,
+                       uint64_t lost);

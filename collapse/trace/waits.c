@@ -2,13 +2,19 @@
 
 #include <stdlib.h>
 
+/* The frame between the stack of a thread that waited and that of its waker. */
+#define WAKER_MARK SPAN("--")
+
 /* The events of one switch come within this many nanoseconds, unwinding included. */
 enum { SWITCH_DURATION = 1000000 };
 
 /* A thread's latest wait. */
 struct wait {
+    struct task task;
+    int32_t cpu;
+    bool has_cpu;
     id_list stack;
-    id_list waker;
+    id_list waker; /* With the root frame of its task. */
     uint64_t start;
     uint64_t woken_at;
     bool open;
@@ -27,6 +33,7 @@ void waits_deinit(struct waits *waits) {
     }
     free(waits->threads.items);
     id_map_deinit(&waits->tids);
+    names_deinit(&waits->comms);
 }
 
 static struct wait *wait_at(struct waits *waits, int32_t tid, uint64_t time) {
@@ -34,9 +41,13 @@ static struct wait *wait_at(struct waits *waits, int32_t tid, uint64_t time) {
     return ID_MAP_ITEM(&waits->tids, waits->threads, (uint32_t)tid);
 }
 
-static void keep_frames(id_list *list, const struct sample *sample) {
-    list->count = 0;
-    id_list_add(list, sample->frames, sample->depth);
+static void keep_sample(struct waits *waits, struct wait *wait, const struct sample *sample) {
+    wait->task = sample->task;
+    wait->task.comm = names_get(&waits->comms, names_intern(&waits->comms, sample->task.comm));
+    wait->cpu = sample->cpu;
+    wait->has_cpu = sample->has_cpu;
+    wait->stack.count = 0;
+    id_list_add(&wait->stack, sample->stack, sample->depth);
 }
 
 static bool is_same_switch(const struct wait *wait, uint64_t time) {
@@ -45,19 +56,19 @@ static bool is_same_switch(const struct wait *wait, uint64_t time) {
 
 static void open_wait(struct waits *waits, struct wait *wait, const struct sample *sample) {
     waits->unended += wait->open;
-    keep_frames(&wait->stack, sample);
+    keep_sample(waits, wait, sample);
     wait->start = sample->time;
     wait->open = true;
     wait->sampled = wait->switched_out = wait->preempted = wait->has_run = wait->returned = false;
 }
 
 void waits_leave(struct waits *waits, const struct sample *sample, enum departure departure) {
-    struct wait *wait = wait_at(waits, sample->tid, sample->time);
+    struct wait *wait = wait_at(waits, sample->task.tid, sample->time);
     /* The idle task's absence is no wait, and a thread that is gone has no id. */
-    if (sample->tid <= 0)
+    if (sample->task.tid <= 0)
         return;
     if (!wait->sampled && is_same_switch(wait, sample->time))
-        keep_frames(&wait->stack, sample);
+        keep_sample(waits, wait, sample);
     else
         open_wait(waits, wait, sample);
     wait->sampled = true;
@@ -67,8 +78,8 @@ void waits_leave(struct waits *waits, const struct sample *sample, enum departur
 }
 
 void waits_switch_out(struct waits *waits, const struct sample *record, bool preempted) {
-    struct wait *wait = wait_at(waits, record->tid, record->time);
-    if (record->tid <= 0 || (wait->exited && !wait->open))
+    struct wait *wait = wait_at(waits, record->task.tid, record->time);
+    if (record->task.tid <= 0 || (wait->exited && !wait->open))
         return;
     if (!wait->open || wait->switched_out)
         open_wait(waits, wait, record);
@@ -78,23 +89,29 @@ void waits_switch_out(struct waits *waits, const struct sample *record, bool pre
     wait->preempted |= preempted;
 }
 
-static struct error *close_wait(struct waits *waits, struct wait *wait, int32_t tid, uint64_t end) {
+static struct error *close_wait(struct waits *waits, struct wait *wait, uint64_t end) {
     wait->open = false;
-    if (wait->preempted && waits->collector->settings->blocked_only)
+    if (wait->preempted && waits->options->blocked_only)
         return NULL;
     waits->stackless += !wait->sampled;
     if (wait->woken_at && wait->woken_at >= wait->start && wait->woken_at <= end) {
-        *VECTOR_PUSH(wait->stack) = waits->separator;
+        *VECTOR_PUSH(wait->stack) =
+            locations_add_frame(collector_locations(waits->collector), frame_of_text(WAKER_MARK));
         id_list_add(&wait->stack, wait->waker.items, wait->waker.count);
     }
-    struct sample sample = {.frames = wait->stack.items,
-                            .depth = (uint32_t)wait->stack.count,
-                            .event = waits->event,
-                            .count = 1,
-                            .time = wait->start,
-                            .tid = tid,
-                            .has_time = true};
-    return collector_add_interval(waits->collector, waits->profile, &sample, end);
+    struct sample sample = {
+        .event = waits->event,
+        .count = 1,
+        .stack = wait->stack.items,
+        .depth = (uint32_t)wait->stack.count,
+        .time = wait->start,
+        .has_time = true,
+        .cpu = wait->cpu,
+        .has_cpu = wait->has_cpu,
+        .task = wait->task,
+        .has_task = true,
+    };
+    return collector_add_interval(waits->collector, &sample, end);
 }
 
 struct error *waits_return(struct waits *waits, int32_t tid, uint64_t time) {
@@ -104,14 +121,17 @@ struct error *waits_return(struct waits *waits, int32_t tid, uint64_t time) {
         return NULL;
     waits->closed++;
     wait->returned = true;
-    struct error *error = close_wait(waits, wait, tid, time);
+    struct error *error = close_wait(waits, wait, time);
     wait->start = time;
     return error;
 }
 
 void waits_wake(struct waits *waits, int32_t tid, const struct sample *waker) {
     struct wait *wait = wait_at(waits, tid, waker->time);
-    keep_frames(&wait->waker, waker);
+    wait->waker.count = 0;
+    *VECTOR_PUSH(wait->waker) =
+        locations_add_frame(collector_locations(waits->collector), frame_of_task(&waker->task));
+    id_list_add(&wait->waker, waker->stack, waker->depth);
     wait->woken_at = waker->time;
 }
 
@@ -140,8 +160,21 @@ struct error *waits_finish(struct waits *waits) {
         waits->unended += wait->has_run;
         if (wait->has_run || wait->start == waits->last_time)
             continue;
-        waits->left_open += !wait->preempted || !waits->collector->settings->blocked_only;
-        TRY(close_wait(waits, wait, (int32_t)waits->tids.keys.items[i], waits->last_time));
+        waits->left_open += !wait->preempted || !waits->options->blocked_only;
+        TRY(close_wait(waits, wait, waits->last_time));
     }
     return NULL;
+}
+
+static bool turn_waker(struct stack *stack, void *context) {
+    const uint32_t *mark = context;
+    uint32_t at = 0;
+    while (at < stack->depth && stack->frames[at++] != *mark)
+        continue;
+    frames_reverse(stack->frames + at, stack->depth - at);
+    return true;
+}
+
+void waits_turn_wakers(struct profile *profile) {
+    profile_edit(profile, turn_waker, &(uint32_t){names_find(&profile->names, WAKER_MARK)});
 }

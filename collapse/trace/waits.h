@@ -5,15 +5,16 @@
 #pragma once
 
 #include "collapse/core/collector.h"
+#include "collapse/trace/options.h"
 #include "collapse/trace/sched.h"
 
 /* Set the first group of members and zero the rest. */
 struct waits {
     struct collector *collector;
-    struct profile *profile;
-    uint32_t separator; /* The frame `--`, in that profile. */
-    uint32_t event;     /* Needed from the first waits_leave on. */
+    const struct trace_options *options;
+    uint32_t event; /* Needed from the first waits_leave on. */
 
+    struct names comms;
     struct id_map tids;
     VECTOR(struct wait) threads;
     uint64_t last_time;
@@ -30,7 +31,7 @@ void waits_deinit(struct waits *waits);
 /* A sample of a thread's departure. */
 void waits_leave(struct waits *waits, const struct sample *sample, enum departure departure);
 
-/* The switch record that follows such a sample. Its only frame is the root. */
+/* The switch record that follows such a sample. It has no stack. */
 void waits_switch_out(struct waits *waits, const struct sample *record, bool preempted);
 
 MUST_CHECK struct error *waits_return(struct waits *waits, int32_t tid, uint64_t time);
@@ -45,3 +46,9 @@ void waits_end_thread(struct waits *waits, int32_t tid, uint64_t time);
 
 /* Counts the waits that are still open up to the last event. */
 MUST_CHECK struct error *waits_finish(struct waits *waits);
+
+/*
+ * A waker's stack is drawn upside down, with its leaf next to the `--`. This turns those stacks in
+ * a named profile, as only there do they have all their inlined frames.
+ */
+void waits_turn_wakers(struct profile *profile);

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "collapse/readers/pprof/message.h"
 #include "lib/base/varint.h"
+#include "lib/formats/pprof_schema.h"
 #include "lib/io/deflate.h"
 #include "lib/profile/stack_order.h"
 #include "lib/profile/tag.h"
@@ -11,8 +11,8 @@
 struct writer {
     const struct profile *profile;
     struct names strings;
-    uint32_t *ids; /* By name: its function and location, or 0. Rows give them, so no thread's luck
-                      does. */
+    /* By name: the id of its function and location, or 0. Ids follow the order of the output. */
+    uint32_t *ids;
     uint32_t id_count;
     struct buffer out;
     struct buffer message;
@@ -44,9 +44,10 @@ static void add_function(struct writer *writer, uint32_t name) {
     protobuf_add_message(&writer->out, PROFILE_LOCATION, &writer->message);
 }
 
-static struct error *add_sample(struct writer *writer, const struct stack *stack,
-                                const weight_t weights[COLUMNS], bool with_counts) {
-    if (weights[AFTER] % WEIGHT_ONE || weights[AFTER] > weight_of(INT64_MAX))
+/* SAMPLES is NULL in a profile that has no such type. */
+static struct error *add_sample(struct writer *writer, const struct stack *stack, weight_t weight,
+                                const uint64_t *samples) {
+    if (weight % WEIGHT_ONE || weight > weight_of(INT64_MAX))
         return error_create("pprof holds only whole counts below 2^63; scale the input");
     for (uint32_t at = 0; at < stack->depth; at++)
         if (!writer->ids[stack->frames[at]])
@@ -54,8 +55,9 @@ static struct error *add_sample(struct writer *writer, const struct stack *stack
     for (uint32_t at = stack->depth; at--;)
         varint_add(&writer->inner, writer->ids[stack->frames[at]]);
     protobuf_add_message(&writer->message, SAMPLE_LOCATION, &writer->inner);
-    for (int column = with_counts ? BEFORE : AFTER; column >= AFTER; column--)
-        varint_add(&writer->inner, weights[column] / WEIGHT_ONE);
+    if (samples)
+        varint_add(&writer->inner, *samples);
+    varint_add(&writer->inner, weight / WEIGHT_ONE);
     protobuf_add_message(&writer->message, SAMPLE_VALUE, &writer->inner);
     protobuf_add_message(&writer->out, PROFILE_SAMPLE, &writer->message);
     return NULL;
@@ -83,16 +85,20 @@ struct error *pprof_write(struct profile *profile, const struct header *header, 
     protobuf_add_number(&writer.message, MAPPING_HAS_FUNCTIONS, true);
     protobuf_add_message(&writer.out, PROFILE_MAPPING, &writer.message);
 
-    struct stack_order rows;
+    struct stack_order order;
     struct error *error = NULL;
-    stack_order_init(&rows, profile, SORT_BY_BYTES, 0);
-    for (size_t i = 0; i < rows.count && !error; i++)
-        error = add_sample(&writer, stack_order_stack(&rows, i), stack_order_weights(&rows, i),
-                           with_counts);
+    stack_order_init(&order, profile, SORT_BY_BYTES, 0);
+    for (size_t i = 0; i < order.count && !error; i++) {
+        const struct stack *stack = stack_order_stack(&order, i);
+        const uint64_t *samples =
+            profile->keep_order ? &profile->runs.items[order.items[i].id].samples : &stack->samples;
+        error = add_sample(&writer, stack, stack_order_weights(&order, i)[AFTER],
+                           with_counts ? samples : NULL);
+    }
     for (uint32_t id = 0; id < names_count(&writer.strings); id++)
         protobuf_add_bytes(&writer.out, PROFILE_STRING, names_get(&writer.strings, id));
     deflate_gzip(&output->buffer, buffer_span(&writer.out), 1);
-    stack_order_deinit(&rows);
+    stack_order_deinit(&order);
     names_deinit(&writer.strings);
     buffer_deinit(&writer.out);
     buffer_deinit(&writer.message);

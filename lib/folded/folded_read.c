@@ -76,14 +76,11 @@ static struct error *add_stack(struct job *job, const struct folded_entry *entry
     if (may_be_total_row(job, entry))
         damage_add(&job->signs.totals, job->lines + entry->line, NULL);
     job->total += entry->count;
-    uint32_t dropped = reader->drop_root && entry->depth;
-    struct stack stack = {.frames = job->frames.items + dropped,
-                          .depth = entry->depth - dropped,
-                          .group = 0,
-                          .weights = {0}};
+    struct stack stack = {.frames = job->frames.items, .depth = entry->depth};
     stack.weights[BEFORE] = first_count(reader, entry);
     stack.weights[reader->column] = entry->count;
-    return profile_add(reader->profile, &stack, 0);
+    return reader->take_stack ? reader->take_stack(reader->context, &stack)
+                              : profile_add(reader->profile, &stack, 0);
 }
 
 static struct error *add_stacks(struct worker *worker) {

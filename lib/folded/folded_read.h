@@ -18,8 +18,10 @@ struct folded_reader {
     struct header *header; /* Receives the sum of the header lines. */
     enum diff_policy diff;
     enum column column; /* Where the counts of plain input go. */
-    bool drop_root;
     struct parallelism parallelism;
+    /* If set, this takes each line's stack, and the profile holds only the names. */
+    struct error *(*take_stack)(void *context, const struct stack *stack);
+    void *context;
 
     uint64_t data_lines;
     bool lacks_last_newline;

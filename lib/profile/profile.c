@@ -31,6 +31,7 @@ static uint32_t merge(struct profile *profile, struct stack stack, uint32_t hash
         if (known->depth == stack.depth && known->group == stack.group &&
             memcmp(known->frames, stack.frames, size) == 0) {
             add_weights(known->weights, stack.weights);
+            known->samples += stack.samples;
             return id;
         }
     }
@@ -46,6 +47,7 @@ static void add_run(struct profile *profile, struct run run) {
     uint32_t *newest = &profile->newest_runs.items[run.thread];
     if (*newest != NO_ID && profile->runs.items[*newest].stack == run.stack) {
         add_weights(profile->runs.items[*newest].weights, run.weights);
+        profile->runs.items[*newest].samples += run.samples;
         return;
     }
     *newest = (uint32_t)profile->runs.count;
@@ -54,7 +56,7 @@ static void add_run(struct profile *profile, struct run run) {
 
 /* STACK's frames have room for one. */
 static void name_if_empty(struct profile *profile, struct stack *stack) {
-    if (!stack->depth)
+    if (!stack->depth && !profile->is_unnamed)
         stack->frames[stack->depth++] = names_intern(&profile->names, SPAN("[unknown]"));
 }
 
@@ -69,6 +71,9 @@ struct error *profile_place(struct profile *profile, const struct stack *stack,
     TRY(weight_add(&profile->totals[AFTER], stack->weights[AFTER]));
     TRY(weight_add(&profile->totals[BEFORE], stack->weights[BEFORE]));
 
+    if (__builtin_add_overflow(profile->samples, stack->samples, &profile->samples))
+        return error_create("the samples add up to more than the limit of 2^64-1");
+
     uint32_t only_frame;
     struct stack named = *stack;
     if (!named.depth) {
@@ -79,13 +84,16 @@ struct error *profile_place(struct profile *profile, const struct stack *stack,
 
     size_t known = profile->stacks.count, size = named.depth * sizeof *named.frames;
     uint32_t id = merge(profile, named, placing.hash);
-    if (id == known && !placing.lasting)
+    if (id == known && !placing.lasting) {
+        size_t room = size + (profile->is_unnamed ? sizeof *named.frames : 0);
         profile->stacks.items[id].frames =
-            memcpy(arena_alloc(&profile->frames, size), named.frames, size);
+            memcpy(arena_alloc(&profile->frames, room), named.frames, size);
+    }
     if (profile->keep_order)
         add_run(profile, (struct run){.stack = id,
                                       .thread = placing.thread,
-                                      .weights = {named.weights[AFTER], named.weights[BEFORE]}});
+                                      .weights = {named.weights[AFTER], named.weights[BEFORE]},
+                                      .samples = named.samples});
     return NULL;
 }
 
@@ -105,7 +113,7 @@ void profile_edit(struct profile *profile, stack_editor *edit, void *context) {
     uint32_t *new_ids = xcalloc(count, sizeof *new_ids);
     index_deinit(&profile->index);
     profile->stacks.count = 0;
-    profile->totals[AFTER] = profile->totals[BEFORE] = 0;
+    profile->totals[AFTER] = profile->totals[BEFORE] = profile->samples = 0;
     /* The new list overwrites the old, which is safe as it never grows faster. */
     for (size_t i = 0; i < count; i++) {
         struct stack stack = profile->stacks.items[i];
@@ -114,6 +122,7 @@ void profile_edit(struct profile *profile, stack_editor *edit, void *context) {
             continue;
         name_if_empty(profile, &stack);
         add_weights(profile->totals, stack.weights);
+        profile->samples += stack.samples;
         new_ids[i] = merge(profile, stack, 0);
     }
     renumber_runs(profile, new_ids);

@@ -16,6 +16,7 @@ struct stack {
     uint32_t depth;
     uint32_t group; /* Stacks of different groups do not merge. Most users leave it 0. */
     weight_t weights[COLUMNS];
+    uint64_t samples; /* How many samples the weight comes from, or 0 if that is not counted. */
 };
 
 /* A stretch of a flame chart in which one thread stayed on one stack. */
@@ -23,6 +24,7 @@ struct run {
     uint32_t stack;
     uint32_t thread;
     weight_t weights[COLUMNS];
+    uint64_t samples;
 };
 
 /* All zeros is an empty profile. Set keep_order before the first stack, to get runs too. */
@@ -30,7 +32,10 @@ struct profile {
     struct names names;
     VECTOR(struct stack) stacks;
     weight_t totals[COLUMNS];
+    uint64_t samples;
 
+    /* Its frames are not names yet. A stack may then be empty, and has room for one more frame. */
+    bool is_unnamed;
     bool keep_order;
     VECTOR(struct run) runs;
     id_list newest_runs; /* By thread. */
@@ -48,12 +53,12 @@ void profile_deinit(struct profile *profile);
 MUST_CHECK struct error *profile_add(struct profile *profile, const struct stack *stack,
                                      uint32_t thread);
 
-/* Workers can hash stacks in parallel, and leave the rest of profile_add to the one that commits.
- */
+/* Workers can hash stacks in parallel, and pass the result to profile_place. */
 static inline uint32_t frames_hash(const uint32_t *frames, uint32_t depth) {
     return hash_bytes(frames, depth * sizeof *frames);
 }
 
+/* What a caller of profile_place knows about a stack, so that it need not be worked out again. */
 struct placing {
     uint32_t thread;
     uint32_t hash; /* Of the frames, or 0 if it is not worked out. */
@@ -64,9 +69,9 @@ MUST_CHECK struct error *profile_place(struct profile *profile, const struct sta
                                        struct placing placing);
 
 /*
- * Placing a stack reads a slot, the stack that it names, and that one's frames, each far from the
- * last. This fetches them ahead, for the stacks that are the whole, half and a quarter of the
- * lookahead away.
+ * Placing a stack waits for memory three times: for a slot of the index, for the stack in that
+ * slot, and for that stack's frames. A loop that places many stacks can fetch each ahead. FAR,
+ * MIDDLE and NEAR are the hashes of the stacks that come 12, 6 and 3 turns later.
  */
 enum { PROFILE_LOOKAHEAD = 12 };
 
@@ -112,7 +117,7 @@ static inline uint32_t stack_shared_depth(const struct stack *a, const struct st
 }
 
 static inline void frames_reverse(uint32_t *frames, size_t count) {
-    /* Two from each end at a time. Turning a pair by half swaps its frames. */
+    /* Two from each end at a time. Rotating a word by 32 bits swaps its two frames. */
     for (; count >= 4; frames += 2, count -= 4) {
         uint64_t low, high;
         memcpy(&low, frames, sizeof low);

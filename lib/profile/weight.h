@@ -4,7 +4,8 @@
 #include "lib/base/buffer.h"
 #include "lib/base/error.h"
 
-__extension__ typedef unsigned __int128 weight_t;
+/* Its natural alignment of 16 would only put padding in the structs that hold it. */
+__extension__ typedef unsigned __int128 weight_t __attribute__((aligned(8)));
 
 #define WEIGHT_ONE ((weight_t)1000000)
 #define WEIGHT_MAX ((weight_t)UINT64_MAX * WEIGHT_ONE)

@@ -14,14 +14,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (strcmp(format, format_name(i)) == 0)
             settings.format = (int)i;
     /* Paths in the input lead nowhere, and its length picks the options. */
-    settings.symfs = "/dev/null";
+    settings.symbols.symfs = "/dev/null";
     settings.parallelism = (struct parallelism){.workers = 1, .chunk_size = size & 1 ? 64 : 0};
     settings.naming.tag = settings.naming.addrs = settings.srcline = size & 2;
-    settings.flamechart = settings.header = settings.no_comm = size & 4;
+    settings.selection.keep_order = settings.header = settings.naming.no_comm = size & 4;
     if (format && strncmp(format, "perf", 4) == 0 && size % 5 < 3) {
-        settings.wakeup = size % 5 == 0;
-        settings.off_cpu = size % 5 == 1;
-        settings.weight = size % 5 == 2 ? "got" : NULL;
+        settings.trace.wakeup = size % 5 == 0;
+        settings.trace.off_cpu = size % 5 == 1;
+        settings.trace.weight_field = size % 5 == 2 ? "got" : NULL;
     }
     struct fold_result result = run_fold((struct span){(const char *)data, size}, &settings);
     fold_result_deinit(&result);

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "collapse/formats.h"
+#include "collapse/fold.h"
 
 void assert_span_equal(struct span actual, const char *expected) {
     char *text = xstrndup(actual.data, actual.size);
@@ -54,13 +54,8 @@ void memory_file_close(struct memory_file *file) {
 
 static struct error *fold_into(struct output *output, const char *path,
                                const struct fold_settings *settings, struct messages *messages) {
-    struct collector collector;
-    struct error *error = collector_init(&collector, settings, messages);
-    if (!error)
-        error = format_read(&collector, path);
-    if (!error)
-        error = collector_write(&collector, output);
-    collector_deinit(&collector);
+    struct error *error =
+        fold_run(settings, &(string_list){.items = &path, .count = 1}, output, messages);
     output_flush(output);
     buffer_deinit(&output->buffer);
     return error;

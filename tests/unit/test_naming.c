@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "collapse/locations/space.h"
 #include "collapse/naming/namer.h"
 #include "tests/support/support.h"
 
@@ -9,10 +10,10 @@ static void check_with(struct naming_options options, const char *symbol, const 
                        const char *expected) {
     struct names names = {0};
     struct namer namer = {.options = &options, .names = &names};
-    struct frame frame = {.symbol = span_of(symbol),
-                          .dso = span_of(dso),
+    struct frame frame = {.function = span_of(symbol),
+                          .module = span_of(dso),
                           .address = 0xbeef,
-                          .space = space_of_dso(span_of(dso))};
+                          .space = space_of_module(span_of(dso))};
     id_list stack = {0};
     struct buffer text = {0};
     namer_add_frame(&namer, &frame, &stack);

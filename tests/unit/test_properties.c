@@ -48,7 +48,7 @@ static struct fold_settings random_settings(uint64_t *random) {
     settings.naming.tid = random_below(random, 2);
     settings.naming.tag = random_below(random, 2);
     settings.srcline = random_below(random, 2);
-    settings.flamechart = random_below(random, 2);
+    settings.selection.keep_order = random_below(random, 2);
     return settings;
 }
 
@@ -79,7 +79,7 @@ TEST(weight_is_conserved_and_stacks_are_sorted) {
         struct fold_settings settings = random_settings(&random);
         struct fold_result result = run_fold(buffer_span(&text), &settings);
         assert_int_equal(total_of(buffer_span(&result.output)), total);
-        if (!settings.flamechart)
+        if (!settings.selection.keep_order)
             assert_sorted(buffer_span(&result.output));
         fold_result_deinit(&result);
         buffer_deinit(&text);
@@ -156,7 +156,7 @@ TEST(the_heading_model_agrees_with_the_parser) {
         matched++;
         heading_parse(line, &plain);
         assert_true(fast.fields == plain.fields && fast.time == plain.time &&
-                    fast.period == plain.period);
+                    fast.period == plain.period && fast.cpu == plain.cpu);
         assert_true(fast.task.pid == plain.task.pid && fast.task.tid == plain.task.tid);
         assert_true(span_equal(fast.task.comm, plain.task.comm) &&
                     span_equal(fast.event, plain.event));

@@ -101,7 +101,7 @@ static void check_events(const char *first, const char *second, const char *outp
     const char *names[] = {first, second};
     struct fold_settings settings;
     fold_settings_init(&settings);
-    settings.events = (string_list){
+    settings.selection.events = (string_list){
         .items = names, .count = (size_t)((first != NULL) + (second != NULL)), .capacity = 2};
     assert_folds(SPAN("a 1 1.000000: 1 cycles:u:\n\na 1 1.000000: 10 cycles:\n\n"
                       "a 1 1.000000: 100 cpu_core/instructions/P:\n\na 1 1.000000: 1000 "
@@ -124,8 +124,8 @@ TEST(events_are_chosen_by_the_best_fit) {
 TEST(absent_fields_point_somewhere) {
     struct frame_line line;
     assert_true(frame_line_parse(SPAN("\t1000 f"), &line));
-    assert_non_null(line.frame.dso.data);
-    assert_non_null(line.frame.source.data);
+    assert_non_null(line.frame.module.data);
+    assert_non_null(line.frame.file.data);
     struct heading heading;
     heading_parse(SPAN("cycles: "), &heading);
     assert_non_null(heading.task.comm.data);

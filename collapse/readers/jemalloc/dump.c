@@ -20,12 +20,6 @@ void heap_dump_deinit(struct heap_dump *dump) {
     maps_deinit(&dump->maps);
 }
 
-bool heap_dump_recognise(struct span start, bool whole) {
-    (void)whole;
-    return span_starts(start, SPAN("heap_v2/")) || span_starts(start, SPAN("--- symbol")) ||
-           span_starts(start, SPAN("--- heap"));
-}
-
 static struct span keep(struct heap_dump *dump, struct span text) {
     return (struct span){arena_copy(&dump->text, text.data, text.size), text.size};
 }

@@ -29,7 +29,6 @@ struct heap_dump {
 };
 
 void heap_dump_deinit(struct heap_dump *dump);
-bool heap_dump_recognise(struct span start, bool whole);
 
 /* Its mapped libraries become MODULES. */
 MUST_CHECK struct error *heap_dump_read(struct heap_dump *dump, struct input *input,

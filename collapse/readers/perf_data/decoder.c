@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-/* The samples of one thread whose user frames the kernel will send on its way back to user space.
- */
+/* The samples of one thread that wait for their user frames, which the kernel sends later. */
 struct deferred {
     uint64_t cookie;
     struct decoded_batch waiting;
@@ -15,12 +14,12 @@ void decoded_batch_deinit(struct decoded_batch *batch) {
     buffer_deinit(&batch->payloads);
 }
 
-void decoder_init(struct decoder *decoder, const struct fold_settings *settings,
+void decoder_init(struct decoder *decoder, const struct trace_options *options,
                   struct recording *recording, struct locations *locations) {
-    *decoder = (struct decoder){.settings = settings,
+    *decoder = (struct decoder){.options = options,
                                 .recording = recording,
                                 .builder = {.machine = &decoder->machine, .recording = recording}};
-    machine_init(&decoder->machine, locations, &settings->naming);
+    machine_init(&decoder->machine, locations);
 }
 
 void decoder_deinit(struct decoder *decoder) {
@@ -34,18 +33,17 @@ void decoder_deinit(struct decoder *decoder) {
     machine_deinit(&decoder->machine);
 }
 
-/* Moves the waiting samples to the batch, with the user frames of CHAIN below their root. */
+/* Moves the waiting samples to the batch, and gives each the user frames of CHAIN. */
 static void release(struct decoder *decoder, struct deferred *deferred, int32_t pid,
                     struct span chain, struct decoded_batch *batch) {
     struct decoded_batch *waiting = &deferred->waiting;
     const uint32_t *frames = waiting->frames.items;
     for (size_t i = 0; i < waiting->samples.count; i++) {
         struct decoded_sample decoded = waiting->samples.items[i];
-        size_t before = batch->frames.count, kernel = decoded.sample.depth - 1;
-        id_list_add(&batch->frames, frames, kernel);
+        size_t before = batch->frames.count;
+        id_list_add(&batch->frames, frames, decoded.sample.depth);
         if (decoded.change == TASK_SAMPLED)
             stacks_add_chain(&decoder->builder, pid, chain, &batch->frames);
-        *VECTOR_PUSH(batch->frames) = frames[kernel];
         frames += decoded.sample.depth;
         decoded.sample.depth = (uint32_t)(batch->frames.count - before);
         *VECTOR_PUSH(batch->samples) = decoded;
@@ -70,7 +68,7 @@ static void move_last(struct decoded_batch *from, struct decoded_batch *to) {
 
 /* Moves the batch's last sample to those that wait. */
 static void defer(struct decoder *decoder, uint64_t cookie, struct decoded_batch *batch) {
-    struct deferred *deferred = deferred_of(decoder, VECTOR_LAST(batch->samples).sample.tid);
+    struct deferred *deferred = deferred_of(decoder, VECTOR_LAST(batch->samples).sample.task.tid);
     struct decoded_batch last = {0};
     move_last(batch, &last);
     if (deferred->cookie != cookie)
@@ -91,20 +89,27 @@ static bool add_deferred_chain(struct decoder *decoder, const struct timed_recor
     return !body.failed;
 }
 
-/* Ends a sample whose other frames stand in the batch from START on. */
+/* Ends a sample whose frames stand in the batch from START on. */
 static struct decoded_sample *push(struct decoder *decoder, const struct stamp *stamp, size_t start,
                                    struct decoded_batch *batch) {
-    *VECTOR_PUSH(batch->frames) = machine_root(&decoder->machine, stamp->pid, stamp->tid);
+    bool has_ids = stamp->attr->sample_type & PERF_SAMPLE_TID;
     struct decoded_sample *decoded = VECTOR_PUSH(batch->samples);
-    *decoded = (struct decoded_sample){.attr = stamp->attr,
-                                       .sample = {
-                                           .depth = (uint32_t)(batch->frames.count - start),
-                                           .count = 1,
-                                           .time = stamp->time,
-                                           .tid = stamp->tid,
-                                           .has_time = stamp->attr->sample_type & PERF_SAMPLE_TIME,
-                                           .has_tid = stamp->attr->sample_type & PERF_SAMPLE_TID,
-                                       }};
+    *decoded = (struct decoded_sample){
+        .attr = stamp->attr,
+        .sample =
+            {
+                .count = 1,
+                .depth = (uint32_t)(batch->frames.count - start),
+                .time = stamp->time,
+                .has_time = stamp->attr->sample_type & PERF_SAMPLE_TIME,
+                .task = {.comm = machine_comm(&decoder->machine, stamp->tid),
+                         .pid = stamp->pid,
+                         .tid = stamp->tid,
+                         .has_pid = has_ids,
+                         .has_tid = has_ids},
+                .has_task = true,
+            },
+    };
     return decoded;
 }
 
@@ -116,8 +121,10 @@ static void emit(struct decoder *decoder, const struct raw_sample *raw, struct a
     uint64_t cookie = stacks_add_sample(&decoder->builder, raw, &batch->frames);
     struct decoded_sample *decoded = push(decoder, &raw->stamp, start, batch);
     decoded->attr = attr;
-    decoded->sample.period = MAX(period, 1);
-    if (attr->format && fold_is_tracing(decoder->settings)) {
+    decoded->sample.weight = weight_of(MAX(period, 1));
+    decoded->sample.cpu = (int32_t)raw->cpu;
+    decoded->sample.has_cpu = raw->stamp.attr->sample_type & PERF_SAMPLE_CPU;
+    if (attr->format && trace_is_wanted(decoder->options)) {
         decoded->payload_size = (uint32_t)raw->payload.size;
         buffer_add(&batch->payloads, raw->payload);
     }
@@ -167,8 +174,7 @@ static void emit_counters(struct decoder *decoder, const struct raw_sample *raw,
     }
 }
 
-/* Look-ups wait for memory. The next record is most likely a sample with its chain where RAW's is.
- */
+/* Fetches ahead for the next records, which are most likely samples with the same layout as RAW. */
 static void look_ahead(struct decoder *decoder, const struct timed_record *timed, size_t following,
                        const struct raw_sample *raw) {
     for (size_t at = 0; following >= 3 && at < MIN(timed[3].record.body.rest.size, 512); at += 64)
@@ -205,7 +211,7 @@ void decoder_fill(struct decoder *decoder, const record_batch *records, bool las
             type == PERF_RECORD_SAMPLE ? add_sample(decoder, timed, records->count - 1 - i, batch)
             : type == RECORD_CALLCHAIN_DEFERRED ? add_deferred_chain(decoder, timed, batch)
                                                 : machine_apply(&decoder->machine, timed->record);
-        if (valid && timed->stamp.attr && fold_is_off_cpu(decoder->settings))
+        if (valid && timed->stamp.attr && trace_is_off_cpu(decoder->options))
             emit_change(decoder, timed, batch);
         if (!valid)
             damage_add(&decoder->damage, timed->offset,

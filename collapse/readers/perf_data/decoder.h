@@ -7,21 +7,21 @@
 
 struct decoded_sample {
     struct attr *attr;
-    struct sample sample; /* Without its event and the place of its frames. */
+    struct sample sample; /* Its event, stack and hash are not set yet. */
     enum task_change change;
     uint32_t payload_size;
 };
 
 struct decoded_batch {
     VECTOR(struct decoded_sample) samples;
-    id_list frames;         /* Sample after sample, each leaf first and with its root. */
+    id_list frames;         /* Sample after sample, each leaf first. */
     struct buffer payloads; /* Likewise, when tracing. */
 };
 
 void decoded_batch_deinit(struct decoded_batch *batch);
 
 struct decoder {
-    const struct fold_settings *settings;
+    const struct trace_options *options;
     struct recording *recording;
     struct machine machine;
     struct stack_builder builder;
@@ -37,7 +37,7 @@ struct decoder {
 };
 
 /* The decoder must stay where it is. */
-void decoder_init(struct decoder *decoder, const struct fold_settings *settings,
+void decoder_init(struct decoder *decoder, const struct trace_options *options,
                   struct recording *recording, struct locations *locations);
 void decoder_deinit(struct decoder *decoder);
 

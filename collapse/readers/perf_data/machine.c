@@ -1,39 +1,37 @@
 #include "collapse/readers/perf_data/machine.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
-static void touch(struct machine *machine, struct address_space *space) {
+static void start_new_version(struct machine *machine, struct address_space *space) {
     space->stable_since = ++machine->versions;
     space->version = ++machine->versions;
 }
 
 static void add_map(struct machine *machine, struct address_space *space, struct mapping mapping) {
     if (maps_add(&space->maps, mapping))
-        touch(machine, space);
+        start_new_version(machine, space);
     else
         space->version = ++machine->versions;
 }
 
-void machine_init(struct machine *machine, struct locations *locations,
-                  const struct naming_options *naming) {
+void machine_init(struct machine *machine, struct locations *locations) {
     size_t cache_size = sizeof *machine->cache << ADDRESS_CACHE_BITS;
     *machine = (struct machine){
         .locations = locations,
-        .namer = {.options = naming, .names = &locations->fixed_names},
         .kernel_module = modules_intern(&locations->modules, SPAN("[kernel.kallsyms]"),
                                         (struct module){.kind = MODULE_KERNEL}),
         .cache = memset(xmalloc_huge(cache_size), 0, cache_size),
     };
-    touch(machine, &machine->kernel);
+    start_new_version(machine, &machine->kernel);
 }
 
 void machine_deinit(struct machine *machine) {
     for (size_t i = 0; i < machine->processes.count; i++)
         maps_deinit(&machine->processes.items[i].maps);
     maps_deinit(&machine->kernel.maps);
-    namer_deinit(&machine->namer);
     names_deinit(&machine->comms);
     id_map_deinit(&machine->tids);
     id_map_deinit(&machine->pids);
@@ -49,7 +47,7 @@ static struct thread *thread_of(struct machine *machine, int32_t tid) {
 static struct address_space *process_of(struct machine *machine, int32_t pid) {
     struct address_space *space = ID_MAP_ITEM(&machine->pids, machine->processes, (uint32_t)pid);
     if (!space->version)
-        touch(machine, space);
+        start_new_version(machine, space);
     return space;
 }
 
@@ -57,32 +55,25 @@ const struct address_space *machine_process(struct machine *machine, int32_t pid
     return process_of(machine, pid);
 }
 
-uint32_t machine_root(struct machine *machine, int32_t pid, int32_t tid) {
+struct span machine_comm(struct machine *machine, int32_t tid) {
     struct thread *thread = thread_of(machine, tid);
-    if (!thread->root || thread->pid != pid) {
-        char fallback[16];
-        snprintf(fallback, sizeof fallback, ":%d", tid);
-        struct task task = {.comm = span_of(thread->comm ? thread->comm
-                                            : tid        ? fallback
-                                                         : "swapper"),
-                            .pid = pid,
-                            .tid = tid,
-                            .has_pid = true,
-                            .has_tid = true};
-        thread->pid = pid;
-        thread->root = locations_fixed(machine->locations, namer_root(&machine->namer, &task)) + 1;
+    if (!thread->comm.data) {
+        char by_id[16];
+        snprintf(by_id, sizeof by_id, ":%d", tid);
+        uint32_t comm = names_intern(&machine->comms, span_of(tid ? by_id : "swapper"));
+        *thread = (struct thread){.comm = names_get(&machine->comms, comm), .is_made_up = tid != 0};
     }
-    return thread->root - 1;
+    return thread->comm;
 }
 
 static uint32_t locate(struct machine *machine, const struct address_space *space,
                        const struct mapping *mapping, uint64_t address, unsigned flags) {
     if (space != &machine->kernel)
-        return locations_at(machine->locations, mapping, address, flags);
+        return locations_add_mapped(machine->locations, mapping, address, flags);
     /* The kernel's record covers its main text only, and its symbols may know more. */
     const struct mapping beyond = {.module = machine->kernel_module};
-    return locations_at(machine->locations, mapping ? mapping : &beyond, address,
-                        flags | LOCATION_KERNEL | (mapping ? 0 : LOCATION_UNMAPPED));
+    return locations_add_mapped(machine->locations, mapping ? mapping : &beyond, address,
+                                flags | ADDRESS_KERNEL | (mapping ? 0 : ADDRESS_UNMAPPED));
 }
 
 void machine_fill_slot(struct machine *machine, struct cached_address *slot,
@@ -101,7 +92,7 @@ static void apply_comm(struct machine *machine, struct cursor *body) {
     struct thread *thread = thread_of(machine, (int32_t)cursor_u32(body));
     uint32_t comm = names_intern(&machine->comms, cursor_string(body));
     if (!body->failed)
-        *thread = (struct thread){.comm = names_get(&machine->comms, comm).data};
+        *thread = (struct thread){.comm = names_get(&machine->comms, comm)};
 }
 
 static void apply_fork(struct machine *machine, struct record *record) {
@@ -110,8 +101,9 @@ static void apply_fork(struct machine *machine, struct record *record) {
     int32_t tid = (int32_t)cursor_u32(body), parent_tid = (int32_t)cursor_u32(body);
     if (body->failed)
         return;
-    const char *comm = thread_of(machine, parent_tid)->comm;
-    *thread_of(machine, tid) = (struct thread){.comm = comm || parent_tid ? comm : "swapper"};
+    struct span comm = machine_comm(machine, parent_tid);
+    bool inherits = !thread_of(machine, parent_tid)->is_made_up;
+    *thread_of(machine, tid) = inherits ? (struct thread){.comm = comm} : (struct thread){0};
     if (pid == parent_pid || pid != tid)
         return;
     /* For a process that ran before the recording, perf makes up the fork and lists the maps. */
@@ -121,7 +113,7 @@ static void apply_fork(struct machine *machine, struct record *record) {
     struct address_space *child = process_of(machine, pid);
     maps_deinit(&child->maps);
     child->maps = inherited;
-    touch(machine, child);
+    start_new_version(machine, child);
 }
 
 struct mmap_record {

@@ -7,16 +7,15 @@
 /* The maps of a process, or of the kernel. */
 struct address_space {
     struct maps maps;
-    /* No two states of any spaces share one, so it can key a cache. */
+    /* Changes with each change of the maps. No two spaces share one, so it can key a cache. */
     uint32_t version;
     /* The version since which maps were only added, so that mapped addresses kept their meaning. */
     uint32_t stable_since;
 };
 
 struct thread {
-    const char *comm; /* NULL until a record names it. */
-    int32_t pid;
-    uint32_t root; /* Its root frame's location plus one, or 0 if that is not worked out. */
+    struct span comm; /* Its data is NULL until a record names the thread. */
+    bool is_made_up;  /* No record named it, so it is called by its id. */
 };
 
 enum { ADDRESS_CACHE_BITS = 18 };
@@ -29,7 +28,6 @@ struct cached_address {
 
 struct machine {
     struct locations *locations;
-    struct namer namer;
     struct names comms;
     struct id_map tids;
     VECTOR(struct thread) threads;
@@ -43,8 +41,7 @@ struct machine {
     uint64_t lost_samples;
 };
 
-void machine_init(struct machine *machine, struct locations *locations,
-                  const struct naming_options *naming);
+void machine_init(struct machine *machine, struct locations *locations);
 void machine_deinit(struct machine *machine);
 
 /* Applies a record that is no sample, and ignores unknown ones. Returns false if it is damaged. */
@@ -53,8 +50,8 @@ bool machine_apply(struct machine *machine, struct record record);
 /* Valid until the next call of this or machine_apply. */
 const struct address_space *machine_process(struct machine *machine, int32_t pid);
 
-/* The location of a thread's root frame. */
-uint32_t machine_root(struct machine *machine, int32_t pid, int32_t tid);
+/* A thread's command. The text lasts as long as the machine. */
+struct span machine_comm(struct machine *machine, int32_t tid);
 
 /* Fills the slot, unless it holds the address as one that is outside any map. */
 void machine_fill_slot(struct machine *machine, struct cached_address *slot,
@@ -69,7 +66,7 @@ static inline size_t machine_slot(uint64_t address, uint32_t key) {
     return (address + key) * HASH_MULTIPLIER >> (64 - ADDRESS_CACHE_BITS);
 }
 
-/* The location of an address. FLAGS may hold LOCATION_RETURNS. */
+/* The location of an address. FLAGS may hold ADDRESS_RETURNS. */
 static inline uint32_t machine_locate(struct machine *machine, const struct address_space *space,
                                       uint64_t address, unsigned flags) {
     uint32_t key = machine_key(space->stable_since, flags);

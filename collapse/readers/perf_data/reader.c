@@ -1,17 +1,17 @@
-/* perf's own recordings. Reading, decoding and merging each take records in order, and overlap. */
+/* Reading, decoding and merging each take the records in order, and overlap on different threads.
+ */
+#include "collapse/readers/perf_data/reader.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/formats.h"
 #include "collapse/readers/perf_data/decoder.h"
-#include "collapse/trace/trace.h"
 #include "lib/base/pipeline.h"
 
 struct job {
     struct collector *collector;
     struct record_queue queue;
     struct decoder decoder;
-    struct profile raw;
     struct trace trace;
 };
 
@@ -39,18 +39,13 @@ static void process(void *context) {
 }
 
 static void put_roots_first(struct worker *worker) {
-    uint32_t *frames = worker->batch.frames.items;
+    uint32_t *frames = VECTOR_RESERVE(worker->batch.frames, 0);
     for (size_t i = 0; i < worker->batch.samples.count; i++) {
         struct sample *sample = &worker->batch.samples.items[i].sample;
-        sample->frames = frames;
+        frames_reverse(frames, sample->depth);
+        sample->stack = frames;
+        sample->hash = frames_hash(frames, sample->depth);
         frames += sample->depth;
-        frames_reverse(sample->frames, sample->depth);
-        if (worker->job->collector->settings->no_comm) {
-            sample->frames[0] = worker->job->decoder.machine.locations->no_frame;
-            sample->frames += sample->depth > 1;
-            sample->depth -= sample->depth > 1;
-        }
-        sample->hash = frames_hash(sample->frames, sample->depth);
     }
 }
 
@@ -81,20 +76,20 @@ static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
     put_roots_first(worker);
-    if (fold_is_tracing(job->collector->settings))
+    if (trace_is_wanted(job->trace.options))
         return commit_to_trace(&job->trace, &worker->batch);
     for (size_t i = 0; i < worker->batch.samples.count; i++) {
         struct decoded_sample *decoded = &worker->batch.samples.items[i];
         struct attr *attr = decoded->attr;
         if (i + PROFILE_LOOKAHEAD < worker->batch.samples.count)
-            profile_prefetch(&job->raw, decoded[PROFILE_LOOKAHEAD].sample.hash,
-                             decoded[PROFILE_LOOKAHEAD / 2].sample.hash,
-                             decoded[PROFILE_LOOKAHEAD / 4].sample.hash);
+            collector_prefetch(job->collector, decoded[PROFILE_LOOKAHEAD].sample.hash,
+                               decoded[PROFILE_LOOKAHEAD / 2].sample.hash,
+                               decoded[PROFILE_LOOKAHEAD / 4].sample.hash);
         if (attr->event == NO_ID)
             attr->event = collector_event(job->collector, span_of(attr->name),
                                           events_period_unit(span_of(attr->name)));
         decoded->sample.event = attr->event;
-        TRY(collector_add(job->collector, &job->raw, &decoded->sample));
+        TRY(collector_add(job->collector, &decoded->sample));
     }
     return NULL;
 }
@@ -128,13 +123,13 @@ static void report(const struct job *job, const struct container *container,
             " samples lack their user callers; use `perf script | fold` on the recording's machine",
             input->name, decoder->builder.not_unwound);
     /* Newer perf counts at the end, as LOST_SAMPLES, what the LOST records told already. */
-    collector_report_recording(job->collector, input->name, decoder->samples && !decoder->stacked,
-                               MAX(decoder->machine.lost_records, decoder->machine.lost_samples));
+    trace_report_gaps(&job->trace, input->name, decoder->samples && !decoder->stacked,
+                      MAX(decoder->machine.lost_records, decoder->machine.lost_samples));
 }
 
 static struct error *read_samples(struct collector *collector, struct input *input,
                                   struct container *container, struct recording *recording,
-                                  struct locations *locations) {
+                                  const struct perf_data_options *options) {
     static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
                                                 .init_worker = NULL,
                                                 .deinit_worker = deinit_worker,
@@ -142,15 +137,11 @@ static struct error *read_samples(struct collector *collector, struct input *inp
                                                 .process = process,
                                                 .commit = commit,
                                                 .in_turn = true};
-    struct job job = {
-        .collector = collector,
-        .raw.keep_order = collector->profile.keep_order,
-    };
+    struct job job = {.collector = collector};
     record_queue_init(&job.queue, container, input, recording);
-    decoder_init(&job.decoder, collector->settings, recording, locations);
-    trace_init(&job.trace, collector, &job.raw,
-               locations_fixed(locations, names_intern(&locations->fixed_names, WAKER_MARK)));
-    struct error *error = pipeline_run(&steps, &job, collector->settings->parallelism.workers);
+    decoder_init(&job.decoder, options->trace, recording, collector_locations(collector));
+    trace_init(&job.trace, collector, options->trace);
+    struct error *error = pipeline_run(&steps, &job, options->workers);
     if (!error) {
         report(&job, container, input);
         error = finish_trace(&job.trace, recording, input->name);
@@ -158,33 +149,22 @@ static struct error *read_samples(struct collector *collector, struct input *inp
     trace_deinit(&job.trace);
     decoder_deinit(&job.decoder);
     record_queue_deinit(&job.queue);
-    if (!error && !collector->settings->list) {
-        locations_name(locations, collector);
-        error = locations_translate(locations, &job.raw, collector, input->name);
-    }
-    profile_deinit(&job.raw);
     return error;
 }
 
-static struct error *read_recording(struct collector *collector, struct input *input) {
-    struct symbol_options options = fold_symbol_options(collector->settings, true);
-    struct locations locations;
+struct error *perf_data_read(struct input *input, struct collector *collector,
+                             const struct perf_data_options *options) {
     struct container container;
-    locations_init(&locations, &options);
-    struct recording recording = {.modules = &locations.modules};
+    struct recording recording = {.modules = &collector_locations(collector)->modules};
     struct error *error = container_init(&container, input, &recording);
     if (!error)
-        error = read_samples(collector, input, &container, &recording, &locations);
+        error = read_samples(collector, input, &container, &recording, options);
     container_deinit(&container);
     recording_deinit(&recording);
-    locations_deinit(&locations);
     return error;
 }
 
-static bool recognise(struct span start, bool whole) {
+bool perf_data_recognise(struct span start, bool whole) {
     (void)whole;
     return perf_has_magic(start);
 }
-
-const struct format perf_data_format = {
-    .name = "perf-data", .recognise = recognise, .read = read_recording, .has_traces = true};

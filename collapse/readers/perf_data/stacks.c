@@ -38,7 +38,7 @@ static uint32_t *add_user_callers(struct stack_builder *builder,
     while (shared < most && memcmp(span_end(*chain) - (shared + 1) * WORD,
                                    span_end(last) - (shared + 1) * WORD, WORD) == 0)
         shared++;
-    uint32_t key = machine_key(process->stable_since, LOCATION_RETURNS);
+    uint32_t key = machine_key(process->stable_since, ADDRESS_RETURNS);
     for (size_t i = ADDRESSES_AHEAD - 2; i < count - shared; i++)
         __builtin_prefetch(
             &builder->machine->cache[machine_slot(load_u64(chain->data + i * WORD, swap), key)]);
@@ -48,7 +48,7 @@ static uint32_t *add_user_callers(struct stack_builder *builder,
             *chain = span_skip(*chain, i * WORD);
             return next + i;
         }
-        next[i] = machine_locate(builder->machine, process, address, LOCATION_RETURNS);
+        next[i] = machine_locate(builder->machine, process, address, ADDRESS_RETURNS);
     }
     uint32_t *known = VECTOR_RESERVE(builder->last_locations, count);
     memcpy(next + count - shared, known + last.size / WORD - shared, shared * sizeof *next);
@@ -72,7 +72,7 @@ uint64_t stacks_add_chain(struct stack_builder *builder, int32_t pid, struct spa
         chain = span_skip(chain, WORD);
         if (!is_marker(address)) {
             *next++ = machine_locate(machine, space, address, flags);
-            flags = LOCATION_RETURNS;
+            flags = ADDRESS_RETURNS;
             if (space == process)
                 next = add_user_callers(builder, process, &chain, next);
         } else if (address == CONTEXT_USER_DEFERRED && chain.size) {
@@ -96,7 +96,7 @@ void stacks_prefetch(struct stack_builder *builder, int32_t pid, struct span cha
         __builtin_prefetch(
             &builder->machine
                  ->cache[machine_slot(load_u64(chain.data + i * WORD, false),
-                                      machine_key(since, i > 1 ? LOCATION_RETURNS : 0))]);
+                                      machine_key(since, i > 1 ? ADDRESS_RETURNS : 0))]);
 }
 
 /* The part of a chain before its user frames. */
@@ -129,10 +129,10 @@ static void add_own_address(struct stack_builder *builder, const struct raw_samp
                                             : &ELSEWHERE;
     uint32_t id = machine_locate(machine, space, sample->ip, 0);
     /* perf shows such an address as it was in memory, and those of a chain as offsets. */
-    if (machine->locations->modules.options->addresses) {
-        struct location location = machine->locations->list.items[id];
+    if (machine->locations->frames.detail.addresses) {
+        struct address location = machine->locations->addresses.items[id];
         location.shown = sample->ip;
-        id = locations_intern(machine->locations, location);
+        id = locations_add_address(machine->locations, location);
     }
     *VECTOR_PUSH(*frames) = id;
 }

@@ -25,6 +25,5 @@ uint64_t stacks_add_sample(struct stack_builder *builder, const struct raw_sampl
 uint64_t stacks_add_chain(struct stack_builder *builder, int32_t pid, struct span chain,
                           id_list *frames);
 
-/* Makes adding that chain quicker, a little later. It does no harm if the bytes are something else.
- */
+/* Fetches ahead what adding that chain will need. It does no harm if the bytes are no chain. */
 void stacks_prefetch(struct stack_builder *builder, int32_t pid, struct span chain);

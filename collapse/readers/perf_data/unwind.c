@@ -100,7 +100,7 @@ static const struct unwind_rule *rule_for(struct unwinder *unwinder,
     while (unwinder->rules.count <= id)
         *VECTOR_PUSH(unwinder->rules) = NULL;
     if (!unwinder->rules.items[id]) {
-        const struct location *location = &locations->list.items[id];
+        const struct address *location = &locations->addresses.items[id];
         struct module *module = locations->modules.list.items[location->module];
         uint64_t address;
         if (module->kind == MODULE_FILE)

@@ -4,15 +4,14 @@
 
 enum { MOST_PAYLOAD_LINES = 256 };
 
-void script_batch_init(struct script_batch *batch, const struct fold_settings *settings,
-                       const struct shape *shape, struct expander *expander) {
-    *batch = (struct script_batch){.shape = shape};
-    frame_cache_init(&batch->cache, settings, &batch->names, expander);
+void script_batch_init(struct script_batch *batch, const struct shape *shape,
+                       const struct frame_cache_options *options, bool keeps_task_changes) {
+    *batch = (struct script_batch){.shape = shape, .keeps_task_changes = keeps_task_changes};
+    frame_cache_init(&batch->cache, options);
 }
 
 void script_batch_deinit(struct script_batch *batch) {
     frame_cache_deinit(&batch->cache);
-    names_deinit(&batch->names);
     free(batch->samples.items);
     free(batch->frames.items);
 }
@@ -64,8 +63,7 @@ static bool interrupts_stack(const struct script_batch *batch, struct span line,
            !shape_is_heading(batch->shape, line, &heading);
 }
 
-/* Takes a line that the cache does not know. Returns false, and may leave it, at the stack's end.
- */
+/* Takes a line that the cache does not know. Returns false, and leaves it, if the stack is over. */
 static bool parse_new_frame(struct script_batch *batch, struct span *text,
                             const char *stack_start) {
     struct span rest = *text, line = span_cut(&rest, '\n');
@@ -93,7 +91,7 @@ static void parse_stack(struct script_batch *batch, struct span *text) {
     while (rest.size && rest.data[0] != '\n') {
         const struct known_frame *known = frame_cache_find(&batch->cache, rest);
         if (known && rest.data[known->size] != ' ') {
-            frame_cache_push(&batch->cache, known->chain, &batch->frames);
+            *VECTOR_PUSH(batch->frames) = known->frame;
             batch->lines += known->lines;
             batch->good_lines++;
             rest = span_skip(rest, known->size);
@@ -105,19 +103,6 @@ static void parse_stack(struct script_batch *batch, struct span *text) {
         rest = *text;
     }
     *text = rest;
-}
-
-static uint32_t root_of(struct script_batch *batch, const struct task *task) {
-    const struct naming_options *options = batch->cache.namer.options;
-    const struct task *last = &batch->last_task;
-    bool same_ids = task->tid == last->tid && task->pid == last->pid &&
-                    task->has_tid == last->has_tid && task->has_pid == last->has_pid;
-    if (batch->last_root == NO_ID || !span_equal(task->comm, last->comm) ||
-        ((options->pid || options->tid) && !same_ids)) {
-        batch->last_root = namer_root(&batch->cache.namer, task);
-        batch->last_task = *task;
-    }
-    return batch->last_root;
 }
 
 static void parse_own_frame(struct script_batch *batch, const struct heading *heading,
@@ -165,7 +150,6 @@ static void parse_sample(struct script_batch *batch, const struct heading *headi
     *VECTOR_PUSH(batch->samples) = (struct script_sample){
         .heading = *heading,
         .line = line,
-        .root = root_of(batch, &heading->task),
         .depth = (uint32_t)(batch->frames.count - start),
     };
     VECTOR_LAST(batch->samples).heading.rest = span_between(heading->rest.data, payload_end);
@@ -198,10 +182,8 @@ static bool is_side_record(struct script_batch *batch, const struct heading *hea
         span_to_decimal(span_cut_last_word(&rest), &lost))
         batch->lost += lost;
     struct script_sample record = {.heading = *heading, .line = batch->lines};
-    if (fold_is_off_cpu(batch->cache.settings) && (record.change = change_of(&record.heading))) {
-        record.root = root_of(batch, &heading->task);
+    if (batch->keeps_task_changes && (record.change = change_of(&record.heading)))
         *VECTOR_PUSH(batch->samples) = record;
-    }
     return true;
 }
 
@@ -251,7 +233,6 @@ void script_batch_parse(struct script_batch *batch, struct span text) {
     batch->samples.count = batch->frames.count = 0;
     batch->lines = batch->good_lines = batch->stacked = batch->lost = 0;
     batch->damage = (struct damage){0};
-    batch->last_root = NO_ID;
     batch->model.line.size = 0;
     while (text.size)
         if (!parse_usual_sample(batch, &text))

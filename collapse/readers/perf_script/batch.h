@@ -1,4 +1,4 @@
-/* One chunk of perf script text, parsed by a worker with name tables of its own. */
+/* One chunk of perf script text, parsed by a worker with a table of frames of its own. */
 #pragma once
 
 #include "collapse/readers/perf_script/frame_cache.h"
@@ -9,14 +9,12 @@
 struct script_sample {
     struct heading heading; /* Points into the chunk. */
     uint64_t line;
-    uint32_t root;
     uint32_t depth; /* How many of the batch's frames are its own. */
     enum task_change change;
 };
 
 /* Line numbers count from 1 in each chunk. */
 struct script_batch {
-    struct names names;
     VECTOR(struct script_sample) samples;
     id_list frames; /* Sample after sample, each leaf first. */
     uint64_t lines;
@@ -28,14 +26,16 @@ struct script_batch {
     const struct shape *shape;
     struct frame_cache cache;
     struct heading_model model;
-    struct task last_task;
-    uint32_t last_root;
+    bool keeps_task_changes;
 };
 
-/* The batch must stay where it is. All else is borrowed, and EXPANDER is NULL without --inline. */
-void script_batch_init(struct script_batch *batch, const struct fold_settings *settings,
-                       const struct shape *shape, struct expander *expander);
+/*
+ * The batch must stay where it is, and borrows SHAPE. KEEPS_TASK_CHANGES makes it list switches,
+ * forks and exits among the samples.
+ */
+void script_batch_init(struct script_batch *batch, const struct shape *shape,
+                       const struct frame_cache_options *options, bool keeps_task_changes);
 void script_batch_deinit(struct script_batch *batch);
 
-/* Replaces the batch's contents, names aside. */
+/* Replaces the batch's contents, but keeps the frames that its cache knows. */
 void script_batch_parse(struct script_batch *batch, struct span text);

@@ -29,7 +29,7 @@ static bool fits(struct resolution *guess, uint64_t address, const struct frame 
     guess->symbol = symbol_table_find(binary_symbols(guess->binary), address);
     return guess->symbol.name &&
            (!symbol_offset || address - guess->symbol.start == *symbol_offset) &&
-           is_same_name(frame->symbol, guess->symbol.name);
+           is_same_name(frame->function, guess->symbol.name);
 }
 
 /* perf prints an offset in the file, or else the address in memory, which is whole pages away. */
@@ -52,15 +52,15 @@ static bool locate(struct resolution *guess, uint64_t *bias, const struct frame 
     return false;
 }
 
-void expander_add_frames(struct expander *expander, struct resolver *resolver,
+void expander_add_frames(struct expander *expander, struct frame_finder *finder,
                          const struct frame *frame, const uint64_t *symbol_offset, bool returns,
                          id_list *stack) {
     struct resolution resolution = {0};
     pthread_mutex_lock(&expander->lock);
-    if (frame->space == SPACE_USER && span_starts(frame->dso, SPAN("/")) &&
-        !span_equal(frame->symbol, SPAN("[unknown]"))) {
+    if (frame->space == SPACE_USER && span_starts(frame->module, SPAN("/")) &&
+        !span_equal(frame->function, SPAN("[unknown]"))) {
         struct module *module =
-            modules_intern(&expander->modules, frame->dso, (struct module){.kind = MODULE_FILE});
+            modules_intern(&expander->modules, frame->module, (struct module){.kind = MODULE_FILE});
         while (expander->biases.count <= module->id)
             *VECTOR_PUSH(expander->biases) = 0;
         module_open(module, &expander->modules);
@@ -69,7 +69,7 @@ void expander_add_frames(struct expander *expander, struct resolver *resolver,
             !locate(&resolution, &expander->biases.items[module->id], frame, symbol_offset))
             resolution.binary = NULL;
     }
-    resolver_add_frames(resolver, *frame, &resolution, returns, stack);
+    frame_finder_add(finder, *frame, &resolution, returns, stack);
     pthread_mutex_unlock(&expander->lock);
 }
 

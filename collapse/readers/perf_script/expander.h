@@ -1,7 +1,7 @@
 /* --inline for perf script text: finds a printed frame in its file, and adds the inlined calls. */
 #pragma once
 
-#include "collapse/locations/resolver.h"
+#include "collapse/locations/frame_finder.h"
 #include "lib/io/messages.h"
 
 /* Set the modules' options and zero the rest. The workers of one input share it. */
@@ -14,10 +14,10 @@ struct expander {
 void expander_deinit(struct expander *expander);
 
 /*
- * As resolver_add_frames. SYMBOL_OFFSET is the printed one, or NULL. The frame is added as it is
+ * As frame_finder_add. SYMBOL_OFFSET is the printed one, or NULL. The frame is added as it is
  * unless the file has its symbol at its address, so a file that was rebuilt gives no wrong names.
  */
-void expander_add_frames(struct expander *expander, struct resolver *resolver,
+void expander_add_frames(struct expander *expander, struct frame_finder *finder,
                          const struct frame *frame, const uint64_t *symbol_offset, bool returns,
                          id_list *stack);
 

@@ -12,26 +12,26 @@ static void forget_lines(struct frame_cache *cache) {
     cache->stored = SETS_SIZE;
 }
 
-void frame_cache_init(struct frame_cache *cache, const struct fold_settings *settings,
-                      struct names *names, struct expander *expander) {
-    *cache = (struct frame_cache){.settings = settings,
-                                  .namer = {.options = &settings->naming, .names = names}};
-    cache->expander = expander;
-    cache->resolver = (struct resolver){.options = expander ? expander->modules.options : NULL,
-                                        .namer = &cache->namer};
-    cache->store = xmalloc_huge(STORE_SIZE);
+void frame_cache_init(struct frame_cache *cache, const struct frame_cache_options *options) {
+    *cache = (struct frame_cache){
+        .options = *options,
+        .frames.detail = options->detail,
+        .finder = {.options = options->expander ? options->expander->modules.options : NULL,
+                   .table = &cache->frames},
+        .store = xmalloc_huge(STORE_SIZE),
+    };
     cache->sets = (void *)cache->store;
     forget_lines(cache);
 }
 
 void frame_cache_deinit(struct frame_cache *cache) {
-    namer_deinit(&cache->namer);
-    resolver_deinit(&cache->resolver);
+    frame_table_deinit(&cache->frames);
+    frame_finder_deinit(&cache->finder);
     free(cache->store);
-    names_deinit(&cache->symbols);
-    free(cache->symbol_chains.items);
-    free(cache->chains.items);
-    buffer_deinit(&cache->key);
+    id_map_deinit(&cache->expanded_keys);
+    id_map_deinit(&cache->addresses);
+    free(cache->expansions.items);
+    free(cache->expanded.items);
 }
 
 enum expansion { EXPAND_NOT, EXPAND_AT, EXPAND_BEFORE };
@@ -39,48 +39,33 @@ enum expansion { EXPAND_NOT, EXPAND_AT, EXPAND_BEFORE };
 static enum expansion expansion_of(const struct frame_cache *cache, const struct frame *frame) {
     const struct frame *above = cache->has_above ? &cache->above : NULL;
     /* perf prints the frames that it expanded itself above their function, with its address. */
-    if (!cache->expander || frame->inlined ||
-        (above && above->inlined && above->address == frame->address))
+    if (frame->inlined || (above && above->inlined && above->address == frame->address))
         return EXPAND_NOT;
     return above && above->space != SPACE_KERNEL ? EXPAND_BEFORE : EXPAND_AT;
 }
 
-/* All that a frame's name depends on. */
-static struct span symbol_key(struct frame_cache *cache, const struct frame *frame,
-                              enum expansion expansion) {
-    struct buffer *key = &cache->key;
-    key->size = 0;
-    buffer_add(key, frame->symbol);
-    buffer_add_char(key, '\n');
-    buffer_add(key, frame->dso);
-    buffer_add_char(key, '\n');
-    buffer_add(key, frame->source);
-    buffer_add_char(key, (char)(frame->space * 2 + frame->inlined));
-    buffer_add_char(key, (char)expansion);
-    if (cache->settings->naming.addrs || expansion)
-        buffer_add_number(key, frame->address);
-    return buffer_span(key);
-}
-
-static struct frame_chain name_frame(struct frame_cache *cache, const struct frame_line *line) {
+/* Appends the frame, whose id is PLAIN, with the calls that are inlined at its address. */
+static void add_expanded(struct frame_cache *cache, const struct frame_line *line, uint32_t plain,
+                         id_list *stack) {
     const struct frame *frame = &line->frame;
     enum expansion expansion = expansion_of(cache, frame);
     cache->above = *frame;
     cache->has_above = true;
-    uint32_t id = names_intern(&cache->symbols, symbol_key(cache, frame, expansion));
-    if (id < cache->symbol_chains.count)
-        return cache->symbol_chains.items[id];
-    struct frame_chain chain = {.first = (uint32_t)cache->chains.count};
-    if (expansion)
-        expander_add_frames(cache->expander, &cache->resolver, frame,
+    if (expansion == EXPAND_NOT) {
+        *VECTOR_PUSH(*stack) = plain;
+        return;
+    }
+    uint64_t address = id_map_intern(&cache->addresses, frame->address);
+    uint64_t key = (address * 2 + (expansion == EXPAND_BEFORE)) << 32 | plain;
+    struct id_range *range = ID_MAP_ITEM(&cache->expanded_keys, cache->expansions, key);
+    if (!range->count) {
+        range->first = (uint32_t)cache->expanded.count;
+        expander_add_frames(cache->options.expander, &cache->finder, frame,
                             line->has_offset ? &line->offset : NULL, expansion == EXPAND_BEFORE,
-                            &cache->chains);
-    else
-        namer_add_frame(&cache->namer, frame, &cache->chains);
-    chain.count = (uint32_t)cache->chains.count - chain.first;
-    if (chain.count == 1)
-        chain.first = cache->chains.items[--cache->chains.count];
-    return *VECTOR_PUSH(cache->symbol_chains) = chain;
+                            &cache->expanded);
+        range->count = (uint32_t)cache->expanded.count - range->first;
+    }
+    id_list_add(stack, cache->expanded.items + range->first, range->count);
 }
 
 /* TEXT goes on past the frame, and KNOWN says how far the frame reaches. */
@@ -107,12 +92,16 @@ bool frame_cache_add(struct frame_cache *cache, struct span text, struct span re
     if (!frame_line_parse(span_cut(&source, '\n'), &line))
         return false;
     if (source.size)
-        frame_line_add_source(&line, source, cache->settings->srcline);
-    struct frame_chain chain = name_frame(cache, &line);
-    frame_cache_push(cache, chain, stack);
-    if (rest.size && text.size < LONGEST_STORED && !cache->expander)
+        frame_line_add_source(&line, source, cache->options.keep_source_lines);
+    uint32_t frame = frame_table_intern(&cache->frames, &line.frame);
+    if (cache->options.expander) {
+        add_expanded(cache, &line, frame, stack);
+        return true;
+    }
+    *VECTOR_PUSH(*stack) = frame;
+    if (rest.size && text.size < LONGEST_STORED)
         remember(cache, span_between(text.data, span_end(rest)),
-                 &(struct known_frame){.chain = chain,
+                 &(struct known_frame){.frame = frame,
                                        .lines = source.size ? 2 : 1,
                                        .size = (uint32_t)text.size + 1});
     return true;

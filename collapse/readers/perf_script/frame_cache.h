@@ -1,55 +1,52 @@
 /*
- * Frame lines repeat, so each is parsed and named only the first time that it is seen. A line is
- * looked up by its first bytes, which hold its address, and then compared whole. So a known line
- * costs one comparison, and even its end need not be searched for.
+ * Frame lines repeat, so each is parsed only the first time that it is seen. A line is looked up by
+ * its first bytes, which hold its address, and then compared whole. So a known line costs one
+ * comparison, and even its end need not be searched for.
  */
 #pragma once
 
+#include "collapse/locations/locations.h"
 #include "collapse/readers/perf_script/expander.h"
 #include "collapse/readers/perf_script/frame_line.h"
-#include "collapse/settings.h"
 
 enum { FRAME_CACHE_BITS = 15, FRAME_CACHE_WAYS = 2, FRAME_KEY_START = 8, FRAME_KEY_END = 32 };
 
-/* The names of one frame, leaf first. */
-struct frame_chain {
-    uint32_t count;
-    uint32_t first; /* The name's id if there is only one, or else a position among the chains. */
-};
-
 struct known_frame {
-    struct frame_chain chain;
+    uint32_t frame;
     uint32_t lines; /* 2 with a source line. */
     uint32_t size;
     char text[]; /* With its last newline. */
 };
 
+struct frame_cache_options {
+    struct frame_detail detail;
+    bool keep_source_lines;
+    struct expander *expander; /* NULL without --inline. */
+};
+
 struct frame_cache {
-    const struct fold_settings *settings;
-    struct namer namer;
+    struct frame_cache_options options;
+    struct frame_table frames;
     uint32_t (*sets)[FRAME_CACHE_WAYS]; /* Offsets of known frames in the store, or 0. */
     char *store;
     size_t stored;
 
-    struct names symbols; /* The lines of one function differ only in their addresses. */
-    VECTOR(struct frame_chain) symbol_chains;
-    id_list chains;
-    struct buffer key;
-
-    /* With --inline, what a line expands to depends on the frame above it. */
-    struct expander *expander;
-    struct resolver resolver;
+    /* With --inline a line may give several frames, which also depend on the frame above it. */
+    struct frame_finder finder;
     struct frame above;
     bool has_above;
+    struct id_map expanded_keys;
+    VECTOR(struct id_range) expansions; /* Ranges of `expanded`, each leaf first. */
+    id_list expanded;
+    struct id_map addresses;
 };
 
-/* EXPANDER is NULL without --inline. The cache must stay where it is. */
-void frame_cache_init(struct frame_cache *cache, const struct fold_settings *settings,
-                      struct names *names, struct expander *expander);
+/* The cache must stay where it is. */
+void frame_cache_init(struct frame_cache *cache, const struct frame_cache_options *options);
 void frame_cache_deinit(struct frame_cache *cache);
 
 /*
- * Parses a frame and appends its names to a stack that is built leaf first. TEXT is the frame's
+ * Parses a frame and appends its id to a stack that is built leaf first. TEXT is the frame's
  * line, and may go on to a second line with its source. Returns false if it is no frame. If REST,
  * all that follows in the chunk, is not empty, frame_cache_find will know the text from now on.
  */
@@ -79,13 +76,4 @@ static inline const struct known_frame *frame_cache_find(const struct frame_cach
             return known;
     }
     return NULL;
-}
-
-static inline void frame_cache_push(const struct frame_cache *cache, struct frame_chain chain,
-                                    id_list *stack) {
-    if (chain.count == 1)
-        *VECTOR_PUSH(*stack) = chain.first;
-    else
-        for (uint32_t i = 0; i < chain.count; i++)
-            *VECTOR_PUSH(*stack) = cache->chains.items[chain.first + i];
 }

@@ -1,5 +1,7 @@
 #include "collapse/readers/perf_script/frame_line.h"
 
+#include "collapse/locations/space.h"
+
 static const uint64_t LOWEST_KERNEL_ADDRESS = 0xffff000000000000;
 
 static bool starts_like_dso(struct span text) {
@@ -44,27 +46,39 @@ static void cut_offset(struct span *symbol, struct frame_line *parsed) {
 }
 
 bool frame_line_parse(struct span text, struct frame_line *parsed) {
-    *parsed = (struct frame_line){.frame = {.dso = SPAN(""), .source = SPAN("")}};
+    *parsed = (struct frame_line){.frame = {.module = SPAN(""), .file = SPAN("")}};
     struct frame *frame = &parsed->frame;
     text = span_trim_end(text);
     if (!span_to_hex(span_cut_word(&text), &frame->address))
         return false;
     const char *dso = find_dso(text);
     if (dso) {
-        frame->dso = span_between(dso + 1, span_end(text) - 1);
-        span_eat_end(&frame->dso, SPAN(" (deleted)"));
+        frame->module = span_between(dso + 1, span_end(text) - 1);
+        span_eat_end(&frame->module, SPAN(" (deleted)"));
         text = span_between(text.data, dso);
     }
-    frame->symbol = span_trim(text);
-    cut_offset(&frame->symbol, parsed);
-    frame->inlined = span_equal(frame->dso, SPAN("inlined"));
+    frame->function = span_trim(text);
+    cut_offset(&frame->function, parsed);
+    frame->inlined = span_equal(frame->module, SPAN("inlined"));
     if (frame->inlined)
-        frame->dso = SPAN("[unknown]");
+        frame->module = SPAN("[unknown]");
     if (dso)
-        frame->space = space_of_dso(frame->dso);
+        frame->space = space_of_module(frame->module);
     else if (frame->address >= LOWEST_KERNEL_ADDRESS)
         frame->space = SPACE_KERNEL;
     return true;
+}
+
+/* TEXT is `file:line`, or anything else that perf knew of the place. */
+static void set_source(struct frame *frame, struct span text) {
+    const char *colon = span_find_last(text, ':');
+    uint64_t line = 0;
+    frame->has_line = colon && colon > text.data &&
+                      span_to_decimal(span_between(colon + 1, span_end(text)), &line) &&
+                      line <= UINT32_MAX && (colon[1] != '0' || colon + 2 == span_end(text));
+    frame->file = frame->has_line ? span_between(text.data, colon) : text;
+    frame->line = (uint32_t)line;
+    frame->shows_folder = true;
 }
 
 void frame_line_add_source(struct frame_line *parsed, struct span line, bool keep) {
@@ -74,7 +88,7 @@ void frame_line_add_source(struct frame_line *parsed, struct span line, bool kee
     for (const char *open; span_last(line) == ']' && (open = span_find_last(line, '['));)
         line = span_between(line.data, open);
     if (keep)
-        parsed->frame.source = span_trim(line);
+        set_source(&parsed->frame, span_trim(line));
 }
 
 static const char *const TRAILERS[] = {" ABI:", " ilen:", " insn:", " IPC:"};

@@ -1,7 +1,7 @@
 /* A frame in perf script text, `ADDRESS SYMBOL+0xOFFSET (DSO)`, and the source line after it. */
 #pragma once
 
-#include "collapse/naming/namer.h"
+#include "collapse/locations/frame.h"
 
 struct frame_line {
     struct frame frame;

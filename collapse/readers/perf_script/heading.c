@@ -38,10 +38,13 @@ static bool parse_ids(struct span word, struct task *task) {
     return task->has_tid = true;
 }
 
-static bool is_cpu(struct span word) {
-    int32_t cpu;
+static bool parse_cpu(struct span word, int32_t *cpu) {
     return word.size >= 4 && span_eat(&word, SPAN("[")) && span_eat_end(&word, SPAN("]")) &&
-           parse_id(word, &cpu);
+           parse_id(word, cpu);
+}
+
+static bool is_cpu(struct span word) {
+    return parse_cpu(word, &(int32_t){0});
 }
 
 static bool is_misc_letter(char c) {
@@ -73,7 +76,7 @@ static struct span without_extras(struct span text) {
 static void parse_task(struct span text, struct heading *heading) {
     text = without_extras(text);
     struct span rest = text, word = span_cut_last_word(&rest);
-    if (is_cpu(word)) {
+    if (parse_cpu(word, &heading->cpu)) {
         heading->fields |= FIELD_CPU;
         text = rest;
         word = span_cut_last_word(&rest);

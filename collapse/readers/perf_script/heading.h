@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "collapse/naming/namer.h"
+#include "collapse/locations/frame.h"
 
 enum heading_field {
     FIELD_COMM = 1 << 0,
@@ -18,6 +18,7 @@ enum heading_field {
 struct heading {
     unsigned fields;
     struct task task;
+    int32_t cpu;
     uint64_t time;
     uint64_t period;
     struct span event;

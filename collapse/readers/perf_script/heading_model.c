@@ -16,8 +16,10 @@ void heading_model_set(struct heading_model *model, struct span line,
     model->mapped = false;
 }
 
-/* Marks the digits of a number, the last of which counts ten to the POWER. Too long a one stays
- * fixed. */
+/*
+ * Marks the digits of a number as belonging to FIELD. The last digit is worth ten to the POWER. A
+ * number of over MOST digits could overflow, so it is left unmarked and may not change.
+ */
 static void map_number(struct heading_model *model, struct span digits, enum digit_field field,
                        size_t power, size_t most) {
     if (power + digits.size > most || !span_all(digits, is_digit))
@@ -102,6 +104,7 @@ bool heading_parse_like(struct heading_model *model, struct span *text, struct h
     struct heading *next = &model->heading;
     next->task.pid += (int32_t)changes[PID];
     next->task.tid += (int32_t)changes[TID];
+    next->cpu += (int32_t)changes[CPU];
     next->time += changes[TIME];
     next->period += changes[PERIOD];
     ptrdiff_t distance = text->data - model->line.data;

@@ -1,14 +1,15 @@
-/* The text that `perf script` prints. */
+#include "collapse/readers/perf_script/reader.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/formats.h"
+#include "collapse/core/probe.h"
 #include "collapse/readers/perf_script/batch.h"
-#include "collapse/trace/trace.h"
 #include "lib/base/pipeline.h"
 
 struct job {
     struct collector *collector;
+    const struct perf_script_options *options;
     struct chunker chunker;
     struct shape shape;
     struct expander expander;
@@ -36,8 +37,12 @@ struct worker {
 static void init_worker(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
-    script_batch_init(&worker->batch, job->collector->settings, &job->shape,
-                      job->expander.modules.options->inlines ? &job->expander : NULL);
+    struct frame_cache_options options = {
+        .detail = collector_locations(job->collector)->frames.detail,
+        .keep_source_lines = job->options->keep_source_lines,
+        .expander = job->options->expand_inlines ? &job->expander : NULL,
+    };
+    script_batch_init(&worker->batch, &job->shape, &options, trace_is_off_cpu(job->options->trace));
 }
 
 static void deinit_worker(void *context) {
@@ -69,40 +74,40 @@ static uint32_t event_of(struct job *job, const struct heading *heading) {
     return job->last_event;
 }
 
-/* LEAF_FIRST and the sample's root are in the worker's own ids, which IDS translates. */
+/* LEAF_FIRST holds the worker's own ids of frames, which IDS translates. */
 static struct error *add_sample(struct job *job, const struct script_sample *parsed,
                                 const uint32_t *leaf_first, const uint32_t *ids) {
     const struct heading *heading = &parsed->heading;
+    uint32_t *stack = VECTOR_RESERVE(job->frames, parsed->depth);
+    for (uint32_t at = 0, depth = parsed->depth; at < depth; at++)
+        stack[at] = location_of_frame(ids[leaf_first[depth - 1 - at]]);
     struct sample sample = {
-        .frames = VECTOR_RESERVE(job->frames, (size_t)parsed->depth + 1),
         /* A period of 0 means that none was recorded, not that the sample weighs nothing. */
-        .period = heading->fields & FIELD_PERIOD ? MAX(heading->period, 1) : 1,
+        .weight = weight_of(heading->fields & FIELD_PERIOD ? MAX(heading->period, 1) : 1),
         .count = 1,
+        .stack = stack,
+        .depth = parsed->depth,
         .time = heading->time,
-        .tid = heading->task.tid,
+        .cpu = heading->cpu,
+        .task = heading->task,
         .has_time = heading->fields & FIELD_TIME,
-        .has_tid = heading->task.has_tid,
+        .has_cpu = heading->fields & FIELD_CPU,
+        .has_task = true,
     };
-    uint32_t depth = 0;
-    if (!job->collector->settings->no_comm)
-        sample.frames[depth++] = ids[parsed->root];
-    for (uint32_t at = parsed->depth; at--;)
-        sample.frames[depth++] = ids[leaf_first[at]];
-    sample.depth = depth;
     job->samples += parsed->change == TASK_SAMPLED;
     if (job->is_tracing)
         return trace_add(&job->trace, sample, parsed->change, heading->event,
                          &(struct payload){.bytes = heading->rest});
     sample.event = event_of(job, heading);
-    return collector_add(job->collector, &job->collector->profile, &sample);
+    return collector_add(job->collector, &sample);
 }
 
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
     struct script_batch *batch = &worker->batch;
-    const uint32_t *ids =
-        name_map_update(&worker->map, &batch->names, &job->collector->profile.names);
+    const uint32_t *ids = name_map_update(&worker->map, &batch->cache.frames.packed,
+                                          &collector_locations(job->collector)->frames.packed);
     const uint32_t *frames = VECTOR_RESERVE(batch->frames, 0);
     for (size_t i = 0; i < batch->samples.count; i++) {
         const struct script_sample *sample = &batch->samples.items[i];
@@ -126,38 +131,37 @@ static struct error *conclude(struct job *job, const struct input *input) {
             job->damage.cause);
     TRY(trace_finish(&job->trace, input->name));
     damage_report_lines(&job->damage, input->messages, input->name);
-    collector_report_recording(job->collector, input->name, job->samples && !job->stacked,
-                               job->lost);
+    trace_report_gaps(&job->trace, input->name, job->samples && !job->stacked, job->lost);
     return NULL;
 }
 
-static bool recognise(struct span start, bool whole) {
+bool perf_script_recognise(struct span start, bool whole) {
     struct shape shape;
     return shape_detect(&shape, start, whole);
 }
 
-static struct error *read_script(struct collector *collector, struct input *input) {
+struct error *perf_script_read(struct input *input, struct collector *collector,
+                               const struct perf_script_options *options) {
     static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
                                                 .init_worker = init_worker,
                                                 .deinit_worker = deinit_worker,
                                                 .take = take,
                                                 .process = process,
                                                 .commit = commit};
-    const struct parallelism *parallelism = &collector->settings->parallelism;
-    struct symbol_options options = fold_symbol_options(collector->settings, false);
+    const struct parallelism *parallelism = &options->parallelism;
     struct job job = {
         .collector = collector,
-        .expander.modules.options = &options,
+        .options = options,
+        .expander.modules.options = collector_locations(collector)->modules.options,
         .chunker = {.input = input,
                     .chunk_size = parallelism->chunk_size,
                     .cut = shape_cut,
                     .context = &job.shape},
-        .is_tracing = fold_is_tracing(collector->settings),
+        .is_tracing = trace_is_wanted(options->trace),
         .last_event = NO_ID,
     };
-    trace_init(&job.trace, collector, &collector->profile,
-               names_intern(&collector->profile.names, WAKER_MARK));
-    for (size_t size = FORMAT_PROBE_SIZE; size <= FORMAT_LARGEST_PROBE; size *= 16) {
+    trace_init(&job.trace, collector, options->trace);
+    for (size_t size = FIRST_PROBE_SIZE; size <= LARGEST_PROBE_SIZE; size *= PROBE_GROWTH) {
         struct span start = input_peek(input, size);
         if (shape_detect(&job.shape, start, start.size < size))
             break;
@@ -173,6 +177,3 @@ static struct error *read_script(struct collector *collector, struct input *inpu
     free(job.frames.items);
     return error;
 }
-
-const struct format perf_script_format = {
-    .name = "perf-script", .recognise = recognise, .read = read_script, .has_traces = true};

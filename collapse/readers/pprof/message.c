@@ -4,12 +4,6 @@
 
 static const size_t LARGEST_MESSAGE = (size_t)2 << 30;
 
-static const char *const UNITS[][2] = {{"nanoseconds", "ns"},
-                                       {"microseconds", "us"},
-                                       {"milliseconds", "ms"},
-                                       {"bytes", "bytes"},
-                                       {"seconds", "seconds"}};
-
 void pprof_message_deinit(struct pprof_message *message) {
     buffer_deinit(&message->bytes);
     for (size_t i = 0; i < ARRAY_SIZE(message->lists); i++) {
@@ -25,8 +19,7 @@ static bool has_right_type(const struct protobuf_field *field) {
 }
 
 /* There is no magic number, so the first few fields must be ones that a profile has. */
-bool pprof_message_recognise(struct span start, bool whole) {
-    (void)whole;
+bool pprof_message_recognise(struct span start) {
     struct protobuf_field field;
     uint64_t numbers[PROTOBUF_MOST_NUMBERS];
     int messages = 0;
@@ -37,8 +30,7 @@ bool pprof_message_recognise(struct span start, bool whole) {
                       field.number != PROFILE_COMMENT;
         if (nested && !protobuf_numbers(field.bytes, numbers))
             return false;
-        /* Each of them starts with field 1 or 2, whose key is a byte that text does not have there.
-         */
+        /* A nested message starts with field 1 or 2, whose key is a control character. */
         messages +=
             nested && field.bytes.size && field.bytes.data[0] < 0x13 && field.bytes.data[0] > 0;
         messages += field.number == PROFILE_STRING && !field.bytes.size;
@@ -105,22 +97,4 @@ struct span pprof_part(struct pprof_message *message, int field, uint64_t id) {
     uint32_t at = id_map_find(&message->lists[field].ids, id);
     message->dangling |= at == NO_ID;
     return at == NO_ID ? SPAN("") : message->lists[field].parts.items[at];
-}
-
-char *pprof_unit_to_ours(struct span unit, struct span type) {
-    for (size_t i = 0; i < ARRAY_SIZE(UNITS); i++)
-        if (span_equal(unit, span_of(UNITS[i][0])))
-            return xasprintf("%s", UNITS[i][1]);
-    if (span_equal(unit, SPAN("count")) || !unit.size)
-        unit = span_ends(type, SPAN("objects"))    ? SPAN("objects")
-               : span_equal(type, SPAN("samples")) ? type
-                                                   : SPAN("events");
-    return xstrndup(unit.data, unit.size);
-}
-
-const char *pprof_unit_from_ours(const char *unit) {
-    for (size_t i = 0; unit && i < ARRAY_SIZE(UNITS); i++)
-        if (strcmp(unit, UNITS[i][1]) == 0)
-            return UNITS[i][0];
-    return "count";
 }

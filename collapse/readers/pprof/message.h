@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/id_map.h"
-#include "lib/formats/protobuf.h"
+#include "lib/formats/pprof_schema.h"
 #include "lib/io/input.h"
 
 struct part_list {
@@ -20,14 +20,9 @@ struct pprof_message {
 };
 
 void pprof_message_deinit(struct pprof_message *message);
-bool pprof_message_recognise(struct span start, bool whole);
+bool pprof_message_recognise(struct span start);
 MUST_CHECK struct error *pprof_message_read(struct pprof_message *message, struct input *input);
 
 /* These give an empty result, and mark the message as dangling, for what is not there. */
 struct span pprof_string(struct pprof_message *message, uint64_t index);
 struct span pprof_part(struct pprof_message *message, int field, uint64_t id);
-
-/* Between pprof's names of units and ours. TYPE names what a `count` counts. The caller frees it.
- */
-char *pprof_unit_to_ours(struct span unit, struct span type);
-const char *pprof_unit_from_ours(const char *unit);

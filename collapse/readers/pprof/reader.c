@@ -1,18 +1,16 @@
-/* pprof profiles, from Go or any other producer. */
+#include "collapse/readers/pprof/reader.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/formats.h"
-#include "collapse/locations/locations.h"
+#include "collapse/locations/space.h"
 #include "collapse/readers/pprof/message.h"
 
 struct reader {
     struct collector *collector;
+    struct locations *locations;
+    bool keep_inlined;
     struct pprof_message message;
-    struct symbol_options options;
-    struct locations locations;
-    struct namer namer;
-    struct profile raw;
 
     id_list events;    /* By sample type. */
     size_t count_type; /* The type that counts samples, or SIZE_MAX. */
@@ -37,7 +35,7 @@ static void declare_types(struct reader *reader) {
             preferred = i;
         free(unit);
     }
-    collector_declare(reader->collector, &reader->events, preferred);
+    collector_declare_events(reader->collector, &reader->events, preferred);
 }
 
 static struct build_id parse_build_id(struct span text) {
@@ -65,7 +63,7 @@ static struct mapping mapping_of(struct reader *reader, uint64_t id) {
                      ? MODULE_NAMELESS
                      : MODULE_FILE;
     return (struct mapping){.bias = numbers[MAPPING_START] - numbers[MAPPING_OFFSET],
-                            .module = modules_intern(&reader->locations.modules, path, model)};
+                            .module = modules_intern(&reader->locations->modules, path, model)};
 }
 
 static void add_line(struct reader *reader, struct span line, struct frame frame) {
@@ -78,27 +76,24 @@ static void add_line(struct reader *reader, struct span line, struct frame frame
                      function);
     struct span system_name = pprof_string(message, function[FUNCTION_SYSTEM_NAME]);
     if (message->is_own && !span_find(system_name, ';') && !span_find(system_name, '\n')) {
-        *VECTOR_PUSH(reader->frames) = names_intern(reader->namer.names, system_name);
-        return;
+        frame = frame_of_text(system_name);
+    } else {
+        frame.function =
+            function[FUNCTION_NAME] ? pprof_string(message, function[FUNCTION_NAME]) : system_name;
+        frame.file = pprof_string(message, function[FUNCTION_FILE]);
+        frame.line = (uint32_t)numbers[LINE_NUMBER];
+        frame.has_line = frame.file.size > 0;
     }
-    struct span file = span_basename(pprof_string(message, function[FUNCTION_FILE]));
-    char *source = reader->options.lines && file.size
-                       ? xasprintf("%.*s:%" PRIu64, SPAN_ARGS(file), numbers[LINE_NUMBER])
-                       : NULL;
-    frame.symbol =
-        function[FUNCTION_NAME] ? pprof_string(message, function[FUNCTION_NAME]) : system_name;
-    frame.source = span_of(source ? source : "");
-    namer_add_frame(&reader->namer, &frame, &reader->frames);
-    free(source);
+    *VECTOR_PUSH(reader->frames) = locations_add_frame(reader->locations, frame);
 }
 
 static void add_location(struct reader *reader, struct span location) {
     uint64_t numbers[PROTOBUF_MOST_NUMBERS];
     protobuf_numbers(location, numbers);
     struct mapping mapping = mapping_of(reader, numbers[LOCATION_MAPPING]);
-    struct frame frame = {.dso = span_of(mapping.module ? mapping.module->identity.path : ""),
+    struct frame frame = {.module = span_of(mapping.module ? mapping.module->identity.path : ""),
                           .address = numbers[LOCATION_ADDRESS]};
-    frame.space = space_of_dso(frame.dso);
+    frame.space = space_of_module(frame.module);
     size_t start = reader->frames.count, lines = 0;
     struct protobuf_field field;
     for (struct span rest = location; protobuf_next(&rest, &field);)
@@ -106,15 +101,13 @@ static void add_location(struct reader *reader, struct span location) {
     while (protobuf_next(&location, &field)) {
         frame.inlined = lines > 1;
         lines -= field.number == LOCATION_LINE;
-        if (field.number == LOCATION_LINE && (reader->options.inlines || !frame.inlined))
+        if (field.number == LOCATION_LINE && (reader->keep_inlined || !frame.inlined))
             add_line(reader, field.bytes, frame);
     }
-    for (size_t at = start; at < reader->frames.count; at++)
-        reader->frames.items[at] = locations_fixed(&reader->locations, reader->frames.items[at]);
     if (reader->frames.count == start)
         *VECTOR_PUSH(reader->frames) =
-            locations_at(&reader->locations, mapping.module ? &mapping : NULL, frame.address,
-                         frame.space == SPACE_KERNEL ? LOCATION_KERNEL : 0);
+            locations_add_mapped(reader->locations, mapping.module ? &mapping : NULL, frame.address,
+                                 frame.space == SPACE_KERNEL ? ADDRESS_KERNEL : 0);
     *VECTOR_PUSH(reader->ends) = (uint32_t)reader->frames.count;
 }
 
@@ -129,24 +122,21 @@ static bool find_frames(const struct reader *reader, const number_list *location
         for (uint32_t at = reader->ends.items[id]; at > (id ? reader->ends.items[id - 1] : 0);)
             *VECTOR_PUSH(*stack) = reader->frames.items[--at];
     }
-    if (!stack->count)
-        *VECTOR_PUSH(*stack) = reader->locations.no_frame;
     return true;
 }
 
 static struct error *add_values(struct reader *reader, const number_list *values,
                                 const id_list *stack) {
-    struct sample sample = {.frames = stack->items, .depth = (uint32_t)stack->count};
+    struct sample sample = {.stack = stack->items, .depth = (uint32_t)stack->count};
     if (reader->count_type != SIZE_MAX && values->items[reader->count_type] <= INT64_MAX)
         sample.count = values->items[reader->count_type];
     for (size_t type = 0; type < values->count; type++) {
         sample.event = reader->events.items[type];
-        sample.period = values->items[type];
-        if (sample.period > INT64_MAX)
-            reader->negative +=
-                reader->collector->events.list.items[sample.event].fate != EVENT_LEFT_OUT;
-        else if (sample.period || reader->message.is_own)
-            TRY(collector_add(reader->collector, &reader->raw, &sample));
+        sample.weight = weight_of(values->items[type]);
+        if (values->items[type] > INT64_MAX)
+            reader->negative += collector_wants_event(reader->collector, sample.event);
+        else if (sample.weight || reader->message.is_own)
+            TRY(collector_add(reader->collector, &sample));
     }
     return NULL;
 }
@@ -189,30 +179,25 @@ static struct error *fold_message(struct reader *reader, struct input *input) {
                       " negative value%s, which a diff has and folded text cannot; "
                       "fold both profiles and use difffold",
                       input->name, reader->negative, plural(reader->negative));
-    locations_name(&reader->locations, reader->collector);
-    return locations_translate(&reader->locations, &reader->raw, reader->collector, input->name);
+    return NULL;
 }
 
-static struct error *read_pprof(struct collector *collector, struct input *input) {
+struct error *pprof_read(struct input *input, struct collector *collector, bool keep_inlined) {
     struct reader reader = {
         .collector = collector,
-        .options = fold_symbol_options(collector->settings, true),
-        .namer = {.options = &collector->settings->naming, .names = &reader.locations.fixed_names},
-        .raw.keep_order = collector->profile.keep_order,
+        .locations = collector_locations(collector),
+        .keep_inlined = keep_inlined,
         .count_type = SIZE_MAX,
     };
-    locations_init(&reader.locations, &reader.options);
-    reader.locations.modules.recorded_at = input_modified_at(input);
     struct error *error = fold_message(&reader, input);
     free(reader.events.items);
     free(reader.frames.items);
     free(reader.ends.items);
-    profile_deinit(&reader.raw);
-    namer_deinit(&reader.namer);
-    locations_deinit(&reader.locations);
     pprof_message_deinit(&reader.message);
     return error;
 }
 
-const struct format pprof_format = {
-    .name = "pprof", .recognise = pprof_message_recognise, .read = read_pprof};
+bool pprof_recognise(struct span start, bool whole) {
+    (void)whole;
+    return pprof_message_recognise(start);
+}

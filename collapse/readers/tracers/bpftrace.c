@@ -1,9 +1,10 @@
-/* bpftrace's maps: `@name[KEY, KEY]: COUNT`, where a key that is a stack spans several lines. */
-#include "collapse/formats.h"
-#include "collapse/readers/tracers/record.h"
+#include "collapse/readers/tracers/bpftrace.h"
+
+#include "collapse/core/probe.h"
+#include "collapse/readers/tracers/counted_stack.h"
 
 struct parser {
-    struct count_record record;
+    struct counted_stack record;
     uint32_t event; /* NO_ID outside an entry. */
     uint64_t line;
 };
@@ -17,7 +18,7 @@ static bool cut_count(struct span *line, uint64_t *count) {
     return true;
 }
 
-static bool recognise(struct span start, bool whole) {
+bool bpftrace_recognise(struct span start, bool whole) {
     (void)whole;
     for (bool opened = false; start.size;) {
         struct span line = span_trim_end(span_cut(&start, '\n'));
@@ -33,16 +34,16 @@ static bool recognise(struct span start, bool whole) {
  */
 static void add_keys(struct parser *parser, struct span keys) {
     while (keys.size) {
-        struct task task = {.comm = span_trim(span_cut(&keys, ','))};
-        if (task.comm.size)
-            count_record_add_root(&parser->record, &task, parser->line);
+        struct span key = span_trim(span_cut(&keys, ','));
+        if (key.size)
+            counted_stack_add_label(&parser->record, key, parser->line);
     }
 }
 
 static struct error *parse_line(struct parser *parser, struct span line, bool unfinished) {
-    struct count_record *record = &parser->record;
+    struct counted_stack *record = &parser->record;
     if (span_starts(line, SPAN("@")) && span_find(line, '[')) {
-        count_record_abandon(record);
+        counted_stack_abandon(record);
         parser->event = collector_event(record->collector, span_cut(&line, '['), "samples");
         record->first_line = parser->line;
     } else if (parser->event == NO_ID) {
@@ -50,10 +51,10 @@ static struct error *parse_line(struct parser *parser, struct span line, bool un
             damage_add(&record->damage, parser->line, "the text is cut off");
         return NULL;
     } else if (line.size && is_blank(line.data[0])) {
-        count_record_add_frame(record, span_trim(line), parser->line);
+        counted_stack_add_frame(record, span_trim(line), parser->line);
         return NULL;
     } else if (record->lines.size && !span_ends(buffer_span(&record->lines), SPAN("\n\n"))) {
-        count_record_add_frame(record, SPAN(""), parser->line);
+        counted_stack_add_frame(record, SPAN(""), parser->line);
     }
     uint64_t count = 0;
     bool ends = cut_count(&line, &count);
@@ -63,7 +64,7 @@ static struct error *parse_line(struct parser *parser, struct span line, bool un
                    "the last count has no newline, and may be cut off");
     uint32_t event = parser->event;
     parser->event = ends ? NO_ID : event;
-    return ends ? count_record_end(record, event, count) : NULL;
+    return ends ? counted_stack_end(record, event, count) : NULL;
 }
 
 /* Scripts often leave a map such as @start[tid] behind, which must not be the one that is kept. */
@@ -74,22 +75,19 @@ static void prefer_stacks(struct collector *collector, struct span start) {
             !span_starts(start, SPAN(" ")))
             continue;
         uint32_t event = collector_event(collector, span_cut(&line, '['), "samples");
-        collector_declare(collector, &(id_list){.items = &event, .count = 1}, 0);
+        collector_declare_events(collector, &(id_list){.items = &event, .count = 1}, 0);
         return;
     }
 }
 
-static struct error *read_maps(struct collector *collector, struct input *input) {
+struct error *bpftrace_read(struct input *input, struct collector *collector) {
     struct parser parser = {.record.collector = collector, .event = NO_ID};
     struct line_reader lines = {.chunker.input = input};
     struct error *error = NULL;
-    prefer_stacks(collector, input_peek(input, FORMAT_LARGEST_PROBE));
+    prefer_stacks(collector, input_peek(input, LARGEST_PROBE_SIZE));
     for (struct span line; !error && line_reader_next(&lines, &line);) {
         parser.line = lines.number;
         error = parse_line(&parser, span_trim_end(line), lines.unfinished);
     }
-    return count_record_finish(&parser.record, &lines, error);
+    return counted_stack_finish(&parser.record, &lines, error);
 }
-
-const struct format bpftrace_format = {
-    .name = "bpftrace", .recognise = recognise, .read = read_maps};

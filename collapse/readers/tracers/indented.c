@@ -1,6 +1,6 @@
-/* Indented frames and then a lone count, as BCC's profile and offcputime and DTrace print them. */
-#include "collapse/formats.h"
-#include "collapse/readers/tracers/record.h"
+#include "collapse/readers/tracers/indented.h"
+
+#include "collapse/readers/tracers/counted_stack.h"
 
 /* DTrace indents a key that is no stack by less than this. */
 enum { FRAME_INDENT = 4 };
@@ -9,7 +9,7 @@ static bool parse_count(struct span line, uint64_t *count) {
     return span_starts(line, SPAN("  ")) && span_to_decimal(span_trim(line), count);
 }
 
-static bool recognise(struct span start, bool whole) {
+bool stack_counts_recognise(struct span start, bool whole) {
     (void)whole;
     for (struct span previous = SPAN(""); start.size;) {
         struct span line = span_cut(&start, '\n'), rest = start;
@@ -42,19 +42,21 @@ static bool is_probe(struct span text) {
     return span_all(cpu, is_digit) && span_all(id, is_digit) && span_find(text, ':');
 }
 
-static void parse_line(struct count_record *record, struct span line, uint64_t number) {
+static void parse_line(struct counted_stack *record, struct span line, uint64_t number) {
     struct span text = span_trim(line);
     struct task task = {.comm = text};
     if (!text.size || is_probe(text))
         return;
-    if (parse_task(text, &task) || text.data - line.data < FRAME_INDENT)
-        count_record_add_root(record, &task, number);
+    if (parse_task(text, &task))
+        counted_stack_set_task(record, &task, number);
+    else if (text.data - line.data < FRAME_INDENT)
+        counted_stack_add_label(record, text, number);
     else
-        count_record_add_frame(record, text, number);
+        counted_stack_add_frame(record, text, number);
 }
 
-static struct error *read_counts(struct collector *collector, struct input *input) {
-    struct count_record record = {.collector = collector};
+struct error *stack_counts_read(struct input *input, struct collector *collector) {
+    struct counted_stack record = {.collector = collector};
     struct line_reader lines = {.chunker.input = input};
     struct error *error = NULL;
     bool off_cpu = false;
@@ -67,17 +69,14 @@ static struct error *read_counts(struct collector *collector, struct input *inpu
                        "the last line has no newline, and may be cut off");
         if (is_count)
             error =
-                count_record_end(&record,
-                                 collector_event(collector, off_cpu ? SPAN("off-cpu") : SPAN(""),
-                                                 off_cpu ? "us" : "samples"),
-                                 count);
+                counted_stack_end(&record,
+                                  collector_event(collector, off_cpu ? SPAN("off-cpu") : SPAN(""),
+                                                  off_cpu ? "us" : "samples"),
+                                  count);
         else if (span_starts(line, SPAN(" ")))
             parse_line(&record, line, lines.number);
         else
             off_cpu |= span_starts(line, SPAN("Tracing ")) && span_search(line, SPAN("time (us)"));
     }
-    return count_record_finish(&record, &lines, error);
+    return counted_stack_finish(&record, &lines, error);
 }
-
-const struct format stack_counts_format = {
-    .name = "stack-counts", .recognise = recognise, .read = read_counts};

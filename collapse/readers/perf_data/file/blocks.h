@@ -4,8 +4,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/span.h"
 
-/* Four times the largest record, and small enough to still be in the CPU's cache when it is used.
- */
+/* Four times the largest record, and small enough to stay in the CPU's cache until it is used. */
 enum { BLOCK_SIZE = 256 << 10 };
 
 struct block {
@@ -39,6 +38,8 @@ static inline struct span window_bytes(const struct window *window) {
                          : SPAN("");
 }
 
-/* Returns room after those bytes, which are less than a record. Add to the block's size what is put
- * there. */
+/*
+ * Returns room for more bytes, when less than a whole record is left. The caller adds what it puts
+ * there to the block's size.
+ */
 char *window_room(struct window *window, struct block_pool *pool, size_t *size);

@@ -163,7 +163,6 @@ struct error *container_init(struct container *container, struct input *input,
     if (!perf_has_magic(start))
         return error_create("not a perf recording");
     recording->swap = (start.data[0] == '2') == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
-    recording->modules->recorded_at = input_modified_at(input);
     struct cursor header = {.rest = span_skip(start, 8), .swap = recording->swap};
     if (cursor_u64(&header) != PIPE_HEADER_SIZE)
         return open_file(container, input, recording);

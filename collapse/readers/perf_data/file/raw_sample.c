@@ -117,8 +117,10 @@ bool raw_sample_parse(struct raw_sample *sample, struct attr *attr, struct recor
     cursor_bytes(body, size_of(type & PERF_SAMPLE_IDENTIFIER));
     sample->ip = type & PERF_SAMPLE_IP ? cursor_u64(body) : 0;
     parse_stamp(&sample->stamp, body);
-    cursor_bytes(body, size_of(type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-                                       PERF_SAMPLE_CPU)));
+    cursor_bytes(body, size_of(type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)));
+    sample->cpu = type & PERF_SAMPLE_CPU ? cursor_u32(body) : 0;
+    if (type & PERF_SAMPLE_CPU)
+        cursor_u32(body);
     sample->period = type & PERF_SAMPLE_PERIOD ? cursor_u64(body) : attr->period;
     if (type & PERF_SAMPLE_READ)
         parse_counters(sample, attr->read_format, body);

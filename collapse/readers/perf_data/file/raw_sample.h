@@ -3,6 +3,7 @@
 
 #include "collapse/readers/perf_data/file/recording.h"
 
+/* Which event, thread and time a record belongs to. */
 struct stamp {
     struct attr *attr; /* NULL if the record belongs to no known event. */
     uint64_t time;     /* 0 if it has none. */
@@ -10,8 +11,7 @@ struct stamp {
     int32_t tid;
 };
 
-/* Reads only as far as the time. For a record that is no sample, also takes the trailer off its
- * body. */
+/* Reads only as far as the time. Other records than samples lose their trailer, which holds it. */
 struct stamp record_stamp(const struct recording *recording, struct record *record);
 
 /* Arrays are in the recording's byte order, and may be unaligned. */
@@ -19,6 +19,7 @@ struct raw_sample {
     struct stamp stamp;
     uint16_t misc;
     uint64_t ip;
+    uint32_t cpu;
     uint64_t period;
     struct span counters; /* For each: a value, an id if the attr asks for it, and perhaps more. */
     size_t counter_size;

@@ -5,10 +5,9 @@
 #include "lib/base/sort.h"
 
 enum {
-    /* The files of a directory mark no rounds, but are out of order by no more than a few buffers.
-     */
+    /* A directory's files mark no rounds, and are out of order by a few buffers at most. */
     DIRECTORY_ROUND = 2 << 20,
-    /* Nor does old perf. Past this much, waiting longer would cost more memory than it is worth. */
+    /* Old perf marks no rounds either. This bounds the memory that waiting records take. */
     LONGEST_ROUND = 64 << 20,
     BATCH_SIZE = 256 << 10,
 };

@@ -1,14 +1,14 @@
-#include "collapse/readers/tracers/record.h"
+#include "collapse/readers/tracers/counted_stack.h"
 
 #include <stdlib.h>
 
-static void start(struct count_record *record, uint64_t line_number) {
-    record->namer.options = &record->collector->settings->naming;
-    record->namer.names = &record->collector->profile.names;
+#include "collapse/locations/space.h"
+
+static void start(struct counted_stack *record, uint64_t line_number) {
     record->first_line = record->first_line ? record->first_line : line_number;
 }
 
-void count_record_add_frame(struct count_record *record, struct span text, uint64_t line_number) {
+void counted_stack_add_frame(struct counted_stack *record, struct span text, uint64_t line_number) {
     start(record, line_number);
     /* One frame past the limit is enough for the stack to be refused. */
     if (text.size && record->depth++ > MAX_FRAMES)
@@ -17,16 +17,28 @@ void count_record_add_frame(struct count_record *record, struct span text, uint6
     buffer_add_char(&record->lines, '\n');
 }
 
-void count_record_add_root(struct count_record *record, const struct task *task,
-                           uint64_t line_number) {
+static struct span keep(struct counted_stack *record, struct span text) {
+    return names_get(&record->keys, names_intern(&record->keys, text));
+}
+
+void counted_stack_add_label(struct counted_stack *record, struct span text, uint64_t line_number) {
     start(record, line_number);
-    if (!record->collector->settings->no_comm)
-        *VECTOR_PUSH(record->roots) = namer_root(&record->namer, task);
+    *VECTOR_PUSH(record->labels) = keep(record, text);
+}
+
+void counted_stack_set_task(struct counted_stack *record, const struct task *task,
+                            uint64_t line_number) {
+    start(record, line_number);
+    if (record->has_task)
+        *VECTOR_PUSH(record->labels) = record->task.comm;
+    record->task = *task;
+    record->task.comm = keep(record, task->comm);
+    record->has_task = true;
 }
 
 /* `ADDRESS name+OFFSET (file)`, where any part may be missing. */
 static struct frame parse_frame(struct span text) {
-    struct frame frame = {.dso = SPAN("")};
+    struct frame frame = {.module = SPAN("")};
     /* Old BCC prints Python's bytes objects. */
     if (span_last(text) == '\'' && text.size > 2 && span_eat(&text, SPAN("b'")))
         text.size--;
@@ -36,7 +48,7 @@ static struct frame parse_frame(struct span text) {
         text = span_trim(rest);
     const char *file = span_search(text, SPAN(" (/"));
     if (span_last(text) == ')' && (file || (file = span_search(text, SPAN(" (["))))) {
-        frame.dso = span_between(file + 2, span_end(text) - 1);
+        frame.module = span_between(file + 2, span_end(text) - 1);
         text = span_between(text.data, file);
     }
     const char *plus = span_find_last(text, '+');
@@ -44,9 +56,9 @@ static struct frame parse_frame(struct span text) {
     if (plus && plus + 1 < span_end(text) && is_digit(plus[1]) &&
         span_to_hex(span_between(plus + 1, span_end(text)), &offset))
         text = span_between(text.data, plus);
-    frame.symbol =
+    frame.function =
         span_starts(text, SPAN("0x")) && span_to_hex(text, &frame.address) ? SPAN("") : text;
-    frame.space = space_of_dso(frame.dso);
+    frame.space = space_of_module(frame.module);
     return frame;
 }
 
@@ -88,7 +100,7 @@ static size_t kernel_size(struct span stack) {
     return size;
 }
 
-static void add_stack(struct count_record *record, struct span stack, size_t kernel) {
+static void add_stack(struct counted_stack *record, struct span stack, size_t kernel) {
     for (struct span rest = stack; rest.size;) {
         bool in_kernel = stack.size - rest.size < kernel;
         struct span line = span_cut(&rest, '\n');
@@ -96,18 +108,20 @@ static void add_stack(struct count_record *record, struct span stack, size_t ker
         frame.space = in_kernel ? SPACE_KERNEL : frame.space;
         /* BCC's line between the two spaces is `-` in its own folded output. */
         if (span_equal(line, SPAN("--")))
-            *VECTOR_PUSH(record->frames) = names_intern(record->namer.names, SPAN("-"));
-        else if (line.size)
-            namer_add_frame(&record->namer, &frame, &record->frames);
+            frame = frame_of_text(SPAN("-"));
+        if (line.size)
+            *VECTOR_PUSH(record->frames) =
+                locations_add_frame(collector_locations(record->collector), frame);
     }
 }
 
-static void clear(struct count_record *record) {
-    record->lines.size = record->roots.count = record->frames.count = record->first_line =
+static void clear(struct counted_stack *record) {
+    record->has_task = false;
+    record->lines.size = record->labels.count = record->frames.count = record->first_line =
         record->depth = 0;
 }
 
-struct error *count_record_end(struct count_record *record, uint32_t event, uint64_t count) {
+struct error *counted_stack_end(struct counted_stack *record, uint32_t event, uint64_t count) {
     struct span upper = buffer_span(&record->lines), lower = SPAN("");
     const char *gap = span_starts(upper, SPAN("\n")) ? NULL : span_search(upper, SPAN("\n\n"));
     if (gap) {
@@ -121,40 +135,43 @@ struct error *count_record_end(struct count_record *record, uint32_t event, uint
               : lower.size ? upper.size
                            : kernel_size(upper));
     add_stack(record, swapped ? upper : lower, 0);
-    for (size_t i = record->roots.count; i--;)
-        *VECTOR_PUSH(record->frames) = record->roots.items[i];
     frames_reverse(record->frames.items, record->frames.count);
     bool counts_samples = strcmp(record->collector->events.list.items[event].unit, "samples") == 0;
-    struct sample sample = {.frames = record->frames.items,
-                            .depth = (uint32_t)record->frames.count,
-                            .event = event,
-                            .period = count,
-                            .count = counts_samples ? count : 0};
+    struct sample sample = {
+        .event = event,
+        .weight = weight_of(count),
+        .count = counts_samples ? count : 0,
+        .stack = record->frames.items,
+        .depth = (uint32_t)record->frames.count,
+        .task = record->task,
+        .has_task = record->has_task,
+        .labels = record->labels.items,
+        .label_count = record->labels.count,
+    };
     uint64_t line = record->first_line;
     clear(record);
-    return error_at_line(collector_add(record->collector, &record->collector->profile, &sample),
-                         line);
+    return error_at_line(collector_add(record->collector, &sample), line);
 }
 
-void count_record_abandon(struct count_record *record) {
+void counted_stack_abandon(struct counted_stack *record) {
     if (record->first_line)
         damage_add(&record->damage, record->first_line,
                    "a stack has no count, as if the text were cut off");
     clear(record);
 }
 
-struct error *count_record_finish(struct count_record *record, struct line_reader *lines,
-                                  struct error *error) {
+struct error *counted_stack_finish(struct counted_stack *record, struct line_reader *lines,
+                                   struct error *error) {
     const struct input *input = lines->chunker.input;
     struct error *reading = line_reader_finish(lines);
-    count_record_abandon(record);
+    counted_stack_abandon(record);
     if (error)
         error_destroy(reading);
     else if (!reading)
         damage_report_lines(&record->damage, input->messages, input->name);
-    namer_deinit(&record->namer);
+    names_deinit(&record->keys);
     buffer_deinit(&record->lines);
-    free(record->roots.items);
+    free(record->labels.items);
     free(record->frames.items);
     return error ? error : reading;
 }

@@ -1,0 +1,27 @@
+/* A sample: what every reader hands to the collector. */
+#pragma once
+
+#include "collapse/locations/frame.h"
+#include "lib/profile/weight.h"
+
+/* All that it points to is borrowed, and need last only for the call that takes it. */
+struct sample {
+    uint32_t event; /* From collector_event. */
+    weight_t weight;
+    uint64_t count; /* How many samples it stands for, or 0 if the format does not tell. */
+
+    const uint32_t *stack; /* Locations, outermost first. The task and labels are not among them. */
+    uint32_t depth;
+    uint32_t hash; /* The stack's frames_hash, or 0 if the reader has not worked it out. */
+
+    uint64_t time; /* In nanoseconds. */
+    int32_t cpu;
+    struct task task;
+    bool has_time;
+    bool has_cpu;
+    bool has_task;
+
+    const struct span
+        *labels; /* Such as a tracer's keys. They become root frames, in this order. */
+    size_t label_count;
+};

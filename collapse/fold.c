@@ -1,0 +1,76 @@
+#include "collapse/fold.h"
+
+#include "collapse/formats.h"
+#include "collapse/writers/pprof.h"
+#include "lib/folded/folded_write.h"
+
+/* Adds the events that were kept to what folded inputs said. */
+static struct error *add_events(struct header *header, const struct events *events,
+                                const struct fold_settings *settings) {
+    for (size_t i = 0; i < events->list.count; i++) {
+        const struct event *event = &events->list.items[i];
+        if (event->fate != EVENT_KEPT || event->folded)
+            continue;
+        header_add_event(header, span_of(event->family));
+        /* Summing events of different units is the user's choice, until a header must name one. */
+        if (settings->header || !settings->selection.events.count)
+            TRY(header_add_unit(header, span_of(event->unit)));
+        TRY(weight_add(&header->samples, weight_of(event->samples)));
+        TRY(weight_add(&header->total, event->total));
+    }
+    return NULL;
+}
+
+static struct error *apply_filters(struct collector *collector, const struct filters *filters) {
+    struct profile *profile = &collector->profile;
+    size_t before = profile->stacks.count;
+    TRY(filters_apply(filters, profile));
+    if (before && !profile->stacks.count)
+        messages_warn(collector->messages, "no samples are left; check --focus and --ignore");
+    return NULL;
+}
+
+static struct error *write_result(struct collector *collector, const struct fold_settings *settings,
+                                  struct output *output) {
+    struct profile *profile = &collector->profile;
+    struct header *header = &collector->folded_headers;
+    if (settings->selection.only_totals) {
+        events_list(&collector->events, &output->buffer);
+        return messages_check_strict(collector->messages);
+    }
+    TRY(collector_finish(collector));
+    if (settings->trace.wakeup)
+        waits_turn_wakers(profile);
+    TRY(add_events(header, &collector->events, settings));
+    TRY(apply_filters(collector, &settings->filters));
+    /* Folded input keeps the totals that it came with, so its sample count shows as an estimate. */
+    if (!collector->has_folded) {
+        header->samples = weight_of(profile->samples);
+        header->total = profile->totals[AFTER];
+    }
+    TRY(messages_check_strict(collector->messages));
+    if (settings->to == TO_PPROF)
+        return pprof_write(profile, header, !collector->has_folded && header->samples, output);
+    if (settings->header)
+        header_format(header, &output->buffer);
+    return folded_write(profile, false, output, settings->parallelism.workers);
+}
+
+struct error *fold_run(const struct fold_settings *settings, const string_list *paths,
+                       struct output *output, struct messages *messages) {
+    struct symbol_options symbols = fold_symbol_options(settings);
+    struct collector_options options = {
+        .selection = &settings->selection,
+        .naming = &settings->naming,
+        .symbols = &symbols,
+        .workers = settings->parallelism.workers,
+    };
+    struct collector collector;
+    struct error *error = collector_init(&collector, &options, messages);
+    for (size_t i = 0; !error && i < paths->count; i++)
+        error = format_read(settings, &collector, paths->items[i]);
+    if (!error)
+        error = write_result(&collector, settings, output);
+    collector_deinit(&collector);
+    return error;
+}

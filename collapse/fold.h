@@ -1,0 +1,9 @@
+/* One run of fold, from its inputs to its output. */
+#pragma once
+
+#include "collapse/settings.h"
+#include "lib/io/output.h"
+
+/* Reads each of PATHS, where "-" is standard input, and writes their sum. */
+MUST_CHECK struct error *fold_run(const struct fold_settings *settings, const string_list *paths,
+                                  struct output *output, struct messages *messages);

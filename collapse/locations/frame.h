@@ -1,0 +1,87 @@
+/*
+ * A frame: all that is known about one entry of a call stack. Readers and symbol look-up fill it
+ * in, and it becomes text only in collapse/naming.
+ */
+#pragma once
+
+#include "lib/base/buffer.h"
+#include "lib/base/names.h"
+
+enum space { SPACE_USER, SPACE_KERNEL, SPACE_JIT };
+
+/* The thread that a sample was taken in. The command may be empty. */
+struct task {
+    struct span comm;
+    int32_t pid;
+    int32_t tid;
+    bool has_pid;
+    bool has_tid;
+};
+
+enum frame_kind {
+    FRAME_CODE,
+    FRAME_TASK,      /* The root of a stack. Only its task is set. */
+    FRAME_TEXT,      /* Its function is a finished name, such as one from folded text. */
+    FRAME_TEXT_ROOT, /* The same, for the root of a stack. */
+};
+
+/* Any text may be empty, which means that it is not known. */
+struct frame {
+    enum frame_kind kind;
+    struct span function; /* A symbol, mangled or not, without an offset. */
+    struct span module;   /* The path of the program or library. */
+    struct span file;
+    uint32_t line;
+    bool has_line;
+    bool shows_folder; /* The input printed the file as its user asked, so it is not shortened. */
+    bool inlined;
+    enum space space;
+    uint64_t address;
+    struct task task;
+};
+
+static inline struct frame frame_of_task(const struct task *task) {
+    return (struct frame){.kind = FRAME_TASK, .task = *task};
+}
+
+static inline struct frame frame_of_text(struct span name) {
+    return (struct frame){.kind = FRAME_TEXT, .function = name};
+}
+
+/* A frame with no name is shown by its module and, under --addrs, its address. */
+bool frame_has_name(const struct frame *frame);
+
+/* Facts that make many frames out of one function. Each is kept only if an option asks for it. */
+struct frame_detail {
+    bool addresses; /* Of frames with no name. */
+    bool lines;
+    bool pids;
+    bool tids;
+};
+
+/* Each distinct frame once, with ids from 0. Set the detail and zero the rest. */
+struct frame_table {
+    struct frame_detail detail;
+    struct names packed; /* Each frame as one run of bytes, which a name_map can translate. */
+    struct buffer scratch;
+};
+
+void frame_table_deinit(struct frame_table *table);
+
+/* Copies the frame's texts, and leaves out the facts that the table's detail does not keep. */
+uint32_t frame_table_intern(struct frame_table *table, const struct frame *frame);
+
+/* The frame's texts last as long as the table. */
+struct frame frame_table_get(const struct frame_table *table, uint32_t id);
+
+static inline uint32_t frame_table_count(const struct frame_table *table) {
+    return names_count(&table->packed);
+}
+
+/* Whether two tasks are the same in all that the table keeps of them. */
+static inline bool frame_table_same_task(const struct frame_table *table, const struct task *a,
+                                         const struct task *b) {
+    return span_equal(a->comm, b->comm) &&
+           (!table->detail.pids || (a->pid == b->pid && a->has_pid == b->has_pid)) &&
+           (!table->detail.tids || (a->tid == b->tid && a->has_tid == b->has_tid));
+}

@@ -1,0 +1,15 @@
+/* The names of every frame in a table, each worked out once. */
+#pragma once
+
+#include "collapse/locations/locations.h"
+#include "collapse/naming/namer.h"
+
+struct frame_names {
+    struct id_range *by_frame; /* Ranges of `ids`, each leaf first. */
+    id_list ids;
+};
+
+/* The names are interned in NAMES. */
+void frame_names_init(struct frame_names *result, const struct frame_table *frames,
+                      const struct naming_options *options, struct names *names, unsigned workers);
+void frame_names_deinit(struct frame_names *result);

@@ -1,0 +1,16 @@
+/* perf's own recordings: files, pipes and directories. */
+#pragma once
+
+#include "collapse/core/collector.h"
+#include "collapse/trace/trace.h"
+
+struct perf_data_options {
+    const struct trace_options *trace;
+    unsigned workers;
+};
+
+/* START is the first bytes of an input, or all of them if WHOLE. */
+bool perf_data_recognise(struct span start, bool whole);
+
+MUST_CHECK struct error *perf_data_read(struct input *input, struct collector *collector,
+                                        const struct perf_data_options *options);

@@ -1,0 +1,41 @@
+/* What reading and writing pprof have in common: its field numbers and its units. */
+#pragma once
+
+#include "lib/formats/protobuf.h"
+
+/* The fields of the messages in profile.proto. */
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE,
+    PROFILE_MAPPING,
+    PROFILE_LOCATION,
+    PROFILE_FUNCTION,
+    PROFILE_STRING,
+    PROFILE_PERIOD_TYPE = 11,
+    PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_TYPE,
+    PROFILE_LAST_FIELD,
+};
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE };
+enum {
+    MAPPING_ID = 1,
+    MAPPING_START,
+    MAPPING_LIMIT,
+    MAPPING_OFFSET,
+    MAPPING_FILE,
+    MAPPING_BUILD_ID,
+    MAPPING_HAS_FUNCTIONS
+};
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
+
+/* The comment in our own profiles. Their system names are frames exactly as they were folded. */
+#define PPROF_OWN_MARK SPAN("folded by flamekit")
+
+/* Our name for a unit of pprof's, which the caller frees. TYPE names what a `count` counts. */
+char *pprof_unit_to_ours(struct span unit, struct span type);
+
+/* UNIT may be NULL. */
+const char *pprof_unit_from_ours(const char *unit);
