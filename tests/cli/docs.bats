@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Runs the `sh` blocks of the pages in docs/, with the demo as ./app.
+# bats file_tags=slow
 load helpers
 
 follow() {

@@ -87,6 +87,7 @@ load helpers
     refuses 'no samples' fold --strict <<<'# only a comment'
 }
 
+# bats test_tags=slow
 @test "fold: a real recording keeps every sample, whatever fields are printed" {
     demo
     record -e cpu-clock -F 999 -g ./demo 1

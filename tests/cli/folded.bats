@@ -102,6 +102,7 @@ load helpers
     fold --no-diff nine | total | gives 23
 }
 
+# bats test_tags=slow
 @test "limits: a line of 64 MiB and a stack of 100,000 frames" {
     { echo 'a 1' && head -c 70000000 /dev/zero | tr '\0' x; } >long
     refuses 'line 2: a line is longer than the limit of 64 MiB' flame long

@@ -1,10 +1,11 @@
 # shellcheck shell=bash
 # Loaded by every bats file. Each test runs in an empty folder, with the programs first on PATH.
-bats_require_minimum_version 1.5.0
+bats_require_minimum_version 1.8.0
 
 ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 export ROOT BIN=${FLAMEKIT_BIN:-$ROOT/bin}
 export SCRIPT=$ROOT/testdata/script FOLDED=$ROOT/testdata/folded
+export SUBJECTS=${FLAMEKIT_SUBJECTS:-$BATS_RUN_TMPDIR}
 export LC_ALL=C LSAN_OPTIONS=suppressions=$ROOT/tests/cli/leaks.supp:print_suppressions=0
 PATH=$BIN:$PATH
 
@@ -59,10 +60,18 @@ total() {
     awk '!/^# / { sum += $NF } END { printf "%.0f\n", sum }'
 }
 
+# probe ARGUMENT...: tries perf record, without the steps that make it take a second.
+probe() {
+    perf record -q -N --no-buildid --no-bpf-event -o probe.data "$@" true 2>probe.txt
+}
+
+needs_perf() {
+    probe -e cpu-clock -g || skip "perf may not record here: $(head -n 2 probe.txt | tr '\n' ' ')"
+}
+
 # record ARGUMENT...: perf record into perf.data, or else a skip with the reason. Output goes to `printed`.
 record() {
-    perf record -q -N -e cpu-clock -g -o probe.data true 2>probe.txt ||
-        skip "perf may not record here: $(head -n 2 probe.txt | tr '\n' ' ')"
+    needs_perf
     perf record -q -N -o perf.data "$@" >printed
 }
 
@@ -73,8 +82,8 @@ in_terminal() {
 
 # subject NAME COMPILER ARGUMENT...: builds ./NAME, or takes it from an earlier test of this run.
 subject() {
-    [ -e "$BATS_RUN_TMPDIR/$1" ] || "${@:2}" -o "$BATS_RUN_TMPDIR/$1"
-    cp "$BATS_RUN_TMPDIR/$1" .
+    { flock 9 && { [ -e "$SUBJECTS/$1" ] || "${@:2}" -o "$SUBJECTS/$1"; }; } 9>"$SUBJECTS/$1.lock"
+    cp "$SUBJECTS/$1" .
 }
 
 demo() {
@@ -84,7 +93,7 @@ demo() {
 # The ./app of the manuals' examples: it waits a little, and then computes.
 app() {
     demo
-    record true
+    needs_perf
     lines '#!/bin/sh' 'sleep 0.05 | cat' 'exec ./demo 0.3' >app && chmod +x app
 }
 
@@ -115,8 +124,8 @@ keeps_time() {
 
 # Skips a test that needs to see the kernel, unless this user may.
 needs_kernel() {
-    record true
-    perf record -q -N -e "${1:-cpu-clock}:k" -o probe.data true 2>/dev/null || skip "perf may not record ${1:-the kernel} here"
+    needs_perf
+    probe -e "${1:-cpu-clock}:k" || skip "perf may not record ${1:-the kernel} here"
 }
 
 as_nobody() {

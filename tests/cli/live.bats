@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # fold on real recordings, against perf's own reading of them.
+# bats file_tags=slow
 load helpers
 
 # like_perf PERCENT [FOLD OPTION]...
@@ -66,7 +67,7 @@ like_perf() {
 
 @test "live: a pipe" {
     demo
-    record true
+    needs_perf
     perf record -q -g -o - ./demo 0.3 2>/dev/null | tee piped | fold --no-inline >ours
     perf script --no-inline -i - <piped | fold >theirs
     agree 99 theirs ours
@@ -115,14 +116,14 @@ like_perf() {
         says 'demo (rebuilt, in' fold perf.data
         holds ';[demo]' <out
         run -1 grep -w -e merge -e count_primes out
-        fold --binary "$BATS_RUN_TMPDIR/demo" perf.data | holds count_primes
+        fold --binary "$SUBJECTS/demo" perf.data | holds count_primes
     done
 }
 
 @test "live: a killed perf leaves a recording that can be read" {
     demo
-    record true
-    perf record -q -N -F 5000 -m 4 -g -o perf.data sh -c "./demo 0.5; kill -KILL \$PPID" >/dev/null || true
+    needs_perf
+    ends_with 137 '' perf record -q -N -F 5000 -m 4 -g -o perf.data sh -c "./demo 0.5; kill -KILL \$PPID"
     says 'perf did not finish this recording' fold perf.data
     holds 'main;count_primes' <out
 }

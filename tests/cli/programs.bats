@@ -24,11 +24,31 @@ tries() {
     done
 }
 
-@test "options: every prefix of every flag of stackcollapse-perf.pl" {
-    cat "$SCRIPT"/{tags,srcline,dso-deleted,multi-event}.perf >in
-    tries stackfold in pid tid kernel jit all addrs srcline inline context event-filter=instructions:u
+# --context does nothing without --inline.
+with_inline() {
+    stackfold --inline "$@"
 }
 
+# bats test_tags=slow
+@test "options: every prefix of every flag of stackcollapse-perf.pl" {
+    cat "$SCRIPT"/{tags,srcline,dso-deleted,multi-event}.perf >in
+    # --inline and --context act only on a frame whose file is at hand and has inlined calls.
+    cc -O2 -g -shared -fPIC "$ROOT/tests/programs/library.c" -o library.so
+    read -r start size < <(nm -S library.so | awk '$4 == "local" { print $1, $2 }')
+    for ((offset = 0; offset < 16#$size; offset++)); do
+        printf 'app 1 200.000000: 1 cycles:\n\t%x local+0x%x (%s)\n\n' $((16#$start + offset)) "$offset" "$PWD/library.so"
+    done >>in
+    lines 'app 1 201.000000: 1 cycles:' $'\t7f00 compiled+0x1 (/tmp/perf-1.map)' $'\t1234 [unknown] (/absent/app)' >>in
+    flags=(pid tid kernel jit all addrs srcline inline event-filter=instructions:u)
+    # Each flag has an output of its own, so a prefix that is taken for another flag, or for none, shows.
+    with_inline --context in | cksum >sums
+    for flag in quiet "${flags[@]}"; do stackfold "--$flag" in | cksum; done >>sums
+    sort sums | uniq -d | diff /dev/null -
+    tries stackfold in "${flags[@]}"
+    tries with_inline in context
+}
+
+# bats test_tags=slow
 @test "options: every prefix of every flag of flamegraph.pl" {
     printf 'main\tclass=x\n' >attributes
     tries flame "$FOLDED/sort-split.folded" fonttype=Arial width=500 height=20 encoding=ISO-8859-1 fontsize=9 \

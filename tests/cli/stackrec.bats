@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=slow
 load helpers
 
 needs_stackrec() {
@@ -11,9 +12,11 @@ samples() {
     fold -q --samples "$@" | total
 }
 
-# interrupts SECONDS PIPELINE: types Ctrl-C at its terminal. A test run in the background ignores SIGINT.
+# interrupts SECONDS PIPELINE: types Ctrl-C at its terminal, and prints the status of each of its commands.
+# SIGINT is reset first, because a test that runs in the background ignores it.
 interrupts() {
-    { sleep "$1" && printf '\3'; } | env --default-signal=INT script -qc "bash -c '$2'" /dev/null >shown || true
+    { sleep "$1" && printf '\3'; } |
+        env --default-signal=INT script -qec "exec bash -c 'trap : INT; $2; echo \${PIPESTATUS[*]} >&4'" /dev/null 4>&1 >shown
 }
 
 teardown() {
@@ -25,7 +28,7 @@ teardown() {
     stackrec -F 2000 -- sh -c './demo 0.3 & ./demo 0.3; wait' >recording 2>err
     fold --strict --pid recording | grep ';main;count_primes' | cut -d';' -f1 | sort -u | wc -l | gives 2
     (($(samples recording) > 300))
-    record true
+    needs_perf
     perf script --no-inline -i - <recording | fold --samples >theirs
     fold --no-inline --samples recording >ours
     agree 99 theirs ours
@@ -66,6 +69,7 @@ teardown() {
     ((threads > 1 && $(grep -o '^words-[0-9/]*' folded | sort -u | wc -l) >= threads - 1))
 }
 
+# bats test_tags=alone
 @test "stackrec: a process whose main thread has exited" {
     needs_stackrec
     waits
@@ -97,17 +101,18 @@ teardown() {
 @test "stackrec: Ctrl-C still gives the pipeline's graph" {
     needs_stackrec
     for frequency in 99 4000; do
-        interrupts 2 "stackrec -F $frequency -- ./demo 60 | fold | flame -o $frequency.svg"
-titles <$frequency.svg | holds count_primes
+        interrupts 2 "stackrec -F $frequency -- ./demo 60 | fold | flame -o $frequency.svg" | gives '130 0 0'
+        titles <$frequency.svg | holds count_primes
     done
 }
 
 @test "Ctrl-C ends a pipeline whose head it kills" {
-    interrupts 1 'sleep 60 | fold | flame -o cpu.svg'
-find . -type f | gives ./shown
+    interrupts 1 'sleep 60 | fold | flame -o cpu.svg' | gives '130 130 130'
+    find . -type f | gives ./shown
     run -1 grep -e fold -e flame shown
 }
 
+# bats test_tags=alone
 @test "stackrec: page faults and off-CPU time" {
     needs_stackrec
     waits

@@ -114,6 +114,7 @@ same_from_text() {
     refuses 'field; syscalls:sys_exit_read has ret' fold --weight count --event syscalls:sys_exit_read in
 }
 
+# bats test_tags=alone
 @test "live: sleeps of 600 and 200 ms" {
     waits
     needs_kernel sched:sched_switch
@@ -127,6 +128,7 @@ same_from_text() {
     refuses "$COMMAND" fold --off-cpu perf.data
 }
 
+# bats test_tags=alone
 @test "live: --blocked-only leaves out preemption" {
     waits
     needs_kernel
@@ -138,6 +140,7 @@ same_from_text() {
     (($(grep ';spin' folded | total) * 10 < $(fold --off-cpu perf.data | grep ';spin' | total)))
 }
 
+# bats test_tags=alone
 @test "live: who held the mutex" {
     waits
     needs_kernel sched:sched_waking
@@ -148,6 +151,7 @@ same_from_text() {
     same_from_text --wakeup
 }
 
+# bats test_tags=slow
 @test "live: bytes written and allocated" {
     waits
     needs_kernel syscalls:sys_enter_write

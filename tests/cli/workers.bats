@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Work that is spread over threads or processes. These also run under ThreadSanitizer.
+# bats file_tags=slow
 load helpers
 
 alike() {

@@ -1,4 +1,5 @@
 // Inline chains against addr2line's, at addresses drawn from a real -O2 C++ program.
+// slow: it compiles a C++ program four times.
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
@@ -12,8 +13,11 @@ const ADDRESSES = 1000, BASE = 0x550000000000;
 function build(compiler, ...flags) {
   const source = path.join(root, "bench/words.cpp"), program = path.join(root, "build/subjects", ["words", compiler, ...flags].join(""));
   fs.mkdirSync(path.dirname(program), { recursive: true });
-  if (!fs.existsSync(program) || fs.statSync(program).mtime < fs.statSync(source).mtime)
-    succeed(compiler, ["-O2", ...flags, "-fPIE", "-pie", "-pthread", source, "-o", program]);
+  if (!fs.existsSync(program) || fs.statSync(program).mtime < fs.statSync(source).mtime) {
+    // Another run may be looking for the same program, and must not find half of it.
+    succeed(compiler, ["-O2", ...flags, "-fPIE", "-pie", "-pthread", source, "-o", `${program}.${process.pid}`]);
+    fs.renameSync(`${program}.${process.pid}`, program);
+  }
   return program;
 }
 

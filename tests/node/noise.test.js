@@ -1,4 +1,5 @@
 // How often --fail-over is wrong, on seeded draws from one profile.
+// slow: it runs difffold 400 times.
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { run, save, seeded } = require("./support");

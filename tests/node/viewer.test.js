@@ -1,3 +1,4 @@
+// slow: it drives a browser.
 const assert = require("node:assert/strict");
 const path = require("node:path");
 const { after, test } = require("node:test");

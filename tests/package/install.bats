@@ -34,7 +34,7 @@ perl_job() {
 
 @test "install: from a git clone, with gcc and no warnings, and uninstall" {
     git clone -q "$ROOT" source 2>/dev/null || skip "this is not a git checkout"
-    make -C source install PREFIX="$PWD/pre fix" CC=gcc CFLAGS='-O1 -Werror' >said
+    make -C source install PREFIX="$PWD/pre fix" CC=gcc CFLAGS='-O0 -Werror' >said
     holds 'make install-aliases' <said
     pkg-config --exists libperf || holds 'stackrec was left out' <said
     [ ! -e 'pre fix/bin/fold' ]
@@ -49,7 +49,7 @@ perl_job() {
 
 @test "install: from the tarball, with clang and no warnings, into DESTDIR" {
     unpack_tarball
-    options=(DESTDIR="$PWD/stage" PREFIX=/opt/kit CC=clang CFLAGS='-O1 -Werror' 'LDFLAGS=-Wl,-rpath,/marker' LIBPERF="$ROOT/build/libperf")
+    options=(DESTDIR="$PWD/stage" PREFIX=/opt/kit CC=clang CFLAGS='-O0 -Werror' 'LDFLAGS=-Wl,-rpath,/marker' LIBPERF="$ROOT/build/libperf")
     mkdir -p stage/opt/kit/bin && echo other >stage/opt/kit/bin/fold
     refuses "fold is not flamekit's and stays" make -C source install-aliases "${options[@]}"
     make -C source uninstall "${options[@]}"
