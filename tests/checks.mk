@@ -28,11 +28,11 @@ $(UNIT_TESTS): %: %.o $(BUILD)/modules.a
 test-programs: all $(UNIT_TESTS)
 
 check:
-	$(PARALLEL_MAKE) test-programs node_modules
+	+$(PARALLEL_MAKE) test-programs node_modules
 	tests/run quick
 
 test:
-	$(PARALLEL_MAKE) test-programs node_modules sanitized threads fuzzer $(if $(wildcard $(SYSROOT)),cross)
+	+$(PARALLEL_MAKE) test-programs node_modules sanitized threads fuzzer $(if $(wildcard $(SYSROOT)),cross)
 	tests/run all
 
 sanitized:
@@ -70,7 +70,7 @@ TIDIED := $(addprefix tidy/,$(C_SOURCES) $(C_TESTS))
 .PHONY: $(LINTERS) $(TIDIED)
 
 lint:
-	$(PARALLEL_MAKE) $(LINTERS) $(TIDIED)
+	+$(PARALLEL_MAKE) $(LINTERS) $(TIDIED)
 
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
