@@ -1,8 +1,11 @@
 #include "collapse/fold.h"
 
+#include <stdlib.h>
+
 #include "collapse/formats.h"
 #include "collapse/writers/pprof.h"
 #include "lib/folded/folded_write.h"
+#include "lib/formats/pprof_schema.h"
 
 /* Adds the events that were kept to what folded inputs said. */
 static struct error *add_events(struct header *header, const struct events *events,
@@ -13,11 +16,33 @@ static struct error *add_events(struct header *header, const struct events *even
             continue;
         header_add_event(header, span_of(event->family));
         /* Summing events of different units is the user's choice, until a header must name one. */
-        if (settings->header || !settings->selection.events.count)
+        if (event->unit && (settings->header || !settings->selection.events.count))
             TRY(header_add_unit(header, span_of(event->unit)));
         TRY(weight_add(&header->samples, weight_of(event->samples)));
         TRY(weight_add(&header->total, event->total));
     }
+    return NULL;
+}
+
+/* A tracer's counts may be of anything, so a sum that holds them has no unit and no sample count.
+ */
+static struct error *withhold_unit(struct header *header, const struct events *events,
+                                   const struct fold_settings *settings) {
+    bool unknown = false;
+    for (size_t i = 0; i < events->list.count; i++) {
+        const struct event *event = &events->list.items[i];
+        unknown |= event->fate == EVENT_KEPT && !event->folded && !event->unit;
+    }
+    if (!unknown)
+        return NULL;
+    if (header->unit && strcmp(header->unit, "samples") != 0)
+        return error_create("cannot mix %s with a tracer's counts of unknown unit; fold each "
+                            "input by itself",
+                            header->unit);
+    free(header->unit);
+    /* In pprof every number has a unit. */
+    header->unit = settings->to == TO_PPROF ? xasprintf("%s", PPROF_UNKNOWN_UNIT) : NULL;
+    header->samples = 0;
     return NULL;
 }
 
@@ -48,6 +73,7 @@ static struct error *write_result(struct collector *collector, const struct fold
         header->samples = weight_of(profile->samples);
         header->total = profile->totals[AFTER];
     }
+    TRY(withhold_unit(header, &collector->events, settings));
     TRY(messages_check_strict(collector->messages));
     if (settings->to == TO_PPROF)
         return pprof_write(profile, header, !collector->has_folded && header->samples, output);

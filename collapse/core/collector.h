@@ -74,7 +74,7 @@ static inline struct locations *collector_locations(struct collector *collector)
     return &collector->input.locations;
 }
 
-/* The id for samples of an event whose weights are in UNIT. */
+/* The id for samples of an event whose weights are in UNIT, which is NULL if unknown. */
 uint32_t collector_event(struct collector *collector, struct span name, const char *unit);
 
 /* For a format that lists its events. PREFERRED is the position of the one to keep by default. */

@@ -61,16 +61,30 @@ static bool is_jdk_method(struct span name) {
            !span_search(method, SPAN("::")) && span_find(name, ')');
 }
 
+static bool is_in_class_name(char c) {
+    return is_in_java_type(c) || c == '-' || c == '+';
+}
+
+/* `Lpkg/Class;`, or `Lpkg/Class:::method` where a tool has replaced the semicolon. */
+static bool starts_with_class_descriptor(struct span name) {
+    if (!span_eat(&name, SPAN("L")))
+        return false;
+    size_t size = 0;
+    while (size < name.size && is_in_class_name(name.data[size]))
+        size++;
+    struct span rest = span_skip(name, size);
+    return size && (span_starts(rest, SPAN(";")) ||
+                    (span_find(span_head(name, size), '/') &&
+                     (span_starts(rest, SPAN("::")) || span_starts(rest, SPAN(":.")))));
+}
+
 bool tidy_is_java(struct span name) {
-    struct span rest = name, word = span_cut(&rest, ' ');
-    if (span_starts(word, SPAN("L")) && (span_find(word, ';') || span_find(word, '/')))
-        return true;
-    return is_jdk_method(name);
+    return starts_with_class_descriptor(name) || is_jdk_method(name);
 }
 
 struct span tidy_java(struct span method) {
     method = span_cut(&method, '(');
-    if (span_find(method, '/'))
+    if (span_find(method, '/') && starts_with_class_descriptor(method))
         span_eat(&method, SPAN("L"));
     return method;
 }

@@ -1,10 +1,8 @@
 #include "lib/formats/pprof_schema.h"
 
-static const char *const UNITS[][2] = {{"nanoseconds", "ns"},
-                                       {"microseconds", "us"},
-                                       {"milliseconds", "ms"},
-                                       {"bytes", "bytes"},
-                                       {"seconds", "seconds"}};
+static const char *const UNITS[][2] = {
+    {"nanoseconds", "ns"}, {"microseconds", "us"}, {"milliseconds", "ms"},
+    {"bytes", "bytes"},    {"seconds", "seconds"}, {PPROF_UNKNOWN_UNIT, PPROF_UNKNOWN_UNIT}};
 
 char *pprof_unit_to_ours(struct span unit, struct span type) {
     for (size_t i = 0; i < ARRAY_SIZE(UNITS); i++)

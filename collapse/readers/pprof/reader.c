@@ -29,7 +29,8 @@ static void declare_types(struct reader *reader) {
         message->dangling |= !protobuf_numbers(types->parts.items[i], numbers);
         struct span name = pprof_string(message, numbers[TYPE_NAME]);
         char *unit = pprof_unit_to_ours(pprof_string(message, numbers[TYPE_UNIT]), name);
-        *VECTOR_PUSH(reader->events) = collector_event(reader->collector, name, unit);
+        *VECTOR_PUSH(reader->events) = collector_event(
+            reader->collector, name, strcmp(unit, PPROF_UNKNOWN_UNIT) == 0 ? NULL : unit);
         reader->count_type = strcmp(unit, "samples") == 0 ? i : reader->count_type;
         if (message->default_type && span_equal(name, pprof_string(message, message->default_type)))
             preferred = i;

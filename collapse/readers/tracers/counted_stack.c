@@ -2,162 +2,200 @@
 
 #include <stdlib.h>
 
-#include "collapse/locations/space.h"
+#include "collapse/readers/tracers/frame_text.h"
 
 static void start(struct counted_stack *record, uint64_t line_number) {
     record->first_line = record->first_line ? record->first_line : line_number;
 }
 
+static void add_printed(struct counted_stack *record, struct span text, bool is_finished_name) {
+    /* One frame past the limit is enough for the stack to be refused. */
+    if (record->printed.count > MAX_FRAMES)
+        return;
+    bool starts_part = record->part_ended || !record->printed.count;
+    *VECTOR_PUSH(record->printed) = (struct printed_frame){
+        .text = names_intern(&record->texts, text),
+        .is_finished_name = is_finished_name,
+        .starts_part = starts_part,
+    };
+    record->parts += starts_part;
+    record->part_ended = false;
+}
+
 void counted_stack_add_frame(struct counted_stack *record, struct span text, uint64_t line_number) {
     start(record, line_number);
-    /* One frame past the limit is enough for the stack to be refused. */
-    if (text.size && record->depth++ > MAX_FRAMES)
-        return;
-    buffer_add(&record->lines, text);
-    buffer_add_char(&record->lines, '\n');
+    add_printed(record, text, false);
+}
+
+void counted_stack_add_mark(struct counted_stack *record, struct span mark, uint64_t line_number) {
+    start(record, line_number);
+    add_printed(record, mark, true);
+}
+
+void counted_stack_add_command(struct counted_stack *record, struct span comm,
+                               uint64_t line_number) {
+    /* It is spelled as it would be as a root. */
+    struct buffer name = {0};
+    buffer_add(&name, frame_text_unquote(comm));
+    for (size_t i = 0; i < name.size; i++)
+        if (is_blank(name.data[i]) || name.data[i] == ';')
+            name.data[i] = name.data[i] == ';' ? ':' : '_';
+    start(record, line_number);
+    add_printed(record, name.size ? buffer_span(&name) : SPAN("[unknown]"), true);
+    buffer_deinit(&name);
+}
+
+void counted_stack_end_part(struct counted_stack *record) {
+    record->part_ended = true;
 }
 
 static struct span keep(struct counted_stack *record, struct span text) {
-    return names_get(&record->keys, names_intern(&record->keys, text));
+    return names_get(&record->texts, names_intern(&record->texts, text));
 }
 
 void counted_stack_add_label(struct counted_stack *record, struct span text, uint64_t line_number) {
     start(record, line_number);
-    *VECTOR_PUSH(record->labels) = keep(record, text);
+    if (record->labels.count <= MAX_FRAMES)
+        *VECTOR_PUSH(record->labels) = keep(record, text);
 }
 
 void counted_stack_set_task(struct counted_stack *record, const struct task *task,
                             uint64_t line_number) {
     start(record, line_number);
-    if (record->has_task)
-        *VECTOR_PUSH(record->labels) = record->task.comm;
     record->task = *task;
-    record->task.comm = keep(record, task->comm);
+    record->task.comm = keep(record, frame_text_unquote(task->comm));
     record->has_task = true;
 }
 
-/* `ADDRESS name+OFFSET (file)`, where any part may be missing. */
-static struct frame parse_frame(struct span text) {
-    struct frame frame = {.module = SPAN("")};
-    /* Old BCC prints Python's bytes objects. */
-    if (span_last(text) == '\'' && text.size > 2 && span_eat(&text, SPAN("b'")))
-        text.size--;
-    struct span rest = text, word = span_cut_word(&rest);
-    bool is_address = rest.size ? word.size >= 6 : span_starts(word, SPAN("0x"));
-    if (is_address && span_to_hex(word, &frame.address))
-        text = span_trim(rest);
-    const char *file = span_search(text, SPAN(" (/"));
-    if (span_last(text) == ')' && (file || (file = span_search(text, SPAN(" (["))))) {
-        frame.module = span_between(file + 2, span_end(text) - 1);
-        text = span_between(text.data, file);
+static bool is_mark(const struct frame *frame, struct span mark) {
+    return frame->kind == FRAME_TEXT && span_equal(frame->function, mark);
+}
+
+/* How many of the frames, which are leaf first, are known to be the kernel's. */
+static size_t kernel_depth(const struct frame *frames, size_t count) {
+    while (count && !is_mark(&frames[count - 1], SPAN("-")) &&
+           !frame_text_is_kernel(&frames[count - 1]))
+        count--;
+    return count;
+}
+
+static void mark_kernel(struct frame *frames, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (frames[i].kind == FRAME_CODE)
+            frames[i].space = SPACE_KERNEL;
+}
+
+/* offwaketime prints the waker's stack root first, then `--`, and then the sleeper's leaf first. */
+static void mark_kernel_of_one_part(struct frame *frames, size_t count) {
+    size_t turn = 0, first = 0;
+    while (turn < count && !is_mark(&frames[turn], SPAN("--")))
+        turn++;
+    if (turn == count)
+        turn = 0;
+    while (first < turn && !kernel_depth(&frames[first], 1))
+        first++;
+    mark_kernel(frames + first, turn - first + kernel_depth(frames + turn, count - turn));
+}
+
+/* Parses the lines, and returns the position of the frame that is the leaf. */
+static size_t parse_frames(struct counted_stack *record) {
+    size_t count = record->printed.count, second = 0;
+    record->frames.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct printed_frame *printed = &record->printed.items[i];
+        struct span text = names_get(&record->texts, printed->text);
+        *VECTOR_PUSH(record->frames) =
+            printed->is_finished_name ? frame_of_text(text) : frame_text_parse(text);
+        second = printed->starts_part ? i : second;
     }
-    const char *plus = span_find_last(text, '+');
-    uint64_t offset;
-    if (plus && plus + 1 < span_end(text) && is_digit(plus[1]) &&
-        span_to_hex(span_between(plus + 1, span_end(text)), &offset))
-        text = span_between(text.data, plus);
-    frame.function =
-        span_starts(text, SPAN("0x")) && span_to_hex(text, &frame.address) ? SPAN("") : text;
-    frame.space = space_of_module(frame.module);
-    return frame;
-}
-
-/* These tools do not say which space a frame is in, but a kernel stack has one of few roots. */
-static bool is_kernel_entry(struct span line) {
-    static const char *const prefixes[] = {"entry_SYSCALL",
-                                           "entry_INT80",
-                                           "do_syscall_",
-                                           "system_call",
-                                           "ret_from_",
-                                           "asm_",
-                                           "el0t_",
-                                           "el1h_",
-                                           "secondary_startup",
-                                           "common_startup",
-                                           "__primary_switched",
-                                           "__secondary_switched",
-                                           "0xffff",
-                                           "ffff",
-                                           "unix`",
-                                           "genunix`",
-                                           "kernel`",
-                                           "mach_kernel`"};
-    span_eat(&line, SPAN("b'"));
-    for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-        if (span_starts(line, span_of(prefixes[i])))
-            return true;
-    return false;
-}
-
-/* How many bytes at the start of a stack's lines are the kernel's. */
-static size_t kernel_size(struct span stack) {
-    size_t size = 0;
-    for (struct span rest = stack; rest.size;) {
-        struct span line = span_cut(&rest, '\n');
-        if (span_equal(line, SPAN("--")) || is_kernel_entry(line))
-            size = stack.size - rest.size;
-    }
-    return size;
-}
-
-static void add_stack(struct counted_stack *record, struct span stack, size_t kernel) {
-    for (struct span rest = stack; rest.size;) {
-        bool in_kernel = stack.size - rest.size < kernel;
-        struct span line = span_cut(&rest, '\n');
-        struct frame frame = parse_frame(line);
-        frame.space = in_kernel ? SPACE_KERNEL : frame.space;
-        /* BCC's line between the two spaces is `-` in its own folded output. */
-        if (span_equal(line, SPAN("--")))
-            frame = frame_of_text(SPAN("-"));
-        if (line.size)
-            *VECTOR_PUSH(record->frames) =
-                locations_add_frame(collector_locations(record->collector), frame);
-    }
-}
-
-static void clear(struct counted_stack *record) {
-    record->has_task = false;
-    record->lines.size = record->labels.count = record->frames.count = record->first_line =
-        record->depth = 0;
-}
-
-struct error *counted_stack_end(struct counted_stack *record, uint32_t event, uint64_t count) {
-    struct span upper = buffer_span(&record->lines), lower = SPAN("");
-    const char *gap = span_starts(upper, SPAN("\n")) ? NULL : span_search(upper, SPAN("\n\n"));
-    if (gap) {
-        lower = span_between(gap + 2, span_end(upper));
-        upper = span_between(upper.data, gap + 1);
+    if (!count)
+        return 0;
+    struct frame *frames = record->frames.items;
+    if (record->parts != 2) {
+        mark_kernel_of_one_part(frames, count);
+        return 0;
     }
     /* Of two stacks the kernel's is printed first by custom, but a key may have them either way. */
-    bool swapped = kernel_size(lower) && !kernel_size(upper);
-    add_stack(record, swapped ? lower : upper,
-              swapped      ? lower.size
-              : lower.size ? upper.size
-                           : kernel_size(upper));
-    add_stack(record, swapped ? upper : lower, 0);
-    frames_reverse(record->frames.items, record->frames.count);
-    bool counts_samples = strcmp(record->collector->events.list.items[event].unit, "samples") == 0;
+    bool swapped = kernel_depth(frames + second, count - second) && !kernel_depth(frames, second);
+    mark_kernel(swapped ? frames + second : frames, swapped ? count - second : second);
+    return swapped ? second : 0;
+}
+
+void counted_stack_clear(struct counted_stack *record) {
+    record->has_task = record->spoiled = false;
+    record->task = (struct task){0};
+    record->printed.count = record->labels.count = record->parts = record->first_line = 0;
+}
+
+static struct error *add_sample(struct counted_stack *record, uint32_t event, uint64_t count) {
+    size_t leaf = parse_frames(record), depth = record->frames.count;
+    record->locations.count = 0;
+    for (size_t i = depth; i--;)
+        *VECTOR_PUSH(record->locations) = locations_add_frame(
+            collector_locations(record->collector), record->frames.items[(leaf + i) % depth]);
+    const char *unit = record->collector->events.list.items[event].unit;
     struct sample sample = {
         .event = event,
         .weight = weight_of(count),
-        .count = counts_samples ? count : 0,
-        .stack = record->frames.items,
-        .depth = (uint32_t)record->frames.count,
+        .count = unit && strcmp(unit, "samples") == 0 ? count : 0,
+        .stack = record->locations.items,
+        .depth = (uint32_t)depth,
         .task = record->task,
         .has_task = record->has_task,
         .labels = record->labels.items,
         .label_count = record->labels.count,
     };
-    uint64_t line = record->first_line;
-    clear(record);
-    return error_at_line(collector_add(record->collector, &sample), line);
+    record->ended++;
+    return error_at_line(collector_add(record->collector, &sample), record->first_line);
+}
+
+struct error *counted_stack_end(struct counted_stack *record, uint32_t event, uint64_t count) {
+    struct error *error = record->spoiled ? NULL : add_sample(record, event, count);
+    counted_stack_clear(record);
+    return error;
+}
+
+void counted_stack_spoil(struct counted_stack *record, uint64_t line_number, const char *cause) {
+    start(record, line_number);
+    if (!record->spoiled)
+        damage_add(&record->damage, line_number, cause);
+    record->spoiled = true;
 }
 
 void counted_stack_abandon(struct counted_stack *record) {
     if (record->first_line)
-        damage_add(&record->damage, record->first_line,
-                   "a stack has no count, as if the text were cut off");
-    clear(record);
+        counted_stack_spoil(record, record->first_line,
+                            "a stack has no count, as if the text were cut off");
+    counted_stack_clear(record);
+}
+
+static bool is_in_time(char c) {
+    return is_digit(c) || c == ':';
+}
+
+static bool tells_of_loss(struct span text) {
+    return (span_starts(text, SPAN("WARNING: ")) &&
+            (span_search(text, SPAN("stack traces")) || span_search(text, SPAN("table full")))) ||
+           (span_starts(text, SPAN("Lost ")) && span_ends(text, SPAN(" events"))) ||
+           (span_starts(text, SPAN("dtrace: ")) && span_search(text, SPAN(" drop")));
+}
+
+static bool is_chatter(struct span text) {
+    static const char *const prefixes[] = {
+        "Attaching ",           "Attached ",       "Detaching",   "Tracing ", "Sampling at ",
+        "dtrace: description ", "dtrace: script ", "dtrace: pid "};
+    for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+        if (span_starts(text, span_of(prefixes[i])))
+            return true;
+    return !text.size || (span_all(text, is_in_time) && span_find(text, ':'));
+}
+
+void counted_stack_skip_line(struct counted_stack *record, struct span text, uint64_t line_number) {
+    if (tells_of_loss(text))
+        damage_add(&record->damage, line_number,
+                   "the tracer says that it lost data, so give it more storage");
+    else if (record->ended && !is_chatter(text))
+        damage_add(&record->damage, line_number, "this line is part of no stack");
 }
 
 struct error *counted_stack_finish(struct counted_stack *record, struct line_reader *lines,
@@ -169,9 +207,10 @@ struct error *counted_stack_finish(struct counted_stack *record, struct line_rea
         error_destroy(reading);
     else if (!reading)
         damage_report_lines(&record->damage, input->messages, input->name);
-    names_deinit(&record->keys);
-    buffer_deinit(&record->lines);
+    names_deinit(&record->texts);
+    free(record->printed.items);
     free(record->labels.items);
     free(record->frames.items);
+    free(record->locations.items);
     return error ? error : reading;
 }

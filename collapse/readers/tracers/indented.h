@@ -1,4 +1,4 @@
-/* Indented frames and then a lone count, as BCC's profile and offcputime and DTrace print them. */
+/* Indented frames and then a count, as BCC, DTrace and SystemTap print them. */
 #pragma once
 
 #include "collapse/core/collector.h"

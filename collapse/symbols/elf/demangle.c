@@ -76,8 +76,10 @@ static bool demangle_rust_path(struct buffer *out, struct span path) {
 static bool finish_rust_name(struct buffer *out, struct span name) {
     /* LLVM marks the copies that it makes for link-time optimisation. */
     const char *copy_mark = span_search(name, SPAN(".llvm."));
-    if (copy_mark)
+    if (copy_mark) {
         name = span_between(name.data, copy_mark);
+        span_eat_end(&name, SPAN(" ("));
+    }
     bool hashed = cut_rust_hash(&name);
     bool escaped = span_search(name, SPAN("$LT$")) || span_search(name, SPAN("$u7b$"));
     if ((hashed || escaped) && demangle_rust_path(out, name))
@@ -89,7 +91,7 @@ static bool finish_rust_name(struct buffer *out, struct span name) {
 
 bool demangle(struct buffer *out, struct span symbol) {
     /* DTrace writes module`symbol. */
-    const char *tick = span_search(symbol, SPAN("`_Z"));
+    const char *tick = span_find(symbol, '`');
     if (tick) {
         buffer_add(out, span_between(symbol.data, tick + 1));
         symbol = span_between(tick + 1, span_end(symbol));

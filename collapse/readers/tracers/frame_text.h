@@ -1,0 +1,13 @@
+/* One line of a stack, as BCC, bpftrace, DTrace and SystemTap print it. */
+#pragma once
+
+#include "collapse/locations/frame.h"
+
+/* TEXT has no indentation. The frame borrows from it. */
+struct frame frame_text_parse(struct span text);
+
+/* Old BCC prints Python's bytes objects, as in `b'name'`. This returns the name. */
+struct span frame_text_unquote(struct span text);
+
+/* Whether the frame is surely the kernel's: by its address, its module, or as an entry point. */
+bool frame_text_is_kernel(const struct frame *frame);
