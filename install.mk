@@ -14,7 +14,13 @@ FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
 VERSION := $(shell sed -n 's/.*FLAMEKIT_VERSION "\(.*\)"/\1/p' lib/cli/options.h)
 NAMES := stackfold flame difffold foldtop
 INSTALLED := $(NAMES) $(if $(PERF_LIBS),stackrec)
-ALIASES := fold=stackfold stackcollapse-perf.pl=stackfold flamegraph.pl=flame difffolded.pl=difffold
+# Each alias is NAME=PROGRAM, and then :OPTION for each option that it implies.
+ALIAS_TABLE := \
+	fold=stackfold \
+	stackcollapse-perf.pl=stackfold:--no-demangle \
+	flamegraph.pl=flame \
+	difffolded.pl=difffold
+ALIASES := $(foreach alias,$(ALIAS_TABLE),$(firstword $(subst :, ,$(alias))))
 SHIPPED := $(FOLDERS) record bench completions debian docs examples man testdata tests .ci .clang-format \
 	.clang-tidy LICENSE Makefile README.md eslint.config.js install.mk package-lock.json package.json \
 	quickstart tsconfig.json
@@ -36,18 +42,32 @@ install: install-programs
 	@echo 'The system has a fold of its own, so ours is stackfold. `make install-aliases` adds the name fold,'
 	@echo 'and stackcollapse-perf.pl, flamegraph.pl and difffolded.pl.'
 
-# Whether the alias in $$pair is a link that install-aliases made.
-is_ours = [ -L '$(DESTDIR)$(ALIASDIR)'/$${pair%=*} ] && \
-	[ "$$(basename "$$(readlink '$(DESTDIR)$(ALIASDIR)'/$${pair%=*})")" = $${pair\#*=} ]
+# The .pl aliases are shell scripts, because `perl NAME` hands a file to the interpreter on its #! line
+# but cannot run a binary. The others are links.
+SCRIPT_ALIASES := $(foreach alias,$(ALIAS_TABLE),$(if $(findstring .pl=,$(alias)),$(alias)))
+ALIAS_MARK := \# This is an alias that flamekit installed.
+alias_path = '$(DESTDIR)$(ALIASDIR)'/$${pair%%=*}
+
+# Whether the alias in $$pair is a link or a script that install-aliases made, in any release.
+is_ours = if [ -L $(alias_path) ]; then [ "$$(basename "$$(readlink $(alias_path))")" = $${pair\#*=} ]; \
+	else [ -f $(alias_path) ] && [ "$$(sed -n '2{p;q}' $(alias_path))" = '$(ALIAS_MARK)' ]; fi
 
 install-aliases: install-programs
 	@for pair in $(ALIASES); do \
-		if [ -e '$(DESTDIR)$(ALIASDIR)'/$${pair%=*} ] && ! { $(is_ours); }; then \
+		if { [ -e $(alias_path) ] || [ -L $(alias_path) ]; } && ! { $(is_ours); }; then \
 			echo "$(DESTDIR)$(ALIASDIR)/$${pair%=*} is not flamekit's and stays; set ALIASDIR to a folder earlier on PATH" >&2; exit 1; \
 		fi; \
 	done
 	install -d '$(DESTDIR)$(ALIASDIR)'
-	for pair in $(ALIASES); do ln -sfr '$(DESTDIR)$(BINDIR)'/$${pair#*=} '$(DESTDIR)$(ALIASDIR)'/$${pair%=*} || exit; done
+	for pair in $(filter-out $(SCRIPT_ALIASES),$(ALIAS_TABLE)); do \
+		ln -sfr '$(DESTDIR)$(BINDIR)'/$${pair#*=} $(alias_path) || exit; \
+	done
+	folder=$$(realpath --relative-to='$(DESTDIR)$(ALIASDIR)' '$(DESTDIR)$(BINDIR)') && for pair in $(SCRIPT_ALIASES); do \
+		rm -f $(alias_path) && \
+		printf '#!/bin/sh\n%s\nself=$$(readlink -f -- "$$0")\nexec "$${self%%/*}"/'"'%s'"'/%s "$$@"\n' \
+			'$(ALIAS_MARK)' "$$folder" "$$(echo "$${pair#*=}" | tr : ' ')" >$(alias_path) && \
+		chmod 755 $(alias_path) || exit; \
+	done
 ifeq ($(ALIASDIR),$(BINDIR))
 	umask 022 && printf '#compdef %s\n_flamekit "$$@"\n' '$(ALIASES)' >'$(DESTDIR)$(ZSHDIR)/_flamekit_aliases'
 	umask 022 && for pair in $(ALIASES); do \

@@ -6,6 +6,8 @@
 #include "collapse/options.h"
 #include "lib/base/temporary.h"
 #include "lib/cli/program.h"
+#include "lib/folded/fold_child.h"
+#include "lib/io/overwrite.h"
 
 /* Programs and libraries are mapped, not read, so this is how their shortening shows. */
 static void on_bus_error(int number) {
@@ -18,11 +20,16 @@ static void on_bus_error(int number) {
     _exit(2);
 }
 
-static struct error *fold(struct program *program, void *settings) {
+static struct error *fold(struct program *program, void *context) {
+    const struct fold_settings *settings = context;
     if (!program->files.count && isatty(STDIN_FILENO) && access("perf.data", F_OK) == 0)
         *VECTOR_PUSH(program->files) = "perf.data";
     TRY(fold_settings_check(settings));
     TRY(program_default_input(program));
+    /* These count as inputs even if no frame turns out to need them. */
+    overwrite_note_path(settings->symbols.binary);
+    overwrite_note_path(settings->symbols.kallsyms);
+    program->writes_folded_text = settings->to == TO_FOLDED && !settings->selection.only_totals;
     sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_bus_error}, NULL);
     return fold_run(settings, &program->files, &program->output, &program->messages);
 }
@@ -38,6 +45,7 @@ int main(int argc, char **argv) {
             return messages_finish(&messages, handover_run(argv));
         }
     }
+    fold_child_join_parent();
     struct fold_settings settings;
     fold_settings_init(&settings);
     /* Baselines that were stored from the Perl tool hold mangled names. */

@@ -34,7 +34,7 @@ static const struct option_spec options[] = {
 static const struct command command = {
     .name = "difffold",
     .usage = "[OPTION]... BEFORE AFTER",
-    .summary = "Join two folded profiles into lines of `stack before after`, for flame.",
+    .summary = "Join two profiles into lines of `stack before after`, for flame.",
     .options = options,
     .option_count = ARRAY_SIZE(options),
 };
@@ -176,8 +176,10 @@ static struct error *resolve(struct settings *settings, struct messages *message
     return NULL;
 }
 
-static struct error *difffold(struct program *program, void *settings) {
+static struct error *difffold(struct program *program, void *context) {
+    struct settings *settings = context;
     TRY(resolve(settings, &program->messages));
+    program->writes_folded_text = !settings->report;
     const string_list *files = &program->files;
     if (files->count != 2)
         return error_create("needs two files, BEFORE and AFTER; see difffold --help");

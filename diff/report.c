@@ -71,7 +71,8 @@ static change_list find_changes(const struct functions *functions, const weight_
 
 /* Marks the changes that exceed both THRESHOLD and noise, and returns whether there are any. */
 static bool mark_regressions(struct table *table, change_list *changes, size_t tests,
-                             const double samples[COLUMNS], double threshold) {
+                             const double samples[COLUMNS], bool samples_are_guessed,
+                             double threshold) {
     bool samples_known = samples[AFTER] > 0 && samples[BEFORE] > 0;
     size_t over = 0, regressed = 0;
     for (struct change *change = changes->items; change < changes->items + changes->count;
@@ -92,8 +93,10 @@ static bool mark_regressions(struct table *table, change_list *changes, size_t t
     else if (over)
         table_summarise(table,
                         "Passed: %zu function%s grew by more than %g points, but sampling noise "
-                        "explains it with %.0f and %.0f samples.",
-                        over, plural(over), threshold, samples[BEFORE], samples[AFTER]);
+                        "explains it %s %.0f and %.0f samples.",
+                        over, plural(over), threshold,
+                        samples_are_guessed ? "if the counts stand for" : "with", samples[BEFORE],
+                        samples[AFTER]);
     else
         table_summarise(table, "Passed: no function's self share grew by more than %g points.",
                         threshold);
@@ -135,6 +138,10 @@ static void add_totals(struct table *table, const struct profile *profile,
     buffer_deinit(&text);
 }
 
+static bool tells_samples(const struct header *header) {
+    return header->samples || header_counts_samples(header);
+}
+
 bool report_write(const struct profile *profile, const struct header headers[COLUMNS],
                   const struct report_options *options, struct buffer *out,
                   struct messages *messages) {
@@ -144,11 +151,13 @@ bool report_write(const struct profile *profile, const struct header headers[COL
     functions_init(&functions, profile, ROLE_ANY, NULL);
     change_list changes = find_changes(&functions, profile->totals, &tests);
     add_totals(&table, profile, headers);
-    bool failed = options->has_threshold &&
-                  mark_regressions(&table, &changes, tests,
-                                   (double[]){noise_samples(profile, AFTER, &headers[AFTER]),
-                                              noise_samples(profile, BEFORE, &headers[BEFORE])},
-                                   options->threshold);
+    bool failed =
+        options->has_threshold &&
+        mark_regressions(&table, &changes, tests,
+                         (double[]){noise_samples(profile, AFTER, &headers[AFTER]),
+                                    noise_samples(profile, BEFORE, &headers[BEFORE])},
+                         !tells_samples(&headers[AFTER]) || !tells_samples(&headers[BEFORE]),
+                         options->threshold);
     qsort(changes.items, changes.count, sizeof *changes.items, compare_changes);
     bool for_people = options->format == TABLE_TEXT || options->format == TABLE_MARKDOWN;
     size_t rows = MIN(changes.count, options->limit ? options->limit

@@ -1,7 +1,9 @@
+#include "flame/count_name.h"
 #include "flame/options.h"
 #include "flame/terminal.h"
 #include "lib/cli/program.h"
 #include "lib/folded/load.h"
+#include "lib/io/overwrite.h"
 
 /* All that flame reads. */
 struct inputs {
@@ -26,9 +28,7 @@ static struct error *read_profile(struct graph *graph, const struct flame_option
         *next++ = "--tag";
     if (options->graph.flamechart)
         *next = "--flamechart";
-    for (size_t i = 0; i < paths->count; i++)
-        TRY(load_profile(&reader, paths->items[i], fold_options, messages));
-    return folded_finish(&reader, messages, &graph->differential);
+    return load_profiles(&reader, paths, fold_options, messages, &graph->differential);
 }
 
 static struct error *load(struct inputs *inputs, const struct flame_options *options,
@@ -41,6 +41,8 @@ static struct error *load(struct inputs *inputs, const struct flame_options *opt
         TRY(palette_map_load(&inputs->palette_map, messages));
     TRY(read_profile(graph, options, &program->files, messages));
     TRY(graph_build(graph, options->parallelism.workers));
+    count_name_check(options->graph.count_name, graph->header.unit, options->graph.factor,
+                     messages);
     if (options->graph.total && options->graph.total < graph->profile.totals[AFTER])
         messages_note(messages, "ignored --total %s, as the counts add up to more",
                       options->total_text);
@@ -61,6 +63,8 @@ static void draw_in_terminal(const struct graph *graph, const struct flame_optio
 static struct error *draw(struct inputs *inputs, const struct flame_options *options,
                           struct program *program) {
     TRY(messages_check_strict(&program->messages));
+    /* Drawing may write palette.map, so a run that will be refused must end before it. */
+    TRY(overwrite_check(false));
     if (options->terminal) {
         draw_in_terminal(&inputs->graph, options, &program->output.buffer);
         return NULL;

@@ -1,5 +1,6 @@
 #include "flame/options.h"
 
+#include <iconv.h>
 #include <strings.h>
 #include <time.h>
 #include <unistd.h>
@@ -72,7 +73,7 @@ static const struct option_spec specs[] = {
 const struct command flame_command = {
     .name = "flame",
     .usage = "[OPTION]... [FILE]... > graph.svg",
-    .summary = "Draw folded stacks as an interactive flame graph.",
+    .summary = "Draw a profile as an interactive flame graph.",
     .options = specs,
     .option_count = ARRAY_SIZE(specs),
 };
@@ -120,10 +121,26 @@ static bool is_in_encoding_name(char c) {
     return is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == '.';
 }
 
+/* The file is written in ASCII, so the encoding must exist and give those bytes their meaning. */
+static bool includes_ascii(const char *name) {
+    /* Every XML parser knows this one, though iconv needs a module for it that may be missing. */
+    if (strcasecmp(name, "ISO-8859-1") == 0)
+        return true;
+    iconv_t converter = iconv_open(name, "UTF-8");
+    if ((intptr_t)converter == -1)
+        return false;
+    char ascii['~' - ' ' + 1], encoded[sizeof ascii] = {0}, *from = ascii, *to = encoded;
+    size_t left = sizeof ascii, room = sizeof encoded;
+    for (size_t i = 0; i < sizeof ascii; i++)
+        ascii[i] = (char)(' ' + i);
+    iconv(converter, &from, &left, &to, &room);
+    iconv_close(converter);
+    return memcmp(ascii, encoded, sizeof ascii) == 0;
+}
+
 static struct error *check_encoding(const char *name) {
-    bool wide = strncasecmp(name, "UCS", 3) == 0 ||
-                (strncasecmp(name, "UTF", 3) == 0 && span_last(span_of(name)) != '8');
-    if (!is_letter(name[0]) || !span_all(span_of(name), is_in_encoding_name) || wide)
+    if (!is_letter(name[0]) || !span_all(span_of(name), is_in_encoding_name) ||
+        !includes_ascii(name))
         return error_create("--encoding takes one that includes ASCII, such as UTF-8 or "
                             "ISO-8859-1; not '%s'",
                             name);

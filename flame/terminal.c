@@ -119,7 +119,8 @@ void terminal_add_graph(struct buffer *out, const struct terminal_options *optio
     struct buffer line = {0};
     buffer_printf(&line, "%s: ", options->title);
     graph_add_count(&line, graph, graph->whole_after);
-    buffer_printf(&line, " %s", graph->count_name);
+    if (graph->count_name)
+        buffer_printf(&line, " %s", graph->count_name);
     add_line(out, &screen, &line);
     buffer_add_string(&line, options->subtitle ? options->subtitle : "");
     add_line(out, &screen, &line);

@@ -60,7 +60,7 @@ static struct shares measure(const struct profile *profile) {
  */
 static double count_samples(const struct profile *profile, const struct header *header) {
     weight_t total = profile->totals[AFTER], divisor = profile_divisor(profile, AFTER);
-    if (header->samples || (header->unit && strcmp(header->unit, "samples") != 0))
+    if (header->samples || (header->unit && !header_counts_samples(header)))
         return header_samples(header, total);
     return weight_to_double(divisor >= weight_of(SMALLEST_PERIOD) ? total / divisor * WEIGHT_ONE
                                                                   : total);
@@ -80,7 +80,7 @@ static void add_size(struct table *table, const struct profile *profile,
     buffer_deinit(&text);
 
     table_add_weight_fact(table, "total", total);
-    table_add_text_fact(table, "unit", header->unit ? header->unit : "samples");
+    table_add_text_fact(table, "unit", header->unit ? header->unit : "unknown");
     if (header->samples)
         table_add_number_fact(table, "samples", header_samples(header, total), 0);
     table_add_number_fact(table, "kernel_percent", weight_percent(shares->kernel, total), 2);
@@ -96,7 +96,13 @@ void summary_add(struct table *table, const struct profile *profile, const struc
             shares.no_callers_count >= MANY_STACKS_WITHOUT_CALLERS ? shares.no_callers : 0),
         total);
     add_size(table, profile, header, &shares);
-    if (samples > 0 && samples < FEW_SAMPLES)
+    bool few = samples > 0 && samples < FEW_SAMPLES;
+    if (few && !header->samples && !header_counts_samples(header))
+        table_warn(table,
+                   "the counts may stand for as few as %.0f measurements, too few to trust the "
+                   "shares; give foldtop the recording, or fold with --header.",
+                   samples);
+    else if (few)
         table_warn(
             table,
             "too few samples (%.0f) to trust the shares; record for longer, or with a higher -F.",

@@ -25,7 +25,9 @@ void legend_add_vanished(struct buffer *out, const struct graph *graph) {
     buffer_add_string(out, graph->options.negate ? "Stacks that are new have "
                                                  : "Stacks that vanished had ");
     graph_add_count(out, graph, graph->vanished);
-    buffer_printf(out, " %s, %.2f%% of %s.", graph->count_name,
+    if (graph->count_name)
+        buffer_printf(out, " %s", graph->count_name);
+    buffer_printf(out, ", %.2f%% of %s.",
                   weight_percent(graph->vanished, graph->profile.totals[BEFORE]),
                   graph->options.negate ? "their profile" : "before");
 }

@@ -43,9 +43,7 @@ static void measure(struct graph *graph) {
         graph->largest_change = MAX(graph->largest_change, change);
         graph->vanished += branch->self[AFTER] ? 0 : branch->self[BEFORE];
     }
-    graph->count_name = options->count_name  ? options->count_name
-                        : graph->header.unit ? graph->header.unit
-                                             : "samples";
+    graph->count_name = options->count_name ? options->count_name : graph->header.unit;
 }
 
 void graph_init(struct graph *graph, const struct graph_options *options) {

@@ -35,7 +35,7 @@ struct graph {
     bool differential;
 
     struct tree tree;
-    const char *count_name;
+    const char *count_name; /* NULL if neither the options nor the input say what is counted. */
     enum diff_width width;
     weight_t whole;          /* What the full width stands for. */
     weight_t whole_after;    /* What percentages are of. */

@@ -29,7 +29,8 @@ static void add_title(struct buffer *out, const struct graph *graph, const struc
     buffer_add(out, SPAN(" ("));
     graph_add_count(out, graph, box->depth ? box->total[AFTER] : graph->whole_after);
     buffer_add_char(out, ' ');
-    xml_add_text(out, span_of(graph->count_name));
+    /* Scripts parse these titles, and expect the word that flamegraph.pl has by default. */
+    xml_add_text(out, span_of(graph->count_name ? graph->count_name : "samples"));
     if (!box->depth) {
         buffer_add(out, SPAN(", 100%)"));
         return;

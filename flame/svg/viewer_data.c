@@ -115,7 +115,7 @@ static void add_totals(struct json_writer *json, const struct viewer_data *data)
     const struct graph *graph = data->graph;
     const weight_t *totals = graph->profile.totals;
     add_number(json, "vanished", (double)graph->vanished / (double)data->unit);
-    add_text(json, "countName", graph->count_name);
+    add_text(json, "countName", graph->count_name ? graph->count_name : "");
     add_number(json, "differential", graph->differential);
     add_number(json, "unit", weight_to_double(data->unit));
     add_number(json, "after", (double)totals[AFTER] / (double)data->unit);

@@ -33,7 +33,7 @@ export function percent(part, whole) {
 export function amount(info, weight) {
   const value = weight * info.unit * info.factor;
   const unit = UNITS.get(info.countName);
-  if (!unit) return `${grouped(value, Math.abs(value) < 1e9 ? 6 : 0)} ${info.countName}`;
+  if (!unit) return `${grouped(value, Math.abs(value) < 1e9 ? 6 : 0)} ${info.countName}`.trimEnd();
   const [scales, base] = unit;
   const [name, size] = scales.filter(([, least], i) => !i || least <= Math.abs(value * base)).pop() ?? scales[0];
   return `${grouped((value * base) / size, 2)} ${name}`;

@@ -18,6 +18,14 @@ void utf8_add(struct buffer *out, uint32_t character) {
     out->size += (size_t)utf8proc_encode_char((utf8proc_int32_t)character, room);
 }
 
+bool utf8_is_control(uint32_t character) {
+    if (character < 0xA0)
+        return character < 0x20 || character >= 0x7F;
+    utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)character);
+    return category == UTF8PROC_CATEGORY_CF || category == UTF8PROC_CATEGORY_ZL ||
+           category == UTF8PROC_CATEGORY_ZP;
+}
+
 struct span utf8_head(struct span text, size_t count) {
     struct span rest = text;
     for (; count && rest.size; count--)
@@ -41,7 +49,8 @@ static uint32_t terminal_character(uint32_t character, size_t *columns) {
     /* utf8proc gives a spacing mark no width, but terminals give it a column. */
     if (category == UTF8PROC_CATEGORY_MC)
         *columns = 1;
-    if (*columns && category != UTF8PROC_CATEGORY_CN && character != UTF8_REPLACEMENT)
+    if (*columns && category != UTF8PROC_CATEGORY_CN && character != UTF8_REPLACEMENT &&
+        !utf8_is_control(character))
         return character;
     *columns = 1;
     return '?';

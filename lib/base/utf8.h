@@ -10,9 +10,8 @@ uint32_t utf8_next(struct span *text);
 
 void utf8_add(struct buffer *out, uint32_t character);
 
-static inline bool utf8_is_control(uint32_t character) {
-    return character < 0x20 || (character >= 0x7F && character < 0xA0);
-}
+/* This includes the invisible characters that reorder, join or break the text around them. */
+bool utf8_is_control(uint32_t character);
 
 /* The first COUNT characters. */
 struct span utf8_head(struct span text, size_t count);

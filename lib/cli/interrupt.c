@@ -32,19 +32,40 @@ static bool stop_deferring(void) {
     return atomic_exchange(&interrupted, false);
 }
 
+/*
+ * A recorder that finished and a `cat` that was killed between two records leave the same bytes, so
+ * an input that was interrupted is never known to be whole.
+ */
+static void warn_of_interrupt(struct input *input) {
+    messages_warn(input->messages,
+                  "%s: interrupted; kept what arrived, which is whole if it came live from a "
+                  "recorder, and otherwise may be only a part",
+                  input->name);
+}
+
 static void finish_recording(struct input *input) {
     if (stop_deferring())
-        messages_note(input->messages, "interrupted; going on with all that was recorded");
+        warn_of_interrupt(input);
+}
+
+/* The magic is followed by the header's size, in either byte order. A stored file's is larger. */
+static bool is_in_pipe_format(struct span start) {
+    struct span size = span_skip(start, PERF_MAGIC_SIZE);
+    return span_equal(size, SPAN("\x10\0\0\0\0\0\0\0")) ||
+           span_equal(size, SPAN("\0\0\0\0\0\0\0\x10"));
 }
 
 /* If the program before this one answers a Ctrl-C by writing its result, that is still wanted. */
 static void await_first_bytes(struct input *input) {
     defer_interrupt();
-    struct span start = input_peek(input, PERF_MAGIC_SIZE);
-    if (perf_has_magic(start))
+    struct span start = input_peek(input, PERF_MAGIC_SIZE + sizeof(uint64_t));
+    if (perf_has_magic(start) && is_in_pipe_format(start)) {
         input->on_close = finish_recording;
-    else if (stop_deferring() && !start.size)
-        raise(SIGINT);
+    } else if (stop_deferring()) {
+        if (!start.size || perf_has_magic(start))
+            raise(SIGINT);
+        warn_of_interrupt(input);
+    }
 }
 
 void interrupt_outlast_on_pipes(void) {

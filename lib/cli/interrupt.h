@@ -7,6 +7,6 @@
 
 /*
  * From now on, the program outlasts one Ctrl-C while it awaits the first bytes of a piped standard
- * input, and until that input is closed if it is a perf recording.
+ * input, and until that input is closed if it is in perf's pipe format. It then warns.
  */
 void interrupt_outlast_on_pipes(void);

@@ -6,6 +6,7 @@
 
 #include "lib/cli/help.h"
 #include "lib/cli/interrupt.h"
+#include "lib/io/overwrite.h"
 
 /* A program that runs a command exits with this when it fails itself, as env and timeout do. */
 enum { STATUS_OWN_FAILURE = 125 };
@@ -32,6 +33,16 @@ static void hold_closed_streams(void) {
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+static struct error *run(struct program *program, const char *output_path, program_body *body,
+                         void *settings) {
+    TRY(output_open(&program->output, output_path));
+    if (program->output.target)
+        overwrite_watch(output_path);
+    struct error *error = body(program, settings);
+    return output_close(&program->output,
+                        error ? error : overwrite_check(program->writes_folded_text));
+}
+
 int program_main(const struct command *command, int argc, char **argv, void *settings,
                  program_body *body) {
     struct program program = {0};
@@ -45,8 +56,8 @@ int program_main(const struct command *command, int argc, char **argv, void *set
     program.messages.strict = arguments.strict;
     if (!error && (arguments.help || arguments.version || arguments.list_options))
         error = describe(command, &arguments);
-    else if (!error && !(error = output_open(&program.output, arguments.output)))
-        error = output_close(&program.output, body(&program, settings));
+    else if (!error)
+        error = run(&program, arguments.output, body, settings);
     free(program.files.items);
     int status = messages_finish(&program.messages, error);
     if (!status)

@@ -11,7 +11,8 @@ struct program {
     string_list files;
     struct messages messages;
     struct output output;
-    int status; /* The exit status of a run with no error. */
+    int status;              /* The exit status of a run with no error. */
+    bool writes_folded_text; /* The body sets this, which lets the result replace folded input. */
 };
 
 typedef struct error *program_body(struct program *program, void *settings);

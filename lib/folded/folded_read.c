@@ -168,6 +168,7 @@ struct error *folded_read(struct folded_reader *reader, struct input *input) {
         .reader = reader,
         .chunker = {.input = input, .chunk_size = reader->parallelism.chunk_size},
     };
+    input->is_folded_text = true;
     struct error *error = pipeline_run(&steps, &job, reader->parallelism.workers);
     chunker_deinit(&job.chunker);
     free(job.frames.items);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/base/utf8.h"
+
 #define MARK SPAN("# flamekit")
 
 void header_deinit(struct header *header) {
@@ -16,11 +18,14 @@ bool header_is_line(struct span line) {
 
 /* A header's value must be one word, so blanks and control characters become underscores. */
 static char *copy_word(struct span text) {
-    char *word = xstrndup(text.data, text.size);
-    for (char *c = word; *c; c++)
-        if ((unsigned char)*c <= ' ' || *c == 0x7F)
-            *c = '_';
-    return word;
+    struct buffer word = {0};
+    while (text.size) {
+        uint32_t character = utf8_next(&text);
+        utf8_add(&word, character == ' ' || utf8_is_control(character) ? '_' : character);
+    }
+    char *copy = xasprintf("%s", buffer_string(&word));
+    buffer_deinit(&word);
+    return copy;
 }
 
 static bool has_event(const char *events, struct span event) {
@@ -103,6 +108,10 @@ void header_format(const struct header *header, struct buffer *out) {
     buffer_add_char(out, '\n');
 }
 
+bool header_counts_samples(const struct header *header) {
+    return header->unit && strcmp(header->unit, "samples") == 0;
+}
+
 double header_samples(const struct header *header, weight_t total) {
     double samples = weight_to_double(header->samples);
     if (!header_is_estimate(header, total))
@@ -117,8 +126,7 @@ void header_format_amount(const struct header *header, weight_t weight, struct b
     } scales[] = {{"ns", "s", 1000000000},  {"ns", "ms", 1000000},     {"us", "s", 1000000},
                   {"us", "ms", 1000},       {"bytes", "GiB", 1 << 30}, {"bytes", "MiB", 1 << 20},
                   {"bytes", "KiB", 1 << 10}};
-    const char *unit = header->unit ? header->unit : "samples";
-    bool counts_samples = strcmp(unit, "samples") == 0;
+    const char *unit = header->unit ? header->unit : "in an unknown unit";
     weight_t shown = weight, hundredth = WEIGHT_ONE / 100;
     for (size_t i = 0; i < ARRAY_SIZE(scales); i++) {
         if (strcmp(unit, scales[i].from) == 0 && weight >= weight_of(scales[i].size)) {
@@ -128,7 +136,7 @@ void header_format_amount(const struct header *header, weight_t weight, struct b
     }
     weight_format_grouped(out, shown);
     buffer_printf(out, " %s", unit);
-    if (!header->samples || counts_samples)
+    if (!header->samples || header_counts_samples(header))
         return;
     buffer_add_string(out, header_is_estimate(header, weight) ? " (about " : " (");
     weight_format_grouped(out,

@@ -24,10 +24,13 @@ void header_add_event(struct header *header, struct span event);
 /* Appends the line, with its newline. */
 void header_format(const struct header *header, struct buffer *out);
 
+/* Whether the unit is known to be samples. */
+bool header_counts_samples(const struct header *header);
+
 /* The number of samples behind a profile of weight TOTAL, or 0 if it is not known. */
 double header_samples(const struct header *header, weight_t total);
 
-/* Appends a weight for people, as in `231.5 ms (926 samples)`. */
+/* Appends a weight for people, as in `231.5 ms (926 samples)` or `926 in an unknown unit`. */
 void header_format_amount(const struct header *header, weight_t weight, struct buffer *out);
 
 /*

@@ -1,96 +1,106 @@
 #include "lib/folded/load.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/base/string_list.h"
+#include "lib/folded/fold_child.h"
 
-enum { PROBE_SIZE = 64 << 10 };
+enum { FIRST_PROBE_SIZE = 64 << 10, PROBE_GROWTH = 16, LARGEST_PROBE_SIZE = 16 << 20 };
 
-static struct error *spawn_stackfold(const string_list *arguments, int output, pid_t *child) {
-    char *self = MEMORY_CHECKED(realpath("/proc/self/exe", NULL));
-    struct span folder = self ? span_between(self, span_basename(span_of(self)).data) : SPAN("");
-    char *program = xasprintf("%.*sstackfold", SPAN_ARGS(folder));
-    posix_spawn_file_actions_t actions;
-    int failure = posix_spawn_file_actions_init(&actions);
-    if (failure || posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) != 0)
-        out_of_memory();
-    /* If our parent left SIGCHLD ignored, waitpid could not get the child's status. */
-    signal(SIGCHLD, SIG_DFL);
-    failure = posix_spawn(child, program, &actions, NULL, (char *const *)arguments->items, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    struct error *error = failure
-                              ? error_create("not folded text, and %s cannot be run to fold it: %s",
-                                             program, strerror(failure))
-                              : NULL;
-    free(program);
-    free(self);
+struct loader {
+    struct folded_reader *reader;
+    const char *const *fold_options;
+    struct messages *messages;
+    const char *converted; /* The name of an input that stackfold had to fold, or NULL. */
+};
+
+/* What stackfold writes has one count a line, so it has no say in whether input is a differential.
+ */
+static struct error *read_plain(struct folded_reader *reader, struct input *input) {
+    if (reader->diff == DIFF_ALWAYS)
+        return folded_read(reader, input);
+    const struct folded_reader before = *reader;
+    reader->diff = DIFF_NEVER;
+    struct error *error = folded_read(reader, input);
+    reader->diff = before.diff;
+    reader->data_lines = before.data_lines;
+    reader->unpaired = before.unpaired;
     return error;
 }
 
-static string_list arguments_for(const char *path, const char *const *fold_options,
-                                 const struct messages *messages) {
-    const char *const last[] = {messages->quiet ? "--quiet" : NULL,
-                                messages->strict ? "--strict" : NULL, "--header", "--", path};
-    string_list arguments = {0};
-    *VECTOR_PUSH(arguments) = "stackfold";
-    for (; *fold_options; fold_options++)
-        *VECTOR_PUSH(arguments) = *fold_options;
-    for (size_t i = 0; i < ARRAY_SIZE(last); i++)
-        if (last[i])
-            *VECTOR_PUSH(arguments) = last[i];
-    *VECTOR_PUSH(arguments) = NULL;
-    return arguments;
+/* REQUEST needs only to say what the input is. Its descriptor, if it has one, is closed. */
+static struct error *convert(struct loader *loader, struct fold_request request) {
+    request.options = loader->fold_options;
+    request.no_diff = loader->reader->diff == DIFF_NEVER;
+    request.messages = loader->messages;
+    loader->converted = request.name;
+    pid_t child;
+    int output;
+    struct error *error = fold_child_start(&request, &child, &output);
+    if (!request.path)
+        close(request.descriptor);
+    if (error)
+        return error;
+    struct input input;
+    input_adopt(&input, output, request.name, loader->messages);
+    /* The caller puts the input's name before the error, so it must not get it here too. */
+    error = read_plain(loader->reader, &input);
+    struct error *failure = input_close(&input, NULL);
+    if (!fold_child_wait(child) && !error)
+        error = error_create("stackfold could not fold it");
+    if (!error)
+        return failure;
+    error_destroy(failure);
+    return error;
 }
 
-static struct error *read_through_stackfold(struct folded_reader *reader, const char *path,
-                                            const char *const *fold_options,
-                                            struct messages *messages) {
-    int ends[2], status = 0;
-    pid_t child = 0;
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return error_create("cannot make a pipe: %s", strerror(errno));
-    string_list arguments = arguments_for(path, fold_options, messages);
-    struct error *error = error_prefix(spawn_stackfold(&arguments, ends[1], &child), path);
-    free(arguments.items);
-    close(ends[1]);
-    if (error) {
-        close(ends[0]);
-        return error;
+static struct error *convert_input(struct loader *loader, struct input *input) {
+    struct fold_request request = {.name = input->name};
+    TRY(input_hand_over(input, &request.path, &request.descriptor));
+    return convert(loader, request);
+}
+
+/* A long preamble of comments can hide the content, so the look grows until a line decides. */
+static bool is_folded_text(struct input *input) {
+    struct damage bad = {0};
+    for (size_t size = FIRST_PROBE_SIZE; size <= LARGEST_PROBE_SIZE; size *= PROBE_GROWTH) {
+        struct span start = input_peek(input, size);
+        if (folded_recognise(start, start.size < size, &bad))
+            return true;
+        if (bad.count || span_find(start, '\0'))
+            return false;
     }
+    return false;
+}
+
+static struct error *load(struct loader *loader, const char *path) {
+    struct stat status;
+    if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return error_prefix(convert(loader, (struct fold_request){.path = path, .name = path}),
+                            path);
     struct input input;
-    input_adopt(&input, ends[0], path, messages);
-    reader->diff = reader->diff == DIFF_ALWAYS ? DIFF_ALWAYS : DIFF_NEVER;
-    error = input_close(&input, folded_read(reader, &input));
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return error || !status ? error : error_create("%s: stackfold could not fold it", path);
+    TRY(input_open(&input, path, loader->messages));
+    bool is_folded = is_folded_text(&input);
+    return input_close(&input, is_folded ? folded_read(loader->reader, &input)
+                                         : convert_input(loader, &input));
 }
 
 struct error *load_profile(struct folded_reader *reader, const char *path,
                            const char *const *fold_options, struct messages *messages) {
-    struct stat status;
-    bool named = strcmp(path, "-") != 0 && stat(path, &status) == 0;
-    if (named && S_ISDIR(status.st_mode))
-        return read_through_stackfold(reader, path, fold_options, messages);
-    struct input input;
-    TRY(input_open(&input, path, messages));
-    struct span start = input_peek(&input, PROBE_SIZE);
-    bool is_folded = folded_recognise(start, start.size < PROBE_SIZE, NULL);
-    /* What was read from a pipe cannot be read again by another program. */
-    if (!is_folded && named && S_ISREG(status.st_mode)) {
-        TRY(input_close(&input, NULL));
-        return read_through_stackfold(reader, path, fold_options, messages);
-    }
-    if (!is_folded && span_find(start, '\0'))
-        return input_close(&input, error_create("this is binary data, not folded text; name the "
-                                                "file, or use `... | stackfold | %s`",
-                                                messages->program));
-    return input_close(&input, folded_read(reader, &input));
+    struct loader loader = {.reader = reader, .fold_options = fold_options, .messages = messages};
+    return load(&loader, path);
+}
+
+struct error *load_profiles(struct folded_reader *reader, const string_list *paths,
+                            const char *const *fold_options, struct messages *messages,
+                            bool *differential) {
+    struct loader loader = {.reader = reader, .fold_options = fold_options, .messages = messages};
+    for (size_t i = 0; i < paths->count; i++)
+        TRY(load(&loader, paths->items[i]));
+    TRY(folded_finish(reader, messages, differential));
+    if (*differential && loader.converted && reader->diff == DIFF_DETECT)
+        return error_create("%s is a plain profile, and cannot be added to a differential; if the "
+                            "other input's frames just end in numbers, add --no-diff",
+                            loader.converted);
+    return NULL;
 }

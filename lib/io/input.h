@@ -18,10 +18,14 @@ struct input {
     struct file_source *file;
     int copy;                 /* The temporary file of input_as_file, or -1. */
     input_callback *on_close; /* If it is set, input_close calls it first. */
+    bool is_folded_text;      /* Its reader sets this, which lets folded output replace the file. */
 };
 
 /* CALLBACK will run whenever a piped standard input is opened, before any byte of it is read. */
 void input_on_piped_open(input_callback *callback);
+
+/* From now on, messages call standard input NAME, which is borrowed. */
+void input_name_standard(const char *name);
 
 /* PATH is borrowed, and "-" is standard input. */
 MUST_CHECK struct error *input_open(struct input *input, const char *path,
@@ -59,6 +63,13 @@ bool input_is_cut(const struct input *input);
  * to a temporary one. The descriptor lasts until the input is closed.
  */
 MUST_CHECK struct error *input_as_file(struct input *input, int *fd, uint64_t *size);
+
+/*
+ * Gives all of an input, which has only been peeked at, to another program, with its bytes as they
+ * are stored. Sets *PATH if that program can open it, or else *FD, which the caller closes. The
+ * input itself can then only be closed, and that waits until *FD has no reader.
+ */
+MUST_CHECK struct error *input_hand_over(struct input *input, const char **path, int *fd);
 
 /* When a regular file was last written, and otherwise 0. */
 time_t input_modified_at(const struct input *input);

@@ -79,6 +79,8 @@ struct error *output_open(struct output *output, const char *path) {
         struct stat old;
         bool exists = stat(path, &old) == 0;
         output->name = path;
+        if (!exists && errno != ENOENT)
+            return write_error(output, errno);
         if (exists && !S_ISREG(old.st_mode)) {
             output->fd = open(path, O_WRONLY | O_CLOEXEC);
         } else {

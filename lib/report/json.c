@@ -24,7 +24,16 @@ static bool is_below_delete(char c) {
     return (unsigned char)c < 0x7F;
 }
 
-/* YAJL leaves the control characters from U+007F to U+009F raw, and a terminal would obey them. */
+/* JSON writes a character past U+FFFF as a surrogate pair. */
+static void add_escape(struct buffer *out, uint32_t character) {
+    if (character > 0xFFFF)
+        buffer_printf(out, "\\u%04x\\u%04x", 0xD800 + ((character - 0x10000) >> 10),
+                      0xDC00 + (character & 0x3FF));
+    else
+        buffer_printf(out, "\\u%04x", character);
+}
+
+/* YAJL leaves the control characters from U+007F on raw, and a terminal would obey them. */
 static void add_output(void *out, const char *data, size_t size) {
     struct span text = span_between(data, data + size);
     if (span_all(text, is_below_delete)) {
@@ -34,7 +43,7 @@ static void add_output(void *out, const char *data, size_t size) {
     while (text.size) {
         uint32_t character = utf8_next(&text);
         if (utf8_is_control(character))
-            buffer_printf(out, "\\u%04x", character);
+            add_escape(out, character);
         else
             utf8_add(out, character);
     }

@@ -88,11 +88,24 @@ void table_warn(struct table *table, const char *format, ...) {
     va_end(arguments);
 }
 
+/*
+ * Whether a spreadsheet would take TEXT for a formula or for the start of a quoted cell. A leading
+ * apostrophe counts too, so that removing one always gives the name back.
+ */
+static bool needs_apostrophe(struct span text) {
+    while (span_eat(&text, SPAN(" ")))
+        continue;
+    return text.size && span_find(SPAN("=+-@\"'"), text.data[0]);
+}
+
 static void format_tsv(const struct table *table, struct buffer *out) {
     size_t columns = table->column_count;
     for (size_t i = 0; columns && i < columns + table->cells.count; i++) {
-        utf8_add_printable(out, i < columns ? span_of(table->columns[i].key)
-                                            : table->cells.items[i - columns]);
+        struct span cell =
+            i < columns ? span_of(table->columns[i].key) : table->cells.items[i - columns];
+        if (table->columns[i % columns].kind > CELL_CHANGE && needs_apostrophe(cell))
+            buffer_add_char(out, '\'');
+        utf8_add_printable(out, cell);
         buffer_add_char(out, i % columns + 1 < columns ? '\t' : '\n');
     }
 }
