@@ -126,7 +126,7 @@ void header_format_amount(const struct header *header, weight_t weight, struct b
     } scales[] = {{"ns", "s", 1000000000},  {"ns", "ms", 1000000},     {"us", "s", 1000000},
                   {"us", "ms", 1000},       {"bytes", "GiB", 1 << 30}, {"bytes", "MiB", 1 << 20},
                   {"bytes", "KiB", 1 << 10}};
-    const char *unit = header->unit ? header->unit : "in an unknown unit";
+    const char *unit = header->unit ? header->unit : "(unit unknown)";
     weight_t shown = weight, hundredth = WEIGHT_ONE / 100;
     for (size_t i = 0; i < ARRAY_SIZE(scales); i++) {
         if (strcmp(unit, scales[i].from) == 0 && weight >= weight_of(scales[i].size)) {

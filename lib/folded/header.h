@@ -30,7 +30,7 @@ bool header_counts_samples(const struct header *header);
 /* The number of samples behind a profile of weight TOTAL, or 0 if it is not known. */
 double header_samples(const struct header *header, weight_t total);
 
-/* Appends a weight for people, as in `231.5 ms (926 samples)` or `926 in an unknown unit`. */
+/* Appends a weight for people, as in `231.5 ms (926 samples)` or `926 (unit unknown)`. */
 void header_format_amount(const struct header *header, weight_t weight, struct buffer *out);
 
 /*

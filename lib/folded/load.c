@@ -60,13 +60,24 @@ static struct error *convert_input(struct loader *loader, struct input *input) {
     return convert(loader, request);
 }
 
+/* A line of a bpftrace map, such as `@bytes[sshd]: 5`, would also pass for a stack and its count.
+ */
+static bool has_map_line(struct span start) {
+    while (start.size) {
+        struct span line = span_cut(&start, '\n');
+        if (span_starts(line, SPAN("@")) && memmem(line.data, line.size, "]: ", 3))
+            return true;
+    }
+    return false;
+}
+
 /* A long preamble of comments can hide the content, so the look grows until a line decides. */
 static bool is_folded_text(struct input *input) {
     struct damage bad = {0};
     for (size_t size = FIRST_PROBE_SIZE; size <= LARGEST_PROBE_SIZE; size *= PROBE_GROWTH) {
         struct span start = input_peek(input, size);
         if (folded_recognise(start, start.size < size, &bad))
-            return true;
+            return !has_map_line(start);
         if (bad.count || span_find(start, '\0'))
             return false;
     }

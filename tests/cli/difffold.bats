@@ -50,7 +50,7 @@ load helpers
     ends_with 1 '' difffold --fail-over 9.9 before after -o report
     holds regressed <report
     difffold --fail-over 10 before after | holds Passed
-    difffold --fail-over 1 <(lines 'a 5000' 'b 6000') <(lines 'a 7000' 'b 4000') | holds 'noise explains it with 11 and 11 samples'
+    difffold --fail-over 1 <(lines 'a 5000' 'b 6000') <(lines 'a 7000' 'b 4000') | holds 'noise explains it if the counts stand for 11 and 11 samples'
     ends_with 1 '' difffold --fail-over 1 <(lines 'a 500000001' 'b 600000000') <(lines 'a 700000001' 'b 400000000')
     holds 'fold with --header or --samples' <out
     difffold --fail-over 1 <(lines '# flamekit samples=20 total=1000' && cat before) after | holds Passed
@@ -77,6 +77,6 @@ load helpers
 }
 
 @test "difffold: --growth" {
-    says 'shrank by 3 samples' difffold --growth <(lines 'a 1' 'b 5' 'c 2') <(lines 'a 4' 'b 2' 'c 2' 'd 1')
+    says 'shrank by 3 (unit unknown)' difffold --growth <(lines 'a 1' 'b 5' 'c 2') <(lines 'a 4' 'b 2' 'c 2' 'd 1')
     gives 'a 3' 'd 1' <out
 }

@@ -11,14 +11,25 @@ follow() {
     xmllint --huge --noout ./*.svg
 }
 
+# has_unit REGEX GRAPH...: the root of each graph is counted in that unit.
+has_unit() {
+    local graph
+    for graph in "${@:2}"; do titles <"$graph.svg" | grep -E "^all \([0-9.,]+ ($1), 100%\)"; done
+}
+
 @test "docs: reading a profile" {
     follow reading.md
     holds is_prime <printed
+    # A virtual machine has a clock but no cycle counter.
+    grep '^Total' printed | grep -cE '^Total: [0-9.,]+ (m?s|events) \((about )?[0-9,]+ samples\)' | gives 4
+    has_unit 'ns|events' app
 }
 
 @test "docs: CI" {
     follow ci.md
     holds Passed <report.md
+    run -1 grep 'unit unknown' report.md printed
+    has_unit 'ns|events' diff
 }
 
 @test "docs: recipes" {
@@ -29,5 +40,15 @@ follow() {
     for graph in cpu chart fleet unwound; do titles <$graph.svg | holds count_primes; done
     for graph in offcpu blocked; do titles <$graph.svg | holds nanosleep; done
     titles <wakeups.svg | holds '-- ('
-    titles <written.svg | holds ' bytes, 100%)'
+    has_unit 'ns|events' cpu chart recorded node fleet unwound
+    has_unit us offcpu blocked wakeups
+    has_unit faults faults
+    has_unit bytes kmalloc written
+    # Every graph must be named above.
+    lines ./*.svg | wc -l | gives 12
+}
+
+@test "docs: no example folds for another program without a header" {
+    run -1 grep -rnP '\b(stack)?fold (?![^|]*header)[^|`]*\| *(grep[^|]*\| *)?(\S*/)?(flame|foldtop)' \
+        "$ROOT"/{README.md,docs,man,quickstart}
 }

@@ -126,7 +126,7 @@ hue() {
 
 @test "flame: widths and colours of a differential can follow either side" {
     lines 'gone;f 3 0' 'same 1 1' >in
-    flame in | holds 'Stacks that vanished had 3 samples, 75.00% of before.'
+    flame in | holds 'Stacks that vanished had 3, 75.00% of before.'
     flame --diff-width before --width 120 in | attribute gone width | gives 75
     flame --diff-width both --width 120 --diff-by total --colorblind in >svg
     attribute gone width <svg | gives 60
@@ -135,7 +135,7 @@ hue() {
 
 @test "flame: --terminal" {
     lines 'main;parse 3' $'main;\e[2Jreply 1' >in
-    NO_COLOR=1 COLUMNS=32 flame --terminal in 2>/dev/null | gives 'Flame Graph: 4 samples' \
+    NO_COLOR=1 COLUMNS=32 flame --terminal in 2>/dev/null | gives 'Flame Graph: 4' \
         '|all____________________________' '|main 100.0%____________________' '|?[2Jr..|parse 75.0%____________'
     in_terminal 'stty cols 50; NO_COLOR=1 flame --terminal in' | awk 'NR == 2 { print length }' | gives 51
     NO_COLOR='' flame --terminal in | holds $'\e[38;5;16;48;'
@@ -145,7 +145,7 @@ hue() {
 @test "flame: --terminal keeps wide characters and combining marks, and its rows line up" {
     local accent=$'\xcc\x81' right_to_left_override=$'\xe2\x80\xae'
     lines "a${right_to_left_override}b"$'\xff;x 1' "cafe$accent;y 1" '中文;z 1' '中文中文中文;w 1' >in
-    NO_COLOR=1 flame --terminal --width 32 --title 火焰 in 2>/dev/null | gives '火焰: 4 samples' \
+    NO_COLOR=1 flame --terminal --width 32 --title 火焰 in 2>/dev/null | gives '火焰: 4' \
         '|all____________________________' \
         "|a?b?___|cafe${accent}___|中文___|中文.._" \
         '|x______|y______|z______|w______'

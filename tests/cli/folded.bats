@@ -86,8 +86,9 @@ load helpers
 }
 
 @test "folded text: other text is refused with the likely cause" {
-    refuses 'perf script text that was not folded' flame <"$SCRIPT/period.perf"
-    refuses 'perf script text that was not folded' difffold - "$FOLDED/crlf.folded" <"$SCRIPT/period.perf"
+    lines 'some words' 'and more' 'of them' >prose
+    refuses 'no count at the end of the line' flame <prose
+    refuses 'no count at the end of the line' difffold - "$FOLDED/crlf.folded" <prose
 }
 
 @test "folded text: nine lines in ten make a differential" {

@@ -12,7 +12,7 @@ profile() {
 }
 
 @test "foldtop: text, sorted and limited" {
-    profile | foldtop --sort children --limit 3 | gives 'Total: 1,001 samples; 19.98% kernel, 80.02% user.' \
+    profile | foldtop --sort children --limit 3 | gives 'Total: 1,001 (unit unknown); 19.98% kernel, 80.02% user.' \
         'The top 3 of 6 functions; --limit shows more.' '' '  Self  Children       Function' \
         ' 0.00%   100.00%       app' ' 0.00%   100.00%  [.]  main' '69.93%    69.93%  [.]  f'
     seq -f 'f%g 99' 40 | foldtop | grep -c % | gives 30
@@ -30,7 +30,7 @@ profile() {
 }
 
 @test "foldtop: says when a profile cannot be trusted" {
-    foldtop "$SCRIPT/period.folded" | holds 'too few samples (3)'
+    foldtop "$SCRIPT/period.folded" | holds 'as few as 3 measurements'
     lines 'a;b;[libz.so] 500' 'a;b;c 501' | foldtop | holds '50% of the weight is in unknown functions'
     lines 'a;[unknown];b 500' 'a;b;c 501' | foldtop | holds '-fno-omit-frame-pointer'
     seq -f 'app;f%g 99' 20 | foldtop | holds '100% of the stacks look broken'
@@ -45,7 +45,7 @@ profile() {
     says 'left out instructions' flame "$SCRIPT/multi-event.perf"
     printf 'PERFILE2\0\0' >cut.data
     refuses 'is cut off' foldtop cut.data
-    refuses '| stackfold | foldtop' foldtop <cut.data
+    refuses 'is cut off' foldtop <cut.data
     cp "$BIN/flame" alone
     refuses 'stackfold cannot be run' ./alone cut.data
 }

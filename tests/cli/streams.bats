@@ -16,6 +16,7 @@ interrupts() {
     fold --to pprof "$DEMO" >demo.pb.gz
     gzip <"$DEMO" >demo.gz
     iconv -t UTF-16 "$DEMO" | zstd >wide.zst
+    lines '@[sshd, read]: 5' '@[sh, write]: 7' >demo.map
     for file in "$DEMO" demo.* wide.zst "$ROOT"/testdata/{*.heap,counts/*.txt} "$INPUTS"/made.{data,pipe}; do
         fold --header --tag "$file" | foldtop --to json >expected
         foldtop --to json <"$file" | cmp expected -
@@ -27,11 +28,11 @@ interrupts() {
 @test "streams: true units and sample counts, with no temporary copy" {
     export TMPDIR=/no/such/folder
     many() { for _ in {1..200}; do cat "$DEMO"; done; }
-    many | foldtop | holds 'Total: 192 s (19,200 samples) of cpu-clock'
+    many | foldtop | holds 'Total: 192 s (2,400 samples) of cpu-clock'
     many | gzip -1 | flame | titles | holds 'all (192,000,000,000 ns, 100%)'
-    many | difffold --report <(cat "$DEMO") - | holds 'Before: 960 ms (96 samples). After: 192 s (19,200 samples).'
+    many | difffold --report <(cat "$DEMO") - | holds 'Before: 960 ms (12 samples). After: 192 s (2,400 samples).'
     { echo skipped && cat "$DEMO"; } >offset
-    { read -r _ && foldtop --strict; } <offset | holds '960 ms (96 samples)'
+    { read -r _ && foldtop --strict; } <offset | holds '960 ms (12 samples)'
 }
 
 @test "streams: warnings, failures and the input's name carry over" {
@@ -60,7 +61,7 @@ interrupts() {
     refuses 'this is a differential' foldtop "$DEMO" d.folded
     refuses 'cannot be added to a differential' flame "$DEMO" d.folded
     refuses 'cannot be added to a differential' flame d.folded "$DEMO"
-    flame --no-diff "$DEMO" d.folded | titles | holds 'a 1 (2 ns'
+    flame --no-diff --minwidth 0 "$DEMO" d.folded | titles | holds 'a 1 (2 ns'
     { seq -f '# comment %g' 20000 && cat d.folded; } | flame | titles | holds 'a (2 samples, 33.33%; +16.67%)'
 }
 
@@ -98,13 +99,13 @@ interrupts() {
     { foldtop before && difffold --report before after && flame --terminal before &&
         difffold before after | flame --terminal && difffold --growth before after; } >shown 2>&1
     run -1 grep samples shown
-    holds 'Total: 41 in an unknown unit.' <shown
-    holds 'shrank by 11 in an unknown unit' <shown
+    holds 'Total: 41 (unit unknown).' <shown
+    holds 'shrank by 11 (unit unknown)' <shown
     foldtop --to json before | holds '"unit":"unknown"'
     flame before | titles | holds 'all (41 samples, 100%)'
     fold --samples --header "$DEMO" | foldtop >shown
-    holds 'Total: 96 samples' <shown
-    holds 'too few samples (96)' <shown
+    holds 'Total: 12 samples' <shown
+    holds 'too few samples (12)' <shown
 }
 
 @test "units: --countname is checked against the header" {

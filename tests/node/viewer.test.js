@@ -93,7 +93,7 @@ viewing("zoom brings back thin frames, and Esc goes back", ["big 1000000", "smal
   await graph.press("ArrowUp", "ArrowUp", "ArrowRight", "Enter", "ArrowUp", "Enter");
   assert.deepEqual(await graph.labels(), ["all", "small", "tiny", "leaf"]);
   await graph.hover("leaf");
-  assert.deepEqual(await graph.numbers(), ["Total 50 samples", "Self 50 samples (0.00%)", "0.00% of all", "50.00% of zoom"]);
+  assert.deepEqual(await graph.numbers(), ["Total 50", "Self 50 (0.00%)", "0.00% of all", "50.00% of zoom"]);
   await graph.press("Escape", "Escape");
   assert.deepEqual(await graph.labels(), ["all", "big"]);
 });
@@ -102,7 +102,7 @@ viewing("--detail keeps the widest frames and says so", PLAIN, ["--detail", "5"]
   assert.deepEqual(await graph.labels(), ["all", "main", "load", "parse", "serve", "write"]);
   assert.match(await graph.text(".notes"), /^4 thin frames were left out/);
   await graph.hover("parse");
-  assert.equal((await graph.numbers())[1], "Self 20 samples (20.00%)");
+  assert.equal((await graph.numbers())[1], "Self 20 (20.00%)");
   await graph.search("parse");
   assert.match(await graph.text(".matched"), /at least 30.00%/);
 });
@@ -137,7 +137,7 @@ viewing("callers merge over the whole profile", PLAIN, [], async (graph) => {
   await graph.hover("parse");
   await graph.press("c");
   assert.deepEqual(await graph.labels(), ["parse", "load", "main", "serve", "main"]);
-  assert.deepEqual(await graph.numbers(), ["Total 40 samples", "Self 30 samples (30.00%)", "40.00% of all", "100.00% of zoom"]);
+  assert.deepEqual(await graph.numbers(), ["Total 40", "Self 30 (30.00%)", "40.00% of all", "100.00% of zoom"]);
   await graph.press("Escape");
   assert.deepEqual(await graph.labels(), ["all", "main", "load", "parse", "parse", "alloc"]);
 });
@@ -147,7 +147,7 @@ viewing("a hidden frame's weight goes to its caller", PLAIN, [], async (graph) =
   await graph.hover("parse");
   await graph.press("h");
   assert.deepEqual(await graph.labels(), ["all", "main", "load", "alloc"]);
-  assert.deepEqual((await graph.numbers()).slice(0, 2), ["Total 30 samples", "Self 20 samples (20.00%)"]);
+  assert.deepEqual((await graph.numbers()).slice(0, 2), ["Total 30", "Self 20 (20.00%)"]);
   await graph.press("0");
   assert.ok((await graph.labels()).includes("parse"));
 });
@@ -192,11 +192,11 @@ viewing("names stay text through zoom, copy, search, table and URL", [`main;${MA
 });
 
 viewing("a differential shows both sides, and what vanished", DIFF, [], async (graph) => {
-  assert.match(await graph.text(".notes"), /Stacks that vanished had 30 samples, 33.33% of before/);
+  assert.match(await graph.text(".notes"), /Stacks that vanished had 30, 33.33% of before/);
   assert.equal(await graph.text(".legend"), "grewsameshrank");
   await graph.hover("grew");
-  assert.deepEqual(await graph.numbers(), ["Before 20 samples (self 0 samples)", "After 60 samples (self 0 samples)",
-    "Total change +40 samples (+40.00%)", "Self change 0 samples (0.00%)", "60.00% of after"]);
+  assert.deepEqual(await graph.numbers(), ["Before 20 (self 0)", "After 60 (self 0)",
+    "Total change +40 (+40.00%)", "Self change 0 (0.00%)", "60.00% of after"]);
   assert.equal((await graph.box("grew")).color, "#ffffff");
   await graph.press("d");
   assert.equal((await graph.box("grew")).color, "#ff3c3c");
