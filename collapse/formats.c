@@ -12,6 +12,7 @@
 #include "collapse/readers/pprof/reader.h"
 #include "collapse/readers/tracers/bpftrace.h"
 #include "collapse/readers/tracers/indented.h"
+#include "collapse/readers/tracers/indented_probe.h"
 #include "lib/folded/folded_read.h"
 
 /* The reading of one input. The functions below give each reader the options that are its own. */

@@ -3,14 +3,10 @@
 #include "collapse/core/probe.h"
 #include "collapse/readers/tracers/counted_stack.h"
 #include "collapse/readers/tracers/indented_line.h"
+#include "collapse/readers/tracers/indented_probe.h"
 
-/* DTrace's columns. */
-enum {
-    KEY_INDENT = 2,
-    LEAST_FRAME_INDENT = 12, /* No other tracer indents a frame this far. */
-    INT_KEY_WIDTH = 9,
-    STRING_KEY_WIDTH = 52,
-};
+/* The widths of DTrace's keys, with the blanks before them. */
+enum { INT_KEY_WIDTH = 9, STRING_KEY_WIDTH = 52 };
 
 struct parser {
     struct counted_stack record;
@@ -28,51 +24,6 @@ struct parser {
     uint64_t held_line;
 };
 
-static bool is_systemtap_frame(struct span text) {
-    uint64_t address;
-    struct span word = span_cut_word(&text);
-    text = span_trim(text);
-    return span_starts(word, SPAN("0x")) && span_to_hex(word, &address) &&
-           (!text.size || span_starts(text, SPAN(": ")) || span_starts(text, SPAN("[")));
-}
-
-/* Whether only a tracer would end a stack with this line. */
-static bool is_distinctive(const struct indented_line *line) {
-    return line->kind == LINE_TASK || line->kind == LINE_PARTY ||
-           (line->kind == LINE_TEXT &&
-            (span_find(line->text, '`') || is_systemtap_frame(line->text)));
-}
-
-static bool is_memleak_report(struct span start) {
-    return span_search(start, SPAN(" stacks with outstanding allocations:")) &&
-           span_search(start, SPAN(" allocations from stack"));
-}
-
-bool stack_counts_recognise(struct span start, bool whole) {
-    (void)whole;
-    if (is_memleak_report(start))
-        return true;
-    bool after_blank = false, has_unit = false;
-    for (struct indented_line previous = {.kind = LINE_BLANK}; start.size;) {
-        struct indented_line line = indented_line_parse(span_cut(&start, '\n'));
-        has_unit |= line.unit != NULL;
-        if (line.kind == LINE_NUMBER || line.kind == LINE_NO_COUNT) {
-            struct span rest = start;
-            /* perf pads a lone address or thread id too, but never puts a blank line after one. */
-            bool stands_alone = !after_blank && !span_trim(span_cut(&rest, '\n')).size &&
-                                previous.indent >= KEY_INDENT &&
-                                !span_all(previous.text, is_hex_digit);
-            if (line.keys.size ? is_distinctive(&previous) && previous.indent >= LEAST_FRAME_INDENT
-                               : is_distinctive(&previous) ||
-                                     (previous.kind == LINE_TEXT && (stands_alone || has_unit)))
-                return true;
-        }
-        after_blank = line.kind == LINE_BLANK;
-        previous = after_blank ? previous : line;
-    }
-    return false;
-}
-
 static void add_keys(struct parser *parser, struct span keys, uint64_t line_number) {
     while (keys.size)
         counted_stack_add_label(&parser->record, indented_line_cut_column(&keys), line_number);
@@ -84,7 +35,7 @@ static void check_parts(struct parser *parser) {
     if (record->parts > (parser->is_dtrace ? 2 : 1) && parser->dense_gaps)
         counted_stack_spoil(record, record->first_line,
                             "a blank line splits a stack, or a count is missing");
-    else if (!parser->is_dtrace && record->parts > 1)
+    else if (!parser->dense_gaps)
         record->parts = 1;
 }
 
@@ -98,6 +49,9 @@ static struct error *end_record(struct parser *parser, const struct indented_lin
         bool off_cpu = parser->unit && strcmp(parser->unit, "us") == 0;
         parser->event =
             collector_event(record->collector, off_cpu ? SPAN("off-cpu") : SPAN(""), parser->unit);
+        if (off_cpu && strcmp(record->collector->events.list.items[parser->event].unit, "us") != 0)
+            messages_note(record->collector->messages,
+                          "--samples sums these counts, but they are microseconds");
     }
     return counted_stack_end(record, parser->event, line->number);
 }
@@ -108,7 +62,7 @@ static bool ends_in_int_key(const struct indented_line *line) {
 }
 
 static bool is_dtrace_frame(const struct indented_line *line) {
-    return line->kind == LINE_TEXT && line->indent >= LEAST_FRAME_INDENT;
+    return line->kind == LINE_TEXT && line->indent >= DTRACE_FRAME_INDENT;
 }
 
 /* Notes the layout of a line that is about to become a frame. */
@@ -129,7 +83,7 @@ static void place_frame(struct parser *parser, const struct indented_line *line)
 }
 
 static void parse_text(struct parser *parser, const struct indented_line *line, uint64_t number) {
-    if (parser->is_dtrace && line->indent <= KEY_INDENT) {
+    if (parser->is_dtrace && line->indent <= DTRACE_KEY_INDENT) {
         add_keys(parser, line->text, number);
         counted_stack_end_part(&parser->record);
         return;
@@ -197,7 +151,7 @@ static void parse_heading(struct parser *parser, const struct indented_line *lin
 }
 
 static struct error *parse_number(struct parser *parser, const struct indented_line *line) {
-    if (parser->is_dtrace && ends_in_int_key(line) && parser->indent >= LEAST_FRAME_INDENT) {
+    if (parser->is_dtrace && ends_in_int_key(line) && parser->indent >= DTRACE_FRAME_INDENT) {
         add_keys(parser, line->text, parser->line);
         counted_stack_end_part(&parser->record);
         return NULL;
@@ -258,8 +212,9 @@ static struct error *parse_line(struct parser *parser, struct span text, bool un
     if (unfinished && line.kind == LINE_NUMBER)
         damage_add(&parser->record.damage, parser->line,
                    "the last line has no newline, and may be cut off");
-    bool may_be_key = line.kind == LINE_NUMBER ||
-                      (line.kind == LINE_TEXT && line.indent == KEY_INDENT && !parser->is_dtrace);
+    bool may_be_key =
+        line.kind == LINE_NUMBER ||
+        (line.kind == LINE_TEXT && line.indent == DTRACE_KEY_INDENT && !parser->is_dtrace);
     bool holds = may_be_key && !parser->record.first_line;
     if (holds) {
         buffer_add(&parser->held, text);
@@ -272,10 +227,9 @@ static struct error *parse_line(struct parser *parser, struct span text, bool un
 }
 
 struct error *stack_counts_read(struct input *input, struct collector *collector) {
-    if (is_memleak_report(input_peek(input, FIRST_PROBE_SIZE)))
-        return error_create("this is a report of BCC's memleak, which repeats only the largest "
-                            "stacks at intervals; for a whole heap, fold a jemalloc or pprof "
-                            "profile");
+    const char *refusal = stack_counts_refusal(input_peek(input, FIRST_PROBE_SIZE));
+    if (refusal)
+        return error_create("%s", refusal);
     struct parser parser = {.record.collector = collector, .event = NO_ID};
     struct line_reader lines = {.chunker.input = input};
     struct error *error = NULL;

@@ -3,6 +3,9 @@
 
 #include "collapse/locations/frame.h"
 
+/* DTrace indents a key by the first, and a frame by the second or more, as no other tracer does. */
+enum { DTRACE_KEY_INDENT = 2, DTRACE_FRAME_INDENT = 12 };
+
 enum line_kind {
     LINE_BLANK,
     LINE_HEADING,   /* BCC's first line, or one that names a probe of DTrace's. */
