@@ -72,10 +72,15 @@ static bool starts_with_class_descriptor(struct span name) {
     size_t size = 0;
     while (size < name.size && is_in_class_name(name.data[size]))
         size++;
-    struct span rest = span_skip(name, size);
-    return size && (span_starts(rest, SPAN(";")) ||
-                    (span_find(span_head(name, size), '/') &&
-                     (span_starts(rest, SPAN("::")) || span_starts(rest, SPAN(":.")))));
+    struct span class = span_head(name, size), rest = span_skip(name, size);
+    if (span_starts(rest, SPAN(";")))
+        return size > 0;
+    if (!span_find(class, '/'))
+        return false;
+    /* perf-map-agent cuts a long name off, even before its semicolon. */
+    if (!rest.size)
+        return !span_find(class, '.');
+    return span_starts(rest, SPAN("::")) || span_starts(rest, SPAN(":."));
 }
 
 bool tidy_is_java(struct span name) {
@@ -84,7 +89,7 @@ bool tidy_is_java(struct span name) {
 
 struct span tidy_java(struct span method) {
     method = span_cut(&method, '(');
-    if (span_find(method, '/') && starts_with_class_descriptor(method))
+    if (span_find(method, '/'))
         span_eat(&method, SPAN("L"));
     return method;
 }

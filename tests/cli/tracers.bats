@@ -88,3 +88,7 @@ dtrace_stack() {
         printf %s "$(<"$file")" | fold -q --header 2>/dev/null | diff expected -
     done
 }
+
+@test "a class descriptor that its agent cut off is still Java's" {
+    dtrace_stack 1 'Lorg/shop/VeryLongNa' 'a`main' | fold | gives 'a`main;org/shop/VeryLongNa 1'
+}
