@@ -49,6 +49,8 @@ bool bpftrace_recognise(struct span start, bool whole) {
     for (bool opened = false; start.size;) {
         struct span line = span_trim(clean(span_cut(&start, '\n')));
         uint64_t count;
+        if (opens_entry(line) && opens_stack(line))
+            return true;
         opened |= opens_entry(line);
         if (opened && (span_starts(line, SPAN("]:")) || cut_count(&line, &count)))
             return true;

@@ -57,6 +57,10 @@ bool stack_counts_recognise(struct span start, bool whole) {
     for (struct indented_line last = {.kind = LINE_BLANK}; start.size;) {
         struct indented_line line = indented_line_parse(span_cut(&start, '\n'));
         has_unit |= line.unit != NULL;
+        /* A stack below BCC's heading, or a frame of SystemTap's, needs no count to be known. */
+        if ((last.unit && line.indent && line.kind != LINE_BLANK) ||
+            (line.indent == 1 && is_systemtap_frame(line.text)))
+            return true;
         if (line.kind == LINE_NUMBER || line.kind == LINE_NO_COUNT) {
             struct span rest = start;
             /* perf pads a lone address or thread id too, but never puts a blank line after one. */
