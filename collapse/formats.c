@@ -14,6 +14,7 @@
 #include "collapse/readers/tracers/indented.h"
 #include "collapse/readers/tracers/indented_probe.h"
 #include "lib/folded/folded_read.h"
+#include "lib/formats/foreign.h"
 
 /* The reading of one input. The functions below give each reader the options that are its own. */
 struct reading {
@@ -109,10 +110,14 @@ static struct error *explain_unknown(struct span start) {
     folded_recognise(start, start.size < FIRST_PROBE_SIZE, &bad);
     if (bad.count && !span_find(start, '\0'))
         buffer_printf(&cause, " (as folded text, line %" PRIu64 ": %s)", bad.first, bad.cause);
-    struct error *error = error_create(
-        "not a profile that flamekit's fold knows%s; --format forces one. Has the system's fold "
-        "wrapped it? To wrap lines with the system's fold, give it a width, as in `fold -w 80`",
-        buffer_string(&cause));
+    const struct foreign_format *foreign = foreign_identify(start, FOREIGN_POSSIBLE);
+    struct error *error =
+        foreign ? error_create("not a profile that flamekit reads: this looks like %s; %s%s",
+                               foreign->name, foreign->advice,
+                               foreign->certainty == FOREIGN_POSSIBLE ? buffer_string(&cause) : "")
+                : error_create("not a profile that flamekit reads%s; `stackfold --help` lists the "
+                               "formats, and `stackfold --format` forces one",
+                               buffer_string(&cause));
     buffer_deinit(&cause);
     return error;
 }
@@ -122,6 +127,8 @@ static struct error *read_input(struct reading reading) {
         return read_as(&formats[reading.settings->format], reading);
     for (size_t size = FIRST_PROBE_SIZE; size <= LARGEST_PROBE_SIZE; size *= PROBE_GROWTH) {
         struct span start = input_peek(reading.input, size);
+        if (foreign_identify(start, FOREIGN_CERTAIN))
+            break;
         for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
             if (formats[i].recognise(start, start.size < size))
                 return read_as(&formats[i], reading);

@@ -47,7 +47,8 @@ static void add_entry(struct folded_batch *batch, const struct folded_line *line
     entry->first_count = line->has_pair ? line->first_count : 0;
     entry->line = batch->lines;
     add_frames(batch, line->text, entry);
-    spreadsheet_see(&batch->signs, line->text, line->count_text, batch->lines);
+    if (!line->is_protected)
+        spreadsheet_see(&batch->signs, line->text, line->count_text, batch->lines);
     batch->rounded += line->rounded;
     if (!line->has_pair)
         damage_add(&batch->unpaired, batch->lines, "one count, where a differential has two");

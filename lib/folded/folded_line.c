@@ -35,18 +35,34 @@ static enum folded_kind explain(struct span line, struct folded_line *parsed) {
     return is_words ? FOLDED_HEADING : FOLDED_BAD;
 }
 
+#define BYTE_ORDER_MARK SPAN("\xef\xbb\xbf")
+
+static bool is_comment(struct span line) {
+    return span_starts(line, SPAN("#")) && (line.size == 1 || is_blank(line.data[1]));
+}
+
+bool folded_stack_needs_quotes(struct span stack) {
+    /* A quote opens a spreadsheet's cell only if a tab follows the quote that closes it. */
+    return is_comment(stack) || span_starts(stack, BYTE_ORDER_MARK) ||
+           (span_starts(stack, SPAN("\"")) && span_search(stack, SPAN("\"\t")));
+}
+
 enum folded_kind folded_line_parse(struct span line, struct folded_line *parsed,
                                    struct buffer *scratch) {
     /* Files that were joined with cat keep their byte order marks. */
-    span_eat(&line, SPAN("\xef\xbb\xbf"));
+    span_eat(&line, BYTE_ORDER_MARK);
     line = span_trim_end(line);
-    if (span_starts(line, SPAN("\"")) && spreadsheet_unquote(line, scratch))
+    parsed->is_protected = false;
+    if (span_starts(line, SPAN("\"")) && spreadsheet_unquote(line, scratch)) {
+        bool has_bare_count = is_digit(span_last(line));
         line = span_trim_end(buffer_span(scratch));
+        parsed->is_protected = has_bare_count && folded_stack_needs_quotes(line);
+    }
     parsed->text = line;
     if (!line.size)
         return FOLDED_NOTHING;
     bool hash = line.data[0] == '#';
-    if (hash && (line.size == 1 || is_blank(line.data[1])))
+    if (hash && is_comment(line) && !parsed->is_protected)
         return header_is_line(line) ? FOLDED_HEADER : FOLDED_NOTHING;
 
     enum weight_syntax syntax = folded_cut_count(&parsed->text, &parsed->count);

@@ -16,6 +16,7 @@ struct folded_line {
     weight_t count;
     struct span count_text; /* With the blanks before it. */
     bool rounded;
+    bool is_protected; /* The stack is in quotes because it could not be read without them. */
     /*
      * Another number stands before the count. Only the whole input shows whether it is a
      * differential's first count or part of a name.
@@ -28,6 +29,9 @@ struct folded_line {
 /* LINE comes without its newline. If a spreadsheet quoted it, the result points into SCRATCH. */
 enum folded_kind folded_line_parse(struct span line, struct folded_line *parsed,
                                    struct buffer *scratch);
+
+/* Whether a line that starts with this stack would be read as a comment or as another stack. */
+bool folded_stack_needs_quotes(struct span stack);
 
 /* Removes a last word that is a count, with the blanks before it. */
 enum weight_syntax folded_cut_count(struct span *text, weight_t *count);

@@ -6,6 +6,7 @@
 #include "lib/base/pipeline.h"
 #include "lib/folded/folded_batch.h"
 #include "lib/folded/folded_line.h"
+#include "lib/formats/foreign.h"
 
 /* The reading of one input. */
 struct job {
@@ -19,7 +20,8 @@ struct job {
     struct damage unpaired;
     struct spreadsheet_signs signs;
     weight_t total;
-    id_list frames; /* The stack that is being committed. */
+    weight_t earlier_header_total; /* What the headers of earlier inputs add up to. */
+    id_list frames;                /* The stack that is being committed. */
 };
 
 struct worker {
@@ -127,22 +129,36 @@ static bool is_differential(uint64_t data_lines, uint64_t unpaired) {
     return data_lines && unpaired <= data_lines / 10;
 }
 
+/*
+ * A cut may have taken digits off a last count that no newline follows. Editors save such text too,
+ * so only a header whose total is not met makes that a warning.
+ */
+static void report_end(const struct job *job, const struct input *input) {
+    weight_t promised = job->reader->header->total - job->earlier_header_total;
+    if (!job->data_lines || !job->reader->lacks_last_newline || promised == job->total)
+        return;
+    (promised ? messages_warn : messages_note)(
+        input->messages, "%s: line %" PRIu64 ": the last line has no newline%s", input->name,
+        job->lines,
+        promised ? " and the counts do not add up to the header's total, so the file may be cut off"
+                 : "; if the file was cut off, that count may lack digits");
+}
+
 static struct error *conclude(struct job *job, const struct input *input) {
     struct folded_reader *reader = job->reader;
     /* With nothing below it, a row of words is not a heading. */
     if (job->heading_line && !job->data_lines)
         damage_add(&job->bad, job->heading_line, "no count at the end of the line");
     if (job->bad.count > job->data_lines)
-        return error_create("not folded text: %" PRIu64 " of %" PRIu64
-                            " lines are bad (line %" PRIu64
-                            ": %s). Likely it is perf script text that was not folded, or that the "
-                            "system's fold wrapped; use `... | stackfold | %s`",
-                            job->bad.count, job->bad.count + job->data_lines, job->bad.first,
-                            job->bad.cause, input->messages->program);
+        return error_create(
+            "not folded text: %" PRIu64 " of %" PRIu64 " lines are bad (line %" PRIu64
+            ": %s). `stackfold FILE` reads other formats, or says what this is",
+            job->bad.count, job->bad.count + job->data_lines, job->bad.first, job->bad.cause);
     if (reader->diff == DIFF_REFUSE && is_differential(job->data_lines, job->unpaired.count))
         return error_create("this is a differential, with two counts a line, which only flame "
                             "takes; if its frames just end in numbers, add --no-diff");
     damage_report_lines(&job->bad, input->messages, input->name);
+    report_end(job, input);
     spreadsheet_report(&job->signs, input->messages, input->name);
     if (job->rounded)
         messages_note(input->messages, "%s: rounded %" PRIu64 " count%s to six decimals",
@@ -166,6 +182,7 @@ struct error *folded_read(struct folded_reader *reader, struct input *input) {
                                                 .commit = commit};
     struct job job = {
         .reader = reader,
+        .earlier_header_total = reader->header->total,
         .chunker = {.input = input, .chunk_size = reader->parallelism.chunk_size},
     };
     input->is_folded_text = true;
@@ -207,28 +224,75 @@ struct error *folded_finish(struct folded_reader *reader, struct messages *messa
     return NULL;
 }
 
-bool folded_recognise(struct span start, bool whole, struct damage *why_not) {
-    size_t size = start.size, data = 0;
-    struct damage bad = {0};
+/* The lines at the start of an input, by what they say of its format. */
+struct evidence {
+    uint64_t data;     /* All lines that end in a count. The next three are among them. */
+    uint64_t stacks;   /* With several frames. */
+    uint64_t words;    /* With one frame that is one word. */
+    uint64_t indented; /* With one frame, as tools print it that give each frame a line. */
+    struct damage bad;
+    bool has_heading;
+    bool has_header;
+    bool has_long_line; /* One line fills most of what was looked at, and goes on. */
+};
+
+static void weigh_data_line(struct evidence *evidence, const struct folded_line *line) {
+    struct span stack = line->text;
+    if (line->has_pair)
+        folded_cut_count(&stack, &(weight_t){0});
+    evidence->data++;
+    if (span_find(stack, ';'))
+        evidence->stacks++;
+    else if (is_blank(line->text.data[0]))
+        evidence->indented++;
+    else
+        evidence->words += !span_find(stack, ' ') && !span_find(stack, '\t');
+}
+
+static struct evidence gather_evidence(struct span start, bool whole) {
+    struct evidence evidence = {0};
     struct buffer scratch = {0};
-    bool heading = false, cut_stack = false;
+    size_t size = start.size;
     for (uint64_t number = 1; start.size; number++) {
         bool complete = whole || span_find(start, '\n');
         struct span text = span_cut(&start, '\n');
         struct folded_line line = {.cause = "a count with no stack"};
         enum folded_kind kind =
             complete ? folded_line_parse(text, &line, &scratch) : FOLDED_NOTHING;
-        cut_stack = !complete && text.size >= size / 2 && !span_find(text, '\0');
-        /* Tools that print a frame to a line indent their counts. */
-        kind = kind == FOLDED_DATA && !line.text.size ? FOLDED_BAD : kind;
-        if (kind == FOLDED_BAD || (kind == FOLDED_HEADING && (heading || data + bad.count)))
-            damage_add(&bad, number, line.cause);
-        heading |= kind == FOLDED_HEADING;
-        data += kind == FOLDED_DATA;
+        evidence.has_long_line = !complete && text.size >= size / 2 && !span_find(text, '\0');
+        evidence.has_header |= kind == FOLDED_HEADER;
+        if (kind == FOLDED_DATA && line.text.size)
+            weigh_data_line(&evidence, &line);
+        else if (kind == FOLDED_HEADING && !evidence.has_heading && !evidence.data &&
+                 !evidence.bad.count)
+            evidence.has_heading = true;
+        else if (kind != FOLDED_NOTHING && kind != FOLDED_HEADER)
+            damage_add(&evidence.bad, number, line.cause);
     }
     buffer_deinit(&scratch);
+    return evidence;
+}
+
+bool folded_recognise(struct span start, bool whole, struct damage *why_not) {
+    enum { LINES_TO_OUTWEIGH_A_BAD_ONE = 10 };
+    struct evidence seen = gather_evidence(start, whole);
     if (why_not)
-        *why_not = bad;
+        *why_not = seen.bad;
+    if (foreign_identify(start, FOREIGN_CERTAIN))
+        return false;
     /* An input may be empty, and one line may be longer than all that was looked at. */
-    return data ? data >= bad.count : !bad.count && (whole ? !heading : cut_stack);
+    if (!seen.data)
+        return !seen.bad.count &&
+               (whole ? !seen.has_heading
+                      : seen.has_long_line && !foreign_identify(start, FOREIGN_LIKELY));
+    if (seen.data < seen.bad.count)
+        return false;
+    if (seen.has_header || (!seen.bad.count && !seen.has_heading) ||
+        (seen.stacks && seen.stacks >= seen.bad.count))
+        return true;
+    /* Many other texts have some lines that end in a number. */
+    uint64_t against = seen.bad.count + seen.indented;
+    return (seen.stacks + seen.words >= against ||
+            seen.data >= against * LINES_TO_OUTWEIGH_A_BAD_ONE) &&
+           !foreign_identify(start, FOREIGN_LIKELY);
 }

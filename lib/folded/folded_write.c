@@ -4,6 +4,7 @@
 
 #include "lib/base/pipeline.h"
 #include "lib/base/utf8.h"
+#include "lib/folded/folded_line.h"
 #include "lib/profile/stack_order.h"
 
 /* At usual name lengths this is about one block of output. */
@@ -45,6 +46,28 @@ static void add_stack(struct buffer *out, struct line *line, const struct span *
     text[ends[depth - 1] - 1] = ' ';
 }
 
+/*
+ * If the stack that was just added would not read back as it is, this makes it a spreadsheet's
+ * quoted cell and returns true. Its counts must then follow tabs.
+ */
+static bool quote_stack(struct buffer *out, const struct line *line) {
+    struct span stack = {.data = out->data + line->start, .size = out->size - line->start - 1};
+    if (is_letter(stack.data[0]) || !folded_stack_needs_quotes(stack))
+        return false;
+    struct buffer cell = {0};
+    buffer_add_char(&cell, '"');
+    for (size_t at = 0; at < stack.size; at++) {
+        buffer_add_char(&cell, stack.data[at]);
+        if (stack.data[at] == '"')
+            buffer_add_char(&cell, '"');
+    }
+    buffer_add_string(&cell, "\"\t");
+    out->size = line->start;
+    buffer_add(out, buffer_span(&cell));
+    buffer_deinit(&cell);
+    return true;
+}
+
 /* Names lose their control characters on the way to a terminal. */
 static void make_printable(struct buffer *text) {
     struct buffer printable = {0};
@@ -84,13 +107,15 @@ static void process(void *context) {
     const struct stack_order *rows = &worker->job->rows;
     struct buffer *out = &worker->text;
     out->size = worker->line.start = 0;
+    bool is_quoted = false;
     for (size_t i = worker->slice.first; i < worker->slice.end; i++) {
         stack_order_prefetch(rows, i);
         add_stack(out, &worker->line, rows->profile->names.list.items, stack_order_stack(rows, i),
-                  i > worker->slice.first ? rows->items[i].shared : 0);
+                  i > worker->slice.first && !is_quoted ? rows->items[i].shared : 0);
+        is_quoted = quote_stack(out, &worker->line);
         if (worker->job->differential) {
             weight_format(out, stack_order_weights(rows, i)[BEFORE]);
-            buffer_add_char(out, ' ');
+            buffer_add_char(out, is_quoted ? '\t' : ' ');
         }
         weight_format(out, stack_order_weights(rows, i)[AFTER]);
         buffer_add_char(out, '\n');

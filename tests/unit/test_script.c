@@ -59,7 +59,7 @@ TEST(samples_without_stacks_keep_their_one_frame) {
 }
 
 TEST(frames_may_lack_any_field) {
-    check("a 1 1.000000: e:\n\t 10\n\t 20 (/lib/x.so)\n\t 30 f(int)\n\t 40 g (/a (b/c.so)\n",
+    check("a 1 1.000000: e:\n\t 10\n\t 20 (/lib/x.so)\n\t 30 f(int)\n\t 40 g (/a (b/c.so)\n\n",
           "a;g;f;[x.so];[unknown] 1\n", NULL);
 }
 
@@ -92,8 +92,69 @@ TEST(damage_is_skipped_and_reported) {
 
 TEST(tabs_may_have_become_spaces) {
     check("a 1 1.000000: e:\n    4011a0 leaf+0x1 (/a)\n  4011b0 main (/a)\n    \na 1 1.000000: "
-          "e:\n4011b0 main (/a)\n",
+          "e:\n4011b0 main (/a)\n\n",
           "a;main 1\na;main;leaf 1\n", NULL);
+}
+
+TEST(an_offset_into_the_file_is_not_part_of_its_name) {
+    check("a 1 1.000000: e:\n\t 10 [unknown] (/lib/x.so (deleted)+0x10)\n\t 20 [unknown] (/lib/y.so+0x20)\n\n",
+          "a;[y.so];[x.so] 1\n", NULL);
+}
+
+TEST(a_cgroup_is_neither_command_nor_symbol) {
+    check_heading("a b    11  /x.slice/y:z.scope", "a_b-?/11", "2");
+    check_heading("a    11         50  unknown", "a-?/11", "100");
+    check_heading("a  /", "a-?/?", "2");
+    check_heading(" /x.slice", "[unknown]-?/?", "2");
+    check_heading("a    11 5.000001:         50 cycles:  /x", "a-?/11", "100");
+    check("               a    11  /x           400577 f\n", "a;f 1\n", NULL);
+    /* perf once printed it last. */
+    check("a    11 " STACK " /x.slice\na    12 " STACK " unknown\n", "a;main;leaf 2\n", NULL);
+    check("               a    11            400577 f /x.slice\n", "a;f 1\n", NULL);
+    check("               a    11            400577 JS:f /x.js:1\n", "a;JS:f /x.js:1 1\n", NULL);
+}
+
+TEST(trace_errors_have_no_say_in_the_format) {
+    struct buffer text = {0};
+    for (int i = 0; i < 2000; i++)
+        buffer_add_string(&text, " instruction trace error type 1 time 6.000100200 cpu 2 pid 9 "
+                                 "tid 9 ip 0 code 8: Lost trace data\n");
+    buffer_add_string(&text, "a    11 " STACK "\n");
+    check(buffer_string(&text), "a;main;leaf 1\n", "2000 instruction trace errors");
+    buffer_deinit(&text);
+}
+
+TEST(bare_stacks_have_no_heading) {
+    check("PERF_RECORD_MMAP2 7/7: [0x1000(0x1000) @ 0 00:00 0 0]: r-xp /a\n"
+          "\n\t 10 f\n  f.c:1\n\t 20 main\n  m.c:2\n\nPERF_RECORD_EXIT(7:7):(6:6)\n\n\t 20 main\n\n",
+          "[unknown];main 1\n[unknown];main;f 1\n", NULL);
+}
+
+TEST(lines_that_all_end_in_counts_are_folded_unless_perf_padded_them) {
+    check("4101 12 \n", "4101 12\n", NULL);
+    check("ffffffff81000000 3\nmain 2\n", "ffffffff81000000 3\nmain 2\n", NULL);
+    check("               a    11\n               a    12\n", "a 2\n", NULL);
+}
+
+TEST(a_number_that_overflows_is_damage) {
+    static const char *const headings[] = {
+        "a 1 1.000000: 18446744073709551616 e:", "a 1 18446744074.000000: 5 e:",
+        "a 4294967297 1.000000: 5 e:",           "a 2147483648/1 1.000000: 5 e:",
+        "a 1 [4294967297] 1.000000: 5 e:"};
+    for (size_t i = 0; i < ARRAY_SIZE(headings); i++) {
+        struct buffer text = {0};
+        buffer_printf(&text, "%s" STACK "\na 1 1.000000: 5 e:" STACK "\n", headings[i]);
+        check(buffer_string(&text), "a;main;leaf 5\n", "line 1: a period, time, id or count is");
+        buffer_deinit(&text);
+    }
+    check("a 1 5000000 e:" STACK "\na 1 18446744073709551616 e:" STACK "\n", "a;main;leaf 5000000\n", "too large");
+    check("a 1 1.000000: e:" STACK "\na 1 1.000000: PERF_RECORD_LOST lost 18446744073709551616\n",
+          "a;main;leaf 1\n", "too large");
+}
+
+TEST(a_last_stack_with_no_blank_line_is_kept) {
+    check("a 1 1.000000: e:" STACK "\na 1 1.000000: e:" STACK, "a;main;leaf 2\n", NULL);
+    check("a 1 1.000000: e:" STACK, "a;main;leaf 1\n", "no blank line ends the last sample");
 }
 
 static void check_events(const char *first, const char *second, const char *output,
@@ -129,7 +190,7 @@ TEST(absent_fields_point_somewhere) {
     struct heading heading;
     heading_parse(SPAN("cycles: "), &heading);
     assert_non_null(heading.task.comm.data);
-    assert_folds(SPAN("\t1000 f\n\t2000 main\n\n\t1000 g\n"), NULL,
+    assert_folds(SPAN("\t1000 f\n\t2000 main\n\n\t1000 g\n\n"), NULL,
                  "[unknown];g 1\n[unknown];main;f 1\n", NULL);
 }
 
@@ -144,6 +205,13 @@ int main(void) {
         cmocka_unit_test(a_payload_may_have_several_lines),
         cmocka_unit_test(damage_is_skipped_and_reported),
         cmocka_unit_test(tabs_may_have_become_spaces),
+        cmocka_unit_test(an_offset_into_the_file_is_not_part_of_its_name),
+        cmocka_unit_test(a_cgroup_is_neither_command_nor_symbol),
+        cmocka_unit_test(trace_errors_have_no_say_in_the_format),
+        cmocka_unit_test(bare_stacks_have_no_heading),
+        cmocka_unit_test(lines_that_all_end_in_counts_are_folded_unless_perf_padded_them),
+        cmocka_unit_test(a_number_that_overflows_is_damage),
+        cmocka_unit_test(a_last_stack_with_no_blank_line_is_kept),
         cmocka_unit_test(events_are_chosen_by_the_best_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

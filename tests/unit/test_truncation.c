@@ -50,6 +50,12 @@ TEST(of_stack_counts) {
     check_file("testdata/counts/dtrace.txt", false);
 }
 
+TEST(of_folded_text_with_a_header) {
+    check_truncations(SPAN("# flamekit unit=ns samples=3 total=1375.5\nmain;pool 7 250\n"
+                           "main;pool 7;f(int) 1000\n\"# x;main\"\t125.5\n"),
+                      false);
+}
+
 TEST(of_pprof_packed_and_not) {
     struct fold_settings settings;
     fold_settings_init(&settings);
@@ -76,6 +82,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(of_a_heap_profile),
         cmocka_unit_test(of_stack_counts),
+        cmocka_unit_test(of_folded_text_with_a_header),
         cmocka_unit_test(of_pprof_packed_and_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,19 +1,34 @@
 #include "collapse/readers/jemalloc/dump.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum section { SECTION_SYMBOLS, SECTION_STACKS, SECTION_MAPS };
+
+/* The rows under one `@` line, or the totals that come before the first. */
+struct record {
+    uint64_t values[HEAP_VALUES]; /* As sampled. */
+    bool has_total;
+    bool has_rows;
+};
 
 struct parser {
     struct heap_dump *dump;
     struct modules *modules;
     enum section section;
     struct span main_path;
+    uint64_t interval;
+    struct record totals;
+    struct record record; /* The one that is being read, if has_record. */
+    VECTOR(uint64_t) addresses;
+    bool has_record;
+    uint64_t objects; /* In use and as sampled, over the finished records. */
+    bool has_overflow;
 };
 
 void heap_dump_deinit(struct heap_dump *dump) {
-    free(dump->records.items);
-    free(dump->addresses.items);
+    names_deinit(&dump->stacks);
+    free(dump->sums.items);
     free(dump->symbols.items);
     id_map_deinit(&dump->symbol_addresses);
     arena_deinit(&dump->text);
@@ -29,7 +44,7 @@ static bool parse_symbol(struct parser *parser, struct span line) {
     uint64_t address;
     if (span_eat(&line, SPAN("heap_v2/"))) {
         parser->section = SECTION_STACKS;
-        return span_to_decimal(line, &dump->interval);
+        return span_to_decimal(line, &parser->interval);
     }
     if (span_starts(line, SPAN("---")) || span_starts(line, SPAN("binary=")))
         return true;
@@ -40,29 +55,64 @@ static bool parse_symbol(struct parser *parser, struct span line) {
     return true;
 }
 
-static bool parse_addresses(struct heap_dump *dump, struct span line) {
-    struct heap_record *record = VECTOR_PUSH(dump->records);
-    *record = (struct heap_record){.first = dump->addresses.count};
+/* An allocation is sampled with a chance that grows with its size, and this undoes that. */
+static uint64_t unsampled(struct parser *parser, int which) {
+    const uint64_t *values = parser->record.values;
+    double objects = (double)values[which & ~1], bytes = (double)values[which | 1];
+    if (!parser->interval || objects == 0 || bytes == 0)
+        return values[which];
+    double scaled =
+        (double)values[which] * (1 / (1 - exp(-(bytes / objects) / (double)parser->interval)));
+    parser->has_overflow |= scaled >= 0x1p64;
+    return scaled < 0x1p64 ? (uint64_t)scaled : 0;
+}
+
+static void add_to(struct parser *parser, uint64_t *sum, uint64_t value) {
+    parser->has_overflow |= __builtin_add_overflow(*sum, value, sum);
+}
+
+/* Each record is unsampled by its own mean size, and only then added to others of its stack. */
+static void finish_record(struct parser *parser) {
+    struct heap_dump *dump = parser->dump;
+    if (!parser->has_record)
+        return;
+    struct span bytes = {.data = (const char *)VECTOR_RESERVE(parser->addresses, 1),
+                         .size = parser->addresses.count * sizeof(uint64_t)};
+    uint32_t stack = names_intern(&dump->stacks, bytes);
+    if (stack == dump->sums.count)
+        *VECTOR_PUSH(dump->sums) = (struct heap_sums){0};
+    for (int which = 0; which < HEAP_VALUES; which++)
+        add_to(parser, &dump->sums.items[stack].values[which], unsampled(parser, which));
+    add_to(parser, &parser->objects, parser->record.values[INUSE_OBJECTS]);
+}
+
+static bool parse_addresses(struct parser *parser, struct span line) {
+    finish_record(parser);
+    parser->has_record = true;
+    parser->addresses.count = 0;
     bool valid = true;
-    for (struct span word; (word = span_cut_word(&line)).size; record->depth++)
-        valid &= span_to_hex(word, VECTOR_PUSH(dump->addresses));
-    /* The rows that follow a bad stack are then ignored, and not given to the one before. */
+    for (struct span word; valid && (word = span_cut_word(&line)).size;)
+        valid = span_to_hex(word, VECTOR_PUSH(parser->addresses));
     if (!valid)
-        *record = (struct heap_record){.has_total = true, .has_rows = true};
+        parser->addresses.count = 0;
+    /* The rows that follow a bad stack are ignored, and not given to the one before. */
+    parser->record = (struct record){.has_total = !valid, .has_rows = !valid};
     return valid;
 }
 
 /* `t*: 13: 6688 [0: 0]`, or the same for one thread. */
-static bool parse_row(struct heap_dump *dump, struct span line) {
-    struct heap_record *record = dump->records.count ? &VECTOR_LAST(dump->records) : &dump->totals;
+static bool parse_row(struct parser *parser, struct span line) {
+    struct record *record = parser->has_record ? &parser->record : &parser->totals;
     bool is_total = span_equal(span_cut(&line, ':'), SPAN("t*"));
     uint64_t values[HEAP_VALUES];
     for (int i = 0; i < HEAP_VALUES; i++)
         if (!span_find(line, ":[:]"[i]) ||
             !span_to_decimal(span_trim(span_cut(&line, ":[:]"[i])), &values[i]))
             return false;
+    if (is_total && !record->has_total)
+        *record = (struct record){0};
     for (int i = 0; i < HEAP_VALUES && !record->has_total; i++)
-        record->values[i] = values[i] + (is_total ? 0 : record->values[i]);
+        add_to(parser, &record->values[i], values[i]);
     record->has_total |= is_total;
     record->has_rows = true;
     return true;
@@ -98,17 +148,13 @@ static bool parse_line(struct parser *parser, struct span line) {
     if (parser->section != SECTION_STACKS)
         return parser->section == SECTION_MAPS ? parse_mapping(parser, line)
                                                : parse_symbol(parser, line);
-    return span_eat(&line, SPAN("@")) ? parse_addresses(parser->dump, line)
-                                      : parse_row(parser->dump, line);
+    return span_eat(&line, SPAN("@")) ? parse_addresses(parser, line) : parse_row(parser, line);
 }
 
 /* A dump without its last section is whole if its stacks add up to its totals. */
-static bool has_all_stacks(const struct heap_dump *dump) {
-    uint64_t objects = 0;
-    for (size_t i = 0; i < dump->records.count; i++)
-        objects += dump->records.items[i].values[INUSE_OBJECTS];
-    return dump->totals.has_rows && objects >= dump->totals.values[INUSE_OBJECTS] &&
-           (!dump->records.count || VECTOR_LAST(dump->records).has_rows);
+static bool has_all_stacks(const struct parser *parser) {
+    return parser->totals.has_rows && parser->objects >= parser->totals.values[INUSE_OBJECTS] &&
+           (!parser->has_record || parser->record.has_rows);
 }
 
 struct error *heap_dump_read(struct heap_dump *dump, struct input *input, struct modules *modules) {
@@ -119,16 +165,22 @@ struct error *heap_dump_read(struct heap_dump *dump, struct input *input, struct
         line = span_trim(line);
         if (line.size && lines.unfinished && !span_equal(line, SPAN("MAPPED_LIBRARIES:")) &&
             span_last(line) != ']')
-            damage_add(&damage, lines.number, "the dump is cut off");
+            damage_add(&damage, lines.number,
+                       "the last line has no newline, so the dump may be cut off");
         else if (line.size && !parse_line(&parser, line))
-            damage_add(&damage, lines.number, "not a line of a heap profile");
+            damage_add(&damage, lines.number,
+                       "not a line of a heap profile, or a number in it is too large");
     }
+    finish_record(&parser);
+    free(parser.addresses.items);
     TRY(line_reader_finish(&lines));
+    if (parser.has_overflow)
+        return error_create("the heap profile's values add up to more than the limit of 2^64-1");
     if (parser.section == SECTION_SYMBOLS)
         return error_create("the heap profile is cut off before its stacks, or is not of the "
                             "heap_v2 kind; dump it again");
     damage_report_lines(&damage, input->messages, input->name);
-    if (!damage.count && parser.section == SECTION_STACKS && !has_all_stacks(dump))
+    if (!damage.count && parser.section == SECTION_STACKS && !has_all_stacks(&parser))
         messages_warn(input->messages, "%s: the dump is cut off; kept the stacks before that",
                       input->name);
     return NULL;

@@ -3,24 +3,20 @@
 
 #include "collapse/locations/maps.h"
 #include "lib/base/id_map.h"
+#include "lib/base/names.h"
 #include "lib/io/chunks.h"
 
 enum heap_value { INUSE_OBJECTS, INUSE_SPACE, ALLOC_OBJECTS, ALLOC_SPACE, HEAP_VALUES };
 
-struct heap_record {
-    size_t first; /* Among the addresses, which come leaf first. */
-    size_t depth;
-    uint64_t values[HEAP_VALUES]; /* As sampled. */
-    bool has_total;
-    bool has_rows;
+/* The sums of all the records that have one stack, as they would be without sampling. */
+struct heap_sums {
+    uint64_t values[HEAP_VALUES];
 };
 
 /* All zeros is an empty one. */
 struct heap_dump {
-    uint64_t interval;
-    struct heap_record totals;
-    VECTOR(struct heap_record) records;
-    VECTOR(uint64_t) addresses;
+    struct names stacks;           /* Each distinct stack, as the bytes of its addresses. */
+    VECTOR(struct heap_sums) sums; /* By stack. */
     struct id_map symbol_addresses;
     VECTOR(struct span) symbols;
     struct arena text;
@@ -29,6 +25,17 @@ struct heap_dump {
 };
 
 void heap_dump_deinit(struct heap_dump *dump);
+
+static inline size_t heap_stack_depth(struct span stack) {
+    return stack.size / sizeof(uint64_t);
+}
+
+/* The leaf is at position 0. */
+static inline uint64_t heap_stack_address(struct span stack, size_t position) {
+    uint64_t address;
+    memcpy(&address, stack.data + position * sizeof address, sizeof address);
+    return address;
+}
 
 /* Its mapped libraries become MODULES. */
 MUST_CHECK struct error *heap_dump_read(struct heap_dump *dump, struct input *input,

@@ -1,10 +1,12 @@
 #include "collapse/readers/jemalloc/reader.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "collapse/readers/jemalloc/dump.h"
 #include "lib/profile/tag.h"
+
+/* A prompt or a title may stand above a dump that was pasted into a file. */
+enum { MOST_LINES_ABOVE = 8 };
 
 struct reader {
     struct collector *collector;
@@ -58,35 +60,23 @@ static bool is_in_allocator(const struct heap_dump *dump, uint64_t address) {
            span_starts(span_basename(span_of(mapping->module->identity.path)), SPAN("libjemalloc"));
 }
 
-static void build_stack(struct reader *reader, const struct heap_record *record) {
+static void build_stack(struct reader *reader, struct span addresses) {
     reader->stack.count = 0;
-    for (size_t at = record->depth; at-- && reader->stack.count <= MAX_FRAMES;) {
-        uint64_t address = reader->dump.addresses.items[record->first + at] - (at > 0);
+    for (size_t at = heap_stack_depth(addresses); at-- && reader->stack.count <= MAX_FRAMES;) {
+        uint64_t address = heap_stack_address(addresses, at) - (at > 0);
         if (is_in_allocator(&reader->dump, address))
             break;
         add_address(reader, address);
     }
 }
 
-/* An allocation is sampled with a chance that grows with its size, and this undoes that. */
-static uint64_t unsampled(const struct heap_dump *dump, const uint64_t values[HEAP_VALUES],
-                          int which) {
-    double objects = (double)values[which & ~1], bytes = (double)values[which | 1];
-    if (!dump->interval || objects == 0 || bytes == 0)
-        return values[which];
-    double scaled =
-        (double)values[which] * (1 / (1 - exp(-(bytes / objects) / (double)dump->interval)));
-    return scaled < 0x1p64 ? (uint64_t)scaled : UINT64_MAX;
-}
-
-static struct error *add_records(struct reader *reader) {
-    for (size_t i = 0; i < reader->dump.records.count; i++) {
-        const struct heap_record *record = &reader->dump.records.items[i];
-        build_stack(reader, record);
+static struct error *add_stacks(struct reader *reader) {
+    for (uint32_t i = 0; i < reader->dump.sums.count; i++) {
+        build_stack(reader, names_get(&reader->dump.stacks, i));
         for (int which = 0; which < HEAP_VALUES; which++) {
             struct sample sample = {
                 .event = reader->events.items[which],
-                .weight = weight_of(unsampled(&reader->dump, record->values, which)),
+                .weight = weight_of(reader->dump.sums.items[i].values[which]),
                 .stack = reader->stack.items,
                 .depth = (uint32_t)reader->stack.count,
             };
@@ -128,7 +118,7 @@ static struct error *fold_dump(struct reader *reader, struct input *input) {
         *VECTOR_PUSH(reader->events) =
             collector_event(collector, span_of(types[which]), which & 1 ? "bytes" : "objects");
     collector_declare_events(collector, &reader->events, INUSE_SPACE);
-    TRY(add_records(reader));
+    TRY(add_stacks(reader));
     if (reader->unmapped && !reader->dump.is_symbolized)
         messages_warn(
             input->messages,
@@ -164,6 +154,12 @@ struct error *jemalloc_read(struct input *input, struct collector *collector, bo
 
 bool jemalloc_recognise(struct span start, bool whole) {
     (void)whole;
-    return span_starts(start, SPAN("heap_v2/")) || span_starts(start, SPAN("--- symbol")) ||
-           span_starts(start, SPAN("--- heap"));
+    for (int above = 0; start.size && above <= MOST_LINES_ABOVE;) {
+        struct span line = span_trim(span_cut(&start, '\n'));
+        above += line.size > 0;
+        if (span_equal(line, SPAN("--- symbol")) || span_equal(line, SPAN("--- heap")) ||
+            (span_eat(&line, SPAN("heap_v2/")) && span_all(line, is_digit)))
+            return true;
+    }
+    return false;
 }

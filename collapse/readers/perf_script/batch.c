@@ -4,6 +4,8 @@
 
 enum { MOST_PAYLOAD_LINES = 256 };
 
+static const char TOO_LARGE[] = "a period, time, id or count is too large";
+
 void script_batch_init(struct script_batch *batch, const struct shape *shape,
                        const struct frame_cache_options *options, bool keeps_task_changes) {
     *batch = (struct script_batch){.shape = shape, .keeps_task_changes = keeps_task_changes};
@@ -48,11 +50,9 @@ static bool continues_stack(const struct script_batch *batch, struct span line) 
 }
 
 /* Whether the text's last line, which has no newline, lacks the dso that frames had so far. */
-static bool is_cut_frame(struct span line, const char *stack_start) {
-    struct span before = span_between(stack_start, line.data);
-    span_eat_end(&before, SPAN("\n"));
-    line = span_trim_end(line);
-    return line.size && span_last(line) != ')' && span_last(span_trim_end(before)) == ')';
+static bool is_cut_frame(const struct script_batch *batch, struct span line) {
+    return !frame_line_has_dso(line) && (batch->shape->has_dsos || span_search(line, SPAN(" (/")) ||
+                                         span_search(line, SPAN(" ([")));
 }
 
 /* Whether a line that is no frame is damage in the middle of a stack that goes on. */
@@ -64,15 +64,14 @@ static bool interrupts_stack(const struct script_batch *batch, struct span line,
 }
 
 /* Takes a line that the cache does not know. Returns false, and leaves it, if the stack is over. */
-static bool parse_new_frame(struct script_batch *batch, struct span *text,
-                            const char *stack_start) {
+static bool parse_new_frame(struct script_batch *batch, struct span *text) {
     struct span rest = *text, line = span_cut(&rest, '\n');
     if (!span_trim_end(line).size)
         return false;
     bool is_frame = line.data[0] == '\t' || continues_stack(batch, line);
     if (!is_frame && !interrupts_stack(batch, line, rest))
         return false;
-    bool cut = span_end(line) == span_end(*text) && is_cut_frame(line, stack_start);
+    bool cut = span_end(line) == span_end(*text) && is_cut_frame(batch, line);
     batch->lines++;
     *text = rest;
     line = with_source(batch, line, text);
@@ -86,7 +85,6 @@ static bool parse_new_frame(struct script_batch *batch, struct span *text,
 
 /* Takes the frame lines at the start of *TEXT. Most of the time is spent here. */
 static void parse_stack(struct script_batch *batch, struct span *text) {
-    const char *start = text->data;
     struct span rest = *text;
     while (rest.size && rest.data[0] != '\n') {
         const struct known_frame *known = frame_cache_find(&batch->cache, rest);
@@ -98,7 +96,7 @@ static void parse_stack(struct script_batch *batch, struct span *text) {
             continue;
         }
         *text = rest;
-        if (!parse_new_frame(batch, text, start))
+        if (!parse_new_frame(batch, text))
             return;
         rest = *text;
     }
@@ -153,6 +151,26 @@ static void parse_sample(struct script_batch *batch, const struct heading *headi
         .depth = (uint32_t)(batch->frames.count - start),
     };
     VECTOR_LAST(batch->samples).heading.rest = span_between(heading->rest.data, payload_end);
+    batch->after_sample = *text;
+}
+
+/* Passes over the sample that the heading starts. */
+static void skip_sample(struct script_batch *batch, const struct heading *heading,
+                        struct span *text, const char *cause) {
+    size_t frames = batch->frames.count;
+    uint64_t stacked = batch->stacked;
+    skip_as_damage(batch, cause);
+    parse_sample(batch, heading, text);
+    batch->samples.count--;
+    batch->frames.count = frames;
+    batch->stacked = stacked;
+    batch->after_sample = SPAN("\n");
+}
+
+/* Whether the text's last line, a heading with no newline, lacks the frames that others have. */
+static bool is_cut_heading(const struct script_batch *batch, const struct heading *heading) {
+    return (batch->shape->has_dsos || batch->shape->has_stacks) &&
+           !frame_line_has_dso(frame_line_without_trailer(heading_frame(heading)));
 }
 
 /* `PERF_RECORD_SWITCH OUT preempt`, `PERF_RECORD_FORK(PID:TID):(PID:TID)` and the like. */
@@ -166,7 +184,7 @@ static enum task_change change_of(struct heading *heading) {
     uint64_t tid;
     span_cut(&event, ':');
     if (!(is_fork || span_starts(heading->event, SPAN("PERF_RECORD_EXIT("))) ||
-        !span_to_decimal(span_cut(&event, ')'), &tid))
+        !span_to_decimal(span_cut(&event, ')'), &tid) || tid > INT32_MAX)
         return TASK_SAMPLED;
     heading->task.tid = (int32_t)tid;
     return is_fork ? TASK_STARTED : TASK_ENDED;
@@ -176,15 +194,35 @@ static enum task_change change_of(struct heading *heading) {
 static bool is_side_record(struct script_batch *batch, const struct heading *heading) {
     if (!span_starts(heading->event, SPAN("PERF_RECORD_")))
         return false;
-    struct span rest = heading->rest;
-    uint64_t lost;
-    if (span_starts(heading->event, SPAN("PERF_RECORD_LOST")) &&
-        span_to_decimal(span_cut_last_word(&rest), &lost))
-        batch->lost += lost;
+    struct span rest = heading->rest, number = span_cut_last_word(&rest);
+    uint64_t lost = 0;
+    bool has_loss =
+        span_starts(heading->event, SPAN("PERF_RECORD_LOST")) && span_all(number, is_digit);
+    if (heading->has_overflow ||
+        (has_loss && (!span_to_decimal(number, &lost) || lost > UINT64_MAX - batch->lost))) {
+        skip_as_damage(batch, TOO_LARGE);
+        return true;
+    }
+    batch->lost += lost;
     struct script_sample record = {.heading = *heading, .line = batch->lines};
     if (batch->keeps_task_changes && (record.change = change_of(&record.heading)))
         *VECTOR_PUSH(batch->samples) = record;
     return true;
+}
+
+/* LINE is the heading's, and *TEXT is what follows it. */
+static void start_sample(struct script_batch *batch, struct span line,
+                         const struct heading *heading, struct span *text) {
+    batch->good_lines++;
+    if (heading->has_overflow) {
+        skip_sample(batch, heading, text, TOO_LARGE);
+    } else if (span_end(line) == text->data && is_cut_heading(batch, heading)) {
+        skip_sample(batch, heading, text, "the text ends inside the first line of a sample");
+    } else {
+        heading_model_set(&batch->model, line, heading);
+        batch->last_heading = line;
+        parse_sample(batch, heading, text);
+    }
 }
 
 static void parse_record(struct script_batch *batch, struct span *text) {
@@ -193,6 +231,7 @@ static void parse_record(struct script_batch *batch, struct span *text) {
     bool blank = !span_trim_end(line).size;
     if (!blank && batch->shape->headless && shape_is_frame(line)) {
         uint64_t before = batch->lines;
+        batch->last_heading = span_head(line, 0);
         parse_sample(batch, &heading, text);
         if (batch->lines > before)
             return;
@@ -202,15 +241,21 @@ static void parse_record(struct script_batch *batch, struct span *text) {
     if (blank)
         return;
     span_eat(&line, SPAN("\xef\xbb\xbf"));
+    if (shape_is_trace_error(line)) {
+        batch->trace_errors++;
+        return;
+    }
     bool indented = span_starts(line, SPAN("\t"));
     bool sure = !indented && shape_is_sure_heading(batch->shape, line, &heading);
+    if (span_starts(line, SPAN("PERF_RECORD_"))) {
+        heading = (struct heading){.task.comm = SPAN(""), .rest = line};
+        heading.event = span_cut_word(&heading.rest);
+    }
     bool trailer = !sure && frame_line_is_trailer(line) && !span_starts(rest, SPAN("\t"));
     if (trailer || is_side_record(batch, &heading))
         return;
     if (sure || (!indented && shape_is_heading(batch->shape, line, &heading))) {
-        heading_model_set(&batch->model, line, &heading);
-        batch->good_lines++;
-        parse_sample(batch, &heading, text);
+        start_sample(batch, line, &heading, text);
     } else if (!shape_is_comment(line)) {
         skip_as_damage(batch, shape_is_frame(line) ? "a frame outside any sample"
                                                    : "neither the start of a sample nor a frame");
@@ -224,17 +269,39 @@ static bool parse_usual_sample(struct script_batch *batch, struct span *text) {
         return false;
     batch->lines++;
     batch->good_lines++;
+    batch->last_heading = batch->model.line;
     parse_sample(batch, &heading, text);
     batch->lines += span_eat(text, SPAN("\n"));
     return true;
 }
 
+static enum script_end find_end(const struct script_batch *batch, struct span text) {
+    if (span_find(batch->after_sample, '\n'))
+        return END_WHOLE;
+    size_t last = batch->samples.count - 1;
+    while (batch->samples.items[last].change != TASK_SAMPLED)
+        last--;
+    const struct script_sample *sample = &batch->samples.items[last];
+    struct span frame = frame_line_without_trailer(heading_frame(&sample->heading));
+    if (sample->depth > (frame.size > 0))
+        return END_IN_STACK;
+    if (span_last(text) != '\n' && !batch->after_sample.size) {
+        bool has_source = span_end(batch->last_heading) < span_end(text);
+        return !has_source && frame_line_has_dso(frame) ? END_WHOLE : END_IN_LINE;
+    }
+    return frame.size || heading_has_padded_comm(&sample->heading, batch->last_heading)
+               ? END_WHOLE
+               : END_AT_HEADING;
+}
+
 void script_batch_parse(struct script_batch *batch, struct span text) {
     batch->samples.count = batch->frames.count = 0;
-    batch->lines = batch->good_lines = batch->stacked = batch->lost = 0;
+    batch->lines = batch->good_lines = batch->stacked = batch->lost = batch->trace_errors = 0;
+    batch->after_sample = SPAN("\n");
     batch->damage = (struct damage){0};
     batch->model.line.size = 0;
-    while (text.size)
-        if (!parse_usual_sample(batch, &text))
-            parse_record(batch, &text);
+    for (struct span rest = text; rest.size;)
+        if (!parse_usual_sample(batch, &rest))
+            parse_record(batch, &rest);
+    batch->end = find_end(batch, text);
 }

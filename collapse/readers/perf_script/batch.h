@@ -13,6 +13,14 @@ struct script_sample {
     enum task_change change;
 };
 
+/* What the end of a chunk shows, if it is also the end of the input. */
+enum script_end {
+    END_WHOLE,
+    END_IN_STACK,   /* No blank line follows the last sample's stack. */
+    END_AT_HEADING, /* The last line is a heading, which a stack may have followed. */
+    END_IN_LINE,    /* The last sample is one line with no newline, and may have been longer. */
+};
+
 /* Line numbers count from 1 in each chunk. */
 struct script_batch {
     VECTOR(struct script_sample) samples;
@@ -21,7 +29,11 @@ struct script_batch {
     uint64_t good_lines;
     uint64_t stacked; /* Samples that have a call stack. */
     uint64_t lost;    /* Samples that perf says it lost. */
+    uint64_t trace_errors;
     struct damage damage;
+    enum script_end end;
+    struct span last_heading; /* The last sample's first line, and what follows its last line. */
+    struct span after_sample;
 
     const struct shape *shape;
     struct frame_cache cache;

@@ -34,15 +34,24 @@ static const char *find_dso(struct span text) {
     return path_closed ? balanced : path;
 }
 
-static void cut_offset(struct span *symbol, struct frame_line *parsed) {
-    size_t size = symbol->size;
-    while (size && is_hex_digit(symbol->data[size - 1]))
+/* Removes a last `+0xOFFSET`, and says whether there was one. */
+static bool cut_offset(struct span *text, uint64_t *offset) {
+    size_t size = text->size;
+    while (size && is_hex_digit(text->data[size - 1]))
         size--;
-    struct span name = span_head(*symbol, size);
-    parsed->has_offset =
-        span_eat_end(&name, SPAN("+0x")) && span_to_hex(span_skip(*symbol, size), &parsed->offset);
-    if (parsed->has_offset)
-        *symbol = name;
+    struct span name = span_head(*text, size);
+    if (!span_eat_end(&name, SPAN("+0x")) || !span_to_hex(span_skip(*text, size), offset))
+        return false;
+    *text = name;
+    return true;
+}
+
+bool frame_line_has_dso(struct span text) {
+    text = span_trim_end(text);
+    const char *dso = find_dso(text);
+    return dso && (starts_like_dso(span_between(dso + 1, span_end(text))) ||
+                   span_find(span_between(dso, span_end(text)), '/') ||
+                   span_ends(text, SPAN("(inlined)")));
 }
 
 bool frame_line_parse(struct span text, struct frame_line *parsed) {
@@ -54,11 +63,13 @@ bool frame_line_parse(struct span text, struct frame_line *parsed) {
     const char *dso = find_dso(text);
     if (dso) {
         frame->module = span_between(dso + 1, span_end(text) - 1);
+        /* -F +dsoff adds the offset into the file. */
+        cut_offset(&frame->module, &(uint64_t){0});
         span_eat_end(&frame->module, SPAN(" (deleted)"));
         text = span_between(text.data, dso);
     }
     frame->function = span_trim(text);
-    cut_offset(&frame->function, parsed);
+    parsed->has_offset = cut_offset(&frame->function, &parsed->offset);
     frame->inlined = span_equal(frame->module, SPAN("inlined"));
     if (frame->inlined)
         frame->module = SPAN("[unknown]");
@@ -98,6 +109,15 @@ static bool is_branch(struct span word) {
     return span_starts(word, SPAN("0x")) && span_search(word, SPAN("/0x"));
 }
 
+/* What -F +cgroup prints. The `/app/main.js:12` that ends a JIT's name for a function is none. */
+static bool is_cgroup(struct span word) {
+    const char *colon = span_find_last(word, ':');
+    if (span_last(word) == ')' ||
+        (colon && span_all(span_between(colon + 1, span_end(word)), is_digit)))
+        return false;
+    return span_starts(word, SPAN("/")) || span_equal(word, SPAN("unknown"));
+}
+
 struct span frame_line_without_trailer(struct span text) {
     for (size_t i = 0; i < ARRAY_SIZE(TRAILERS); i++) {
         const char *start = span_search(text, span_of(TRAILERS[i]));
@@ -106,6 +126,9 @@ struct span frame_line_without_trailer(struct span text) {
     }
     for (struct span rest = text; is_branch(span_cut_last_word(&rest));)
         text = rest;
+    struct span before = text;
+    if (is_cgroup(span_cut_last_word(&before)))
+        text = before;
     /* Physical addresses and page sizes have no label. */
     const char *close = span_find_last(text, ')');
     struct span frame = close ? span_between(text.data, close + 1) : text;
@@ -127,5 +150,6 @@ bool frame_line_is_trailer(struct span line) {
     struct span rest = line, word = span_cut_word(&rest);
     return span_starts(line, SPAN(" ")) &&
            (span_all(line, is_in_number) || is_branch(word) ||
+            (word.data == line.data + 1 && is_cgroup(word)) ||
             (span_search(word, SPAN("/-/")) && span_find(word, '+')));
 }

@@ -12,6 +12,9 @@ struct frame_line {
 /* Only the address is required. The result points into TEXT. */
 bool frame_line_parse(struct span text, struct frame_line *parsed);
 
+/* Whether the text ends in a `(DSO)`, and not just in the arguments of a function. */
+bool frame_line_has_dso(struct span text);
+
 /* Applies the `  file.c:12` line that follows a frame. Sets its source only if KEEP. */
 void frame_line_add_source(struct frame_line *parsed, struct span line, bool keep);
 

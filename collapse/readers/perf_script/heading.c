@@ -14,6 +14,9 @@ enum {
     PERIOD_WIDTH = 11,
     ADDRESS_WIDTH = 17,
     MICROSECOND_DIGITS = 6,
+    NANOSECOND_DIGITS = 9,
+    COMM_COLUMNS = 16,
+    LONGEST_ID = 10,
 };
 
 /* The word's size with the blanks before it. */
@@ -24,7 +27,8 @@ static size_t width_of(const char *line, struct span word) {
 static bool parse_id(struct span word, int32_t *id) {
     bool negative = span_eat(&word, SPAN("-"));
     uint64_t value;
-    if (!span_to_decimal(word, &value) || value > UINT32_MAX || (negative && value != 1))
+    if (!span_to_decimal(word, &value) || (value > INT32_MAX && value != UINT32_MAX) ||
+        (negative && value != 1))
         return false;
     *id = negative ? -1 : (int32_t)value;
     return true;
@@ -45,6 +49,20 @@ static bool parse_cpu(struct span word, int32_t *cpu) {
 
 static bool is_cpu(struct span word) {
     return parse_cpu(word, &(int32_t){0});
+}
+
+static bool is_in_ids(char c) {
+    return is_digit(c) || c == '/' || c == '[' || c == ']';
+}
+
+/* Takes a word of digits as the period, even one that is too large. */
+static bool parse_period(struct span word, struct heading *heading) {
+    if (span_to_decimal(word, &heading->period))
+        return true;
+    if (!span_all(word, is_digit))
+        return false;
+    heading->period = UINT64_MAX;
+    return heading->has_overflow = true;
 }
 
 static bool is_misc_letter(char c) {
@@ -83,6 +101,10 @@ static void parse_task(struct span text, struct heading *heading) {
     }
     if (parse_ids(word, &heading->task)) {
         heading->fields |= FIELD_TID;
+        text = rest;
+    } else if (word.size >= LONGEST_ID && span_all(word, is_in_ids) && span_trim(rest).size) {
+        heading->fields |= FIELD_TID;
+        heading->has_overflow = true;
         text = rest;
     }
     heading->task.comm = span_trim(text);
@@ -129,8 +151,9 @@ static void take_event(struct span word, struct span rest, struct heading *headi
 static void parse_after_time(struct span text, struct heading *heading) {
     struct span rest = text, word = span_cut_word(&rest);
     heading->rest = text;
-    if (span_to_decimal(word, &heading->period)) {
-        bool wide_as_address = width_of(text.data, word) >= ADDRESS_WIDTH;
+    if (parse_period(word, heading)) {
+        bool wide_as_address =
+            word.size < ADDRESS_WIDTH && width_of(text.data, word) >= ADDRESS_WIDTH;
         struct span after_number = rest;
         word = span_cut_word(&rest);
         if (wide_as_address && !is_event(word))
@@ -159,7 +182,7 @@ static bool is_period(struct span before, struct span number, uint64_t value) {
 
 static void parse_before_event(struct span text, struct heading *heading) {
     struct span before = text, word = span_cut_last_word(&before);
-    if (span_to_decimal(word, &heading->period) && is_period(before, word, heading->period)) {
+    if (parse_period(word, heading) && is_period(before, word, heading->period)) {
         heading->fields |= FIELD_PERIOD;
         text = before;
     }
@@ -193,6 +216,17 @@ static struct span without_payload(struct span front) {
     return front;
 }
 
+/* -F +cgroup prints a blank and a path or `unknown`, after the blank that ends the field before. */
+static struct span without_cgroup(struct span front) {
+    const char *path = span_search(front, SPAN("  /"));
+    if (path)
+        return span_between(front.data, path);
+    if (span_starts(front, SPAN(" /")) || span_equal(span_trim_end(front), SPAN(" unknown")))
+        return span_head(front, 0);
+    struct span before = span_trim_end(front);
+    return span_eat_end(&before, SPAN("  unknown")) && span_trim(before).size ? before : front;
+}
+
 static void parse_untimed(struct span line, struct heading *heading) {
     struct span address = find_address(line, true);
     struct span front = address.size ? span_trim_end(span_between(line.data, address.data)) : line;
@@ -203,6 +237,7 @@ static void parse_untimed(struct span line, struct heading *heading) {
             continue;
         struct heading candidate = *heading;
         candidate.fields = 0;
+        candidate.has_overflow = false;
         candidate.task = (struct task){0};
         parse_before_event(span_between(line.data, word.data), &candidate);
         if (found && candidate.task.comm.size > LONGEST_COMM)
@@ -215,7 +250,7 @@ static void parse_untimed(struct span line, struct heading *heading) {
     }
     if (found)
         return;
-    front = without_payload(front);
+    front = without_payload(without_cgroup(front));
     parse_before_event(front, heading);
     heading->rest = span_skip(line, front.size);
 }
@@ -225,13 +260,21 @@ void heading_parse(struct span line, struct heading *heading) {
     struct span time = find_timestamp(line, MICROSECOND_DIGITS);
     if (!time.size)
         time = find_timestamp(line, 1);
-    if (!time.size || !time_parse(time, &heading->time)) {
+    struct span decimals = time;
+    span_cut(&decimals, '.');
+    if (!time.size || decimals.size > NANOSECOND_DIGITS) {
         parse_untimed(line, heading);
         return;
     }
     heading->fields = FIELD_TIME;
+    heading->has_overflow = !time_parse(time, &heading->time);
     parse_task(span_between(line.data, time.data), heading);
     parse_after_time(span_between(span_end(time) + 1, span_end(line)), heading);
+}
+
+bool heading_has_padded_comm(const struct heading *heading, struct span line) {
+    struct span comm = heading->task.comm;
+    return comm.size && line.data[0] == ' ' && span_end(comm) - line.data == COMM_COLUMNS;
 }
 
 struct span heading_frame(const struct heading *heading) {

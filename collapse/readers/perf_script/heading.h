@@ -1,6 +1,6 @@
 /*
  * The first line of a sample in perf script text. Whichever of these fields -F chose come in this
- * order: `COMM PID/TID [CPU] MISC DATE TIME: PERIOD EVENT: PAYLOAD IP SYMBOL (DSO)`.
+ * order: `COMM PID/TID [CPU] MISC DATE TIME: PERIOD EVENT: PAYLOAD CGROUP IP SYMBOL (DSO)`.
  */
 #pragma once
 
@@ -17,6 +17,7 @@ enum heading_field {
 
 struct heading {
     unsigned fields;
+    bool has_overflow; /* A number is too large for its field, so the sample is damage. */
     struct task task;
     int32_t cpu;
     uint64_t time;
@@ -27,6 +28,9 @@ struct heading {
 
 /* Any line parses, if only as a command. The fields say how convincing the result is. */
 void heading_parse(struct span line, struct heading *heading);
+
+/* Whether the command ends at column 16 of LINE. perf pads it so when no call stack follows. */
+bool heading_has_padded_comm(const struct heading *heading, struct span line);
 
 /* The frame at the end of a heading's rest, from its address on. Empty if there is none. */
 struct span heading_frame(const struct heading *heading);

@@ -5,7 +5,11 @@
 
 #include "collapse/core/probe.h"
 #include "collapse/readers/perf_script/batch.h"
+#include "collapse/readers/perf_script/survey.h"
 #include "lib/base/pipeline.h"
+
+/* How many stacks are searched for a call of the frame that they all start with. */
+enum { STACKS_SEARCHED = 256 };
 
 struct job {
     struct collector *collector;
@@ -20,7 +24,12 @@ struct job {
     uint64_t samples;
     uint64_t stacked;
     uint64_t lost;
+    uint64_t trace_errors;
     struct damage damage;
+    enum script_end end;
+    uint64_t rooted;   /* Samples that have a frame. */
+    uint32_t root;     /* The outermost frame of the first of them. */
+    bool roots_differ; /* Another has a different one, or that frame has a caller somewhere. */
 
     id_list frames; /* The stack that is being committed. */
     uint32_t last_event;
@@ -74,6 +83,15 @@ static uint32_t event_of(struct job *job, const struct heading *heading) {
     return job->last_event;
 }
 
+/* When every stack starts with one frame that nothing calls, a stack that has it is whole. */
+static void compare_root(struct job *job, const uint32_t *stack, uint32_t depth) {
+    if (!job->rooted++)
+        job->root = stack[0];
+    job->roots_differ |= stack[0] != job->root;
+    for (uint32_t at = 1; job->rooted <= STACKS_SEARCHED && at < depth; at++)
+        job->roots_differ |= stack[at] == job->root;
+}
+
 /* LEAF_FIRST holds the worker's own ids of frames, which IDS translates. */
 static struct error *add_sample(struct job *job, const struct script_sample *parsed,
                                 const uint32_t *leaf_first, const uint32_t *ids) {
@@ -81,6 +99,8 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
     uint32_t *stack = VECTOR_RESERVE(job->frames, parsed->depth);
     for (uint32_t at = 0, depth = parsed->depth; at < depth; at++)
         stack[at] = location_of_frame(ids[leaf_first[depth - 1 - at]]);
+    if (!job->roots_differ && parsed->depth)
+        compare_root(job, stack, parsed->depth);
     struct sample sample = {
         /* A period of 0 means that none was recorded, not that the sample weighs nothing. */
         .weight = weight_of(heading->fields & FIELD_PERIOD ? MAX(heading->period, 1) : 1),
@@ -118,26 +138,47 @@ static struct error *commit(void *context) {
     job->lines += batch->lines;
     job->good_lines += batch->good_lines;
     job->stacked += batch->stacked;
-    job->lost += batch->lost;
+    job->trace_errors += batch->trace_errors;
+    if (worker->chunk.text.size)
+        job->end = batch->end;
+    if (__builtin_add_overflow(job->lost, batch->lost, &job->lost))
+        return error_create("the counts of lost samples add up to more than the limit of 2^64-1");
     return chunk_check(&worker->chunk, job->lines);
+}
+
+/* perf ends each line with a newline, and each call stack with a blank line. */
+static void report_end(const struct job *job, const struct input *input) {
+    bool lacks_blank_line = (job->end == END_IN_STACK && (job->roots_differ || job->rooted < 2)) ||
+                            (job->end == END_AT_HEADING && (job->stacked || job->samples == 1));
+    if (lacks_blank_line || job->end == END_IN_LINE)
+        messages_warn(input->messages,
+                      "%s: line %" PRIu64 ": no %s ends the last sample, so it may be cut off; it "
+                      "was kept. If the text is whole, add one",
+                      input->name, job->lines, lacks_blank_line ? "blank line" : "newline");
 }
 
 static struct error *conclude(struct job *job, const struct input *input) {
     if (job->damage.count > job->good_lines)
         return error_create(
             "not perf script text: %" PRIu64 " of %" PRIu64 " lines are bad (line %" PRIu64
-            ": %s). Was it wrapped by the system's fold, or mixed with other output?",
+            ": %s). Save the output of `perf script` alone, with no other text and no wrapping",
             job->damage.count, job->damage.count + job->good_lines, job->damage.first,
             job->damage.cause);
     TRY(trace_finish(&job->trace, input->name));
     damage_report_lines(&job->damage, input->messages, input->name);
+    report_end(job, input);
+    if (job->trace_errors)
+        messages_warn(input->messages,
+                      "%s: perf reported %" PRIu64 " instruction trace error%s, so parts of the "
+                      "trace are missing; record with a larger -m, or for a shorter time",
+                      input->name, job->trace_errors, plural(job->trace_errors));
     trace_report_gaps(&job->trace, input->name, job->samples && !job->stacked, job->lost);
     return NULL;
 }
 
 bool perf_script_recognise(struct span start, bool whole) {
     struct shape shape;
-    return shape_detect(&shape, start, whole);
+    return survey_shape(&shape, start, whole);
 }
 
 struct error *perf_script_read(struct input *input, struct collector *collector,
@@ -163,7 +204,7 @@ struct error *perf_script_read(struct input *input, struct collector *collector,
     trace_init(&job.trace, collector, options->trace);
     for (size_t size = FIRST_PROBE_SIZE; size <= LARGEST_PROBE_SIZE; size *= PROBE_GROWTH) {
         struct span start = input_peek(input, size);
-        if (shape_detect(&job.shape, start, start.size < size))
+        if (survey_shape(&job.shape, start, start.size < size))
             break;
     }
     struct error *error = pipeline_run(&steps, &job, parallelism->workers);

@@ -7,10 +7,12 @@ struct shape {
     unsigned fields; /* Those of the first heading. */
     bool flat;       /* Each sample is one line. */
     bool headless;   /* There is nothing but frames, and blank lines between the samples. */
+    bool has_stacks; /* The text starts with samples that have call stacks. */
+    bool has_dsos;   /* Every frame at the start of the text names its file. */
 };
 
-/* Returns false if START, the first bytes of an input or all of them, is not perf script text. */
-bool shape_detect(struct shape *shape, struct span start, bool whole);
+/* Whether the heading, which was parsed from LINE, has a time and is not in a comment. */
+bool shape_is_timed(struct span line, const struct heading *heading);
 
 /* Whether the line starts a sample whatever comes before it. It is parsed either way. */
 bool shape_is_sure_heading(const struct shape *shape, struct span line, struct heading *heading);
@@ -24,6 +26,9 @@ static inline bool shape_has_sure_headings(const struct shape *shape) {
 }
 
 bool shape_is_comment(struct span line);
+
+/* Whether the line is a report of perf's Intel PT decoder. Those stand between the samples. */
+bool shape_is_trace_error(struct span line);
 
 /* Whether the line has a frame's form: after a tab, or else in a way that leaves little doubt. */
 bool shape_is_frame(struct span line);

@@ -1,0 +1,94 @@
+#!/usr/bin/env bats
+# Input that could pass for something else is read rightly, or is refused by name.
+load helpers
+
+# seems WHAT FORMAT: the text that printf makes of FORMAT is refused as WHAT.
+seems() {
+    # shellcheck disable=SC2059
+    printf -- "$2" >input
+    refuses "looks like $1" fold input
+    refuses '' flame input
+    refuses '' foldtop input
+}
+
+@test "misreads: other tools' profiles are refused by name" {
+    seems 'a gperftools' 'heap profile: 1: 8 [1: 8] @ heap\nMAPPED_LIBRARIES:\n1-2 rw-p 0 00:00 0\n3-4 rw-p 0 00:00 0\n'
+    seems 'legacy pprof' 'goroutine profile: total 0\n'
+    seems 'legacy pprof' '--- contention:\ncycles/second = 1000\nsampling period = 1\n'
+    seems 'a GHC' '\tMon Mar 4 Time and Allocation Profiling Report (Final)\n\n CAF Main <x>                    239 0\n'
+    seems 'a callgrind' 'version: 1\nevents: Ir\nfn=main\n16 20\n17 4\n18 9\n19 2\n'
+    seems 'the output of `perf report`' '# Overhead  Command  Symbol\n    60.00%%  app  [.] main\n'
+    seems 'a report of macOS' 'Analysis of sampling app (pid 7) every 1 millisecond\nCall graph:\n'
+    seems 'a VTune' 'Function Stack,CPU Time:Self,Module\nTotal,0.0,[Unknown]\n'
+    seems 'Java thread' '"main" #1 prio=5\n   java.lang.Thread.State: RUNNABLE\n\tat A.main(A.java:3)\n'
+    seems 'gdb' '#0  0x00007f10 in poll () from /lib/libc.so.6\n#1  0x00401136 in main () at a.c:3\n(gdb) quit\n'
+    seems 'a Java Flight' 'FLR\0\0\2\0\1\n\0'
+}
+
+@test "misreads: files that are no profiles are refused by name" {
+    seems JSON '{"nodes": [],\n "startTime": 5\n}\n'
+    seems JSON "{\"a\":\"$(printf '%0100000d' 0)\"}"
+    seems 'an SVG' '<?xml version="1.0"?>\n<svg></svg>\n'
+    seems 'XML or HTML' '<!DOCTYPE html>\n<html></html>\n'
+    seems CSV 'stack,count\nmain;f,5\n'
+    seems 'a zip' 'PK\3\4\0\0'
+    seems 'xz' '\3757zXZ\0\0'
+    seems 'plain prose' 'Some words on a page,\nand then some more.\n'
+    refuses 'an ELF program' fold "$BIN/flame"
+    tar -cf input.tar -C "$FOLDED" chart.folded
+    refuses 'a tar archive' fold input.tar
+}
+
+@test "misreads: only wrapped lines are blamed on the system's fold" {
+    printf 'main;%0300d;x 5\n' 1 2 | tr 0 a | command -p fold >wrapped
+    refuses "the system's fold has wrapped" fold wrapped
+    refuses 'not a profile' fold < <(lines 'x=1' 'y=2')
+    run -1 grep -q wrap err
+}
+
+@test "misreads: a ClickHouse export that is not raw gets the advice" {
+    local dump
+    for dump in 'heap_v2/524288\n  t*: 1: 8 [0: 0]\n' '"--- symbol"' '{"line":"heap_v2\/1"}' \
+        '"heap_v2/524288"' 'main;f 1\nmain;g 2' 'main;f\t1\nmain;g\t2\n'; do
+        refuses 'FORMAT TSVRaw' fold <<<"$dump"
+    done
+}
+
+@test "misreads: every line that is written reads back as its stack" {
+    lines 'r;# 1' 'r;# x;a 2' 'r;# x;a;"b" 3' $'r;\xef\xbb\xbfy 4' $'r;"q"\tz 5' 'r;"p" 6' 'r;#c 7' \
+        'r;# flamekit unit=ns 8' >rooted
+    fold --hide '^r$' rooted >exposed
+    gives $'"# flamekit unit=ns"\t8' $'"# x;a"\t2' $'"# x;a;""b"""\t3' '#c 7' < <(grep '^"# \|^#' exposed)
+    [ "$(fold --strict exposed | total)" = 36 ]
+    fold --strict exposed | cmp - exposed
+    difffold --strict exposed exposed | flame --strict | titles | holds '# x (5 samples'
+    fold < <(lines '# x 5' '"# x, y 6"' 'a 1') | gives 'a 1'
+}
+
+@test "misreads: a last line with no newline is a warning only if the header's total is not met" {
+    says 'may lack digits' fold --strict < <(printf 'a 10\nb 2')
+    refuses 'may be cut off' fold --strict < <(printf '# flamekit total=30\na 10\nb 2')
+    printf '# flamekit total=30\na 10\nb 20' >whole
+    flame --strict whole whole | titles | holds 'b (40 '
+}
+
+@test "misreads: a heap dump's sums are exact or refused" {
+    local half='t*: 1: 9223372036854775808 [0: 0]'
+    refuses 'limit of 2^64-1' fold < <(lines heap_v2/0 "$half" '@ 0x10' "$half" '@ 0x10' "$half")
+    refuses 'limit of 2^64-1' fold < <(lines heap_v2/0 "$half" '@ 0x10' "t0${half:2}" "t1${half:2}")
+    refuses 'limit of 2^64-1' fold < <(lines heap_v2/99999999999 "$half" '@ 0x10' 't*: 99999999999999: 99999999999999 [0: 0]')
+    # Unsampled one by one, these are 1051 and 4172. Their sum would give less.
+    lines heap_v2/1024 't*: 2: 4150 [0: 0]' '@ 0x10' 't*: 1: 54 [0: 0]' '@ 0x10' 't*: 1: 4096 [0: 0]' >dump
+    fold dump | total | gives 5223
+    says 'line 2' fold < <(lines '' '$ cat dump' | cat - dump)
+    total <out | gives 5223
+}
+
+@test "misreads: a heap dump's memory follows its distinct stacks" {
+    (ulimit -v 100000 && fold --version >/dev/null 2>&1) || skip 'this build does not run under a memory limit'
+    awk 'BEGIN {
+        print "heap_v2/0\n  t*: 3000000: 24000000 [0: 0]"
+        for (i = 0; i < 3000000; i++) print "@ 0x1010 0x1020\n  t*: 1: 8 [0: 0]"
+        print "MAPPED_LIBRARIES:\n1000-2000 r-xp 00000000 08:01 12 /absent/app"
+    }' | (ulimit -v 100000 && fold --workers 1) | gives '[app];[app] 24000000'
+}
