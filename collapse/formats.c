@@ -115,7 +115,7 @@ static struct error *explain_unknown(struct span start) {
         foreign ? error_create("not a profile that flamekit reads: this looks like %s; %s%s",
                                foreign->name, foreign->advice,
                                foreign->certainty == FOREIGN_POSSIBLE ? buffer_string(&cause) : "")
-                : error_create("not a profile that flamekit reads%s; `stackfold --help` lists the "
+                : error_create("not a profile that flamekit reads%s; `man stackfold` lists the "
                                "formats, and `stackfold --format` forces one",
                                buffer_string(&cause));
     buffer_deinit(&cause);

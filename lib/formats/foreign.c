@@ -99,9 +99,12 @@ static bool is_wrapped(struct span start) {
 static size_t count_bare_commas(struct span line) {
     size_t commas = 0;
     bool is_quoted = false;
+    long open_parentheses = 0;
     for (size_t at = 0; at + 1 < line.size; at++) {
         is_quoted ^= line.data[at] == '"';
-        commas += !is_quoted && line.data[at] == ',' && line.data[at + 1] != ' ';
+        open_parentheses += is_quoted ? 0 : (line.data[at] == '(') - (line.data[at] == ')');
+        commas +=
+            !is_quoted && !open_parentheses && line.data[at] == ',' && line.data[at + 1] != ' ';
     }
     return commas;
 }
@@ -250,7 +253,7 @@ static const struct foreign_format formats[] = {
     {.test = is_prose,
      .certainty = FOREIGN_POSSIBLE,
      .name = "plain prose",
-     .advice = "to wrap its lines, give a width, as in `fold -w 80`"},
+     .advice = "for the system's fold, give a width, as in `fold -w 80`"},
 };
 
 const struct foreign_format *foreign_identify(struct span start, enum foreign_certainty least) {

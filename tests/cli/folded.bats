@@ -43,10 +43,16 @@ load helpers
 
 @test "perf script text: as editors save it" {
     for name in go-java-node no-callchain srcline tracepoint-mixed comm-spaces; do
-        for edit in 's/\t/        /' 's/\t/  /' 's/ *$//' 's/$/\r/' '1s/^/\xef\xbb\xbf/' 's/^$/ /' '/^$/d'; do
+        for edit in 's/\t/        /' 's/\t/  /' 's/ *$//' 's/$/\r/' '1s/^/\xef\xbb\xbf/' 's/^$/ /'; do
             sed "$edit" "$SCRIPT/$name.perf" | fold -q --strict | diff - "$SCRIPT/$name.folded"
         done
     done
+    for name in go-java-node no-callchain tracepoint-mixed comm-spaces; do
+        sed '/^$/d' "$SCRIPT/$name.perf" | fold -q --strict | diff - "$SCRIPT/$name.folded"
+    done
+    # A lone sample with no blank line is just what a cut leaves.
+    says 'no blank line ends the last sample' fold < <(sed '/^$/d' "$SCRIPT/srcline.perf")
+    diff out "$SCRIPT/srcline.folded"
 }
 
 @test "folded text: summed with other formats" {

@@ -97,7 +97,8 @@ TEST(tabs_may_have_become_spaces) {
 }
 
 TEST(an_offset_into_the_file_is_not_part_of_its_name) {
-    check("a 1 1.000000: e:\n\t 10 [unknown] (/lib/x.so (deleted)+0x10)\n\t 20 [unknown] (/lib/y.so+0x20)\n\n",
+    check("a 1 1.000000: e:\n\t 10 [unknown] (/lib/x.so (deleted)+0x10)\n\t 20 [unknown] "
+          "(/lib/y.so+0x20)\n\n",
           "a;[y.so];[x.so] 1\n", NULL);
 }
 
@@ -125,9 +126,10 @@ TEST(trace_errors_have_no_say_in_the_format) {
 }
 
 TEST(bare_stacks_have_no_heading) {
-    check("PERF_RECORD_MMAP2 7/7: [0x1000(0x1000) @ 0 00:00 0 0]: r-xp /a\n"
-          "\n\t 10 f\n  f.c:1\n\t 20 main\n  m.c:2\n\nPERF_RECORD_EXIT(7:7):(6:6)\n\n\t 20 main\n\n",
-          "[unknown];main 1\n[unknown];main;f 1\n", NULL);
+    check(
+        "PERF_RECORD_MMAP2 7/7: [0x1000(0x1000) @ 0 00:00 0 0]: r-xp /a\n"
+        "\n\t 10 f\n  f.c:1\n\t 20 main\n  m.c:2\n\nPERF_RECORD_EXIT(7:7):(6:6)\n\n\t 20 main\n\n",
+        "[unknown];main 1\n[unknown];main;f 1\n", NULL);
 }
 
 TEST(lines_that_all_end_in_counts_are_folded_unless_perf_padded_them) {
@@ -139,7 +141,7 @@ TEST(lines_that_all_end_in_counts_are_folded_unless_perf_padded_them) {
 TEST(a_number_that_overflows_is_damage) {
     static const char *const headings[] = {
         "a 1 1.000000: 18446744073709551616 e:", "a 1 18446744074.000000: 5 e:",
-        "a 4294967297 1.000000: 5 e:",           "a 2147483648/1 1.000000: 5 e:",
+        "a 4294967297 1.000000: 5 e:", "a 2147483648/1 1.000000: 5 e:",
         "a 1 [4294967297] 1.000000: 5 e:"};
     for (size_t i = 0; i < ARRAY_SIZE(headings); i++) {
         struct buffer text = {0};
@@ -147,7 +149,8 @@ TEST(a_number_that_overflows_is_damage) {
         check(buffer_string(&text), "a;main;leaf 5\n", "line 1: a period, time, id or count is");
         buffer_deinit(&text);
     }
-    check("a 1 5000000 e:" STACK "\na 1 18446744073709551616 e:" STACK "\n", "a;main;leaf 5000000\n", "too large");
+    check("a 1 5000000 e:" STACK "\na 1 18446744073709551616 e:" STACK "\n",
+          "a;main;leaf 5000000\n", "too large");
     check("a 1 1.000000: e:" STACK "\na 1 1.000000: PERF_RECORD_LOST lost 18446744073709551616\n",
           "a;main;leaf 1\n", "too large");
 }

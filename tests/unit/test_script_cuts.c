@@ -34,7 +34,8 @@ static void add_sample(struct buffer *text, const char *heading, const char *sta
                        unsigned fields) {
     const char *newline = fields & CRLF ? "\r\n" : "\n";
     if (fields & NO_STACKS) {
-        buffer_printf(text, "%s%s ", span_starts(span_of(heading), SPAN("words")) ? "           " : "", heading);
+        buffer_printf(text, "%s%s ",
+                      span_starts(span_of(heading), SPAN("words")) ? "           " : "", heading);
         add_frame(text, *stack - '0', fields, newline);
         return;
     }
@@ -67,7 +68,9 @@ static void check_profile(const char *const *stacks, const char *heading, unsign
         ends[i] = text.size;
     }
     /* What is left of a first line such as `words 4100` is folded text in its own right. */
-    for (size_t size = strcspn(buffer_string(&text), "\n") + 1; size <= text.size; size++) {
+    size_t first = strcspn(buffer_string(&text), "\n");
+    first += strspn(text.data + first, "\n\t ") + 1;
+    for (size_t size = first; size <= text.size; size++) {
         struct fold_result result = run_fold(span_head(buffer_span(&text), size), NULL);
         struct span output = buffer_span(&result.output);
         bool told = result.status == 2 || strstr(result.messages, "warning");

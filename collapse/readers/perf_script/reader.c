@@ -27,6 +27,7 @@ struct job {
     uint64_t trace_errors;
     struct damage damage;
     enum script_end end;
+    bool has_last_newline;
     uint64_t rooted;   /* Samples that have a frame. */
     uint32_t root;     /* The outermost frame of the first of them. */
     bool roots_differ; /* Another has a different one, or that frame has a caller somewhere. */
@@ -139,8 +140,10 @@ static struct error *commit(void *context) {
     job->good_lines += batch->good_lines;
     job->stacked += batch->stacked;
     job->trace_errors += batch->trace_errors;
-    if (worker->chunk.text.size)
+    if (worker->chunk.text.size) {
         job->end = batch->end;
+        job->has_last_newline = span_last(buffer_span(&worker->chunk.text)) == '\n';
+    }
     if (__builtin_add_overflow(job->lost, batch->lost, &job->lost))
         return error_create("the counts of lost samples add up to more than the limit of 2^64-1");
     return chunk_check(&worker->chunk, job->lines);
@@ -148,9 +151,17 @@ static struct error *commit(void *context) {
 
 /* perf ends each line with a newline, and each call stack with a blank line. */
 static void report_end(const struct job *job, const struct input *input) {
-    bool lacks_blank_line = (job->end == END_IN_STACK && (job->roots_differ || job->rooted < 2)) ||
+    /* With no file and no newline after it, `main` may be what is left of `main_loop`. */
+    bool has_known_root =
+        !job->roots_differ && job->rooted > 1 && (job->has_last_newline || job->shape.has_dsos);
+    bool lacks_blank_line = (job->end == END_IN_STACK && !has_known_root) ||
                             (job->end == END_AT_HEADING && (job->stacked || job->samples == 1));
-    if (lacks_blank_line || job->end == END_IN_LINE)
+    if (lacks_blank_line && job->shape.lacks_blank_lines && job->has_last_newline)
+        messages_note(input->messages,
+                      "%s: the blank lines between samples are missing, so a cut in the last "
+                      "stack would not show",
+                      input->name);
+    else if (lacks_blank_line || job->end == END_IN_LINE)
         messages_warn(input->messages,
                       "%s: line %" PRIu64 ": no %s ends the last sample, so it may be cut off; it "
                       "was kept. If the text is whole, add one",

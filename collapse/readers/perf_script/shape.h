@@ -4,11 +4,12 @@
 #include "collapse/readers/perf_script/heading.h"
 
 struct shape {
-    unsigned fields; /* Those of the first heading. */
-    bool flat;       /* Each sample is one line. */
-    bool headless;   /* There is nothing but frames, and blank lines between the samples. */
-    bool has_stacks; /* The text starts with samples that have call stacks. */
-    bool has_dsos;   /* Every frame at the start of the text names its file. */
+    unsigned fields;        /* Those of the first heading. */
+    bool flat;              /* Each sample is one line. */
+    bool headless;          /* There is nothing but frames, and blank lines between the samples. */
+    bool has_stacks;        /* The text starts with samples that have call stacks. */
+    bool lacks_blank_lines; /* Headings follow stacks directly, which they never do from perf. */
+    bool has_dsos;          /* Every frame at the start of the text names its file. */
 };
 
 /* Whether the heading, which was parsed from LINE, has a time and is not in a comment. */

@@ -16,7 +16,9 @@ struct survey {
     struct tally timed, stacked, flat;
     unsigned frames, frames_with_dso, frames_without_dso, others;
     bool may_start_sample; /* The line before is blank, or ends a sample in some other way. */
-    bool may_be_source;    /* The line before has a frame. */
+    bool is_in_stack;
+    bool lacks_blank_lines;
+    bool may_be_source; /* The line before has a frame. */
 };
 
 static void count_heading(struct tally *tally, const struct heading *heading) {
@@ -81,13 +83,20 @@ static void count_dso(struct survey *survey, struct span frame) {
 
 static void count_frame(struct survey *survey, struct span line) {
     survey->frames++;
+    survey->is_in_stack = true;
     survey->may_start_sample = is_indented_frame(line);
     count_dso(survey, line);
 }
 
-static void count_one_line_sample(struct survey *survey, struct tally *tally,
-                                  const struct heading *heading) {
+static void end_sample(struct survey *survey) {
+    survey->may_start_sample = true;
+    survey->may_be_source = survey->is_in_stack = false;
+}
+
+static void count_sample(struct survey *survey, struct tally *tally,
+                         const struct heading *heading) {
     count_heading(tally, heading);
+    survey->lacks_blank_lines |= survey->is_in_stack;
     if (heading_frame(heading).size)
         count_dso(survey, frame_line_without_trailer(heading_frame(heading)));
 }
@@ -107,17 +116,17 @@ static void survey_line(struct survey *survey, struct span line, struct span nex
     bool is_source =
         may_be_source && span_starts(line, SPAN("  ")) && line.size > 2 && !is_blank(line.data[2]);
     if (is_timed_sample(line, &heading, has_stack))
-        count_one_line_sample(survey, &survey->timed, &heading);
+        count_sample(survey, &survey->timed, &heading);
     else if (comment || (is_source && !is_flat_sample(line, &heading) && !shape_is_frame(line)))
         return;
     else if (has_stack && may_start_sample && (is_indented_frame(next) || !shape_is_frame(line)))
         count_heading(&survey->stacked, &heading);
     else if (is_flat_sample(line, &heading))
-        count_one_line_sample(survey, &survey->flat, &heading);
+        count_sample(survey, &survey->flat, &heading);
     else if (is_convincing_frame(line))
         count_frame(survey, line);
     else if ((may_be_source || may_start_sample) && survey->frames && frame_line_is_trailer(line))
-        survey->may_start_sample = true;
+        end_sample(survey);
     else
         /* After a timed heading, indented lines may be its payload. */
         survey->others += !survey->timed.count || !span_starts(line, SPAN("  "));
@@ -160,8 +169,7 @@ bool survey_shape(struct shape *shape, struct span start, bool whole) {
         struct span line = span_cut(&rest, '\n'), after = rest;
         if (!span_trim(line).size || shape_is_trace_error(line) ||
             span_starts(line, SPAN("PERF_RECORD_"))) {
-            survey.may_start_sample = true;
-            survey.may_be_source = false;
+            end_sample(&survey);
         } else {
             survey_line(&survey, line, span_cut(&after, '\n'));
         }
@@ -174,6 +182,7 @@ bool survey_shape(struct shape *shape, struct span start, bool whole) {
                                          : survey.flat.fields,
         .flat = survey.flat.count && survey.flat.count == headings,
         .headless = !headings,
+        .lacks_blank_lines = survey.lacks_blank_lines,
         .has_stacks = survey.frames > 0,
         .has_dsos = survey.frames_with_dso && survey.frames_without_dso <= may_be_cut,
     };
