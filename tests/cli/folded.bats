@@ -47,12 +47,14 @@ load helpers
             sed "$edit" "$SCRIPT/$name.perf" | fold -q --strict | diff - "$SCRIPT/$name.folded"
         done
     done
-    for name in go-java-node no-callchain tracepoint-mixed comm-spaces; do
+    for name in go-java-node no-callchain tracepoint-mixed comm-digits; do
         sed '/^$/d' "$SCRIPT/$name.perf" | fold -q --strict | diff - "$SCRIPT/$name.folded"
     done
     # A lone sample with no blank line is just what a cut leaves.
-    says 'no blank line ends the last sample' fold < <(sed '/^$/d' "$SCRIPT/srcline.perf")
-    diff out "$SCRIPT/srcline.folded"
+    for name in srcline comm-spaces; do
+        says 'no blank line ends the last sample' fold < <(sed '/^$/d' "$SCRIPT/$name.perf")
+        diff out "$SCRIPT/$name.folded"
+    done
 }
 
 @test "folded text: summed with other formats" {
