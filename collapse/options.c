@@ -48,7 +48,7 @@ static const struct option_spec options[] = {
     {"off-cpu", FLAG(trace.off_cpu), "weigh by microseconds off the CPU"},
     {"blocked-only", FLAG(trace.blocked_only), "off-CPU time without preemption", .joined = true},
     {"wakeup", FLAG(trace.wakeup), "off-CPU time with the waker's stack on top", .joined = true},
-    {"time", TEXT(selection.time), "A,B", "keep these times; +A,+B from the first"},
+    {"time", TEXTS(selection.times), "A,B", "keep these times; +A,+B from the first"},
     {"focus", TEXTS(filters.focus), "REGEX", "keep only stacks with a matching frame",
      .shared_help = "keep or drop the stacks that match"},
     {"ignore", TEXTS(filters.ignore), "REGEX", "drop stacks with a matching frame", .joined = true},

@@ -10,6 +10,7 @@ void fold_settings_init(struct fold_settings *settings) {
 
 void fold_settings_deinit(struct fold_settings *settings) {
     free(settings->selection.events.items);
+    free(settings->selection.times.items);
     filters_deinit(&settings->filters);
 }
 

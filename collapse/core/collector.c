@@ -14,7 +14,7 @@ struct error *collector_init(struct collector *collector, const struct collector
         .profile.keep_order = selection->keep_order,
         .events.wanted = selection->events,
     };
-    return selection->time ? time_range_parse(&collector->range, selection->time) : NULL;
+    return time_ranges_parse(&collector->ranges, &selection->times);
 }
 
 void collector_deinit(struct collector *collector) {
@@ -22,6 +22,7 @@ void collector_deinit(struct collector *collector) {
     events_deinit(&collector->events);
     header_deinit(&collector->folded_headers);
     id_map_deinit(&collector->threads);
+    time_ranges_deinit(&collector->ranges);
 }
 
 void collector_start_input(struct collector *collector, const struct input *input) {
@@ -73,6 +74,12 @@ struct error *collector_finish_input(struct collector *collector, const struct i
     return error;
 }
 
+struct error *collector_restart_input(struct collector *collector, const struct input *input) {
+    struct error *error = collector_finish_input(collector, input, NULL);
+    collector_start_input(collector, input);
+    return error;
+}
+
 uint32_t collector_event(struct collector *collector, struct span name, const char *unit) {
     return events_intern(&collector->events, name,
                          collector->options.selection->count_samples ? "samples" : unit, false);
@@ -97,14 +104,17 @@ void collector_end_stacks_at(struct collector *collector, bool (*test)(struct sp
 }
 
 void collector_see_time(struct collector *collector, uint64_t time) {
-    if (!collector->input.has_first_time)
-        collector->input.first_time = time;
+    if (collector->input.has_first_time)
+        return;
+    collector->input.first_time = time;
     collector->input.has_first_time = true;
+    time_ranges_anchor(&collector->ranges, time);
 }
 
 static bool is_in_range(struct collector *collector, uint64_t time) {
     collector_see_time(collector, time);
-    bool inside = time_range_holds(&collector->range, collector->input.first_time, time);
+    struct interval moment = {.start = time, .end = time}, part;
+    bool inside = time_ranges_first_part(&collector->ranges, moment, &part);
     collector->outside_range += !inside;
     return inside;
 }
@@ -157,9 +167,9 @@ static struct error *merge(struct collector *collector, const struct sample *sam
 
 struct error *collector_add(struct collector *collector, const struct sample *sample) {
     const struct selection_options *selection = collector->options.selection;
-    if (selection->time && !sample->has_time)
+    if (selection->times.count && !sample->has_time)
         return error_create("--time needs timestamps, and this input has none");
-    if (selection->time && !is_in_range(collector, sample->time))
+    if (selection->times.count && !is_in_range(collector, sample->time))
         return NULL;
 
     struct event *event = &collector->events.list.items[sample->event];
@@ -174,12 +184,24 @@ struct error *collector_add(struct collector *collector, const struct sample *sa
                  event->fate == EVENT_PROVISIONAL ? sample->event + 1 : 0);
 }
 
+/* Rounding each end gives what perf script's microseconds give. */
+static weight_t microseconds_in(struct interval interval) {
+    return weight_of(interval.end / 1000 - interval.start / 1000);
+}
+
 struct error *collector_add_interval(struct collector *collector, struct sample *sample,
                                      uint64_t end) {
-    if (collector->options.selection->time)
-        time_range_clip(&collector->range, collector->input.first_time, &sample->time, &end);
-    /* Rounding each end gives what perf script's microseconds give. */
-    sample->weight = weight_of(end / 1000 - sample->time / 1000);
+    struct interval rest = {.start = sample->time, .end = end}, part;
+    collector_see_time(collector, sample->time);
+    sample->weight = collector->ranges.given.count ? 0 : microseconds_in(rest);
+    for (bool first = true; time_ranges_first_part(&collector->ranges, rest, &part);
+         first = false) {
+        sample->time = first ? part.start : sample->time;
+        sample->weight += microseconds_in(part);
+        if (part.end == rest.end)
+            break;
+        rest.start = part.end + 1;
+    }
     return collector_add(collector, sample);
 }
 
@@ -190,7 +212,7 @@ struct error *collector_add_folded(struct collector *collector, const struct sam
 struct error *collector_declare_folded(struct collector *collector, const struct header *header,
                                        weight_t total, const char *input_name) {
     const struct selection_options *selection = collector->options.selection;
-    if (selection->time)
+    if (selection->times.count)
         return error_create("--time needs timestamps, and folded text has none");
     struct span name = span_of(header->event ? header->event : "");
     uint32_t id = events_intern(&collector->events, name, header->unit, true);
@@ -222,13 +244,15 @@ static bool keep_chosen(struct stack *stack, void *context) {
 }
 
 static void explain_emptiness(struct collector *collector) {
+    const string_list *times = &collector->options.selection->times;
     uint64_t first = collector->input.first_time;
     if (collector->outside_range)
         messages_warn(collector->messages,
-                      "all %" PRIu64 " samples are outside --time %s; the first is at %" PRIu64
+                      "all %" PRIu64 " samples are outside --time %s%s; the first is at %" PRIu64
                       ".%06" PRIu64 ", and +A,+B counts from there",
-                      collector->outside_range, collector->options.selection->time,
-                      first / 1000000000, first / 1000 % 1000000);
+                      collector->outside_range, times->items[0],
+                      times->count > 1 ? " and the other ranges" : "", first / 1000000000,
+                      first / 1000 % 1000000);
     else
         messages_warn(collector->messages,
                       "no samples in the input; check the step that recorded it");

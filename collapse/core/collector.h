@@ -15,7 +15,7 @@
 /* Which samples are kept, and what they weigh. */
 struct selection_options {
     string_list events;
-    const char *time;   /* The text of --time, or NULL. */
+    string_list times;  /* The text of each --time. */
     bool count_samples; /* Each sample weighs 1. */
     bool keep_order;
     bool only_totals; /* No stack is kept, only each event's total. */
@@ -47,7 +47,7 @@ struct collector {
     struct collector_options options;
     struct messages *messages;
     struct events events;
-    struct time_range range;
+    struct time_ranges ranges;
     uint64_t outside_range; /* How many samples --time has left out. */
     struct id_map threads;
     struct input_stacks input;
@@ -68,6 +68,11 @@ void collector_deinit(struct collector *collector);
 void collector_start_input(struct collector *collector, const struct input *input);
 MUST_CHECK struct error *collector_finish_input(struct collector *collector,
                                                 const struct input *input, struct error *error);
+
+/* For an input that holds several profiles: finishes one and starts the next, with new locations.
+ */
+MUST_CHECK struct error *collector_restart_input(struct collector *collector,
+                                                 const struct input *input);
 
 /* Where a reader gets the locations for its samples' stacks. They last for one input. */
 static inline struct locations *collector_locations(struct collector *collector) {

@@ -1,8 +1,9 @@
-/* The range of --time, and timestamps as perf writes them. Times are in nanoseconds. */
+/* The ranges of --time, and timestamps as perf writes them. Times are in nanoseconds. */
 #pragma once
 
 #include "lib/base/error.h"
 #include "lib/base/span.h"
+#include "lib/base/string_list.h"
 
 struct time_bound {
     uint64_t time;
@@ -15,14 +16,27 @@ struct time_range {
     struct time_bound end;
 };
 
-/* Takes `A,B` in seconds. Either may be left out, or start with `+`. */
-MUST_CHECK struct error *time_range_parse(struct time_range *range, const char *text);
+struct interval {
+    uint64_t start;
+    uint64_t end;
+};
 
-bool time_range_holds(const struct time_range *range, uint64_t first_time, uint64_t time);
+/* The union of all ranges. All zeros is an empty one. */
+struct time_ranges {
+    VECTOR(struct time_range) given;
+    VECTOR(struct interval) intervals; /* After time_ranges_anchor: sorted, and apart. */
+};
 
-/* Narrows an interval to its part in the range, if it has one. */
-void time_range_clip(const struct time_range *range, uint64_t first_time, uint64_t *start,
-                     uint64_t *end);
+/* Each text is `A,B` in seconds. Either may be left out, or start with `+`. */
+MUST_CHECK struct error *time_ranges_parse(struct time_ranges *ranges, const string_list *texts);
+void time_ranges_deinit(struct time_ranges *ranges);
+
+/* Settles what the relative bounds mean, for an input whose first sample is at FIRST_TIME. */
+void time_ranges_anchor(struct time_ranges *ranges, uint64_t first_time);
+
+/* The first part of WITHIN that lies in the ranges. Returns false if no part does. */
+bool time_ranges_first_part(const struct time_ranges *ranges, struct interval within,
+                            struct interval *part);
 
 /* Takes seconds with up to nine decimals. */
 bool time_parse(struct span text, uint64_t *time);

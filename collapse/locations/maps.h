@@ -10,16 +10,22 @@ struct mapping {
     struct module *module;
 };
 
-/* All zeros is an empty space. */
+/*
+ * All zeros is an empty space. Adding and finding take logarithmic time. A copy shares its memory
+ * with the original until one of them changes, so a fork costs nothing.
+ */
 struct maps {
-    VECTOR(struct mapping) list; /* Sorted, and free of overlaps. */
+    struct map_node *root;
 };
 
 void maps_deinit(struct maps *maps);
-void maps_copy(struct maps *to, const struct maps *from);
+struct maps maps_copy(const struct maps *maps);
 
-/* The new mapping wins where it overlaps. One with no module just unmaps its range. */
-/* Returns whether it took any address from another. */
+/*
+ * The new mapping wins where it overlaps, and one with no module just unmaps its range. Returns
+ * whether it took any address from another.
+ */
 bool maps_add(struct maps *maps, struct mapping mapping);
 
+/* NULL if no mapping holds the address. The result lasts until the maps change. */
 const struct mapping *maps_find(const struct maps *maps, uint64_t address);

@@ -210,21 +210,27 @@ static bool copy_rest(struct input *input, uint64_t *size) {
     return true;
 }
 
-struct error *input_as_file(struct input *input, int *fd, uint64_t *size) {
+void input_unread(struct input *input, struct span bytes) {
+    source_unread(input->top, bytes);
+}
+
+struct error *input_as_file(struct input *input, struct file_part *part) {
     const struct file_source *file = input->file;
-    *fd = file->fd;
-    *size = file->size;
-    if (input->top == &file->source && file->size &&
-        lseek(file->fd, 0, SEEK_CUR) == (off_t)file->done)
+    if (input->top == &file->source && file->size) {
+        uint64_t peeked = file->source.ahead.size - file->source.taken;
+        *part = (struct file_part){.fd = file->fd,
+                                   .start = (uint64_t)lseek(file->fd, 0, SEEK_CUR) - peeked,
+                                   .size = MAX(file->size, file->done) - file->done + peeked};
         return NULL;
+    }
     const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
     char *path = xasprintf("%s/flamekit-XXXXXX", folder);
-    *fd = input->copy = mkostemp(path, O_CLOEXEC);
-    *size = 0;
-    if (*fd >= 0)
+    input->copy = mkostemp(path, O_CLOEXEC);
+    *part = (struct file_part){.fd = input->copy};
+    if (input->copy >= 0)
         unlink(path);
     free(path);
-    if (*fd < 0 || !copy_rest(input, size))
+    if (input->copy < 0 || !copy_rest(input, &part->size))
         return error_create("cannot keep a copy in %s: %s; set TMPDIR, or name the unpacked file",
                             folder, strerror(errno));
     return NULL;

@@ -58,11 +58,21 @@ void input_skip(struct input *input, size_t size);
 /* Whether the end came early, so that the last line or record may be a fragment. */
 bool input_is_cut(const struct input *input);
 
+/* Puts bytes that were read back in front of the others. */
+void input_unread(struct input *input, struct span bytes);
+
+/* A stretch of a file, to pread from. */
+struct file_part {
+    int fd;
+    uint64_t start;
+    uint64_t size;
+};
+
 /*
- * Gives all of an input, of which nothing is taken yet, as a file to pread from. A stream is copied
- * to a temporary one. The descriptor lasts until the input is closed.
+ * Gives what is left of the input as part of a file. A stream is copied to a temporary one. Call it
+ * once; the descriptor lasts until the input is closed.
  */
-MUST_CHECK struct error *input_as_file(struct input *input, int *fd, uint64_t *size);
+MUST_CHECK struct error *input_as_file(struct input *input, struct file_part *part);
 
 /*
  * Gives all of an input, which has only been peeked at, to another program, with its bytes as they

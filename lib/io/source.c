@@ -42,6 +42,15 @@ void source_skip(struct source *source, size_t size) {
     source->taken += size;
 }
 
+void source_unread(struct source *source, struct span bytes) {
+    struct buffer ahead = {0};
+    buffer_add(&ahead, bytes);
+    buffer_add(&ahead, waiting(source));
+    buffer_deinit(&source->ahead);
+    source->ahead = ahead;
+    source->taken = 0;
+}
+
 void source_destroy(struct source *source) {
     buffer_deinit(&source->ahead);
     source->destroy(source);

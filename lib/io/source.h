@@ -27,6 +27,9 @@ struct span source_peek_some(struct source *source, size_t size);
 /* Takes bytes that the last peek returned. */
 void source_skip(struct source *source, size_t size);
 
+/* Puts bytes that were read back in front of the others. */
+void source_unread(struct source *source, struct span bytes);
+
 void source_destroy(struct source *source);
 
 /* Each of these wraps BELOW and owns it, if its first bytes call for that, or else returns NULL. */

@@ -109,7 +109,7 @@ static void apply_fork(struct machine *machine, struct record *record) {
     /* For a process that ran before the recording, perf makes up the fork and lists the maps. */
     struct maps inherited = {0};
     if (!(record->misc & PERF_RECORD_MISC_FORK_EXEC))
-        maps_copy(&inherited, &process_of(machine, parent_pid)->maps);
+        inherited = maps_copy(&process_of(machine, parent_pid)->maps);
     struct address_space *child = process_of(machine, pid);
     maps_deinit(&child->maps);
     child->maps = inherited;

@@ -127,9 +127,36 @@ static void report(const struct job *job, const struct container *container,
                       MAX(decoder->machine.lost_records, decoder->machine.lost_samples));
 }
 
+/* Where the input goes on after one recording. */
+struct sequel {
+    bool is_recording;
+    struct file_part file;
+};
+
+/* `cat a.data b.data` is two recordings. Anything else after the first is reported. */
+static struct sequel find_sequel(const struct job *job, const struct container *container,
+                                 const struct input *input) {
+    const struct record_reader *records = &job->queue.lanes.items[0].reader;
+    struct sequel sequel = {.is_recording = records->meets_recording, .file = container->file};
+    uint64_t size =
+        records->meets_recording ? records->offset - sequel.file.start : container->size;
+    if (sequel.file.fd < 0 || !size || size >= sequel.file.size)
+        return sequel;
+    sequel.file.start += size;
+    sequel.file.size -= size;
+    sequel.is_recording = container_starts_at(sequel.file);
+    if (!sequel.is_recording)
+        messages_warn(input->messages,
+                      "%s: offset %" PRIu64 ": skipped %" PRIu64
+                      " bytes after the recording's end; "
+                      "if files were joined, name each of them",
+                      input->name, sequel.file.start, sequel.file.size);
+    return sequel;
+}
+
 static struct error *read_samples(struct collector *collector, struct input *input,
                                   struct container *container, struct recording *recording,
-                                  const struct perf_data_options *options) {
+                                  const struct perf_data_options *options, struct sequel *sequel) {
     static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
                                                 .init_worker = NULL,
                                                 .deinit_worker = deinit_worker,
@@ -144,6 +171,7 @@ static struct error *read_samples(struct collector *collector, struct input *inp
     struct error *error = pipeline_run(&steps, &job, options->workers);
     if (!error) {
         report(&job, container, input);
+        *sequel = find_sequel(&job, container, input);
         error = finish_trace(&job.trace, recording, input->name);
     }
     trace_deinit(&job.trace);
@@ -154,14 +182,18 @@ static struct error *read_samples(struct collector *collector, struct input *inp
 
 struct error *perf_data_read(struct input *input, struct collector *collector,
                              const struct perf_data_options *options) {
-    struct container container;
-    struct recording recording = {.modules = &collector_locations(collector)->modules};
-    struct error *error = container_init(&container, input, &recording);
-    if (!error)
-        error = read_samples(collector, input, &container, &recording, options);
-    container_deinit(&container);
-    recording_deinit(&recording);
-    return error;
+    for (struct sequel next = {.file.fd = -1};;) {
+        struct container container;
+        struct recording recording = {.modules = &collector_locations(collector)->modules};
+        struct error *error = container_init(&container, input, next.file, &recording);
+        if (!error)
+            error = read_samples(collector, input, &container, &recording, options, &next);
+        container_deinit(&container);
+        recording_deinit(&recording);
+        if (error || !next.is_recording)
+            return error;
+        TRY(collector_restart_input(collector, input));
+    }
 }
 
 bool perf_data_recognise(struct span start, bool whole) {

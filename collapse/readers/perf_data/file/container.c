@@ -33,16 +33,18 @@ size_t extent_read(struct extent *extent, struct input *input, char *to, size_t 
 }
 
 struct file {
-    int fd;
-    uint64_t size;
+    struct file_part part;
     bool swap;
+    uint64_t reach; /* The end of the furthest section that a header has named. */
 };
 
 /* The result is in STORAGE, and has failed if the file does not hold all of it. */
 static struct cursor read_at(const struct file *file, uint64_t offset, uint64_t size,
                              struct buffer *storage) {
-    bool inside = offset <= file->size && size <= file->size - offset && size <= LARGEST_SECTION;
-    struct extent extent = {.fd = file->fd, .offset = offset, .end = UINT64_MAX};
+    bool inside =
+        offset <= file->part.size && size <= file->part.size - offset && size <= LARGEST_SECTION;
+    struct extent extent = {
+        .fd = file->part.fd, .offset = file->part.start + offset, .end = UINT64_MAX};
     storage->size = 0;
     if (inside)
         storage->size = extent_read(&extent, NULL, buffer_reserve(storage, size), size);
@@ -52,13 +54,14 @@ static struct cursor read_at(const struct file *file, uint64_t offset, uint64_t 
 }
 
 /* Takes an offset and a size from the cursor, and reads what they point to. */
-static struct cursor read_section(const struct file *file, struct cursor *cursor,
+static struct cursor read_section(struct file *file, struct cursor *cursor,
                                   struct buffer *storage) {
     uint64_t offset = cursor_u64(cursor), size = cursor_u64(cursor);
+    file->reach = MAX(file->reach, offset + size);
     return read_at(file, offset, size, storage);
 }
 
-static struct error *read_attrs(const struct file *file, struct cursor *header,
+static struct error *read_attrs(struct file *file, struct cursor *header,
                                 struct recording *recording) {
     struct buffer storage = {0}, ids = {0};
     uint64_t entry_size = cursor_u64(header), id_bytes = 0;
@@ -69,7 +72,7 @@ static struct error *read_attrs(const struct file *file, struct cursor *header,
         struct attr *attr = recording_add_attr(recording, &fields);
         struct cursor list = read_section(file, &entries, &ids);
         id_bytes += list.rest.size;
-        if ((valid = attr && !entries.failed && !list.failed && id_bytes <= file->size))
+        if ((valid = attr && !entries.failed && !list.failed && id_bytes <= file->part.size))
             recording_add_ids(recording, attr, list);
     }
     buffer_deinit(&storage);
@@ -80,7 +83,7 @@ static struct error *read_attrs(const struct file *file, struct cursor *header,
 }
 
 /* Returns whether all that the header announces is there. */
-static bool read_features(const struct file *file, struct cursor bitmap, uint64_t table,
+static bool read_features(struct file *file, struct cursor bitmap, uint64_t table,
                           struct recording *recording) {
     struct cursor words = bitmap;
     /* The bitmap is an array of longs, and every recording has a host name. */
@@ -96,8 +99,11 @@ static bool read_features(const struct file *file, struct cursor bitmap, uint64_
         struct cursor place = read_at(file, table, SECTION_SIZE, &entry);
         table += SECTION_SIZE;
         recording->is_directory |= feature == FEATURE_DIR_FORMAT;
-        if (feature > FEATURE_EVENT_DESC)
+        if (feature > FEATURE_EVENT_DESC) {
+            uint64_t offset = cursor_u64(&place), end = offset + cursor_u64(&place);
+            file->reach = MAX(file->reach, MAX(end, table));
             continue;
+        }
         struct cursor data = read_section(file, &place, &storage);
         whole &= !place.failed && !data.failed;
         if (!place.failed && !data.failed)
@@ -133,13 +139,10 @@ static struct error *add_thread_files(struct container *container, const struct 
 }
 
 static struct error *open_file(struct container *container, struct input *input,
-                               struct recording *recording) {
-    char bytes[FILE_HEADER_SIZE];
-    struct span start = input_peek(input, sizeof bytes);
-    struct cursor header = {.rest = {memcpy(bytes, start.data, start.size), start.size},
-                            .swap = recording->swap};
-    struct file file = {.swap = recording->swap};
-    TRY(input_as_file(input, &file.fd, &file.size));
+                               struct recording *recording, struct cursor header) {
+    if (container->file.fd < 0)
+        TRY(input_as_file(input, &container->file));
+    struct file file = {.part = container->file, .swap = recording->swap};
     cursor_bytes(&header, PIPE_HEADER_SIZE);
     TRY(read_attrs(&file, &header, recording));
     uint64_t offset = cursor_u64(&header), size = cursor_u64(&header);
@@ -148,26 +151,48 @@ static struct error *open_file(struct container *container, struct input *input,
         return error_create("the recording's header is cut off or damaged; record again");
     container->unfinished = !size;
     *VECTOR_PUSH(container->extents) =
-        (struct extent){.fd = file.fd, .offset = offset, .end = size ? offset + size : UINT64_MAX};
-    if (size)
+        (struct extent){.fd = file.part.fd,
+                        .offset = file.part.start + offset,
+                        .end = size ? file.part.start + offset + size : UINT64_MAX};
+    if (size) {
         container->lacks_features = !read_features(&file, header, offset + size, recording);
+        container->size = MAX(file.reach, offset + size);
+    }
     if (!recording->is_directory && size)
         return NULL;
     return add_thread_files(container, input, recording->is_directory);
 }
 
+/* Copies the first bytes of a recording, which stay unread, and returns them. */
+static struct span peek_header(struct input *input, struct file_part file,
+                               char bytes[static FILE_HEADER_SIZE]) {
+    struct extent extent = {.fd = file.fd, .offset = file.start, .end = UINT64_MAX};
+    if (file.fd >= 0)
+        return (struct span){bytes, extent_read(&extent, NULL, bytes, FILE_HEADER_SIZE)};
+    struct span start = input_peek(input, FILE_HEADER_SIZE);
+    return (struct span){memcpy(bytes, start.data, start.size), start.size};
+}
+
+bool container_starts_at(struct file_part file) {
+    char bytes[FILE_HEADER_SIZE];
+    return file.fd >= 0 && perf_has_magic(peek_header(NULL, file, bytes));
+}
+
 struct error *container_init(struct container *container, struct input *input,
-                             struct recording *recording) {
-    *container = (struct container){0};
-    struct span start = input_peek(input, PIPE_HEADER_SIZE);
+                             struct file_part file, struct recording *recording) {
+    char bytes[FILE_HEADER_SIZE];
+    *container = (struct container){.file = file};
+    struct span start = peek_header(input, file, bytes);
     if (!perf_has_magic(start))
         return error_create("not a perf recording");
     recording->swap = (start.data[0] == '2') == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
-    struct cursor header = {.rest = span_skip(start, 8), .swap = recording->swap};
-    if (cursor_u64(&header) != PIPE_HEADER_SIZE)
-        return open_file(container, input, recording);
-    input_skip(input, PIPE_HEADER_SIZE);
+    struct cursor header = {.rest = start, .swap = recording->swap};
+    if (start.size < PIPE_HEADER_SIZE ||
+        load_u64(start.data + PERF_MAGIC_SIZE, header.swap) != PIPE_HEADER_SIZE)
+        return open_file(container, input, recording, header);
+    if (file.fd < 0)
+        input_skip(input, PIPE_HEADER_SIZE);
     *VECTOR_PUSH(container->extents) =
-        (struct extent){.fd = -1, .offset = PIPE_HEADER_SIZE, .end = UINT64_MAX};
+        (struct extent){.fd = file.fd, .offset = file.start + PIPE_HEADER_SIZE, .end = UINT64_MAX};
     return NULL;
 }

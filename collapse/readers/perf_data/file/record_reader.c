@@ -94,6 +94,17 @@ static bool is_complete(const struct record_reader *reader) {
            (extent->end == UINT64_MAX || extent->offset == extent->end);
 }
 
+static void stop_at_other_bytes(struct record_reader *reader) {
+    struct span bytes = window_bytes(&reader->outer);
+    reader->meets_recording = perf_has_magic(bytes);
+    if (reader->meets_recording && reader->extent->fd < 0)
+        input_unread(reader->input, bytes);
+    if (!reader->meets_recording)
+        reader->damage = "what follows is not a record";
+    else if (reader->extent->end != UINT64_MAX || window_bytes(&reader->inner).size)
+        reader->damage = CUT_OFF;
+}
+
 struct block *record_reader_next(struct record_reader *reader, struct record *record) {
     bool swap = reader->recording->swap;
     for (;;) {
@@ -113,7 +124,7 @@ struct block *record_reader_next(struct record_reader *reader, struct record *re
         if (framing == RECORD_WHOLE && !absorb(reader, record))
             return reader->outer.block;
         if (framing == RECORD_INVALID) {
-            reader->damage = "what follows is not a record";
+            stop_at_other_bytes(reader);
             return NULL;
         }
         if (framing == RECORD_PARTIAL && !read_more(reader)) {

@@ -19,8 +19,9 @@ struct record_reader {
     struct span packed;
     bool unpacking;
 
-    const char *damage; /* Why it ended early. */
-    uint64_t offset;    /* Of the last record, or of the damage. */
+    bool meets_recording; /* Another recording starts at the offset, as `cat` leaves them. */
+    const char *damage;   /* Why it ended early. */
+    uint64_t offset;      /* Of the last record, or of the damage. */
 };
 
 void record_reader_deinit(struct record_reader *reader);
