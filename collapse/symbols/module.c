@@ -85,16 +85,22 @@ static void parse_jit_map(struct symbol_table *table, struct span text) {
     symbol_table_finish(table, 0);
 }
 
-static enum module_state open_jit_map(struct module *module, const struct modules *modules) {
-    const struct symbol_options *options = modules->options;
+bool modules_read_process_file(struct modules *modules, int32_t pid, const char *path,
+                               struct buffer *out) {
+    (void)pid;
+    char *rooted = search_rooted(modules->options, path);
+    bool found = file_read_regular(rooted, out) ||
+                 (modules->options->symfs && kernel_is_running(&modules->kernel.identity) &&
+                  file_read_regular(path, out));
+    free(rooted);
+    return found;
+}
+
+static enum module_state open_jit_map(struct module *module, struct modules *modules) {
     struct buffer text = {0};
-    char *path = search_rooted(options, module->identity.path);
-    bool found = file_read_regular(path, &text) ||
-                 (options->symfs && kernel_is_running(&modules->kernel.identity) &&
-                  file_read_regular(module->identity.path, &text));
+    bool found = modules_read_process_file(modules, 0, module->identity.path, &text);
     parse_jit_map(&module->jit, buffer_span(&text));
     buffer_deinit(&text);
-    free(path);
     return found ? MODULE_FOUND : MODULE_MISSING;
 }
 

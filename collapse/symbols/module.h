@@ -48,6 +48,13 @@ struct module *modules_intern(struct modules *modules, struct span path, struct 
 /* Records the build id of a path, for modules that come without one and are not open yet. */
 void modules_expect(struct modules *modules, struct span path, struct build_id id);
 
+/*
+ * Reads the JIT map or jitdump that process PID knew as PATH into OUT, which must be empty. Returns
+ * false if there is none. Any thread may call this.
+ */
+bool modules_read_process_file(struct modules *modules, int32_t pid, const char *path,
+                               struct buffer *out);
+
 /* Looks for the module's symbols, unless that is done. */
 void module_open(struct module *module, struct modules *modules);
 

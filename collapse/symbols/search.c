@@ -138,3 +138,43 @@ struct elf_file *search_debug_file(const struct symbol_options *options, const c
     free_paths(&paths);
     return file;
 }
+
+static void list_beside(path_list *paths, const struct elf_file *file,
+                        const struct companion *wanted) {
+    char *real = file && file->path ? realpath(file->path, NULL) : NULL;
+    if (!real)
+        return;
+    struct span folder = span_between(real, span_basename(span_of(real)).data);
+    if (wanted->kind == COMPANION_DWP)
+        *VECTOR_PUSH(*paths) = xasprintf("%s.dwp", real);
+    else
+        *VECTOR_PUSH(*paths) = xasprintf("%.*s%s", SPAN_ARGS(folder), wanted->name);
+    free(real);
+}
+
+struct elf_file *search_companion(const struct symbol_options *options,
+                                  const struct elf_file *binary, const struct elf_file *debug,
+                                  const struct companion *wanted) {
+    path_list paths = {0};
+    const char *root = root_of(options);
+    *VECTOR_PUSH(paths) = by_build_id(root, "/usr/lib/debug", &wanted->build_id, ".debug");
+    if (wanted->name && wanted->name[0] == '/')
+        *VECTOR_PUSH(paths) = search_rooted(options, wanted->name);
+    else if (wanted->name && wanted->directory)
+        *VECTOR_PUSH(paths) = xasprintf("%s%s/%s", root, wanted->directory, wanted->name);
+    list_beside(&paths, debug, wanted);
+    list_beside(&paths, binary, wanted);
+
+    struct elf_file *file = NULL;
+    for (size_t i = 0; i < paths.count && !file; i++) {
+        if (!paths.items[i] || !(file = elf_file_open(paths.items[i])))
+            continue;
+        if ((wanted->build_id.size && !build_id_equal(&wanted->build_id, &file->build_id)) ||
+            (wanted->accept && !wanted->accept(file, wanted->context))) {
+            elf_file_close(file);
+            file = NULL;
+        }
+    }
+    free_paths(&paths);
+    return file;
+}
