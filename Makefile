@@ -58,7 +58,7 @@ $(BIN)/foldtop: $(call objects,top) $(BUILD)/lib.a | $(BIN)
 	$(LINK) $^ $(LIB_LIBS) -o $@
 
 $(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
-	$(LINK) $^ $(PERF_LIBS) $(LIB_LIBS) -o $@
+	$(LINK) $^ $(PERF_LIBS) $(call libs,libdw libelf) $(LIB_LIBS) -o $@
 
 # The script and the style sheet are written inside CDATA sections, which `]]>` would end early.
 # Minifying can create it, from code such as `a[b[c]] > d`.

@@ -118,6 +118,8 @@ declare -gA _flamekit_options=(
     ['stackrec --freq']='HZ' ['stackrec -F']='HZ'
     ['stackrec --event']='cycles cpu-clock page-faults' ['stackrec -e']='cycles cpu-clock page-faults'
     ['stackrec --off-cpu']=''
+    ['stackrec --wall']=''
+    ['stackrec --call-graph']='fp dwarf'
     ['stackrec --pid']='PID' ['stackrec -p']='PID'
     ['stackrec --output']='FILE' ['stackrec -o']='FILE'
     ['stackrec --strict']=''

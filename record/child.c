@@ -63,9 +63,16 @@ bool child_has_ended(struct child *child) {
     int status;
     if (!child->ended && waitpid(child->pid, &status, WNOHANG) == child->pid) {
         child->ended = true;
-        child->status = WIFSIGNALED(status) ? KILLED + WTERMSIG(status) : WEXITSTATUS(status);
+        if (!child->dismissed)
+            child->status = WIFSIGNALED(status) ? KILLED + WTERMSIG(status) : WEXITSTATUS(status);
     }
     return child->ended;
+}
+
+void child_dismiss(struct child *child) {
+    child->dismissed = !child_has_ended(child);
+    if (child->dismissed)
+        kill(child->pid, SIGTERM);
 }
 
 void child_finish(struct child *child) {

@@ -12,6 +12,7 @@ struct child {
     const char *name;
     bool could_not_run;
     bool ended;
+    bool dismissed;
     int status; /* As a shell would report it. */
 };
 
@@ -22,6 +23,9 @@ MUST_CHECK struct error *child_create(struct child *child, const char *const *wo
 MUST_CHECK struct error *child_release(struct child *child);
 
 bool child_has_ended(struct child *child);
+
+/* Ends a command that only set the duration. Its status is then 0, unless it had ended already. */
+void child_dismiss(struct child *child);
 
 /*
  * Waits for the child. The signal that ended the recording is passed on to it, and a second signal

@@ -1,25 +1,28 @@
-/* One event on a set of threads, and its ring buffers. This is the only user of libperf. */
+/* The events on a set of threads, and their ring buffers. This is the only user of libperf. */
 #pragma once
 
-#include "lib/formats/perf_abi.h"
+#include "lib/base/id_map.h"
 #include "record/proc.h"
 
 /* All zeros is a closed sampler. */
 struct sampler {
     struct perf_evlist *list;
-    struct perf_evsel *event;
+    struct perf_evsel *events[MOST_EVENTS];
+    size_t event_count;
+    struct id_map second_event_ids; /* The kernel's ids, one for each thread on each CPU. */
     int cpus;
     int threads;
+    size_t buffer_size;
     uint64_t lost; /* As far as the kernel's records have told. */
 };
 
 /* Returns 0, or an errno and leaves the sampler closed. */
-int sampler_open(struct sampler *sampler, const struct perf_event_attr *attr,
-                 const pid_list *threads);
+int sampler_open(struct sampler *sampler, const struct event_attrs *attrs, const pid_list *threads);
 void sampler_close(struct sampler *sampler);
 
-/* Returns 0 or an errno. Takes smaller buffers if the user may not lock the usual size. */
-int sampler_map(struct sampler *sampler);
+/* SIZE is for each CPU, and a power of two. Returns 0, or an errno and leaves the sampler closed.
+ */
+int sampler_map(struct sampler *sampler, size_t size);
 
 void sampler_enable(struct sampler *sampler);
 void sampler_disable(struct sampler *sampler);

@@ -22,6 +22,9 @@ SCRIPTS := quickstart .ci/run tests/run tests/replay tests/suite tests/summary t
 $(BUILD)/modules.a: $(filter-out %/main.o,$(call objects,$(FOLDERS) tests/support))
 	rm -f $@ && $(AR) qcs $@ $^
 
+# These parts of stackrec need no libperf.
+$(BUILD)/modules.a: $(patsubst %,$(BUILD)/record/%.o,kernel_maps lines pipe_writer)
+
 $(UNIT_TESTS): %: %.o $(BUILD)/modules.a
 	$(LINK) $^ -lcmocka $(FOLD_LIBS) -o $@
 
