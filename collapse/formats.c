@@ -26,6 +26,7 @@ struct reading {
 static struct error *read_perf_data(struct reading reading) {
     struct perf_data_options options = {
         .trace = &reading.settings->trace,
+        .stitch = reading.settings->stitch,
         .workers = reading.settings->parallelism.workers,
     };
     return perf_data_read(reading.input, reading.collector, &options);

@@ -37,6 +37,7 @@ static const struct option_spec options[] = {
      .shared_help = "where the files that ran are now"},
     {"binary", TEXT(symbols.binary), "FILE", "the program that ran", .joined = true},
     {"kallsyms", TEXT(symbols.kallsyms), "FILE", "the recorded kernel's /proc/kallsyms"},
+    {"stitch", FLAG(stitch), "root DWARF stacks that perf cut short"},
     {"event", TEXTS(selection.events), "E", "keep this event; repeat it to sum several",
      .shared_help = "choose an event, or list them"},
     {"event-filter", TEXTS(selection.events), "E", "the same as --event", .perl = true,

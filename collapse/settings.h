@@ -22,6 +22,7 @@ struct fold_settings {
     bool no_inlines;
     bool context;
     bool srcline;
+    bool stitch;
     bool no_diff;
     bool header;
 };

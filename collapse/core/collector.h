@@ -85,6 +85,11 @@ uint32_t collector_event(struct collector *collector, struct span name, const ch
 /* For a format that lists its events. PREFERRED is the position of the one to keep by default. */
 void collector_declare_events(struct collector *collector, const id_list *events, size_t preferred);
 
+/* False under --list, which needs only each event's total. */
+static inline bool collector_keeps_stacks(const struct collector *collector) {
+    return !collector->options.selection->only_totals;
+}
+
 /* Whether the samples of a declared event may be kept. */
 bool collector_wants_event(const struct collector *collector, uint32_t event);
 

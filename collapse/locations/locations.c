@@ -28,14 +28,14 @@ uint32_t locations_add_address(struct locations *locations, struct address addre
     return id;
 }
 
-uint32_t locations_add_mapped(struct locations *locations, const struct mapping *mapping,
-                              uint64_t address, unsigned flags) {
+struct address locations_address_in(const struct locations *locations,
+                                    const struct mapping *mapping, uint64_t address,
+                                    unsigned flags) {
     uint64_t offset = mapping ? address - mapping->bias : address;
     const struct module *module = mapping ? mapping->module : locations->nowhere;
     /* Stacks with no frame pointers hold endless stray words, which all have the same name. */
     if (module->kind == MODULE_NAMELESS && !locations->frames.detail.addresses)
         offset = 0;
-    return locations_add_address(
-        locations,
-        (struct address){.offset = offset, .shown = offset, .module = module->id, .flags = flags});
+    return (struct address){
+        .offset = offset, .shown = offset, .module = module->id, .flags = flags};
 }

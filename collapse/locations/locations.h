@@ -19,6 +19,8 @@ enum address_flag {
     ADDRESS_RETURNS = 1 << 1,  /* A return address: the call stands just before it. */
     ADDRESS_UNMAPPED = 1 << 2, /* Outside the module's recorded range, so it may not be its own. */
     ADDRESS_REUSED = 1 << 3,   /* Set by the look-up: a JIT map has several functions there. */
+    ADDRESS_FUNCTION_ONLY =
+        1 << 4, /* The thread was somewhere in its function, but not just there. */
 };
 
 struct address {
@@ -71,6 +73,14 @@ static inline uint32_t locations_add_frame(struct locations *locations, struct f
 
 uint32_t locations_add_address(struct locations *locations, struct address address);
 
-/* The location of an address in memory. MAPPING holds it, or is NULL. */
-uint32_t locations_add_mapped(struct locations *locations, const struct mapping *mapping,
-                              uint64_t address, unsigned flags);
+/* What an address in memory is to its module. MAPPING holds it, or is NULL. Any thread may ask. */
+struct address locations_address_in(const struct locations *locations,
+                                    const struct mapping *mapping, uint64_t address,
+                                    unsigned flags);
+
+static inline uint32_t locations_add_mapped(struct locations *locations,
+                                            const struct mapping *mapping, uint64_t address,
+                                            unsigned flags) {
+    return locations_add_address(locations,
+                                 locations_address_in(locations, mapping, address, flags));
+}

@@ -57,10 +57,22 @@ static bool take(void *context) {
     return job->next < count;
 }
 
+static void set_jit_source(struct frame *frame, const struct jit_dump *dump,
+                           const struct address *address) {
+    bool step_back = (address->flags & ADDRESS_RETURNS) && (uint32_t)address->offset;
+    const char *file = jit_dump_source(dump, address->offset - step_back, &frame->line);
+    frame->file = span_of(file ? file : "");
+    frame->has_line = frame->file.size > 0;
+}
+
 /* FRAME holds what all addresses of the module have in common. */
 static void resolve_address(struct worker *worker, struct module *module, struct frame frame,
                             struct address *address) {
     struct resolution resolution = module_resolve(module, address->offset);
+    if (address->flags & ADDRESS_FUNCTION_ONLY)
+        resolution.binary = NULL;
+    if (module->kind == MODULE_JIT_DUMP)
+        set_jit_source(&frame, &module->jit_dump, address);
     if (resolution.symbol.is_reused)
         address->flags |= ADDRESS_REUSED;
     frame.function = span_of(resolution.symbol.name ? resolution.symbol.name : "");

@@ -34,6 +34,8 @@ static bool is_jit_file(struct span module) {
     struct span file = span_basename(module), pid = file;
     if (span_eat(&pid, SPAN("perf-")) && span_eat_end(&pid, SPAN(".map")))
         return span_all(pid, is_digit);
+    if (span_eat(&pid, SPAN("jit-")) && span_eat_end(&pid, SPAN(".dump")))
+        return span_all(pid, is_digit);
     return span_starts(module, SPAN("[JIT")) ||
            (span_starts(file, SPAN("jitted-")) && span_ends(file, SPAN(".so")));
 }

@@ -94,7 +94,7 @@ void symbol_problems_note(const struct symbol_problems *problems, weight_t total
         messages_note(messages,
                       "%s: %.1f%% of the weight passes through addresses that the JIT used for "
                       "several functions, and shows the last of them; for exact names record a "
-                      "jitdump and run perf inject --jit",
+                      "jitdump, as in `perf record -k mono -g node --perf-prof`",
                       input_name, weight_percent(reused, total));
     buffer_deinit(&text);
 }

@@ -11,6 +11,7 @@ void modules_deinit(struct modules *modules) {
         if (module->kind == MODULE_FILE)
             binary_destroy(module->binary);
         symbol_table_deinit(&module->jit);
+        jit_dump_deinit(&module->jit_dump);
         free(module);
     }
     free(modules->list.items);
@@ -132,6 +133,8 @@ struct resolution module_resolve(struct module *module, uint64_t offset) {
         result.symbol.name = module->identity.path;
     } else if (module->kind == MODULE_JIT) {
         result.symbol = symbol_table_find(&module->jit, offset);
+    } else if (module->kind == MODULE_JIT_DUMP) {
+        result.symbol.name = jit_dump_name(&module->jit_dump, offset);
     } else if (module->kernel_table) {
         result.symbol = symbol_table_find(module->kernel_table, result.address);
         result.binary = module->binary;

@@ -1,12 +1,14 @@
 /* The things that code is mapped from: files, JIT maps, the kernel and its parts. */
 #pragma once
 
+#include "collapse/symbols/jit_dump.h"
 #include "collapse/symbols/kernel.h"
 
 enum module_kind {
     MODULE_NAMELESS, /* Memory that no symbols describe, or no mapping at all. */
     MODULE_FILE,
     MODULE_JIT,
+    MODULE_JIT_DUMP, /* Its offsets are those of jit_dump_offset. */
     MODULE_KERNEL,
     MODULE_KERNEL_PART,   /* A loadable module. */
     MODULE_KERNEL_SYMBOL, /* A BPF program or a trampoline, which is one function. */
@@ -24,6 +26,7 @@ struct module {
     enum module_state state;
     struct binary *binary;
     struct symbol_table jit;
+    struct jit_dump jit_dump;
     const struct symbol_table *kernel_table;
     uint64_t kernel_shift;
 };

@@ -25,10 +25,16 @@ struct file_source {
     /* A stream cannot be read twice, so its bytes are kept until the reader starts to take them. */
     bool keeps_start;
     struct buffer start;
+    bool is_awaited;  /* The rest of a stream was moved to a temporary file, */
+    int copy_failure; /* unless this holds an errno. */
     bool is_handed_over;
     bool has_relay;
     struct relay relay;
 };
+
+static const char *temporary_folder(void) {
+    return getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+}
 
 static bool has_shrunk(const struct file_source *file) {
     struct stat status;
@@ -132,7 +138,11 @@ struct error *input_close(struct input *input, struct error *error) {
     if (input->on_close)
         input->on_close(input);
     error = error_prefix(error, input->name);
-    if (input->file->failure) {
+    if (input->file->copy_failure) {
+        error_destroy(error);
+        error = error_create("cannot keep a copy of %s in %s: %s; set TMPDIR, or record to a file",
+                             input->name, temporary_folder(), strerror(input->file->copy_failure));
+    } else if (input->file->failure) {
         error_destroy(error);
         error = error_create("cannot read %s: %s", input->name, strerror(input->file->failure));
     } else if (input->top->damage == SOURCE_NO_CONVERTER) {
@@ -198,6 +208,29 @@ bool input_is_cut(const struct input *input) {
     return input->top->damage != NULL;
 }
 
+/* The file has no name, so it goes when it is closed. Returns -1 on failure. */
+static int create_temporary(void) {
+    char *path = xasprintf("%s/flamekit-XXXXXX", temporary_folder());
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    free(path);
+    return fd;
+}
+
+static bool copy_stream(int from, int to) {
+    char *bytes = xmalloc(COPY_SIZE);
+    ssize_t got;
+    do
+        got = read(from, bytes, COPY_SIZE);
+    while (got > 0 ? write(to, bytes, (size_t)got) == got
+                   : got < 0 && fd_should_retry(from, POLLIN));
+    free(bytes);
+    /* A write to a file falls short only when there is no room for the rest. */
+    errno = got > 0 ? ENOSPC : errno;
+    return got == 0;
+}
+
 static bool copy_rest(struct input *input, uint64_t *size) {
     for (struct span part; (part = source_peek_some(input->top, COPY_SIZE)).size;) {
         ssize_t written = write(input->copy, part.data, part.size);
@@ -223,17 +256,26 @@ struct error *input_as_file(struct input *input, struct file_part *part) {
                                    .size = MAX(file->size, file->done) - file->done + peeked};
         return NULL;
     }
-    const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
-    char *path = xasprintf("%s/flamekit-XXXXXX", folder);
-    input->copy = mkostemp(path, O_CLOEXEC);
+    input->copy = create_temporary();
     *part = (struct file_part){.fd = input->copy};
-    if (input->copy >= 0)
-        unlink(path);
-    free(path);
     if (input->copy < 0 || !copy_rest(input, &part->size))
         return error_create("cannot keep a copy in %s: %s; set TMPDIR, or name the unpacked file",
-                            folder, strerror(errno));
+                            temporary_folder(), strerror(errno));
     return NULL;
+}
+
+bool input_await_end(struct input *input) {
+    struct file_source *file = input->file;
+    if (file->size || file->is_awaited)
+        return false;
+    file->is_awaited = true;
+    int copy = create_temporary();
+    if (copy < 0 || !copy_stream(file->fd, copy) || lseek(copy, 0, SEEK_SET) < 0 ||
+        dup2(copy, file->fd) < 0)
+        file->copy_failure = errno;
+    if (copy >= 0)
+        close(copy);
+    return true;
 }
 
 struct error *input_hand_over(struct input *input, const char **path, int *fd) {

@@ -81,6 +81,12 @@ MUST_CHECK struct error *input_as_file(struct input *input, struct file_part *pa
  */
 MUST_CHECK struct error *input_hand_over(struct input *input, const char **path, int *fd);
 
+/*
+ * Waits until the program that writes a stream has finished, and keeps the rest of the stream in a
+ * temporary file meanwhile. Returns false if there was nothing to wait for.
+ */
+bool input_await_end(struct input *input);
+
 /* When a regular file was last written, and otherwise 0. */
 time_t input_modified_at(const struct input *input);
 

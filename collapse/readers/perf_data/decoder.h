@@ -1,46 +1,29 @@
-/* Turns a recording's records into samples whose frames are locations. */
+/* Turns a batch of records into samples whose stacks hold locations. Each worker has a decoder. */
 #pragma once
 
-#include "collapse/readers/perf_data/file/record_queue.h"
+#include "collapse/readers/perf_data/sample_batch.h"
 #include "collapse/readers/perf_data/stacks.h"
-#include "collapse/trace/off_cpu.h"
 
 struct decoded_sample {
+    struct sample sample; /* Its event is not set yet. */
     struct attr *attr;
-    struct sample sample; /* Its event, stack and hash are not set yet. */
+    struct span payload; /* Of a tracepoint. */
     enum task_change change;
-    uint32_t payload_size;
+    bool is_deferred_chain; /* It is only the user frames of the samples that have its cookie. */
+    struct stack_facts facts;
 };
-
-struct decoded_batch {
-    VECTOR(struct decoded_sample) samples;
-    id_list frames;         /* Sample after sample, each leaf first. */
-    struct buffer payloads; /* Likewise, when tracing. */
-};
-
-void decoded_batch_deinit(struct decoded_batch *batch);
 
 struct decoder {
-    const struct trace_options *options;
-    struct recording *recording;
-    struct machine machine;
     struct stack_builder builder;
 
-    struct id_map counter_keys;
-    VECTOR(uint64_t) counters; /* The last value of each counter that samples read. */
-    struct id_map deferring_tids;
-    VECTOR(struct deferred) deferred;
-
+    /* These are of the last batch, and point into it. */
+    VECTOR(struct decoded_sample) samples;
+    id_list frames;
     struct damage damage;
-    uint64_t samples;
-    uint64_t stacked;
 };
 
-/* The decoder must stay where it is. */
-void decoder_init(struct decoder *decoder, const struct trace_options *options,
-                  struct recording *recording, struct locations *locations);
+/* RULES is shared by all decoders. KEEPS_STACK_POINTERS is for --stitch. */
+void decoder_init(struct decoder *decoder, struct unwind_rules *rules, bool keeps_stack_pointers);
 void decoder_deinit(struct decoder *decoder);
 
-/* Replaces the batch's contents with the samples of the records. LAST says that no more follow. */
-void decoder_fill(struct decoder *decoder, const record_batch *records, bool last,
-                  struct decoded_batch *batch);
+void decoder_decode(struct decoder *decoder, const struct sample_batch *batch);

@@ -1,130 +1,165 @@
-/* Reading, decoding and merging each take the records in order, and overlap on different threads.
+/*
+ * Workers take turns to read a batch of records and bring the machine up to date. They decode their
+ * batches side by side, and then hand the samples to the collector in the recording's order.
  */
 #include "collapse/readers/perf_data/reader.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/readers/perf_data/decoder.h"
+#include "collapse/readers/perf_data/deferred.h"
+#include "collapse/readers/perf_data/stack_quality.h"
+#include "collapse/readers/perf_data/stitch.h"
 #include "lib/base/pipeline.h"
 
+/* The reading of one recording. */
 struct job {
     struct collector *collector;
-    struct record_queue queue;
-    struct decoder decoder;
+    const struct perf_data_options *options;
+    struct input *input;
+    struct container container;
+    struct recording recording;
+    struct shared_locations shared;
+    struct unwind_rules rules;
+    struct batch_source source;
+    VECTOR(struct sample_batch *) batches; /* One for each worker. */
+
+    /* These belong to the worker that commits. */
+    const struct decoder *committing;
+    struct deferred deferred;
+    struct stitcher stitcher;
+    struct stack_quality quality;
     struct trace trace;
+    struct damage damage;
+    uint64_t samples;
+    uint64_t stacked;
+    uint64_t not_unwound;
 };
 
 struct worker {
     struct job *job;
-    record_batch records;
-    bool more;
-    struct decoded_batch batch;
+    struct sample_batch *batch; /* NULL until it first takes one. */
+    struct decoder decoder;
 };
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
-    free(worker->records.items);
-    decoded_batch_deinit(&worker->batch);
+    decoder_deinit(&worker->decoder);
 }
 
 static bool take(void *context) {
     struct worker *worker = context;
-    return worker->more = record_queue_take(&worker->job->queue, &worker->records);
+    if (!worker->batch)
+        worker->batch = *VECTOR_PUSH(worker->job->batches) = xcalloc(1, sizeof *worker->batch);
+    return sample_batch_take(worker->batch, &worker->job->source);
 }
 
 static void process(void *context) {
     struct worker *worker = context;
-    decoder_fill(&worker->job->decoder, &worker->records, !worker->more, &worker->batch);
+    if (!worker->decoder.builder.cache.slots)
+        decoder_init(&worker->decoder, &worker->job->rules, worker->job->options->stitch);
+    decoder_decode(&worker->decoder, worker->batch);
 }
 
-static void put_roots_first(struct worker *worker) {
-    uint32_t *frames = VECTOR_RESERVE(worker->batch.frames, 0);
-    for (size_t i = 0; i < worker->batch.samples.count; i++) {
-        struct sample *sample = &worker->batch.samples.items[i].sample;
-        frames_reverse(frames, sample->depth);
-        sample->stack = frames;
-        sample->hash = frames_hash(frames, sample->depth);
-        frames += sample->depth;
-    }
+/* Returns whether the sample's stack was cut, and is whole now. */
+static bool stitch(struct job *job, struct decoded_sample *decoded) {
+    const struct stack_facts *facts = &decoded->facts;
+    return job->options->stitch && facts->user_depth &&
+           stitcher_add(&job->stitcher, &decoded->sample, facts->user_depth,
+                        job->committing->builder.unwinder.stack_pointers.items +
+                            facts->first_pointer,
+                        facts->source == STACK_CUT);
 }
 
-static struct error *commit_to_trace(struct trace *trace, const struct decoded_batch *batch) {
-    struct span payloads = buffer_span(&batch->payloads);
-    for (size_t i = 0; i < batch->samples.count; i++) {
-        const struct decoded_sample *decoded = &batch->samples.items[i];
-        bool sampled = decoded->change == TASK_SAMPLED;
-        struct payload payload = {.bytes = span_head(payloads, decoded->payload_size),
-                                  .format = sampled ? decoded->attr->format : NULL};
-        payloads = span_skip(payloads, decoded->payload_size);
-        TRY(trace_add(trace, decoded->sample, decoded->change,
-                      span_of(sampled ? decoded->attr->name : ""), &payload));
+static struct error *add_sample(void *context, struct decoded_sample *decoded) {
+    struct job *job = context;
+    struct attr *attr = decoded->attr;
+    if (decoded->change != TASK_SAMPLED)
+        return trace_add(&job->trace, decoded->sample, decoded->change, SPAN(""), NULL);
+    bool stitched = stitch(job, decoded);
+    job->samples++;
+    job->stacked += decoded->facts.source != STACK_NONE;
+    job->not_unwound += decoded->facts.source == STACK_NOT_UNWOUND;
+    if (trace_is_wanted(job->options->trace)) {
+        stack_quality_add(&job->quality, &decoded->facts, stitched);
+        return trace_add(&job->trace, decoded->sample, TASK_SAMPLED, span_of(attr->name),
+                         &(struct payload){.bytes = decoded->payload, .format = attr->format});
     }
+    if (attr->event == NO_ID)
+        attr->event = collector_event(job->collector, span_of(attr->name),
+                                      events_period_unit(span_of(attr->name)));
+    decoded->sample.event = attr->event;
+    TRY(collector_add(job->collector, &decoded->sample));
+    if (collector_wants_event(job->collector, attr->event))
+        stack_quality_add(&job->quality, &decoded->facts, stitched);
     return NULL;
-}
-
-static struct error *finish_trace(struct trace *trace, struct recording *recording,
-                                  const char *input_name) {
-    for (size_t i = 0; i < recording->attrs.count; i++) {
-        recording_fix_name(recording, recording->attrs.items[i]);
-        off_cpu_declare(&trace->off_cpu, span_of(recording->attrs.items[i]->name));
-    }
-    return trace_finish(trace, input_name);
 }
 
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
-    put_roots_first(worker);
-    if (trace_is_wanted(job->trace.options))
-        return commit_to_trace(&job->trace, &worker->batch);
-    for (size_t i = 0; i < worker->batch.samples.count; i++) {
-        struct decoded_sample *decoded = &worker->batch.samples.items[i];
-        struct attr *attr = decoded->attr;
-        if (i + PROFILE_LOOKAHEAD < worker->batch.samples.count)
+    const struct decoder *decoder = job->committing = &worker->decoder;
+    damage_merge(&job->damage, &decoder->damage, 0);
+    for (size_t i = 0; i < decoder->samples.count; i++) {
+        struct decoded_sample *decoded = &decoder->samples.items[i];
+        if (i + PROFILE_LOOKAHEAD < decoder->samples.count)
             collector_prefetch(job->collector, decoded[PROFILE_LOOKAHEAD].sample.hash,
                                decoded[PROFILE_LOOKAHEAD / 2].sample.hash,
                                decoded[PROFILE_LOOKAHEAD / 4].sample.hash);
-        if (attr->event == NO_ID)
-            attr->event = collector_event(job->collector, span_of(attr->name),
-                                          events_period_unit(span_of(attr->name)));
-        decoded->sample.event = attr->event;
-        TRY(collector_add(job->collector, &decoded->sample));
+        TRY(deferred_is_complete(decoded) ? add_sample(job, decoded)
+                                          : deferred_add(&job->deferred, decoded));
     }
     return NULL;
 }
 
-static void report(const struct job *job, const struct container *container,
-                   const struct input *input) {
-    const struct decoder *decoder = &job->decoder;
-    const struct record_reader *damaged = record_queue_damaged(&job->queue);
-    struct messages *messages = input->messages;
-    if (container->unfinished)
-        messages_warn(messages,
+static void report_early_end(const struct job *job) {
+    const struct record_reader *damaged = record_queue_damaged(&job->source.queue);
+    const struct input *input = job->input;
+    if (job->container.unfinished)
+        messages_warn(input->messages,
                       "%s: perf did not finish this recording; kept its %" PRIu64
-                      " whole sample%s. "
-                      "Stop perf with Ctrl-C, not SIGKILL",
-                      input->name, decoder->samples, plural(decoder->samples));
+                      " whole sample%s. Stop perf with Ctrl-C, not SIGKILL",
+                      input->name, job->samples, plural(job->samples));
     else if (damaged)
-        messages_warn(messages,
-                      "%s: offset %" PRIu64 ": %s; kept the %" PRIu64 " sample%s before it",
-                      input->name, damaged->offset, damaged->damage, decoder->samples,
-                      plural(decoder->samples));
-    else if (container->lacks_features)
-        messages_warn(messages,
+        messages_warn(
+            input->messages, "%s: offset %" PRIu64 ": %s; kept the %" PRIu64 " sample%s before it",
+            input->name, damaged->offset, damaged->damage, job->samples, plural(job->samples));
+    else if (job->container.lacks_features)
+        messages_warn(input->messages,
                       "%s: the recording is cut off after its samples, so event names and build "
                       "ids may be missing",
                       input->name);
-    damage_report_records(&decoder->damage, messages, input->name);
-    if (decoder->builder.not_unwound)
+}
+
+static void report(struct job *job) {
+    const struct input *input = job->input;
+    const struct machine *machine = &job->source.machine;
+    report_early_end(job);
+    damage_merge(&job->damage, &job->source.damage, 0);
+    damage_report_records(&job->damage, input->messages, input->name);
+    if (job->not_unwound)
         messages_warn(
-            messages,
+            input->messages,
             "%s: DWARF stacks can be unwound only for 64-bit x86 and Arm, so %" PRIu64
             " samples lack their user callers; use `perf script | fold` on the recording's machine",
-            input->name, decoder->builder.not_unwound);
+            input->name, job->not_unwound);
     /* Newer perf counts at the end, as LOST_SAMPLES, what the LOST records told already. */
-    trace_report_gaps(&job->trace, input->name, decoder->samples && !decoder->stacked,
-                      MAX(decoder->machine.lost_records, decoder->machine.lost_samples));
+    trace_report_gaps(&job->trace, input->name, job->samples && !job->stacked,
+                      MAX(machine->lost_records, machine->lost_samples));
+    if (!collector_keeps_stacks(job->collector))
+        return;
+    jit_dumps_report(&job->source.jit_dumps);
+    stack_quality_report(&job->quality, &job->rules, architecture_named(job->recording.arch),
+                         job->options->stitch, input);
+}
+
+static struct error *finish_trace(struct job *job) {
+    for (size_t i = 0; i < job->recording.attrs.count; i++) {
+        struct attr *attr = job->recording.attrs.items[i];
+        recording_fix_name(&job->recording, attr);
+        off_cpu_declare(&job->trace.off_cpu, span_of(attr->name));
+    }
+    return trace_finish(&job->trace, job->input->name);
 }
 
 /* Where the input goes on after one recording. */
@@ -134,62 +169,85 @@ struct sequel {
 };
 
 /* `cat a.data b.data` is two recordings. Anything else after the first is reported. */
-static struct sequel find_sequel(const struct job *job, const struct container *container,
-                                 const struct input *input) {
-    const struct record_reader *records = &job->queue.lanes.items[0].reader;
-    struct sequel sequel = {.is_recording = records->meets_recording, .file = container->file};
+static struct sequel find_sequel(const struct job *job) {
+    const struct record_reader *records = &job->source.queue.lanes.items[0].reader;
+    struct sequel sequel = {.is_recording = records->meets_recording, .file = job->container.file};
     uint64_t size =
-        records->meets_recording ? records->offset - sequel.file.start : container->size;
+        records->meets_recording ? records->offset - sequel.file.start : job->container.size;
     if (sequel.file.fd < 0 || !size || size >= sequel.file.size)
         return sequel;
     sequel.file.start += size;
     sequel.file.size -= size;
     sequel.is_recording = container_starts_at(sequel.file);
     if (!sequel.is_recording)
-        messages_warn(input->messages,
+        messages_warn(job->input->messages,
                       "%s: offset %" PRIu64 ": skipped %" PRIu64
-                      " bytes after the recording's end; "
-                      "if files were joined, name each of them",
-                      input->name, sequel.file.start, sequel.file.size);
+                      " bytes after the recording's end; if files were joined, name each of them",
+                      job->input->name, sequel.file.start, sequel.file.size);
     return sequel;
 }
 
-static struct error *read_samples(struct collector *collector, struct input *input,
-                                  struct container *container, struct recording *recording,
-                                  const struct perf_data_options *options, struct sequel *sequel) {
-    static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
-                                                .init_worker = NULL,
-                                                .deinit_worker = deinit_worker,
-                                                .take = take,
-                                                .process = process,
-                                                .commit = commit,
-                                                .in_turn = true};
-    struct job job = {.collector = collector};
-    record_queue_init(&job.queue, container, input, recording);
-    decoder_init(&job.decoder, options->trace, recording, collector_locations(collector));
-    trace_init(&job.trace, collector, options->trace);
-    struct error *error = pipeline_run(&steps, &job, options->workers);
-    if (!error) {
-        report(&job, container, input);
-        *sequel = find_sequel(&job, container, input);
-        error = finish_trace(&job.trace, recording, input->name);
+/* *NEXT says where the recording starts, and then where the next one does. */
+static struct error *read_recording(struct job *job, struct sequel *next) {
+    static const struct pipeline_steps steps = {
+        .worker_size = sizeof(struct worker),
+        .deinit_worker = deinit_worker,
+        .take = take,
+        .process = process,
+        .commit = commit,
+    };
+    TRY(container_init(&job->container, job->input, next->file, &job->recording));
+    job->rules.swap = job->recording.swap;
+    record_queue_init(&job->source.queue, &job->container, job->input, &job->recording);
+    TRY(pipeline_run(&steps, job, job->options->workers));
+    TRY(deferred_finish(&job->deferred));
+    report(job);
+    *next = find_sequel(job);
+    return finish_trace(job);
+}
+
+static void job_init(struct job *job, struct input *input, struct collector *collector,
+                     const struct perf_data_options *options) {
+    struct locations *locations = collector_locations(collector);
+    *job = (struct job){
+        .collector = collector,
+        .options = options,
+        .input = input,
+        .recording = {.modules = &locations->modules, .modules_lock = &job->shared.modules_lock},
+        .shared = {.locations = locations,
+                   .addresses_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                   .modules_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
+        .rules.shared = &job->shared,
+        .source = {.jit_dumps = {.recording = &job->recording, .input = input},
+                   .keeps_task_changes = trace_is_off_cpu(options->trace)},
+        .deferred = {.pass_on = add_sample, .context = job},
+    };
+    machine_init(&job->source.machine, &job->shared);
+    trace_init(&job->trace, collector, options->trace);
+}
+
+static void job_deinit(struct job *job) {
+    for (size_t i = 0; i < job->batches.count; i++) {
+        sample_batch_deinit(job->batches.items[i]);
+        free(job->batches.items[i]);
     }
-    trace_deinit(&job.trace);
-    decoder_deinit(&job.decoder);
-    record_queue_deinit(&job.queue);
-    return error;
+    free(job->batches.items);
+    trace_deinit(&job->trace);
+    stitcher_deinit(&job->stitcher);
+    deferred_deinit(&job->deferred);
+    unwind_rules_deinit(&job->rules);
+    batch_source_deinit(&job->source);
+    recording_deinit(&job->recording);
+    container_deinit(&job->container);
 }
 
 struct error *perf_data_read(struct input *input, struct collector *collector,
                              const struct perf_data_options *options) {
     for (struct sequel next = {.file.fd = -1};;) {
-        struct container container;
-        struct recording recording = {.modules = &collector_locations(collector)->modules};
-        struct error *error = container_init(&container, input, next.file, &recording);
-        if (!error)
-            error = read_samples(collector, input, &container, &recording, options, &next);
-        container_deinit(&container);
-        recording_deinit(&recording);
+        struct job job;
+        job_init(&job, input, collector, options);
+        struct error *error = read_recording(&job, &next);
+        job_deinit(&job);
         if (error || !next.is_recording)
             return error;
         TRY(collector_restart_input(collector, input));

@@ -6,6 +6,7 @@
 
 struct perf_data_options {
     const struct trace_options *trace;
+    bool stitch;
     unsigned workers;
 };
 

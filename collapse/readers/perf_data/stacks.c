@@ -4,21 +4,53 @@
 
 enum { WORD = sizeof(uint64_t), BRANCH_SIZE = 3 * WORD };
 
-/* How many addresses of the next sample are looked up ahead; see the node.data row of `make bench`.
+/* How many addresses of the next sample are fetched ahead; see the node.data row of `make bench`.
  */
 enum { ADDRESSES_AHEAD = 16 };
 
 /* A hypervisor's and a guest's addresses mean nothing in the host's maps. */
-static const struct address_space ELSEWHERE = {.version = UINT32_MAX, .stable_since = UINT32_MAX};
+static const struct address_space ELSEWHERE = {.version = UINT32_MAX,
+                                               .stable_since = UINT32_MAX - 1};
+
+void stack_builder_init(struct stack_builder *builder, struct unwind_rules *rules,
+                        bool keeps_stack_pointers) {
+    *builder = (struct stack_builder){
+        .unwinder = {.rules = rules,
+                     .cache = &builder->cache,
+                     .keeps_stack_pointers = keeps_stack_pointers},
+    };
+    address_cache_init(&builder->cache, rules->shared);
+}
 
 void stack_builder_deinit(struct stack_builder *builder) {
+    address_cache_deinit(&builder->cache);
     unwinder_deinit(&builder->unwinder);
     buffer_deinit(&builder->last_callers);
     free(builder->last_locations.items);
 }
 
+void stack_builder_start_batch(struct stack_builder *builder, const char *architecture) {
+    builder->unwinder.architecture = architecture_named(architecture);
+    builder->unwinder.stack_pointers.count = 0;
+}
+
+static bool swaps(const struct stack_builder *builder) {
+    return builder->unwinder.rules->swap;
+}
+
 static bool is_marker(uint64_t address) {
     return address >= (uint64_t)PERF_CONTEXT_MAX;
+}
+
+/* How many words at their ends two chains have in common. */
+static size_t count_shared_words(struct span a, struct span b) {
+    size_t most = MIN(a.size, b.size), size = 0;
+    while (size + 4 * WORD <= most &&
+           memcmp(span_end(a) - size - 4 * WORD, span_end(b) - size - 4 * WORD, 4 * WORD) == 0)
+        size += 4 * WORD;
+    while (size < most && memcmp(span_end(a) - size - WORD, span_end(b) - size - WORD, WORD) == 0)
+        size += WORD;
+    return size / WORD;
 }
 
 /*
@@ -28,27 +60,24 @@ static bool is_marker(uint64_t address) {
 static uint32_t *add_user_callers(struct stack_builder *builder,
                                   const struct address_space *process, struct span *chain,
                                   uint32_t *next) {
-    bool swap = builder->recording->swap;
+    bool swap = swaps(builder);
     struct span last = buffer_span(&builder->last_callers);
-    size_t count = chain->size / WORD, shared = 0;
-    size_t most = process->version == builder->last_version ? MIN(count, last.size / WORD) : 0;
-    while (shared + 4 <= most && memcmp(span_end(*chain) - (shared + 4) * WORD,
-                                        span_end(last) - (shared + 4) * WORD, 4 * WORD) == 0)
-        shared += 4;
-    while (shared < most && memcmp(span_end(*chain) - (shared + 1) * WORD,
-                                   span_end(last) - (shared + 1) * WORD, WORD) == 0)
-        shared++;
-    uint32_t key = machine_key(process->stable_since, ADDRESS_RETURNS);
+    size_t count = chain->size / WORD;
+    size_t shared =
+        process->version == builder->last_version ? count_shared_words(*chain, last) : 0;
+    /* Copies that the compiler can keep in registers, though the loop stores through a pointer. */
+    struct address_cache cache = builder->cache;
+    const struct address_space space = *process;
     for (size_t i = ADDRESSES_AHEAD - 2; i < count - shared; i++)
-        __builtin_prefetch(
-            &builder->machine->cache[machine_slot(load_u64(chain->data + i * WORD, swap), key)]);
+        address_cache_prefetch(&cache, &space, load_u64(chain->data + i * WORD, swap),
+                               ADDRESS_RETURNS);
     for (size_t i = 0; i < count - shared; i++) {
         uint64_t address = load_u64(chain->data + i * WORD, swap);
         if (is_marker(address)) {
             *chain = span_skip(*chain, i * WORD);
             return next + i;
         }
-        next[i] = machine_locate(builder->machine, process, address, ADDRESS_RETURNS);
+        next[i] = address_cache_locate(&cache, &space, address, ADDRESS_RETURNS);
     }
     uint32_t *known = VECTOR_RESERVE(builder->last_locations, count);
     memcpy(next + count - shared, known + last.size / WORD - shared, shared * sizeof *next);
@@ -60,27 +89,32 @@ static uint32_t *add_user_callers(struct stack_builder *builder,
     return next + count;
 }
 
-uint64_t stacks_add_chain(struct stack_builder *builder, int32_t pid, struct span chain,
-                          id_list *frames) {
-    struct machine *machine = builder->machine;
-    const struct address_space *process = machine_process(machine, pid), *space = process;
+uint64_t stacks_add_chain(struct stack_builder *builder, struct sample_spaces spaces,
+                          struct span chain, id_list *frames) {
+    const struct address_space *space = spaces.process;
     uint32_t *next = VECTOR_RESERVE(*frames, frames->count + chain.size / WORD) + frames->count;
-    bool swap = builder->recording->swap;
+    bool swap = swaps(builder);
     uint64_t cookie = 0;
+    builder->user_leaf_at = SIZE_MAX;
     for (unsigned flags = 0; chain.size;) {
         uint64_t address = load_u64(chain.data, swap);
         chain = span_skip(chain, WORD);
         if (!is_marker(address)) {
-            *next++ = machine_locate(machine, space, address, flags);
+            *next++ = address_cache_locate(&builder->cache, space, address, flags);
             flags = ADDRESS_RETURNS;
-            if (space == process)
-                next = add_user_callers(builder, process, &chain, next);
+            if (space != spaces.process)
+                continue;
+            if (builder->user_leaf_at == SIZE_MAX) {
+                builder->user_leaf_at = (size_t)(next - 1 - frames->items);
+                builder->after_user_leaf = chain.size ? load_u64(chain.data, swap) : 0;
+            }
+            next = add_user_callers(builder, space, &chain, next);
         } else if (address == CONTEXT_USER_DEFERRED && chain.size) {
             cookie = load_u64(chain.data, swap);
             break;
         } else if (address % 32 == 0) {
-            space = address == (uint64_t)PERF_CONTEXT_KERNEL ? &machine->kernel
-                    : address == (uint64_t)PERF_CONTEXT_USER ? process
+            space = address == (uint64_t)PERF_CONTEXT_KERNEL ? spaces.kernel
+                    : address == (uint64_t)PERF_CONTEXT_USER ? spaces.process
                                                              : &ELSEWHERE;
             flags = 0;
         }
@@ -89,14 +123,12 @@ uint64_t stacks_add_chain(struct stack_builder *builder, int32_t pid, struct spa
     return cookie;
 }
 
-void stacks_prefetch(struct stack_builder *builder, int32_t pid, struct span chain) {
-    uint32_t since = machine_process(builder->machine, pid)->stable_since;
+void stacks_prefetch(struct stack_builder *builder, const struct address_space *process,
+                     struct span chain) {
     /* The usual chain is a marker, the leaf, and then callers. */
     for (size_t i = 1; i < MIN(chain.size / WORD, ADDRESSES_AHEAD); i++)
-        __builtin_prefetch(
-            &builder->machine
-                 ->cache[machine_slot(load_u64(chain.data + i * WORD, false),
-                                      machine_key(since, i > 1 ? ADDRESS_RETURNS : 0))]);
+        address_cache_prefetch(&builder->cache, process, load_u64(chain.data + i * WORD, false),
+                               i > 1 ? ADDRESS_RETURNS : 0);
 }
 
 /* The part of a chain before its user frames. */
@@ -107,58 +139,104 @@ static struct span kernel_part(struct span chain, bool swap) {
     return span_head(chain, at);
 }
 
-/* In call-stack mode the branch records are the calls that have not returned, the newest first. */
+static unsigned mode_of(const struct raw_sample *sample) {
+    return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
+
+/*
+ * In call-stack mode the branch records are the calls that have not returned, the newest first.
+ * USER_CHAIN is the rest of the sample's own chain: a marker, and then where the thread really was.
+ */
 static void add_branches(struct stack_builder *builder, const struct raw_sample *sample,
+                         const struct address_space *process, struct span user_chain,
                          id_list *frames) {
-    const struct address_space *space = machine_process(builder->machine, sample->stamp.pid);
-    bool swap = builder->recording->swap;
-    *VECTOR_PUSH(*frames) =
-        machine_locate(builder->machine, space, load_u64(sample->branches.data + WORD, swap), 0);
+    bool swap = swaps(builder);
+    uint64_t leaf = user_chain.size >= 2 * WORD ? load_u64(user_chain.data + WORD, swap)
+                    : mode_of(sample) == PERF_RECORD_MISC_USER ? sample->ip
+                                                               : 0;
+    /* The newest call's target tells the function, but not the line or the inlined calls. */
+    *VECTOR_PUSH(*frames) = leaf
+                                ? address_cache_locate(&builder->cache, process, leaf, 0)
+                                : address_cache_locate(&builder->cache, process,
+                                                       load_u64(sample->branches.data + WORD, swap),
+                                                       ADDRESS_FUNCTION_ONLY);
     for (size_t at = 0; at < sample->branches.size; at += BRANCH_SIZE)
-        *VECTOR_PUSH(*frames) =
-            machine_locate(builder->machine, space, load_u64(sample->branches.data + at, swap), 0);
+        *VECTOR_PUSH(*frames) = address_cache_locate(&builder->cache, process,
+                                                     load_u64(sample->branches.data + at, swap), 0);
 }
 
 static void add_own_address(struct stack_builder *builder, const struct raw_sample *sample,
-                            id_list *frames) {
-    struct machine *machine = builder->machine;
-    unsigned mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-    const struct address_space *space = mode == PERF_RECORD_MISC_KERNEL ? &machine->kernel
-                                        : mode == PERF_RECORD_MISC_USER
-                                            ? machine_process(machine, sample->stamp.pid)
-                                            : &ELSEWHERE;
-    uint32_t id = machine_locate(machine, space, sample->ip, 0);
+                            struct sample_spaces spaces, id_list *frames) {
+    struct shared_locations *shared = builder->cache.shared;
+    const struct address_space *space = mode_of(sample) == PERF_RECORD_MISC_KERNEL ? spaces.kernel
+                                        : mode_of(sample) == PERF_RECORD_MISC_USER ? spaces.process
+                                                                                   : &ELSEWHERE;
+    uint32_t location = address_cache_locate(&builder->cache, space, sample->ip, 0);
     /* perf shows such an address as it was in memory, and those of a chain as offsets. */
-    if (machine->locations->frames.detail.addresses) {
-        struct address location = machine->locations->addresses.items[id];
-        location.shown = sample->ip;
-        id = locations_add_address(machine->locations, location);
+    if (shared->locations->frames.detail.addresses) {
+        struct address address = shared_locations_get(shared, location);
+        address.shown = sample->ip;
+        location = shared_locations_add(shared, address);
     }
-    *VECTOR_PUSH(*frames) = id;
+    *VECTOR_PUSH(*frames) = location;
 }
 
-uint64_t stacks_add_sample(struct stack_builder *builder, const struct raw_sample *sample,
-                           id_list *frames) {
+/* A function that has no frame record is missing its caller. On arm64 a register still holds it. */
+static void complete_leaf(struct stack_builder *builder, const struct raw_sample *sample,
+                          const struct address_space *process, id_list *frames,
+                          struct stack_facts *facts) {
+    size_t at = builder->user_leaf_at;
+    uint64_t caller;
+    if (!sample->registers.size ||
+        !unwinder_read_link_register(&builder->unwinder, sample, frames->items[at], &caller)) {
+        facts->unchecked_leaf = frames->items[at];
+    } else if (caller && caller != builder->after_user_leaf) {
+        uint32_t *list = VECTOR_RESERVE(*frames, frames->count + 1);
+        memmove(list + at + 2, list + at + 1, (frames->count++ - at - 1) * sizeof *list);
+        list[at + 1] = address_cache_locate(&builder->cache, process, caller, ADDRESS_RETURNS);
+    }
+}
+
+static void add_unwound(struct stack_builder *builder, const struct raw_sample *sample,
+                        struct sample_spaces spaces, struct span user_chain, id_list *frames,
+                        struct stack_facts *facts) {
+    size_t start = frames->count;
+    facts->first_pointer = (uint32_t)builder->unwinder.stack_pointers.count;
+    enum unwind_end end = unwinder_walk(&builder->unwinder, spaces.process, sample, frames);
+    facts->user_depth = (uint32_t)(frames->count - start);
+    facts->copy_size = (uint32_t)sample->stack.size;
+    facts->source = end == UNWIND_CUT       ? STACK_CUT
+                    : end == UNWIND_REFUSED ? STACK_NOT_UNWOUND
+                                            : STACK_UNWOUND;
+    if (end == UNWIND_REFUSED)
+        stacks_add_chain(builder, spaces, user_chain, frames);
+}
+
+void stacks_add_sample(struct stack_builder *builder, const struct raw_sample *sample,
+                       struct sample_spaces spaces, id_list *frames, struct stack_facts *facts) {
     const struct attr *attr = sample->stamp.attr;
     size_t start = frames->count;
+    bool has_chain = sample->chain.size || (attr->sample_type & PERF_SAMPLE_CALLCHAIN);
     bool has_branches =
         sample->branches.size && (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
     bool has_copy = sample->registers.size && sample->stack.size;
-    struct span chain = has_branches || has_copy
-                            ? kernel_part(sample->chain, builder->recording->swap)
-                            : sample->chain;
-    uint64_t cookie = stacks_add_chain(builder, sample->stamp.pid, chain, frames);
+    struct span chain =
+        has_branches || has_copy ? kernel_part(sample->chain, swaps(builder)) : sample->chain;
+    struct span user_chain = span_skip(sample->chain, chain.size);
+    *facts = (struct stack_facts){.cookie = stacks_add_chain(builder, spaces, chain, frames),
+                                  .source = has_chain ? STACK_FRAME_POINTERS : STACK_NONE,
+                                  .unchecked_leaf = NO_ID};
     if (has_branches) {
-        add_branches(builder, sample, frames);
-    } else if (has_copy && !unwinder_walk(&builder->unwinder, builder->machine, builder->recording,
-                                          sample, frames)) {
-        builder->not_unwound++;
-        stacks_add_chain(builder, sample->stamp.pid, span_skip(sample->chain, chain.size), frames);
+        facts->source = STACK_BRANCHES;
+        add_branches(builder, sample, spaces.process, user_chain, frames);
+    } else if (has_copy) {
+        add_unwound(builder, sample, spaces, user_chain, frames, facts);
+    } else if (builder->user_leaf_at != SIZE_MAX) {
+        complete_leaf(builder, sample, spaces.process, frames, facts);
     }
     /* perf prints no frame for a tracepoint without a chain, as they would all be the same. */
     bool own_address =
         attr->sample_type & PERF_SAMPLE_CALLCHAIN ? has_copy : attr->type != PERF_TYPE_TRACEPOINT;
     if (frames->count == start && own_address && (attr->sample_type & PERF_SAMPLE_IP))
-        add_own_address(builder, sample, frames);
-    return cookie;
+        add_own_address(builder, sample, spaces, frames);
 }

@@ -29,8 +29,7 @@ void ranges_sort(struct ranges *ranges) {
     ranges_update(ranges);
 }
 
-/* How many ranges start at or before the address. */
-static size_t count_started(const struct ranges *ranges, uint64_t address) {
+size_t ranges_count_started(const struct ranges *ranges, uint64_t address) {
     size_t low = 0, high = ranges->list.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -46,7 +45,7 @@ const struct range *ranges_find_latest(const struct ranges *ranges, uint64_t add
                                        const struct range **loser) {
     const struct range *list = ranges->list.items, *found = NULL;
     *loser = NULL;
-    for (size_t at = count_started(ranges, address); at-- && list[at].reach > address;) {
+    for (size_t at = ranges_count_started(ranges, address); at-- && list[at].reach > address;) {
         if (list[at].end <= address)
             continue;
         bool wins = !found || list[at].order > found->order;
@@ -58,7 +57,7 @@ const struct range *ranges_find_latest(const struct ranges *ranges, uint64_t add
 
 const struct range *ranges_find_nearest(const struct ranges *ranges, uint64_t address) {
     const struct range *list = ranges->list.items;
-    for (size_t at = count_started(ranges, address); at-- && list[at].reach > address;)
+    for (size_t at = ranges_count_started(ranges, address); at-- && list[at].reach > address;)
         if (list[at].end > address)
             return &list[at];
     return NULL;

@@ -21,6 +21,9 @@ void ranges_deinit(struct ranges *ranges);
 void ranges_add(struct ranges *ranges, uint64_t start, uint64_t end, uint32_t value);
 void ranges_sort(struct ranges *ranges);
 
+/* How many ranges start at or before the address. */
+size_t ranges_count_started(const struct ranges *ranges, uint64_t address);
+
 /* Recomputes each range's `reach`. Call it after changing an end in a sorted list. */
 void ranges_update(struct ranges *ranges);
 

@@ -32,6 +32,8 @@ bool attr_parse(struct attr *attr, struct cursor *cursor) {
     cursor_bytes(&fields, 24);
     attr->branch_sample_type = cursor_u64(&fields);
     attr->user_registers = cursor_u64(&fields);
+    cursor_u32(&fields);
+    attr->clock = (int32_t)cursor_u32(&fields);
     return !cursor->failed;
 }
 

@@ -14,9 +14,11 @@ struct attr {
     uint64_t flags;
     uint64_t branch_sample_type;
     uint64_t user_registers;
+    int32_t clock; /* The clock of its times, if it has the flag ATTR_USE_CLOCK. */
 
     const char *name; /* NULL until the recording gives one. Fixed from the first sample on. */
     struct tep_event *format; /* Of a tracepoint, from its first sample on. */
+    bool is_packed_off_cpu;   /* Likewise: it is `perf record --off-cpu`, with its fields in RAW. */
     bool sampled;
     uint32_t event; /* The collector's id for it, or NO_ID. */
 };

@@ -91,9 +91,11 @@ static void parse_user_state(struct raw_sample *sample, const struct attr *attr,
                              struct cursor *body) {
     if ((attr->sample_type & PERF_SAMPLE_REGS_USER) && (sample->register_abi = cursor_u64(body)))
         sample->registers = cursor_bytes(body, size_of(attr->user_registers));
-    if ((attr->sample_type & PERF_SAMPLE_STACK_USER) &&
-        (sample->stack = cursor_bytes(body, cursor_u64(body))).size)
-        sample->stack = span_head(sample->stack, cursor_u64(body));
+    struct span room = attr->sample_type & PERF_SAMPLE_STACK_USER
+                           ? cursor_bytes(body, cursor_u64(body))
+                           : SPAN("");
+    sample->stack = span_head(room, room.size ? cursor_u64(body) : 0);
+    sample->stack_is_full = sample->stack.size == room.size;
 }
 
 /* Newer perf puts the fields of a sample of `perf record --off-cpu` in its payload. */
@@ -131,7 +133,7 @@ bool raw_sample_parse(struct raw_sample *sample, struct attr *attr, struct recor
     if (type & PERF_SAMPLE_BRANCH_STACK)
         parse_branches(sample, attr->branch_sample_type, body);
     parse_user_state(sample, attr, body);
-    if (sample->payload.size && attr->name && strcmp(attr->name, "offcpu-time") == 0)
+    if (sample->payload.size && attr->is_packed_off_cpu)
         return unpack_off_cpu(sample, body->swap);
     return !body->failed;
 }

@@ -30,7 +30,10 @@ struct raw_sample {
     uint64_t register_abi;
     struct span registers;
     struct span stack;
+    bool stack_is_full; /* The thread's stack was at least as large as the copy could be. */
 };
+
+#define RECORD_TOO_SHORT "a record is too short for its kind"
 
 /* Returns false if the record is too short for its event's layout. */
 bool raw_sample_parse(struct raw_sample *sample, struct attr *attr, struct record record);

@@ -55,12 +55,10 @@ static void read_round(struct record_queue *queue, struct lane *lane) {
         if ((lane->ended = !block) || record.type == RECORD_FINISHED_ROUND)
             break;
         size += record.body.rest.size + sizeof(struct timed_record);
-        if (record.type < RECORD_FIRST_OF_TOOL) {
+        if (record.type < RECORD_FIRST_OF_TOOL)
             enqueue(queue, lane, record, block);
-        } else {
-            recording_await_readers(queue->recording);
+        else
             recording_add_record(queue->recording, record);
-        }
     }
     lane->settled = newest_before;
 }
@@ -111,9 +109,7 @@ bool record_queue_take(struct record_queue *queue, record_batch *batch) {
     for (size_t i = 0; i < batch->count; i++)
         block_release(&queue->pool, batch->items[i].block);
     batch->count = 0;
-    bool more = fill(queue, batch);
-    atomic_fetch_add(&queue->recording->readers, 1);
-    return more;
+    return fill(queue, batch);
 }
 
 const struct record_reader *record_queue_damaged(const struct record_queue *queue) {

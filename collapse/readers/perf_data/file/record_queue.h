@@ -39,10 +39,7 @@ void record_queue_deinit(struct record_queue *queue);
 /* All zeros is an empty batch. Its blocks last as long as the queue, so free only its items. */
 typedef VECTOR(struct timed_record) record_batch;
 
-/*
- * Replaces the batch with the next records, and returns whether more may follow. The batch counts
- * among the recording's readers, until the caller takes it off.
- */
+/* Replaces the batch with the next records, and returns whether more may follow. */
 bool record_queue_take(struct record_queue *queue, record_batch *batch);
 
 /* The first stream that ended early, or NULL. */

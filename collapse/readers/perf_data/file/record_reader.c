@@ -78,7 +78,6 @@ static bool absorb(struct record_reader *reader, struct record *record) {
     } else if (record->type == RECORD_TRACING_DATA) {
         struct buffer data = {0};
         take_payload(reader, cursor_u32(&record->body), &data);
-        recording_await_readers(reader->recording);
         recording_add_feature(reader->recording, FEATURE_TRACING_DATA,
                               (struct cursor){.rest = buffer_span(&data)});
         buffer_deinit(&data);

@@ -1,6 +1,5 @@
 #include "collapse/readers/perf_data/file/recording.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 void recording_deinit(struct recording *recording) {
@@ -10,12 +9,6 @@ void recording_deinit(struct recording *recording) {
     free(recording->attrs_by_id.items);
     id_map_deinit(&recording->ids);
     arena_deinit(&recording->memory);
-}
-
-/* Nearly all such changes come before the first sample, so this seldom waits. */
-void recording_await_readers(struct recording *recording) {
-    while (atomic_load(&recording->readers))
-        sched_yield();
 }
 
 static const char *keep(struct recording *recording, struct span text) {
@@ -115,7 +108,7 @@ static void parse_event_type(struct recording *recording, struct cursor *body) {
     }
 }
 
-void recording_add_record(struct recording *recording, struct record record) {
+static void add_record(struct recording *recording, struct record record) {
     struct cursor *body = &record.body;
     if (record.type == RECORD_ATTR) {
         struct attr *attr = recording_add_attr(recording, body);
@@ -126,6 +119,10 @@ void recording_add_record(struct recording *recording, struct record record) {
         recording_add_feature(recording, feature, *body);
     } else if (record.type == RECORD_BUILD_ID) {
         parse_build_id(recording, record);
+    } else if (record.type == RECORD_TIME_CONV) {
+        recording->ticks.shift = cursor_u64(body);
+        recording->ticks.multiplier = cursor_u64(body);
+        recording->ticks.zero = cursor_u64(body);
     } else if (record.type == RECORD_EVENT_TYPE) {
         parse_event_type(recording, body);
     } else if (record.type == RECORD_EVENT_UPDATE && cursor_u64(body) == EVENT_UPDATE_NAME) {
@@ -134,7 +131,15 @@ void recording_add_record(struct recording *recording, struct record record) {
     }
 }
 
+void recording_add_record(struct recording *recording, struct record record) {
+    pthread_mutex_lock(recording->modules_lock);
+    add_record(recording, record);
+    pthread_mutex_unlock(recording->modules_lock);
+}
+
 void recording_fix_name(struct recording *recording, struct attr *attr) {
+    if (attr->sampled)
+        return;
     if (attr->type == PERF_TYPE_TRACEPOINT && recording->tracing)
         attr->format = tep_find_event(recording->tracing, (int)attr->config);
     struct buffer name = {0};
@@ -143,6 +148,8 @@ void recording_fix_name(struct recording *recording, struct attr *attr) {
     else if (!attr->name)
         attr_derive_name(attr, &name);
     name_attr(recording, attr, buffer_span(&name));
+    attr->is_packed_off_cpu =
+        (attr->sample_type & PERF_SAMPLE_RAW) && strcmp(attr->name, "offcpu-time") == 0;
     attr->sampled = true;
     buffer_deinit(&name);
 }

@@ -1,7 +1,7 @@
 /* What a recording says about itself: its events, its machine, and the files that ran. */
 #pragma once
 
-#include <stdatomic.h>
+#include <pthread.h>
 
 #include "collapse/readers/perf_data/file/attr.h"
 #include "collapse/readers/perf_data/file/tracing.h"
@@ -15,10 +15,19 @@ struct record {
     struct cursor body;
 };
 
-/* Set the modules and zero the rest. */
+/* Turns the CPU's counter into perf's own time: zero + (ticks * multiplier >> shift). */
+struct tick_scale {
+    uint64_t shift;
+    uint64_t multiplier; /* 0 if the recording does not tell. */
+    uint64_t zero;
+};
+
+/* Set the first two members and zero the rest. Only the thread that reads records may use it. */
 struct recording {
-    struct modules *modules; /* Gets the build ids and what is known of the kernel. */
+    struct modules *modules;       /* Gets the build ids and what is known of the kernel. */
+    pthread_mutex_t *modules_lock; /* Other threads may be reading the modules. */
     bool swap;
+    struct tick_scale ticks;
     const char *arch;
     bool is_directory;
     struct tep_handle *tracing;
@@ -27,14 +36,9 @@ struct recording {
     struct id_map ids;
     VECTOR(struct attr *) attrs_by_id;
     struct arena memory;
-
-    atomic_uint readers; /* Batches of records that are handed out and not yet decoded. */
 };
 
 void recording_deinit(struct recording *recording);
-
-/* Call it before a change to a recording whose records are being decoded on other threads. */
-void recording_await_readers(struct recording *recording);
 
 /* Takes an attr from the cursor. Returns NULL if it is damaged. */
 struct attr *recording_add_attr(struct recording *recording, struct cursor *cursor);
@@ -50,7 +54,7 @@ void recording_add_feature(struct recording *recording, uint64_t feature, struct
 /* Takes one of the records in which a pipe carries all that. Ignores any other. */
 void recording_add_record(struct recording *recording, struct record record);
 
-/* Settles the attr's name, at its first sample. */
+/* Settles the attr's name, at its first sample. Other threads may then read the attr. */
 void recording_fix_name(struct recording *recording, struct attr *attr);
 
 /* Splits bytes that hold at least a record's header. */

@@ -1,4 +1,4 @@
-#include "collapse/readers/perf_data/expression.h"
+#include "collapse/readers/perf_data/unwind/expression.h"
 
 #include <dwarf.h>
 

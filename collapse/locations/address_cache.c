@@ -1,0 +1,62 @@
+#include "collapse/locations/address_cache.h"
+
+#include <stdlib.h>
+
+void address_cache_init(struct address_cache *cache, struct shared_locations *shared) {
+    size_t size = sizeof *cache->slots << ADDRESS_CACHE_BITS;
+    *cache = (struct address_cache){.shared = shared, .slots = memset(xmalloc_huge(size), 0, size)};
+}
+
+void address_cache_deinit(struct address_cache *cache) {
+    free(cache->slots);
+}
+
+struct address shared_locations_get(struct shared_locations *shared, uint32_t location) {
+    pthread_mutex_lock(&shared->addresses_lock);
+    struct address address = shared->locations->addresses.items[location];
+    pthread_mutex_unlock(&shared->addresses_lock);
+    return address;
+}
+
+uint32_t shared_locations_add(struct shared_locations *shared, struct address address) {
+    pthread_mutex_lock(&shared->addresses_lock);
+    uint32_t location = locations_add_address(shared->locations, address);
+    pthread_mutex_unlock(&shared->addresses_lock);
+    return location;
+}
+
+/* Returns false if the space's jitdump has no code at the address. */
+static bool find_jit_code(const struct address_space *space, uint64_t address,
+                          struct address *found, uint32_t *valid_until) {
+    const struct jit_dump *dump = &space->jit_dump->jit_dump;
+    uint32_t load = jit_dump_find(dump, address, space->jit_loads, valid_until);
+    if (load == NO_ID)
+        return false;
+    found->offset = jit_dump_offset(dump, load, address);
+    found->shown = address;
+    found->module = space->jit_dump->id;
+    return true;
+}
+
+void address_cache_fill(struct address_cache *cache, struct cached_address *slot,
+                        const struct address_space *space, uint64_t address, unsigned flags) {
+    /* An address in no mapping is known only for one version, as any new map may take it. */
+    uint64_t unmapped_tag = address_tag(address, space->version, flags);
+    if (slot->tag == unmapped_tag && slot->valid_until)
+        return;
+    *slot = (struct cached_address){.tag = address_tag(address, space->stable_since, flags),
+                                    .valid_until = UINT32_MAX};
+    struct address found = {.flags = flags};
+    if (!space->jit_dump || !find_jit_code(space, address, &found, &slot->valid_until)) {
+        const struct mapping *mapping = maps_find(&space->maps, address);
+        /* The kernel's record covers only its main text, and its symbols may know more. */
+        const struct mapping beyond = {.module = space->kernel};
+        if (space->kernel)
+            flags |= ADDRESS_KERNEL | (mapping ? 0 : ADDRESS_UNMAPPED);
+        if (!mapping)
+            slot->tag = unmapped_tag;
+        found = locations_address_in(cache->shared->locations,
+                                     mapping || !space->kernel ? mapping : &beyond, address, flags);
+    }
+    slot->location = shared_locations_add(cache->shared, found);
+}

@@ -1,0 +1,82 @@
+/* One thread's quick way from an address in a process to its location. */
+#pragma once
+
+#include <pthread.h>
+
+#include "collapse/locations/locations.h"
+
+/* The locations of an input, for several threads at once. Set the first member and zero the rest.
+ */
+struct shared_locations {
+    struct locations *locations;
+    pthread_mutex_t addresses_lock;
+    pthread_mutex_t modules_lock; /* For adding a module, and for opening or reading one. */
+};
+
+/* What a process, or the kernel, had mapped at one moment. */
+struct address_space {
+    struct maps maps;
+    /* In the kernel's space: the module of addresses that no mapping holds. Otherwise NULL. */
+    struct module *kernel;
+    struct module *jit_dump; /* NULL if the process wrote none. Its code hides any mapping. */
+    uint32_t jit_loads;      /* How many of the dump's loads have happened. */
+    /* Changes with each change of the above. No two spaces share one, so it can key a cache. */
+    uint32_t version;
+    /* The version since which nothing was mapped over, so that mapped addresses kept their meaning.
+     */
+    uint32_t stable_since;
+};
+
+enum { ADDRESS_CACHE_BITS = 18 };
+
+struct cached_address {
+    uint64_t tag;
+    uint32_t location;
+    uint32_t valid_until; /* It holds while the space's jit_loads is below this. */
+};
+
+/* It must see the states of each address space in order of time. */
+struct address_cache {
+    struct shared_locations *shared;
+    struct cached_address *slots;
+};
+
+void address_cache_init(struct address_cache *cache, struct shared_locations *shared);
+void address_cache_deinit(struct address_cache *cache);
+
+/*
+ * An address, mixed with its flags and a version of its space. Within one version the tags of
+ * different addresses differ. Across versions they are equal by a chance of one in 2^64.
+ */
+static inline uint64_t address_tag(uint64_t address, uint32_t version, unsigned flags) {
+    return address ^ ((uint64_t)version << 8 | flags) * HASH_MULTIPLIER;
+}
+
+static inline struct cached_address *address_cache_slot(const struct address_cache *cache,
+                                                        uint64_t tag) {
+    return &cache->slots[tag * HASH_MULTIPLIER >> (64 - ADDRESS_CACHE_BITS)];
+}
+
+/* The slow half of address_cache_locate. */
+void address_cache_fill(struct address_cache *cache, struct cached_address *slot,
+                        const struct address_space *space, uint64_t address, unsigned flags);
+
+static inline uint32_t address_cache_locate(struct address_cache *cache,
+                                            const struct address_space *space, uint64_t address,
+                                            unsigned flags) {
+    uint64_t tag = address_tag(address, space->stable_since, flags);
+    struct cached_address *slot = address_cache_slot(cache, tag);
+    if (slot->tag != tag || space->jit_loads >= slot->valid_until)
+        address_cache_fill(cache, slot, space, address, flags);
+    return slot->location;
+}
+
+static inline void address_cache_prefetch(const struct address_cache *cache,
+                                          const struct address_space *space, uint64_t address,
+                                          unsigned flags) {
+    __builtin_prefetch(address_cache_slot(cache, address_tag(address, space->stable_since, flags)));
+}
+
+/* The address that a location stands for, and the location of an address, under the lock. */
+struct address shared_locations_get(struct shared_locations *shared, uint32_t location);
+uint32_t shared_locations_add(struct shared_locations *shared, struct address address);
