@@ -110,7 +110,10 @@ static void parse_own_frame(struct script_batch *batch, const struct heading *he
         return;
     struct span both = with_source(batch, frame, text);
     struct span bare = frame_line_without_trailer(frame);
-    frame_cache_add(&batch->cache, bare.size < frame.size ? bare : both, SPAN(""), &batch->frames);
+    /* If there is a source line, the remaining fields follow that. */
+    if (bare.size == frame.size && both.size > frame.size)
+        bare = frame_line_without_numbers(both);
+    frame_cache_add(&batch->cache, bare, SPAN(""), &batch->frames);
 }
 
 /* A payload that quotes a program's data may hold any lines. They end where the stack starts. */
@@ -229,7 +232,7 @@ static void parse_record(struct script_batch *batch, struct span *text) {
     struct heading heading = {.task.comm = SPAN(""), .event = SPAN(""), .rest = SPAN("")};
     struct span rest = *text, line = span_cut(&rest, '\n');
     bool blank = !span_trim_end(line).size;
-    if (!blank && batch->shape->headless && shape_is_frame(line)) {
+    if (!blank && batch->shape->headless && shape_is_frame(line) && !frame_line_is_trailer(line)) {
         uint64_t before = batch->lines;
         batch->last_heading = span_head(line, 0);
         parse_sample(batch, &heading, text);
@@ -238,7 +241,7 @@ static void parse_record(struct script_batch *batch, struct span *text) {
     }
     batch->lines++;
     *text = rest;
-    if (blank)
+    if (blank || shape_continues_record(line))
         return;
     span_eat(&line, SPAN("\xef\xbb\xbf"));
     if (shape_is_trace_error(line)) {
@@ -252,7 +255,7 @@ static void parse_record(struct script_batch *batch, struct span *text) {
         heading.event = span_cut_word(&heading.rest);
     }
     bool trailer = !sure && frame_line_is_trailer(line) && !span_starts(rest, SPAN("\t"));
-    if (trailer || is_side_record(batch, &heading))
+    if (trailer || shape_is_metric(line, &heading) || is_side_record(batch, &heading))
         return;
     if (sure || (!indented && shape_is_heading(batch->shape, line, &heading))) {
         start_sample(batch, line, &heading, text);

@@ -2,6 +2,8 @@
 
 #include "collapse/locations/space.h"
 
+enum { PAGE_SIZE_FIELDS = 2, PHYSICAL_ADDRESS_COLUMNS = 16 };
+
 static const uint64_t LOWEST_KERNEL_ADDRESS = 0xffff000000000000;
 
 static bool starts_like_dso(struct span text) {
@@ -118,18 +120,53 @@ static bool is_cgroup(struct span word) {
     return span_starts(word, SPAN("/")) || span_equal(word, SPAN("unknown"));
 }
 
-struct span frame_line_without_trailer(struct span text) {
+/* `4K`, `1024M`, or `N/A` for an address that was not mapped. */
+static bool is_page_size(struct span word) {
+    return span_equal(word, SPAN("N/A")) ||
+           (word.size > 1 && span_find(SPAN("KMG"), span_last(word)) &&
+            span_all(span_head(word, word.size - 1), is_digit));
+}
+
+struct span frame_line_without_page_sizes(struct span text) {
+    for (int field = 0; field < PAGE_SIZE_FIELDS; field++) {
+        struct span before = text, word = span_cut_last_word(&before);
+        if (!is_page_size(word) || word.data == text.data || word.data[-1] != ' ')
+            break;
+        text = span_between(text.data, word.data - 1);
+    }
+    return text;
+}
+
+/* -F +phys_addr fills sixteen columns, with no blank to set them off. */
+static struct span without_physical_address(struct span text) {
+    struct span before = text, word = span_cut_last_word(&before);
+    before = span_trim_end(before);
+    bool is_address = before.size && span_all(word, is_hex_digit) &&
+                      span_end(word) - span_end(before) == PHYSICAL_ADDRESS_COLUMNS;
+    return is_address ? before : text;
+}
+
+struct span frame_line_without_numbers(struct span text) {
     for (size_t i = 0; i < ARRAY_SIZE(TRAILERS); i++) {
         const char *start = span_search(text, span_of(TRAILERS[i]));
         if (start)
             text = span_between(text.data, start);
     }
+    /* This is the usual case, in which the dso is the last field. */
+    if (span_last(text) == ')')
+        return text;
+    text = without_physical_address(frame_line_without_page_sizes(text));
     for (struct span rest = text; is_branch(span_cut_last_word(&rest));)
         text = rest;
+    return text;
+}
+
+struct span frame_line_without_trailer(struct span text) {
+    text = frame_line_without_numbers(text);
     struct span before = text;
     if (is_cgroup(span_cut_last_word(&before)))
         text = before;
-    /* Physical addresses and page sizes have no label. */
+    /* Whatever else follows the dso is no part of the frame either. */
     const char *close = span_find_last(text, ')');
     struct span frame = close ? span_between(text.data, close + 1) : text;
     const char *dso = find_dso(frame);
@@ -137,7 +174,7 @@ struct span frame_line_without_trailer(struct span text) {
 }
 
 static bool is_in_number(char c) {
-    return is_hex_digit(c) || is_blank(c) || c == 'K' || c == 'M' || c == 'G';
+    return is_hex_digit(c) || is_blank(c);
 }
 
 bool frame_line_is_trailer(struct span line) {
@@ -147,9 +184,11 @@ bool frame_line_is_trailer(struct span line) {
     /* -F +srccode writes `|12  source text`. */
     if (line.size > 1 && line.data[0] == '|')
         return is_digit(line.data[1]);
-    struct span rest = line, word = span_cut_word(&rest);
-    return span_starts(line, SPAN(" ")) &&
-           (span_all(line, is_in_number) || is_branch(word) ||
+    if (!span_starts(line, SPAN(" ")))
+        return false;
+    struct span rest = line, word = span_cut_word(&rest),
+                numbers = frame_line_without_page_sizes(line);
+    return (!numbers.size || span_all(numbers, is_in_number) || is_branch(word) ||
             (word.data == line.data + 1 && is_cgroup(word)) ||
             (span_search(word, SPAN("/-/")) && span_find(word, '+')));
 }

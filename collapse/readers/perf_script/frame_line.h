@@ -21,5 +21,11 @@ void frame_line_add_source(struct frame_line *parsed, struct span line, bool kee
 /* Removes the fields, such as registers, that follow the dso of a frame inside a heading. */
 struct span frame_line_without_trailer(struct span text);
 
+/* Removes only those that cannot be a path, and so serves for the end of a source line too. */
+struct span frame_line_without_numbers(struct span text);
+
+/* Removes what -F +data_page_size and +code_page_size add, with the blank before each. */
+struct span frame_line_without_page_sizes(struct span text);
+
 /* Whether a line holds such fields, which after a call stack take the place of the blank line. */
 bool frame_line_is_trailer(struct span line);

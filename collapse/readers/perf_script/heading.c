@@ -5,6 +5,7 @@
 #include "collapse/readers/perf_script/heading.h"
 
 #include "collapse/core/time_range.h"
+#include "collapse/readers/perf_script/frame_line.h"
 
 enum {
     LONGEST_COMM = 15,
@@ -193,6 +194,9 @@ static void parse_before_event(struct span text, struct heading *heading) {
 static struct span find_address(struct span text, bool starts_line) {
     struct span found = SPAN("");
     for (struct span rest = text, word; (word = span_cut_word(&rest)).size;) {
+        /* Registers follow the frame, and a physical address may follow them. */
+        if (found.size && word.size == 5 && span_starts(word, SPAN("ABI:")))
+            break;
         size_t width = width_of(text.data, word);
         /* Padding at the start of a line is a command's if it falls one short of an address's. */
         bool first = starts_line && width == (size_t)(span_end(word) - text.data);
@@ -227,6 +231,12 @@ static struct span without_cgroup(struct span front) {
     return span_eat_end(&before, SPAN("  unknown")) && span_trim(before).size ? before : front;
 }
 
+/* Page sizes follow the blank that ends the field before, so `build 4K` is still a command. */
+static struct span without_page_sizes(struct span front) {
+    struct span before = frame_line_without_page_sizes(front);
+    return span_last(before) == ' ' && span_trim(before).size ? before : front;
+}
+
 static void parse_untimed(struct span line, struct heading *heading) {
     struct span address = find_address(line, true);
     struct span front = address.size ? span_trim_end(span_between(line.data, address.data)) : line;
@@ -250,7 +260,11 @@ static void parse_untimed(struct span line, struct heading *heading) {
     }
     if (found)
         return;
-    front = without_payload(without_cgroup(front));
+    /* -F +addr and +data_src come before the frame, and are padded as it is. */
+    for (int field = 0; field < 2 && address.size && (address = find_address(front, false)).size;
+         field++)
+        front = span_trim_end(span_between(line.data, address.data));
+    front = without_payload(without_cgroup(without_page_sizes(front)));
     parse_before_event(front, heading);
     heading->rest = span_skip(line, front.size);
 }

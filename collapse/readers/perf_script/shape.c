@@ -22,6 +22,19 @@ bool shape_is_trace_error(struct span line) {
     return span_starts(span_trim_start(line), SPAN("instruction trace error type "));
 }
 
+bool shape_continues_record(struct span line) {
+    /* `[0/net: 4/0xf0000000, 1/uts: ...`, and on the next line ` 4/user: ...]`. */
+    if (span_eat(&line, SPAN("\t\t[")) || span_eat(&line, SPAN("\t\t ")))
+        return span_all(span_cut(&line, '/'), is_digit) && span_search(line, SPAN(": "));
+    return span_starts(line, SPAN("            Old bytes:")) ||
+           span_starts(line, SPAN("            New bytes:"));
+}
+
+bool shape_is_metric(struct span line, const struct heading *heading) {
+    return span_starts(line, SPAN("\tmetric: ")) ||
+           (span_equal(heading->event, SPAN("metric")) && span_search(line, SPAN("\tmetric: ")));
+}
+
 bool shape_is_frame(struct span line) {
     struct span rest = span_trim_end(line), word = span_cut_word(&rest);
     uint64_t address;

@@ -31,6 +31,12 @@ bool shape_is_comment(struct span line);
 /* Whether the line is a report of perf's Intel PT decoder. Those stand between the samples. */
 bool shape_is_trace_error(struct span line);
 
+/* Whether the line is a later one of a record of namespaces or of changed kernel code. */
+bool shape_continues_record(struct span line);
+
+/* -F +metric adds lines that start like a heading, and have a tab and `metric:` for an event. */
+bool shape_is_metric(struct span line, const struct heading *heading);
+
 /* Whether the line has a frame's form: after a tab, or else in a way that leaves little doubt. */
 bool shape_is_frame(struct span line);
 

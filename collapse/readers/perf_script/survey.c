@@ -15,6 +15,8 @@ struct tally {
 struct survey {
     struct tally timed, stacked, flat;
     unsigned frames, frames_with_dso, frames_without_dso, others;
+    unsigned
+        side_records; /* These show an event even where samples do not, so they give no shape. */
     bool may_start_sample; /* The line before is blank, or ends a sample in some other way. */
     bool is_in_stack;
     bool lacks_blank_lines;
@@ -109,8 +111,19 @@ static void survey_line(struct survey *survey, struct span line, struct span nex
         count_frame(survey, line);
         return;
     }
+    if (survey->is_in_stack && may_start_sample && !is_indented_frame(next) &&
+        frame_line_is_trailer(line)) {
+        end_sample(survey);
+        return;
+    }
     struct heading heading;
     heading_parse(line, &heading);
+    if (shape_is_metric(line, &heading) ||
+        (!(heading.fields & FIELD_TIME) && span_starts(heading.event, SPAN("PERF_RECORD_")))) {
+        survey->side_records++;
+        end_sample(survey);
+        return;
+    }
     bool comment = span_starts(line, SPAN("# ")) || span_equal(span_trim(line), SPAN("#"));
     bool has_stack = is_convincing_frame(next) && (is_indented_frame(next) || line.data[0] != ' ');
     bool is_source =
@@ -167,7 +180,7 @@ bool survey_shape(struct shape *shape, struct span start, bool whole) {
         start = span_between(start.data, last_newline ? last_newline : start.data);
     for (struct span rest = start; rest.size;) {
         struct span line = span_cut(&rest, '\n'), after = rest;
-        if (!span_trim(line).size || shape_is_trace_error(line) ||
+        if (!span_trim(line).size || shape_is_trace_error(line) || shape_continues_record(line) ||
             span_starts(line, SPAN("PERF_RECORD_"))) {
             end_sample(&survey);
         } else {
@@ -186,6 +199,6 @@ bool survey_shape(struct shape *shape, struct span start, bool whole) {
         .has_stacks = survey.frames > 0,
         .has_dsos = survey.frames_with_dso && survey.frames_without_dso <= may_be_cut,
     };
-    unsigned evidence = headings + survey.frames;
+    unsigned evidence = headings + survey.frames + (whole ? survey.side_records : 0);
     return evidence && evidence >= survey.others && !is_folded_text(start);
 }
