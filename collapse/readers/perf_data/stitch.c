@@ -5,11 +5,17 @@
 #include "lib/profile/profile.h"
 
 enum {
-    /* A link is followed for this many of its thread's samples after it was last known to hold. */
+    /*
+     * A link is followed for this many of its thread's samples after it was last known to hold. The
+     * longer age is for one that has never changed, as inside a recursion.
+     */
     LONGEST_AGE = 16,
-    /* A link's history is this many sightings, and it may have changed in only so many of them. */
-    HISTORY = 16,
-    MOST_CHANGES = 5,
+    LONGEST_STEADY_AGE = 128,
+    /* Of a link's last 32 sightings, only so many may have shown a new caller. */
+    MOST_CHANGES = 3,
+    /* A thread moves smoothly if at most so many of its last 32 cut stacks missed the one before.
+     */
+    MOST_JUMPS = 2,
     /* The frames are forgotten when there are this many, which bounds the memory. */
     MOST_FRAMES = 1 << 20,
 };
@@ -24,10 +30,13 @@ struct seen_frame {
     uint32_t seen_at;    /* When it was last in a sample's copy of the stack. */
     uint32_t certain_at; /* When its caller was last seen, or carried over without a gap. */
     uint32_t changes;    /* A bit for each sighting, the last lowest: it had another caller. */
+    bool has_changed;
 };
 
 struct stitched_thread {
     uint32_t now;
+    uint32_t
+        jumps; /* A bit for each cut stack, the last lowest: it did not overlap the one before. */
     bool is_rooted; /* The last stack was whole, or overlapped one that was rooted. */
 };
 
@@ -53,21 +62,28 @@ static uint32_t find_frame(struct stitcher *stitcher, int32_t tid, uint64_t stac
 static void set_caller(struct seen_frame *frame, uint32_t caller, uint32_t now) {
     frame->changes =
         frame->changes << 1 | (frame->caller != UNKNOWN_CALLER && frame->caller != caller);
+    frame->has_changed |= frame->changes & 1;
     frame->caller = caller;
     frame->certain_at = now;
 }
 
-/* A frame whose caller changes about as often as it is sampled says nothing of the next sample. */
-static bool can_follow(const struct seen_frame *frame, uint32_t now) {
-    return frame->caller != UNKNOWN_CALLER && now - frame->certain_at <= LONGEST_AGE &&
-           __builtin_popcount(frame->changes & ((1U << HISTORY) - 1)) <= MOST_CHANGES;
+/*
+ * A frame whose caller changes about as often as it is sampled says nothing of the next sample,
+ * unless the thread WAS_FOLLOWED there in small steps.
+ */
+static bool can_follow(const struct seen_frame *frame, uint32_t now, bool was_followed) {
+    bool is_steady = !frame->has_changed && frame->caller != OUTERMOST;
+    return frame->caller != UNKNOWN_CALLER &&
+           now - frame->certain_at <= (is_steady ? LONGEST_STEADY_AGE : LONGEST_AGE) &&
+           (was_followed || __builtin_popcount(frame->changes) <= MOST_CHANGES);
 }
 
 /* Fills the path with FIRST and its callers. Returns false unless it reaches an outermost frame. */
-static bool find_path(struct stitcher *stitcher, uint32_t first, uint32_t now) {
+static bool find_path(struct stitcher *stitcher, uint32_t first, uint32_t now, bool was_followed) {
     stitcher->path.count = 0;
     for (uint32_t id = first; id != OUTERMOST; id = stitcher->frames.items[id].caller) {
-        if (!can_follow(&stitcher->frames.items[id], now) || stitcher->path.count > MAX_FRAMES / 2)
+        if (!can_follow(&stitcher->frames.items[id], now, was_followed) ||
+            stitcher->path.count > MAX_FRAMES / 2)
             return false;
         *VECTOR_PUSH(stitcher->path) = id;
     }
@@ -105,8 +121,12 @@ bool stitcher_add(struct stitcher *stitcher, struct sample *sample, uint32_t use
         outermost = at ? outermost : id;
         caller = id;
     }
-    bool stitched = is_cut && find_path(stitcher, outermost, now);
-    thread->is_rooted = !is_cut || (stitched && overlaps_last && thread->is_rooted);
+    if (is_cut)
+        thread->jumps = thread->jumps << 1 | !overlaps_last;
+    bool is_unbroken = overlaps_last && thread->is_rooted;
+    bool was_followed = is_unbroken && __builtin_popcount(thread->jumps) <= MOST_JUMPS;
+    bool stitched = is_cut && find_path(stitcher, outermost, now, was_followed);
+    thread->is_rooted = !is_cut || (stitched && is_unbroken);
     if (!stitched)
         return false;
     /* While each stack overlaps the one before, the frames below them have had no chance to go. */
