@@ -51,6 +51,14 @@ class Recording {
     return this.side(7, misc, pid, this.u32(pid, parent, pid, parent), this.u64(0));
   }
 
+  thread(pid, tid) {
+    return this.side(7, 0, tid, this.u32(pid, pid, tid, pid), this.u64(0));
+  }
+
+  exit(pid, tid = pid) {
+    return this.side(4, 0, tid, this.u32(pid, pid, tid, pid), this.u64(0));
+  }
+
   mmap(pid, start, size, offset, file) {
     return this.side(1, pid < 0 ? 1 : 2, pid, this.u32(pid, pid), this.u64(start, size, offset), text(file));
   }
@@ -80,7 +88,8 @@ class Recording {
     const { u32, u64 } = this;
     const flags = Buffer.alloc(8);
     flags[2] = this.bigEndian ? 0x20 : 0x04; // sample_id_all
-    const known = join(u32(event.type, this.attrSize), u64(event.config, 1, ALWAYS | event.fields, event.readFormat), flags, u64(0, 0, 0, event.branchType, event.registers));
+    if (event.clock !== undefined) flags[3] = this.bigEndian ? 0x40 : 0x02; // use_clockid
+    const known = join(u32(event.type, this.attrSize), u64(event.config, 1, ALWAYS | event.fields, event.readFormat), flags, u64(0, 0, 0, event.branchType, event.registers), u32(0, event.clock ?? 0));
     return join(known, Buffer.alloc(this.attrSize - known.length));
   }
 
@@ -146,4 +155,4 @@ function elf(functions, { machine = 62, buildId } = {}) {
   return join(header, u32(1, 5), u64(0, 0, 0, 0x1000, 0x1000, 0x1000), sections.map(([, , bytes]) => pad(bytes)), Buffer.alloc(64), headers);
 }
 
-module.exports = { Recording, elf, join, text, KERNEL, USER, DEFERRED, SAMPLE };
+module.exports = { Recording, numbers, elf, join, text, KERNEL, USER, DEFERRED, SAMPLE };

@@ -1,0 +1,58 @@
+// Stacks that need hardware or a perf that the machine running the tests may lack.
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const { save } = require("./support");
+const { elf, KERNEL, USER, SAMPLE } = require("./writers");
+const { BASE, TEXT, MAIN, WORK, LEAF, fold, app, check } = require("./made");
+
+save("root/lib/arm", elf([
+  { name: "main", start: 0x100, size: 0x100 },
+  { name: "work", start: 0x200, size: 0x100, cfi: [0x0e, 32, 0x80 | 29, 4, 0x80 | 30, 3] },
+  { name: "leaf", start: 0x300, size: 0x100, cfi: [0] },
+], { machine: 183 }));
+
+const arm = (event) => app({ arch: "aarch64", events: [event] }).mmap(10, BASE, 0x1000, 0, "/lib/arm");
+
+test("stacks: on arm64 the link register gives the caller of a leaf with no frame", () => {
+  const signed = BigInt(WORK) | (0x2an << 48n);
+  for (const [chain, link, expected] of [
+    [[USER, LEAF, MAIN], signed, "main;work;leaf"],
+    [[KERNEL, TEXT + 0x110n, USER, LEAF, MAIN], WORK, "main;work;leaf;schedule"],
+    [[USER, LEAF, WORK, MAIN], WORK, "main;work;leaf"],
+    [[USER, LEAF], WORK, "work;leaf"],
+    [[USER, LEAF, MAIN], 0, "main;leaf"],
+    // The register is stale in a function that has saved it, and of no use in one with no rules.
+    [[USER, WORK, MAIN], LEAF, "main;work"],
+    [[USER, MAIN], LEAF, "main"],
+  ]) {
+    const recording = arm({ fields: SAMPLE.CHAIN | SAMPLE.REGS, registers: 1n << 30n });
+    check(recording.sample(10, chain, { rest: recording.u64(2, link) }), [], [`app;${expected} 1`]);
+  }
+});
+
+test("stacks: a large share of leaves with no frame gets a note", () => {
+  for (const [every, note] of [[3, /about 3[2-5]% of the samples are in functions that had no frame/], [11, /^$/]]) {
+    const recording = arm({});
+    for (let i = 0; i < 3000; i++) recording.sample(10, [USER, i % every ? WORK : LEAF, MAIN]);
+    assert.match(fold(recording.file()).err, note);
+  }
+});
+
+test("stacks: an LBR leaf is the sampled address, not its function's first byte", () => {
+  const recording = app({ events: [{ fields: SAMPLE.CHAIN | SAMPLE.BRANCHES, branchType: 1 << 11 }] }).mmap(10, 0x1000, 0x1000, 0, "/lib/absent");
+  recording.sample(10, [USER, 0x1234], { rest: recording.u64(1, MAIN, 0x1200, 0) });
+  check(recording, ["--addrs"], ["app;main;[absent <234>] 1"]);
+});
+
+test("stacks: samples of --off-cpu may have the pid and tid either way round", () => {
+  const recording = app({ events: [{ name: "offcpu-time", fields: SAMPLE.CHAIN | SAMPLE.RAW }] }).thread(10, 12);
+  for (const ids of [[10, 12], [12, 10]]) recording.sample(0, [], { rest: [recording.u32(52, ...ids), recording.u64(9e6, 2, USER, WORK, 0), recording.u32(0)] });
+  check(recording, ["--off-cpu", "--tid"], ["app-10/12;work 18000"]);
+});
+
+test("stacks: a process keeps its maps while a thread lives, and for a while after", () => {
+  const recording = app().fork(11, 10).thread(11, 12).exit(11).fork(13, 10).exit(13).sample(13, [USER, WORK]);
+  for (let pid = 100; pid < 1200; pid++) recording.fork(pid, 10).exit(pid);
+  recording.add(9, 2, recording.u64(1, 0), recording.u32(11, 12), recording.u64(recording.time++, 1, 2, USER, MAIN)).sample(13, [USER, WORK]);
+  check(recording, ["--pid"], ["app-11;main 1", "app-13;[unknown] 1", "app-13;work 1"]);
+});
