@@ -20,6 +20,7 @@ declare -gA _flamekit_options=(
     ['stackfold --symfs']='DIR'
     ['stackfold --binary']='FILE'
     ['stackfold --kallsyms']='FILE'
+    ['stackfold --stitch']=''
     ['stackfold --event']='E'
     ['stackfold --event-filter']='E'
     ['stackfold --list']=''

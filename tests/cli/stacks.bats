@@ -34,9 +34,9 @@ leaves() {
     subject frameless cc -O2 -fomit-frame-pointer "$ROOT/examples/demo.c"
     record -F 1000 -g ./frameless 0.2
     says 'in functions that had no frame' fold --no-inline perf.data
-    subject framed cc -O0 "$ROOT/examples/demo.c"
+    subject framed cc -O0 "$ROOT/tests/programs/deep.c"
     for stacks in fp dwarf; do
-        record -F 500 --call-graph "$stacks" ./framed 0.2
+        record -F 500 --call-graph "$stacks" ./framed shallow
         says '' fold --no-inline perf.data
         run -1 grep -e 'no frame' -e deeper err
     done

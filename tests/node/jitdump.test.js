@@ -1,5 +1,6 @@
 // JIT code named from made jitdumps.
 const assert = require("node:assert/strict");
+const fs = require("node:fs");
 const { test } = require("node:test");
 const { save } = require("./support");
 const { join, numbers, USER } = require("./writers");
@@ -20,10 +21,18 @@ function saveDump(records, { bigEndian = false, flags = 0, mark = 0 } = {}) {
   };
   const bytes = join(u32(0x4a695444, 1, 40, 62, mark, 10), u64(0, flags), records(writers));
   save("root/jit-10.dump", bytes);
+  if (process.env.FLAMEKIT_DUMP_SEEDS) fs.writeFileSync(`${process.env.FLAMEKIT_DUMP_SEEDS}/made-${bytes.length}`, bytes);
   return bytes;
 }
 
 const runtime = (event = { clock: MONOTONIC }) => app({ events: [event] }).mmap(10, 0x5000, 0x1000, 0, "//anon").mmap(10, 0x9000, 0x1000, 0, "/jit-10.dump");
+
+// The fuzzer folds this recording with each dump that it makes up.
+if (process.env.FLAMEKIT_WORK) {
+  const recording = runtime();
+  for (const second of [1, 3, 5, 7]) recording.at(second * 1e9).sample(10, [USER, CODE + 0x10, CODE + 0x110, MAIN]);
+  fs.writeFileSync(`${process.env.FLAMEKIT_WORK}/samples.data`, recording.file());
+}
 
 test("jitdump: an address has the name that it had at the time, in either byte order", () => {
   for (const bigEndian of [false, true]) {

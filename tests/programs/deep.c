@@ -5,6 +5,7 @@
  *   deep sweep     works at every level on the way down
  *   deep scatter   works at one random level, and changes caller seldom
  *   deep flicker   the same, but changes caller on every call
+ *   deep shallow   does not recurse
  */
 #include <string.h>
 #include <time.h>
@@ -61,11 +62,13 @@ APART static void second_caller(int levels) {
 int main(int argc, char **argv) {
     is_sweep = argc > 1 && strcmp(argv[1], "sweep") == 0;
     int calls = is_sweep ? 30 : 1200, run = argc > 1 && strcmp(argv[1], "scatter") == 0 ? 300 : 1;
+    int is_shallow = argc > 1 && strcmp(argv[1], "shallow") == 0;
     for (unsigned call = 0, random = 1; call < (unsigned)calls; call++) {
         random = random * 1103515245 + 12345;
         is_second = (int)call / run % 2;
-        (is_second ? second_caller : first_caller)(is_sweep ? LEVELS
-                                                            : (int)(random >> 16) % LEVELS);
+        (is_second ? second_caller : first_caller)(is_sweep     ? LEVELS
+                                                   : is_shallow ? 0
+                                                                : (int)(random >> 16) % LEVELS);
     }
     return 0;
 }

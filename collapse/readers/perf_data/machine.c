@@ -94,7 +94,7 @@ static void apply_comm(struct machine *machine, struct record *record) {
         replace_space(machine, pid, (struct address_space){.maps = maps_copy(&space->maps)});
 }
 
-static void apply_fork(struct machine *machine, struct record *record) {
+static void apply_fork(struct machine *machine, struct record *record, uint64_t time) {
     struct cursor *body = &record->body;
     int32_t pid = (int32_t)cursor_u32(body), parent_pid = (int32_t)cursor_u32(body);
     int32_t tid = (int32_t)cursor_u32(body), parent_tid = (int32_t)cursor_u32(body);
@@ -108,7 +108,9 @@ static void apply_fork(struct machine *machine, struct record *record) {
     /* For a process that ran before the recording, perf makes up the fork and lists the maps. */
     struct address_space inherited = {0};
     if (!(record->misc & PERF_RECORD_MISC_FORK_EXEC)) {
-        inherited = machine_process(machine, parent_pid)->space;
+        struct process *parent = machine_process(machine, parent_pid);
+        machine_advance_jit(machine, parent, time);
+        inherited = parent->space;
         inherited.maps = maps_copy(&inherited.maps);
     }
     replace_space(machine, pid, inherited);
@@ -131,12 +133,12 @@ static void apply_exit(struct machine *machine, struct cursor body) {
     *oldest = pid;
 }
 
-bool machine_apply(struct machine *machine, struct record record) {
+bool machine_apply(struct machine *machine, struct record record, uint64_t time) {
     struct cursor *body = &record.body;
     if (record.type == PERF_RECORD_COMM) {
         apply_comm(machine, &record);
     } else if (record.type == PERF_RECORD_FORK) {
-        apply_fork(machine, &record);
+        apply_fork(machine, &record, time);
     } else if (record.type == PERF_RECORD_EXIT) {
         apply_exit(machine, *body);
     } else if (record.type == PERF_RECORD_LOST) {

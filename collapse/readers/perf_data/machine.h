@@ -43,7 +43,7 @@ void machine_init(struct machine *machine, struct shared_locations *shared);
 void machine_deinit(struct machine *machine);
 
 /* Applies a record about threads or lost samples. Returns false if it is damaged. */
-bool machine_apply(struct machine *machine, struct record record);
+bool machine_apply(struct machine *machine, struct record record, uint64_t time);
 
 /* The pointer lasts until another process is asked for, or a record is applied. */
 struct process *machine_process(struct machine *machine, int32_t pid);
@@ -58,3 +58,15 @@ void machine_add_map(struct machine *machine, struct process *process, struct ma
 
 /* Call it after changing a space. STABLE says that every mapped address kept its meaning. */
 void machine_space_changed(struct machine *machine, struct address_space *space, bool stable);
+
+/* Makes its jitdump's loads up to TIME part of the process's space. */
+static inline void machine_advance_jit(struct machine *machine, struct process *process,
+                                       uint64_t time) {
+    struct address_space *space = &process->space;
+    uint32_t before = space->jit_loads;
+    while (space->jit_loads < process->jit_load_count &&
+           space->jit_dump->jit_dump.loads.items[space->jit_loads].time <= time)
+        space->jit_loads++;
+    if (space->jit_loads != before)
+        machine_space_changed(machine, space, true);
+}

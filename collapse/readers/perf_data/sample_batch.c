@@ -42,7 +42,7 @@ static struct batch_entry *add_entry(struct sample_batch *batch, struct batch_so
                                      const struct timed_record *timed, int32_t pid, int32_t tid) {
     struct machine *machine = &source->machine;
     struct process *process = machine_process(machine, pid);
-    jit_dumps_advance(machine, process, timed->stamp.time);
+    machine_advance_jit(machine, process, timed->stamp.time);
     struct batch_entry *entry = VECTOR_PUSH(batch->entries);
     *entry = (struct batch_entry){
         .timed = timed,
@@ -130,7 +130,7 @@ static bool add_record(struct sample_batch *batch, struct batch_source *source,
         return add_sample(batch, source, timed);
     if (map_records_take(timed->record.type))
         return map_records_apply(&source->machine, &source->jit_dumps, timed->record);
-    if (!machine_apply(&source->machine, timed->record))
+    if (!machine_apply(&source->machine, timed->record, timed->stamp.time))
         return false;
     if (timed->stamp.attr && timed->record.type == RECORD_CALLCHAIN_DEFERRED)
         add_entry(batch, source, timed, timed->stamp.pid, timed->stamp.tid);
