@@ -141,6 +141,7 @@ static const struct foreign_format formats[] = {
      .name = "a jemalloc dump inside a table, CSV or JSON",
      .advice = "in ClickHouse, export its one column with FORMAT TSVRaw"},
     {.starts = "heap profile:",
+     .holds = "] @",
      .certainty = FOREIGN_CERTAIN,
      .name = "a gperftools or legacy Go heap profile",
      .advice = "convert it with `pprof -proto PROGRAM FILE`"},

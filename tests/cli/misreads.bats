@@ -17,7 +17,7 @@ seems() {
     seems 'legacy pprof' '--- contention:\ncycles/second = 1000\nsampling period = 1\n'
     seems 'a GHC' '\tMon Mar 4 Time and Allocation Profiling Report (Final)\n\n CAF Main <x>                    239 0\n'
     seems 'a callgrind' 'version: 1\nevents: Ir\nfn=main\n16 20\n17 4\n18 9\n19 2\n'
-    seems 'the output of `perf report`' '# Overhead  Command  Symbol\n    60.00%%  app  [.] main\n'
+    seems "the output of \`perf report" '# Overhead  Command  Symbol\n    60.00%%  app  [.] main\n'
     seems 'a report of macOS' 'Analysis of sampling app (pid 7) every 1 millisecond\nCall graph:\n'
     seems 'a VTune' 'Function Stack,CPU Time:Self,Module\nTotal,0.0,[Unknown]\n'
     seems 'Java thread' '"main" #1 prio=5\n   java.lang.Thread.State: RUNNABLE\n\tat A.main(A.java:3)\n'

@@ -173,12 +173,19 @@ static bool is_folded_text(struct span text) {
     return all_folded && !all_perf;
 }
 
+/* Some timed samples with stacks, and nothing else, leave no doubt that more lines could remove. */
+static bool is_settled(const struct survey *survey) {
+    enum { ENOUGH_SAMPLES = 8 };
+    return survey->timed.count >= ENOUGH_SAMPLES && survey->frames >= ENOUGH_SAMPLES &&
+           !survey->others;
+}
+
 bool survey_shape(struct shape *shape, struct span start, bool whole) {
     struct survey survey = {.may_start_sample = true};
     const char *last_newline = span_find_last(start, '\n');
     if (!whole)
         start = span_between(start.data, last_newline ? last_newline : start.data);
-    for (struct span rest = start; rest.size;) {
+    for (struct span rest = start; rest.size && !is_settled(&survey);) {
         struct span line = span_cut(&rest, '\n'), after = rest;
         if (!span_trim(line).size || shape_is_trace_error(line) || shape_continues_record(line) ||
             span_starts(line, SPAN("PERF_RECORD_"))) {
