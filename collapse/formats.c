@@ -72,7 +72,8 @@ struct format {
     /* START is the first bytes of the input, or all of them if WHOLE. */
     bool (*recognise)(struct span start, bool whole);
     struct error *(*read)(struct reading reading);
-    bool has_traces; /* It serves --off-cpu and --weight. */
+    bool wants_whole_lines; /* The start of a line, such as an address, could pass for a count. */
+    bool has_traces;        /* It serves --off-cpu and --weight. */
 };
 
 /* The first to recognise an input reads it, so the least particular comes last. */
@@ -84,7 +85,10 @@ static const struct format formats[] = {
     {.name = "pprof", .recognise = pprof_recognise, .read = read_pprof},
     {.name = "jemalloc", .recognise = jemalloc_recognise, .read = read_jemalloc},
     {.name = "bpftrace", .recognise = bpftrace_recognise, .read = read_bpftrace},
-    {.name = "stack-counts", .recognise = stack_counts_recognise, .read = read_stack_counts},
+    {.name = "stack-counts",
+     .recognise = stack_counts_recognise,
+     .read = read_stack_counts,
+     .wants_whole_lines = true},
     {.name = "perf-script",
      .recognise = perf_script_recognise,
      .read = read_perf_script,
@@ -123,6 +127,13 @@ static struct error *explain_unknown(struct span start) {
     return error;
 }
 
+static bool is_recognised(const struct format *format, struct span start, bool whole) {
+    const char *last_newline = span_find_last(start, '\n');
+    if (format->wants_whole_lines && !whole && last_newline)
+        start = span_between(start.data, last_newline + 1);
+    return format->recognise(start, whole);
+}
+
 static struct error *read_input(struct reading reading) {
     if (reading.settings->format >= 0)
         return read_as(&formats[reading.settings->format], reading);
@@ -131,7 +142,7 @@ static struct error *read_input(struct reading reading) {
         if (foreign_identify(start, FOREIGN_CERTAIN))
             break;
         for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-            if (formats[i].recognise(start, start.size < size))
+            if (is_recognised(&formats[i], start, start.size < size))
                 return read_as(&formats[i], reading);
     }
     return explain_unknown(input_peek(reading.input, FIRST_PROBE_SIZE));

@@ -92,3 +92,13 @@ seems() {
         print "MAPPED_LIBRARIES:\n1000-2000 r-xp 00000000 08:01 12 /absent/app"
     }' | (ulimit -v 100000 && fold --workers 1) | gives '[app];[app] 24000000'
 }
+
+@test "misreads: the format does not depend on where the look at the start ends" {
+    local width
+    for width in {1..40}; do
+        awk -v width="$width" 'BEGIN {
+            printf "#%" width "s\n", ""
+            for (i = 0; i < 2000; i++) print "a 1 1.000000: e:\n\t10 f (/a)\n\t20 g (/a)\n"
+        }' | fold --strict | gives 'a;g;f 2000'
+    done
+}
