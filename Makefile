@@ -20,7 +20,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(CHECKS) $(LDFLAGS)
 libs = $(if $(filter -static -static-pie,$(LDFLAGS)), \
 	$(patsubst -lyajl,-lyajl_s,$(shell $(PKG_CONFIG) --static --libs $(1))),$(shell $(PKG_CONFIG) --libs $(1)))
 LIB_LIBS := $(call libs,libutf8proc yajl zlib libzstd) -lm
-FOLD_LIBS := -liberty $(call libs,libdw libelf liblzma libtraceevent) $(LIB_LIBS)
+FOLD_LIBS := -liberty $(call libs,libdeflate libdw libelf liblzma libtraceevent) $(LIB_LIBS)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(call sources,$(1)))
@@ -58,7 +58,7 @@ $(BIN)/foldtop: $(call objects,top) $(BUILD)/lib.a | $(BIN)
 	$(LINK) $^ $(LIB_LIBS) -o $@
 
 $(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
-	$(LINK) $^ $(PERF_LIBS) $(call libs,libdw libelf) $(LIB_LIBS) -o $@
+	$(LINK) $^ $(PERF_LIBS) $(call libs,libdeflate libdw libelf) $(LIB_LIBS) -o $@
 
 # The script and the style sheet are written inside CDATA sections, which `]]>` would end early.
 # Minifying can create it, from code such as `a[b[c]] > d`.

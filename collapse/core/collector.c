@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "collapse/locations/frame_finder.h"
 #include "collapse/locations/resolve.h"
 
 struct error *collector_init(struct collector *collector, const struct collector_options *options,
@@ -57,6 +58,7 @@ static struct error *name_input(struct collector *collector, const char *input_n
     };
     struct error *error = name_stacks(&pass, &collector->profile);
     symbol_problems_note(&problems, input->unnamed.totals[AFTER], collector->messages, input_name);
+    frame_finder_report(&input->locations.modules, collector->messages, input_name);
     symbol_problems_deinit(&problems);
     return error;
 }

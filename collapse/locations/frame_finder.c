@@ -1,14 +1,10 @@
 #include "collapse/locations/frame_finder.h"
 
-#include <stdlib.h>
-
-void frame_finder_deinit(struct frame_finder *finder) {
-    free(finder->found.items);
-}
+enum { MOST_NOTES = 5 };
 
 static void set_source(struct frame *frame, const struct source_frame *source) {
     frame->file = span_of(source->file ? source->file : "");
-    frame->line = (uint32_t)source->line;
+    frame->line = source->line;
     frame->has_line = source->file != NULL;
     frame->shows_folder = false;
 }
@@ -35,33 +31,43 @@ static struct span inlined_name(const struct frame_finder *finder, struct binary
     const char *symbol = frame->copy && !finder->options->stay_mangled
                              ? symbol_table_find(binary_symbols(binary), frame->copy).name
                              : NULL;
-    return span_of(symbol ? symbol : frame->name ? frame->name : "");
+    return span_of(symbol ? symbol : frame->name);
+}
+
+uint64_t frame_finder_source_address(const struct resolution *resolution, bool returns) {
+    /* At a function's first byte, the byte before belongs to another function. */
+    return resolution->address - (returns && resolution->address != resolution->symbol.start);
 }
 
 void frame_finder_add(struct frame_finder *finder, struct frame frame,
-                      const struct resolution *resolution, bool returns, id_list *frames) {
-    const struct symbol_options *options = finder->options;
-    source_frames *found = &finder->found;
-    found->count = 0;
-    /* At a function's first byte, the byte before belongs to another function. */
-    bool step_back = returns && resolution->address != resolution->symbol.start;
-    if (resolution->binary && (options->inlines || options->lines))
-        binary_source_frames(resolution->binary, resolution->address - step_back, options->lines,
-                             found);
-    if (!options->inlines)
-        found->count = MIN(found->count, 1);
-
-    for (size_t i = 0; i + 1 < found->count; i++) {
+                      const struct resolution *resolution, struct source_stack source,
+                      id_list *frames) {
+    for (size_t i = 0; i + 1 < source.count; i++) {
         struct frame inlined = frame;
-        inlined.function = inlined_name(finder, resolution->binary, &found->items[i]);
+        inlined.function = inlined_name(finder, resolution->binary, &source.frames[i]);
         inlined.inlined = true;
-        set_source(&inlined, &found->items[i]);
+        set_source(&inlined, &source.frames[i]);
         *VECTOR_PUSH(*frames) = frame_table_intern(finder->table, &inlined);
     }
-    if (found->count && options->lines)
-        set_source(&frame, &VECTOR_LAST(*found));
-    if (found->count && options->inlines && !frame.function.size && VECTOR_LAST(*found).name)
-        frame.function = span_of(VECTOR_LAST(*found).name);
+    const struct source_frame *real = source.count ? &source.frames[source.count - 1] : NULL;
+    if (real && finder->options->lines)
+        set_source(&frame, real);
+    if (real && real->name && !frame.function.size)
+        frame.function = span_of(real->name);
     *VECTOR_PUSH(*frames) = intern_function(
         finder, &frame, frame.function.size && frame.function.data == resolution->symbol.name);
+}
+
+void frame_finder_report(const struct modules *modules, struct messages *messages,
+                         const char *input_name) {
+    size_t count = 0;
+    for (size_t i = 0; i < modules->list.count; i++) {
+        const struct module *module = modules->list.items[i];
+        if (module->binary && module->binary->dwarf_problem && count++ < MOST_NOTES)
+            messages_note(messages, "%s: inlined calls or lines of %s are left out, as %s",
+                          input_name, module->identity.path, module->binary->dwarf_problem);
+    }
+    if (count > MOST_NOTES)
+        messages_note(messages, "%s: inlined calls or lines of %zu more file%s are left out too",
+                      input_name, count - MOST_NOTES, plural(count - MOST_NOTES));
 }

@@ -3,21 +3,27 @@
 
 #include "collapse/locations/frame.h"
 #include "collapse/symbols/module.h"
+#include "lib/io/messages.h"
 
 /* Set the first two members and zero the rest. One thread at a time. */
 struct frame_finder {
     const struct symbol_options *options;
     struct frame_table *table;
-    source_frames found;
     struct frame last; /* The last frame that was a bare symbol, and its id. */
     uint32_t last_id;
 };
 
-void frame_finder_deinit(struct frame_finder *finder);
-
 /*
- * Appends the ids of FRAME and of the calls inlined into it, leaf first. RETURNS says that the
- * address is a return address, so that the call stands just before it.
+ * The address to look up in the DWARF. RETURNS says that the one that was resolved is a return
+ * address, so that the call stands just before it.
  */
+uint64_t frame_finder_source_address(const struct resolution *resolution, bool returns);
+
+/* Appends the ids of FRAME and of the calls that SOURCE has inlined into it, leaf first. */
 void frame_finder_add(struct frame_finder *finder, struct frame frame,
-                      const struct resolution *resolution, bool returns, id_list *frames);
+                      const struct resolution *resolution, struct source_stack source,
+                      id_list *frames);
+
+/* Notes each module whose DWARF could not all be read. */
+void frame_finder_report(const struct modules *modules, struct messages *messages,
+                         const char *input_name);

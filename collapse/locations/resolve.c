@@ -7,15 +7,26 @@
 #include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
 
+enum { FILES_IN_PIECE = 16 };
+
 struct sorted_address {
     uint64_t key; /* The module at first, and the offset once a worker has taken the module. */
     uint32_t id;
 };
 
+/* The addresses of one module. */
+struct group {
+    uint64_t rank; /* The group with the most DWARF to read has the lowest, and starts first. */
+    struct module *module;
+    struct sorted_address *addresses;
+    size_t count;
+};
+
 struct job {
     struct locations *locations;
-    struct sorted_address *sorted;
+    VECTOR(struct group) groups;
     size_t next;
+    unsigned workers;
 };
 
 struct worker {
@@ -23,8 +34,7 @@ struct worker {
     struct frame_table table;
     struct frame_finder finder;
     struct name_map map;
-    struct sorted_address *addresses; /* Those of one module. */
-    size_t count;
+    struct group group;
     id_list frames; /* Address after address, each leaf first. */
     id_list ends;
 };
@@ -39,7 +49,6 @@ static void init_worker(void *context) {
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
-    frame_finder_deinit(&worker->finder);
     frame_table_deinit(&worker->table);
     name_map_deinit(&worker->map);
     free(worker->frames.items);
@@ -49,12 +58,8 @@ static void deinit_worker(void *context) {
 static bool take(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
-    size_t count = job->locations->addresses.count, first = job->next;
-    while (job->next < count && job->sorted[job->next].key == job->sorted[first].key)
-        job->next++;
-    worker->addresses = job->sorted + first;
-    worker->count = job->next - first;
-    return job->next < count;
+    worker->group = job->groups.items[job->next++];
+    return job->next < job->groups.count;
 }
 
 static void set_jit_source(struct frame *frame, const struct jit_dump *dump,
@@ -67,10 +72,8 @@ static void set_jit_source(struct frame *frame, const struct jit_dump *dump,
 
 /* FRAME holds what all addresses of the module have in common. */
 static void resolve_address(struct worker *worker, struct module *module, struct frame frame,
-                            struct address *address) {
+                            struct address *address, struct source_stack source) {
     struct resolution resolution = module_resolve(module, address->offset);
-    if (address->flags & ADDRESS_FUNCTION_ONLY)
-        resolution.binary = NULL;
     if (module->kind == MODULE_JIT_DUMP)
         set_jit_source(&frame, &module->jit_dump, address);
     if (resolution.symbol.is_reused)
@@ -81,28 +84,45 @@ static void resolve_address(struct worker *worker, struct module *module, struct
         frame.module = SPAN("[unknown]");
     if (address->flags & ADDRESS_KERNEL)
         frame.space = SPACE_KERNEL;
-    frame_finder_add(&worker->finder, frame, &resolution, address->flags & ADDRESS_RETURNS,
-                     &worker->frames);
+    frame_finder_add(&worker->finder, frame, &resolution, source, &worker->frames);
+}
+
+static void find_sources(const struct job *job, const struct group *group,
+                         struct source_batch *batch) {
+    struct binary *binary = group->module->binary;
+    uint64_t *wanted = xcalloc(group->count, sizeof *wanted); /* No unit holds the address 0. */
+    binary_load_dwarf(binary, job->workers);
+    for (size_t i = 0; i < group->count; i++) {
+        const struct address *address = &job->locations->addresses.items[group->addresses[i].id];
+        struct resolution resolution = module_resolve(group->module, address->offset);
+        if (resolution.binary && !(address->flags & ADDRESS_FUNCTION_ONLY))
+            wanted[i] = frame_finder_source_address(&resolution, address->flags & ADDRESS_RETURNS);
+    }
+    binary_find_sources(binary, wanted, group->count, job->workers, batch);
+    free(wanted);
 }
 
 static void process(void *context) {
     struct worker *worker = context;
     struct locations *locations = worker->job->locations;
+    const struct group *group = &worker->group;
+    struct module *module = group->module;
     worker->frames.count = worker->ends.count = 0;
-    if (!worker->count)
-        return;
-    struct module *module = locations->modules.list.items[worker->addresses->key];
     struct frame common = {.module = span_of(module->identity.path)};
     common.space = space_of_module(common.module) == SPACE_JIT ? SPACE_JIT : SPACE_USER;
     module_open(module, &locations->modules);
-    for (size_t i = 0; i < worker->count; i++)
-        worker->addresses[i].key = locations->addresses.items[worker->addresses[i].id].offset;
-    sort_by_key(worker->addresses, worker->count, sizeof *worker->addresses);
-    for (size_t i = 0; i < worker->count; i++) {
-        resolve_address(worker, module, common,
-                        &locations->addresses.items[worker->addresses[i].id]);
+    for (size_t i = 0; i < group->count; i++)
+        group->addresses[i].key = locations->addresses.items[group->addresses[i].id].offset;
+    sort_by_key(group->addresses, group->count, sizeof *group->addresses);
+    struct source_batch batch = {0};
+    if (module->binary && binary_dwarf_size(module->binary))
+        find_sources(worker->job, group, &batch);
+    for (size_t i = 0; i < group->count; i++) {
+        resolve_address(worker, module, common, &locations->addresses.items[group->addresses[i].id],
+                        batch.stacks ? batch.stacks[i] : (struct source_stack){0});
         *VECTOR_PUSH(worker->ends) = (uint32_t)worker->frames.count;
     }
+    source_batch_deinit(&batch);
 }
 
 static struct error *commit(void *context) {
@@ -111,12 +131,40 @@ static struct error *commit(void *context) {
     const uint32_t *ids =
         name_map_update(&worker->map, &worker->table.packed, &locations->frames.packed);
     uint32_t base = (uint32_t)locations->resolved.count;
-    for (uint32_t i = 0, start = 0; i < worker->count; start = worker->ends.items[i++])
-        locations->frames_of_address.items[worker->addresses[i].id] =
+    for (uint32_t i = 0, start = 0; i < worker->group.count; start = worker->ends.items[i++])
+        locations->frames_of_address.items[worker->group.addresses[i].id] =
             (struct id_range){.first = base + start, .count = worker->ends.items[i] - start};
     for (size_t i = 0; i < worker->frames.count; i++)
         *VECTOR_PUSH(locations->resolved) = ids[worker->frames.items[i]];
     return NULL;
+}
+
+/* Opening a file takes little time, and shows how long reading it will take. */
+static void rank_groups(void *context, size_t first, size_t end) {
+    const struct job *job = context;
+    for (struct group *group = job->groups.items + first; group < job->groups.items + end;
+         group++) {
+        if (group->module->kind != MODULE_FILE)
+            continue;
+        module_open(group->module, &job->locations->modules);
+        if (group->module->binary)
+            group->rank -= binary_dwarf_size(group->module->binary);
+    }
+}
+
+static void make_groups(struct job *job, struct sorted_address *sorted, size_t count) {
+    const struct modules *modules = &job->locations->modules;
+    for (size_t i = 0; i < count; i++) {
+        if (!i || sorted[i].key != sorted[i - 1].key)
+            *VECTOR_PUSH(job->groups) = (struct group){.rank = UINT64_MAX,
+                                                       .module = modules->list.items[sorted[i].key],
+                                                       .addresses = &sorted[i]};
+        VECTOR_LAST(job->groups).count++;
+    }
+    if (!count || !(modules->options->inlines || modules->options->lines))
+        return;
+    pipeline_for(job->groups.count, FILES_IN_PIECE, rank_groups, job, job->workers);
+    sort_by_key(job->groups.items, job->groups.count, sizeof *job->groups.items);
 }
 
 void locations_resolve(struct locations *locations, unsigned workers) {
@@ -130,15 +178,19 @@ void locations_resolve(struct locations *locations, unsigned workers) {
         .any_order = true,
     };
     size_t count = locations->frames_of_address.count = locations->addresses.count;
-    struct job job = {.locations = locations, .sorted = xcalloc(count, sizeof *job.sorted)};
+    struct job job = {.locations = locations, .workers = workers};
+    struct sorted_address *sorted = xcalloc(count, sizeof *sorted);
     VECTOR_RESERVE(locations->frames_of_address, count);
     for (uint32_t id = 0; id < count; id++) {
         uint32_t module = locations->addresses.items[id].module;
-        job.sorted[id] = (struct sorted_address){.key = module, .id = id};
+        sorted[id] = (struct sorted_address){.key = module, .id = id};
         if (locations->modules.list.items[module]->kind == MODULE_KERNEL_PART)
             locations->modules.kernel.needs_modules = true;
     }
-    sort_by_key(job.sorted, count, sizeof *job.sorted);
-    error_destroy(pipeline_run(&steps, &job, workers));
-    free(job.sorted);
+    sort_by_key(sorted, count, sizeof *sorted);
+    make_groups(&job, sorted, count);
+    if (count)
+        error_destroy(pipeline_run(&steps, &job, workers));
+    free(job.groups.items);
+    free(sorted);
 }

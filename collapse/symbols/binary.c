@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "collapse/symbols/debug_info.h"
 #include "collapse/symbols/elf/elf_symbols.h"
 
 struct binary *binary_create(const struct symbol_options *options, const char *path,
@@ -10,6 +11,7 @@ struct binary *binary_create(const struct symbol_options *options, const char *p
         return NULL;
     struct binary *binary = xcalloc(1, sizeof *binary);
     binary->file = file;
+    binary->options = *options;
     if (!elf_file_has_dwarf(file))
         binary->debug = search_debug_file(options, path, file);
     return binary;
@@ -18,10 +20,11 @@ struct binary *binary_create(const struct symbol_options *options, const char *p
 void binary_destroy(struct binary *binary) {
     if (!binary)
         return;
-    inlines_deinit(&binary->inlines);
+    free(binary->dwarf_problem);
+    source_lookup_destroy(binary->lookup);
+    debug_info_destroy(binary->debug_info);
     symbol_table_deinit(&binary->symbols);
-    dwarf_cfi_end(binary->eh_frame);
-    dwarf_end(binary->dwarf);
+    call_frames_deinit(&binary->call_frames);
     elf_file_close(binary->mini_debug);
     elf_file_close(binary->debug);
     elf_file_close(binary->file);
@@ -47,40 +50,47 @@ static const struct elf_file *dwarf_file(const struct binary *binary) {
     return binary->debug ? binary->debug : binary->file;
 }
 
-/* This unpacks every compressed section, which takes longer than all else that is done here. */
-static Dwarf *dwarf_of(struct binary *binary) {
-    if (binary->has_read_dwarf)
-        return binary->dwarf;
-    binary->has_read_dwarf = true;
-    elf_file_unpack_dwarf(dwarf_file(binary));
-    binary->dwarf = MEMORY_CHECKED(dwarf_begin_elf(dwarf_file(binary)->elf, DWARF_C_READ, NULL));
-    if (binary->dwarf)
-        dwarf_new_oom_handler(binary->dwarf, out_of_memory);
-    return binary->dwarf;
+uint64_t binary_dwarf_size(const struct binary *binary) {
+    if (!binary->options.inlines && !binary->options.lines)
+        return 0;
+    struct section info = section_find(dwarf_file(binary), "info");
+    /* One that cannot be read still counts, so that it is tried and reported. */
+    return MAX(info.size, info.packing == SECTION_UNREADABLE);
 }
 
-void binary_source_frames(struct binary *binary, uint64_t address, bool with_lines,
-                          source_frames *frames) {
-    if (!dwarf_of(binary))
-        return;
-    errno = 0;
-    if (!binary->inlines.dwarf)
-        inlines_init(&binary->inlines, binary->dwarf);
-    inlines_find(&binary->inlines, address, with_lines, frames);
-    exit_if_allocation_failed();
+static void read_symbols(void *binary) {
+    binary_symbols(binary);
+}
+
+void binary_load_dwarf(struct binary *binary, unsigned workers) {
+    struct companion_search search = {
+        .options = &binary->options, .binary = binary->file, .debug = binary->debug};
+    if (!binary->debug_info)
+        binary->debug_info = debug_info_create(
+            search, (struct side_job){.run = read_symbols, .context = binary}, workers);
+}
+
+static void update_problem(struct binary *binary) {
+    free(binary->dwarf_problem);
+    binary->dwarf_problem = debug_info_describe_problem(binary->debug_info);
+}
+
+void binary_find_sources(struct binary *binary, const uint64_t *addresses, size_t count,
+                         unsigned workers, struct source_batch *batch) {
+    binary_load_dwarf(binary, workers);
+    source_batch_init(batch, binary->debug_info, addresses, count, workers);
+    update_problem(binary);
+}
+
+struct source_stack binary_find_source(struct binary *binary, uint64_t address) {
+    binary_load_dwarf(binary, 1);
+    if (!binary->lookup)
+        binary->lookup = source_lookup_create(binary->debug_info);
+    struct source_stack stack = source_lookup_find(binary->lookup, address);
+    update_problem(binary);
+    return stack;
 }
 
 Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address) {
-    if (!binary->has_read_eh_frame)
-        binary->eh_frame = MEMORY_CHECKED(dwarf_getcfi_elf(binary->file->elf));
-    binary->has_read_eh_frame = true;
-    Dwarf_Frame *frame;
-    if (MEMORY_CHECKED(dwarf_cfi_addrframe(binary->eh_frame, address, &frame)) == 0)
-        return frame;
-    bool has_table = elf_file_section(dwarf_file(binary), ".debug_frame", NULL) ||
-                     elf_file_section(dwarf_file(binary), ".zdebug_frame", NULL);
-    if (has_table &&
-        MEMORY_CHECKED(dwarf_cfi_addrframe(dwarf_getcfi(dwarf_of(binary)), address, &frame)) == 0)
-        return frame;
-    return NULL;
+    return call_frames_find(&binary->call_frames, binary->file, dwarf_file(binary), address);
 }

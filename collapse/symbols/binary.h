@@ -1,9 +1,12 @@
 /* A program or library with its debug file. Each part is read when it is first needed. */
 #pragma once
 
-#include "collapse/symbols/dwarf/inlines.h"
+#include "collapse/symbols/dwarf/call_frames.h"
 #include "collapse/symbols/elf/symbol_table.h"
 #include "collapse/symbols/search.h"
+#include "collapse/symbols/source_lookup.h"
+#include "lib/base/buffer.h"
+#include "lib/base/id_map.h"
 
 /* One thread at a time. Addresses are those of the ELF file. */
 struct binary {
@@ -11,12 +14,12 @@ struct binary {
     struct elf_file *debug;
     struct elf_file *mini_debug;
     struct symbol_table symbols;
-    Dwarf *dwarf;
-    Dwarf_CFI *eh_frame;
-    struct inlines inlines;
+    struct call_frames call_frames;
+    struct symbol_options options;
+    struct debug_info *debug_info;
+    struct source_lookup *lookup;
+    char *dwarf_problem; /* Why inlined calls or lines were withheld and what to do, or NULL. */
     bool has_read_symbols;
-    bool has_read_dwarf;
-    bool has_read_eh_frame;
 };
 
 /* Takes over FILE, which was recorded as PATH. Returns NULL if FILE is NULL. */
@@ -26,9 +29,18 @@ void binary_destroy(struct binary *binary);
 
 const struct symbol_table *binary_symbols(struct binary *binary);
 
-/* Appends the frames at ADDRESS, innermost first. A file without DWARF gives none. */
-void binary_source_frames(struct binary *binary, uint64_t address, bool with_lines,
-                          source_frames *frames);
+/* The size of the DWARF that the options will make it read. It is 0 if there is none. */
+uint64_t binary_dwarf_size(const struct binary *binary);
+
+/* Reads the DWARF and the symbols side by side, unless that is done. Look-ups need no such call. */
+void binary_load_dwarf(struct binary *binary, unsigned workers);
+
+/* The inlined calls and lines of many addresses, as far as the options ask for them. */
+void binary_find_sources(struct binary *binary, const uint64_t *addresses, size_t count,
+                         unsigned workers, struct source_batch *batch);
+
+/* The same for one address. The answer is valid until the next call. */
+struct source_stack binary_find_source(struct binary *binary, uint64_t address);
 
 /* The call frame information at an address, or NULL. The caller frees it. */
 Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address);

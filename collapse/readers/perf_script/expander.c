@@ -69,7 +69,11 @@ void expander_add_frames(struct expander *expander, struct frame_finder *finder,
             !locate(&resolution, &expander->biases.items[module->id], frame, symbol_offset))
             resolution.binary = NULL;
     }
-    frame_finder_add(finder, *frame, &resolution, returns, stack);
+    struct source_stack source = {0};
+    if (resolution.binary)
+        source = binary_find_source(resolution.binary,
+                                    frame_finder_source_address(&resolution, returns));
+    frame_finder_add(finder, *frame, &resolution, source, stack);
     pthread_mutex_unlock(&expander->lock);
 }
 
@@ -82,6 +86,7 @@ void expander_report(const struct expander *expander, struct messages *messages,
         if (!module->binary && !count++)
             first = module->identity.path;
     }
+    frame_finder_report(&expander->modules, messages, input_name);
     if (count)
         messages_note(messages,
                       "%s: no inlined calls from %zu missing file%s, such as %s; point --symfs at "

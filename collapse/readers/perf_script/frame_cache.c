@@ -26,7 +26,6 @@ void frame_cache_init(struct frame_cache *cache, const struct frame_cache_option
 
 void frame_cache_deinit(struct frame_cache *cache) {
     frame_table_deinit(&cache->frames);
-    frame_finder_deinit(&cache->finder);
     free(cache->store);
     id_map_deinit(&cache->expanded_keys);
     id_map_deinit(&cache->addresses);

@@ -1,70 +1,141 @@
 #include "collapse/symbols/dwarf/unit.h"
 
-#include <dwarf.h>
-#include <stdlib.h>
-
-void unit_add_ranges(struct ranges *ranges, Dwarf_Die *die, uint32_t value) {
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-        if (start > 1 && start < end) /* Linkers move discarded code to 0 or 1. */
-            ranges_add(ranges, start, end, value);
-}
-
-static bool is_function(int tag) {
-    return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
-}
-
-static bool is_scope(int tag) {
-    return is_function(tag) || tag == DW_TAG_namespace || tag == DW_TAG_module ||
-           tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-           tag == DW_TAG_enumeration_type;
-}
-
-static bool is_block(int tag) {
-    return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-}
-
-void unit_init(struct unit *unit, Dwarf_Die *root) {
-    *unit = (struct unit){0};
-    /* The next DIE to visit at each level, with the scope that it is in. */
-    VECTOR(struct scope) pending = {0};
-    struct scope next = {.parent = NO_ID};
-    if (dwarf_child(root, &next.die) == 0)
-        *VECTOR_PUSH(pending) = next;
-    while (pending.count) {
-        struct scope scope = VECTOR_LAST(pending);
-        pending.count -= dwarf_siblingof(&scope.die, &VECTOR_LAST(pending).die) != 0;
-        scope.tag = dwarf_tag(&scope.die);
-        next.parent = scope.parent;
-        if (is_scope(scope.tag)) {
-            next.parent = (uint32_t)unit->scopes.count;
-            *VECTOR_PUSH(unit->scopes) = scope;
+void unit_read_attributes(const struct unit *unit, struct cursor *cursor,
+                          const struct abbreviation *abbreviation, struct attributes *attributes) {
+    *attributes = (struct attributes){0};
+    for (size_t i = 0; i < abbreviation->field_count; i++) {
+        const struct field *field =
+            &unit->abbreviations->fields.items[abbreviation->first_field + i];
+        struct value *value = &attributes->of[field->attribute];
+        if (field->size == FORM_SIZE_VARIES) {
+            *value = form_read(cursor, field->form, unit->encoding);
+        } else {
+            value->form = field->form;
+            value->number = field->size ? cursor_unsigned(cursor, field->size) : field->constant;
         }
-        if (is_function(scope.tag))
-            unit_add_ranges(&unit->code, &scope.die, next.parent);
-        if ((is_scope(scope.tag) || is_block(scope.tag)) && dwarf_child(&scope.die, &next.die) == 0)
-            *VECTOR_PUSH(pending) = next;
     }
-    free(pending.items);
-    ranges_sort(&unit->code);
+    if (cursor->failed)
+        *attributes = (struct attributes){0};
 }
 
-void unit_deinit(struct unit *unit) {
-    free(unit->scopes.items);
-    ranges_deinit(&unit->code);
-    id_map_deinit(&unit->declarations);
-    free(unit->entries.items);
+/* Returns the offset of the entry's next sibling, or 0 if it does not say. */
+static uint64_t skip_each_field(const struct unit *unit, struct cursor *cursor,
+                                const struct abbreviation *abbreviation) {
+    const struct field *fields = &unit->abbreviations->fields.items[abbreviation->first_field];
+    uint64_t sibling = 0, pending = 0;
+    for (const struct field *field = fields; field < fields + abbreviation->field_count; field++) {
+        if (field->size != FORM_SIZE_VARIES && field->attribute != ATTRIBUTE_SIBLING) {
+            pending += field->size;
+            continue;
+        }
+        cursor_bytes(cursor, pending);
+        pending = 0;
+        struct value value = form_read(cursor, field->form, unit->encoding);
+        if (field->attribute == ATTRIBUTE_SIBLING && value.form >= DW_FORM_ref1 &&
+            value.form <= DW_FORM_ref_udata)
+            sibling = value.number;
+    }
+    cursor_bytes(cursor, pending);
+    return sibling;
 }
 
-static int compare_place(const void *die, const void *scope) {
-    uintptr_t a = (uintptr_t)((const Dwarf_Die *)die)->addr;
-    uintptr_t b = (uintptr_t)((const struct scope *)scope)->die.addr;
-    return (a > b) - (a < b);
+void unit_skip_attributes(const struct unit *unit, struct cursor *cursor,
+                          const struct abbreviation *abbreviation) {
+    if (abbreviation->size == NOT_FIXED)
+        skip_each_field(unit, cursor, abbreviation);
+    else
+        cursor_bytes(cursor, abbreviation->size);
 }
 
-uint32_t unit_find_scope(const struct unit *unit, const Dwarf_Die *die) {
-    const struct scope *scopes = unit->scopes.items;
-    const struct scope *found =
-        scopes ? bsearch(die, scopes, unit->scopes.count, sizeof *scopes, compare_place) : NULL;
-    return found ? (uint32_t)(found - scopes) : NO_ID;
+/* Returns whether the cursor is now at the entry's first child, and not past its last. */
+static inline bool skip_entry(const struct unit *unit, struct cursor *cursor,
+                              const struct abbreviation *abbreviation) {
+    uint64_t sibling = 0;
+    if (abbreviation->size == NOT_FIXED) {
+        sibling = skip_each_field(unit, cursor, abbreviation);
+    } else {
+        struct cursor attributes = cursor_part(cursor, abbreviation->size);
+        if (abbreviation->sibling_at != NOT_FIXED) {
+            cursor_bytes(&attributes, abbreviation->sibling_at);
+            sibling = cursor_u32(&attributes);
+        }
+    }
+    if (!abbreviation->has_children || sibling <= unit_offset(unit, cursor))
+        return abbreviation->has_children;
+    cursor_bytes(cursor, sibling - unit_offset(unit, cursor));
+    return false;
+}
+
+void unit_skip_tree(const struct unit *unit, struct cursor *cursor,
+                    const struct abbreviation *abbreviation) {
+    for (size_t depth = skip_entry(unit, cursor, abbreviation); depth && cursor->rest.size;) {
+        abbreviation = unit_next_entry(unit, cursor);
+        depth = abbreviation ? depth + skip_entry(unit, cursor, abbreviation) : depth - 1;
+    }
+}
+
+static const char *string_at(const struct unit *unit, struct span section, uint64_t offset) {
+    if (offset < section.size && span_last(section) == '\0')
+        return section.data + offset;
+    unit->state->found_damage = true;
+    return NULL;
+}
+
+const char *unit_string(const struct unit *unit, struct value value) {
+    const struct dwarf_file *file = unit->file;
+    switch (value.form) {
+    case 0:
+        return NULL;
+    case DW_FORM_string:
+        return value.text;
+    case DW_FORM_strp:
+        return string_at(unit, file->sections[DEBUG_STR], value.number);
+    case DW_FORM_line_strp:
+        return string_at(unit, file->sections[DEBUG_LINE_STR], value.number);
+    case DW_FORM_strp_sup:
+    case DW_FORM_GNU_strp_alt:
+        unit->state->lacked_alternate |= !file->alternate;
+        return file->alternate ? string_at(unit, file->alternate->sections[DEBUG_STR], value.number)
+                               : NULL;
+    case DW_FORM_strx:
+    case DW_FORM_strx1:
+    case DW_FORM_strx2:
+    case DW_FORM_strx3:
+    case DW_FORM_strx4:
+    case DW_FORM_GNU_str_index: {
+        struct cursor cursor = unit_section(unit, DEBUG_STR_OFFSETS, unit->str_offsets_base);
+        cursor_array(&cursor, value.number, unit->encoding.offset_size);
+        uint64_t offset = cursor_unsigned(&cursor, unit->encoding.offset_size);
+        return string_at(unit, file->sections[DEBUG_STR], cursor.failed ? UINT64_MAX : offset);
+    }
+    default:
+        unit->state->found_damage = true;
+        return NULL;
+    }
+}
+
+uint64_t unit_indexed_address(const struct unit *unit, uint64_t index) {
+    struct cursor cursor = unit_section(unit, DEBUG_ADDR, unit->addr_base);
+    cursor_array(&cursor, index, unit->encoding.address_size);
+    uint64_t address = cursor_unsigned(&cursor, unit->encoding.address_size);
+    unit_check(unit, &cursor);
+    return address;
+}
+
+bool unit_address(const struct unit *unit, struct value value, uint64_t *address) {
+    switch (value.form) {
+    case DW_FORM_addr:
+        *address = value.number;
+        return true;
+    case DW_FORM_addrx:
+    case DW_FORM_addrx1:
+    case DW_FORM_addrx2:
+    case DW_FORM_addrx3:
+    case DW_FORM_addrx4:
+    case DW_FORM_GNU_addr_index:
+        *address = unit_indexed_address(unit, value.number);
+        return true;
+    default:
+        return false;
+    }
 }

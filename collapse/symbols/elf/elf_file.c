@@ -107,24 +107,6 @@ bool elf_file_has_dwarf(const struct elf_file *file) {
            elf_file_section(file, ".zdebug_info", NULL);
 }
 
-void elf_file_unpack_dwarf(const struct elf_file *file) {
-    size_t names;
-    GElf_Shdr header;
-    if (MEMORY_CHECKED(elf_getshdrstrndx(file->elf, &names)) != 0)
-        return;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        errno = 0;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(file->elf, names, header.sh_name) : NULL;
-        if (name && span_starts(span_of(name), SPAN(".debug_")) &&
-            (header.sh_flags & SHF_COMPRESSED))
-            elf_compress(section, 0, 0);
-        else if (name && span_starts(span_of(name), SPAN(".zdebug_")))
-            elf_compress_gnu(section, 0, 0);
-        exit_if_allocation_failed();
-    }
-}
-
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address) {
     GElf_Phdr segment;
     for (int i = 0; MEMORY_CHECKED(gelf_getphdr(file->elf, i, &segment)); i++) {

@@ -28,12 +28,6 @@ struct span elf_file_contents(const struct elf_file *file, const char *name);
 bool elf_file_has_code(const struct elf_file *file);
 bool elf_file_has_dwarf(const struct elf_file *file);
 
-/*
- * Decompresses the DWARF sections in memory. libdw would do that too, but it silently leaves out a
- * section that it has no memory for.
- */
-void elf_file_unpack_dwarf(const struct elf_file *file);
-
 /* Turns an offset in the file into the address that symbols and DWARF use. */
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address);
 

@@ -1,0 +1,70 @@
+#include "collapse/symbols/dwarf/unit_index.h"
+
+#include <stdlib.h>
+
+void unit_index_deinit(struct unit_index *index) {
+    functions_deinit(&index->functions[FUNCTIONS_OUTER]);
+    functions_deinit(&index->functions[FUNCTIONS_ALL]);
+    id_map_deinit(&index->copy_ids);
+    free(index->copies.items);
+}
+
+static struct functions *functions_of(struct unit_index *index, enum function_depth depth) {
+    if (!index->functions[depth].unit)
+        functions_init(&index->functions[depth], index->unit, depth);
+    return &index->functions[depth];
+}
+
+static void list_copies(struct unit_index *index) {
+    const struct functions *functions = functions_of(index, FUNCTIONS_ALL);
+    for (size_t i = 0; i < functions->code.list.count; i++) {
+        const struct range *range = &functions->code.list.items[i];
+        struct entry entry = {.unit = index->unit,
+                              .offset = functions->list.items[range->value].offset};
+        uint64_t identity = function_names_identity(index->names, entry);
+        *ID_MAP_ITEM(&index->copy_ids, index->copies, identity) = range->start;
+    }
+}
+
+static void name_call(struct unit_index *index, struct call *call) {
+    struct entry entry = {.unit = index->unit, .offset = call->offset};
+    call->is_named = true;
+    call->name = function_names_find(index->names, entry);
+    /* GCC spells template arguments and lambdas in its own way, and not as the demangler does. */
+    if (call->caller == NO_ID || !call->name || !strpbrk(call->name, "<{"))
+        return;
+    if (!index->copies.count)
+        list_copies(index);
+    uint32_t id = id_map_find(&index->copy_ids, function_names_identity(index->names, entry));
+    call->copy = id == NO_ID ? 0 : index->copies.items[id];
+}
+
+static struct source_frame frame_at(struct unit_index *index, uint32_t file, uint32_t line) {
+    return (struct source_frame){.file = lines_path(index->lines, file, index->names->text),
+                                 .line = line};
+}
+
+void unit_index_find(struct unit_index *index, uint64_t address, source_frames *frames) {
+    const struct line_row *row = lines_find(index->lines, address);
+    struct source_frame frame = frame_at(index, row ? row->file : NO_ID, row ? row->line : 0);
+    struct function *function = NULL;
+    uint32_t id = NO_ID;
+    if (index->unit &&
+        !(function = functions_find(functions_of(index, FUNCTIONS_OUTER), address, &id)))
+        function = functions_find(functions_of(index, FUNCTIONS_ALL), address, &id);
+    while (function) {
+        struct call *call = &function->calls.items[id];
+        if (!call->is_named)
+            name_call(index, call);
+        frame.name = call->name;
+        frame.copy = call->copy;
+        if (call->caller == NO_ID)
+            break;
+        /* A call whose name cannot be read is left out. Its caller keeps the line of the call. */
+        if (frame.name && *frame.name)
+            *VECTOR_PUSH(*frames) = frame;
+        frame = frame_at(index, call->file, index->lines->files.count ? call->line : 0);
+        id = call->caller;
+    }
+    *VECTOR_PUSH(*frames) = frame;
+}

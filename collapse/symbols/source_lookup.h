@@ -1,0 +1,32 @@
+/* Looks up the inlined calls and lines of addresses in a binary's DWARF. */
+#pragma once
+
+#include "collapse/symbols/dwarf/source_frame.h"
+#include "lib/base/alloc.h"
+#include "lib/base/arena.h"
+
+struct debug_info;
+
+/* The frames at one address: the innermost first, the real function last. There may be none. */
+struct source_stack {
+    const struct source_frame *frames;
+    size_t count;
+};
+
+/* The answers for many addresses. All zeros is an empty batch. */
+struct source_batch {
+    struct source_stack *stacks; /* In the order of the addresses. */
+    VECTOR(struct arena) memory;
+};
+
+/* Reads each unit that holds one of the addresses once, on one of the WORKERS. */
+void source_batch_init(struct source_batch *batch, struct debug_info *info,
+                       const uint64_t *addresses, size_t count, unsigned workers);
+void source_batch_deinit(struct source_batch *batch);
+
+/* For addresses that come one at a time. It keeps the index of every unit that it has read. */
+struct source_lookup *source_lookup_create(struct debug_info *info);
+void source_lookup_destroy(struct source_lookup *lookup);
+
+/* The answer is valid until the next call. */
+struct source_stack source_lookup_find(struct source_lookup *lookup, uint64_t address);
