@@ -34,14 +34,15 @@ static void measure(struct graph *graph) {
     graph->largest_change = by_total ? distance(totals[AFTER], totals[BEFORE]) : 0;
     for (size_t i = 0; i < graph->tree.branches.count; i++) {
         const struct branch *branch = &graph->tree.branches.items[i];
-        graph->fractional |= branch->self[AFTER] % WEIGHT_ONE != 0;
+        struct column_weights self = tree_self(&graph->tree, branch);
+        graph->fractional = graph->fractional || self.of[AFTER] % WEIGHT_ONE != 0;
         if (!graph->differential)
             continue;
         weight_t change = by_total ? distance(tree_weight(&graph->tree, branch, AFTER),
                                               tree_weight(&graph->tree, branch, BEFORE))
-                                   : distance(branch->self[AFTER], branch->self[BEFORE]);
+                                   : distance(self.of[AFTER], self.of[BEFORE]);
         graph->largest_change = MAX(graph->largest_change, change);
-        graph->vanished += branch->self[AFTER] ? 0 : branch->self[BEFORE];
+        graph->vanished += self.of[AFTER] ? 0 : self.of[BEFORE];
     }
     graph->count_name = options->count_name ? options->count_name : graph->header.unit;
 }
@@ -88,7 +89,7 @@ static void visit_branch(const struct graph *graph, const struct place *place,
         box.depth = at + 1;
         box.waker = at > *separator_at;
         if (box.depth == branch->to)
-            memcpy(box.self, branch->self, sizeof box.self);
+            memcpy(box.self, tree_self(&graph->tree, branch).of, sizeof box.self);
         visit(&box, context);
     }
 }

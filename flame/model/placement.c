@@ -51,8 +51,8 @@ place_list placement_create(const struct tree *tree, enum diff_width width, bool
     place_list places = {0};
     for (size_t i = 0; i < tree->branches.count; i++) {
         const struct branch *branch = &tree->branches.items[i];
-        weight_t offset = placement_width(width, tree->offsets[branch->first_stack]);
-        weight_t size = placement_width(width, tree->offsets[branch->end_stack]) - offset;
+        weight_t offset = placement_width(width, tree_offsets(tree, branch->first_stack).of);
+        weight_t size = placement_width(width, tree_offsets(tree, branch->end_stack).of) - offset;
         if (size >= least)
             *VECTOR_PUSH(places) =
                 (struct place){.offset = offset, .width = size, .branch = branch};

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* Sorted stacks lie all over memory, so each is fetched this many turns before it is read. */
+enum { STACKS_AHEAD = 16 };
+
 typedef VECTOR(struct branch) open_branches;
 
 /* Ends the open branches that the stack before POSITION does not pass through. */
@@ -23,11 +26,9 @@ static void find_branches(struct tree *tree) {
     *VECTOR_PUSH(open) = (struct branch){0};
     VECTOR_RESERVE(tree->branches, 2 * tree->stacks.count);
     for (uint32_t position = (uint32_t)tree->stacks.count; position--;) {
-        uint32_t depth = stack_order_stack(&tree->stacks, position)->depth;
+        uint32_t depth = tree->depths[position];
         if (depth > VECTOR_LAST(open).to)
             *VECTOR_PUSH(open) = (struct branch){.end_stack = position + 1, .to = depth};
-        for (int column = 0; column < COLUMNS; column++)
-            VECTOR_LAST(open).self[column] += stack_order_weights(&tree->stacks, position)[column];
         close_branches(tree, &open, position);
     }
     free(open.items);
@@ -40,20 +41,58 @@ static void find_branches(struct tree *tree) {
     }
 }
 
+/* In a chart a frame's own time may come between its calls. It is what they leave of its weight. */
+static void find_chart_selves(struct tree *tree) {
+    const struct branch *branches = tree->branches.items;
+    struct column_weights *selves = xcalloc(tree->branches.count, sizeof *selves);
+    id_list parents = {0};
+    for (uint32_t i = 0; i < tree->branches.count; i++) {
+        while (parents.count && branches[VECTOR_LAST(parents)].to > branches[i].from)
+            parents.count--;
+        for (enum column column = 0; column < COLUMNS; column++) {
+            selves[i].of[column] = tree_weight(tree, &branches[i], column);
+            if (parents.count)
+                selves[VECTOR_LAST(parents)].of[column] -= selves[i].of[column];
+        }
+        *VECTOR_PUSH(parents) = i;
+    }
+    free(parents.items);
+    tree->chart_selves = selves;
+}
+
+static void gather_stacks(struct tree *tree, const struct profile *profile) {
+    const struct stack_order *order = &tree->stacks;
+    tree->depths = xcalloc(order->count, sizeof *tree->depths);
+    for (int column = 0; column < COLUMNS; column++)
+        if (profile->totals[column])
+            tree->offsets[column] = xcalloc(order->count + 1, sizeof(weight_t));
+    for (size_t at = 0; at < order->count; at++) {
+        if (at + STACKS_AHEAD < order->count) {
+            __builtin_prefetch(stack_order_stack(order, at + STACKS_AHEAD));
+            __builtin_prefetch(stack_order_weights(order, at + STACKS_AHEAD) + BEFORE);
+        }
+        tree->depths[at] = stack_order_stack(order, at)->depth;
+        for (int column = 0; column < COLUMNS; column++)
+            if (tree->offsets[column])
+                tree->offsets[column][at + 1] =
+                    tree->offsets[column][at] + stack_order_weights(order, at)[column];
+    }
+}
+
 void tree_init(struct tree *tree, struct profile *profile, unsigned workers) {
     *tree = (struct tree){0};
     stack_order_init(&tree->stacks, profile, SORT_BY_NAME, workers);
-    tree->offsets = xcalloc(tree->stacks.count + 1, sizeof *tree->offsets);
-    for (size_t position = 0; position < tree->stacks.count; position++)
-        for (int column = 0; column < COLUMNS; column++)
-            tree->offsets[position + 1][column] =
-                tree->offsets[position][column] +
-                stack_order_weights(&tree->stacks, position)[column];
+    gather_stacks(tree, profile);
     find_branches(tree);
+    if (profile->keep_order)
+        find_chart_selves(tree);
 }
 
 void tree_deinit(struct tree *tree) {
     stack_order_deinit(&tree->stacks);
+    free(tree->depths);
     free(tree->branches.items);
-    free(tree->offsets);
+    free(tree->offsets[AFTER]);
+    free(tree->offsets[BEFORE]);
+    free(tree->chart_selves);
 }

@@ -23,7 +23,7 @@ void viewer_data_init(struct viewer_data *data, const struct graph *graph,
     data->lengths = detail_choose(graph, options->detail, &data->left_out);
     for (size_t stack = 1; stack <= tree->stacks.count; stack++)
         for (int column = 0; column <= (graph->differential ? BEFORE : AFTER); column++)
-            data->unit = weight_gcd(data->unit, tree->offsets[stack][column]);
+            data->unit = weight_gcd(data->unit, tree_offsets(tree, stack).of[column]);
     for (size_t i = 0; i < tree->branches.count; i++) {
         const struct branch *branch = &tree->branches.items[i];
         data->branch_count += data->lengths[i] > 0;
@@ -230,9 +230,9 @@ void viewer_data_add_tree(struct buffer *out, const struct viewer_data *data) {
         add_weights(
             &bytes, data,
             (weight_t[]){tree_weight(tree, branch, AFTER), tree_weight(tree, branch, BEFORE)});
-        add_weights(&bytes, data, end == branch->to ? branch->self : none);
+        add_weights(&bytes, data, end == branch->to ? tree_self(tree, branch).of : none);
         if (data->graph->options.flamechart)
-            add_weights(&bytes, data, tree->offsets[branch->first_stack]);
+            add_weights(&bytes, data, tree_offsets(tree, branch->first_stack).of);
         for (const uint32_t *frames = tree_frames(tree, branch), *at = frames + branch->from;
              at < frames + end; at++)
             varint_add(&bytes, data->ids[*at] - 1);

@@ -21,7 +21,8 @@ struct job {
     struct spreadsheet_signs signs;
     weight_t total;
     weight_t earlier_header_total; /* What the headers of earlier inputs add up to. */
-    id_list frames;                /* The stack that is being committed. */
+    id_list frames;                /* The stacks that are being committed, one after the other. */
+    id_list hashes;
 };
 
 struct worker {
@@ -63,40 +64,62 @@ static weight_t first_count(struct folded_reader *reader, const struct folded_en
 }
 
 /* Whether the line has the name and the count of a spreadsheet's row that sums the rows above. */
-static bool may_be_total_row(const struct job *job, const struct folded_entry *entry) {
+static bool may_be_total_row(const struct job *job, const struct folded_entry *entry,
+                             const uint32_t *frames) {
     if (entry->depth != 1 || entry->count != job->total || !job->total)
         return false;
-    struct span name = names_get(&job->reader->profile->names, job->frames.items[0]);
+    struct span name = names_get(&job->reader->profile->names, frames[0]);
     folded_cut_count(&name, &(weight_t){0});
     return spreadsheet_is_total(name);
 }
 
-static struct error *add_stack(struct job *job, const struct folded_entry *entry) {
+static struct error *add_stack(struct job *job, const struct folded_entry *entry, uint32_t *frames,
+                               uint32_t hash) {
     struct folded_reader *reader = job->reader;
     if (entry->depth > MAX_FRAMES)
         return profile_depth_error();
-    if (may_be_total_row(job, entry))
+    if (may_be_total_row(job, entry, frames))
         damage_add(&job->signs.totals, job->lines + entry->line, NULL);
     job->total += entry->count;
-    struct stack stack = {.frames = job->frames.items, .depth = entry->depth};
+    struct stack stack = {.frames = frames, .depth = entry->depth};
     stack.weights[BEFORE] = first_count(reader, entry);
     stack.weights[reader->column] = entry->count;
-    return reader->take_stack ? reader->take_stack(reader->context, &stack)
-                              : profile_add(reader->profile, &stack, 0);
+    return reader->take_stack
+               ? reader->take_stack(reader->context, &stack)
+               : profile_place(reader->profile, &stack, (struct placing){.hash = hash});
 }
 
-static struct error *add_stacks(struct worker *worker) {
+/* Gives every entry its whole stack, in the profile's ids, and that stack's hash. */
+static void spell_out_stacks(struct worker *worker) {
     struct job *job = worker->job;
     const struct folded_batch *batch = &worker->batch;
     const uint32_t *ids =
         name_map_update(&worker->map, &batch->names, &job->reader->profile->names);
     const uint32_t *next = batch->frames.items;
-    for (size_t i = 0; i < batch->entries.count; i++) {
+    uint32_t *hashes = VECTOR_RESERVE(job->hashes, batch->entries.count);
+    for (size_t i = 0, start = 0, previous = 0; i < batch->entries.count; i++) {
         const struct folded_entry *entry = &batch->entries.items[i];
-        uint32_t *frames = VECTOR_RESERVE(job->frames, entry->depth);
+        uint32_t *frames = VECTOR_RESERVE(job->frames, start + entry->depth) + start;
+        memcpy(frames, job->frames.items + previous, entry->shared * sizeof *frames);
         for (uint32_t at = entry->shared; at < entry->depth; at++)
             frames[at] = ids[*next++];
-        TRY(error_at_line(add_stack(job, entry), job->lines + entry->line));
+        hashes[i] = frames_hash(frames, entry->depth);
+        index_prefetch(&job->reader->profile->index, hashes[i]);
+        previous = start;
+        start += entry->depth;
+    }
+}
+
+static struct error *add_stacks(struct worker *worker) {
+    struct job *job = worker->job;
+    const struct folded_batch *batch = &worker->batch;
+    spell_out_stacks(worker);
+    uint32_t *frames = job->frames.items;
+    for (size_t i = 0; i < batch->entries.count; i++) {
+        const struct folded_entry *entry = &batch->entries.items[i];
+        TRY(error_at_line(add_stack(job, entry, frames, job->hashes.items[i]),
+                          job->lines + entry->line));
+        frames += entry->depth;
     }
     return NULL;
 }
@@ -189,6 +212,7 @@ struct error *folded_read(struct folded_reader *reader, struct input *input) {
     struct error *error = pipeline_run(&steps, &job, reader->parallelism.workers);
     chunker_deinit(&job.chunker);
     free(job.frames.items);
+    free(job.hashes.items);
     return error ? error : conclude(&job, input);
 }
 

@@ -13,6 +13,9 @@
 /* The stacks of a piece this size stay in a core's own cache while they are sorted. */
 enum { STACKS_PER_PIECE = 2048 };
 
+/* How far ahead a long merge fetches; see the million stacks of `make bench`. */
+enum { TIES_AHEAD = 6 };
+
 /* A token is a name's id times two, plus one if a `;` follows it. */
 struct sorter {
     const struct profile *profile;
@@ -78,15 +81,28 @@ static bool settle_tie(const struct sorter *sorter, struct ordered_stack *a,
     return later == b;
 }
 
+/* Fetches the stacks that settle_tie may soon need, in two steps, as one points to the other. */
+static inline void prefetch_for_ties(const struct sorter *sorter, const struct ordered_stack *next,
+                                     const struct ordered_stack *end) {
+    const struct stack *stacks = sorter->profile->stacks.items;
+    if (end - next <= 2 * TIES_AHEAD)
+        return;
+    __builtin_prefetch(&stacks[next[2 * TIES_AHEAD].id]);
+    __builtin_prefetch(stacks[next[TIES_AHEAD].id].frames + next[TIES_AHEAD].shared);
+}
+
 /* The head of each list holds how it differs from the stack that was last written to OUT. */
 static void merge(const struct sorter *sorter, struct ordered_stack *a, struct ordered_stack *b,
                   const struct ordered_stack *end, struct ordered_stack *out) {
     const struct ordered_stack *a_end = b;
+    bool outgrows_cache = end - a > STACKS_PER_PIECE;
     while (a < a_end && b < end) {
         bool take_a = a->shared != b->shared ? a->shared > b->shared
                       : a->rank != b->rank   ? a->rank < b->rank
                                              : settle_tie(sorter, a, b);
         *out++ = take_a ? *a++ : *b++;
+        if (outgrows_cache)
+            prefetch_for_ties(sorter, take_a ? a : b, take_a ? a_end : end);
     }
     while (a < a_end)
         *out++ = *a++;
@@ -148,6 +164,8 @@ void stack_order_init(struct stack_order *order, struct profile *profile, enum s
                       unsigned workers) {
     if (profile->keep_order)
         profile_order_runs(profile);
+    /* Nothing more is added, and sorting needs the memory. */
+    index_deinit(&profile->index);
     order->profile = profile;
     order->count = profile->keep_order ? profile->runs.count : profile->stacks.count;
     order->items = xcalloc(order->count, sizeof *order->items);

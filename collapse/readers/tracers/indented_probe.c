@@ -38,6 +38,12 @@ static bool is_systemtap_frame(struct span text) {
            (!text.size || span_starts(text, SPAN(": ")) || span_starts(text, SPAN("[")));
 }
 
+/* A tab, and an address padded to 16 columns. With -F +phys_addr a lone number follows the last. */
+static bool is_perf_frame(struct span line) {
+    return span_eat(&line, SPAN("\t")) && line.size > 16 && line.data[16] == ' ' &&
+           span_all(span_trim_start(span_head(line, 16)), is_hex_digit);
+}
+
 /* Whether only a tracer would print the line LAST and then the line COUNT. */
 static bool is_distinctive(const struct indented_line *last, const struct indented_line *count) {
     if (count->keys.size && last->indent < DTRACE_FRAME_INDENT)
@@ -53,9 +59,10 @@ bool stack_counts_recognise(struct span start, bool whole) {
     (void)whole;
     if (stack_counts_refusal(start))
         return true;
-    bool after_blank = false, has_unit = false;
+    bool after_blank = false, has_unit = false, after_perf_frame = false;
     for (struct indented_line last = {.kind = LINE_BLANK}; start.size;) {
-        struct indented_line line = indented_line_parse(span_cut(&start, '\n'));
+        struct span text = span_cut(&start, '\n');
+        struct indented_line line = indented_line_parse(text);
         has_unit |= line.unit != NULL;
         /* A stack below BCC's heading, or a frame of SystemTap's, needs no count to be known. */
         if ((last.unit && line.indent && line.kind != LINE_BLANK) ||
@@ -66,12 +73,13 @@ bool stack_counts_recognise(struct span start, bool whole) {
             /* perf pads a lone address or thread id too, but never puts a blank line after one. */
             bool stands_alone = !after_blank && !span_trim(span_cut(&rest, '\n')).size &&
                                 last.indent >= DTRACE_KEY_INDENT &&
-                                !span_all(last.text, is_hex_digit);
+                                !span_all(last.text, is_hex_digit) && !after_perf_frame;
             bool is_lone_number = line.kind == LINE_NUMBER && !line.keys.size;
             if (is_distinctive(&last, &line) ||
                 (is_lone_number && last.kind == LINE_TEXT && (stands_alone || has_unit)))
                 return true;
         }
+        after_perf_frame = is_perf_frame(text);
         after_blank = line.kind == LINE_BLANK;
         last = after_blank ? last : line;
     }
