@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collapse/formats.h"
+#include "collapse/symbols/places/sources.h"
 #include "collapse/writers/pprof.h"
 #include "lib/folded/folded_write.h"
 #include "lib/formats/pprof_schema.h"
@@ -64,6 +65,10 @@ static struct error *write_result(struct collector *collector, const struct fold
         return messages_check_strict(collector->messages);
     }
     TRY(collector_finish(collector));
+    if (settings->symbols.lists_missing) {
+        missing_files_write(&collector->missing, &output->buffer, collector->messages);
+        return messages_check_strict(collector->messages);
+    }
     if (settings->trace.wakeup)
         waits_turn_wakers(profile);
     TRY(add_events(header, &collector->events, settings));
@@ -93,10 +98,15 @@ struct error *fold_run(const struct fold_settings *settings, const string_list *
     };
     struct collector collector;
     struct error *error = collector_init(&collector, &options, messages);
+    if (!error)
+        error = symbol_sources_open(&symbols, messages);
     for (size_t i = 0; !error && i < paths->count; i++)
         error = format_read(settings, &collector, paths->items[i]);
     if (!error)
+        error = symbol_sources_finish(&symbols, messages);
+    if (!error)
         error = write_result(&collector, settings, output);
     collector_deinit(&collector);
+    symbol_sources_close(&symbols);
     return error;
 }

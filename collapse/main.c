@@ -29,7 +29,8 @@ static struct error *fold(struct program *program, void *context) {
     /* These count as inputs even if no frame turns out to need them. */
     overwrite_note_path(settings->symbols.binary);
     overwrite_note_path(settings->symbols.kallsyms);
-    program->writes_folded_text = settings->to == TO_FOLDED && !settings->selection.only_totals;
+    program->writes_folded_text = settings->to == TO_FOLDED && !settings->selection.only_totals &&
+                                  !settings->symbols.lists_missing;
     sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_bus_error}, NULL);
     return fold_run(settings, &program->files, &program->output, &program->messages);
 }

@@ -20,12 +20,28 @@ static struct error *check_path(const char *option, const char *path) {
     return NULL;
 }
 
+static struct error *check_symbols(const struct fold_settings *settings) {
+    const struct filters *filters = &settings->filters;
+    if (settings->symbols.save_folder && settings->selection.only_totals)
+        return error_create("--list names no frames, so --save-symbols would save nothing; give "
+                            "one of them");
+    if (!settings->symbols.lists_missing)
+        return NULL;
+    if (settings->selection.only_totals || settings->to != TO_FOLDED)
+        return error_create("--missing and %s each choose the output; give one of them",
+                            settings->selection.only_totals ? "--list" : "--to");
+    if (filters->focus.count || filters->ignore.count)
+        return error_create("--missing weighs all stacks; leave out --focus and --ignore");
+    return NULL;
+}
+
 struct error *fold_settings_check(const struct fold_settings *settings) {
     if (settings->trace.weight_field &&
         (settings->selection.count_samples || trace_is_off_cpu(&settings->trace)))
         return error_create("--weight and %s each choose the weight; give one of them",
                             settings->selection.count_samples ? "--samples" : "--off-cpu");
     TRY(filters_check(&settings->filters));
+    TRY(check_symbols(settings));
     TRY(check_path("--symfs", settings->symbols.symfs));
     TRY(check_path("--kallsyms", settings->symbols.kallsyms));
     return check_path("--binary", settings->symbols.binary);

@@ -20,6 +20,7 @@ struct error *collector_init(struct collector *collector, const struct collector
 
 void collector_deinit(struct collector *collector) {
     profile_deinit(&collector->profile);
+    missing_files_deinit(&collector->missing);
     events_deinit(&collector->events);
     header_deinit(&collector->folded_headers);
     id_map_deinit(&collector->threads);
@@ -39,7 +40,7 @@ void collector_start_input(struct collector *collector, const struct input *inpu
         .last_root = NO_ID,
     };
     locations_init(&collector->input.locations, collector->options.symbols, detail);
-    collector->input.locations.modules.recorded_at = input_modified_at(input);
+    modules_set_input(&collector->input.locations.modules, input->path, input_modified_at(input));
 }
 
 static struct error *name_input(struct collector *collector, const char *input_name) {
@@ -59,6 +60,8 @@ static struct error *name_input(struct collector *collector, const char *input_n
     struct error *error = name_stacks(&pass, &collector->profile);
     symbol_problems_note(&problems, input->unnamed.totals[AFTER], collector->messages, input_name);
     frame_finder_report(&input->locations.modules, collector->messages, input_name);
+    if (collector->options.symbols->lists_missing)
+        missing_files_add(&collector->missing, &problems);
     symbol_problems_deinit(&problems);
     return error;
 }

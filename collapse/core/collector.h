@@ -6,6 +6,7 @@
 #pragma once
 
 #include "collapse/core/events.h"
+#include "collapse/core/missing.h"
 #include "collapse/core/sample.h"
 #include "collapse/core/time_range.h"
 #include "collapse/naming/name_stacks.h"
@@ -53,6 +54,7 @@ struct collector {
     struct input_stacks input;
 
     struct profile profile;
+    struct missing_files missing;
     struct header folded_headers; /* What folded inputs said of themselves. */
     bool has_folded;              /* Some weight came with no count of its samples. */
 };

@@ -11,13 +11,20 @@ static uint32_t problem_of(const struct modules *modules, const struct address *
         return (uint32_t)modules->list.count;
     if (address->flags & ADDRESS_UNMAPPED)
         return NO_ID;
-    enum module_state state = modules->list.items[address->module]->state;
-    return state == MODULE_MISSING || state == MODULE_CHANGED ? address->module : NO_ID;
+    struct module *module = modules->list.items[address->module];
+    if (module->state == MODULE_MISSING)
+        return address->module;
+    if (!modules->options->lists_missing || module->kind != MODULE_FILE)
+        return NO_ID;
+    struct resolution resolution = module_resolve(module, address->offset);
+    bool has_symbol = resolution.symbol.name && !resolution.is_made_up;
+    return !has_symbol && module_is_stripped(module) ? address->module : NO_ID;
 }
 
 void symbol_problems_init(struct symbol_problems *problems, const struct locations *locations) {
     *problems = (struct symbol_problems){
         .modules = &locations->modules,
+        .address_count = locations->addresses.count,
         .by_address = xcalloc(locations->addresses.count, sizeof(uint32_t)),
         .only = NO_ID,
         .weights = xcalloc(locations->modules.list.count + 1, sizeof(weight_t)),
@@ -72,7 +79,7 @@ static void list_modules(const struct symbol_problems *problems, weight_t total,
     for (size_t i = 0; i < MIN(count, MOST_LISTED); i++) {
         const struct module *module = problems->modules->list.items[ranked[i].id];
         buffer_printf(out, "%s%s (%s, in %.1f%%)", i ? ", " : "", module->identity.path,
-                      module->state == MODULE_CHANGED ? "rebuilt" : "not found",
+                      absence_name(module_absence(module)),
                       weight_percent(problems->weights[ranked[i].id], total));
     }
     if (count > MOST_LISTED)
@@ -80,16 +87,30 @@ static void list_modules(const struct symbol_problems *problems, weight_t total,
     free(ranked);
 }
 
+/* Whether some file was withheld only because the recording does not say which build ran. */
+static bool lacks_build_ids(const struct symbol_problems *problems) {
+    for (size_t id = 0; id < problems->modules->list.count; id++) {
+        enum absence absence = module_absence(problems->modules->list.items[id]);
+        if (problems->weights[id] &&
+            (absence == ABSENCE_ANOTHER_FILE || absence == ABSENCE_SEVERAL_BUILDS))
+            return true;
+    }
+    return false;
+}
+
 void symbol_problems_note(const struct symbol_problems *problems, weight_t total,
                           struct messages *messages, const char *input_name) {
     weight_t reused = problems->weights[problems->modules->list.count];
     struct buffer text = {0};
     list_modules(problems, total, &text);
-    if (text.size)
+    if (text.size && !problems->modules->options->lists_missing)
         messages_note(messages,
                       "%s: no names from %s; point --symfs at the files that ran, and "
-                      "--kallsyms at the kernel's symbols",
-                      input_name, buffer_string(&text));
+                      "--kallsyms at the kernel's symbols%s",
+                      input_name, buffer_string(&text),
+                      lacks_build_ids(problems)
+                          ? ". For a container, fold while it runs or record with --buildid-mmap"
+                          : "");
     if (reused)
         messages_note(messages,
                       "%s: %.1f%% of the weight passes through addresses that the JIT used for "

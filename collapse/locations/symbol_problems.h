@@ -6,9 +6,13 @@
 #include "lib/io/messages.h"
 #include "lib/profile/profile.h"
 
-/* A problem is the id of a module that gave no names or, after those, reused JIT addresses. */
+/*
+ * A problem is the id of a module that gave no names or, after those, reused JIT addresses. Under
+ * --missing a stripped file counts too, for its addresses that have no symbol.
+ */
 struct symbol_problems {
     const struct modules *modules;
+    size_t address_count;
     uint32_t *by_address; /* NO_ID for an address that has none. */
     uint32_t only;        /* The problem of all addresses that have one, or NO_ID if they differ. */
     weight_t *weights;    /* By problem, for the caller to add to. */

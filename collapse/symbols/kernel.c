@@ -1,8 +1,12 @@
 #include "collapse/symbols/kernel.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "collapse/symbols/places/perf_cache.h"
+#include "collapse/symbols/places/store.h"
+#include "collapse/symbols/search_binary.h"
 #include "lib/io/files.h"
 
 enum {
@@ -26,16 +30,27 @@ void kernel_deinit(struct kernel *kernel) {
     binary_destroy(kernel->vmlinux);
 }
 
-bool kernel_is_running(const struct kernel_identity *identity) {
+static struct build_id own_build_id;
+static struct utsname own_system;
+
+static void identify_own_kernel(void) {
     struct buffer notes = {0};
     file_read_regular("/sys/kernel/notes", &notes);
-    struct build_id own = build_id_in_notes(buffer_span(&notes));
+    own_build_id = build_id_in_notes(buffer_span(&notes));
     buffer_deinit(&notes);
-    if (own.size && identity->build_id.size)
-        return build_id_equal(&own, &identity->build_id);
-    struct utsname system;
-    return identity->release && uname(&system) == 0 &&
-           strcmp(system.release, identity->release) == 0;
+    uname(&own_system);
+}
+
+struct provenance kernel_provenance(const struct kernel_identity *identity) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, identify_own_kernel);
+    bool is_running = own_build_id.size && identity->build_id.size
+                          ? build_id_equal(&own_build_id, &identity->build_id)
+                          : identity->release && strcmp(own_system.release, identity->release) == 0;
+    bool has_other_name =
+        identity->host_name && strcmp(own_system.nodename, identity->host_name) != 0;
+    return (struct provenance){.is_this_kernel = is_running,
+                               .is_this_machine = is_running && !has_other_name};
 }
 
 static struct symbol_table *table_of(struct kernel *kernel, struct span module) {
@@ -91,7 +106,8 @@ static bool read_kallsyms(struct kernel *kernel, const char *path) {
 static bool read_own_kallsyms(struct kernel *kernel) {
     const struct kernel_identity *identity = &kernel->identity;
     if (identity->build_id.size || identity->release)
-        return kernel_is_running(identity) && read_kallsyms(kernel, "/proc/kallsyms");
+        return kernel_provenance(identity).is_this_kernel &&
+               read_kallsyms(kernel, "/proc/kallsyms");
     /*
      * A recording that was cut off has no build id for its kernel. The running kernel's symbols
      * then fit only if the anchor has the same address.
@@ -111,27 +127,60 @@ static void open_vmlinux(struct kernel *kernel, const struct symbol_options *opt
     for (size_t i = 0; i < ARRAY_SIZE(places) && identity->build_id.size && !kernel->vmlinux; i++) {
         char *path = xasprintf("%s%s%s", places[i][0], identity->release ? identity->release : "",
                                places[i][1]);
-        bool changed = false;
         struct identity file = {.path = path, .build_id = identity->build_id};
-        kernel->vmlinux = binary_create(options, path, search_binary(options, &file, &changed));
+        struct binary_request request = {.identity = &file};
+        kernel->vmlinux = binary_create(options, path, search_binary(options, &request).file);
         free(path);
     }
     if (kernel->vmlinux)
         find_shift(kernel, binary_symbols(kernel->vmlinux));
 }
 
-static void load(struct kernel *kernel, const struct symbol_options *options) {
-    char *cached = search_cache_path(options, &kernel->identity.build_id, "/kallsyms");
+static bool find_kallsyms(struct kernel *kernel, const struct symbol_options *options) {
+    char *cached = perf_cache_path(options->symfs, &kernel->identity.build_id, "/kallsyms");
     /*
-     * A saved copy of kallsyms is quicker to read than /proc's, but may come from a boot with other
-     * modules.
+     * A cached copy of kallsyms is quicker to read than /proc's, but may come from a boot with
+     * other modules.
      */
     bool copy_will_do = !kernel->needs_modules && kernel->identity.anchor_address;
-    bool found = options->kallsyms ? read_kallsyms(kernel, options->kallsyms)
-                                   : (copy_will_do && read_kallsyms(kernel, cached)) ||
-                                         (!options->symfs && read_own_kallsyms(kernel)) ||
-                                         read_kallsyms(kernel, cached);
+    bool found = read_kallsyms(kernel, kernel->recorded_kallsyms) ||
+                 (copy_will_do && read_kallsyms(kernel, cached)) ||
+                 (!options->symfs && read_own_kallsyms(kernel)) || read_kallsyms(kernel, cached);
     free(cached);
+    return found;
+}
+
+static uint64_t kallsyms_question(const struct kernel_identity *identity) {
+    char id[41];
+    build_id_format(&identity->build_id, id);
+    return symbol_question("kallsyms %s %" PRIx64 " %s", id, identity->anchor_address,
+                           identity->release ? identity->release : "");
+}
+
+/* Parsing put a NUL after each name, in place of the tab before a module or of the line's end. */
+static void save_kallsyms(const struct kernel *kernel, struct symbol_store *store,
+                          uint64_t question) {
+    struct buffer text = {0};
+    buffer_add(&text, buffer_span(&kernel->text));
+    text.size--; /* The last line end was added in reading. */
+    for (size_t i = 0; i < text.size; i++)
+        if (!text.data[i])
+            text.data[i] = kernel->text.data[i + 1] == '[' ? '\t' : '\n';
+    symbol_store_add(store, question, "kallsyms", buffer_span(&text));
+    buffer_deinit(&text);
+}
+
+static void load(struct kernel *kernel, const struct symbol_options *options) {
+    uint64_t question = kallsyms_question(&kernel->identity);
+    struct stored_answer saved = symbol_store_find(options->saved, question);
+    bool found = options->kallsyms ? read_kallsyms(kernel, options->kallsyms)
+                 : saved.is_known  ? read_kallsyms(kernel, saved.path)
+                                   : find_kallsyms(kernel, options);
+    free(saved.path);
+    if (!found)
+        symbol_store_add_absence(options->saving, question, ABSENCE_NOT_FOUND);
+    else if (options->saving)
+        save_kallsyms(kernel, options->saving, question);
     kernel->shift = 0;
     if (found) {
         find_shift(kernel, &kernel->tables.items[0]);

@@ -4,12 +4,14 @@
 #include <pthread.h>
 
 #include "collapse/symbols/binary.h"
+#include "collapse/symbols/places/identity.h"
 #include "lib/base/names.h"
 
 /* What a recording says about its kernel. Members that it does not know are 0. */
 struct kernel_identity {
     struct build_id build_id;
     const char *release;
+    const char *host_name;
     const char *anchor; /* A symbol, and the address at which it was. */
     uint64_t anchor_address;
 };
@@ -17,6 +19,7 @@ struct kernel_identity {
 /* Zero it and set the identity. Any thread may look up, once the identity is complete. */
 struct kernel {
     struct kernel_identity identity;
+    const char *recorded_kallsyms; /* Where perf record --kcore would have put a copy, or NULL. */
     bool needs_modules; /* Some sample is in a module. Set it before the first look-up. */
     pthread_mutex_t lock;
     bool loaded;
@@ -29,8 +32,8 @@ struct kernel {
 
 void kernel_deinit(struct kernel *kernel);
 
-/* Whether the recording is from the kernel that this program runs on. */
-bool kernel_is_running(const struct kernel_identity *identity);
+/* Whether the recording is from the kernel and machine that this program runs on. */
+struct provenance kernel_provenance(const struct kernel_identity *identity);
 
 /* Reads the symbols, unless that is done. */
 void kernel_load(struct kernel *kernel, const struct symbol_options *options);

@@ -1,9 +1,16 @@
 #include "collapse/symbols/module.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "collapse/symbols/elf/function_bounds.h"
+#include "collapse/symbols/places/store.h"
+#include "collapse/symbols/search_binary.h"
 #include "lib/io/files.h"
+
+/* A build beyond these is still found in a living process. */
+enum { MOST_BUILDS_OF_A_PATH = 256 };
 
 void modules_deinit(struct modules *modules) {
     for (size_t i = 0; i < modules->list.count; i++) {
@@ -12,14 +19,30 @@ void modules_deinit(struct modules *modules) {
             binary_destroy(module->binary);
         symbol_table_deinit(&module->jit);
         jit_dump_deinit(&module->jit_dump);
+        symbol_table_deinit(&module->unnamed_functions);
+        free(module->pids.items);
         free(module);
     }
     free(modules->list.items);
+    for (size_t i = 0; i < modules->ids.count; i++)
+        free(modules->ids.items[i].items);
     free(modules->ids.items);
+    processes_deinit(&modules->processes);
     kernel_deinit(&modules->kernel);
     names_deinit(&modules->keys);
     names_deinit(&modules->id_paths);
     arena_deinit(&modules->text);
+}
+
+void modules_set_input(struct modules *modules, const char *path, int64_t written_at) {
+    struct span folder = span_of(path ? path : "");
+    modules->written_at = written_at;
+    if (!span_equal(span_basename(folder), SPAN("data")))
+        return;
+    span_eat_end(&folder, SPAN("data"));
+    char *kallsyms = xasprintf("%.*skcore_dir/kallsyms", SPAN_ARGS(folder));
+    modules->kernel.recorded_kallsyms = arena_copy(&modules->text, kallsyms, strlen(kallsyms));
+    free(kallsyms);
 }
 
 struct module *modules_intern(struct modules *modules, struct span path, struct module model) {
@@ -34,41 +57,78 @@ struct module *modules_intern(struct modules *modules, struct span path, struct 
     free(key);
     if (model.id == modules->list.count) {
         identity->path = arena_copy(&modules->text, path.data, path.size);
-        identity->recorded_at = modules->recorded_at;
         *VECTOR_PUSH(modules->list) = memcpy(xmalloc(sizeof model), &model, sizeof model);
     }
     return modules->list.items[model.id];
 }
 
+void modules_add_user(struct modules *modules, struct module *module, int32_t pid,
+                      uint64_t address) {
+    if (module->kind != MODULE_FILE && module->kind != MODULE_JIT)
+        return;
+    pthread_mutex_lock(&modules->lock);
+    if (!module->pids.count || VECTOR_LAST(module->pids) != pid)
+        *VECTOR_PUSH(module->pids) = pid;
+    /* Files make better landmarks than JIT code, but a forked child may map none of its own. */
+    bool is_file = module->kind == MODULE_FILE;
+    if (is_file || !processes_first_address(&modules->processes, pid))
+        processes_add_landmark(
+            &modules->processes, pid,
+            (struct landmark){.address = address, .path = is_file ? module->identity.path : ""});
+    pthread_mutex_unlock(&modules->lock);
+}
+
 void modules_expect(struct modules *modules, struct span path, struct build_id id) {
     span_eat_end(&path, SPAN(" (deleted)"));
-    if (names_intern(&modules->id_paths, path) == modules->ids.count)
-        *VECTOR_PUSH(modules->ids) = id;
+    pthread_mutex_lock(&modules->lock);
+    uint32_t at = names_intern(&modules->id_paths, path);
+    if (at == modules->ids.count)
+        *VECTOR_PUSH(modules->ids) = (build_id_list){0};
+    build_id_list *ids = &modules->ids.items[at];
+    bool is_new = id.size && ids->count < MOST_BUILDS_OF_A_PATH;
+    for (size_t i = 0; is_new && i < ids->count; i++)
+        is_new = !build_id_equal(&ids->items[i], &id);
+    if (is_new)
+        *VECTOR_PUSH(*ids) = id;
+    pthread_mutex_unlock(&modules->lock);
 }
 
-static struct elf_file *own_vdso(const struct modules *modules, const struct identity *identity) {
-    if (modules->options->symfs || strcmp(identity->path, "[vdso]") != 0)
-        return NULL;
-    struct elf_file *file = elf_file_own_vdso();
-    if (file && !(identity->build_id.size ? build_id_equal(&identity->build_id, &file->build_id)
-                                          : kernel_is_running(&modules->kernel.identity))) {
-        elf_file_close(file);
-        return NULL;
-    }
-    return file;
+static struct provenance provenance_of(const struct modules *modules) {
+    struct provenance provenance = kernel_provenance(&modules->kernel.identity);
+    provenance.written_at = modules->written_at;
+    return provenance;
 }
 
-static enum module_state open_file(struct module *module, const struct modules *modules) {
-    struct identity *identity = &module->identity;
-    uint32_t expected = names_find(&modules->id_paths, span_of(identity->path));
-    if (!identity->build_id.size && expected != NO_ID)
-        identity->build_id = modules->ids.items[expected];
-    bool changed = false;
-    struct elf_file *file = own_vdso(modules, identity);
-    if (!file)
-        file = search_binary(modules->options, identity, &changed);
-    module->binary = binary_create(modules->options, identity->path, file);
-    return file ? MODULE_FOUND : changed ? MODULE_CHANGED : MODULE_MISSING;
+/* The view of the latest process that mapped the module and still runs with a root of its own. */
+static struct process_view find_container(struct modules *modules, const struct module *module,
+                                          const struct provenance *provenance) {
+    struct process_view view = {0};
+    if (modules->options->symfs || !provenance->is_this_kernel)
+        return view;
+    for (size_t i = module->pids.count; i-- && !view.root[0];)
+        view = processes_view(&modules->processes, module->pids.items[i], provenance);
+    return view;
+}
+
+static enum module_state open_file(struct module *module, struct modules *modules) {
+    const struct identity *identity = &module->identity;
+    struct build_id listed[MOST_BUILDS_OF_A_PATH];
+    struct binary_request request = {
+        .identity = identity, .provenance = provenance_of(modules), .listed_ids = listed};
+    pthread_mutex_lock(&modules->lock);
+    uint32_t at = names_find(&modules->id_paths, span_of(identity->path));
+    for (size_t i = 0; at != NO_ID && i < modules->ids.items[at].count; i++)
+        listed[request.listed_count++] = modules->ids.items[at].items[i];
+    struct process_view view = find_container(modules, module, &request.provenance);
+    pthread_mutex_unlock(&modules->lock);
+    request.container = view.root[0] ? view.root : NULL;
+
+    struct binary_result result = search_binary(modules->options, &request);
+    module->absence = result.absence;
+    module->build_id = result.build_id;
+    module->binary = binary_create(modules->options, identity->path, result.file);
+    module->by_function = modules->options->by_function;
+    return result.file ? MODULE_FOUND : MODULE_MISSING;
 }
 
 /* Lines of `START SIZE name`, in hexadecimal. */
@@ -86,20 +146,64 @@ static void parse_jit_map(struct symbol_table *table, struct span text) {
     symbol_table_finish(table, 0);
 }
 
+static bool read_whole(const char *root, const char *path, struct buffer *out) {
+    bool found = path && file_read_regular_in(root, path, out);
+    if (!found)
+        out->size = 0;
+    return found;
+}
+
+/* A process names its JIT map after the pid that it has inside its container. */
+static bool read_in_container(struct modules *modules, int32_t pid, const char *path,
+                              const struct provenance *provenance, struct buffer *out) {
+    pthread_mutex_lock(&modules->lock);
+    processes_forget_view(&modules->processes, pid);
+    struct process_view view = processes_view(&modules->processes, pid, provenance);
+    pthread_mutex_unlock(&modules->lock);
+    if (!view.inner_pid)
+        return false;
+    char outer_map[32], inner_map[32];
+    snprintf(outer_map, sizeof outer_map, "/tmp/perf-%d.map", pid);
+    snprintf(inner_map, sizeof inner_map, "/tmp/perf-%d.map", view.inner_pid);
+    return read_whole(view.root[0] ? view.root : NULL,
+                      strcmp(path, outer_map) == 0 ? inner_map : path, out);
+}
+
+static bool find_process_file(struct modules *modules, int32_t pid, const char *path,
+                              struct buffer *out) {
+    struct provenance provenance = provenance_of(modules);
+    const char *symfs = modules->options->symfs;
+    char *copy = symfs ? xasprintf("%s/%s", symfs, path) : NULL;
+    bool found =
+        read_whole(NULL, copy, out) ||
+        (provenance.is_this_kernel && read_in_container(modules, pid, path, &provenance, out)) ||
+        ((!symfs || provenance.is_this_kernel) && read_whole(NULL, path, out));
+    free(copy);
+    return found;
+}
+
 bool modules_read_process_file(struct modules *modules, int32_t pid, const char *path,
                                struct buffer *out) {
-    (void)pid;
-    char *rooted = search_rooted(modules->options, path);
-    bool found = file_read_regular(rooted, out) ||
-                 (modules->options->symfs && kernel_is_running(&modules->kernel.identity) &&
-                  file_read_regular(path, out));
-    free(rooted);
+    const struct symbol_options *options = modules->options;
+    pthread_mutex_lock(&modules->lock);
+    uint64_t question = symbol_question("process file %d %" PRIx64 " %s", pid,
+                                        processes_first_address(&modules->processes, pid), path);
+    pthread_mutex_unlock(&modules->lock);
+    struct stored_answer saved = symbol_store_find(options->saved, question);
+    bool found = saved.is_known ? read_whole(NULL, saved.path, out)
+                                : find_process_file(modules, pid, path, out);
+    free(saved.path);
+    if (found)
+        symbol_store_add(options->saving, question, path, buffer_span(out));
+    else
+        symbol_store_add_absence(options->saving, question, ABSENCE_NOT_FOUND);
     return found;
 }
 
 static enum module_state open_jit_map(struct module *module, struct modules *modules) {
     struct buffer text = {0};
-    bool found = modules_read_process_file(modules, 0, module->identity.path, &text);
+    int32_t pid = module->pids.count ? module->pids.items[0] : 0;
+    bool found = modules_read_process_file(modules, pid, module->identity.path, &text);
     parse_jit_map(&module->jit, buffer_span(&text));
     buffer_deinit(&text);
     return found ? MODULE_FOUND : MODULE_MISSING;
@@ -111,6 +215,8 @@ static enum module_state open_kernel(struct module *module, struct modules *modu
     module->kernel_table = kernel_symbols(&modules->kernel, part ? module->identity.path : NULL,
                                           module->start, &module->kernel_shift);
     module->binary = part ? NULL : modules->kernel.vmlinux;
+    if (!part)
+        module->build_id = modules->kernel.identity.build_id;
     return module->kernel_table ? MODULE_FOUND : MODULE_MISSING;
 }
 
@@ -127,6 +233,22 @@ void module_open(struct module *module, struct modules *modules) {
         module->state = MODULE_FOUND;
 }
 
+bool module_is_stripped(const struct module *module) {
+    const struct binary *binary = module->binary;
+    return module->kind == MODULE_FILE && binary &&
+           !elf_file_section(binary->file, ".symtab", NULL) &&
+           !(binary->debug && elf_file_section(binary->debug, ".symtab", NULL));
+}
+
+static struct symbol find_unnamed_function(struct module *module, uint64_t address) {
+    struct symbol_table *table = &module->unnamed_functions;
+    if (!module->has_read_unnamed_functions)
+        function_bounds_add(table, module->binary->file,
+                            span_basename(span_of(module->identity.path)));
+    module->has_read_unnamed_functions = true;
+    return symbol_table_find(table, address);
+}
+
 struct resolution module_resolve(struct module *module, uint64_t offset) {
     struct resolution result = {.address = offset - module->kernel_shift};
     if (module->kind == MODULE_KERNEL_SYMBOL) {
@@ -141,6 +263,9 @@ struct resolution module_resolve(struct module *module, uint64_t offset) {
     } else if (module->binary && elf_file_address(module->binary->file, offset, &result.address)) {
         result.symbol = symbol_table_find(binary_symbols(module->binary), result.address);
         result.binary = module->binary;
+        result.is_made_up = !result.symbol.name && module->by_function;
+        if (result.is_made_up)
+            result.symbol = find_unnamed_function(module, result.address);
     }
     return result;
 }

@@ -3,6 +3,7 @@
 
 #include "collapse/symbols/jit_dump.h"
 #include "collapse/symbols/kernel.h"
+#include "collapse/symbols/places/processes.h"
 
 enum module_kind {
     MODULE_NAMELESS, /* Memory that no symbols describe, or no mapping at all. */
@@ -14,7 +15,7 @@ enum module_kind {
     MODULE_KERNEL_SYMBOL, /* A BPF program or a trampoline, which is one function. */
 };
 
-enum module_state { MODULE_UNOPENED, MODULE_FOUND, MODULE_MISSING, MODULE_CHANGED };
+enum module_state { MODULE_UNOPENED, MODULE_FOUND, MODULE_MISSING };
 
 /* Different modules may be used by different threads at once. */
 struct module {
@@ -24,31 +25,48 @@ struct module {
 
     uint32_t id;
     enum module_state state;
+    enum absence absence;     /* Why it is missing. */
+    struct build_id build_id; /* Once it is open, and if that is known. */
+    VECTOR(int32_t) pids;     /* The processes that mapped it. */
     struct binary *binary;
+    bool by_function;
+    struct symbol_table unnamed_functions; /* Under --by-function, once it is needed. */
+    bool has_read_unnamed_functions;
     struct symbol_table jit;
     struct jit_dump jit_dump;
     const struct symbol_table *kernel_table;
     uint64_t kernel_shift;
 };
 
+typedef VECTOR(struct build_id) build_id_list;
+
 /* Set the options and zero the rest. */
 struct modules {
     const struct symbol_options *options;
     struct kernel kernel;
-    time_t recorded_at;
+    int64_t written_at; /* As in struct provenance. */
     VECTOR(struct module *) list;
     struct names keys;
+    pthread_mutex_t lock; /* For the next three, and for each module's pids. */
+    struct processes processes;
     struct names id_paths;
-    VECTOR(struct build_id) ids; /* By path. */
+    VECTOR(build_id_list) ids; /* By path. */
     struct arena text;
 };
 
 void modules_deinit(struct modules *modules);
 
+/* Says which file the profile is in. PATH is NULL for standard input. */
+void modules_set_input(struct modules *modules, const char *path, int64_t written_at);
+
 /* The module that the first group of MODEL's members describes. PATH is copied. */
 struct module *modules_intern(struct modules *modules, struct span path, struct module model);
 
-/* Records the build id of a path, for modules that come without one and are not open yet. */
+/* Records that process PID mapped the module at ADDRESS, so it can be sought in its container. */
+void modules_add_user(struct modules *modules, struct module *module, int32_t pid,
+                      uint64_t address);
+
+/* Records a build id of a path, for modules that come without one and are not open yet. */
 void modules_expect(struct modules *modules, struct span path, struct build_id id);
 
 /*
@@ -66,7 +84,16 @@ struct resolution {
     struct symbol symbol;
     struct binary *binary; /* NULL if there can be no DWARF. */
     uint64_t address;      /* In the binary. */
+    bool is_made_up;       /* The name comes from --by-function. */
 };
 
 /* OFFSET is in the file for a MODULE_FILE, and otherwise the address itself. */
 struct resolution module_resolve(struct module *module, uint64_t offset);
+
+/* Whether the open module is a file for which no full symbol table was found. */
+bool module_is_stripped(const struct module *module);
+
+/* Why the open module left an address without a name. */
+static inline enum absence module_absence(const struct module *module) {
+    return module->state == MODULE_MISSING ? module->absence : ABSENCE_STRIPPED;
+}

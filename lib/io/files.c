@@ -1,6 +1,9 @@
 #include "lib/io/files.h"
 
 #include <fcntl.h>
+#include <linux/openat2.h>
+#include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/io/overwrite.h"
@@ -19,9 +22,33 @@ int file_open_regular(const char *path, struct stat *status) {
     return -1;
 }
 
+int file_open_regular_in(const char *root, const char *path, struct stat *status) {
+    if (!root)
+        return file_open_regular(path, status);
+    int folder = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return -1;
+    /* O_PATH finds the file without opening it, as it may be a device. */
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC,
+                           .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
+    int found = (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
+    close(folder);
+    if (found < 0)
+        return -1;
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", found);
+    int fd = file_open_regular(link, status);
+    close(found);
+    return fd;
+}
+
 bool file_read_regular(const char *path, struct buffer *out) {
+    return file_read_regular_in(NULL, path, out);
+}
+
+bool file_read_regular_in(const char *root, const char *path, struct buffer *out) {
     struct stat status;
-    int fd = file_open_regular(path, &status);
+    int fd = file_open_regular_in(root, path, &status);
     if (fd < 0)
         return false;
     ssize_t got;

@@ -1,4 +1,5 @@
 #include "lib/io/input.h"
+#include "lib/io/files.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -298,9 +299,11 @@ struct error *input_hand_over(struct input *input, const char **path, int *fd) {
     return NULL;
 }
 
-time_t input_modified_at(const struct input *input) {
+int64_t input_modified_at(const struct input *input) {
     struct stat status;
-    return fstat(input->file->fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_mtime : 0;
+    if (fstat(input->file->fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    return file_nanoseconds(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 void input_show_progress(const struct input *input) {

@@ -87,8 +87,8 @@ MUST_CHECK struct error *input_hand_over(struct input *input, const char **path,
  */
 bool input_await_end(struct input *input);
 
-/* When a regular file was last written, and otherwise 0. */
-time_t input_modified_at(const struct input *input);
+/* When a regular file was last written, in nanoseconds since 1970, and otherwise 0. */
+int64_t input_modified_at(const struct input *input);
 
 /* Shows progress, if it is due. Not while another thread reads. */
 void input_show_progress(const struct input *input);

@@ -31,7 +31,7 @@ test("perf.data: a file with another build id gives no names", () => {
   check(app().buildId("/lib/app", buildId).sample(10, [USER, MAIN]), [], ["app;main 1"]);
   const done = fold(app().buildId("/lib/app", Buffer.alloc(20, 8)).sample(10, [USER, MAIN]).file(), "--addrs");
   assert.deepEqual(done.lines, ["app;[app <110>] 1"]);
-  assert.match(done.err, /\/lib\/app \(rebuilt, in 100.0%\)/);
+  assert.match(done.err, /\/lib\/app \(another build ran, in 100.0%\)/);
 });
 
 test("perf.data: a path that is no regular file is not opened", () => {

@@ -89,6 +89,7 @@ static void map_user(struct machine *machine, struct mmap_record *map) {
         map->mapping.bias = map->mapping.start - (vdso ? 0 : map->file_offset);
     }
     map->mapping.module = modules_intern(modules, path, model);
+    modules_add_user(modules, map->mapping.module, map->pid, map->mapping.start);
     machine_add_map(machine, machine_process(machine, map->pid), map->mapping);
 }
 

@@ -1,14 +1,17 @@
 #include "collapse/symbols/elf/elf_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <fcntl.h>
 #include <link.h>
 #include <linux/fs.h>
+#include <linux/magic.h>
 #include <lzma.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
@@ -38,17 +41,36 @@ static struct elf_file *identify(struct elf_file *file) {
     return file;
 }
 
+static void describe_inode(struct elf_file *file, int fd) {
+    long generation = 0;
+    struct statfs system;
+    struct statx times;
+    if (ioctl(fd, FS_IOC_GETVERSION, &generation) == 0)
+        file->generation = (uint32_t)generation;
+    if (fstatfs(fd, &system) == 0)
+        file->has_lasting_inode = system.f_type == EXT4_SUPER_MAGIC ||
+                                  system.f_type == XFS_SUPER_MAGIC ||
+                                  system.f_type == BTRFS_SUPER_MAGIC ||
+                                  system.f_type == F2FS_SUPER_MAGIC || system.f_type == TMPFS_MAGIC;
+    file->modified_at = file_nanoseconds(file->status.st_mtim.tv_sec, file->status.st_mtim.tv_nsec);
+    if (statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &times) == 0 && (times.stx_mask & STATX_BTIME))
+        file->created_at = file_nanoseconds(times.stx_btime.tv_sec, times.stx_btime.tv_nsec);
+}
+
 struct elf_file *elf_file_open(const char *path) {
+    return elf_file_open_in(NULL, path);
+}
+
+struct elf_file *elf_file_open_in(const char *root, const char *path) {
     struct stat status;
-    int fd = file_open_regular(path, &status);
+    int fd = file_open_regular_in(root, path, &status);
     if (fd < 0)
         return NULL;
     struct elf_file *file = create();
-    long generation = 0;
     file->status = status;
     file->path = xasprintf("%s", path);
-    if (ioctl(fd, FS_IOC_GETVERSION, &generation) == 0)
-        file->generation = (uint32_t)generation;
+    file->root = root ? xasprintf("%s", root) : NULL;
+    describe_inode(file, fd);
     /* A recording can name thousands of files, so none keeps its descriptor. */
     file->elf = MEMORY_CHECKED(elf_begin(fd, ELF_C_READ_MMAP, NULL));
     if (file->elf)
@@ -69,8 +91,15 @@ void elf_file_close(struct elf_file *file) {
         return;
     elf_end(file->elf);
     free(file->path);
+    free(file->root);
     free(file->image);
     free(file);
+}
+
+struct span elf_file_bytes(const struct elf_file *file) {
+    size_t size;
+    const char *bytes = MEMORY_CHECKED(elf_rawfile(file->elf, &size));
+    return bytes ? (struct span){bytes, size} : SPAN("");
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header) {

@@ -9,16 +9,25 @@
 struct elf_file {
     Elf *elf;
     char *path;  /* NULL for an image in memory. */
+    char *root;  /* Of the container that the path is in, or NULL. */
     char *image; /* Owned. */
     struct build_id build_id;
     struct stat status;
-    uint32_t generation; /* Of the inode, or 0 if the file system does not tell. */
+    uint32_t generation;    /* Of the inode, or 0 if the file system does not tell. */
+    bool has_lasting_inode; /* The file system keeps inode numbers on its own medium. */
+    int64_t modified_at;    /* In nanoseconds since 1970. */
+    int64_t created_at;     /* The same, or 0 if the file system does not tell. */
+    uint64_t question;      /* Which search found the file; see symbol_question. */
 };
 
-/* These return NULL for what is not ELF. The second takes over IMAGE, which came from malloc. */
+/* These return NULL for what is not ELF. The third takes over IMAGE, which came from malloc. */
 struct elf_file *elf_file_open(const char *path);
+struct elf_file *elf_file_open_in(const char *root, const char *path); /* ROOT may be NULL. */
 struct elf_file *elf_file_from_memory(char *image, size_t size);
 void elf_file_close(struct elf_file *file);
+
+/* The whole file. */
+struct span elf_file_bytes(const struct elf_file *file);
 
 /* NULL if there is no such section, or if it has no contents in this file. HEADER may be NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);

@@ -80,17 +80,20 @@ static void parse_build_ids(struct recording *recording, struct cursor *data) {
 }
 
 /* Symbols are looked up after the recording is gone, so the modules keep their own copy. */
-static void set_kernel_release(struct modules *modules, struct span release) {
-    modules->kernel.identity.release = arena_copy(&modules->text, release.data, release.size);
+static const char *keep_in_modules(struct modules *modules, struct span text) {
+    return arena_copy(&modules->text, text.data, text.size);
 }
 
 void recording_add_feature(struct recording *recording, uint64_t feature, struct cursor data) {
+    struct kernel_identity *kernel = &recording->modules->kernel.identity;
     if (feature == FEATURE_TRACING_DATA && !recording->tracing)
         recording->tracing = tracing_parse(data.rest);
     else if (feature == FEATURE_BUILD_ID)
         parse_build_ids(recording, &data);
     else if (feature == FEATURE_OSRELEASE)
-        set_kernel_release(recording->modules, cursor_sized_string(&data));
+        kernel->release = keep_in_modules(recording->modules, cursor_sized_string(&data));
+    else if (feature == FEATURE_HOSTNAME)
+        kernel->host_name = keep_in_modules(recording->modules, cursor_sized_string(&data));
     else if (feature == FEATURE_ARCH)
         recording->arch = keep(recording, cursor_sized_string(&data));
     else if (feature == FEATURE_EVENT_DESC)

@@ -1,0 +1,44 @@
+/* A list of the places where an ELF file may be, and the walk that takes the first right one. */
+#pragma once
+
+#include "collapse/symbols/places/debuginfod.h"
+#include "collapse/symbols/places/store.h"
+#include "collapse/symbols/places/symbol_options.h"
+
+struct place {
+    const char *root; /* A container's, or NULL. */
+    char *path;
+};
+
+/* Set the first group of members and zero the rest. */
+struct places {
+    const struct symbol_options *options;
+    const char *container; /* The root of a container to look in first, or NULL. */
+    bool (*accept)(const struct elf_file *file, const void *context);
+    const void *context;
+
+    VECTOR(struct place) list;
+};
+
+/* Takes over PATH, which may be NULL. ROOT is a container's, or NULL. */
+void places_add(struct places *places, const char *root, char *path);
+
+/* Adds a path of the recorded machine: in the container, and then under --symfs or as it is. */
+void places_add_recorded(struct places *places, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Adds ID's entry in /usr/lib/debug/.build-id. */
+void places_add_build_id(struct places *places, const struct build_id *id, const char *ending);
+
+/* The first file that is accepted, or NULL. Either way the list is emptied and freed. */
+struct elf_file *places_open(struct places *places);
+
+/* The same for debuginfod's cache and then, under --debuginfod, its servers. NAME is for people. */
+struct elf_file *places_fetch(struct places *places, enum debuginfod_kind kind,
+                              const struct build_id *id, const char *name);
+
+/*
+ * Notes that FILE, or ABSENCE if it is NULL, is the answer to QUESTION, and saves it under
+ * --save-symbols. NAME is for people. Returns FILE.
+ */
+struct elf_file *places_settle(const struct symbol_options *options, uint64_t question,
+                               const char *name, struct elf_file *file, enum absence absence);

@@ -1,0 +1,227 @@
+#include "collapse/symbols/search_binary.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collapse/symbols/places/perf_cache.h"
+#include "collapse/symbols/places/places.h"
+
+/* What a file must show to be taken for the one that ran. */
+struct test {
+    const struct binary_request *request;
+    const struct build_id *build_id; /* May be NULL. */
+    bool needs_inode;                /* It has the recorded inode. */
+    bool needs_no_change;            /* Neither its inode nor its age speaks against it. */
+};
+
+static bool passes(const struct elf_file *file, const void *context) {
+    const struct test *test = context;
+    const struct identity *identity = test->request->identity;
+    const struct provenance *provenance = &test->request->provenance;
+    if (test->build_id && !build_id_equal(test->build_id, &file->build_id))
+        return false;
+    if (test->needs_inode && !identity_has_inode_of(identity, file))
+        return false;
+    if (test->needs_no_change &&
+        (identity->deleted || provenance_predates_contents(provenance, file) ||
+         identity_excludes(identity, provenance, file)))
+        return false;
+    return elf_file_has_code(file);
+}
+
+static struct places places_for(const struct symbol_options *options, const struct test *test) {
+    return (struct places){.options = options,
+                           .container = test->request->container,
+                           .accept = passes,
+                           .context = test};
+}
+
+static struct elf_file *try_path(struct test test, const char *root, const char *path) {
+    struct elf_file *file = path ? elf_file_open_in(root, path) : NULL;
+    if (!file || passes(file, &test))
+        return file;
+    elf_file_close(file);
+    return NULL;
+}
+
+/* Names in brackets, such as [vdso], are no paths. */
+static bool has_path(const struct identity *identity) {
+    return identity->path[0] != '[';
+}
+
+static char *local_path(const struct symbol_options *options, const struct identity *identity) {
+    if (!has_path(identity))
+        return NULL;
+    return options->symfs ? xasprintf("%s/%s", options->symfs, identity->path)
+                          : xasprintf("%s", identity->path);
+}
+
+static struct elf_file *find_by_build_id(const struct symbol_options *options, struct test test) {
+    const struct identity *identity = test.request->identity;
+    const struct build_id *id = test.build_id;
+    struct places places = places_for(options, &test);
+    if (has_path(identity))
+        places_add_recorded(&places, "%s", identity->path);
+    places_add(&places, NULL,
+               perf_cache_path(options->symfs, id, has_path(identity) ? "/elf" : "/vdso"));
+    places_add(&places, NULL, perf_cache_path(options->symfs, id, ""));
+    places_add_build_id(&places, id, "");
+    places_add_build_id(&places, id, ".debug");
+    if (options->symfs)
+        places_add(&places, NULL,
+                   xasprintf("%s/%s", options->symfs, span_basename(span_of(identity->path)).data));
+    struct elf_file *file = places_open(&places);
+    return file || test.needs_inode
+               ? file
+               : places_fetch(&places, DEBUGINFOD_EXECUTABLE, id, identity->path);
+}
+
+/* The user vouches for the file under --symfs. */
+static struct elf_file *find_by_path(const struct symbol_options *options,
+                                     const struct binary_request *request) {
+    char *path = local_path(options, request->identity);
+    struct elf_file *file =
+        try_path((struct test){.request = request, .needs_no_change = !options->symfs}, NULL, path);
+    free(path);
+    return file;
+}
+
+/*
+ * Whether the listed build id is that of a file which was at the path all along, and yet is not the
+ * one that ran. A file that came later may be a copy of the right one, and proves nothing.
+ */
+static bool listed_another_file(const struct binary_request *request) {
+    const struct provenance *provenance = &request->provenance;
+    if (!provenance->is_this_machine || !request->identity->inode || !has_path(request->identity))
+        return false;
+    struct elf_file *file = elf_file_open(request->identity->path);
+    bool another = file && build_id_equal(request->listed_ids, &file->build_id) &&
+                   identity_excludes(request->identity, provenance, file) &&
+                   !provenance_predates_file(provenance, file);
+    elf_file_close(file);
+    return another;
+}
+
+/* The build id of the file that ran, or NULL if the profile leaves it open. */
+static const struct build_id *trusted_build_id(const struct binary_request *request) {
+    if (request->identity->build_id.size)
+        return &request->identity->build_id;
+    return request->listed_count == 1 && !listed_another_file(request) ? request->listed_ids : NULL;
+}
+
+/* Of several builds at one path, only the inode tells which is which. */
+static struct elf_file *find_among_listed(const struct symbol_options *options,
+                                          const struct binary_request *request) {
+    struct elf_file *file = NULL;
+    for (size_t i = 0; i < request->listed_count && !file; i++)
+        file = find_by_build_id(options, (struct test){.request = request,
+                                                       .build_id = &request->listed_ids[i],
+                                                       .needs_inode = true});
+    return file;
+}
+
+static struct elf_file *own_vdso(const struct symbol_options *options,
+                                 const struct binary_request *request, const struct build_id *id) {
+    if (options->symfs || strcmp(request->identity->path, "[vdso]") != 0)
+        return NULL;
+    struct elf_file *file = elf_file_own_vdso();
+    if (!file || (id ? build_id_equal(id, &file->build_id) : request->provenance.is_this_kernel))
+        return file;
+    elf_file_close(file);
+    return NULL;
+}
+
+static struct elf_file *find(const struct symbol_options *options,
+                             const struct binary_request *request, const struct build_id *id) {
+    const struct identity *identity = request->identity;
+    struct elf_file *file = own_vdso(options, request, id);
+    /* What a living process has at the path counts for more than a build id that perf listed. */
+    if (!file && request->container && !identity->build_id.size && has_path(identity))
+        file = try_path((struct test){.request = request, .needs_no_change = true},
+                        request->container, identity->path);
+    if (file)
+        return file;
+    if (id)
+        return find_by_build_id(options, (struct test){.request = request, .build_id = id});
+    return request->listed_count > 1 ? find_among_listed(options, request)
+                                     : find_by_path(options, request);
+}
+
+/* Without a build id, the user vouches for the file. */
+static struct elf_file *find_named_binary(const struct symbol_options *options,
+                                          const struct binary_request *request,
+                                          const struct build_id *id) {
+    const struct identity *identity = request->identity;
+    if (!options->binary || !(id || identity->is_main ||
+                              span_equal(span_basename(span_of(identity->path)),
+                                         span_basename(span_of(options->binary)))))
+        return NULL;
+    /* One file cannot stand for each of several builds. */
+    struct test test = {
+        .request = request, .build_id = id, .needs_inode = !id && request->listed_count > 1};
+    return try_path(test, NULL, options->binary);
+}
+
+static enum absence explain_file(const struct symbol_options *options,
+                                 const struct binary_request *request, const struct build_id *id,
+                                 const struct elf_file *file) {
+    if (!elf_file_has_code(file))
+        return ABSENCE_UNREADABLE;
+    /* A copy on another machine is often newer than the recording, without having been rebuilt. */
+    bool is_original_place = !options->symfs && (!id || request->provenance.is_this_machine);
+    if (is_original_place && provenance_predates_file(&request->provenance, file))
+        return ABSENCE_REBUILT;
+    return id ? ABSENCE_ANOTHER_BUILD : ABSENCE_ANOTHER_FILE;
+}
+
+static enum absence explain(const struct symbol_options *options,
+                            const struct binary_request *request, const struct build_id *id) {
+    if (!id && request->listed_count > 1)
+        return ABSENCE_SEVERAL_BUILDS;
+    char *path = local_path(options, request->identity);
+    struct elf_file *file = path ? elf_file_open(path) : NULL;
+    struct stat status;
+    enum absence absence = ABSENCE_NOT_FOUND;
+    if (file)
+        absence = explain_file(options, request, id, file);
+    else if (path && (stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno == EACCES))
+        absence = ABSENCE_UNREADABLE;
+    elf_file_close(file);
+    free(path);
+    return absence;
+}
+
+/* It holds only what the profile says, so it is the same on every machine. */
+static uint64_t question_of(const struct binary_request *request) {
+    const struct identity *identity = request->identity;
+    char own[41], listed[41] = "";
+    build_id_format(&identity->build_id, own);
+    if (request->listed_count)
+        build_id_format(request->listed_ids, listed);
+    return symbol_question("binary %s %s %" PRIx64 " %x %d %s", own, listed, identity->inode,
+                           identity->generation, identity->deleted, identity->path);
+}
+
+struct binary_result search_binary(const struct symbol_options *options,
+                                   const struct binary_request *request) {
+    uint64_t question = question_of(request);
+    struct stored_answer saved = symbol_store_find(options->saved, question);
+    /* A saved answer that withholds names may stand for doubts that this machine cannot see. */
+    bool is_withheld =
+        saved.is_known && !saved.path &&
+        (saved.absence == ABSENCE_ANOTHER_FILE || saved.absence == ABSENCE_SEVERAL_BUILDS);
+    const struct build_id *id = is_withheld ? NULL : trusted_build_id(request);
+    struct binary_result result = {.file = find_named_binary(options, request, id),
+                                   .absence = saved.absence};
+    if (!result.file && saved.path)
+        result.file = try_path((struct test){.request = request}, NULL, saved.path);
+    else if (!result.file && (!saved.is_known || (options->debuginfod && id)))
+        result.file = find(options, request, id);
+    if (!result.file && !saved.is_known)
+        result.absence = explain(options, request, id);
+    if (result.file || id)
+        result.build_id = result.file ? result.file->build_id : *id;
+    places_settle(options, question, request->identity->path, result.file, result.absence);
+    free(saved.path);
+    return result;
+}
