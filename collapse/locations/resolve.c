@@ -122,6 +122,8 @@ static void process(void *context) {
                         batch.stacks ? batch.stacks[i] : (struct source_stack){0});
         *VECTOR_PUSH(worker->ends) = (uint32_t)worker->frames.count;
     }
+    if (batch.stacks)
+        binary_unload_dwarf(module->binary);
     source_batch_deinit(&batch);
 }
 

@@ -21,8 +21,7 @@ void binary_destroy(struct binary *binary) {
     if (!binary)
         return;
     free(binary->dwarf_problem);
-    source_lookup_destroy(binary->lookup);
-    debug_info_destroy(binary->debug_info);
+    binary_unload_dwarf(binary);
     symbol_table_deinit(&binary->symbols);
     call_frames_deinit(&binary->call_frames);
     elf_file_close(binary->mini_debug);
@@ -68,6 +67,13 @@ void binary_load_dwarf(struct binary *binary, unsigned workers) {
     if (!binary->debug_info)
         binary->debug_info = debug_info_create(
             search, (struct side_job){.run = read_symbols, .context = binary}, workers);
+}
+
+void binary_unload_dwarf(struct binary *binary) {
+    source_lookup_destroy(binary->lookup);
+    debug_info_destroy(binary->debug_info);
+    binary->lookup = NULL;
+    binary->debug_info = NULL;
 }
 
 static void update_problem(struct binary *binary) {

@@ -1,7 +1,7 @@
 /* A program or library with its debug file. Each part is read when it is first needed. */
 #pragma once
 
-#include "collapse/symbols/dwarf/call_frames.h"
+#include "collapse/symbols/cfi/call_frames.h"
 #include "collapse/symbols/elf/symbol_table.h"
 #include "collapse/symbols/search.h"
 #include "collapse/symbols/source_lookup.h"
@@ -39,7 +39,10 @@ void binary_load_dwarf(struct binary *binary, unsigned workers);
 void binary_find_sources(struct binary *binary, const uint64_t *addresses, size_t count,
                          unsigned workers, struct source_batch *batch);
 
-/* The same for one address. The answer is valid until the next call. */
+/* Frees the DWARF, and with it the texts of all answers. A later look-up reads it again. */
+void binary_unload_dwarf(struct binary *binary);
+
+/* As binary_find_sources, for one address. The answer is valid until the next call. */
 struct source_stack binary_find_source(struct binary *binary, uint64_t address);
 
 /* The call frame information at an address, or NULL. The caller frees it. */

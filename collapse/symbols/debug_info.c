@@ -113,6 +113,8 @@ struct debug_info *debug_info_create(struct companion_search search, struct side
     }
     if (info->main.stored[DEBUG_INFO].size < SMALLEST_SHARED_SECTION)
         workers = 1;
+    for (int i = 0; i < DEBUG_SECTION_COUNT; i++)
+        info->main.stored[i].may_use_thread = workers != 1;
     pipeline_for(1 + 2 * DEBUG_SECTION_COUNT, 1, run_task,
                  &(struct unpacking){.info = info, .side_job = side_job}, workers);
     dwarf_file_list_units(&info->main);

@@ -6,11 +6,13 @@
 #include <zstd_errors.h>
 
 #include "collapse/symbols/dwarf/numbers.h"
+#include "collapse/symbols/dwarf/pager.h"
 #include "lib/base/alloc.h"
 
 enum {
     COMPRESSION_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack. */
     ZLIB_HEADER_SIZE = 2,
+    SMALLEST_PAGED_SIZE = 16 << 20,
     LARGEST_RATIO = 1032, /* No deflate stream grows more, and no real file in zstd comes near. */
 };
 
@@ -51,7 +53,8 @@ static struct section describe(const struct elf_file *file, const GElf_Shdr *hea
     if (!image || header->sh_offset > file_size || header->sh_size > file_size - header->sh_offset)
         return (struct section){.packing = SECTION_UNREADABLE};
     struct section section = {.stored = {image + header->sh_offset, header->sh_size},
-                              .size = header->sh_size};
+                              .size = header->sh_size,
+                              .is_mapped = file->is_mapped};
     if (header->sh_flags & SHF_COMPRESSED)
         read_compression_header(&section, file);
     else if (is_zdebug)
@@ -104,20 +107,27 @@ static bool unpack_zstd(const struct section *section) {
     return size == section->size;
 }
 
+static bool unpack(struct section *section) {
+    size_t whole_pages = (section->size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    section->unpacked =
+        section->size < HUGE_PAGE / 2 ? xmalloc(section->size) : xmalloc_huge(whole_pages);
+    struct pager pager = {.output = section->unpacked,
+                          .output_size = whole_pages,
+                          .mapped_input = section->is_mapped ? section->stored : SPAN("")};
+    if (section->may_use_thread && section->size >= SMALLEST_PAGED_SIZE)
+        pager_start(&pager);
+    bool is_whole = section->packing == SECTION_ZLIB ? unpack_zlib(section) : unpack_zstd(section);
+    pager_stop(&pager);
+    return is_whole;
+}
+
 struct span section_unpack(struct section *section) {
     if (!section->size || section->packing == SECTION_UNREADABLE)
         return SPAN("");
     if (section->packing == SECTION_PLAIN)
         return section->stored;
-    if (!section->unpacked) {
-        section->unpacked =
-            section->size < HUGE_PAGE / 2
-                ? xmalloc(section->size)
-                : xmalloc_huge((section->size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE);
-        if (!(section->packing == SECTION_ZLIB ? unpack_zlib(section) : unpack_zstd(section))) {
-            section->packing = SECTION_UNREADABLE;
-            return SPAN("");
-        }
-    }
-    return (struct span){section->unpacked, section->size};
+    if (section->unpacked || unpack(section))
+        return (struct span){section->unpacked, section->size};
+    section->packing = SECTION_UNREADABLE;
+    return SPAN("");
 }

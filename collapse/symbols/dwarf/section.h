@@ -11,6 +11,8 @@ struct section {
     enum section_packing packing;
     uint64_t size; /* Once it is unpacked. */
     char *unpacked;
+    bool is_mapped;      /* The stored bytes are mapped from the file. */
+    bool may_use_thread; /* The user may set this, to unpack a large section sooner. */
 };
 
 /*

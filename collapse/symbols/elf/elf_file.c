@@ -73,6 +73,7 @@ struct elf_file *elf_file_open_in(const char *root, const char *path) {
     describe_inode(file, fd);
     /* A recording can name thousands of files, so none keeps its descriptor. */
     file->elf = MEMORY_CHECKED(elf_begin(fd, ELF_C_READ_MMAP, NULL));
+    file->is_mapped = errno == 0; /* If mmap fails, libelf reads the file instead. */
     if (file->elf)
         MEMORY_CHECKED(elf_cntl(file->elf, ELF_C_FDREAD));
     close(fd);

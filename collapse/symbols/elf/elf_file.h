@@ -11,6 +11,7 @@ struct elf_file {
     char *path;  /* NULL for an image in memory. */
     char *root;  /* Of the container that the path is in, or NULL. */
     char *image; /* Owned. */
+    bool is_mapped;
     struct build_id build_id;
     struct stat status;
     uint32_t generation;    /* Of the inode, or 0 if the file system does not tell. */

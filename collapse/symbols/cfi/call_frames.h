@@ -3,7 +3,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "collapse/symbols/dwarf/frame_check.h"
+#include "collapse/symbols/cfi/frame_check.h"
 #include "collapse/symbols/elf/elf_file.h"
 #include "lib/base/cursor.h"
 

@@ -1,4 +1,4 @@
-#include "collapse/symbols/dwarf/call_frames.h"
+#include "collapse/symbols/cfi/call_frames.h"
 
 #include <dwarf.h>
 

@@ -1,4 +1,4 @@
-#include "collapse/symbols/dwarf/frame_check.h"
+#include "collapse/symbols/cfi/frame_check.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
