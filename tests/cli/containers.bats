@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
 # Programs that ran in a container, where a path may hold another file than it does on the host.
+# Single quotes hold commands for other shells, and teardown runs in the shell of its test.
+# shellcheck disable=SC2016,SC2030,SC2031
 # bats file_tags=slow
 load helpers
 load symbols
@@ -9,7 +11,6 @@ two_servers() {
     unshare -Urm true || skip "this user may not make namespaces"
     named host app/server
     named inner inside/server
-    # shellcheck disable=SC2016
     boxed=(unshare -Urm sh -c 'mount --bind inside app; exec "$PWD/app/server"')
 }
 
@@ -103,7 +104,6 @@ two_servers() {
 @test "containers: a living process's file wins over the host's at the same path" {
     two_servers
     needs_perf
-    # shellcheck disable=SC2016
     quick_record --no-buildid sh -c 'unshare -Urm sh -c "mount --bind inside app; exec $PWD/app/server ready" &
         echo $! >pid; for _ in $(seq 400); do [ -e ready ] || sleep 0.05; done' 3>&-
     started+=("$(<pid)")

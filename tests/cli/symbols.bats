@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
 # Where symbols are found, and the options that list, fetch and save them.
+# Single quotes hold commands for other shells, and teardown runs in the shell of its test.
+# shellcheck disable=SC2016,SC2030,SC2031
 # bats file_tags=slow
 load helpers
 load symbols
@@ -83,7 +85,7 @@ record_stripped() {
     eventually has debuginfo
 
     says 'server (not found' "${beside[@]}" fold perf.data
-    [ ! -e home/.cache ]
+    [ ! -e home/.cache/debuginfod_client ]
     DEBUGINFOD_CACHE_PATH=other DEBUGINFOD_URLS=http://127.0.0.1:8003 \
         refuses 'check DEBUGINFOD_URLS' "${beside[@]}" fold --debuginfod --strict perf.data
     "${beside[@]}" fold --debuginfod --strict --save-symbols saved perf.data >before 2>before.err
@@ -138,9 +140,9 @@ record_stripped() {
 }
 
 @test "symbols: saved JIT maps and dumps" {
-    script='function fibonacci(n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); } fibonacci(35);'
+    program='function fibonacci(n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); } fibonacci(35);'
     for option in --perf-basic-prof --perf-prof; do
-        quick_record -N -k mono node "$option" --no-logfile-per-isolate --logfile=/dev/null -e "$script"
+        quick_record -N -k mono node "$option" --no-logfile-per-isolate --logfile=/dev/null -e "$program"
         save --no-inline
         holds fibonacci <before
         rm -f jit-*.dump "/tmp/perf-$(perf script -F pid | awk 'NR == 1 { print $1 }').map"

@@ -41,7 +41,8 @@ struct elf_file *places_open(struct places *places) {
         free(place->path);
     }
     free(places->list.items);
-    memset(&places->list, 0, sizeof places->list);
+    places->list.items = NULL;
+    places->list.count = places->list.capacity = 0;
     return file;
 }
 
