@@ -113,6 +113,27 @@ two_servers() {
     lacks host_ out
 }
 
+@test "containers: of two build ids that perf lists for a path, the inode chooses" {
+    two_servers
+    needs_perf
+    quick_record -N sh -c 'app/server; unshare -Urm sh -c "mount --bind inside app; exec $PWD/app/server ready" &
+        echo $! >pid; for _ in $(seq 400); do [ -e ready ] || sleep 0.05; done' 3>&-
+    started+=("$(<pid)")
+    rm "/tmp/perf-$(<pid).map"
+    perf buildid-list | grep -c app/server | gives 2
+    fold perf.data >out
+    holds host_spin <out
+    holds inner_spin <out
+
+    kill -KILL "$(<pid)"
+    eventually test ! -e "/proc/$(<pid)/root/tmp"
+    says 'app/server (several builds ran, in' fold --pid perf.data
+    holds host_spin <out
+    grep "^server-$(<pid);" out >inner
+    lacks host_ inner
+    fold --pid --binary inside/server perf.data | grep "^server-$(<pid);" | holds inner_spin
+}
+
 @test "containers: overlayfs and copies keep their names" {
     two_servers
     mkdir upper work merged

@@ -94,6 +94,22 @@ record_stripped() {
     replays
 }
 
+@test "symbols: a slow download shows progress on a terminal" {
+    record_stripped
+    node -e '
+        const fs = require("node:fs"), bytes = fs.readFileSync("files/server.debug");
+        require("node:http").createServer((request, response) => {
+            if (!request.url.includes(process.argv[1])) return response.writeHead(404).end();
+            response.writeHead(200, { "Content-Length": bytes.length }).write(bytes.subarray(0, 100));
+            setTimeout(() => response.end(bytes.subarray(100)), 2000);
+        }).listen(0, "127.0.0.1", function () { fs.writeFileSync("port", `${this.address().port}`); });' "$id" 3>&- &
+    started+=($!)
+    eventually test -s port
+    unset http_proxy HTTP_PROXY all_proxy ALL_PROXY
+    DEBUGINFOD_URLS=http://127.0.0.1:$(<port) in_terminal 'fold --debuginfod -o out perf.data' | holds 'reading server: 0 MB'
+    holds plain_inlined <out
+}
+
 @test "symbols: perf's cache is where perfconfig puts it" {
     named plain server
     lines '[report]' '  dir = wrong' '[BuildID] # the cache' "  dir = \"$PWD/my cache\" ; not here" >home/.perfconfig
@@ -125,7 +141,8 @@ record_stripped() {
     objcopy --strip-all --add-gnu-debuglink=built/linked.debug built/linked
     named bare built/bare -Wl,--build-id=none
     named split built/split -gsplit-dwarf
-    named packed built/packed -gsplit-dwarf -gdwarf-4
+    # Without sections, gcc starts the inlined call's ranges with an empty one, which ends the list.
+    named packed built/packed -gsplit-dwarf -gdwarf-4 -ffunction-sections
     dwp -e built/packed -o built/packed.dwp && rm built/packed*.dwo
     named shared built/shared && cp built/shared built/twin
     (cd built && dwz -m common -M common shared twin)

@@ -98,6 +98,9 @@ static bool differs_from_own(int32_t pid, const char *name) {
 static struct process_view look_at(const struct known_process *process, int32_t pid,
                                    const struct provenance *provenance) {
     struct process_view view = {0};
+    /* Most processes have ended, and this tells so far sooner than /proc does. */
+    if (getpgid(pid) < 0 && errno == ESRCH)
+        return view;
     bool has_own_root = differs_from_own(pid, "ns/mnt") || differs_from_own(pid, "root");
     if (!has_own_root && !differs_from_own(pid, "ns/pid"))
         return view;
