@@ -24,13 +24,15 @@ void modules_deinit(struct modules *modules) {
         free(module);
     }
     free(modules->list.items);
-    for (size_t i = 0; i < modules->ids.count; i++)
-        free(modules->ids.items[i].items);
-    free(modules->ids.items);
+    for (size_t i = 0; i < modules->files.count; i++) {
+        free(modules->files.items[i].ids.items);
+        id_map_deinit(&modules->files.items[i].inodes);
+    }
+    free(modules->files.items);
     processes_deinit(&modules->processes);
     kernel_deinit(&modules->kernel);
     names_deinit(&modules->keys);
-    names_deinit(&modules->id_paths);
+    names_deinit(&modules->paths);
     arena_deinit(&modules->text);
 }
 
@@ -62,11 +64,21 @@ struct module *modules_intern(struct modules *modules, struct span path, struct 
     return modules->list.items[model.id];
 }
 
+static struct path_files *files_at(struct modules *modules, struct span path) {
+    uint32_t at = names_intern(&modules->paths, path);
+    if (at == modules->files.count)
+        *VECTOR_PUSH(modules->files) = (struct path_files){0};
+    return &modules->files.items[at];
+}
+
 void modules_add_user(struct modules *modules, struct module *module, int32_t pid,
                       uint64_t address) {
     if (module->kind != MODULE_FILE && module->kind != MODULE_JIT)
         return;
     pthread_mutex_lock(&modules->lock);
+    if (!module->pids.count && module->identity.inode)
+        id_map_intern(&files_at(modules, span_of(module->identity.path))->inodes,
+                      module->identity.inode);
     if (!module->pids.count || VECTOR_LAST(module->pids) != pid)
         *VECTOR_PUSH(module->pids) = pid;
     /* Files make better landmarks than JIT code, but a forked child may map none of its own. */
@@ -81,15 +93,13 @@ void modules_add_user(struct modules *modules, struct module *module, int32_t pi
 void modules_expect(struct modules *modules, struct span path, struct build_id id) {
     span_eat_end(&path, SPAN(" (deleted)"));
     pthread_mutex_lock(&modules->lock);
-    uint32_t at = names_intern(&modules->id_paths, path);
-    if (at == modules->ids.count)
-        *VECTOR_PUSH(modules->ids) = (build_id_list){0};
-    build_id_list *ids = &modules->ids.items[at];
-    bool is_new = id.size && ids->count < MOST_BUILDS_OF_A_PATH;
-    for (size_t i = 0; is_new && i < ids->count; i++)
-        is_new = !build_id_equal(&ids->items[i], &id);
+    struct path_files *files = files_at(modules, path);
+    files->listed++;
+    bool is_new = id.size && files->ids.count < MOST_BUILDS_OF_A_PATH;
+    for (size_t i = 0; is_new && i < files->ids.count; i++)
+        is_new = !build_id_equal(&files->ids.items[i], &id);
     if (is_new)
-        *VECTOR_PUSH(*ids) = id;
+        *VECTOR_PUSH(files->ids) = id;
     pthread_mutex_unlock(&modules->lock);
 }
 
@@ -116,9 +126,12 @@ static enum module_state open_file(struct module *module, struct modules *module
     struct binary_request request = {
         .identity = identity, .provenance = provenance_of(modules), .listed_ids = listed};
     pthread_mutex_lock(&modules->lock);
-    uint32_t at = names_find(&modules->id_paths, span_of(identity->path));
-    for (size_t i = 0; at != NO_ID && i < modules->ids.items[at].count; i++)
-        listed[request.listed_count++] = modules->ids.items[at].items[i];
+    const struct path_files *files = files_at(modules, span_of(identity->path));
+    for (size_t i = 0; i < files->ids.count; i++)
+        listed[request.listed_count++] = files->ids.items[i];
+    /* Elsewhere no inode could settle the doubt, and the build id is all there is to go by. */
+    request.has_unlisted_files = request.provenance.is_this_machine && !modules->options->symfs &&
+                                 files->inodes.keys.count > files->listed;
     struct process_view view = find_container(modules, module, &request.provenance);
     pthread_mutex_unlock(&modules->lock);
     request.container = view.root[0] ? view.root : NULL;

@@ -38,7 +38,12 @@ struct module {
     uint64_t kernel_shift;
 };
 
-typedef VECTOR(struct build_id) build_id_list;
+/* What a recording says about all the files that were mapped from one path. */
+struct path_files {
+    VECTOR(struct build_id) ids; /* Those that perf listed, each once. */
+    size_t listed;               /* How many files it listed. */
+    struct id_map inodes;
+};
 
 /* Set the options and zero the rest. */
 struct modules {
@@ -49,8 +54,8 @@ struct modules {
     struct names keys;
     pthread_mutex_t lock; /* For the next three, and for each module's pids. */
     struct processes processes;
-    struct names id_paths;
-    VECTOR(build_id_list) ids; /* By path. */
+    struct names paths;
+    VECTOR(struct path_files) files; /* By path. */
     struct arena text;
 };
 

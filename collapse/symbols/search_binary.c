@@ -102,11 +102,18 @@ static bool listed_another_file(const struct binary_request *request) {
     return another;
 }
 
+/* Whether the listed build ids may belong to other files that ran from the same path. */
+static bool is_ambiguous(const struct binary_request *request) {
+    return request->listed_count > 1 || (request->listed_count && request->has_unlisted_files);
+}
+
 /* The build id of the file that ran, or NULL if the profile leaves it open. */
 static const struct build_id *trusted_build_id(const struct binary_request *request) {
     if (request->identity->build_id.size)
         return &request->identity->build_id;
-    return request->listed_count == 1 && !listed_another_file(request) ? request->listed_ids : NULL;
+    if (!request->listed_count || is_ambiguous(request) || listed_another_file(request))
+        return NULL;
+    return request->listed_ids;
 }
 
 /* Of several builds at one path, only the inode tells which is which. */
@@ -143,8 +150,8 @@ static struct elf_file *find(const struct symbol_options *options,
         return file;
     if (id)
         return find_by_build_id(options, (struct test){.request = request, .build_id = id});
-    return request->listed_count > 1 ? find_among_listed(options, request)
-                                     : find_by_path(options, request);
+    return is_ambiguous(request) ? find_among_listed(options, request)
+                                 : find_by_path(options, request);
 }
 
 /* Without a build id, the user vouches for the file. */
@@ -158,7 +165,7 @@ static struct elf_file *find_named_binary(const struct symbol_options *options,
         return NULL;
     /* One file cannot stand for each of several builds. */
     struct test test = {
-        .request = request, .build_id = id, .needs_inode = !id && request->listed_count > 1};
+        .request = request, .build_id = id, .needs_inode = !id && is_ambiguous(request)};
     return try_path(test, NULL, options->binary);
 }
 
@@ -176,7 +183,7 @@ static enum absence explain_file(const struct symbol_options *options,
 
 static enum absence explain(const struct symbol_options *options,
                             const struct binary_request *request, const struct build_id *id) {
-    if (!id && request->listed_count > 1)
+    if (!id && is_ambiguous(request))
         return ABSENCE_SEVERAL_BUILDS;
     char *path = local_path(options, request->identity);
     struct elf_file *file = path ? elf_file_open(path) : NULL;

@@ -13,7 +13,8 @@ struct binary_request {
      */
     const struct build_id *listed_ids;
     size_t listed_count;
-    const char *container; /* The root of a living process that mapped the file, or NULL. */
+    bool has_unlisted_files; /* More files were mapped from this path than perf listed. */
+    const char *container;   /* The root of a living process that mapped the file, or NULL. */
 };
 
 struct binary_result {

@@ -120,7 +120,6 @@ two_servers() {
         echo $! >pid; for _ in $(seq 400); do [ -e ready ] || sleep 0.05; done' 3>&-
     started+=("$(<pid)")
     rm "/tmp/perf-$(<pid).map"
-    perf buildid-list | grep -c app/server | gives 2
     fold perf.data >out
     holds host_spin <out
     holds inner_spin <out
@@ -132,6 +131,18 @@ two_servers() {
     grep "^server-$(<pid);" out >inner
     lacks host_ inner
     fold --pid --binary inside/server perf.data | grep "^server-$(<pid);" | holds inner_spin
+}
+
+@test "containers: one that has ended does not get the names of another with the same path" {
+    two_servers
+    mkdir empty
+    quick_record sh -c 'unshare -Urm sh -c "mount --bind app empty; exec empty/server"
+        unshare -Urm sh -c "mount --bind inside empty; exec empty/server ready" &
+        echo $! >pid; for _ in $(seq 400); do [ -e ready ] || sleep 0.05; done' 3>&-
+    started+=("$(<pid)")
+    says 'empty/server (several builds ran, in' fold --pid perf.data
+    rm "/tmp/perf-$(<pid).map"
+    grep inner_spin out | cut -d';' -f1 | sort -u | gives "server-$(<pid)"
 }
 
 @test "containers: overlayfs and copies keep their names" {
