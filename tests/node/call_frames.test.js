@@ -29,6 +29,6 @@ for (const [name, place] of Object.entries(places)) {
   test(`call frames: rules in ${name} are followed unless they need too much memory`, () => {
     assert.equal(unwind(place, ".cfi_undefined 100\n.cfi_remember_state"), "app;caller;leaf 1\n");
     assert.equal(unwind(place, ".cfi_undefined 60000000"), "app;leaf 1\n");
-    assert.equal(unwind(place, `.cfi_undefined 8000\n${".cfi_remember_state\n".repeat(5000)}`), "app;leaf 1\n");
+    assert.equal(unwind(place, `.cfi_undefined 8000\n${".cfi_remember_state\n".repeat(1000)}`), "app;leaf 1\n");
   });
 }

@@ -3,20 +3,20 @@
 #include <stdlib.h>
 
 void unit_index_deinit(struct unit_index *index) {
-    functions_deinit(&index->functions[FUNCTIONS_OUTER]);
-    functions_deinit(&index->functions[FUNCTIONS_ALL]);
+    unit_functions_deinit(&index->functions[FUNCTIONS_OUTER]);
+    unit_functions_deinit(&index->functions[FUNCTIONS_ALL]);
     id_map_deinit(&index->copy_ids);
     free(index->copies.items);
 }
 
-static struct functions *functions_of(struct unit_index *index, enum function_depth depth) {
+static struct unit_functions *functions_of(struct unit_index *index, enum function_depth depth) {
     if (!index->functions[depth].unit)
-        functions_init(&index->functions[depth], index->unit, depth);
+        unit_functions_init(&index->functions[depth], index->unit, depth);
     return &index->functions[depth];
 }
 
 static void list_copies(struct unit_index *index) {
-    const struct functions *functions = functions_of(index, FUNCTIONS_ALL);
+    const struct unit_functions *functions = functions_of(index, FUNCTIONS_ALL);
     for (size_t i = 0; i < functions->code.list.count; i++) {
         const struct range *range = &functions->code.list.items[i];
         struct entry entry = {.unit = index->unit,
@@ -50,8 +50,8 @@ void unit_index_find(struct unit_index *index, uint64_t address, source_frames *
     struct function *function = NULL;
     uint32_t id = NO_ID;
     if (index->unit &&
-        !(function = functions_find(functions_of(index, FUNCTIONS_OUTER), address, &id)))
-        function = functions_find(functions_of(index, FUNCTIONS_ALL), address, &id);
+        !(function = unit_functions_find(functions_of(index, FUNCTIONS_OUTER), address, &id)))
+        function = unit_functions_find(functions_of(index, FUNCTIONS_ALL), address, &id);
     while (function) {
         struct call *call = &function->calls.items[id];
         if (!call->is_named)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "collapse/symbols/dwarf/function_names.h"
-#include "collapse/symbols/dwarf/functions.h"
 #include "collapse/symbols/dwarf/lines.h"
 #include "collapse/symbols/dwarf/source_frame.h"
+#include "collapse/symbols/dwarf/unit_functions.h"
 
 typedef VECTOR(struct source_frame) source_frames;
 
@@ -13,7 +13,7 @@ struct unit_index {
     const struct unit *unit; /* NULL if only lines are wanted. */
     struct lines *lines;     /* An empty table if they are not wanted. */
     struct function_names *names;
-    struct functions functions[FUNCTIONS_ALL + 1];
+    struct unit_functions functions[FUNCTIONS_ALL + 1];
     struct id_map copy_ids; /* By the identity of a function. */
     VECTOR(uint64_t) copies;
 };

@@ -1,11 +1,11 @@
-#include "collapse/symbols/dwarf/functions.h"
+#include "collapse/symbols/dwarf/unit_functions.h"
 
 #include <stdlib.h>
 
 #include "collapse/symbols/dwarf/code_ranges.h"
 
 /* A function whose code was discarded is left out, and with it all that was inlined there. */
-static void add_function(struct functions *functions, struct cursor cursor, uint64_t offset,
+static void add_function(struct unit_functions *functions, struct cursor cursor, uint64_t offset,
                          const struct abbreviation *abbreviation) {
     struct attributes attributes;
     size_t before = functions->code.list.count;
@@ -16,9 +16,9 @@ static void add_function(struct functions *functions, struct cursor cursor, uint
         *VECTOR_PUSH(functions->list) = (struct function){.offset = offset};
 }
 
-void functions_init(struct functions *functions, const struct unit *unit,
-                    enum function_depth depth) {
-    *functions = (struct functions){.unit = unit};
+void unit_functions_init(struct unit_functions *functions, const struct unit *unit,
+                         enum function_depth depth) {
+    *functions = (struct unit_functions){.unit = unit};
     struct cursor cursor = unit_cursor(unit, unit->children);
     while (cursor.rest.size) {
         uint64_t offset = unit_offset(unit, &cursor);
@@ -37,7 +37,7 @@ void functions_init(struct functions *functions, const struct unit *unit,
     ranges_sort(&functions->code);
 }
 
-void functions_deinit(struct functions *functions) {
+void unit_functions_deinit(struct unit_functions *functions) {
     for (size_t i = 0; i < functions->list.count; i++) {
         free(functions->list.items[i].calls.items);
         ranges_deinit(&functions->list.items[i].code);
@@ -92,8 +92,8 @@ static void read_calls(struct function *function, const struct unit *unit) {
     ranges_sort(&function->code);
 }
 
-struct function *functions_find(struct functions *functions, uint64_t address,
-                                uint32_t *innermost) {
+struct function *unit_functions_find(struct unit_functions *functions, uint64_t address,
+                                     uint32_t *innermost) {
     const struct range *other, *range = ranges_find_latest(&functions->code, address, &other);
     if (!range)
         return NULL;

@@ -22,7 +22,7 @@ struct function {
     struct ranges code;        /* Values are calls. The latest range is the innermost. */
 };
 
-struct functions {
+struct unit_functions {
     const struct unit *unit;
     VECTOR(struct function) list;
     struct ranges code; /* Values are functions. */
@@ -34,9 +34,10 @@ struct functions {
  */
 enum function_depth { FUNCTIONS_OUTER, FUNCTIONS_ALL };
 
-void functions_init(struct functions *functions, const struct unit *unit,
-                    enum function_depth depth);
-void functions_deinit(struct functions *functions);
+void unit_functions_init(struct unit_functions *functions, const struct unit *unit,
+                         enum function_depth depth);
+void unit_functions_deinit(struct unit_functions *functions);
 
 /* The function at ADDRESS, or NULL. *INNERMOST is the position of the deepest call there. */
-struct function *functions_find(struct functions *functions, uint64_t address, uint32_t *innermost);
+struct function *unit_functions_find(struct unit_functions *functions, uint64_t address,
+                                     uint32_t *innermost);
