@@ -12,7 +12,7 @@ setup() {
 
 # Ends the processes whose ids a test has put in `started`.
 teardown() {
-    ((${#started[@]} == 0)) || kill -KILL "${started[@]}" 2>/dev/null || true
+    ((${#started[@]} == 0)) || { kill -KILL "${started[@]}" && wait "${started[@]}"; } 2>/dev/null || true
 }
 
 # named NAME PATH [COMPILER OPTION]...: a program whose functions start with NAME.

@@ -174,7 +174,7 @@ record_stripped() {
     sed -i 's|/deep/server\x00|/../.././a b\x00|g' perf.data
     mkdir -p root/one/two
     mkdir -p "root$PWD" && cp deep/server "root$PWD/../../a b"
-    find . | sort >listed
+    touch listed && find . | sort >listed
     fold --symfs root --save-symbols root/one/two perf.data | holds plain_spin
     find . | sort | comm -13 listed - | sed -E 's/[0-9a-f]{16}/HASH/' |
         gives ./root/one/two/HASH-a_b ./root/one/two/flamekit-symbols
