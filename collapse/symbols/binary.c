@@ -77,6 +77,10 @@ void binary_unload_dwarf(struct binary *binary) {
 }
 
 static void update_problem(struct binary *binary) {
+    size_t count = debug_info_count_problems(binary->debug_info);
+    if (count == binary->described_problems)
+        return;
+    binary->described_problems = count;
     free(binary->dwarf_problem);
     binary->dwarf_problem = debug_info_describe_problem(binary->debug_info);
 }

@@ -19,6 +19,7 @@ struct binary {
     struct debug_info *debug_info;
     struct source_lookup *lookup;
     char *dwarf_problem; /* Why inlined calls or lines were withheld and what to do, or NULL. */
+    size_t described_problems;
     bool has_read_symbols;
 };
 

@@ -162,8 +162,10 @@ const struct unit *debug_info_full_unit(struct debug_info *info, struct unit_cac
             split->dwo = companions_open_dwo(&info->search, unit, &split->file);
     }
     const struct unit *full = split_file_open_unit(&split->file, unit, cache);
-    if (!full)
+    if (!full) {
         split->missing_name = unit_string(unit, name);
+        info->missing_splits++;
+    }
     /* With -fsplit-dwarf-inlining, clang keeps the inlined calls in the skeleton too. */
     return full ? full : unit;
 }
@@ -172,6 +174,10 @@ void debug_info_add_problems(struct debug_info *info, const struct reading_state
     info->found_damage |= state->found_damage;
     info->lacked_alternate |= state->lacked_alternate && info->alternate_name;
     info->found_damage |= state->lacked_alternate && !info->alternate_name;
+}
+
+size_t debug_info_count_problems(const struct debug_info *info) {
+    return info->missing_splits + info->found_damage + info->lacked_alternate;
 }
 
 static char *describe_missing_units(const struct debug_info *info) {

@@ -1,6 +1,8 @@
 /* All the DWARF of one binary: its files, and which unit holds each address. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "collapse/symbols/companions.h"
 #include "collapse/symbols/elf/ranges.h"
 
@@ -21,6 +23,7 @@ struct debug_info {
     struct elf_file *package_elf;
     struct ranges unit_code;    /* Values are positions in the main file's list of units. */
     struct split_unit **splits; /* By that position, or NULL if there are no skeletons. */
+    atomic_size_t missing_splits;
     bool found_damage;
     bool lacked_alternate;
 };
@@ -47,6 +50,9 @@ const struct unit *debug_info_full_unit(struct debug_info *info, struct unit_cac
 
 /* Keeps what a thread has found wrong. One thread at a time. */
 void debug_info_add_problems(struct debug_info *info, const struct reading_state *state);
+
+/* A number that grows whenever there is something new to describe. */
+size_t debug_info_count_problems(const struct debug_info *info);
 
 /* What was withheld so far, why, and what to do about it, or NULL. The caller frees it. */
 char *debug_info_describe_problem(const struct debug_info *info);
