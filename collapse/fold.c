@@ -89,6 +89,8 @@ static struct error *write_result(struct collector *collector, const struct fold
 
 struct error *fold_run(const struct fold_settings *settings, const string_list *paths,
                        struct output *output, struct messages *messages) {
+    if (settings->describe && !settings->header)
+        return error_create("--describe adds to the header line; give --header too");
     struct symbol_options symbols = fold_symbol_options(settings);
     struct collector_options options = {
         .selection = &settings->selection,
@@ -102,6 +104,8 @@ struct error *fold_run(const struct fold_settings *settings, const string_list *
         error = symbol_sources_open(&symbols, messages);
     for (size_t i = 0; !error && i < paths->count; i++)
         error = format_read(settings, &collector, paths->items[i]);
+    if (!settings->describe || paths->count > 1)
+        origin_deinit(&collector.folded_headers.origin);
     if (!error)
         error = symbol_sources_finish(&symbols, messages);
     if (!error)

@@ -25,6 +25,7 @@ struct fold_settings {
     bool stitch;
     bool no_diff;
     bool header;
+    bool describe;
 };
 
 void fold_settings_init(struct fold_settings *settings);

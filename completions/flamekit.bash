@@ -40,6 +40,7 @@ declare -gA _flamekit_options=(
     ['stackfold --recursion']=''
     ['stackfold --flamechart']=''
     ['stackfold --header']=''
+    ['stackfold --describe']=''
     ['stackfold --format']='perf-data pprof jemalloc bpftrace stack-counts perf-script folded'
     ['stackfold --to']='folded pprof'
     ['stackfold --no-diff']=''

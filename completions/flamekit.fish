@@ -55,6 +55,7 @@ complete -c stackfold -l skip-after -x -d "cut the frames nearer the root than N
 complete -c stackfold -l recursion -d "merge direct recursion"
 complete -c stackfold -l flamechart -d "keep time order, thread by thread"
 complete -c stackfold -l header -d "start with event, unit and sample count"
+complete -c stackfold -l describe -d "add the command, date and length to --header"
 complete -c stackfold -l format -xa "perf-data pprof jemalloc bpftrace stack-counts perf-script folded" -d "read this format, whatever the content"
 complete -c stackfold -l to -xa "folded pprof" -d "write folded text or pprof"
 complete -c stackfold -l no-diff -d "folded frames may all end in a number"

@@ -23,11 +23,13 @@ static struct error *read_profile(struct graph *graph, const struct flame_option
         .parallelism = options->parallelism,
     };
     struct legend_entry legend[MOST_LEGEND_ENTRIES];
-    const char *fold_options[3] = {0}, **next = fold_options;
+    const char *fold_options[4] = {0}, **next = fold_options;
     if (options->colors.palette >= 0 && palette_legend(options->colors.palette, legend))
         *next++ = "--tag";
     if (options->graph.flamechart)
-        *next = "--flamechart";
+        *next++ = "--flamechart";
+    if (paths->count == 1)
+        *next = "--describe";
     return load_profiles(&reader, paths, fold_options, messages, &graph->differential);
 }
 
@@ -60,6 +62,24 @@ static void draw_in_terminal(const struct graph *graph, const struct flame_optio
     terminal_add_graph(out, &terminal, graph);
 }
 
+/* Without --title, the headings tell what the input says of itself. */
+static void draw_as_svg(const struct graph *graph, const struct frame_style *style,
+                        const struct flame_options *options, struct buffer *out) {
+    struct svg_options svg = options->svg;
+    struct buffer title = {0}, origin = {0};
+    buffer_add_string(&title, svg.viewer.title);
+    if (!options->title_is_given) {
+        if (graph->header.event)
+            buffer_printf(&title, ": %s", graph->header.event);
+        origin_describe(&graph->header.origin, &origin);
+    }
+    svg.viewer.title = buffer_string(&title);
+    svg.viewer.origin = buffer_string(&origin);
+    svg_add_graph(out, &svg, graph, style, options->parallelism.workers);
+    buffer_deinit(&title);
+    buffer_deinit(&origin);
+}
+
 static struct error *draw(struct inputs *inputs, const struct flame_options *options,
                           struct program *program) {
     TRY(messages_check_strict(&program->messages));
@@ -74,8 +94,7 @@ static struct error *draw(struct inputs *inputs, const struct flame_options *opt
         .nameattr = &inputs->nameattr,
         .palette_map = options->consistent_palette ? &inputs->palette_map : NULL,
     };
-    svg_add_graph(&program->output.buffer, &options->svg, &inputs->graph, &style,
-                  options->parallelism.workers);
+    draw_as_svg(&inputs->graph, &style, options, &program->output.buffer);
     output_flush(&program->output);
     if (program->output.terminal)
         messages_note(&program->messages,

@@ -165,7 +165,8 @@ struct error *flame_options_resolve(struct flame_options *options) {
         !palette_parse_background(options->background_text, &options->svg.background))
         return error_create("--bgcolors takes yellow, blue, green, grey or #rrggbb; not '%s'",
                             options->background_text);
-    if (!options->svg.viewer.title)
+    options->title_is_given = options->svg.viewer.title != NULL;
+    if (!options->title_is_given)
         options->svg.viewer.title = options->graph.flamechart      ? "Flame Chart"
                                     : options->svg.layout.inverted ? "Icicle Graph"
                                                                    : "Flame Graph";

@@ -13,6 +13,7 @@ struct flame_options {
     const char *nameattr_path; /* May be NULL. */
     bool consistent_palette;
     bool terminal;
+    bool title_is_given;
     bool diff;
     bool no_diff;
 

@@ -38,10 +38,12 @@ static void measure(struct graph *graph) {
         graph->fractional = graph->fractional || self.of[AFTER] % WEIGHT_ONE != 0;
         if (!graph->differential)
             continue;
-        weight_t change = by_total ? distance(tree_weight(&graph->tree, branch, AFTER),
-                                              tree_weight(&graph->tree, branch, BEFORE))
-                                   : distance(self.of[AFTER], self.of[BEFORE]);
-        graph->largest_change = MAX(graph->largest_change, change);
+        weight_t change = by_total || options->reverse
+                              ? distance(tree_weight(&graph->tree, branch, AFTER),
+                                         tree_weight(&graph->tree, branch, BEFORE))
+                              : distance(self.of[AFTER], self.of[BEFORE]);
+        if (by_total || !options->reverse || !branch->from)
+            graph->largest_change = MAX(graph->largest_change, change);
         graph->vanished += self.of[AFTER] ? 0 : self.of[BEFORE];
     }
     graph->count_name = options->count_name ? options->count_name : graph->header.unit;
@@ -72,6 +74,16 @@ struct error *graph_build(struct graph *graph, unsigned workers) {
     return NULL;
 }
 
+/* In a reversed stack the wakers come first. Returns where they end in the branch's first stack. */
+static uint32_t end_of_wakers(const struct graph *graph, const struct branch *branch) {
+    uint32_t separator = names_find(&graph->profile.names, SPAN("--"));
+    const struct stack *stack = stack_order_stack(&graph->tree.stacks, branch->first_stack);
+    uint32_t at = separator == NO_ID ? 0 : stack->depth - 1;
+    while (at && stack->frames[at] != separator)
+        at--;
+    return at;
+}
+
 static void visit_branch(const struct graph *graph, const struct place *place,
                          uint32_t *separator_at, box_visitor *visit, void *context) {
     const struct branch *branch = place->branch;
@@ -82,13 +94,18 @@ static void visit_branch(const struct graph *graph, const struct place *place,
         .total = {tree_weight(&graph->tree, branch, AFTER),
                   tree_weight(&graph->tree, branch, BEFORE)},
     };
+    bool reverse = graph->options.reverse;
+    uint32_t wakers = reverse ? end_of_wakers(graph, branch) : 0;
     for (uint32_t at = branch->from; at < branch->to; at++) {
         box.name = names_get(&graph->profile.names, frames[at]);
         if (at <= *separator_at)
             *separator_at = span_equal(box.name, SPAN("--")) ? at : NO_ID;
         box.depth = at + 1;
-        box.waker = at > *separator_at;
-        if (box.depth == branch->to)
+        box.waker = reverse ? at < wakers : at > *separator_at;
+        /* In a reversed graph, the code that was running is in the first row. */
+        if (reverse)
+            memcpy(box.self, at ? (weight_t[COLUMNS]){0} : box.total, sizeof box.self);
+        else if (box.depth == branch->to)
             memcpy(box.self, tree_self(&graph->tree, branch).of, sizeof box.self);
         visit(&box, context);
     }

@@ -132,6 +132,9 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
     if (options->viewer.subtitle)
         add_text(out, "subtitle", layout.width / 2, layout.font_size * 4, options->viewer.subtitle);
     add_foot(out, style->colors, graph, &layout);
+    if (*options->viewer.origin)
+        add_text(out, "origin", layout.width - LAYOUT_MARGIN, layout.height - layout.font_size / 3,
+                 options->viewer.origin);
     buffer_add(out, buffer_span(&parts.texts[PART_FRAMES]));
     buffer_add_string(out, "</g>\n");
     close_document(out, options);

@@ -58,6 +58,7 @@ static void add_options(struct json_writer *json, const struct viewer_data *data
     const struct color_options *colors = data->style->colors;
     add_text(json, "title", data->options->title);
     add_text(json, "subtitle", data->options->subtitle);
+    add_text(json, "origin", data->options->origin);
     add_text(json, "nameType", data->options->name_type);
     add_text(json, "sort", graph_sibling_order_name((size_t)graph->sibling_order));
     add_text(json, "diffBy", graph_diff_by_name((size_t)graph->diff_by));

@@ -11,6 +11,7 @@
 struct viewer_options {
     const char *title;
     const char *subtitle; /* May be NULL. */
+    const char *origin;   /* The recording's command, date and length. May be empty. */
     const char *name_type;
     unsigned detail; /* The most frames that are embedded. */
 };

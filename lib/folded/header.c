@@ -9,6 +9,7 @@
 void header_deinit(struct header *header) {
     free(header->event);
     free(header->unit);
+    origin_deinit(&header->origin);
     *header = (struct header){0};
 }
 
@@ -69,6 +70,7 @@ static struct error *add_number(weight_t *sum, struct span text) {
 
 struct error *header_add_line(struct header *header, struct span line) {
     span_eat(&line, MARK);
+    header->origin.inputs++;
     for (struct span word; (word = span_cut_word(&line)).size;) {
         if (span_eat(&word, SPAN("event=")))
             header_add_event(header, word);
@@ -78,11 +80,14 @@ struct error *header_add_line(struct header *header, struct span line) {
             TRY(add_number(&header->samples, word));
         else if (span_eat(&word, SPAN("total=")))
             TRY(add_number(&header->total, word));
+        else
+            origin_add_word(&header->origin, word);
     }
     return NULL;
 }
 
 struct error *header_add(struct header *header, const struct header *other) {
+    origin_add(&header->origin, &other->origin);
     if (other->event)
         header_add_event(header, span_of(other->event));
     if (other->unit)
@@ -105,6 +110,7 @@ void header_format(const struct header *header, struct buffer *out) {
         buffer_add_string(out, " total=");
         weight_format(out, header->total);
     }
+    origin_format(&header->origin, out);
     buffer_add_char(out, '\n');
 }
 

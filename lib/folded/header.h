@@ -1,7 +1,7 @@
 /* The optional first line of folded text: `# flamekit event=E unit=U samples=N total=W`. */
 #pragma once
 
-#include "lib/profile/weight.h"
+#include "lib/folded/origin.h"
 
 /* All zeros is no header. Each member may be missing on its own. */
 struct header {
@@ -9,6 +9,7 @@ struct header {
     char *unit;
     weight_t samples;
     weight_t total; /* The weight that those samples had when the header was written. */
+    struct origin origin;
 };
 
 void header_deinit(struct header *header);

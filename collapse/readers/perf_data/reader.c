@@ -31,6 +31,8 @@ struct job {
     struct stack_quality quality;
     struct trace trace;
     struct damage damage;
+    uint64_t first_time; /* Of the samples, or 0 if they have no times. */
+    uint64_t last_time;
     uint64_t samples;
     uint64_t stacked;
     uint64_t not_unwound;
@@ -77,6 +79,10 @@ static struct error *add_sample(void *context, struct decoded_sample *decoded) {
     if (decoded->change != TASK_SAMPLED)
         return trace_add(&job->trace, decoded->sample, decoded->change, SPAN(""), NULL);
     bool stitched = stitch(job, decoded);
+    if (decoded->sample.has_time) {
+        job->first_time = job->first_time ? job->first_time : decoded->sample.time;
+        job->last_time = MAX(job->last_time, decoded->sample.time);
+    }
     job->samples++;
     job->stacked += decoded->facts.source != STACK_NONE;
     job->not_unwound += decoded->facts.source == STACK_NOT_UNWOUND;
@@ -187,6 +193,13 @@ static struct sequel find_sequel(const struct job *job) {
     return sequel;
 }
 
+static void declare_origin(struct job *job) {
+    struct origin *origin = &job->recording.origin;
+    origin->inputs = 1;
+    origin->duration = weight_of((job->last_time - job->first_time) / 1000) / 1000000;
+    origin_add(&job->collector->folded_headers.origin, origin);
+}
+
 /* *NEXT says where the recording starts, and then where the next one does. */
 static struct error *read_recording(struct job *job, struct sequel *next) {
     static const struct pipeline_steps steps = {
@@ -202,6 +215,7 @@ static struct error *read_recording(struct job *job, struct sequel *next) {
     TRY(pipeline_run(&steps, job, job->options->workers));
     TRY(deferred_finish(&job->deferred));
     report(job);
+    declare_origin(job);
     *next = find_sequel(job);
     return finish_trace(job);
 }

@@ -99,7 +99,7 @@ static bool read_features(struct file *file, struct cursor bitmap, uint64_t tabl
         struct cursor place = read_at(file, table, SECTION_SIZE, &entry);
         table += SECTION_SIZE;
         recording->is_directory |= feature == FEATURE_DIR_FORMAT;
-        if (feature > FEATURE_EVENT_DESC) {
+        if (feature > FEATURE_EVENT_DESC && feature != FEATURE_CLOCK_DATA) {
             uint64_t offset = cursor_u64(&place), end = offset + cursor_u64(&place);
             file->reach = MAX(file->reach, MAX(end, table));
             continue;

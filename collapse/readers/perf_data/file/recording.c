@@ -5,6 +5,7 @@
 void recording_deinit(struct recording *recording) {
     if (recording->tracing)
         tep_free(recording->tracing);
+    origin_deinit(&recording->origin);
     free(recording->attrs.items);
     free(recording->attrs_by_id.items);
     id_map_deinit(&recording->ids);
@@ -84,6 +85,28 @@ static const char *keep_in_modules(struct modules *modules, struct span text) {
     return arena_copy(&modules->text, text.data, text.size);
 }
 
+/* The first word is the recorder's path, of which only the name is kept. */
+static void parse_command_line(struct origin *origin, struct cursor *data) {
+    struct buffer line = {0};
+    for (uint32_t i = 0, count = cursor_u32(data); i < count && !data->failed; i++) {
+        struct span word = cursor_sized_string(data);
+        buffer_add_string(&line, i ? " " : "");
+        buffer_add(&line, i ? word : span_basename(word));
+    }
+    if (line.size && !data->failed && !origin->command)
+        origin->command = xasprintf("%s", buffer_string(&line));
+    buffer_deinit(&line);
+}
+
+/* The feature holds a version, a clock's id, and the time of day at which recording started. */
+static void parse_clock_data(struct origin *origin, struct cursor *data) {
+    uint32_t version = cursor_u32(data);
+    cursor_u32(data);
+    uint64_t time_of_day = cursor_u64(data);
+    if (version == 1 && time_of_day)
+        origin_set_date(origin, time_of_day);
+}
+
 void recording_add_feature(struct recording *recording, uint64_t feature, struct cursor data) {
     struct kernel_identity *kernel = &recording->modules->kernel.identity;
     if (feature == FEATURE_TRACING_DATA && !recording->tracing)
@@ -98,6 +121,10 @@ void recording_add_feature(struct recording *recording, uint64_t feature, struct
         recording->arch = keep(recording, cursor_sized_string(&data));
     else if (feature == FEATURE_EVENT_DESC)
         parse_event_names(recording, &data);
+    else if (feature == FEATURE_CMDLINE)
+        parse_command_line(&recording->origin, &data);
+    else if (feature == FEATURE_CLOCK_DATA)
+        parse_clock_data(&recording->origin, &data);
 }
 
 /* The oldest pipes name events by their config. */

@@ -7,6 +7,7 @@
 #include "collapse/readers/perf_data/file/tracing.h"
 #include "collapse/symbols/module.h"
 #include "lib/base/id_map.h"
+#include "lib/folded/origin.h"
 
 /* A record's header, and what follows it. */
 struct record {
@@ -29,6 +30,7 @@ struct recording {
     bool swap;
     struct tick_scale ticks;
     const char *arch;
+    struct origin origin; /* Its command and date. */
     bool is_directory;
     struct tep_handle *tracing;
 

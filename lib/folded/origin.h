@@ -1,0 +1,28 @@
+/* Where a profile came from: the header's optional keys `command=`, `date=` and `duration=`. */
+#pragma once
+
+#include "lib/profile/weight.h"
+
+/* All zeros says nothing. Each member may be missing on its own. */
+struct origin {
+    char *command;     /* The recorder's command line. */
+    char *date;        /* When the recording started, as 2024-01-31T23:59:59Z. */
+    weight_t duration; /* Seconds from the first sample to the last. */
+    uint64_t inputs;   /* How many inputs were added up. A sum of several has no one origin. */
+};
+
+void origin_deinit(struct origin *origin);
+
+/* Takes one `key=value` of a header line, and ignores a key that is not its own. */
+void origin_add_word(struct origin *origin, struct span word);
+
+void origin_add(struct origin *origin, const struct origin *other);
+
+/* Sets the date from nanoseconds since 1970. */
+void origin_set_date(struct origin *origin, uint64_t time);
+
+/* Appends ` key=value` for each member that is known, with the values percent-encoded. */
+void origin_format(const struct origin *origin, struct buffer *out);
+
+/* Appends what is known for people, as in `perf record ./app, 2024-01-31 23:59:59 UTC, 2.5 s`. */
+void origin_describe(const struct origin *origin, struct buffer *out);
