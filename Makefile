@@ -62,7 +62,7 @@ $(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
 
 # The script and the style sheet are written inside CDATA sections, which `]]>` would end early.
 # Minifying can create it, from code such as `a[b[c]] > d`.
-$(BUILD)/viewer.js: $(wildcard flame/viewer/*.js) flame/viewer/viewer.css tsconfig.json
+$(BUILD)/viewer.js: $(wildcard flame/viewer/*.js flame/viewer/*/*.js) flame/viewer/viewer.css tsconfig.json
 	$(ESBUILD) flame/viewer/main.js --bundle --minify --format=iife --target=es2022 \
 		--tsconfig=tsconfig.json --log-level=warning --outfile=$@
 	@if grep -lF ']]>' $@ flame/viewer/viewer.css >&2; then \

@@ -5,6 +5,6 @@ module.exports = [
   { ignores: ["build/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
-  { files: ["flame/viewer/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["flame/viewer/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["*.js", "bench/*.js", "tests/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

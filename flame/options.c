@@ -84,7 +84,7 @@ void flame_options_init(struct flame_options *options) {
         .svg.font_type = "Verdana",
         .colors.palette = -1,
         .svg.layout.frame_height = 16,
-        .svg.viewer.detail = 200000,
+        .svg.viewer.detail = 2000000,
         .svg.layout.font_size = 12,
         .svg.layout.font_width = 0.59,
         .graph.factor = 1,

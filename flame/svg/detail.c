@@ -12,7 +12,7 @@ struct tie {
 };
 
 /* A wider branch has a lower rank. In a differential, the wider side counts. */
-static uint64_t rank_of(const struct graph *graph, const struct branch *branch) {
+static uint32_t rank_of(const struct graph *graph, const struct branch *branch) {
     weight_t before = graph->differential ? tree_weight(&graph->tree, branch, BEFORE) : 0;
     /* The bits of a positive float sort as it does. */
     float width = (float)MAX(tree_weight(&graph->tree, branch, AFTER), before);
@@ -22,7 +22,7 @@ static uint64_t rank_of(const struct graph *graph, const struct branch *branch) 
 }
 
 /* Returns the rank at which the budget runs out, and leaves in it what remains for that rank. */
-static uint64_t find_last_rank(const struct graph *graph, const uint64_t *ranks, uint64_t *budget) {
+static uint64_t find_last_rank(const struct graph *graph, const uint32_t *ranks, uint64_t *budget) {
     struct id_map known = {0};
     VECTOR(struct tie) ties = {0};
     for (size_t i = 0; i < graph->tree.branches.count; i++) {
@@ -41,7 +41,7 @@ static uint64_t find_last_rank(const struct graph *graph, const uint64_t *ranks,
 }
 
 /* Returns the depth at which the budget runs out among the frames of RANK, and leaves the rest. */
-static uint32_t find_last_depth(const struct graph *graph, const uint64_t *ranks, uint64_t rank,
+static uint32_t find_last_depth(const struct graph *graph, const uint32_t *ranks, uint64_t rank,
                                 uint64_t *budget) {
     int64_t *changes = xcalloc(MAX_FRAMES + 1, sizeof *changes), across = 0;
     for (size_t i = 0; i < graph->tree.branches.count; i++) {
@@ -55,27 +55,34 @@ static uint32_t find_last_depth(const struct graph *graph, const uint64_t *ranks
     return depth;
 }
 
-uint32_t *detail_choose(const struct graph *graph, uint64_t budget, uint64_t *left_out) {
+void detail_init(struct detail *detail, const struct graph *graph, uint64_t budget) {
+    const struct branch *branches = graph->tree.branches.items;
     size_t count = graph->tree.branches.count;
-    uint64_t *ranks = xcalloc(count, sizeof *ranks);
+    *detail = (struct detail){0};
     for (size_t i = 0; i < count; i++)
-        ranks[i] = rank_of(graph, &graph->tree.branches.items[i]);
+        detail->kept += branches[i].to - branches[i].from;
+    if (detail->kept <= budget)
+        return;
+    /* Each branch's rank is replaced by its end once it has been used. */
+    uint32_t *ranks = detail->ends = xcalloc(count, sizeof *ranks);
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = rank_of(graph, &branches[i]);
     uint64_t last_rank = find_last_rank(graph, ranks, &budget);
-    uint32_t last_depth =
-        last_rank == UINT64_MAX ? 0 : find_last_depth(graph, ranks, last_rank, &budget);
-    uint32_t *lengths = xcalloc(count, sizeof *lengths);
-    *left_out = 0;
+    uint32_t last_depth = find_last_depth(graph, ranks, last_rank, &budget);
     for (size_t i = 0; i < count; i++) {
-        const struct branch *branch = &graph->tree.branches.items[i];
+        const struct branch *branch = &branches[i];
         uint32_t end = ranks[i] < last_rank ? branch->to : branch->from;
         if (ranks[i] == last_rank && branch->from <= last_depth) {
             bool one_more = branch->to > last_depth && budget;
             budget -= one_more;
             end = MIN(branch->to, last_depth + one_more);
         }
-        lengths[i] = end - branch->from;
-        *left_out += branch->to - end;
+        detail->ends[i] = end;
+        detail->left_out += branch->to - end;
     }
-    free(ranks);
-    return lengths;
+    detail->kept -= detail->left_out;
+}
+
+void detail_deinit(struct detail *detail) {
+    free(detail->ends);
 }

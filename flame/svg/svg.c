@@ -5,7 +5,7 @@
 #include "flame/color/legend.h"
 #include "flame/svg/assets.h"
 #include "flame/svg/svg_frames.h"
-#include "flame/svg/viewer_data.h"
+#include "flame/svg/tree_data.h"
 #include "flame/svg/xml.h"
 #include "lib/base/pipeline.h"
 
@@ -105,7 +105,7 @@ static void make_part(void *context, size_t part, size_t end) {
     if (part == PART_NAMES)
         viewer_data_add_names(&parts->texts[part], &parts->data);
     else if (part == PART_TREE)
-        viewer_data_add_tree(&parts->texts[part], &parts->data);
+        tree_data_add(&parts->texts[part], &parts->data);
     else
         svg_add_frames(&parts->texts[part], parts->graph, parts->layout, parts->style);
 }

@@ -4,7 +4,6 @@
 
 #include "flame/color/legend.h"
 #include "flame/model/label.h"
-#include "flame/svg/detail.h"
 #include "lib/base/varint.h"
 #include "lib/io/deflate.h"
 #include "lib/profile/tag.h"
@@ -20,15 +19,15 @@ void viewer_data_init(struct viewer_data *data, const struct graph *graph,
                              .layout = layout,
                              .style = style,
                              .ids = xcalloc(names_count(&graph->profile.names), sizeof *data->ids)};
-    data->lengths = detail_choose(graph, options->detail, &data->left_out);
+    detail_init(&data->detail, graph, options->detail);
     for (size_t stack = 1; stack <= tree->stacks.count; stack++)
         for (int column = 0; column <= (graph->differential ? BEFORE : AFTER); column++)
             data->unit = weight_gcd(data->unit, tree_offsets(tree, stack).of[column]);
     for (size_t i = 0; i < tree->branches.count; i++) {
         const struct branch *branch = &tree->branches.items[i];
-        data->branch_count += data->lengths[i] > 0;
-        for (uint32_t at = branch->from; at < branch->from + data->lengths[i]; at++) {
-            uint32_t name = tree_frames(tree, branch)[at];
+        const uint32_t *frames = tree_frames(tree, branch);
+        for (uint32_t at = branch->from, end = detail_end(&data->detail, tree, i); at < end; at++) {
+            uint32_t name = frames[at];
             if (data->ids[name])
                 continue;
             *VECTOR_PUSH(data->names) = name;
@@ -38,7 +37,7 @@ void viewer_data_init(struct viewer_data *data, const struct graph *graph,
 }
 
 void viewer_data_deinit(struct viewer_data *data) {
-    free(data->lengths);
+    detail_deinit(&data->detail);
     free(data->names.items);
     free(data->ids);
 }
@@ -70,6 +69,7 @@ static void add_options(struct json_writer *json, const struct viewer_data *data
     add_number(json, "factor", graph->factor);
     add_number(json, "inverted", data->layout->inverted);
     add_number(json, "chart", graph->flamechart);
+    add_number(json, "reverse", graph->reverse);
     add_number(json, "negate", graph->negate);
     add_number(json, "showsWakers", palette_shows_wakers(colors->palette));
     add_number(json, "grew", palette_change_color(1, colors->colorblind));
@@ -126,9 +126,10 @@ static void add_totals(struct json_writer *json, const struct viewer_data *data)
     add_number(json, "samples",
                graph->differential ? 0 : header_samples(&graph->header, totals[AFTER]));
     add_number(json, "estimated", header_is_estimate(&graph->header, totals[AFTER]));
-    add_number(json, "leftOut", (double)data->left_out);
+    add_number(json, "leftOut", (double)data->detail.left_out);
     add_number(json, "names", (double)data->names.count);
-    add_number(json, "branches", (double)data->branch_count);
+    add_number(json, "frames", (double)data->detail.kept);
+    add_number(json, "stacks", (double)graph->tree.stacks.count);
 }
 
 static void add_description(struct buffer *out, const struct viewer_data *data) {
@@ -195,49 +196,12 @@ static void add_base64(struct buffer *out, struct span bytes) {
         buffer_add_char(out, digits[bits << (6 - count) & 63]);
 }
 
-/* Appends BYTES gzipped and in base64, and frees them. */
-static void add_packed(struct buffer *out, struct buffer *bytes, int level) {
-    struct buffer packed = {0};
-    deflate_gzip(&packed, buffer_span(bytes), level);
-    add_base64(out, buffer_span(&packed));
-    buffer_deinit(&packed);
-    buffer_deinit(bytes);
-}
-
 void viewer_data_add_names(struct buffer *out, const struct viewer_data *data) {
-    struct buffer bytes = {0};
+    struct buffer bytes = {0}, packed = {0};
     add_description(&bytes, data);
     add_names(&bytes, data);
-    add_packed(out, &bytes, 1);
-}
-
-static void add_weights(struct buffer *out, const struct viewer_data *data,
-                        const weight_t weights[COLUMNS]) {
-    for (int column = 0; column <= (data->graph->differential ? BEFORE : AFTER); column++)
-        varint_add(out, weights[column] / data->unit);
-}
-
-void viewer_data_add_tree(struct buffer *out, const struct viewer_data *data) {
-    static const weight_t none[COLUMNS];
-    const struct tree *tree = &data->graph->tree;
-    struct buffer bytes = {0};
-    for (size_t i = 0; i < tree->branches.count; i++) {
-        const struct branch *branch = &tree->branches.items[i];
-        uint32_t end = branch->from + data->lengths[i];
-        if (end == branch->from)
-            continue;
-        varint_add(&bytes, branch->from);
-        varint_add(&bytes, end - branch->from);
-        add_weights(
-            &bytes, data,
-            (weight_t[]){tree_weight(tree, branch, AFTER), tree_weight(tree, branch, BEFORE)});
-        add_weights(&bytes, data, end == branch->to ? tree_self(tree, branch).of : none);
-        if (data->graph->options.flamechart)
-            add_weights(&bytes, data, tree_offsets(tree, branch->first_stack).of);
-        for (const uint32_t *frames = tree_frames(tree, branch), *at = frames + branch->from;
-             at < frames + end; at++)
-            varint_add(&bytes, data->ids[*at] - 1);
-    }
-    /* Level 0, as varints shrink little and compressing them would take a tenth of flame's time. */
-    add_packed(out, &bytes, 0);
+    deflate_gzip(&packed, buffer_span(&bytes), 1);
+    add_base64(out, buffer_span(&packed));
+    buffer_deinit(&packed);
+    buffer_deinit(&bytes);
 }

@@ -1,10 +1,10 @@
 /*
- * The data that the viewer draws from, in two parts that are each gzipped and then in base64.
- * flame/viewer/viewer_data.js reads it and is embedded in the same SVG, so the form may change
- * freely.
+ * The data that the viewer draws from: the names here, and the tree in tree_data.h.
+ * flame/viewer/data reads it and is embedded in the same SVG, so the form may change freely.
  */
 #pragma once
 
+#include "flame/svg/detail.h"
 #include "flame/svg/frame_style.h"
 #include "flame/svg/layout.h"
 
@@ -21,9 +21,7 @@ struct viewer_data {
     const struct viewer_options *options;
     const struct layout_options *layout;
     const struct frame_style *style;
-    uint32_t *lengths; /* By branch: how many of its frames are embedded. */
-    size_t branch_count;
-    uint64_t left_out;
+    struct detail detail;
     id_list names; /* The profile's id of each embedded name, by the viewer's id. */
     uint32_t *ids; /* By the profile's id: the viewer's id plus one, or 0 if it has none. */
     weight_t unit; /* Every weight is a multiple of it. */
@@ -35,8 +33,8 @@ void viewer_data_init(struct viewer_data *data, const struct graph *graph,
                       const struct frame_style *style);
 void viewer_data_deinit(struct viewer_data *data);
 
-/* A line of JSON, a line for each form of each name, and varints for their tags and colours. */
+/*
+ * Appends, gzipped and in base64: a line of JSON, a line for each form of each name, and varints
+ * for their tags and colours.
+ */
 void viewer_data_add_names(struct buffer *out, const struct viewer_data *data);
-
-/* Varints for each branch. */
-void viewer_data_add_tree(struct buffer *out, const struct viewer_data *data);

@@ -1,48 +1,63 @@
-// Ties the state, the picture and the page together.
-import { Picture } from "./canvas.js";
-import { buildPage, commandsFor, keyTable } from "./page.js";
-import { functionTable, matchSummary, notesOf, numbersOf } from "./panels.js";
-import { fromFragment, initialState, toFragment } from "./state.js";
-import { View, zoomKey } from "./view.js";
+// Ties the state, the pictures and the page together.
+import { Picture } from "./graph/canvas.js";
+import { counterpart, zoomKey } from "./graph/zoom_key.js";
+import { matchSummary, notesOf, numbersOf } from "./page/details.js";
+import { buildPage, commandsFor, keyTable } from "./page/page.js";
+import { Table } from "./page/table.js";
+import { HOME, initialState } from "./state.js";
+import { Trail } from "./trail.js";
+import { View, ZOOMS } from "./view.js";
 
-/** @typedef {import("./tree.js").Frame} Frame */
+/** @typedef {import("./graph/frame.js").Frame} Frame */
 /** @typedef {import("./state.js").State} State */
+
+const TOAST_MILLISECONDS = 2000;
 
 export class App {
   /**
    * @param {SVGSVGElement} svg
-   * @param {import("./viewer_data.js").Profile} profile
+   * @param {import("./data/unpack.js").Profile} profile
    */
   constructor(svg, profile) {
-    this.ownsPage = svg.parentNode === document;
-    this.initial = initialState(profile.info);
+    const font = `${svg.getAttribute("font-size")}px ${svg.getAttribute("font-family")}`;
     this.commands = commandsFor(profile.info);
-    this.view = new View(profile, fromFragment(location.hash, this.initial));
+    this.trail = new Trail(svg, initialState(profile.info), (changes) => this.change(changes));
+    this.view = new View(profile, this.trail.linkedState);
     this.page = buildPage(svg, profile.info, (key) => this.press(key));
-    this.picture = new Picture(this.page.scroller, this.view, `${svg.getAttribute("font-size")}px ${svg.getAttribute("font-family")}`);
+    this.allPictures = this.page.scrollers.map((scroller, position) => new Picture(scroller, this.view, position, font));
+    this.table = new Table(this.page.panel, this.view, (changes) => this.change(changes));
     /** @type {Frame | null} */
     this.selected = null;
     /** @type {Frame | null} */
     this.hovered = null;
-    /** @type {Partial<State>[]} */
-    this.history = [];
-    /** @type {"" | "table" | "keys"} */
-    this.panel = "";
+    /**
+     * Where the pointer rests on a picture, until a key or a click chooses a frame.
+     * @type {{ picture: Picture, x: number, y: number } | null}
+     */
+    this.pointer = null;
+    this.toastTimer = 0;
     this.render(true);
+  }
+
+  /** The pictures that are in use. */
+  get pictures() {
+    return this.allPictures.slice(0, this.view.panes.length);
+  }
+
+  /** The picture that the keys move in. */
+  get picture() {
+    return this.allPictures[this.selected ? this.view.panes.indexOf(this.view.paneOf(this.selected)) : 0];
   }
 
   /** The frame that the details describe. */
   get shown() {
-    return this.hovered ?? this.selected ?? this.view.zoom;
+    return this.hovered ?? this.selected ?? this.view.panes[0].zoom;
   }
 
-  /** The frame that a command acts on, or null if that would be the root. */
+  /** The function that a command acts on, or null if that would be the root of the profile. */
   get subject() {
-    return this.shown === this.view.base ? null : this.shown;
-  }
-
-  get canGoBack() {
-    return Boolean(this.panel || this.history.length || this.view.state.search || this.view.zoom !== this.view.profile.root);
+    const name = (this.hovered ? null : this.table.focusedName) ?? this.shown.name;
+    return name === this.view.source.tree.names.at(-1) ? null : name;
   }
 
   /** @param {string} key */
@@ -52,40 +67,51 @@ export class App {
     return Boolean(command);
   }
 
-  /** @param {Partial<State>} changes */
-  change(changes) {
-    const { zoom, root, state } = this.view;
-    const hidesInZoom = changes.hide && !("zoom" in changes);
-    this.view.update({ ...state, ...changes, ...(hidesInZoom ? { zoom: "" } : {}) });
-    if (hidesInZoom) this.view.update({ ...this.view.state, zoom: zoomKey(counterpart(zoom, this.view.root)) });
-    if (this.view.root !== root || this.view.zoom !== zoom || this.selected?.layout !== root.layout) this.selected = null;
-    this.hovered = null;
-    this.render(this.view.zoom !== zoom || "icicle" in changes);
-    const fragment = toFragment(this.view.state, this.initial);
-    if (this.ownsPage && fragment !== (location.hash || "#")) location.replace(fragment);
+  /**
+   * @param {Partial<State>} changes
+   * @param {State} [left] The state to which Back is to return.
+   */
+  change(changes, left) {
+    const { view } = this, zooms = view.panes.map((pane) => pane.zoom), { layout } = zooms[0];
+    view.update({ ...view.state, ...changes });
+    const moved = view.panes.some((pane, position) => pane.zoom !== zooms[position]) || layout !== view.panes[0].root.layout;
+    if (moved) this.selected = null;
+    this.hovered = this.pointer = null;
+    this.trail.record(view.state, left);
+    this.render(moved || "icicle" in changes);
   }
 
   /**
-   * Applies a change that Esc can undo.
+   * Applies a change that Back can undo.
    * @param {Partial<State>} changes
    */
   navigate(changes) {
-    const { zoom, callers, hide, sort, diffWidth } = this.view.state;
-    this.history.push({ zoom, callers, hide, sort, diffWidth });
-    this.change(changes);
+    this.change(changes, this.view.state);
   }
 
+  /** A place that was reached by a link has none before it, so Back leads to the whole profile. */
   back() {
-    const { state, zoom } = this.view;
-    if (this.panel) this.togglePanel(this.panel);
-    else if (this.history.length) this.change(this.history.pop() ?? {});
-    else if (zoom.parent) this.change({ zoom: zoomKey(zoom.parent) });
-    else this.change(state.callers ? { callers: "" } : state.hide ? { hide: "" } : { search: "" });
+    if (this.trail.length > 0) this.trail.back();
+    else if (!this.trail.pendingSteps) this.change(HOME);
+  }
+
+  /**
+   * Hides a function, and stays as near to the zoom as the new tree allows.
+   * @param {string} text
+   */
+  hide(text) {
+    const { view } = this, left = view.state, zooms = view.panes.map((pane) => pane.zoom);
+    view.update({ ...left, ...(text === left.callers ? HOME : {}), zoom: "", calleeZoom: "", hide: `${left.hide}${left.hide && "\n"}${text}` });
+    const kept = text === left.callers ? [] : view.panes.map((pane, position) => [ZOOMS[position], zoomKey(counterpart(zooms[position], pane.root))]);
+    this.selected = null;
+    this.change(Object.fromEntries(kept), left);
   }
 
   /** @param {Frame | null} frame */
   zoomTo(frame) {
-    if (frame && frame !== this.view.zoom) this.navigate({ zoom: zoomKey(frame) });
+    if (!frame) return;
+    const pane = this.view.paneOf(frame);
+    if (frame !== pane.zoom) this.navigate({ [ZOOMS[this.view.panes.indexOf(pane)]]: zoomKey(frame) });
     this.select(frame);
   }
 
@@ -93,69 +119,75 @@ export class App {
   select(frame) {
     if (!frame) return;
     this.selected = frame;
-    this.hovered = null;
-    if ((frame.depth + 1) * this.picture.row > this.picture.height) this.picture.measure(frame);
-    this.picture.reveal(frame);
+    this.hovered = this.pointer = null;
+    const { picture } = this;
+    if ((frame.depth + 1) * picture.row > picture.height) picture.measure(frame);
+    picture.reveal(frame);
     this.refresh();
   }
 
-  /** @param {Frame | null} frame */
-  hover(frame) {
-    if (frame === this.hovered) return;
-    this.hovered = frame;
-    this.picture.canvas.style.cursor = frame ? "pointer" : "";
-    this.refresh();
+  /** Finds the frame under the pointer, and returns whether it is another than before. */
+  findHovered() {
+    const { pointer, hovered } = this;
+    this.hovered = pointer && pointer.picture.frameAt(pointer.x, pointer.y);
+    if (pointer) pointer.picture.canvas.style.cursor = this.hovered ? "pointer" : "";
+    return this.hovered !== hovered;
   }
 
-  /** @param {"table" | "keys"} panel */
-  togglePanel(panel) {
-    this.panel = this.panel === panel ? "" : panel;
-    this.render(false);
+  /**
+   * Shows a short message for a moment.
+   * @param {string} text
+   */
+  tell(text) {
+    this.page.toast.textContent = text;
+    clearTimeout(this.toastTimer);
+    this.toastTimer = setTimeout(() => (this.page.toast.textContent = ""), TOAST_MILLISECONDS);
   }
 
   /** @param {boolean} showZoom */
   render(showZoom) {
-    const { page, view } = this;
-    const pick = (/** @type {string} */ text) => this.change({ search: `^${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$` });
-    page.panel.hidden = !this.panel;
-    page.panel.replaceChildren(!this.panel ? "" : this.panel === "table" ? functionTable(view, pick) : keyTable(view.info));
+    const { page, view } = this, { panel, search } = view.state;
+    page.panel.hidden = panel !== "table" && panel !== "keys";
+    if (panel === "table") this.table.show();
+    else page.panel.replaceChildren(panel === "keys" ? keyTable(view.info) : "");
+    page.scrollers[1].hidden = view.panes.length < 2;
     page.notes.replaceChildren(...notesOf(view));
-    if (page.search.value !== view.state.search) page.search.value = view.state.search;
+    if (page.search.value !== search) page.search.value = search;
     this.describe();
-    this.picture.measure(this.selected);
-    if (showZoom) this.picture.reveal(view.zoom, true);
-    this.picture.draw([this.selected]);
+    for (const picture of this.pictures) {
+      picture.measure(this.selected);
+      if (showZoom) picture.reveal(picture.pane.zoom, true);
+      picture.draw([this.selected, this.hovered]);
+    }
   }
 
   /** Redraws after the selection, the pointer or the scroll position has changed. */
   refresh() {
     this.describe();
-    this.picture.draw([this.selected, this.hovered]);
+    for (const picture of this.pictures) picture.draw([this.selected, this.hovered]);
   }
 
   describe() {
     const { page, view } = this;
     if (page.name.textContent !== this.shown.name.text) page.name.textContent = this.shown.name.text;
     page.numbers.replaceChildren(...numbersOf(view, this.shown));
-    page.matched.textContent = matchSummary(view, this.selected);
+    if (!this.hovered) page.matched.textContent = matchSummary(view, this.selected);
     page.matched.classList.toggle("bad", Boolean(view.searchError));
+    this.updateButtons();
+    // Long details of a hovered frame lie over the graph, as making room for them would move the frames under the pointer.
+    page.details.classList.toggle("passing", Boolean(this.hovered));
+    if (this.hovered) return;
+    page.footer.style.height = "";
+    page.footer.style.height = `${page.details.offsetHeight}px`;
+  }
+
+  updateButtons() {
     for (const { key, label, pressed, enabled } of this.commands) {
-      const button = page.buttons.get(key);
+      const button = this.page.buttons.get(key);
       if (!button) continue;
       if (label) button.textContent = label(this);
       if (pressed) button.ariaPressed = String(Boolean(pressed(this)));
       button.disabled = Boolean(enabled && !enabled(this));
     }
   }
-}
-
-/**
- * The frame of another tree that has the same callers, as far as that tree has them.
- * @param {Frame} frame
- * @param {Frame} root
- */
-function counterpart(frame, root) {
-  const names = [];
-  for (let caller = frame; caller.parent; caller = caller.parent) names.push(caller.name);
-  return names.reduceRight((found, name) => found.children.find((child) => child.name === name) ?? found, root);
 }

@@ -1,8 +1,10 @@
-// What each key does. The toolbar and the list of keys come from the same table.
-import { descend, walk } from "./tree.js";
+// What each key does. The toolbar, the menu and the list of keys come from the same table.
+import { exactSearch } from "./data/search.js";
+import { pathTo, walk, widthOf } from "./graph/frame.js";
+import { HOME } from "./state.js";
 
 /** @typedef {import("./app.js").App} App */
-/** @typedef {import("./tree.js").Frame} Frame */
+/** @typedef {import("./graph/frame.js").Frame} Frame */
 
 /**
  * @typedef {object} Command
@@ -10,6 +12,7 @@ import { descend, walk } from "./tree.js";
  * @property {string} help
  * @property {(app: App) => void} run
  * @property {(app: App) => string} [label] Gives it a button.
+ * @property {string} [menu] Gives it a line in a frame's menu.
  * @property {(app: App) => unknown} [pressed]
  * @property {(app: App) => unknown} [enabled]
  * @property {boolean} [differential]
@@ -28,18 +31,20 @@ function nextOf(value, ...values) {
  * @param {App} app
  * @param {number} step
  */
-function beside({ view, picture, selected }, step) {
-  if (!selected || selected.depth <= view.zoom.depth) return null;
+function beside({ picture, selected }, step) {
+  const { zoom } = picture.pane;
+  if (!selected || selected.depth <= zoom.depth) return null;
   /** @type {Frame[]} */
   const row = [];
-  walk(view.zoom, (frame) => (frame === selected || frame.width >= picture.least) && (frame.depth < selected.depth || !row.push(frame)));
+  walk(zoom, (frame) => (frame === selected || frame.width >= picture.least) && (frame.depth < selected.depth || !row.push(frame)));
   return row.includes(selected) ? row[row.indexOf(selected) + step] : null;
 }
 
 /** @param {App} app */
-function widestCallee({ view, selected }) {
-  if (!selected) return view.zoom;
-  if (selected.depth < view.zoom.depth) return descend(selected, selected.depth + 1, view.zoom.x);
+function widestChild({ picture, selected }) {
+  const { zoom } = picture.pane;
+  if (!selected) return zoom;
+  if (selected.depth < zoom.depth) return pathTo(zoom)[selected.depth + 1];
   return [...selected.children].sort((a, b) => b.width - a.width).find((child) => child.width);
 }
 
@@ -48,7 +53,8 @@ function widestCallee({ view, selected }) {
  * @param {boolean} up
  */
 function moveVertically(app, up) {
-  app.select(up === app.picture.isIcicle && app.selected ? app.selected.parent : widestCallee(app));
+  const otherRoot = app.view.panes[1 - app.picture.position]?.root;
+  app.select(up === app.picture.isIcicle && app.selected ? (app.selected.parent ?? otherRoot) : widestChild(app));
 }
 
 /**
@@ -61,54 +67,83 @@ function stepThroughMatches(app, step) {
   app.select(matches.at(at < 0 ? Math.min(step, 0) : (at + step) % matches.length));
 }
 
-/** @param {App} app */
-function toggleCallers(app) {
-  const text = app.subject?.name.text;
-  if (app.view.state.callers && (!text || text === app.view.state.callers)) app.navigate({ callers: "", zoom: "" });
-  else if (text) app.navigate({ callers: text, zoom: "" });
+/**
+ * Shows the subject's callers, alone or with its callees. If that is shown already, shows the whole profile.
+ * @param {App} app
+ * @param {string} sandwich
+ */
+function toggleNeighbours(app, sandwich) {
+  const { state } = app.view, callers = app.subject?.text ?? state.callers;
+  const isShown = callers === state.callers && sandwich === state.sandwich;
+  app.navigate({ ...HOME, hide: state.hide, ...(isShown ? {} : { callers, sandwich }) });
+}
+
+/**
+ * Passes over a width in which a zoom would have none.
+ * @param {App} app
+ */
+function switchWidth(app) {
+  const { width, panes } = app.view;
+  const shows = (/** @type {"after" | "before"} */ side) => panes.every(({ zoom }) => widthOf(side, zoom.after, zoom.before));
+  app.change({ diffWidth: nextOf(width, .../** @type {const} */ (["after", "before"]).filter(shows), "both") });
 }
 
 /** @param {App} app */
-function hideSubject(app) {
-  const { hide } = app.view.state;
-  if (app.subject) app.navigate({ hide: `${hide}${hide && "\n"}${app.subject.name.text}` });
-}
-
-/** @param {string} text */
-async function copyText(text) {
+async function copyName(app) {
+  const { text } = app.subject ?? app.shown.name;
   try {
     await navigator.clipboard.writeText(text);
+    app.tell("Copied the name");
   } catch {
-    // A page served over plain HTTP has no clipboard, so leave the name selected for Ctrl-C.
-    getSelection()?.selectAllChildren(/** @type {Element} */ (document.querySelector(".page .name")));
+    // A page served over plain HTTP has no clipboard.
+    app.page.name.textContent = text;
+    getSelection()?.selectAllChildren(app.page.name);
+    app.tell("Press Ctrl-C to copy the name");
   }
 }
 
+/**
+ * @param {App} app
+ * @param {string} panel
+ */
+function togglePanel(app, panel) {
+  app.change({ panel: app.view.state.panel === panel ? "" : panel });
+}
+
+const hasFunction = (/** @type {App} */ app) => app.subject || app.view.state.callers;
+
 /** @type {Command[]} */
 export const COMMANDS = [
-  { key: "Escape", help: "Go back", label: () => "Back", enabled: (app) => app.canGoBack, run: (app) => app.back() },
-  { key: "0", help: "Show the whole profile again", label: () => "Reset", run: (app) => app.navigate({ zoom: "", callers: "", hide: "" }),
-    enabled: ({ view }) => view.zoom !== view.profile.root },
-  { key: "c", help: "Callers of the function, merged over the whole profile", label: () => "Callers", run: toggleCallers,
-    pressed: (app) => app.view.state.callers, enabled: (app) => app.subject || app.view.state.callers },
-  { key: "h", help: "Hide the function; its callees move to its callers", label: () => "Hide", enabled: (app) => app.subject, run: hideSubject },
-  { key: "i", help: "Flip between flame and icicle", label: () => "Icicle", pressed: (app) => app.picture.isIcicle,
-    run: (app) => app.change({ icicle: nextOf(app.view.state.icicle, "", "1") }) },
+  { key: "Escape", help: "Undo the last zoom or change of view, as the browser's Back does", label: () => "Back",
+    enabled: (app) => app.trail.length || !app.view.isHome, run: (app) => app.back() },
+  { key: "0", help: "Show the whole profile again", label: () => "Reset", enabled: (app) => !app.view.isHome, run: (app) => app.navigate(HOME) },
+  { key: "Enter", help: "Zoom to the selected frame", menu: "Zoom", run: (app) => app.zoomTo(app.selected) },
+  { key: "c", help: "Callers of the function, merged over the whole profile", label: () => "Callers", menu: "Callers", enabled: hasFunction,
+    pressed: ({ view }) => view.state.callers && !view.state.sandwich, run: (app) => toggleNeighbours(app, "") },
+  { key: "b", help: "Both callers and callees of the function", label: () => "Sandwich", menu: "Callers and callees", enabled: hasFunction,
+    pressed: ({ view }) => view.state.sandwich, run: (app) => toggleNeighbours(app, "1") },
+  { key: "h", help: "Hide the function; its callees move to its callers", label: () => "Hide", menu: "Hide", enabled: (app) => app.subject,
+    run: (app) => app.hide(app.subject?.text ?? "") },
+  { key: "f", help: "Find the function everywhere", menu: "Find everywhere", enabled: (app) => app.subject,
+    run: (app) => app.change({ search: exactSearch(app.subject?.text ?? "") }) },
+  { key: "y", help: "Copy the name", menu: "Copy the name", run: (app) => void copyName(app) },
+  { key: "i", help: "Flip between flame and icicle", label: () => "Icicle", pressed: (app) => app.view.state.icicle,
+    enabled: (app) => !app.view.state.sandwich, run: (app) => app.change({ icicle: nextOf(app.view.state.icicle, "", "1") }) },
   { key: "s", help: "Sort by name or by weight", label: ({ view }) => `Sort: ${view.isChart ? "time" : view.state.sort}`, enabled: (app) => !app.view.isChart,
     run: (app) => app.change({ sort: nextOf(app.view.state.sort, "name", "weight") }) },
   { key: "d", help: "Colour by self or by total change", differential: true, label: (app) => `Colour: ${app.view.state.diffBy}`,
     run: (app) => app.change({ diffBy: nextOf(app.view.state.diffBy, "self", "total") }) },
-  { key: "w", help: "Take widths from after, before or both", differential: true, label: (app) => `Width: ${app.view.width}`,
-    run: (app) => app.change({ diffWidth: nextOf(app.view.width, "after", "before", "both") }) },
-  { key: "t", help: "Table of the top functions", label: () => "Table", pressed: (app) => app.panel === "table", run: (app) => app.togglePanel("table") },
-  { key: "?", help: "List the keys", label: () => "?", pressed: (app) => app.panel === "keys", run: (app) => app.togglePanel("keys") },
-  { key: "/", help: "Search by regular expression (also Ctrl-F)", run: (app) => app.page.search.select() },
+  { key: "w", help: "Take widths from after, before or both", differential: true, label: (app) => `Width: ${app.view.width}`, run: switchWidth },
+  { key: "t", help: "Table of the top functions", label: () => "Table", pressed: (app) => app.view.state.panel === "table",
+    run: (app) => togglePanel(app, "table") },
+  { key: "j", help: "Next row of the table", run: (app) => app.table.step(1) },
+  { key: "k", help: "Previous row of the table", run: (app) => app.table.step(-1) },
+  { key: "?", help: "List the keys", label: () => "?", pressed: (app) => app.view.state.panel === "keys", run: (app) => togglePanel(app, "keys") },
+  { key: "/", help: "Search by name or regular expression (also Ctrl-F)", run: (app) => app.page.search.select() },
   { key: "a", help: "Ignore case in the search", pressed: (app) => app.view.state.ignoreCase,
     run: (app) => app.change({ ignoreCase: nextOf(app.view.state.ignoreCase, "", "1") }) },
-  { key: "n", help: "Next match", run: (app) => stepThroughMatches(app, 1) },
+  { key: "n", help: "Next match, from the widest down", run: (app) => stepThroughMatches(app, 1) },
   { key: "N", help: "Previous match", run: (app) => stepThroughMatches(app, -1) },
-  { key: "y", help: "Copy the name", run: (app) => void copyText(app.shown.name.text) },
-  { key: "Enter", help: "Zoom to the selected frame", run: (app) => app.zoomTo(app.selected) },
   { key: "ArrowUp", help: "Select the frame above", run: (app) => moveVertically(app, true) },
   { key: "ArrowDown", help: "Select the frame below", run: (app) => moveVertically(app, false) },
   { key: "ArrowLeft", help: "Select the frame to the left", run: (app) => app.select(beside(app, -1)) },

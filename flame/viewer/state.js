@@ -2,23 +2,35 @@
 
 /**
  * @typedef {object} State
- * @property {string} zoom A frame's depth, position and name, so that a link into a regenerated graph cannot mislead.
+ * @property {string} zoom A key from graph/zoom_key.js.
+ * @property {string} calleeZoom The same, for the lower half of the sandwich.
  * @property {string} search
  * @property {string} ignoreCase
- * @property {string} callers
+ * @property {string} callers The function whose callers are shown.
+ * @property {string} sandwich Its callees are shown too.
  * @property {string} hide Names, one a line.
  * @property {string} icicle
  * @property {string} sort
  * @property {string} diffBy
  * @property {string} diffWidth
+ * @property {string} panel `table`, `keys` or nothing.
+ * @property {string} tableSort A column's id, after a `-` for the opposite order.
  */
 
+/** The part of the state that Back undoes, as it is when the whole profile is shown. The rest are settings. */
+export const HOME = { zoom: "", calleeZoom: "", callers: "", sandwich: "", hide: "" };
+
+/** @param {State} state */
+export function placeOf({ zoom, calleeZoom, callers, sandwich, hide }) {
+  return { zoom, calleeZoom, callers, sandwich, hide };
+}
+
 /**
- * @param {import("./viewer_data.js").Description} info
+ * @param {import("./data/unpack.js").Description} info
  * @returns {State}
  */
 export function initialState({ sort, diffBy, diffWidth, inverted }) {
-  return { zoom: "", search: "", ignoreCase: "", callers: "", hide: "", icicle: inverted ? "1" : "", sort, diffBy, diffWidth };
+  return { ...HOME, search: "", ignoreCase: "", icicle: inverted ? "1" : "", sort, diffBy, diffWidth, panel: "", tableSort: "" };
 }
 
 /**

@@ -1,31 +1,50 @@
 // All that follows from the profile and the state. Each part is worked out again only if it must be.
-import { callersOf, descend, layOut, walk, widthOf, withoutFunctions } from "./tree.js";
+import { findWakers, withoutFunctions } from "./data/call_tree.js";
+import { Hits, findNames } from "./data/search.js";
+import { layOut, widthOf } from "./graph/frame.js";
+import { widestMatches } from "./graph/matches.js";
+import { neighbourPane, wholePane } from "./graph/pane.js";
+import { findZoom } from "./graph/zoom_key.js";
+import { HOME, placeOf } from "./state.js";
 
-/** @typedef {import("./tree.js").Frame} Frame */
+/** @typedef {import("./graph/frame.js").Frame} Frame */
+/** @typedef {import("./graph/pane.js").Pane} Pane */
 /** @typedef {import("./state.js").State} State */
+
+/** The member of the state that holds each pane's zoom. */
+export const ZOOMS = /** @type {const} */ (["zoom", "calleeZoom"]);
 
 export class View {
   /**
-   * @param {import("./viewer_data.js").Profile} profile
+   * @param {import("./data/unpack.js").Profile} profile
    * @param {State} state
    */
   constructor(profile, state) {
-    this.profile = profile;
     this.info = profile.info;
     this.state = state;
-    /** The whole profile, less what is hidden. */
-    this.base = profile.root;
-    this.root = profile.root;
-    this.zoom = profile.root;
-    /** @type {import("./tree.js").Width} */
+    /**
+     * Every figure comes from this. To show other weights, replace it and update everything.
+     * @type {import("./data/call_tree.js").WeightedTree}
+     */
+    this.original = profile;
+    /** The same, less what is hidden. */
+    this.source = this.original;
+    /** @type {Uint8Array | null} */
+    this.wakers = null;
+    /** @type {Pane[]} */
+    this.panes = [];
+    /** @type {import("./graph/frame.js").Width} */
     this.width = "after";
-    this.largestChange = 0;
-    /** @type {Set<import("./viewer_data.js").Name>} */
-    this.matching = new Set();
+    /** @type {Hits | null} */
+    this.hits = null;
     /** @type {Frame[]} */
     this.matches = [];
-    this.matchedWidth = 0;
     this.searchError = "";
+    /**
+     * What the last state asked for that this graph does not have.
+     * @type {string[]}
+     */
+    this.missing = [];
     this.update(state, true);
   }
 
@@ -36,84 +55,92 @@ export class View {
   update(state, everything) {
     const old = this.state;
     const changed = (/** @type {(keyof State)[]} */ ...keys) => everything || keys.some((key) => old[key] !== state[key]);
-    this.state = state;
-    if (changed("hide")) {
-      const hidden = new Set(state.hide.split("\n"));
-      this.base = state.hide ? withoutFunctions(this.profile.root, hidden, Boolean(this.info.chart)) : this.profile.root;
-    }
-    if (changed("hide", "callers")) this.root = (state.callers && callersOf(this.base, state.callers)) || this.base;
-    if (changed("hide", "callers", "zoom")) this.zoom = this.root;
-    if (changed("hide", "callers", "sort", "diffWidth")) this.arrange();
-    if (changed("hide", "callers", "diffBy")) this.findLargestChange();
-    if (changed("hide", "callers", "zoom")) {
-      const [depth, x] = state.zoom.split(":").map(Number);
-      const frame = descend(this.root, depth, x);
-      if (frame && zoomKey(frame) === state.zoom) this.zoom = frame;
-    }
-    if (!this.zoom.width) this.zoom = this.root;
-    this.state = { ...state, zoom: zoomKey(this.zoom) };
-    if (changed("search", "ignoreCase")) this.matchNames();
-    this.findMatches();
+    this.state = { ...state };
+    this.missing = [];
+    if (changed("hide")) this.hideFunctions();
+    const rebuilt = changed("hide", "callers", "sandwich"), moved = rebuilt || changed(...ZOOMS);
+    if (rebuilt) this.makePanes();
+    if (moved) this.findZooms();
+    const rearranged = moved || changed("sort", "diffWidth");
+    if (rearranged) this.arrange();
+    if (rebuilt || changed("diffBy")) for (const pane of this.panes) pane.scaleColors(state.diffBy === "total");
+    if (changed("hide", "search", "ignoreCase")) this.search();
+    if (rearranged || changed("search", "ignoreCase")) this.matches = this.hits ? widestMatches(this.hits, this.panes.map((pane) => pane.zoom)) : [];
+  }
+
+  get isHome() {
+    return JSON.stringify(placeOf(this.state)) === JSON.stringify(HOME);
   }
 
   get isChart() {
-    return Boolean(this.info.chart) && this.root === this.base;
+    return Boolean(this.info.chart) && !this.state.callers;
   }
 
-  /** The weight that the full width stands for. With --total it can exceed the profile's. */
-  get span() {
-    return this.zoom === this.base ? Math.max(this.zoom.width, this.info.total) : this.zoom.width;
+  /** The weights of the whole profile. */
+  get totals() {
+    const { after, before } = this.source.weights;
+    return { after: after.total[0], before: before?.total[0] ?? 0 };
   }
 
+  /** What shares of the whole are taken of. With --total it can exceed the profile's weight. */
   get whole() {
-    return Math.max(widthOf(this.width, this.info.after, this.info.before), this.info.total);
-  }
-
-  arrange() {
-    const { sort, diffWidth } = this.state;
-    this.width = this.info.differential && (diffWidth === "before" || diffWidth === "both") ? diffWidth : "after";
-    layOut(this.zoom, { width: this.width, order: this.isChart ? "time" : sort === "weight" ? "weight" : "name" });
+    return Math.max(widthOf(this.width, this.totals.after, this.totals.before), this.info.total);
   }
 
   /** @param {Frame} frame */
-  changeOf(frame) {
-    const change = this.state.diffBy === "total" ? frame.after - frame.before : frame.selfAfter - frame.selfBefore;
-    return this.info.negate ? -change : change;
+  paneOf(frame) {
+    return this.panes.find((pane) => pane.root.growth === frame.growth) ?? this.panes[0];
   }
 
-  findLargestChange() {
-    this.largestChange = 0;
-    if (this.info.differential) walk(this.root, (frame) => void (this.largestChange = Math.max(this.largestChange, Math.abs(this.changeOf(frame)))));
+  hideFunctions() {
+    const asked = this.state.hide ? this.state.hide.split("\n") : [];
+    const texts = new Set(asked.length ? this.original.tree.names.map((name) => name.text) : []);
+    const hidden = asked.filter((text) => texts.has(text));
+    if (hidden.length < asked.length) this.missing.push("a function that it hides");
+    this.state.hide = hidden.join("\n");
+    this.source = hidden.length ? withoutFunctions(this.original, new Set(hidden)) : this.original;
+    this.wakers = this.info.showsWakers ? findWakers(this.source) : null;
   }
 
-  matchNames() {
-    this.matching = new Set();
+  makePanes() {
+    const { state, source } = this;
+    const callers = state.callers ? neighbourPane(source, state.callers, "callers") : null;
+    const callees = callers && state.sandwich ? neighbourPane(source, state.callers, "callees") : null;
+    if (state.callers && !callers) this.missing.push(`the function ${state.callers.slice(0, 80)}`);
+    if (!callers) state.callers = state.sandwich = "";
+    this.panes = [callers ?? wholePane(source, source !== this.original && !this.info.chart), ...(callees ? [callees] : [])];
+  }
+
+  findZooms() {
+    this.panes.forEach((pane, position) => {
+      const found = findZoom(pane.root, this.state[ZOOMS[position]]);
+      pane.zoom = found ?? pane.root;
+      if (found) return;
+      this.state[ZOOMS[position]] = "";
+      this.missing.push("the frame that it zooms to");
+    });
+  }
+
+  arrange() {
+    const { info, state: { sort, diffWidth } } = this;
+    const asked = info.differential && (diffWidth === "before" || diffWidth === "both") ? diffWidth : "after";
+    // A zoom that only the other side has would leave nothing to draw.
+    this.width = this.panes.every(({ zoom }) => widthOf(asked, zoom.after, zoom.before)) ? asked : "both";
+    const order = this.isChart ? "time" : sort === "weight" ? "weight" : "name";
+    for (const pane of this.panes) {
+      if (pane.root.layout?.width !== this.width || pane.root.layout.order !== order) layOut(pane.zoom, { width: this.width, order });
+      pane.span = pane.zoom.parent || pane.relation ? pane.zoom.width : this.whole;
+    }
+  }
+
+  search() {
+    const { search, ignoreCase } = this.state, { tree } = this.source;
+    this.hits = null;
     this.searchError = "";
     try {
-      const pattern = new RegExp(this.state.search, this.state.ignoreCase ? "i" : "");
-      if (this.state.search) this.matching = new Set(this.profile.names.filter((name) => pattern.test(name.text)));
+      if (search) this.hits = new Hits(tree, findNames(tree.names, search, Boolean(ignoreCase)));
     } catch (error) {
       this.searchError = /** @type {Error} */ (error).message;
     }
   }
-
-  findMatches() {
-    this.matches = [];
-    this.matchedWidth = 0;
-    let outerDepth = Infinity;
-    if (!this.matching.size) return;
-    walk(this.zoom, (frame) => {
-      if (frame.depth <= outerDepth) outerDepth = Infinity;
-      if (!frame.width || !this.matching.has(frame.name)) return;
-      this.matches.push(frame);
-      if (outerDepth < Infinity) return;
-      outerDepth = frame.depth;
-      this.matchedWidth += frame.width;
-    });
-  }
-}
-
-/** @param {Frame} frame */
-export function zoomKey(frame) {
-  return frame.parent ? `${frame.depth}:${frame.x}:${frame.name.labels.at(-1)}` : "";
 }

@@ -28,4 +28,25 @@ function serve(folders) {
   return new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve({ server, address: `http://127.0.0.1:${server.address().port}` })));
 }
 
-module.exports = { findChromium, launch, serve };
+/** Runs in the page. Afterwards `boxes()` gives what the last drawing put on each canvas that is shown. */
+function recordDrawing() {
+  const prototype = CanvasRenderingContext2D.prototype;
+  const { clearRect, fillRect, fillText, measureText } = prototype;
+  window.measured = 0;
+  window.boxes = () => [...document.querySelectorAll(".scroller:not([hidden]) canvas")].flatMap((canvas) => canvas.boxes);
+  prototype.measureText = function (...args) { return window.measured++, measureText.apply(this, args); };
+  prototype.clearRect = function (...args) { return (this.canvas.boxes = []), clearRect.apply(this, args); };
+  prototype.fillText = function (label, ...args) { return (this.canvas.boxes.at(-1).label = label), fillText.call(this, label, ...args); };
+  prototype.fillRect = function (x, y, width, height) {
+    const { e, f } = this.getTransform(), origin = this.canvas.getBoundingClientRect();
+    this.canvas.boxes.push({ x: x + e + origin.x, y: y + f + origin.y, width, height, color: this.fillStyle });
+    fillRect.call(this, x, y, width, height);
+  };
+}
+
+/** Runs in the page, until the viewer has started, gone back as far as it was told to, and drawn. */
+async function settled() {
+  for (let calm = 0; calm < 3; calm = document.querySelector(".ready:not([aria-busy])") ? calm + 1 : 0) await new Promise(requestAnimationFrame);
+}
+
+module.exports = { findChromium, launch, recordDrawing, serve, settled };

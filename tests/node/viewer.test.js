@@ -2,7 +2,7 @@
 const assert = require("node:assert/strict");
 const path = require("node:path");
 const { after, test } = require("node:test");
-const { findChromium, launch, serve } = require("./browser");
+const { findChromium, launch, recordDrawing, serve, settled } = require("./browser");
 const { root, save, scratch, succeed } = require("./support");
 
 const skip = !findChromium() && "Chromium is not installed";
@@ -13,21 +13,6 @@ after(async () => {
   await browser?.close();
   site?.server.close();
 });
-
-/** Runs in the page, and keeps what the last drawing put on the canvas. */
-function recordDrawing() {
-  const prototype = CanvasRenderingContext2D.prototype;
-  const { clearRect, fillRect, fillText, measureText } = prototype;
-  window.measured = 0;
-  prototype.measureText = function (...args) { return window.measured++, measureText.apply(this, args); };
-  prototype.clearRect = function (...args) { return (window.boxes = []), clearRect.apply(this, args); };
-  prototype.fillText = function (label, ...args) { return (window.boxes.at(-1).label = label), fillText.call(this, label, ...args); };
-  prototype.fillRect = function (x, y, width, height) {
-    const { e, f } = this.getTransform(), origin = this.canvas.getBoundingClientRect();
-    window.boxes.push({ x: x + e + origin.x, y: y + f + origin.y, width, color: this.fillStyle });
-    fillRect.call(this, x, y, width, height);
-  };
-}
 
 /** A test of the graph of some folded lines. It fails on any console error or request for another file. */
 function viewing(name, lines, args, body) {
@@ -41,19 +26,20 @@ function viewing(name, lines, args, body) {
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("dialog", (dialog) => errors.push(dialog.message()) && dialog.dismiss());
-    page.on("request", (request) => /graph\.svg|favicon/.test(request.url()) || errors.push(request.url()));
+    page.on("request", (request) => /graph\.svg|embed\.html|favicon/.test(request.url()) || errors.push(request.url()));
     await page.addInitScript(recordDrawing);
-    const settle = () => page.evaluate(async () => { for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame); });
+    const settle = () => page.evaluate(settled);
     const graph = {
       page,
       svg,
+      address,
       open: async (url = `${address}/graphs/graph.svg`) => { await page.goto("about:blank"); await page.goto(url); await page.waitForSelector(".ready"); },
-      boxes: async () => (await settle(), page.evaluate(() => window.boxes)),
+      boxes: async () => (await settle(), page.evaluate(() => window.boxes())),
       labels: async () => (await graph.boxes()).map((box) => box.label).filter(Boolean),
       box: async (label) => (await graph.boxes()).find((box) => box.label === label) ?? assert.fail(`no frame ${label}`),
       hover: async (label) => { const box = await graph.box(label); await page.mouse.move(box.x + box.width / 2, box.y + 7); },
       click: async (label) => { await graph.hover(label); await page.mouse.down(); await page.mouse.up(); await page.mouse.move(0, 0); },
-      press: async (...keys) => { for (const key of keys) await page.keyboard.press(key); },
+      press: async (...keys) => { for (const key of keys) await page.keyboard.press(key).then(settle); },
       search: async (text) => { await graph.press("/"); await page.keyboard.insertText(text); await graph.press("Escape"); },
       text: (selector) => page.textContent(selector),
       numbers: () => page.locator(".numbers span").allTextContents(),
@@ -100,11 +86,16 @@ viewing("zoom brings back thin frames, and Esc goes back", ["big 1000000", "smal
 
 viewing("--detail keeps the widest frames and says so", PLAIN, ["--detail", "5"], async (graph) => {
   assert.deepEqual(await graph.labels(), ["all", "main", "load", "parse", "serve", "write"]);
-  assert.match(await graph.text(".notes"), /^4 thin frames were left out/);
+  assert.match(await graph.text(".notes"), /^4 frames too thin for --detail were left out/);
   await graph.hover("parse");
   assert.equal((await graph.numbers())[1], "Self 20 (20.00%)");
   await graph.search("parse");
   assert.match(await graph.text(".matched"), /at least 30.00%/);
+  await graph.press("t");
+  assert.equal((await graph.rows())[0], "≥30.00% ≥30 ≥30.00% ≥30 write [k]");
+  await graph.hover("parse");
+  await graph.press("c");
+  assert.equal((await graph.numbers())[0], "Total ≥30");
 });
 
 viewing("search counts nested matches once, within the zoom", PLAIN, [], async (graph) => {
@@ -114,7 +105,9 @@ viewing("search counts nested matches once, within the zoom", PLAIN, [], async (
   await graph.page.click("text=Aa");
   await graph.press("Enter", "Enter");
   assert.equal(await graph.text(".matched"), "Matched 40.00% of all (2 of 3 frames)");
-  await graph.press("Shift+Enter", "Escape", "N");
+  await graph.press("Shift+Enter");
+  assert.equal((await graph.numbers())[0], "Total 30");
+  await graph.press("Escape", "N");
   assert.equal((await graph.numbers()).at(-1), "inlined");
   assert.equal((await graph.box("parse")).color, "#e650e6");
   await graph.click("serve");
@@ -128,15 +121,15 @@ viewing("details use the header's unit and sample count", ["# flamekit unit=ns s
   assert.deepEqual(await graph.numbers(), ["Total 250 ms (25 samples)", "Self 250 ms (6.25%)", "6.25% of all"]);
 });
 
-viewing("after grep the sample count is an estimate", ["# flamekit unit=bytes samples=400 total=6291456", "a 3145728"], [], async (graph) => {
-  assert.equal((await graph.numbers())[0], "Total 3 MiB (about 200 samples)");
+viewing("after grep the sample count is an estimate", ["# flamekit unit=ns samples=400 total=4000000", "a 2000000"], [], async (graph) => {
+  assert.equal((await graph.numbers())[0], "Total 2 ms (about 200 samples)");
 });
 
 viewing("callers merge over the whole profile", PLAIN, [], async (graph) => {
   await graph.click("load");
   await graph.hover("parse");
   await graph.press("c");
-  assert.deepEqual(await graph.labels(), ["parse", "load", "main", "serve", "main"]);
+  assert.deepEqual(await graph.labels(), ["parse", "load", "main", "parse", "load", "main", "serve", "main"]);
   assert.deepEqual(await graph.numbers(), ["Total 40", "Self 30 (30.00%)", "40.00% of all", "100.00% of zoom"]);
   await graph.press("Escape");
   assert.deepEqual(await graph.labels(), ["all", "main", "load", "parse", "parse", "alloc"]);
@@ -167,9 +160,9 @@ viewing("flip, sort, and the list of keys", PLAIN, [], async (graph) => {
 
 viewing("the table counts recursion once and joins inlined copies", PLAIN, [], async (graph) => {
   await graph.press("t");
-  assert.deepEqual((await graph.rows()).slice(0, 3), ["30.00% 40.00% parse", "30.00% 30.00% write", "20.00% 60.00% serve"]);
-  await graph.page.click("th:text-is('Total')");
-  assert.equal((await graph.rows())[0], "0.00% 100.00% main");
+  assert.deepEqual((await graph.rows()).slice(0, 3), ["30.00% 30 40.00% 40 parse", "30.00% 30 30.00% 30 write [k]", "20.00% 20 60.00% 60 serve"]);
+  await graph.page.click("th button:text-is('Total')");
+  assert.equal((await graph.rows())[0], "0.00% 0 100.00% 100 main");
 });
 
 viewing("a flame chart keeps its order", ["main;b 10", "main 30", "main;a 40", "main;b 20"], ["--flamechart"], async (graph) => {
@@ -189,6 +182,10 @@ viewing("names stay text through zoom, copy, search, table and URL", [`main;${MA
   assert.equal(await graph.text("h1"), MARKUP);
   await graph.page.evaluate(() => (location.hash = "zoom=2:stale&sort=odd"));
   assert.ok((await graph.labels()).includes("other"));
+  assert.match(await graph.text(".problem"), /lacks the frame that it zooms to/);
+  await graph.page.evaluate(() => (location.hash = "callers=absent&hide=missing"));
+  await graph.boxes();
+  assert.match(await graph.text(".problem"), /lacks a function that it hides and the function absent/);
 });
 
 viewing("a differential shows both sides, and what vanished", DIFF, [], async (graph) => {
@@ -225,14 +222,154 @@ viewing("a stack 10,000 deep", [`${Array.from({ length: 10000 }, (_, i) => `f${i
   await graph.search("f9999");
   await graph.press("n", "Enter", "t");
   assert.ok((await graph.labels()).includes("f9999"));
-  assert.equal((await graph.rows())[0], "100.00% 100.00% f9999");
+  assert.equal((await graph.rows())[0], "100.00% 3 100.00% 3 f9999");
   await graph.press("c");
   assert.deepEqual((await graph.labels()).slice(0, 2), ["f9999", "f9998"]);
 });
 
 viewing("--nameattr links are followed", PLAIN, ["--nameattr", save("links", "idle\thref=graph.svg?idle\n")], async (graph) => {
+  await graph.hover("idle");
+  assert.equal((await graph.numbers()).at(-1), "Links to graph.svg?idle");
+  assert.deepEqual((await graph.boxes()).filter((box) => box.height === 1).map((box) => box.y - 13), [(await graph.box("idle")).y]);
   await graph.click("idle");
   await graph.page.waitForURL(/\?idle$/);
+});
+
+viewing("waits and allocations have no sample counts but the total", ["# flamekit unit=us samples=3 total=600", "a 400", "b 200"], [], async (graph) => {
+  assert.equal((await graph.numbers())[0], "Total 600 µs (3 samples)");
+  await graph.hover("a");
+  assert.equal((await graph.numbers())[0], "Total 400 µs");
+});
+
+viewing("the table of a memory profile has bytes", ["# flamekit unit=bytes", "a 2048", "b 1"], [], async (graph) => {
+  await graph.press("t");
+  assert.deepEqual(await graph.rows(), ["99.95% 2 KiB 99.95% 2 KiB a", "0.05% 1 byte 0.05% 1 byte b"]);
+});
+
+viewing("--negate names the sides as they were before the swap", ["main;grew 60 20", "main;gone 0 30"], ["--negate"], async (graph) => {
+  await graph.hover("grew");
+  assert.deepEqual((await graph.numbers()).slice(0, 3), ["Before 20 (self 20)", "After 60 (self 60)", "Total change +40 (+80.00%)"]);
+  assert.equal((await graph.box("grew")).color, "#ff3c3c");
+});
+
+viewing("a scaled side is called so", succeed("difffold", ["-n", save("1", "a 1\nb 2\n"), save("2", "a 5\nb 5\n")]).lines, [], async (graph) => {
+  await graph.hover("a");
+  assert.deepEqual((await graph.numbers()).slice(0, 2), ["Before, scaled 3.333 (self 3.333)", "After 5 (self 5)"]);
+});
+
+viewing("a differential's table, search and widths keep to the zoom", [...DIFF, "main;grew;fresh 0 20"], [], async (graph) => {
+  await graph.search("gone");
+  assert.equal(await graph.text(".matched"), "Matched 30 (33.33%) before and 0 (0.00%) after (press w to see it)");
+  await graph.click("grew");
+  await graph.press("t");
+  assert.deepEqual((await graph.rows()).slice(0, 2).sort(), ["0.00% 0 25.00% 20 +25.00 new fresh", "100.00% 20 75.00% 60 -25.00 3.00× leaf"]);
+  await graph.press("w");
+  assert.deepEqual(await graph.labels(), ["all", "main", "grew", "leaf"]);
+  await graph.press("w");
+  await graph.click("fresh");
+  for (const width of ["after", "both"]) {
+    await graph.press("w");
+    assert.deepEqual(await graph.labels(), ["all", "main", "grew", "fresh"]);
+    assert.ok((await graph.numbers()).some((text) => text.endsWith(`of ${width}`)));
+  }
+});
+
+viewing("--reverse colours the function that changed", DIFF, ["--reverse"], async (graph) => {
+  assert.deepEqual([(await graph.box("leaf")).color, (await graph.box("main")).color], ["#ff3c3c", "#ffffff"]);
+});
+
+viewing("--reverse keeps the wakers' colours", ["waits;sleep;--;wake;waker 1"], ["--reverse", "--colors", "chain"], async (graph) => {
+  const written = [...graph.svg.matchAll(/<\/title><rect.*?fill="(.*?)"/g)].map(([, fill]) => `#${Buffer.from(fill.match(/\d+/g).map(Number)).toString("hex")}`);
+  assert.deepEqual((await graph.boxes()).slice(1).map((box) => box.color), written.slice(1));
+});
+
+viewing("names and shortened labels find themselves", ["operator[] 1", "operator|| 2", "f(int*) 4", "a::Table<int>::insert 8", "rest 85"], [], async (graph) => {
+  for (const [text, share] of [["operator[]", 1], ["operator||", 2], ["f(int*)", 4], ["Table::insert", 8], ["inse\u2026", 8], ["^operator|rest", 88]]) {
+    await graph.search(text);
+    assert.match(await graph.text(".matched"), new RegExp(`^Matched ${share}.00%`), text);
+  }
+});
+
+viewing("thin matches are marked, and n starts with the widest", ["a 500000", "b;hit 1", "c 500000", "d;hit 2"], [], async (graph) => {
+  await graph.search("hit");
+  assert.deepEqual((await graph.boxes()).filter((box) => box.color === "#e650e6").map((box) => [Math.round(box.x), box.width]), [[510, 2], [1010, 2]]);
+  await graph.press("n");
+  assert.equal((await graph.numbers())[0], "Total 2");
+});
+
+viewing("both Backs undo a zoom and keep the settings", PLAIN, [], async (graph) => {
+  await graph.click("load");
+  await graph.click("alloc");
+  await graph.press("t");
+  await graph.page.goBack();
+  assert.deepEqual([await graph.labels(), await graph.text(".name")], [["all", "main", "load", "parse", "parse", "alloc"], "load"]);
+  await graph.page.click("text=Back");
+  assert.ok((await graph.labels()).includes("serve"));
+  assert.match(graph.page.url(), /#panel=table$/);
+  await graph.page.goForward();
+  assert.ok(!(await graph.labels()).includes("serve"));
+  await graph.open(graph.page.url());
+  assert.equal((await graph.rows()).length, 3);
+});
+
+viewing("a frame's menu acts on that frame, and a double click zooms once", PLAIN, [], async (graph) => {
+  const choose = async (label, item) => {
+    const box = await graph.box(label);
+    await graph.page.mouse.click(box.x + 5, box.y + 7, { button: "right" });
+    await graph.page.click(`.menu >> text="${item}"`);
+  };
+  await choose("write", "Copy the name");
+  await graph.page.waitForSelector(".toast:text('Copied')");
+  assert.equal(await graph.page.evaluate(() => navigator.clipboard.readText()), "write");
+  await graph.hover("idle");
+  await graph.page.click("header >> text=Hide");
+  assert.match(await graph.text(".notes"), /Hidden: write/);
+  await choose("alloc", "Callers");
+  assert.deepEqual(await graph.labels(), ["alloc", "parse", "parse", "load", "main"]);
+});
+
+const TOWER = Array.from({ length: 100 }, (_, i) => `f${i}`).join(";");
+viewing("a deep graph rests on its root, and hover follows scrolling", [`${TOWER} 3`, "other 1"], [], async (graph) => {
+  const footer = await graph.page.locator("footer").boundingBox();
+  assert.equal(Math.round(footer.y - (await graph.box("all")).y), 16);
+  await graph.hover("f20");
+  await graph.page.$eval(".scroller", (scroller) => scroller.scrollBy(0, -160));
+  const box = await graph.box("f30");
+  assert.equal(await graph.text(".name"), "f30");
+  await graph.page.mouse.dblclick(box.x + 50, box.y + 7);
+  assert.equal(await graph.text(".name"), "f30");
+});
+
+viewing("the table works by keyboard and keeps its sort", PLAIN, [], async (graph) => {
+  await graph.press("t");
+  await graph.page.click("th button:text-is('Total')");
+  await graph.press("j", "ArrowDown", "Enter");
+  assert.equal(await graph.page.$eval("input", (input) => input.value), "^serve$");
+  assert.match((await graph.rows())[0], /main$/);
+  await graph.press("b");
+  assert.deepEqual(await graph.labels(), ["serve", "main", "serve", "parse", "write"]);
+  assert.deepEqual((await graph.rows()).map((row) => row.split(" ")[4]), ["main", "write", "parse"]);
+  await graph.click("write");
+  await graph.open(graph.page.url());
+  assert.deepEqual(await graph.labels(), ["serve", "main", "serve", "write"]);
+});
+
+viewing("the footer shows all of a long name", [`${"long_name ".repeat(90)}end 1`], [], async (graph) => {
+  await graph.page.setViewportSize({ width: 400, height: 800 });
+  await graph.press("ArrowUp", "ArrowUp");
+  const [name, footer] = [await graph.page.locator(".name").boundingBox(), await graph.page.locator("footer").boundingBox()];
+  assert.ok(name.height > 100 && name.y > footer.y && name.y + name.height <= 800);
+});
+
+viewing("frames are in sight in an iframe and an object with no size", PLAIN, [], async (graph) => {
+  save("embed.html", '<!doctype html><iframe src="graph.svg"></iframe><object data="graph.svg"></object>');
+  await graph.page.goto(`${graph.address}/graphs/embed.html`);
+  assert.equal(graph.page.frames().length, 3);
+  for (const frame of graph.page.frames().slice(1)) {
+    await frame.waitForSelector(".ready");
+    await frame.evaluate(settled);
+    assert.ok(await frame.evaluate(() => window.boxes().filter((box) => box.y > 0 && box.y + 15 < innerHeight).length >= 8));
+  }
 });
 
 test("speedscope finds the same totals in fold's output", { skip }, async () => {

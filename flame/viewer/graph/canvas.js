@@ -1,13 +1,16 @@
 // Draws the rows that are in sight, so the cost follows the window's size and not the profile's.
-import { colorOf } from "./colors.js";
-import { descend, walk } from "./tree.js";
+import { MATCH_COLOR, colorNumber, colorOf, faded, inkOn } from "./colors.js";
+import { descend, pathTo, walk } from "./frame.js";
+import { holdsMatch } from "./matches.js";
 
-/** @typedef {import("./tree.js").Frame} Frame */
-/** @typedef {import("./view.js").View} View */
+/** @typedef {import("./frame.js").Frame} Frame */
+/** @typedef {import("../view.js").View} View */
 
 const MARGIN = 10;
 const THINNEST = 0.25;
 const LABEL_INDENT = 3;
+const MARK_WIDTH = 2;
+const EDGE_MARK_HEIGHT = 4;
 const TYPICAL_NAME = "std::vector<Node>::push_back parseSourceFile do_syscall_64";
 
 /**
@@ -22,24 +25,31 @@ export class Picture {
   /**
    * @param {HTMLElement} scroller Holds a sheet as large as the graph, which holds the canvas.
    * @param {View} view
+   * @param {number} position Of its pane in the view.
    * @param {string} font
    */
-  constructor(scroller, view, font) {
+  constructor(scroller, view, position, font) {
     this.scroller = scroller;
     this.sheet = /** @type {HTMLElement} */ (scroller.firstElementChild);
     this.canvas = /** @type {HTMLCanvasElement} */ (this.sheet.firstElementChild);
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     this.view = view;
-    this.font = this.context.font = font;
-    this.letterWidth = this.context.measureText(TYPICAL_NAME).width / TYPICAL_NAME.length;
+    this.position = position;
+    this.font = font;
+    this.letterWidth = 0;
     this.row = view.info.rowHeight;
     this.height = 0;
     this.scale = 1;
     this.least = 0;
   }
 
+  get pane() {
+    return this.view.panes[this.position];
+  }
+
+  /** The second pane grows away from the first, so that their roots meet. */
   get isIcicle() {
-    return Boolean(this.view.state.icicle);
+    return this.view.panes.length > 1 ? this.position > 0 : Boolean(this.view.state.icicle);
   }
 
   /** @param {number} depth */
@@ -52,7 +62,7 @@ export class Picture {
    * @param {Frame} frame
    */
   extent(frame) {
-    const { zoom, span } = this.view;
+    const { zoom, span } = this.pane;
     return frame.depth <= zoom.depth ? [MARGIN, span * this.scale] : [MARGIN + (frame.x - zoom.x) * this.scale, frame.width * this.scale];
   }
 
@@ -61,7 +71,7 @@ export class Picture {
    * @param {Frame | null} selected
    */
   measure(selected) {
-    const { info, zoom, span } = this.view;
+    const { info } = this.view, { zoom, span } = this.pane;
     const fromRoot = this.height - this.scroller.scrollTop - this.canvas.clientHeight;
     // A scroll bar takes width, which changes the depth, so a second round settles both.
     for (let round = 0, last = 0; round < 2; round++) {
@@ -70,7 +80,7 @@ export class Picture {
       last = width;
       this.scale = Math.max(width - 2 * MARGIN, 1) / (span || 1);
       this.least = Math.max(info.minWidthIsPercent ? (span * info.minWidth) / 100 : info.minWidth / this.scale, THINNEST / this.scale);
-      let depth = selected?.depth ?? 0;
+      let depth = Math.max(zoom.depth, selected?.growth === zoom.growth ? selected.depth : 0);
       walk(zoom, (frame) => frame.width >= this.least && void (depth = Math.max(depth, frame.depth)));
       this.height = Math.max((depth + 1) * this.row + 2, this.scroller.clientHeight);
       this.canvas.style.cssText = "width:0;height:0";
@@ -104,9 +114,9 @@ export class Picture {
     const down = y + this.scroller.scrollTop;
     const depth = Math.floor((this.isIcicle ? down : this.height - down) / this.row);
     const offset = (x + this.scroller.scrollLeft - MARGIN) / this.scale;
-    const at = this.view.zoom.x + offset;
+    const at = this.pane.zoom.x + offset;
     /** @type {Frame | null | undefined} */
-    let frame = offset >= 0 && offset < this.view.span ? this.view.zoom : null;
+    let frame = offset >= 0 && offset < this.pane.span ? this.pane.zoom : null;
     while (frame && frame.depth > depth) frame = frame.parent;
     const found = frame && descend(frame, depth, at);
     return found && found.width >= this.least ? found : null;
@@ -120,19 +130,43 @@ export class Picture {
     const { context } = this;
     const [x, width] = this.extent(frame);
     const y = this.top(frame.depth);
+    // Read back, any colour has the form #rrggbb.
     context.fillStyle = color;
+    if (frame.depth < this.pane.zoom.depth) context.fillStyle = faded(String(context.fillStyle));
     context.fillRect(x, y, width > 3 ? width - 0.5 : width, Math.max(this.row - 1, 1));
     const room = Math.floor((width - 2 * LABEL_INDENT) / this.letterWidth);
     if (room < 3) return;
-    context.fillStyle = "#000";
-    context.fillText(fitLabel(frame.name.labels, room), x + LABEL_INDENT, y + this.row / 2, width - 2 * LABEL_INDENT);
+    const label = fitLabel(frame.name.labels, room), widest = width - 2 * LABEL_INDENT;
+    context.fillStyle = inkOn(String(context.fillStyle));
+    context.fillText(label, x + LABEL_INDENT, y + this.row / 2, widest);
+    if (frame.name.link) context.fillRect(x + LABEL_INDENT, y + this.row - 3, Math.min(context.measureText(label).width, widest), 1);
+  }
+
+  /**
+   * Marks the matches that are too thin to see, and along the far edge those that are scrolled out of sight.
+   * @param {number} last The depth of the last row that is wholly in sight.
+   */
+  markMatches(last) {
+    const { context, scroller, view: { hits } } = this;
+    if (!hits) return;
+    const edge = scroller.scrollTop + (this.isIcicle ? scroller.clientHeight - EDGE_MARK_HEIGHT : 0);
+    const least = Math.max(this.least, MARK_WIDTH / this.scale);
+    context.fillStyle = MATCH_COLOR;
+    walk(this.pane.zoom, (frame) => {
+      if (!frame.width || !holdsMatch(hits, frame)) return false;
+      const isThin = frame.width < least, isBeyond = frame.depth > last;
+      if (!isThin && !(isBeyond && hits.names.has(frame.name))) return true;
+      const [x, width] = this.extent(frame);
+      context.fillRect(x, isBeyond ? edge : this.top(frame.depth), Math.max(width, MARK_WIDTH), isBeyond ? EDGE_MARK_HEIGHT : this.row - 1);
+      return false;
+    });
   }
 
   /** @param {(Frame | null)[]} outlined */
   draw(outlined) {
-    const { context, view, scroller } = this;
+    const { context, view, pane, scroller } = this;
     const style = getComputedStyle(scroller);
-    const neutral = parseInt(style.getPropertyValue("--neutral").trim().slice(1).padEnd(6, "f"), 16);
+    const neutral = colorNumber(style.getPropertyValue("--neutral").trim());
     const { scrollTop, scrollLeft, clientHeight } = scroller;
     context.resetTransform();
     context.clearRect(0, 0, this.canvas.width, this.canvas.height);
@@ -140,24 +174,21 @@ export class Picture {
     context.translate(-scrollLeft, -scrollTop);
     context.font = this.font;
     context.textBaseline = "middle";
-    const first = Math.floor((this.isIcicle ? scrollTop : this.height - scrollTop - clientHeight) / this.row);
-    const last = first + Math.ceil(clientHeight / this.row);
-    const { zoom } = view;
-    let separator = Infinity;
-    walk(view.root, (frame) => {
-      const isCaller = frame.depth < zoom.depth;
-      const inside = frame.depth > zoom.depth ? frame.width >= this.least : isCaller ? frame.x <= zoom.x && zoom.x < frame.x + frame.width : frame === zoom;
-      if (!inside || frame.depth > last) return false;
-      if (frame.depth <= separator) separator = frame.name.text === "--" ? frame.depth : Infinity;
-      context.globalAlpha = isCaller ? 0.6 : 1;
-      if (frame.depth >= first) this.drawFrame(frame, colorOf(view, frame, frame.depth > separator, neutral));
-      return true;
+    this.letterWidth ||= context.measureText(TYPICAL_NAME).width / TYPICAL_NAME.length;
+    const fromRoot = this.isIcicle ? scrollTop : this.height - scrollTop - clientHeight;
+    const first = Math.floor(fromRoot / this.row), last = Math.floor((fromRoot + clientHeight) / this.row);
+    const draw = (/** @type {Frame} */ frame) => this.drawFrame(frame, colorOf(view, pane, frame, neutral));
+    pathTo(pane.zoom).slice(Math.max(first, 0), pane.zoom.depth).forEach(draw);
+    walk(pane.zoom, (frame) => {
+      if (frame !== pane.zoom && frame.width < this.least) return false;
+      if (frame.depth >= first) draw(frame);
+      return frame.depth < last;
     });
-    context.globalAlpha = 1;
+    this.markMatches(last - 1);
     context.strokeStyle = style.color;
     context.lineWidth = 1.5;
     for (const frame of outlined) {
-      if (!frame) continue;
+      if (frame?.growth !== pane.root.growth) continue;
       const [x, width] = this.extent(frame);
       context.strokeRect(x, this.top(frame.depth), Math.max(width - 0.5, 1), this.row - 1);
     }

@@ -1,5 +1,5 @@
 // Unpacks what flame/svg/viewer_data.c embeds.
-import { Frame } from "./tree.js";
+import { readTree } from "./read_tree.js";
 
 /**
  * @typedef {object} Name
@@ -10,16 +10,17 @@ import { Frame } from "./tree.js";
  * @property {string} color
  * @property {string} wakerColor
  * @property {Element} [markup] What --nameattr gave it.
+ * @property {string | null} [link]
  */
 
 /**
- * @typedef {"title" | "subtitle" | "nameType" | "sort" | "diffBy" | "diffWidth" | "countName"} TextKey
- * @typedef {"width" | "rowHeight" | "minWidth" | "minWidthIsPercent" | "factor" | "inverted" | "chart" | "negate"} SettingKey
+ * @typedef {"title" | "subtitle" | "origin" | "nameType" | "sort" | "diffBy" | "diffWidth" | "countName"} TextKey
+ * @typedef {"width" | "rowHeight" | "minWidth" | "minWidthIsPercent" | "factor" | "inverted" | "chart" | "negate" | "reverse"} SettingKey
  * @typedef {"showsWakers" | "grew" | "shrank" | "differential" | "unit" | "after" | "before" | "total" | "vanished"} GraphKey
- * @typedef {"samples" | "estimated" | "leftOut" | "names" | "branches"} CountKey
+ * @typedef {"samples" | "estimated" | "leftOut" | "names" | "frames" | "stacks"} CountKey
  * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey, number> & {
  *   legend: [string, number][], extras: [number, string, string, string][] }} Description
- * @typedef {{ info: Description, names: Name[], root: Frame }} Profile
+ * @typedef {{ info: Description } & import("./call_tree.js").WeightedTree} Profile
  */
 
 class Reader {
@@ -43,13 +44,6 @@ class Reader {
       value += (byte & 127) * scale;
       if (!(byte & 128)) return value;
     }
-  }
-
-  /** All the numbers that are left. */
-  numbers() {
-    const values = new Float64Array(this.bytes.length);
-    for (let i = 0; this.at < this.bytes.length; i++) values[i] = this.number();
-    return values;
   }
 }
 
@@ -78,51 +72,11 @@ function readNames(reader, info) {
     if (color) names[id].color = names[id].wakerColor = color;
     const xml = `<a xmlns:xlink="http://www.w3.org/1999/xlink"${attributes}>${title}</a>`;
     if (attributes || title) names[id].markup = new DOMParser().parseFromString(xml, "text/xml").documentElement;
+    names[id].link = names[id].markup?.getAttribute("xlink:href");
   }
-  return names;
-}
-
-/**
- * @param {Reader} reader
- * @param {Description} info
- * @param {Name[]} names
- */
-function readTree(reader, info, names) {
   const color = info.legend.length ? "#c8c8c8" : (names[0]?.color ?? "#c8c8c8");
-  const root = new Frame({ text: "all", tag: "", key: "", labels: ["all"], color, wakerColor: color }, null);
-  const numbers = reader.numbers();
-  const columns = info.differential ? 2 : 1;
-  // A branch is its depth, its length, its weights and its names. Branch 0 stands for the root.
-  const namesAt = 2 + columns * (info.chart ? 3 : 2);
-  const [starts, ends, firstChildren, siblings] = Array.from({ length: 4 }, () => new Int32Array(info.branches + 1));
-  const endingAt = [0];
-  for (let branch = 1, at = 0; branch <= info.branches; at += namesAt + numbers[at + 1], branch++) {
-    const parent = endingAt[numbers[at]];
-    starts[branch] = at;
-    ends[branch] = numbers[at] + numbers[at + 1];
-    siblings[branch] = firstChildren[parent];
-    firstChildren[parent] = endingAt[ends[branch]] = branch;
-  }
-
-  const make = (/** @type {Frame} */ parent, /** @type {number} */ branch) => {
-    const at = starts[branch];
-    const frame = new Frame(names[numbers[at + namesAt + parent.depth - numbers[at]]], parent);
-    const before = (/** @type {number} */ place) => (info.differential ? numbers[place + 1] : 0);
-    frame.branch = branch;
-    frame.expand = expand;
-    frame.after = numbers[at + 2];
-    frame.before = before(at + 2);
-    frame.selfAfter = frame.depth === ends[branch] ? numbers[at + 2 + columns] : 0;
-    frame.selfBefore = frame.depth === ends[branch] ? before(at + 2 + columns) : 0;
-    frame.startAfter = info.chart ? numbers[at + 2 + 2 * columns] : 0;
-    frame.startBefore = info.chart ? before(at + 2 + 2 * columns) : 0;
-  };
-  const expand = (/** @type {Frame} */ frame) => {
-    if (frame.depth < ends[frame.branch]) return make(frame, frame.branch);
-    for (let child = firstChildren[frame.branch]; child; child = siblings[child]) make(frame, child);
-    frame.made.reverse();
-  };
-  return Object.assign(root, { after: info.after, before: info.before, expand });
+  names.push({ text: "all", tag: "", key: "", labels: ["all"], color, wakerColor: color });
+  return names;
 }
 
 /** @param {string} base64 */
@@ -135,12 +89,24 @@ async function readerOf(base64) {
 }
 
 /**
+ * --negate says that the input's sides were swapped. This swaps them back, so that the rest of the viewer need not know.
+ * @param {Profile} profile
+ */
+function swapSides({ info, weights }) {
+  if (!weights.before) return;
+  [weights.after, weights.before] = [weights.before, weights.after];
+  [info.after, info.before] = [info.before, info.after];
+  info.diffWidth = { after: "before", before: "after" }[info.diffWidth] ?? info.diffWidth;
+}
+
+/**
  * @param {DOMStringMap} parts
  * @returns {Promise<Profile>}
  */
 export async function unpack(parts) {
-  const [reader, tree] = await Promise.all([readerOf(parts.names ?? ""), readerOf(parts.tree ?? "")]);
+  const reader = await readerOf(parts.names ?? "");
   const info = JSON.parse(reader.lines(1)[0]);
-  const names = readNames(reader, info);
-  return { info, names, root: readTree(tree, info, names) };
+  const profile = { info, ...readTree(parts.tree ?? "", info, readNames(reader, info)) };
+  if (info.negate) swapSides(profile);
+  return profile;
 }

@@ -1,9 +1,9 @@
 // The elements of the page.
-import { COMMANDS } from "./commands.js";
-import { html } from "./dom.js";
-import { cssColor } from "./viewer_data.js";
+import { COMMANDS } from "../commands.js";
+import { html, spans } from "./dom.js";
+import { cssColor } from "../data/unpack.js";
 
-/** @typedef {import("./viewer_data.js").Description} Description */
+/** @typedef {import("../data/unpack.js").Description} Description */
 
 /** @param {Description} info */
 export function commandsFor(info) {
@@ -45,11 +45,15 @@ export function buildPage(svg, info, press) {
   };
   const page = {
     buttons,
-    search: html("input", { placeholder: "Search (/)", spellcheck: false, ariaLabel: "Search by regular expression" }),
+    search: html("input", { placeholder: "Search (/)", spellcheck: false, ariaLabel: "Search by name or regular expression" }),
     matched: html("span", { className: "matched", role: "status" }),
     notes: html("span", { className: "notes" }),
-    scroller: html("div", { className: "scroller", tabIndex: 0 }, html("div", {}, html("canvas", {}))),
+    scrollers: [0, 1].map(() => html("div", { className: "scroller", tabIndex: 0 }, html("div", {}, html("canvas", {})))),
     panel: html("aside", { hidden: true }),
+    menu: html("div", { className: "menu", role: "menu", hidden: true }),
+    toast: html("div", { className: "toast", role: "status" }),
+    footer: html("footer", {}),
+    details: html("div", { className: "details" }),
     name: html("span", { className: "name" }),
     numbers: html("div", { className: "numbers" }),
   };
@@ -57,13 +61,15 @@ export function buildPage(svg, info, press) {
   const holder = document.createElementNS(svg.namespaceURI, "foreignObject");
   holder.setAttribute("width", "100%");
   holder.setAttribute("height", "100%");
+  page.details.append(button("y", "Copy", "copy"), page.numbers, `${info.nameType} `, page.name);
+  page.footer.append(page.details);
   holder.append(html("div", { className: "page" },
     html("header", {},
-      html("div", { className: "bar" }, html("h1", {}, info.title, html("small", {}, info.subtitle)), ...tools,
-        html("span", { className: "bar" }, page.search, button("a", "Aa"), button("N", "\u2039"), button("n", "\u203a"))),
-      html("div", { className: "bar" }, legend(info), page.notes, "\u00a0", page.matched)),
-    html("main", {}, page.scroller, page.panel),
-    html("footer", {}, button("y", "Copy", "copy"), page.numbers, `${info.nameType} `, page.name)));
+      html("div", { className: "bar" }, html("h1", {}, info.title, html("small", {}, info.subtitle)), html("span", { className: "bar tools" }, ...tools),
+        html("span", { className: "bar find" }, page.search, button("a", "Aa"), button("N", "\u2039"), button("n", "\u203a"))),
+      html("div", { className: "bar about" }, ...spans([info.origin]), legend(info), page.notes, "\u00a0", page.matched)),
+    html("main", {}, html("div", { className: "panes" }, ...page.scrollers), page.panel),
+    page.footer, page.menu, page.toast));
   svg.append(holder);
   return page;
 }

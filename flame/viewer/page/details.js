@@ -1,0 +1,109 @@
+// The words around the picture: a frame's details, the notes, and what a search found.
+import { widthOf } from "../graph/frame.js";
+import { MOST_LISTED_MATCHES, matchedWeight } from "../graph/matches.js";
+import { html, spans } from "./dom.js";
+import { amount, counted, difference, grouped, hasEqualTotals, percent, sampleCount, sideName, signed } from "./numbers.js";
+
+/** @typedef {import("../graph/frame.js").Frame} Frame */
+/** @typedef {import("../graph/pane.js").Pane} Pane */
+/** @typedef {import("../data/call_tree.js").Sum} Sum */
+/** @typedef {import("../view.js").View} View */
+
+const TAG_WORDS = new Map([["k", "kernel"], ["j", "JIT"], ["i", "inlined"], ["w", "waker"]]);
+
+/**
+ * @param {View} view
+ * @param {Sum} sum
+ * @param {boolean} hasSelf
+ * @param {string} bound Goes before each figure.
+ */
+function differentialNumbers({ info, totals }, sum, hasSelf, bound) {
+  const side = (/** @type {"after" | "before"} */ which, /** @type {number} */ self) =>
+    `${sideName(info, which)} ${bound}${amount(info, sum[which])}${hasSelf ? ` (self ${bound}${amount(info, self)})` : ""}`;
+  // As in the titles of the picture as written, a change is a share of the total of the input's second counts.
+  const whole = Math.max(info.negate ? totals.before : totals.after, info.total) || totals.after + totals.before;
+  const change = (/** @type {string} */ label, /** @type {number} */ size) =>
+    !bound && `${label} change ${signed(size, amount(info, size))} (${signed(size, percent(size, whole))})`;
+  const isWhole = sum.after === totals.after && sum.before === totals.before;
+  return [side("before", sum.selfBefore), side("after", sum.selfAfter),
+    change("Total", isWhole && hasEqualTotals(info) ? 0 : difference(sum.after, sum.before)),
+    hasSelf && change("Self", difference(sum.selfAfter, sum.selfBefore))];
+}
+
+/**
+ * @param {View} view
+ * @param {Frame} frame
+ */
+export function numbersOf(view, frame) {
+  const { info, width, whole } = view, pane = view.paneOf(frame), sum = pane.weightsOf(frame), zoom = pane.weightsOf(pane.zoom);
+  // A merged frame may lack some of its nodes, if frames were left out.
+  const bound = info.leftOut && frame.growth.merge && (frame.parent || pane.relation) ? "\u2265" : "";
+  const hasSelf = pane.relation !== "callers" || !frame.parent;
+  const samples = bound ? "" : sampleCount(info, sum.after), size = widthOf(width, sum.after, sum.before);
+  const weights = info.differential ? differentialNumbers(view, sum, hasSelf, bound) : [
+    `Total ${bound}${amount(info, sum.after)}${samples && ` (${samples})`}`,
+    hasSelf && `Self ${bound}${amount(info, sum.selfAfter)} (${bound}${percent(sum.selfAfter, whole)})`,
+  ];
+  const isZoomed = Boolean(pane.zoom.parent || pane.relation) && frame.depth >= pane.zoom.depth;
+  return spans([
+    ...weights,
+    `${bound}${percent(size, whole)} of ${info.differential ? width : "all"}`,
+    isZoomed && !bound && `${percent(size, widthOf(width, zoom.after, zoom.before))} of zoom`,
+    TAG_WORDS.get(frame.name.tag) ?? "",
+    frame.name.markup?.textContent ?? "",
+    frame.name.link ? `Links to ${frame.name.link}` : "",
+  ]);
+}
+
+/** @param {View} view */
+function vanishedNote({ info, width }) {
+  const side = info.negate ? "after" : "before", weight = `${amount(info, info.vanished)}, ${percent(info.vanished, info[side])} of ${side}`;
+  const scaled = sideName(info, side).replace(/^\w+/, "");
+  const hint = width === side || width === "both" ? "" : " Press w to see them.";
+  return `${info.negate ? "Stacks that are new have" : "Stacks that vanished had"} ${weight}${scaled}.${hint}`;
+}
+
+/** @param {View} view */
+export function notesOf(view) {
+  const { info, state, panes, missing } = view;
+  const hidden = state.hide.split("\n"), label = panes[0].root.name.labels[1];
+  const recurses = panes.some(({ root, neighbours }) => neighbours && root.after + root.before > neighbours.center.after + neighbours.center.before);
+  const notes = spans([
+    state.callers && (state.sandwich ? `Callers of ${label} above, and its callees below.` : `Callers of ${label}, over the whole profile.`),
+    recurses && "It recurses, so a stack can count for several of them.",
+    state.hide && `Hidden: ${hidden.length > 1 ? `${hidden.length} functions` : hidden[0].slice(0, 80)}.`,
+    info.vanished && vanishedNote(view),
+    info.leftOut && `${counted(info.leftOut, "frames")} too thin for --detail ${info.leftOut > 1 ? "were" : "was"} left out; \u2265 marks a lower bound.`,
+  ]);
+  if (missing.length) notes.unshift(html("span", { className: "problem" }, `The link does not fit this graph, which lacks ${missing.join(" and ")}.`));
+  return notes;
+}
+
+/**
+ * @param {View} view
+ * @param {Pane} pane
+ * @param {Sum} matched
+ */
+function matchedShare({ info, whole }, pane, matched) {
+  const zoom = pane.weightsOf(pane.zoom), bound = info.leftOut ? "at least " : "";
+  const scope = pane.relation || (pane.zoom.parent ? "zoom" : "all");
+  if (!info.differential) return `${bound}${percent(matched.after, scope === "all" ? whole : zoom.after)} of ${scope}`;
+  const side = (/** @type {"after" | "before"} */ which) =>
+    `${bound}${amount(info, matched[which])} (${percent(matched[which], zoom[which])}) ${sideName(info, which).toLowerCase()}`;
+  return `${side("before")} and ${side("after")}${scope === "all" ? "" : `, in the ${scope}`}`;
+}
+
+/**
+ * @param {View} view
+ * @param {Frame | null} selected
+ */
+export function matchSummary(view, selected) {
+  const { hits, matches } = view;
+  if (!hits) return view.searchError;
+  const weights = view.panes.map((pane) => matchedWeight(hits, pane));
+  const shares = view.panes.map((pane, position) => matchedShare(view, pane, weights[position])).join("; ");
+  if (!matches.length && weights.some((sum) => sum.after + sum.before)) return `Matched ${shares} (press w to see it)`;
+  const position = selected ? matches.indexOf(selected) + 1 : 0;
+  const count = matches.length > MOST_LISTED_MATCHES ? `over ${counted(MOST_LISTED_MATCHES, "frames")}` : counted(matches.length, "frames");
+  return `Matched ${shares} (${position ? `${grouped(position)} of ` : ""}${count})`;
+}

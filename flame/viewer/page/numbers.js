@@ -1,0 +1,106 @@
+// Formats weights as text.
+
+/** @typedef {import("../data/unpack.js").Description} Description */
+
+/** @type {[string, number][]} */
+const TIMES = [["ns", 1], ["\u00b5s", 1e3], ["ms", 1e6], ["s", 1e9]];
+/** @type {[string, number][]} */
+const SIZES = [["bytes", 1], ["KiB", 2 ** 10], ["MiB", 2 ** 20], ["GiB", 2 ** 30], ["TiB", 2 ** 40]];
+/** @type {Map<string, [[string, number][], number]>} */
+const UNITS = new Map([["ns", [TIMES, 1]], ["us", [TIMES, 1e3]], ["ms", [TIMES, 1e6]], ["bytes", [SIZES, 1]]]);
+const REGULAR_PLURAL = /^(byte|sample|event|fault|object|frame|call|cycle|page|allocation|function)s$/;
+/** Each sample in these units is a wait or an allocation with a size of its own. */
+const UNEVEN_UNITS = ["us", "ms", "bytes"];
+
+/**
+ * @param {number} value
+ * @param {number} [decimals]
+ */
+export function grouped(value, decimals = 0) {
+  const [whole, fraction = ""] = value.toFixed(decimals).split(".");
+  return `${whole.replace(/\B(?=(\d{3})+$)/g, ",")}.${fraction}`.replace(/\.?0*$/, "");
+}
+
+/**
+ * A number and what it counts.
+ * @param {number} value
+ * @param {string} plural
+ * @param {number} [decimals]
+ */
+export function counted(value, plural, decimals) {
+  const number = grouped(value, decimals);
+  return `${number} ${/^-?1$/.test(number) ? plural.replace(REGULAR_PLURAL, "$1") : plural}`.trimEnd();
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function percent(part, whole) {
+  return `${(whole ? (100 * part) / whole : 0).toFixed(2)}%`;
+}
+
+/**
+ * @param {Description} info
+ * @param {number} weight
+ */
+export function amount(info, weight) {
+  const value = weight * info.unit * info.factor;
+  const unit = UNITS.get(info.countName);
+  if (!unit) return counted(value, info.countName, Math.abs(value) < 1e6 ? 6 : 0);
+  const [scales, base] = unit;
+  const [name, size] = scales.filter(([, least], i) => !i || least <= Math.abs(value * base)).pop() ?? scales[0];
+  return counted((value * base) / size, name, 2);
+}
+
+/**
+ * How many samples a weight stands for. The input has only their sum, so a part has a count only if all samples weigh the same.
+ * Empty if it is unknown, or if weights are samples already.
+ * @param {Description} info
+ * @param {number} weight
+ */
+export function sampleCount(info, weight) {
+  if (!info.samples || info.countName === "samples") return "";
+  const perUnit = info.samples / info.after;
+  const isEven = perUnit > 0.5 && Math.abs(perUnit - Math.round(perUnit)) < 1e-6 && !UNEVEN_UNITS.includes(info.countName);
+  if (!isEven && (weight !== info.after || info.estimated)) return "";
+  return `${info.estimated ? "about " : ""}${counted(weight * perUnit, "samples")}`;
+}
+
+/**
+ * `difffold -n` rounds each stack, so a tiny difference counts as none.
+ * @param {number} after
+ * @param {number} before
+ */
+export function difference(after, before) {
+  return Math.abs(after - before) < after * 1e-9 ? 0 : after - before;
+}
+
+/**
+ * @param {number} value
+ * @param {string} text The value, formatted.
+ */
+export function signed(value, text) {
+  return value > 0 ? `+${text}` : text;
+}
+
+/**
+ * Whether a differential's totals agree as closely as `difffold -n` makes them, which rounds each stack to a thousandth.
+ * @param {Description} info
+ */
+export function hasEqualTotals({ after, before, unit, stacks }) {
+  return Math.abs(after - before) * unit <= (Number.isInteger(unit) ? 0 : stacks / 1000);
+}
+
+/**
+ * The name of a differential's side. `difffold -n` scales the first count of each line and leaves no mark, so only equal totals
+ * tell of it. Counts with fractions make it certain enough.
+ * @param {Description} info
+ * @param {"after" | "before"} side
+ */
+export function sideName(info, side) {
+  const name = side === "after" ? "After" : "Before";
+  const isFirstCount = (side === "before") !== Boolean(info.negate);
+  if (!isFirstCount || !hasEqualTotals(info)) return name;
+  return `${name}, ${Number.isInteger(info.unit) ? "perhaps " : ""}scaled`;
+}
