@@ -70,12 +70,13 @@ export class App {
   /**
    * @param {Partial<State>} changes
    * @param {State} [left] The state to which Back is to return.
+   * @param {Frame} [zoomed] The frame to select, if the change zooms to it.
    */
-  change(changes, left) {
+  change(changes, left, zoomed) {
     const { view } = this, zooms = view.panes.map((pane) => pane.zoom), { layout } = zooms[0];
     view.update({ ...view.state, ...changes });
     const moved = view.panes.some((pane, position) => pane.zoom !== zooms[position]) || layout !== view.panes[0].root.layout;
-    if (moved) this.selected = null;
+    if (moved) this.selected = zoomed ?? null;
     this.hovered = this.pointer = null;
     this.trail.record(view.state, left);
     this.render(moved || "icicle" in changes);
@@ -111,8 +112,8 @@ export class App {
   zoomTo(frame) {
     if (!frame) return;
     const pane = this.view.paneOf(frame);
-    if (frame !== pane.zoom) this.navigate({ [ZOOMS[this.view.panes.indexOf(pane)]]: zoomKey(frame) });
-    this.select(frame);
+    if (frame === pane.zoom) this.select(frame);
+    else this.change({ [ZOOMS[this.view.panes.indexOf(pane)]]: zoomKey(frame) }, this.view.state, frame);
   }
 
   /** @param {Frame | null | undefined} frame */

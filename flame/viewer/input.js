@@ -66,8 +66,7 @@ function handleKey(app, event) {
 
 /** @param {App} app */
 function listenToWindow(app) {
-  const isStale = () => app.pictures.some(({ canvas, scroller }) =>
-    canvas.clientWidth !== scroller.clientWidth || canvas.clientHeight !== scroller.clientHeight);
+  const isStale = () => app.pictures.some((picture) => picture.isStale);
   const observer = new ResizeObserver(() => isStale() && requestAnimationFrame(() => isStale() && app.render(false)));
   for (const scroller of app.page.scrollers) observer.observe(scroller);
   matchMedia("(prefers-color-scheme: dark)").onchange = () => app.refresh();

@@ -330,8 +330,11 @@ viewing("a frame's menu acts on that frame, and a double click zooms once", PLAI
 
 const TOWER = Array.from({ length: 100 }, (_, i) => `f${i}`).join(";");
 viewing("a deep graph rests on its root, and hover follows scrolling", [`${TOWER} 3`, "other 1"], [], async (graph) => {
-  const footer = await graph.page.locator("footer").boundingBox();
-  assert.equal(Math.round(footer.y - (await graph.box("all")).y), 16);
+  for (const height of [600, 500, 700]) {
+    await graph.page.setViewportSize({ width: 1020, height });
+    const { y } = await graph.box("all");
+    assert.equal(Math.round((await graph.page.locator("footer").boundingBox()).y - y), 16);
+  }
   await graph.hover("f20");
   await graph.page.$eval(".scroller", (scroller) => scroller.scrollBy(0, -160));
   const box = await graph.box("f30");

@@ -55,6 +55,15 @@ export function findEnds({ parent, end }) {
   end[0] = parent.length;
 }
 
+/**
+ * `difffold -n` rounds each stack, so a tiny difference counts as none.
+ * @param {number} after
+ * @param {number} before
+ */
+export function difference(after, before) {
+  return Math.abs(after - before) < after * 1e-9 ? 0 : after - before;
+}
+
 /** A weight on both sides, and the part of it during which the function itself was running. */
 export class Sum {
   after = 0;

@@ -1,6 +1,6 @@
 // Draws the rows that are in sight, so the cost follows the window's size and not the profile's.
 import { MATCH_COLOR, colorNumber, colorOf, faded, inkOn } from "./colors.js";
-import { descend, pathTo, walk } from "./frame.js";
+import { deepestUnder, descend, pathTo, walk } from "./frame.js";
 import { holdsMatch } from "./matches.js";
 
 /** @typedef {import("./frame.js").Frame} Frame */
@@ -41,6 +41,13 @@ export class Picture {
     this.height = 0;
     this.scale = 1;
     this.least = 0;
+    /** How far the view is scrolled from the sheet's lower edge. */
+    this.fromBottom = 0;
+  }
+
+  /** Whether the scroller has changed its size since it was measured. */
+  get isStale() {
+    return this.canvas.clientWidth !== this.scroller.clientWidth || this.canvas.clientHeight !== this.scroller.clientHeight;
   }
 
   get pane() {
@@ -72,7 +79,6 @@ export class Picture {
    */
   measure(selected) {
     const { info } = this.view, { zoom, span } = this.pane;
-    const fromRoot = this.height - this.scroller.scrollTop - this.canvas.clientHeight;
     // A scroll bar takes width, which changes the depth, so a second round settles both.
     for (let round = 0, last = 0; round < 2; round++) {
       const width = info.width || this.scroller.clientWidth;
@@ -80,8 +86,7 @@ export class Picture {
       last = width;
       this.scale = Math.max(width - 2 * MARGIN, 1) / (span || 1);
       this.least = Math.max(info.minWidthIsPercent ? (span * info.minWidth) / 100 : info.minWidth / this.scale, THINNEST / this.scale);
-      let depth = Math.max(zoom.depth, selected?.growth === zoom.growth ? selected.depth : 0);
-      walk(zoom, (frame) => frame.width >= this.least && void (depth = Math.max(depth, frame.depth)));
+      const depth = Math.max(deepestUnder(zoom, this.least), selected?.growth === zoom.growth ? selected.depth : 0);
       this.height = Math.max((depth + 1) * this.row + 2, this.scroller.clientHeight);
       this.canvas.style.cssText = "width:0;height:0";
       this.sheet.style.cssText = `height:${this.height}px;width:${info.width ? `${width}px` : "auto"}`;
@@ -90,7 +95,7 @@ export class Picture {
     this.canvas.style.cssText = `width:${clientWidth}px;height:${clientHeight}px`;
     this.canvas.width = clientWidth * devicePixelRatio;
     this.canvas.height = clientHeight * devicePixelRatio;
-    if (!this.isIcicle) this.scroller.scrollTop = this.height - clientHeight - Math.max(fromRoot, 0);
+    if (!this.isIcicle) this.scroller.scrollTop = this.height - clientHeight - this.fromBottom;
   }
 
   /**
@@ -168,6 +173,8 @@ export class Picture {
     const style = getComputedStyle(scroller);
     const neutral = colorNumber(style.getPropertyValue("--neutral").trim());
     const { scrollTop, scrollLeft, clientHeight } = scroller;
+    // A browser scrolls by itself when the scroller grows, and that must not move the root.
+    if (!this.isStale) this.fromBottom = Math.max(this.height - scrollTop - clientHeight, 0);
     context.resetTransform();
     context.clearRect(0, 0, this.canvas.width, this.canvas.height);
     context.scale(devicePixelRatio, devicePixelRatio);

@@ -152,6 +152,31 @@ export function layOut(frame, layout) {
 }
 
 /**
+ * The depth of the deepest frame from a top on that has some width. Where each frame is one node, this needs to make none.
+ * @param {Frame} top
+ * @param {number} least
+ */
+export function deepestUnder(top, least) {
+  const { source: { tree, weights: { after, before } }, merge } = top.growth;
+  let deepest = top.depth;
+  if (merge || !top.layout) {
+    walk(top, (frame) => frame.width >= least && void (deepest = Math.max(deepest, frame.depth)));
+    return deepest;
+  }
+  const path = [top.nodes[0]], { width } = top.layout;
+  for (let node = path[0] + 1; node < tree.end[path[0]]; ) {
+    if (widthOf(width, after.total[node], before ? before.total[node] : 0) < least) {
+      node = tree.end[node];
+      continue;
+    }
+    while (path[path.length - 1] !== tree.parent[node]) path.pop();
+    deepest = Math.max(deepest, top.depth + path.length);
+    path.push(node++);
+  }
+  return deepest;
+}
+
+/**
  * The frame at a depth that spans a position, starting from one of its callers.
  * @param {Frame} from
  * @param {number} depth

@@ -1,4 +1,5 @@
 // One graph on the page: the whole profile, or the callers or callees of a function.
+import { difference } from "../data/call_tree.js";
 import { neighboursOf } from "../data/functions.js";
 import { Frame, walk } from "./frame.js";
 
@@ -37,7 +38,7 @@ export class Pane {
   /** @param {Frame} frame */
   changeOf(frame) {
     const sum = this.weightsOf(frame);
-    return this.colorsByTotal ? sum.after - sum.before : sum.selfAfter - sum.selfBefore;
+    return this.colorsByTotal ? difference(sum.after, sum.before) : difference(sum.selfAfter, sum.selfBefore);
   }
 
   /** @param {boolean} byTotal */

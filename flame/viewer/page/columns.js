@@ -1,5 +1,6 @@
 // The columns of the table of functions.
-import { amount, difference, percent, sideName, signed } from "./numbers.js";
+import { difference } from "../data/call_tree.js";
+import { amount, percent, sideName, signed } from "./numbers.js";
 
 /** @typedef {import("../data/functions.js").FunctionSum} FunctionSum */
 /** @typedef {import("../data/call_tree.js").Pair} Pair */

@@ -1,8 +1,9 @@
 // The words around the picture: a frame's details, the notes, and what a search found.
+import { difference } from "../data/call_tree.js";
 import { widthOf } from "../graph/frame.js";
 import { MOST_LISTED_MATCHES, matchedWeight } from "../graph/matches.js";
 import { html, spans } from "./dom.js";
-import { amount, counted, difference, grouped, hasEqualTotals, percent, sampleCount, sideName, signed } from "./numbers.js";
+import { amount, counted, grouped, hasEqualTotals, percent, sampleCount, sideName, signed } from "./numbers.js";
 
 /** @typedef {import("../graph/frame.js").Frame} Frame */
 /** @typedef {import("../graph/pane.js").Pane} Pane */

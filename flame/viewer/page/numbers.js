@@ -68,15 +68,6 @@ export function sampleCount(info, weight) {
 }
 
 /**
- * `difffold -n` rounds each stack, so a tiny difference counts as none.
- * @param {number} after
- * @param {number} before
- */
-export function difference(after, before) {
-  return Math.abs(after - before) < after * 1e-9 ? 0 : after - before;
-}
-
-/**
  * @param {number} value
  * @param {string} text The value, formatted.
  */
