@@ -69,6 +69,10 @@ static struct error *write_result(struct collector *collector, const struct fold
         missing_files_write(&collector->missing, &output->buffer, collector->messages);
         return messages_check_strict(collector->messages);
     }
+    if (!trace_is_wanted(&settings->trace))
+        trace_note_unused_switches(&collector->events, collector->messages);
+    if (settings->naming.no_kernel && collector->has_folded)
+        filters_remove_tagged_kernel(profile, collector->messages);
     if (settings->trace.wakeup)
         waits_turn_wakers(profile);
     TRY(add_events(header, &collector->events, settings));
@@ -79,6 +83,8 @@ static struct error *write_result(struct collector *collector, const struct fold
         header->total = profile->totals[AFTER];
     }
     TRY(withhold_unit(header, &collector->events, settings));
+    header->has_start &= profile->keep_time;
+    header->slice = profile->keep_time ? MAX(header->slice, profile->slice) : 0;
     TRY(messages_check_strict(collector->messages));
     if (settings->to == TO_PPROF)
         return pprof_write(profile, header, !collector->has_folded && header->samples, output);

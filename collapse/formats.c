@@ -104,7 +104,10 @@ static struct error *read_as(const struct format *format, struct reading reading
     const struct trace_options *trace = &reading.settings->trace;
     if (trace_is_wanted(trace) && !format->has_traces && input_peek(reading.input, 1).size)
         return error_create("%s needs a perf recording or its text, and this is %s input",
-                            trace->weight_field ? "--weight" : "--off-cpu", format->name);
+                            trace->weight_field ? "--weight"
+                            : trace->wall       ? "--wall"
+                                                : "--off-cpu",
+                            format->name);
     collector_start_input(reading.collector, reading.input);
     return collector_finish_input(reading.collector, reading.input, format->read(reading));
 }

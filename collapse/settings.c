@@ -40,6 +40,13 @@ struct error *fold_settings_check(const struct fold_settings *settings) {
         (settings->selection.count_samples || trace_is_off_cpu(&settings->trace)))
         return error_create("--weight and %s each choose the weight; give one of them",
                             settings->selection.count_samples ? "--samples" : "--off-cpu");
+    double slice = settings->selection.slice;
+    if (slice != 0 && (slice < 0.001 || slice > 1e9))
+        return error_create("--slice takes milliseconds, from 0.001 to 1000000000");
+    if (settings->trace.wall &&
+        (settings->selection.count_samples || settings->selection.events.count))
+        return error_create("--wall adds up the time of two events, so it takes no --%s",
+                            settings->selection.count_samples ? "samples" : "event");
     TRY(filters_check(&settings->filters));
     TRY(check_symbols(settings));
     TRY(check_path("--symfs", settings->symbols.symfs));

@@ -1,6 +1,7 @@
 #include "collapse/core/collector.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "collapse/locations/frame_finder.h"
@@ -9,10 +10,13 @@
 struct error *collector_init(struct collector *collector, const struct collector_options *options,
                              struct messages *messages) {
     const struct selection_options *selection = options->selection;
+    bool is_timed = selection->keep_time || selection->slice > 0;
     *collector = (struct collector){
         .options = *options,
         .messages = messages,
-        .profile.keep_order = selection->keep_order,
+        .profile = {.keep_order = selection->keep_order || is_timed,
+                    .keep_time = is_timed,
+                    .slice = (uint64_t)llround(selection->slice * 1000) * MICROSECOND},
         .events.wanted = selection->events,
     };
     return time_ranges_parse(&collector->ranges, &selection->times);
@@ -36,7 +40,10 @@ void collector_start_input(struct collector *collector, const struct input *inpu
         .tids = naming->tid,
     };
     collector->input = (struct input_stacks){
-        .unnamed = {.is_unnamed = true, .keep_order = collector->profile.keep_order},
+        .unnamed = {.is_unnamed = true,
+                    .keep_order = collector->profile.keep_order,
+                    .keep_time = collector->profile.keep_time,
+                    .slice = collector->profile.slice},
         .last_root = NO_ID,
     };
     locations_init(&collector->input.locations, collector->options.symbols, detail);
@@ -69,6 +76,8 @@ static struct error *name_input(struct collector *collector, const char *input_n
 struct error *collector_finish_input(struct collector *collector, const struct input *input,
                                      struct error *error) {
     struct input_stacks *stacks = &collector->input;
+    if (stacks->unnamed.keep_time && stacks->has_first_time && !stacks->has_text_times)
+        header_add_start(&collector->folded_headers, stacks->first_time);
     if (!error && stacks->unnamed.stacks.count)
         error = name_input(collector, input->name);
     locations_deinit(&stacks->locations);
@@ -113,11 +122,23 @@ void collector_see_time(struct collector *collector, uint64_t time) {
         return;
     collector->input.first_time = time;
     collector->input.has_first_time = true;
-    time_ranges_anchor(&collector->ranges, time);
+    time_ranges_anchor(&collector->ranges, time, time + collector->input.date_at_zero);
+}
+
+uint64_t collector_see_text_start(struct collector *collector, uint64_t start) {
+    if (!collector->input.has_first_time)
+        collector_see_time(collector,
+                           time_ranges_reach_before(&collector->ranges, start) ? 0 : start);
+    collector->input.has_text_times = true;
+    return collector->input.first_time;
+}
+
+void collector_set_date(struct collector *collector, struct clock_reading reading) {
+    collector->input.date_at_zero = reading.date - reading.time;
+    collector->input.has_date = reading.date != 0;
 }
 
 static bool is_in_range(struct collector *collector, uint64_t time) {
-    collector_see_time(collector, time);
     struct interval moment = {.start = time, .end = time}, part;
     bool inside = time_ranges_first_part(&collector->ranges, moment, &part);
     collector->outside_range += !inside;
@@ -165,17 +186,49 @@ static struct error *merge(struct collector *collector, const struct sample *sam
     *ID_MAP_ITEM(&input->group_keys, input->groups, (uint64_t)group.root << 32 | named_group) =
         group;
     stack.group = input->group_keys.last;
+    if (input->unnamed.keep_time && sample->time > input->first_time)
+        placing.time = (sample->time - input->first_time) / MICROSECOND * MICROSECOND;
     if (input->unnamed.keep_order)
         placing.thread = id_map_intern(&collector->threads, (uint32_t)sample->task.tid);
     return profile_place(&input->unnamed, &stack, placing);
 }
 
+/* Fails if the options need times that the sample lacks. */
+static struct error *check_time(struct collector *collector, const struct sample *sample) {
+    struct profile *profile = &collector->profile, *unnamed = &collector->input.unnamed;
+    bool is_folded = sample->event == EVENT_OF_FOLDED_TEXT;
+    if (!sample->has_time && collector->ranges.given.count)
+        return error_create(is_folded
+                                ? "--time needs timestamps, and folded text has none unless it "
+                                  "was made with --timed"
+                                : "--time needs timestamps, and this input has none");
+    if (!collector->input.has_date && time_ranges_need_date(&collector->ranges))
+        return error_create("--time is a time of day, and this input does not say when it was "
+                            "taken; record with perf record -k mono (for text, add --header to "
+                            "perf script), or give +A,+B");
+    if (sample->has_time || !profile->keep_time)
+        return NULL;
+    if (!collector->options.selection->keep_order || profile->runs.count || unnamed->runs.count)
+        return error_create("--timed needs timestamps, and %s",
+                            is_folded
+                                ? "this folded text has none; give it the recording"
+                                : "this input has none; for perf, record with -T and keep time "
+                                  "among the fields of perf script -F");
+    profile->keep_time = unnamed->keep_time = false;
+    profile->slice = unnamed->slice = 0;
+    return NULL;
+}
+
 struct error *collector_add(struct collector *collector, const struct sample *sample) {
     const struct selection_options *selection = collector->options.selection;
-    if (selection->times.count && !sample->has_time)
-        return error_create("--time needs timestamps, and this input has none");
-    if (selection->times.count && !is_in_range(collector, sample->time))
-        return NULL;
+    if (selection->times.count || collector->profile.keep_time) {
+        TRY(check_time(collector, sample));
+        collector_see_time(collector, sample->time);
+        if (selection->times.count && !is_in_range(collector, sample->time))
+            return NULL;
+    }
+    if (sample->event == EVENT_OF_FOLDED_TEXT)
+        return merge(collector, sample, sample->weight, 0);
 
     struct event *event = &collector->events.list.items[sample->event];
     weight_t weight = selection->count_samples ? weight_of(MAX(sample->count, 1)) : sample->weight;
@@ -194,31 +247,43 @@ static weight_t microseconds_in(struct interval interval) {
     return weight_of(interval.end / 1000 - interval.start / 1000);
 }
 
-struct error *collector_add_interval(struct collector *collector, struct sample *sample,
-                                     uint64_t end) {
-    struct interval rest = {.start = sample->time, .end = end}, part;
-    collector_see_time(collector, sample->time);
-    sample->weight = collector->ranges.given.count ? 0 : microseconds_in(rest);
-    for (bool first = true; time_ranges_first_part(&collector->ranges, rest, &part);
-         first = false) {
-        sample->time = first ? part.start : sample->time;
-        sample->weight += microseconds_in(part);
-        if (part.end == rest.end)
-            break;
-        rest.start = part.end + 1;
-    }
-    return collector_add(collector, sample);
+/* The first piece of REST that --time keeps and that lies in one slice, if there is one. */
+static bool find_piece(const struct collector *collector, struct interval rest,
+                       struct interval *piece) {
+    uint64_t slice = collector->profile.slice, first = collector->input.first_time;
+    *piece = rest;
+    if (collector->ranges.given.count && !time_ranges_first_part(&collector->ranges, rest, piece))
+        return false;
+    uint64_t left = slice ? slice - (MAX(piece->start, first) - first) % slice : UINT64_MAX;
+    if (left < piece->end - piece->start)
+        piece->end = piece->start + left;
+    return true;
 }
 
-struct error *collector_add_folded(struct collector *collector, const struct sample *sample) {
-    return merge(collector, sample, sample->weight, 0);
+struct error *collector_add_interval(struct collector *collector, struct sample *sample,
+                                     uint64_t end) {
+    struct interval rest = {.start = sample->time, .end = end}, piece;
+    collector_see_time(collector, sample->time);
+    if (!find_piece(collector, rest, &piece))
+        return collector_add(collector, sample);
+    bool is_counted_once =
+        collector->options.selection->count_samples && sample->event != EVENT_OF_FOLDED_TEXT;
+    for (bool is_first = true;; is_first = false) {
+        sample->time = piece.start;
+        sample->weight = microseconds_in(piece);
+        if (is_first || sample->weight)
+            TRY(collector_add(collector, sample));
+        sample->count = 0;
+        /* A piece with no length is the end of a range, which the search must move past. */
+        rest.start = piece.end + (piece.start == piece.end);
+        if (is_counted_once || piece.end == rest.end || !find_piece(collector, rest, &piece))
+            return NULL;
+    }
 }
 
 struct error *collector_declare_folded(struct collector *collector, const struct header *header,
                                        weight_t total, const char *input_name) {
     const struct selection_options *selection = collector->options.selection;
-    if (selection->times.count)
-        return error_create("--time needs timestamps, and folded text has none");
     struct span name = span_of(header->event ? header->event : "");
     uint32_t id = events_intern(&collector->events, name, header->unit, true);
     struct event *event = &collector->events.list.items[id];

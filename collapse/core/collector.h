@@ -19,6 +19,8 @@ struct selection_options {
     string_list times;  /* The text of each --time. */
     bool count_samples; /* Each sample weighs 1. */
     bool keep_order;
+    bool keep_time;   /* With keep_order too, an input with no times keeps just its order. */
+    double slice;     /* In milliseconds, or 0. It implies keep_time. */
     bool only_totals; /* No stack is kept, only each event's total. */
 };
 
@@ -42,6 +44,9 @@ struct input_stacks {
     bool (*ends_stack)(struct span name);
     uint64_t first_time;
     bool has_first_time;
+    bool has_text_times;   /* It is timed text, whose header says where its times count from. */
+    uint64_t date_at_zero; /* Adding a timestamp to it gives nanoseconds since 1970. */
+    bool has_date;
 };
 
 struct collector {
@@ -104,22 +109,29 @@ static inline void collector_prefetch(const struct collector *collector, uint32_
     profile_prefetch(&collector->input.unnamed, far + group, middle + group, near + group);
 }
 
-/* Weighs the sample by the microseconds from its time to END, as far as --time keeps them. */
+/*
+ * Weighs the sample by the microseconds from its time to END, as far as --time keeps them. With a
+ * slice, each slice gets its part.
+ */
 MUST_CHECK struct error *collector_add_interval(struct collector *collector, struct sample *sample,
                                                 uint64_t end);
 
 /* For a sample that is not added, as --time +A,+B counts from the first of any. */
 void collector_see_time(struct collector *collector, uint64_t time);
 
+/*
+ * The same for timed text, whose times count from a first sample with the timestamp START. Returns
+ * what to add to them: START, or 0 if --time is in the text's own times.
+ */
+uint64_t collector_see_text_start(struct collector *collector, uint64_t start);
+
+/* Ties this input's timestamps to dates, so that --time can take times of day. */
+void collector_set_date(struct collector *collector, struct clock_reading reading);
+
 /* In this input, a frame whose name passes the test is dropped, with all that it calls. */
 void collector_end_stacks_at(struct collector *collector, bool (*test)(struct span name));
 
-/*
- * Folded text has had its event and weight chosen already, and may name them only at its end. So
- * its samples have no event, and its header and total are given once it has been read.
- */
-MUST_CHECK struct error *collector_add_folded(struct collector *collector,
-                                              const struct sample *sample);
+/* Once folded text has been read: gives the event and unit of its samples, and their total. */
 MUST_CHECK struct error *collector_declare_folded(struct collector *collector,
                                                   const struct header *header, weight_t total,
                                                   const char *input_name);

@@ -99,3 +99,29 @@ struct error *filters_apply(const struct filters *filters, struct profile *profi
         remove_recursion(profile);
     return NULL;
 }
+
+/* An inlined frame is in the space of the frame that holds it. */
+static bool remove_kernel_frames(struct stack *stack, void *context) {
+    const struct names *names = context;
+    uint32_t kept = 0;
+    bool in_kernel = false;
+    for (uint32_t at = 0; at < stack->depth; at++) {
+        enum tag tag = tag_of(names_get(names, stack->frames[at]));
+        in_kernel = tag == TAG_KERNEL || (tag == TAG_INLINED && in_kernel);
+        if (!in_kernel)
+            stack->frames[kept++] = stack->frames[at];
+    }
+    stack->depth = kept;
+    return true;
+}
+
+void filters_remove_tagged_kernel(struct profile *profile, struct messages *messages) {
+    bool has_tags = false;
+    for (uint32_t id = 0; id < names_count(&profile->names); id++)
+        has_tags |= tag_of(names_get(&profile->names, id)) != TAG_NONE;
+    if (has_tags)
+        profile_edit(profile, remove_kernel_frames, &profile->names);
+    else
+        messages_note(messages, "the folded text has no tags, so --no-kernel cannot tell the "
+                                "kernel's frames; make it with --kernel or --no-kernel");
+}

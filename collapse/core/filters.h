@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/string_list.h"
+#include "lib/io/messages.h"
 #include "lib/profile/profile.h"
 
 struct filters {
@@ -18,3 +19,6 @@ MUST_CHECK struct error *filters_check(const struct filters *filters);
 
 /* They apply in the order of the members, and all match the names as they were read. */
 MUST_CHECK struct error *filters_apply(const struct filters *filters, struct profile *profile);
+
+/* --no-kernel for folded text, where only tags tell which frames are the kernel's. */
+void filters_remove_tagged_kernel(struct profile *profile, struct messages *messages);

@@ -4,6 +4,9 @@
 #include "collapse/locations/frame.h"
 #include "lib/profile/weight.h"
 
+/* Folded text has had its event chosen already, and may name it only at its end. */
+#define EVENT_OF_FOLDED_TEXT NO_ID
+
 /* All that it points to is borrowed, and need last only for the call that takes it. */
 struct sample {
     uint32_t event; /* From collector_event. */

@@ -16,8 +16,9 @@ struct job {
     struct frame_names names;
     const uint32_t *quick; /* By location, as an int32_t. */
     bool *ends_stack;      /* By name. NULL if no name does. */
-    struct slicer slicer;  /* Of stacks, or of runs in a profile that keeps order. */
-    bool in_place;         /* Names may overwrite the locations of their stack. */
+    struct slicer slicer;
+    uint32_t *named_ids; /* By unnamed stack: its position in the profile. */
+    bool in_place;       /* Names may overwrite the locations of their stack. */
 };
 
 struct named_stack {
@@ -86,10 +87,6 @@ static bool take(void *context) {
     return slicer_next(&worker->job->slicer, &worker->slice);
 }
 
-static const struct stack *stack_at(const struct profile *unnamed, size_t at) {
-    return &unnamed->stacks.items[unnamed->keep_order ? unnamed->runs.items[at].stack : at];
-}
-
 static void add_stack_names(struct worker *worker, const struct stack *stack) {
     const struct job *job = worker->job;
     const uint32_t *quick = job->quick, *from = stack->frames;
@@ -139,7 +136,7 @@ static void process(void *context) {
     worker->names.count = worker->problems.count = 0;
     for (size_t at = worker->slice.first; at < worker->slice.end; at++)
         worker->stacks[at - worker->slice.first] =
-            name_stack(worker, stack_at(worker->job->pass->unnamed, at));
+            name_stack(worker, &worker->job->pass->unnamed->stacks.items[at]);
 }
 
 static struct error *commit(void *context) {
@@ -149,7 +146,7 @@ static struct error *commit(void *context) {
     size_t names = 0, problems = 0;
     for (size_t at = worker->slice.first; at < worker->slice.end; at++) {
         const struct named_stack *next = &worker->stacks[at - worker->slice.first];
-        struct stack stack = *stack_at(unnamed, at);
+        struct stack stack = unnamed->stacks.items[at];
         struct placing placing = {.hash = next->hash, .lasting = next->in_place};
         stack.depth = next->depth;
         stack.group = job->pass->groups[stack.group].named_group;
@@ -157,18 +154,12 @@ static struct error *commit(void *context) {
             stack.frames = worker->names.items + names;
             names += stack.depth;
         }
-        if (unnamed->keep_order) {
-            const struct run *run = &unnamed->runs.items[at];
-            stack.weights[AFTER] = run->weights[AFTER];
-            stack.samples = run->samples;
-            placing.thread = run->thread;
-        }
         for (uint32_t i = 0; i < next->problems; i++)
             job->pass->problems->weights[worker->problems.items[problems++]] +=
                 stack.weights[AFTER];
         profile_prefetch(job->profile, next[PROFILE_LOOKAHEAD].hash,
                          next[PROFILE_LOOKAHEAD / 2].hash, next[PROFILE_LOOKAHEAD / 4].hash);
-        TRY(profile_place(job->profile, &stack, placing));
+        TRY(profile_merge_stack(job->profile, &stack, placing, &job->named_ids[at]));
     }
     return NULL;
 }
@@ -193,10 +184,10 @@ struct error *name_stacks(const struct naming_pass *pass, struct profile *profil
     struct job job = {
         .pass = pass,
         .profile = profile,
-        .slicer = {.count = unnamed->keep_order ? unnamed->runs.count : unnamed->stacks.count,
-                   .piece = STACKS_A_PIECE},
-        /* Only for the first input, or memory would follow their number. Runs share stacks. */
-        .in_place = !profile->frames.total && !unnamed->keep_order,
+        .slicer = {.count = unnamed->stacks.count, .piece = STACKS_A_PIECE},
+        /* Only for the first input, or memory would follow their number. */
+        .in_place = !profile->frames.total,
+        .named_ids = xcalloc(unnamed->stacks.count, sizeof *job.named_ids),
     };
     frame_names_init(&job.names, &pass->locations->frames, pass->options, &profile->names,
                      pass->workers);
@@ -209,6 +200,12 @@ struct error *name_stacks(const struct naming_pass *pass, struct profile *profil
     for (uint32_t id = 0; pass->ends_stack && id < names_count(&profile->names); id++)
         job.ends_stack[id] = pass->ends_stack(names_get(&profile->names, id));
     struct error *error = pipeline_run(&steps, &job, pass->workers);
+    for (size_t i = 0; !error && i < unnamed->runs.count; i++) {
+        struct run run = unnamed->runs.items[i];
+        run.stack = job.named_ids[run.stack];
+        profile_add_run(profile, run);
+    }
+    free(job.named_ids);
     frame_names_deinit(&job.names);
     free(table);
     free(job.ends_stack);

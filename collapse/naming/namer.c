@@ -135,6 +135,8 @@ void namer_add_frame(struct namer *namer, const struct frame *frame, id_list *na
     bool is_root = frame->kind == FRAME_TASK || frame->kind == FRAME_TEXT_ROOT;
     if (is_root && namer->options->no_comm)
         return;
+    if (frame->space == SPACE_KERNEL && namer->options->no_kernel)
+        return;
     if (frame->kind == FRAME_CODE)
         add_code(namer, frame, names);
     else if (frame->kind == FRAME_TASK)

@@ -7,6 +7,7 @@ struct naming_options {
     bool pid;
     bool tid;
     bool no_comm;
+    bool no_kernel;
     bool kernel;
     bool jit;
     bool all;
@@ -26,7 +27,8 @@ struct namer {
 void namer_deinit(struct namer *namer);
 
 /*
- * Appends the ids of the frame's names, leaf first. That is one name, except that a root has none
- * under --no-comm, and a Java method has one more for each call that its symbol shows as inlined.
+ * Appends the ids of the frame's names, leaf first. That is one name, except that --no-comm and
+ * --no-kernel leave some frames none, and a Java method has one more for each call that its symbol
+ * shows as inlined.
  */
 void namer_add_frame(struct namer *namer, const struct frame *frame, id_list *names);

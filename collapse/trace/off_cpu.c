@@ -6,9 +6,10 @@ void off_cpu_deinit(struct off_cpu *off_cpu) {
     waits_deinit(&off_cpu->waits);
     id_map_deinit(&off_cpu->kernel_ids);
     free(off_cpu->own_ids.items);
+    free(off_cpu->clock);
 }
 
-static enum sched_event kind_of(struct span event) {
+enum sched_event off_cpu_kind_of(struct span event) {
     static const struct {
         const char *name;
         enum sched_event kind;
@@ -16,7 +17,9 @@ static enum sched_event kind_of(struct span event) {
                  {"cs", CONTEXT_SWITCHES},
                  {"sched:sched_switch", SCHED_SWITCH},
                  {"sched:sched_waking", SCHED_WAKING},
-                 {"offcpu-time", OFFCPU_TIME}};
+                 {"offcpu-time", OFFCPU_TIME},
+                 {"cpu-clock", CPU_CLOCK},
+                 {"task-clock", CPU_CLOCK}};
     event = events_bare_name(event);
     for (size_t i = 0; i < ARRAY_SIZE(known); i++)
         if (span_equal(event, span_of(known[i].name)))
@@ -24,10 +27,15 @@ static enum sched_event kind_of(struct span event) {
     return OTHER_EVENT;
 }
 
+static bool shows_waits(enum sched_event kind) {
+    return kind == CONTEXT_SWITCHES || kind == SCHED_SWITCH || kind == OFFCPU_TIME;
+}
+
 void off_cpu_declare(struct off_cpu *off_cpu, struct span event) {
-    enum sched_event kind = kind_of(event);
+    enum sched_event kind = off_cpu_kind_of(event);
     off_cpu->signs.wakings |= kind == SCHED_WAKING;
-    if (kind != OTHER_EVENT && kind != SCHED_WAKING)
+    off_cpu->signs.clock |= kind == CPU_CLOCK;
+    if (shows_waits(kind))
         *(kind == CONTEXT_SWITCHES && span_ends(event, SPAN(":u")) ? &off_cpu->signs.user_only
                                                                    : &off_cpu->signs.departures) =
             true;
@@ -36,11 +44,15 @@ void off_cpu_declare(struct off_cpu *off_cpu, struct span event) {
 /* Several events may show the same waits. The first is used, unless --event names another. */
 static bool is_source(struct off_cpu *off_cpu, enum sched_event kind, struct span name) {
     struct collector *collector = off_cpu->waits.collector;
-    if (off_cpu->source || kind == OTHER_EVENT || kind == SCHED_WAKING)
+    if (off_cpu->source || !shows_waits(kind))
         return kind == off_cpu->source && kind != OTHER_EVENT;
     const string_list *wanted = &collector->events.wanted;
     bool by_source = wanted->count && strcmp(wanted->items[0], "off-cpu") != 0;
-    uint32_t id = collector_event(collector, by_source ? name : SPAN("off-cpu"), "us");
+    uint32_t id = collector_event(collector,
+                                  by_source                      ? name
+                                  : off_cpu->waits.options->wall ? SPAN("wall")
+                                                                 : SPAN("off-cpu"),
+                                  "us");
     struct event *event = &collector->events.list.items[id];
     if (!event->sampled)
         events_decide(&collector->events, event);
@@ -86,23 +98,47 @@ static void add_waking(struct off_cpu *off_cpu, const struct sample *sample,
         off_cpu->signs.unreadable_wakings++;
 }
 
+static weight_t to_microseconds(weight_t nanoseconds) {
+    return (nanoseconds / WEIGHT_ONE + MICROSECOND / 2) / MICROSECOND * WEIGHT_ONE;
+}
+
+/* Two clocks would count the same time twice, so only the first one that has a sample is used. */
+static struct error *add_running(struct off_cpu *off_cpu, struct sample *sample,
+                                 struct span event) {
+    if (sample->weight < weight_of(MICROSECOND))
+        return error_create("--wall needs the period of each sample of the clock; keep period in "
+                            "perf script's -F");
+    if (!off_cpu->clock) {
+        off_cpu->clock = xstrndup(event.data, event.size);
+        off_cpu->waits.event = collector_event(off_cpu->waits.collector, SPAN("wall"), "us");
+    }
+    /* The idle task is no thread that ran. */
+    if (!span_equal(event, span_of(off_cpu->clock)) || (sample->task.has_tid && !sample->task.tid))
+        return NULL;
+    sample->event = off_cpu->waits.event;
+    sample->weight = to_microseconds(sample->weight);
+    sample->count = 0;
+    return collector_add(off_cpu->waits.collector, sample);
+}
+
 struct error *off_cpu_add_sample(struct off_cpu *off_cpu, struct sample *sample, struct span event,
                                  const struct payload *payload) {
     struct waits *waits = &off_cpu->waits;
-    enum sched_event kind = kind_of(event);
+    enum sched_event kind = off_cpu_kind_of(event);
     bool weighed = is_source(off_cpu, kind, event);
     off_cpu->signs.any_event = true;
     off_cpu_declare(off_cpu, event);
     /* perf has summed these itself, in nanoseconds, and their timestamps are made up. */
     if (kind == OFFCPU_TIME) {
-        sample->event = waits->event;
-        sample->weight = (sample->weight / WEIGHT_ONE + 500) / 1000 * WEIGHT_ONE;
-        return weighed ? collector_add(waits->collector, sample) : NULL;
+        sample->weight = to_microseconds(sample->weight);
+        return weighed ? waits_add_summed(waits, sample) : NULL;
     }
-    if (kind != OTHER_EVENT && !(sample->has_time && sample->task.has_tid))
+    if (kind != OTHER_EVENT && kind != CPU_CLOCK && !(sample->has_time && sample->task.has_tid))
         return error_create("--off-cpu needs each sample's thread and time; record with -T, and "
                             "keep tid,time,trace in perf script's -F");
     waits_see_running(waits, sample->task.tid, sample->time);
+    if (kind == CPU_CLOCK && waits->options->wall)
+        return add_running(off_cpu, sample, event);
     if (kind == SCHED_SWITCH)
         return add_switch(off_cpu, sample, payload, weighed);
     if (kind == SCHED_WAKING && waits->options->wakeup)
@@ -115,6 +151,10 @@ struct error *off_cpu_add_sample(struct off_cpu *off_cpu, struct sample *sample,
 struct error *off_cpu_add_change(struct off_cpu *off_cpu, const struct sample *record,
                                  enum task_change change) {
     struct waits *waits = &off_cpu->waits;
+    if (change == TASK_LISTED) {
+        waits_list_thread(waits, record->task.tid);
+        return NULL;
+    }
     off_cpu->signs.any_event = true;
     off_cpu->signs.switch_records |= change != TASK_STARTED && change != TASK_ENDED;
     if (change == TASK_IN)

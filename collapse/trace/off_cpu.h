@@ -4,15 +4,31 @@
 #include "collapse/trace/off_cpu_check.h"
 
 /* What a record says of its thread. All but the first are records that are not samples. */
-enum task_change { TASK_SAMPLED, TASK_IN, TASK_OUT, TASK_PREEMPTED, TASK_STARTED, TASK_ENDED };
+enum task_change {
+    TASK_SAMPLED,
+    TASK_IN,
+    TASK_OUT,
+    TASK_PREEMPTED,
+    TASK_STARTED,
+    TASK_ENDED,
+    TASK_LISTED, /* It was there before the recording began. */
+};
 
-enum sched_event { OTHER_EVENT, CONTEXT_SWITCHES, SCHED_SWITCH, SCHED_WAKING, OFFCPU_TIME };
+enum sched_event {
+    OTHER_EVENT,
+    CONTEXT_SWITCHES,
+    SCHED_SWITCH,
+    SCHED_WAKING,
+    OFFCPU_TIME,
+    CPU_CLOCK
+};
 
 /* Set the waits' first members and zero the rest. */
 struct off_cpu {
     struct waits waits;
     enum sched_event source; /* The event whose stacks are weighed, once one is seen. */
     struct off_cpu_signs signs;
+    char *clock; /* For --wall: the event whose samples give the running time, once one is seen. */
 
     /* In a pid namespace a thread's samples have another id than the scheduler gives it. */
     struct id_map kernel_ids;
@@ -20,6 +36,8 @@ struct off_cpu {
 };
 
 void off_cpu_deinit(struct off_cpu *off_cpu);
+
+enum sched_event off_cpu_kind_of(struct span event);
 
 /* For an event that was recorded, whether or not it has samples. */
 void off_cpu_declare(struct off_cpu *off_cpu, struct span event);

@@ -3,6 +3,10 @@
 #include <inttypes.h>
 
 static const char *remedy(const struct waits *waits) {
+    if (waits->options->wall && !waits->options->wakeup)
+        return "record with `stackrec --wall` or `perf record -e cpu-clock/freq=999/ -e "
+               "context-switches/period=1/ --switch-events -g COMMAND`, and for text use `perf "
+               "script --show-switch-events`";
     if (waits->options->wakeup)
         return "record with `perf record -e sched:sched_switch -e sched:sched_waking -g "
                "--switch-events COMMAND`, and for text use `perf script --show-switch-events`";
@@ -24,6 +28,8 @@ static const char *what_is_missing(const struct off_cpu_signs *signs, const stru
                "1";
     if (!signs->departures)
         return "it has no stacks on which threads left the CPU";
+    if (waits->options->wall && !signs->clock)
+        return "it has no samples of cpu-clock, which give the running time";
     if (signs->needs_returns && !shows_returns(signs, waits))
         return "it does not say when threads came back to the CPU";
     if (waits->options->wakeup && !signs->wakings)
@@ -39,15 +45,35 @@ static void warn_of(const struct waits *waits, const char *input_name, uint64_t 
                       count, plural(count), fault, remedy(waits));
 }
 
+/* A thread's stack is sampled as it leaves the CPU, so a wait that began earlier has none. */
+static void report_earlier_waits(const struct waits *waits, const char *input_name) {
+    static const char advice[] = "record from the program's start, or see where threads are now "
+                                 "with `eu-stack -p PID` or gdb";
+    struct messages *messages = waits->collector->messages;
+    if (waits->began_before)
+        messages_note(
+            messages,
+            "%s: %" PRIu64 " thread%s already waiting when the recording began; that first "
+            "wait has no stack and is not counted; %s",
+            input_name, waits->began_before, waits->began_before == 1 ? " was" : "s were", advice);
+    if (waits->never_seen)
+        messages_note(messages,
+                      "%s: %" PRIu64 " thread%s absent, being blocked or hung for the whole "
+                      "recording%s; %s",
+                      input_name, waits->never_seen, waits->never_seen == 1 ? " is" : "s are",
+                      waits->options->wall ? "" : ", or never off the CPU", advice);
+}
+
 struct error *off_cpu_check(const struct off_cpu_signs *signs, const struct waits *waits,
                             const char *input_name) {
     struct messages *messages = waits->collector->messages;
+    report_earlier_waits(waits, input_name);
     /* Nothing ran. The collector tells of an empty result. */
     if (!signs->any_event)
         return NULL;
     if (what_is_missing(signs, waits))
-        return error_create("no off-CPU time: %s; %s", what_is_missing(signs, waits),
-                            remedy(waits));
+        return error_create("no %s time: %s; %s", waits->options->wall ? "wall-clock" : "off-CPU",
+                            what_is_missing(signs, waits), remedy(waits));
     warn_of(waits, input_name, waits->unended, "had no end on record, and so no weight");
     warn_of(waits, input_name, waits->unstarted,
             "had no start on record, as happens when text has pids in place of tids");

@@ -9,6 +9,7 @@ struct off_cpu_signs {
     bool departures; /* An event for leaving the CPU was recorded, whether or not it has samples. */
     bool user_only;  /* Such an event was recorded for user space, where no thread leaves. */
     bool wakings;
+    bool clock; /* An event that measures running time was recorded. */
     bool switch_records;
     bool needs_returns; /* The event that gives the stacks does not say how long a wait took. */
     bool names_next;    /* That event also names the thread that runs next. */

@@ -6,13 +6,14 @@
 struct trace_options {
     const char *weight_field; /* NULL without --weight. */
     bool off_cpu;
+    bool wall; /* Running time too. */
     bool wakeup;
     bool blocked_only;
     bool allow_lost;
 };
 
 static inline bool trace_is_off_cpu(const struct trace_options *options) {
-    return options->off_cpu || options->wakeup || options->blocked_only;
+    return options->off_cpu || options->wall || options->wakeup || options->blocked_only;
 }
 
 /* Whether weights come from a trace, and not from periods. */

@@ -45,3 +45,22 @@ void trace_report_gaps(const struct trace *trace, const char *input_name, bool n
             "lower -F or a larger -m",
             input_name, lost, plural(lost));
 }
+
+void trace_note_unused_switches(const struct events *events, struct messages *messages) {
+    bool has_switches = false, keeps_switches = false, has_clock = false;
+    for (size_t i = 0; i < events->list.count; i++) {
+        const struct event *event = &events->list.items[i];
+        enum sched_event kind =
+            event->folded || !event->sampled ? OTHER_EVENT : off_cpu_kind_of(event->name);
+        bool is_switch = kind == CONTEXT_SWITCHES || kind == SCHED_SWITCH;
+        has_switches |= is_switch;
+        keeps_switches |= is_switch && event->fate == EVENT_KEPT;
+        has_clock |= kind == CPU_CLOCK;
+    }
+    if (has_switches && has_clock && !events->wanted.count)
+        messages_note(messages,
+                      "the input has both running and waiting; --wall shows them together");
+    else if (keeps_switches)
+        messages_note(messages, "these are counts of context switches; for the time that threads "
+                                "waited, add --off-cpu");
+}

@@ -29,3 +29,6 @@ MUST_CHECK struct error *trace_finish(struct trace *trace, const char *input_nam
 /* Tells the user that a recording has NO_STACKS, or that the kernel LOST some samples. */
 void trace_report_gaps(const struct trace *trace, const char *input_name, bool no_stacks,
                        uint64_t lost);
+
+/* For a run with no trace options. If EVENTS has switches, says how to get waiting time. */
+void trace_note_unused_switches(const struct events *events, struct messages *messages);

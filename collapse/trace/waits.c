@@ -24,6 +24,7 @@ struct wait {
     bool has_run;  /* The thread was seen running since, so the wait's end is not on record. */
     bool returned; /* The last that was seen of the thread is the end of a wait. */
     bool exited;
+    bool is_unseen; /* It was listed at the start, and has had no event since. */
 };
 
 void waits_deinit(struct waits *waits) {
@@ -34,11 +35,45 @@ void waits_deinit(struct waits *waits) {
     free(waits->threads.items);
     id_map_deinit(&waits->tids);
     names_deinit(&waits->comms);
+    free(waits->summed.items);
 }
 
+static struct wait *wait_of(struct waits *waits, int32_t tid) {
+    return ID_MAP_ITEM(&waits->tids, waits->threads, (uint32_t)tid);
+}
+
+/* The same, for an event of the thread. */
 static struct wait *wait_at(struct waits *waits, int32_t tid, uint64_t time) {
     waits->last_time = MAX(waits->last_time, time);
-    return ID_MAP_ITEM(&waits->tids, waits->threads, (uint32_t)tid);
+    struct wait *wait = wait_of(waits, tid);
+    wait->is_unseen = false;
+    return wait;
+}
+
+void waits_list_thread(struct waits *waits, int32_t tid) {
+    wait_of(waits, tid)->is_unseen = true;
+}
+
+static void add_text_frame(struct waits *waits, id_list *stack, struct span name) {
+    *VECTOR_PUSH(*stack) =
+        locations_add_frame(collector_locations(waits->collector), frame_of_text(name));
+}
+
+struct error *waits_add_summed(struct waits *waits, struct sample *sample) {
+    /* Short waits are added up, and given a time that is made up and far in the future. */
+    sample->has_time &=
+        sample->time < (uint64_t)UINT32_MAX << 32 || !waits->collector->profile.keep_time;
+    sample->event = waits->event;
+    wait_at(waits, sample->task.tid, 0);
+    if (waits->options->wall) {
+        waits->summed.count = 0;
+        id_list_add(&waits->summed, sample->stack, sample->depth);
+        add_text_frame(waits, &waits->summed, OFF_CPU_FRAME);
+        sample->stack = waits->summed.items;
+        sample->depth++;
+        sample->count = sample->hash = 0;
+    }
+    return collector_add(waits->collector, sample);
 }
 
 static void keep_sample(struct waits *waits, struct wait *wait, const struct sample *sample) {
@@ -94,14 +129,16 @@ static struct error *close_wait(struct waits *waits, struct wait *wait, uint64_t
     if (wait->preempted && waits->options->blocked_only)
         return NULL;
     waits->stackless += !wait->sampled;
+    if (waits->options->wall)
+        add_text_frame(waits, &wait->stack, OFF_CPU_FRAME);
     if (wait->woken_at && wait->woken_at >= wait->start && wait->woken_at <= end) {
-        *VECTOR_PUSH(wait->stack) =
-            locations_add_frame(collector_locations(waits->collector), frame_of_text(WAKER_MARK));
+        add_text_frame(waits, &wait->stack, WAKER_MARK);
         id_list_add(&wait->stack, wait->waker.items, wait->waker.count);
     }
     struct sample sample = {
         .event = waits->event,
-        .count = 1,
+        /* Waits and samples of running time are not alike, so their number would mean nothing. */
+        .count = !waits->options->wall,
         .stack = wait->stack.items,
         .depth = (uint32_t)wait->stack.count,
         .time = wait->start,
@@ -115,6 +152,7 @@ static struct error *close_wait(struct waits *waits, struct wait *wait, uint64_t
 }
 
 struct error *waits_return(struct waits *waits, int32_t tid, uint64_t time) {
+    waits->began_before += wait_of(waits, tid)->is_unseen;
     struct wait *wait = wait_at(waits, tid, time);
     waits->unstarted += wait->returned && !wait->exited && time - wait->start >= SWITCH_DURATION;
     if (!wait->open || time < wait->start)
@@ -127,7 +165,7 @@ struct error *waits_return(struct waits *waits, int32_t tid, uint64_t time) {
 }
 
 void waits_wake(struct waits *waits, int32_t tid, const struct sample *waker) {
-    struct wait *wait = wait_at(waits, tid, waker->time);
+    struct wait *wait = wait_of(waits, tid);
     wait->waker.count = 0;
     *VECTOR_PUSH(wait->waker) =
         locations_add_frame(collector_locations(waits->collector), frame_of_task(&waker->task));
@@ -155,6 +193,7 @@ void waits_end_thread(struct waits *waits, int32_t tid, uint64_t time) {
 struct error *waits_finish(struct waits *waits) {
     for (size_t i = 0; i < waits->threads.count; i++) {
         struct wait *wait = &waits->threads.items[i];
+        waits->never_seen += wait->is_unseen;
         if (!wait->open || wait->exited)
             continue;
         waits->unended += wait->has_run;

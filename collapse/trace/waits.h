@@ -14,6 +14,7 @@ struct waits {
     const struct trace_options *options;
     uint32_t event; /* Needed from the first waits_leave on. */
 
+    id_list summed;
     struct names comms;
     struct id_map tids;
     VECTOR(struct wait) threads;
@@ -24,6 +25,8 @@ struct waits {
     uint64_t unstarted; /* Those whose end followed the end of another. */
     uint64_t stackless; /* Those with a switch record and no sample. */
     uint64_t left_open; /* Those that lasted to the end, and for more than no time. */
+    uint64_t began_before; /* Listed threads that were off the CPU when the recording began, */
+    uint64_t never_seen;   /* and those that had no event at all. */
 };
 
 void waits_deinit(struct waits *waits);
@@ -41,6 +44,11 @@ void waits_wake(struct waits *waits, int32_t tid, const struct sample *waker);
 /* Any other event of a thread, which shows that it is running. */
 void waits_see_running(struct waits *waits, int32_t tid, uint64_t time);
 
+/* A wait that perf has measured itself. */
+MUST_CHECK struct error *waits_add_summed(struct waits *waits, struct sample *sample);
+
+/* A thread that was there before the recording began. */
+void waits_list_thread(struct waits *waits, int32_t tid);
 void waits_start_thread(struct waits *waits, int32_t tid);
 void waits_end_thread(struct waits *waits, int32_t tid, uint64_t time);
 

@@ -4,6 +4,7 @@
 
 #include "lib/base/scan.h"
 #include "lib/folded/folded_line.h"
+#include "lib/profile/timestamp.h"
 
 void folded_batch_deinit(struct folded_batch *batch) {
     names_deinit(&batch->names);
@@ -46,7 +47,10 @@ static void add_entry(struct folded_batch *batch, const struct folded_line *line
     entry->count = line->count;
     entry->first_count = line->has_pair ? line->first_count : 0;
     entry->line = batch->lines;
-    add_frames(batch, line->text, entry);
+    struct span stack = line->text;
+    entry->time = 0;
+    entry->has_time = timestamp_cut_frame(&stack, &entry->time);
+    add_frames(batch, stack, entry);
     if (!line->is_protected)
         spreadsheet_see(&batch->signs, line->text, line->count_text, batch->lines);
     batch->rounded += line->rounded;

@@ -11,6 +11,8 @@ struct folded_entry {
     uint32_t shared;      /* Frames at the root that are those of the entry before. */
     uint32_t depth;       /* Above MAX_FRAMES, the frames are incomplete. */
     uint64_t line;
+    uint64_t time;
+    bool has_time;
 };
 
 /* Line numbers count from 1 in each chunk. All zeros is a new batch. */

@@ -19,6 +19,7 @@ struct job {
     struct damage bad;
     struct damage unpaired;
     struct spreadsheet_signs signs;
+    bool is_wall;
     weight_t total;
     weight_t earlier_header_total; /* What the headers of earlier inputs add up to. */
     id_list frames;                /* The stacks that are being committed, one after the other. */
@@ -73,6 +74,15 @@ static bool may_be_total_row(const struct job *job, const struct folded_entry *e
     return spreadsheet_is_total(name);
 }
 
+static struct error *check_time(struct folded_reader *reader, const struct folded_entry *entry) {
+    struct profile *profile = reader->profile;
+    if (!profile->stacks.count && (entry->has_time || reader->times == TIMES_NEEDED))
+        profile->keep_order = profile->keep_time = true;
+    if (profile->keep_time && !entry->has_time)
+        return error_create("the stack has no time; make the text with fold --timed");
+    return NULL;
+}
+
 static struct error *add_stack(struct job *job, const struct folded_entry *entry, uint32_t *frames,
                                uint32_t hash) {
     struct folded_reader *reader = job->reader;
@@ -84,9 +94,12 @@ static struct error *add_stack(struct job *job, const struct folded_entry *entry
     struct stack stack = {.frames = frames, .depth = entry->depth};
     stack.weights[BEFORE] = first_count(reader, entry);
     stack.weights[reader->column] = entry->count;
-    return reader->take_stack
-               ? reader->take_stack(reader->context, &stack)
-               : profile_place(reader->profile, &stack, (struct placing){.hash = hash});
+    if (reader->take_stack)
+        return reader->take_stack(reader->context, &stack, entry->has_time ? &entry->time : NULL);
+    if (reader->times != TIMES_DROP)
+        TRY(check_time(reader, entry));
+    return profile_place(reader->profile, &stack,
+                         (struct placing){.time = entry->time, .hash = hash});
 }
 
 /* Gives every entry its whole stack, in the profile's ids, and that stack's hash. */
@@ -114,6 +127,13 @@ static struct error *add_stacks(struct worker *worker) {
     struct job *job = worker->job;
     const struct folded_batch *batch = &worker->batch;
     spell_out_stacks(worker);
+    /* Only `fold --wall` writes this frame, so it tells the unit of text that has no header. */
+    if (!job->signs.has_header && !job->is_wall &&
+        names_find(&batch->names, OFF_CPU_FRAME) != NO_ID) {
+        job->is_wall = true;
+        header_add_event(job->reader->header, SPAN("wall"));
+        TRY(header_add_unit(job->reader->header, SPAN("us")));
+    }
     uint32_t *frames = job->frames.items;
     for (size_t i = 0; i < batch->entries.count; i++) {
         const struct folded_entry *entry = &batch->entries.items[i];

@@ -12,6 +12,13 @@ enum diff_policy {
     DIFF_NEVER, /* A number before the count belongs to the frame's name. */
 };
 
+/* What becomes of the times of timed text. */
+enum time_policy {
+    TIMES_DROP,
+    TIMES_IF_ANY, /* The profile keeps time if the first line has one. Then every line must. */
+    TIMES_NEEDED,
+};
+
 /* Set the first group of members, zero the rest, read each input, then call folded_finish. */
 struct folded_reader {
     struct profile *profile;
@@ -19,8 +26,9 @@ struct folded_reader {
     enum diff_policy diff;
     enum column column; /* Where the counts of plain input go. */
     struct parallelism parallelism;
-    /* If set, this takes each line's stack, and the profile holds only the names. */
-    struct error *(*take_stack)(void *context, const struct stack *stack);
+    enum time_policy times;
+    /* If set, this takes each stack and its time, if any. The profile then holds only the names. */
+    struct error *(*take_stack)(void *context, const struct stack *stack, const uint64_t *time);
     void *context;
 
     uint64_t data_lines;

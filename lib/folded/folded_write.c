@@ -6,6 +6,7 @@
 #include "lib/base/utf8.h"
 #include "lib/folded/folded_line.h"
 #include "lib/profile/stack_order.h"
+#include "lib/profile/timestamp.h"
 
 /* At usual name lengths this is about one block of output. */
 enum { FRAMES_A_PIECE = 6 << 10 };
@@ -78,7 +79,7 @@ static void make_printable(struct buffer *text) {
 }
 
 struct job {
-    struct stack_order rows;
+    struct stack_order order;
     struct output *output;
     bool differential;
     struct slicer slicer;
@@ -104,20 +105,25 @@ static bool take(void *context) {
 
 static void process(void *context) {
     struct worker *worker = context;
-    const struct stack_order *rows = &worker->job->rows;
+    const struct stack_order *order = &worker->job->order;
     struct buffer *out = &worker->text;
     out->size = worker->line.start = 0;
     bool is_quoted = false;
     for (size_t i = worker->slice.first; i < worker->slice.end; i++) {
-        stack_order_prefetch(rows, i);
-        add_stack(out, &worker->line, rows->profile->names.list.items, stack_order_stack(rows, i),
-                  i > worker->slice.first && !is_quoted ? rows->items[i].shared : 0);
-        is_quoted = quote_stack(out, &worker->line);
+        stack_order_prefetch(order, i);
+        if (order->profile->keep_time) {
+            buffer_add_char(out, '@');
+            timestamp_format(out, stack_order_time(order, i));
+            buffer_add_char(out, ';');
+        }
+        add_stack(out, &worker->line, order->profile->names.list.items, stack_order_stack(order, i),
+                  i > worker->slice.first && !is_quoted ? order->items[i].shared : 0);
+        is_quoted = !order->profile->keep_time && quote_stack(out, &worker->line);
         if (worker->job->differential) {
-            weight_format(out, stack_order_weights(rows, i)[BEFORE]);
+            weight_format(out, stack_order_weights(order, i)[BEFORE]);
             buffer_add_char(out, is_quoted ? '\t' : ' ');
         }
-        weight_format(out, stack_order_weights(rows, i)[AFTER]);
+        weight_format(out, stack_order_weights(order, i)[AFTER]);
         buffer_add_char(out, '\n');
     }
     if (worker->job->output->terminal)
@@ -138,12 +144,12 @@ struct error *folded_write(struct profile *profile, bool differential, struct ou
                                                 .process = process,
                                                 .commit = commit};
     struct job job = {.output = output, .differential = differential};
-    stack_order_init(&job.rows, profile, SORT_BY_BYTES, workers);
+    stack_order_init(&job.order, profile, SORT_BY_BYTES, workers);
     size_t usual_depth =
         1 + profile->frames.total / sizeof(uint32_t) / MAX(profile->stacks.count, 1);
     job.slicer =
-        (struct slicer){.count = job.rows.count, .piece = 1 + FRAMES_A_PIECE / usual_depth};
+        (struct slicer){.count = job.order.count, .piece = 1 + FRAMES_A_PIECE / usual_depth};
     struct error *error = pipeline_run(&steps, &job, workers);
-    stack_order_deinit(&job.rows);
+    stack_order_deinit(&job.order);
     return error;
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/profile/timestamp.h"
+
 #include "lib/base/utf8.h"
 
 #define MARK SPAN("# flamekit")
@@ -68,7 +70,30 @@ static struct error *add_number(weight_t *sum, struct span text) {
     return weight_parse(text, &value) ? weight_add(sum, value) : NULL;
 }
 
+void header_add_start(struct header *header, uint64_t start) {
+    header->has_other_start |= header->has_start && header->start != start;
+    header->has_start = !header->has_other_start;
+    header->start = start;
+}
+
+static bool is_event_in_microseconds(const struct header *header, const char *event) {
+    return header->event && header->unit && strcmp(header->event, event) == 0 &&
+           strcmp(header->unit, "us") == 0;
+}
+
+/* With --event, waits are named after the event that showed them. */
+bool header_is_off_cpu(const struct header *header) {
+    return is_event_in_microseconds(header, "off-cpu") ||
+           is_event_in_microseconds(header, "context-switches") ||
+           is_event_in_microseconds(header, "sched:sched_switch");
+}
+
+bool header_is_wall(const struct header *header) {
+    return is_event_in_microseconds(header, "wall");
+}
+
 struct error *header_add_line(struct header *header, struct span line) {
+    uint64_t time;
     span_eat(&line, MARK);
     header->origin.inputs++;
     for (struct span word; (word = span_cut_word(&line)).size;) {
@@ -80,6 +105,10 @@ struct error *header_add_line(struct header *header, struct span line) {
             TRY(add_number(&header->samples, word));
         else if (span_eat(&word, SPAN("total=")))
             TRY(add_number(&header->total, word));
+        else if (span_eat(&word, SPAN("start=")) && timestamp_parse(word, &time))
+            header_add_start(header, time);
+        else if (span_eat(&word, SPAN("slice=")) && timestamp_parse(word, &time))
+            header->slice = MAX(header->slice, time);
         else
             origin_add_word(&header->origin, word);
     }
@@ -92,6 +121,9 @@ struct error *header_add(struct header *header, const struct header *other) {
         header_add_event(header, span_of(other->event));
     if (other->unit)
         TRY(header_add_unit(header, span_of(other->unit)));
+    if (other->has_start)
+        header_add_start(header, other->start);
+    header->slice = MAX(header->slice, other->slice);
     TRY(weight_add(&header->samples, other->samples));
     return weight_add(&header->total, other->total);
 }
@@ -109,6 +141,14 @@ void header_format(const struct header *header, struct buffer *out) {
     if (header->total) {
         buffer_add_string(out, " total=");
         weight_format(out, header->total);
+    }
+    if (header->has_start) {
+        buffer_add_string(out, " start=");
+        timestamp_format(out, header->start);
+    }
+    if (header->slice) {
+        buffer_add_string(out, " slice=");
+        timestamp_format(out, header->slice);
     }
     origin_format(&header->origin, out);
     buffer_add_char(out, '\n');

@@ -10,6 +10,11 @@ struct header {
     weight_t samples;
     weight_t total; /* The weight that those samples had when the header was written. */
     struct origin origin;
+    /* These describe timed text, in nanoseconds. */
+    uint64_t start; /* The first sample's own timestamp. */
+    bool has_start;
+    bool has_other_start; /* Texts with different starts were joined, so there is none. */
+    uint64_t slice;       /* The step that its times were rounded down to, or 0. */
 };
 
 void header_deinit(struct header *header);
@@ -21,6 +26,15 @@ MUST_CHECK struct error *header_add_line(struct header *header, struct span line
 MUST_CHECK struct error *header_add(struct header *header, const struct header *other);
 MUST_CHECK struct error *header_add_unit(struct header *header, struct span unit);
 void header_add_event(struct header *header, struct span event);
+
+void header_add_start(struct header *header, uint64_t start);
+
+/* The last frame of a wait in a profile of the event `wall`. */
+#define OFF_CPU_FRAME SPAN("[off-cpu]")
+
+/* Whether every weight is a wait in microseconds, and whether those with an OFF_CPU_FRAME are. */
+bool header_is_off_cpu(const struct header *header);
+bool header_is_wall(const struct header *header);
 
 /* Appends the line, with its newline. */
 void header_format(const struct header *header, struct buffer *out);

@@ -2,11 +2,14 @@
 
 #include <stdlib.h>
 
+#include "lib/base/sort.h"
+
 void profile_deinit(struct profile *profile) {
     names_deinit(&profile->names);
     free(profile->stacks.items);
     free(profile->runs.items);
     free(profile->newest_runs.items);
+    id_map_deinit(&profile->sliced_runs);
     index_deinit(&profile->index);
     arena_deinit(&profile->frames);
     *profile = (struct profile){0};
@@ -41,17 +44,31 @@ static uint32_t merge(struct profile *profile, struct stack stack, uint32_t hash
     return id;
 }
 
-static void add_run(struct profile *profile, struct run run) {
-    while (profile->newest_runs.count <= run.thread)
+/* The position of the run that RUN merges into, or that of a new one. */
+static size_t find_run(struct profile *profile, const struct run *run) {
+    if (profile->keep_time && !profile->slice)
+        return profile->runs.count;
+    if (profile->keep_time) {
+        return id_map_intern(&profile->sliced_runs,
+                             run->time / profile->slice * (uint64_t)INT32_MAX + run->stack);
+    }
+    while (profile->newest_runs.count <= run->thread)
         *VECTOR_PUSH(profile->newest_runs) = NO_ID;
-    uint32_t *newest = &profile->newest_runs.items[run.thread];
-    if (*newest != NO_ID && profile->runs.items[*newest].stack == run.stack) {
-        add_weights(profile->runs.items[*newest].weights, run.weights);
-        profile->runs.items[*newest].samples += run.samples;
+    uint32_t *newest = &profile->newest_runs.items[run->thread];
+    if (*newest == NO_ID || profile->runs.items[*newest].stack != run->stack)
+        *newest = (uint32_t)profile->runs.count;
+    return *newest;
+}
+
+void profile_add_run(struct profile *profile, struct run run) {
+    run.time -= profile->slice ? run.time % profile->slice : 0;
+    size_t at = find_run(profile, &run);
+    if (at == profile->runs.count) {
+        *VECTOR_PUSH(profile->runs) = run;
         return;
     }
-    *newest = (uint32_t)profile->runs.count;
-    *VECTOR_PUSH(profile->runs) = run;
+    add_weights(profile->runs.items[at].weights, run.weights);
+    profile->runs.items[at].samples += run.samples;
 }
 
 /* STACK's frames have room for one. */
@@ -64,8 +81,8 @@ struct error *profile_add(struct profile *profile, const struct stack *stack, ui
     return profile_place(profile, stack, (struct placing){.thread = thread});
 }
 
-struct error *profile_place(struct profile *profile, const struct stack *stack,
-                            struct placing placing) {
+struct error *profile_merge_stack(struct profile *profile, const struct stack *stack,
+                                  struct placing placing, uint32_t *position) {
     if (stack->depth > MAX_FRAMES)
         return profile_depth_error();
     TRY(weight_add(&profile->totals[AFTER], stack->weights[AFTER]));
@@ -89,22 +106,33 @@ struct error *profile_place(struct profile *profile, const struct stack *stack,
         profile->stacks.items[id].frames =
             memcpy(arena_alloc(&profile->frames, room), named.frames, size);
     }
+    *position = id;
+    return NULL;
+}
+
+struct error *profile_place(struct profile *profile, const struct stack *stack,
+                            struct placing placing) {
+    uint32_t id;
+    TRY(profile_merge_stack(profile, stack, placing, &id));
     if (profile->keep_order)
-        add_run(profile, (struct run){.stack = id,
-                                      .thread = placing.thread,
-                                      .weights = {named.weights[AFTER], named.weights[BEFORE]},
-                                      .samples = named.samples});
+        profile_add_run(profile,
+                        (struct run){.time = placing.time,
+                                     .stack = id,
+                                     .thread = placing.thread,
+                                     .weights = {stack->weights[AFTER], stack->weights[BEFORE]},
+                                     .samples = stack->samples});
     return NULL;
 }
 
 static void renumber_runs(struct profile *profile, const uint32_t *new_ids) {
     size_t count = profile->runs.count;
     profile->runs.count = profile->newest_runs.count = 0;
+    id_map_deinit(&profile->sliced_runs);
     for (size_t i = 0; i < count; i++) {
         struct run run = profile->runs.items[i];
         run.stack = new_ids[run.stack];
         if (run.stack != NO_ID)
-            add_run(profile, run);
+            profile_add_run(profile, run);
     }
 }
 
@@ -158,6 +186,10 @@ weight_t profile_divisor(const struct profile *profile, enum column column) {
 }
 
 void profile_order_runs(struct profile *profile) {
+    if (profile->keep_time) {
+        sort_by_key(profile->runs.items, profile->runs.count, sizeof *profile->runs.items);
+        return;
+    }
     size_t count = profile->runs.count, threads = profile->newest_runs.count;
     size_t *starts = xcalloc(threads + 1, sizeof *starts);
     struct run *sorted = xcalloc(count, sizeof *sorted);
@@ -171,7 +203,7 @@ void profile_order_runs(struct profile *profile) {
     profile->runs.count = profile->newest_runs.count = 0;
     for (size_t i = 0; i < count; i++) {
         sorted[i].thread = 0;
-        add_run(profile, sorted[i]);
+        profile_add_run(profile, sorted[i]);
     }
     free(sorted);
     free(starts);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/error.h"
+#include "lib/base/id_map.h"
 #include "lib/base/names.h"
 #include "lib/profile/weight.h"
 
@@ -19,8 +20,12 @@ struct stack {
     uint64_t samples; /* How many samples the weight comes from, or 0 if that is not counted. */
 };
 
-/* A stretch of a flame chart in which one thread stayed on one stack. */
+/*
+ * A stretch of a flame chart in which one thread stayed on one stack. In a profile that keeps time
+ * it is one sample, or all those with one stack in one slice.
+ */
 struct run {
+    uint64_t time; /* In nanoseconds from the first sample. */
     uint32_t stack;
     uint32_t thread;
     weight_t weights[COLUMNS];
@@ -37,8 +42,11 @@ struct profile {
     /* Its frames are not names yet. A stack may then be empty, and has room for one more frame. */
     bool is_unnamed;
     bool keep_order;
+    bool keep_time; /* Needs keep_order. Runs are then ordered by time, and not by thread. */
+    uint64_t slice; /* If it is not 0, their times are rounded down to a multiple of it. */
     VECTOR(struct run) runs;
-    id_list newest_runs; /* By thread. */
+    id_list newest_runs;       /* By thread. */
+    struct id_map sliced_runs; /* With a slice: each run's position, by its slice and stack. */
 
     struct index index;
     struct arena frames;
@@ -60,6 +68,7 @@ static inline uint32_t frames_hash(const uint32_t *frames, uint32_t depth) {
 
 /* What a caller of profile_place knows about a stack, so that it need not be worked out again. */
 struct placing {
+    uint64_t time; /* Matters only with keep_time. */
     uint32_t thread;
     uint32_t hash; /* Of the frames, or 0 if it is not worked out. */
     bool lasting;  /* The frames are in the profile's arena already, and need no copy. */
@@ -67,6 +76,11 @@ struct placing {
 
 MUST_CHECK struct error *profile_place(struct profile *profile, const struct stack *stack,
                                        struct placing placing);
+
+/* The two halves of profile_place. The first merges the stack, and sets *ID to its position. */
+MUST_CHECK struct error *profile_merge_stack(struct profile *profile, const struct stack *stack,
+                                             struct placing placing, uint32_t *id);
+void profile_add_run(struct profile *profile, struct run run);
 
 /*
  * Placing a stack waits for memory three times: for a slot of the index, for the stack in that
@@ -102,7 +116,7 @@ void profile_rename(struct profile *profile, void (*rename)(struct buffer *out, 
 /* The greatest common divisor of a column. */
 weight_t profile_divisor(const struct profile *profile, enum column column);
 
-/* Puts the runs thread after thread, and merges equal neighbours. Nothing may be added after. */
+/* Sorts the runs by time, or by thread with equal neighbours merged. Nothing may be added after. */
 void profile_order_runs(struct profile *profile);
 
 /* The number of frames that two stacks share at the root. The first FROM are known to be equal. */

@@ -34,6 +34,11 @@ static inline const struct stack *stack_order_stack(const struct stack_order *or
     return &profile->stacks.items[profile->keep_order ? profile->runs.items[id].stack : id];
 }
 
+/* Only for a profile that keeps time. */
+static inline uint64_t stack_order_time(const struct stack_order *order, size_t at) {
+    return order->profile->runs.items[order->items[at].id].time;
+}
+
 static inline const weight_t *stack_order_weights(const struct stack_order *order, size_t at) {
     const struct profile *profile = order->profile;
     uint32_t id = order->items[at].id;

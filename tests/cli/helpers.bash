@@ -131,3 +131,14 @@ needs_kernel() {
 as_nobody() {
     setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }
+
+phases() {
+    subject phases cc -O0 -g "$ROOT/tests/programs/phases.c"
+}
+
+# event COMM TID TIME TEXT [FRAME]...: as perf script prints it, with the leaf first.
+event() {
+    printf '%s %5s [000] %s: %s\n' "${@:1:4}"
+    (($# == 4)) || printf '\t            1000 %s+0x1 (/app)\n' "${@:5}"
+    (($# == 4)) || echo
+}

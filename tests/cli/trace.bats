@@ -4,13 +4,6 @@ load helpers
 
 COMMAND='perf record -e context-switches -c 1 -g --switch-events'
 
-# event COMM TID TIME TEXT [FRAME]...: as perf script prints it, with the leaf first.
-event() {
-    printf '%s %5s [000] %s: %s\n' "${@:1:4}"
-    (($# == 4)) || printf '\t            1000 %s+0x1 (/app)\n' "${@:5}"
-    (($# == 4)) || echo
-}
-
 # switch COMM TID TIME STATE NEXT [FRAME]...
 switch() {
     event "$1" "$2" "$3" "sched:sched_switch: prev_comm=$1 prev_pid=$(($2 ? $2 + ${SHIFT:-0} : 0)) prev_prio=120 prev_state=$4 ==> next_comm=x next_pid=$5 next_prio=120" "${@:6}"

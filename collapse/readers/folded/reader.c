@@ -6,13 +6,41 @@
 
 struct reader {
     struct collector *collector;
+    struct header header;
     struct profile lines; /* Holds only the names. */
     id_list locations;    /* By name. */
     id_list stack;
     weight_t total;
 };
 
-static struct error *take_stack(void *context, const struct stack *stack) {
+/* A wait lasts for as long as it weighs, unless several were merged into a slice. */
+static bool is_wait(const struct reader *reader, const struct stack *stack) {
+    if (reader->header.slice || stack->weights[AFTER] % WEIGHT_ONE)
+        return false;
+    uint32_t mark =
+        header_is_wall(&reader->header) ? names_find(&reader->lines.names, OFF_CPU_FRAME) : NO_ID;
+    for (uint32_t at = 0; mark != NO_ID && at < stack->depth; at++)
+        if (stack->frames[at] == mark)
+            return true;
+    return header_is_off_cpu(&reader->header);
+}
+
+static struct error *add_timed(struct reader *reader, const struct stack *stack,
+                               struct sample *sample, uint64_t time) {
+    const struct header *header = &reader->header;
+    uint64_t origin =
+        collector_see_text_start(reader->collector, header->has_start ? header->start : 0);
+    weight_t end = (weight_t)origin + time + sample->weight / WEIGHT_ONE * MICROSECOND;
+    sample->time = origin + time;
+    sample->has_time = true;
+    /* Timed text names a thread only by its root, so that is what a flame chart goes by. */
+    sample->task.tid = stack->depth ? (int32_t)stack->frames[0] : 0;
+    if (end > UINT64_MAX || !is_wait(reader, stack))
+        return collector_add(reader->collector, sample);
+    return collector_add_interval(reader->collector, sample, (uint64_t)end);
+}
+
+static struct error *take_stack(void *context, const struct stack *stack, const uint64_t *time) {
     struct reader *reader = context;
     struct locations *locations = collector_locations(reader->collector);
     const struct names *names = &reader->lines.names;
@@ -27,19 +55,21 @@ static struct error *take_stack(void *context, const struct stack *stack) {
         frames[0] = locations_add_frame(
             locations, (struct frame){.kind = FRAME_TEXT_ROOT,
                                       .function = names_get(names, stack->frames[0])});
-    struct sample sample = {
-        .weight = stack->weights[AFTER], .stack = frames, .depth = stack->depth};
+    struct sample sample = {.event = EVENT_OF_FOLDED_TEXT,
+                            .weight = stack->weights[AFTER],
+                            .stack = frames,
+                            .depth = stack->depth};
     reader->total += sample.weight;
-    return collector_add_folded(reader->collector, &sample);
+    return time ? add_timed(reader, stack, &sample, *time)
+                : collector_add(reader->collector, &sample);
 }
 
 struct error *folded_text_read(struct input *input, struct collector *collector,
                                const struct folded_text_options *options) {
-    struct header header = {0};
     struct reader reader = {.collector = collector};
     struct folded_reader text = {
         .profile = &reader.lines,
-        .header = &header,
+        .header = &reader.header,
         .diff = options->no_diff ? DIFF_NEVER : DIFF_REFUSE,
         .parallelism = options->parallelism,
         .take_stack = take_stack,
@@ -47,8 +77,8 @@ struct error *folded_text_read(struct input *input, struct collector *collector,
     };
     struct error *error = folded_read(&text, input);
     if (!error && text.data_lines)
-        error = collector_declare_folded(collector, &header, reader.total, input->name);
-    header_deinit(&header);
+        error = collector_declare_folded(collector, &reader.header, reader.total, input->name);
+    header_deinit(&reader.header);
     profile_deinit(&reader.lines);
     free(reader.locations.items);
     free(reader.stack.items);

@@ -42,6 +42,7 @@ struct worker {
     struct job *job;
     struct sample_batch *batch; /* NULL until it first takes one. */
     struct decoder decoder;
+    struct clock_reading start; /* As known when it took the batch. A pipe tells it on the way. */
 };
 
 static void deinit_worker(void *context) {
@@ -53,7 +54,9 @@ static bool take(void *context) {
     struct worker *worker = context;
     if (!worker->batch)
         worker->batch = *VECTOR_PUSH(worker->job->batches) = xcalloc(1, sizeof *worker->batch);
-    return sample_batch_take(worker->batch, &worker->job->source);
+    bool has_batch = sample_batch_take(worker->batch, &worker->job->source);
+    worker->start = worker->job->recording.start;
+    return has_batch;
 }
 
 static void process(void *context) {
@@ -106,6 +109,7 @@ static struct error *commit(void *context) {
     struct job *job = worker->job;
     const struct decoder *decoder = job->committing = &worker->decoder;
     damage_merge(&job->damage, &decoder->damage, 0);
+    collector_set_date(job->collector, worker->start);
     for (size_t i = 0; i < decoder->samples.count; i++) {
         struct decoded_sample *decoded = &decoder->samples.items[i];
         if (i + PROFILE_LOOKAHEAD < decoder->samples.count)

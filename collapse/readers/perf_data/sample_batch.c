@@ -110,12 +110,21 @@ static bool add_sample(struct sample_batch *batch, struct batch_source *source,
 static void add_task_change(struct sample_batch *batch, struct batch_source *source,
                             const struct timed_record *timed) {
     struct record record = timed->record;
+    /* A recorder lists the threads that it found in records that it makes up, with no time. */
+    bool is_from_before = !timed->stamp.time;
     if (record.type == PERF_RECORD_SWITCH || record.type == PERF_RECORD_SWITCH_CPU_WIDE) {
         add_entry(batch, source, timed, timed->stamp.pid, timed->stamp.tid)->change =
             !(record.misc & PERF_RECORD_MISC_SWITCH_OUT)        ? TASK_IN
             : record.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? TASK_PREEMPTED
                                                                 : TASK_OUT;
-    } else if (record.type == PERF_RECORD_FORK || record.type == PERF_RECORD_EXIT) {
+    } else if (record.type == PERF_RECORD_COMM && is_from_before) {
+        int32_t pid = (int32_t)cursor_u32(&record.body);
+        int32_t tid = (int32_t)cursor_u32(&record.body);
+        /* perf lists the command that it is about to start under this name. */
+        if (!span_equal(cursor_string(&record.body), SPAN("perf-exec")))
+            add_entry(batch, source, timed, pid, tid)->change = TASK_LISTED;
+    } else if ((record.type == PERF_RECORD_FORK && !is_from_before) ||
+               record.type == PERF_RECORD_EXIT) {
         int32_t pid = (int32_t)cursor_u32(&record.body);
         cursor_u32(&record.body);
         add_entry(batch, source, timed, pid, (int32_t)cursor_u32(&record.body))->change =

@@ -4,8 +4,8 @@
  */
 #include "collapse/readers/perf_script/heading.h"
 
-#include "collapse/core/time_range.h"
 #include "collapse/readers/perf_script/frame_line.h"
+#include "lib/profile/timestamp.h"
 
 enum {
     LONGEST_COMM = 15,
@@ -281,7 +281,7 @@ void heading_parse(struct span line, struct heading *heading) {
         return;
     }
     heading->fields = FIELD_TIME;
-    heading->has_overflow = !time_parse(time, &heading->time);
+    heading->has_overflow = !timestamp_parse(time, &heading->time);
     parse_task(span_between(line.data, time.data), heading);
     parse_after_time(span_between(span_end(time) + 1, span_end(line)), heading);
 }

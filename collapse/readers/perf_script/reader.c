@@ -187,6 +187,22 @@ static struct error *conclude(struct job *job, const struct input *input) {
     return NULL;
 }
 
+/* --header has `# reference time: DATE = 1700000000.123456 (TOD) = 12.345678901 (monotonic)`. */
+static struct clock_reading find_reference_time(struct span text) {
+    while (span_starts(text, SPAN("#"))) {
+        struct span line = span_cut(&text, '\n');
+        struct clock_reading reading;
+        if (!span_eat(&line, SPAN("# reference time: ")))
+            continue;
+        span_cut(&line, '=');
+        struct span date = span_cut(&line, '=');
+        if (timestamp_parse(span_cut_word(&date), &reading.date) &&
+            timestamp_parse(span_cut_word(&line), &reading.time))
+            return reading;
+    }
+    return (struct clock_reading){0};
+}
+
 bool perf_script_recognise(struct span start, bool whole) {
     struct shape shape;
     return survey_shape(&shape, start, whole);
@@ -215,6 +231,7 @@ struct error *perf_script_read(struct input *input, struct collector *collector,
     trace_init(&job.trace, collector, options->trace);
     for (size_t size = FIRST_PROBE_SIZE; size <= LARGEST_PROBE_SIZE; size *= PROBE_GROWTH) {
         struct span start = input_peek(input, size);
+        collector_set_date(collector, find_reference_time(start));
         if (survey_shape(&job.shape, start, start.size < size))
             break;
     }

@@ -98,13 +98,16 @@ static void parse_command_line(struct origin *origin, struct cursor *data) {
     buffer_deinit(&line);
 }
 
-/* The feature holds a version, a clock's id, and the time of day at which recording started. */
-static void parse_clock_data(struct origin *origin, struct cursor *data) {
+/* The feature holds a version, a clock's id, and the moment at which recording started. */
+static void parse_clock_data(struct recording *recording, struct cursor *data) {
     uint32_t version = cursor_u32(data);
     cursor_u32(data);
-    uint64_t time_of_day = cursor_u64(data);
-    if (version == 1 && time_of_day)
-        origin_set_date(origin, time_of_day);
+    struct clock_reading start = {.date = cursor_u64(data)};
+    start.time = cursor_u64(data);
+    if (version != 1 || !start.date || data->failed)
+        return;
+    recording->start = start;
+    origin_set_date(&recording->origin, start.date);
 }
 
 void recording_add_feature(struct recording *recording, uint64_t feature, struct cursor data) {
@@ -124,7 +127,7 @@ void recording_add_feature(struct recording *recording, uint64_t feature, struct
     else if (feature == FEATURE_CMDLINE)
         parse_command_line(&recording->origin, &data);
     else if (feature == FEATURE_CLOCK_DATA)
-        parse_clock_data(&recording->origin, &data);
+        parse_clock_data(recording, &data);
 }
 
 /* The oldest pipes name events by their config. */

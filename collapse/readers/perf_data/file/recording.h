@@ -8,6 +8,7 @@
 #include "collapse/symbols/module.h"
 #include "lib/base/id_map.h"
 #include "lib/folded/origin.h"
+#include "lib/profile/timestamp.h"
 
 /* A record's header, and what follows it. */
 struct record {
@@ -31,6 +32,7 @@ struct recording {
     struct tick_scale ticks;
     const char *arch;
     struct origin origin; /* Its command and date. */
+    struct clock_reading start;
     bool is_directory;
     struct tep_handle *tracing;
 
