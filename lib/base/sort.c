@@ -34,26 +34,37 @@ static void permute(char *items, const struct entry *order, size_t count, size_t
     free(old);
 }
 
+static uint64_t key_at(const char *items, size_t position, size_t item_size) {
+    uint64_t key;
+    memcpy(&key, items + position * item_size, sizeof key);
+    return key;
+}
+
+static bool is_sorted(const char *items, size_t count, size_t item_size) {
+    for (size_t i = 1; i < count; i++)
+        if (key_at(items, i - 1, item_size) > key_at(items, i, item_size))
+            return false;
+    return true;
+}
+
 void sort_by_key(void *items, size_t count, size_t item_size) {
+    if (is_sorted(items, count, item_size))
+        return;
     struct entry *both = xreallocarray(NULL, count, 2 * sizeof *both), *from = both,
                  *to = both + count;
     uint64_t varying = 0;
-    bool sorted = true;
     for (size_t i = 0; i < count; i++) {
-        memcpy(&from[i].key, (char *)items + i * item_size, sizeof from[i].key);
-        from[i].position = i;
+        from[i] = (struct entry){.key = key_at(items, i, item_size), .position = i};
         varying |= from[i].key ^ from[0].key;
-        sorted &= !i || from[i - 1].key <= from[i].key;
     }
     int bits = count < LONG_LIST ? NARROW_DIGIT : WIDE_DIGIT;
-    for (int shift = 0; !sorted && shift < 64 && varying >> shift; shift += bits) {
+    for (int shift = 0; shift < 64 && varying >> shift; shift += bits) {
         shift += __builtin_ctzll(varying >> shift);
         distribute(from, to, count, shift, bits);
         struct entry *filled = to;
         to = from;
         from = filled;
     }
-    if (!sorted)
-        permute(items, from, count, item_size);
+    permute(items, from, count, item_size);
     free(both);
 }

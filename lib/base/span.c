@@ -48,13 +48,17 @@ bool span_to_decimal(struct span span, uint64_t *value) {
 
 bool span_to_hex(struct span span, uint64_t *value) {
     span_eat(&span, SPAN("0x"));
+    while (span.size > 2 * sizeof *value && span.data[0] == '0')
+        span = span_skip(span, 1);
     uint64_t sum = 0;
-    for (size_t i = 0; i < span.size; i++) {
-        char c = span.data[i];
-        if (!is_hex_digit(c) || sum >> 60)
-            return false;
-        sum = sum << 4 | (uint64_t)(is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10);
+    bool valid = span.size && span.size <= 2 * sizeof *value;
+    /* Digits and letters mix at random, so this has no branch to tell them apart. */
+    for (size_t i = 0; valid && i < span.size; i++) {
+        unsigned c = (unsigned char)span.data[i];
+        valid = (c - '0' < 10) | ((c | 0x20) - 'a' < 6);
+        sum = sum << 4 | ((c & 0xf) + 9 * (c >> 6));
     }
-    *value = sum;
-    return span.size > 0;
+    if (valid)
+        *value = sum;
+    return valid;
 }

@@ -8,7 +8,7 @@
 
 #include "lib/io/overwrite.h"
 
-enum { READ_SIZE = 1 << 20 };
+enum { READ_SIZE = 1 << 20, LARGEST_SIZE_HINT = 256 << 20 };
 
 int file_open_regular(const char *path, struct stat *status) {
     /* Merely opening a device can have effects, so look first, and again in case it changed. */
@@ -51,6 +51,8 @@ bool file_read_regular_in(const char *root, const char *path, struct buffer *out
     int fd = file_open_regular_in(root, path, &status);
     if (fd < 0)
         return false;
+    /* Files in /proc claim to be empty, so the size is only a hint. */
+    buffer_reserve(out, (size_t)MIN(status.st_size, LARGEST_SIZE_HINT) + READ_SIZE);
     ssize_t got;
     while ((got = read(fd, buffer_reserve(out, READ_SIZE), READ_SIZE)) > 0)
         out->size += (size_t)got;

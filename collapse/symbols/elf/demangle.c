@@ -39,8 +39,9 @@ static bool attempt(demangler *run, int options, const char *symbol, struct buff
 
 static bool demangle_symbol(struct buffer *out, struct span symbol) {
     char *text = xstrndup(symbol.data, symbol.size);
-    /* A legacy Rust symbol is a valid C++ one too, so Rust goes first. */
-    bool done = attempt(rust_demangle_callback, DMGL_NO_OPTS, text, out) ||
+    /* A legacy Rust symbol, which ends in a hash, is a valid C++ one too. So Rust goes first. */
+    bool may_be_rust = span_starts(symbol, SPAN("_R")) || span_search(symbol, SPAN("17h"));
+    bool done = (may_be_rust && attempt(rust_demangle_callback, DMGL_NO_OPTS, text, out)) ||
                 attempt(cplus_demangle_v3_callback, DMGL_NO_RECURSE_LIMIT, text, out);
     free(text);
     return done;

@@ -14,6 +14,11 @@ void symbol_table_deinit(struct symbol_table *table) {
     *table = (struct symbol_table){0};
 }
 
+void symbol_table_reserve(struct symbol_table *table, size_t count) {
+    VECTOR_RESERVE(table->ranges.list, count);
+    VECTOR_RESERVE(table->entries, count);
+}
+
 void symbol_table_add(struct symbol_table *table, const char *name, uint64_t start, uint64_t size,
                       enum binding binding) {
     ranges_add(&table->ranges, start, start + size, (uint32_t)table->entries.count);

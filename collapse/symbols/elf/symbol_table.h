@@ -27,6 +27,9 @@ struct symbol {
 
 void symbol_table_deinit(struct symbol_table *table);
 
+/* Makes room for COUNT symbols, which is quicker than growing to that. */
+void symbol_table_reserve(struct symbol_table *table, size_t count);
+
 /* NAME is borrowed. A symbol of size 0 reaches to the next one. */
 void symbol_table_add(struct symbol_table *table, const char *name, uint64_t start, uint64_t size,
                       enum binding binding);
