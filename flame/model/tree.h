@@ -61,3 +61,13 @@ static inline struct column_weights tree_self(const struct tree *tree,
 static inline const uint32_t *tree_frames(const struct tree *tree, const struct branch *branch) {
     return stack_order_stack(&tree->stacks, branch->first_stack)->frames;
 }
+
+/* For a loop over the branches that reads their frames, which lie all over memory. */
+static inline void tree_prefetch_frames(const struct tree *tree, size_t position) {
+    enum { NEAR = 12, FAR = 24 };
+    if (position + FAR >= tree->branches.count)
+        return;
+    const struct branch *branch = &tree->branches.items[position];
+    __builtin_prefetch(stack_order_stack(&tree->stacks, branch[FAR].first_stack));
+    __builtin_prefetch(tree_frames(tree, branch + NEAR) + branch[NEAR].from);
+}

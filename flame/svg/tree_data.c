@@ -56,6 +56,7 @@ void tree_data_add(struct buffer *out, const struct viewer_data *data) {
     const struct tree *tree = &data->graph->tree;
     uint32_t *guesses = xcalloc(GUESSES, sizeof *guesses);
     for (size_t i = 0; i < tree->branches.count; i++) {
+        tree_prefetch_frames(tree, i);
         const struct branch *branch = &tree->branches.items[i];
         uint32_t end = detail_end(&data->detail, tree, i);
         if (end == branch->from)

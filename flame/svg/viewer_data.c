@@ -24,6 +24,7 @@ void viewer_data_init(struct viewer_data *data, const struct graph *graph,
         for (int column = 0; column <= (graph->differential ? BEFORE : AFTER); column++)
             data->unit = weight_gcd(data->unit, tree_offsets(tree, stack).of[column]);
     for (size_t i = 0; i < tree->branches.count; i++) {
+        tree_prefetch_frames(tree, i);
         const struct branch *branch = &tree->branches.items[i];
         const uint32_t *frames = tree_frames(tree, branch);
         for (uint32_t at = branch->from, end = detail_end(&data->detail, tree, i); at < end; at++) {
