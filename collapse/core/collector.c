@@ -1,6 +1,7 @@
 #include "collapse/core/collector.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -32,6 +33,10 @@ void collector_deinit(struct collector *collector) {
 }
 
 void collector_start_input(struct collector *collector, const struct input *input) {
+    /* The allocator does not reuse all that the last input freed, so memory would follow their
+     * number. */
+    if (collector->profile.frames.total >= HUGE_PAGE)
+        malloc_trim(0);
     const struct naming_options *naming = collector->options.naming;
     struct frame_detail detail = {
         .addresses = naming->addrs,

@@ -78,9 +78,10 @@ static void list_modules(const struct symbol_problems *problems, weight_t total,
     sort_by_key(ranked, count, sizeof *ranked);
     for (size_t i = 0; i < MIN(count, MOST_LISTED); i++) {
         const struct module *module = problems->modules->list.items[ranked[i].id];
-        buffer_printf(out, "%s%s (%s, in %.1f%%)", i ? ", " : "", module->identity.path,
-                      absence_name(module_absence(module)),
-                      weight_percent(problems->weights[ranked[i].id], total));
+        double share = weight_percent(problems->weights[ranked[i].id], total);
+        buffer_printf(out, "%s%s (%s, in %s%.1f%%)", i ? ", " : "", module->identity.path,
+                      absence_name(module_absence(module)), share < 0.1 ? "under " : "",
+                      MAX(share, 0.1));
     }
     if (count > MOST_LISTED)
         buffer_printf(out, " and %zu more", count - MOST_LISTED);
