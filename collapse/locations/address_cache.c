@@ -9,6 +9,7 @@ void address_cache_init(struct address_cache *cache, struct shared_locations *sh
 
 void address_cache_deinit(struct address_cache *cache) {
     free(cache->slots);
+    free(cache->new.items);
 }
 
 struct address shared_locations_get(struct shared_locations *shared, uint32_t location) {
@@ -58,5 +59,44 @@ void address_cache_fill(struct address_cache *cache, struct cached_address *slot
         found = locations_address_in(cache->shared->locations,
                                      mapping || !space->kernel ? mapping : &beyond, address, flags);
     }
-    slot->location = shared_locations_add(cache->shared, found);
+    slot->location = PROVISIONAL + (uint32_t)cache->new.count;
+    *VECTOR_PUSH(cache->new) = (struct new_address){.address = found, .slot = slot};
+}
+
+void address_cache_settle(struct address_cache *cache) {
+    struct locations *locations = cache->shared->locations;
+    struct new_address *new = cache->new.items;
+    size_t first = cache->settled, end = cache->settled = cache->new.count;
+    if (first == end)
+        return;
+    pthread_mutex_lock(&cache->shared->addresses_lock);
+    for (size_t i = first; i < end; i++)
+        index_prefetch(&locations->index, address_hash(&new[i].address));
+    for (size_t i = first; i < end; i++)
+        locations_prefetch_address(locations, &new[i].address);
+    for (size_t i = first; i < end; i++)
+        new[i].location = locations_add_address(locations, new[i].address);
+    pthread_mutex_unlock(&cache->shared->addresses_lock);
+    for (size_t i = first; i < end; i++)
+        if (new[i].slot->location == PROVISIONAL + i)
+            new[i].slot->location = new[i].location;
+}
+
+void address_cache_replace_ids(struct address_cache *cache, uint32_t *ids, size_t count) {
+    for (size_t at = 0; cache->new.count &&at < count;) {
+        /* Few ids are provisional, so look at eight at once. */
+        for (uint64_t pairs[4]; at + 8 < count; at += 8) {
+            memcpy(pairs, ids + at, sizeof pairs);
+            if ((pairs[0] | pairs[1] | pairs[2] | pairs[3]) &
+                ((uint64_t)PROVISIONAL << 32 | PROVISIONAL))
+                break;
+        }
+        for (size_t end = MIN(at + 8, count); at < end; at++)
+            ids[at] = address_cache_location(cache, ids[at]);
+    }
+}
+
+void address_cache_forget_ids(struct address_cache *cache) {
+    address_cache_settle(cache);
+    cache->new.count = cache->settled = 0;
 }

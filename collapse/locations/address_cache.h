@@ -35,11 +35,27 @@ struct cached_address {
     uint32_t valid_until; /* It holds while the space's jit_loads is below this. */
 };
 
-/* It must see the states of each address space in order of time. */
+/* An address that this thread has met for the first time. */
+struct new_address {
+    struct address address;
+    struct cached_address *slot;
+    uint32_t location; /* Once it is settled. */
+};
+
+/*
+ * It must see the states of each address space in order of time.
+ *
+ * Adding to the shared locations waits for memory that other threads have written. So a new address
+ * first gets a provisional id, and many are then added at once.
+ */
 struct address_cache {
     struct shared_locations *shared;
     struct cached_address *slots;
+    VECTOR(struct new_address) new; /* By provisional id. */
+    size_t settled;                 /* How many of those have their location. */
 };
+
+#define PROVISIONAL UINT32_C(0x80000000)
 
 void address_cache_init(struct address_cache *cache, struct shared_locations *shared);
 void address_cache_deinit(struct address_cache *cache);
@@ -57,19 +73,44 @@ static inline struct cached_address *address_cache_slot(const struct address_cac
     return &cache->slots[tag * HASH_MULTIPLIER >> (64 - ADDRESS_CACHE_BITS)];
 }
 
-/* The slow half of address_cache_locate. */
+/* The slow half of address_cache_find. */
 void address_cache_fill(struct address_cache *cache, struct cached_address *slot,
                         const struct address_space *space, uint64_t address, unsigned flags);
 
-static inline uint32_t address_cache_locate(struct address_cache *cache,
-                                            const struct address_space *space, uint64_t address,
-                                            unsigned flags) {
+/* Returns a location, or a provisional id. */
+static inline uint32_t address_cache_find(struct address_cache *cache,
+                                          const struct address_space *space, uint64_t address,
+                                          unsigned flags) {
     uint64_t tag = address_tag(address, space->stable_since, flags);
     struct cached_address *slot = address_cache_slot(cache, tag);
     if (slot->tag != tag || space->jit_loads >= slot->valid_until)
         address_cache_fill(cache, slot, space, address, flags);
     return slot->location;
 }
+
+/* Gives every provisional id a location. */
+void address_cache_settle(struct address_cache *cache);
+
+/* The location for what address_cache_find returned. */
+static inline uint32_t address_cache_location(struct address_cache *cache, uint32_t id) {
+    if (!(id & PROVISIONAL))
+        return id;
+    if (id - PROVISIONAL >= cache->settled)
+        address_cache_settle(cache);
+    return cache->new.items[id - PROVISIONAL].location;
+}
+
+static inline uint32_t address_cache_locate(struct address_cache *cache,
+                                            const struct address_space *space, uint64_t address,
+                                            unsigned flags) {
+    return address_cache_location(cache, address_cache_find(cache, space, address, flags));
+}
+
+/* Puts locations in place of the provisional ones among COUNT ids. */
+void address_cache_replace_ids(struct address_cache *cache, uint32_t *ids, size_t count);
+
+/* Ends the use of all provisional ids so far. */
+void address_cache_forget_ids(struct address_cache *cache);
 
 static inline void address_cache_prefetch(const struct address_cache *cache,
                                           const struct address_space *space, uint64_t address,

@@ -18,7 +18,7 @@ void locations_deinit(struct locations *locations) {
 }
 
 uint32_t locations_add_address(struct locations *locations, struct address address) {
-    uint32_t hash = hash_bytes(&address, sizeof address), id;
+    uint32_t hash = address_hash(&address), id;
     for (size_t step = 0; (id = index_next(&locations->index, hash, &step)) != NO_ID;)
         if (memcmp(&locations->addresses.items[id], &address, sizeof address) == 0)
             return id;

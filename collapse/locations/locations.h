@@ -30,6 +30,10 @@ struct address {
     uint32_t flags;
 };
 
+static inline uint32_t address_hash(const struct address *address) {
+    return hash_bytes(address, sizeof *address);
+}
+
 /* A stretch of an id_list. */
 struct id_range {
     uint32_t first;
@@ -65,6 +69,14 @@ static inline uint32_t frame_of_location(uint32_t location) {
 
 static inline bool location_is_address(uint32_t location) {
     return (int32_t)location >= 0;
+}
+
+/* Fetches the known address that adding ADDRESS would compare it with. */
+static inline void locations_prefetch_address(const struct locations *locations,
+                                              const struct address *address) {
+    uint32_t id = index_next(&locations->index, address_hash(address), &(size_t){0});
+    if (id != NO_ID)
+        __builtin_prefetch(&locations->addresses.items[id]);
 }
 
 static inline uint32_t locations_add_frame(struct locations *locations, struct frame frame) {

@@ -14,6 +14,14 @@ enum {
     LONGEST_FUNCTION = 1 << 20,
     /* A module's first symbol is this near to where it is mapped. */
     MODULE_SLACK = 4096,
+    SHORT_LINE = 32,
+};
+
+struct early_read {
+    pthread_t thread;
+    struct kernel kernel;
+    const struct symbol_options *options;
+    bool found;
 };
 
 static void forget_kallsyms(struct kernel *kernel) {
@@ -24,10 +32,19 @@ static void forget_kallsyms(struct kernel *kernel) {
     buffer_deinit(&kernel->text);
 }
 
-void kernel_deinit(struct kernel *kernel) {
+static void free_symbols(struct kernel *kernel) {
     forget_kallsyms(kernel);
     free(kernel->tables.items);
     binary_destroy(kernel->vmlinux);
+}
+
+void kernel_deinit(struct kernel *kernel) {
+    if (kernel->early && !kernel->loaded)
+        pthread_join(kernel->early->thread, NULL);
+    if (kernel->early)
+        free_symbols(&kernel->early->kernel);
+    free(kernel->early);
+    free_symbols(kernel);
 }
 
 static struct build_id own_build_id;
@@ -61,18 +78,29 @@ static struct symbol_table *table_of(struct kernel *kernel, struct span module) 
     return &kernel->tables.items[id];
 }
 
+static bool is_code(char type) {
+    return (type | 0x20) == 't' || (type | 0x20) == 'w';
+}
+
+static bool is_data(char type) {
+    return (type | 0x20) == 'd' || (type | 0x20) == 'b';
+}
+
 /* `ffffffffc0001000 t name\t[module]`. The name is ended in place. */
 static void add_line(struct kernel *kernel, struct span line) {
     uint64_t address;
-    bool valid = span_to_hex(span_cut(&line, ' '), &address);
-    struct span type = span_cut(&line, ' '), name = span_cut_word(&line), module = span_trim(line);
-    if (!valid || type.size != 1 || !span_find(SPAN("tTwWdDbB"), type.data[0]) || !name.size ||
-        name.data[0] == '$')
+    if (!span_to_hex(span_cut(&line, ' '), &address) || line.size < 3 || line.data[1] != ' ')
         return;
-    span_eat(&module, SPAN("["));
-    span_eat_end(&module, SPAN("]"));
+    char type = line.data[0];
+    struct span name = span_trim(span_skip(line, 2)), module = SPAN("");
+    if (span_eat_end(&name, SPAN("]"))) {
+        module = name;
+        name = span_cut_word(&module);
+        module = span_trim(module);
+        span_eat(&module, SPAN("["));
+    }
     /* A module's data may lie anywhere, and would hide where its code starts. */
-    if (module.size && span_find(SPAN("dDbB"), type.data[0]))
+    if (!(is_code(type) || (is_data(type) && !module.size)) || !name.size || name.data[0] == '$')
         return;
     struct symbol_table *table = table_of(kernel, module);
     kernel->text.data[span_end(name) - kernel->text.data] = '\0';
@@ -94,7 +122,7 @@ static bool read_kallsyms(struct kernel *kernel, const char *path) {
     if (!path || !file_read_regular(path, &kernel->text))
         return false;
     buffer_add_char(&kernel->text, '\n');
-    table_of(kernel, SPAN(""));
+    symbol_table_reserve(table_of(kernel, SPAN("")), kernel->text.size / SHORT_LINE);
     for (struct span rest = buffer_span(&kernel->text); rest.size;)
         add_line(kernel, span_cut(&rest, '\n'));
     for (size_t i = 0; i < kernel->tables.count; i++)
@@ -144,7 +172,7 @@ static bool find_kallsyms(struct kernel *kernel, const struct symbol_options *op
      */
     bool copy_will_do = !kernel->needs_modules && kernel->identity.anchor_address;
     bool found = read_kallsyms(kernel, kernel->recorded_kallsyms) ||
-                 (copy_will_do && read_kallsyms(kernel, cached)) ||
+                 (kernel->is_from_cache = copy_will_do && read_kallsyms(kernel, cached)) ||
                  (!options->symfs && read_own_kallsyms(kernel)) || read_kallsyms(kernel, cached);
     free(cached);
     return found;
@@ -170,12 +198,53 @@ static void save_kallsyms(const struct kernel *kernel, struct symbol_store *stor
     buffer_deinit(&text);
 }
 
+static void *read_early(void *context) {
+    struct early_read *early = context;
+    early->found = find_kallsyms(&early->kernel, early->options);
+    return NULL;
+}
+
+void kernel_start_reading(struct kernel *kernel, const struct symbol_options *options) {
+    if (kernel->early || options->kallsyms || options->saved)
+        return;
+    struct early_read *early = xmalloc(sizeof *early);
+    *early = (struct early_read){
+        .kernel = {.identity = kernel->identity, .recorded_kallsyms = kernel->recorded_kallsyms},
+        .options = options};
+    if (pthread_create(&early->thread, NULL, read_early, early) == 0)
+        kernel->early = early;
+    else
+        free(early);
+}
+
+/* Its texts are replaced and never changed, so equal pointers will do. */
+static bool is_same_identity(const struct kernel_identity *a, const struct kernel_identity *b) {
+    return memcmp(a->build_id.bytes, b->build_id.bytes, sizeof a->build_id.bytes) == 0 &&
+           a->release == b->release && a->host_name == b->host_name && a->anchor == b->anchor &&
+           a->anchor_address == b->anchor_address;
+}
+
+static bool take_early_symbols(struct kernel *kernel) {
+    if (!kernel->early)
+        return false;
+    pthread_join(kernel->early->thread, NULL);
+    struct kernel *early = &kernel->early->kernel;
+    if (!kernel->early->found || !is_same_identity(&kernel->identity, &early->identity) ||
+        (kernel->needs_modules && early->is_from_cache))
+        return false;
+    kernel->text = early->text;
+    kernel->module_names = early->module_names;
+    kernel->tables = early->tables;
+    *early = (struct kernel){0};
+    return true;
+}
+
 static void load(struct kernel *kernel, const struct symbol_options *options) {
     uint64_t question = kallsyms_question(&kernel->identity);
     struct stored_answer saved = symbol_store_find(options->saved, question);
     bool found = options->kallsyms ? read_kallsyms(kernel, options->kallsyms)
                  : saved.is_known  ? read_kallsyms(kernel, saved.path)
-                                   : find_kallsyms(kernel, options);
+                                   : take_early_symbols(kernel) || find_kallsyms(kernel, options);
     free(saved.path);
     if (!found)
         symbol_store_add_absence(options->saving, question, ABSENCE_NOT_FOUND);

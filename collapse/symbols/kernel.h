@@ -27,13 +27,21 @@ struct kernel {
     struct buffer text;
     struct names module_names; /* The first is empty, and stands for the kernel itself. */
     VECTOR(struct symbol_table) tables;
+    bool is_from_cache; /* They came from perf's copy, which may have other modules. */
     struct binary *vmlinux;
+    struct early_read *early; /* NULL without kernel_start_reading. */
 };
 
 void kernel_deinit(struct kernel *kernel);
 
 /* Whether the recording is from the kernel and machine that this program runs on. */
 struct provenance kernel_provenance(const struct kernel_identity *identity);
+
+/*
+ * Starts to read the symbols on a thread of its own. kernel_load takes them if the identity is then
+ * still the same.
+ */
+void kernel_start_reading(struct kernel *kernel, const struct symbol_options *options);
 
 /* Reads the symbols, unless that is done. */
 void kernel_load(struct kernel *kernel, const struct symbol_options *options);

@@ -114,7 +114,9 @@ static void *run_worker(void *context) {
     return NULL;
 }
 
-static unsigned available_cpus(void) {
+unsigned pipeline_threads(unsigned workers) {
+    if (workers)
+        return workers;
     cpu_set_t cpus;
     return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (unsigned)CPU_COUNT(&cpus) : 8;
 }
@@ -123,7 +125,7 @@ struct error *pipeline_run(const struct pipeline_steps *steps, void *job, unsign
     struct pipeline pipeline = {
         .steps = steps,
         .job = job,
-        .most_threads = (workers ? workers : available_cpus()) - 1,
+        .most_threads = pipeline_threads(workers) - 1,
         .taking = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
         .processing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
         .committing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},

@@ -55,3 +55,6 @@ static inline bool slicer_next(struct slicer *slicer, struct slice *slice) {
 /* Calls WORK on the numbers below COUNT, PIECE at a time, in parallel and in any order. */
 void pipeline_for(size_t count, size_t piece, void (*work)(void *context, size_t first, size_t end),
                   void *context, unsigned workers);
+
+/* How many threads WORKERS stands for: 0 is one for each CPU. */
+unsigned pipeline_threads(unsigned workers);

@@ -130,16 +130,15 @@ static inline uint32_t stack_shared_depth(const struct stack *a, const struct st
     return from;
 }
 
+typedef uint32_t four_frames __attribute__((vector_size(16), aligned(4), may_alias));
+
 static inline void frames_reverse(uint32_t *frames, size_t count) {
-    /* Two from each end at a time. Rotating a word by 32 bits swaps its two frames. */
-    for (; count >= 4; frames += 2, count -= 4) {
-        uint64_t low, high;
-        memcpy(&low, frames, sizeof low);
-        memcpy(&high, frames + count - 2, sizeof high);
-        memcpy(frames, &(uint64_t){high << 32 | high >> 32}, sizeof high);
-        memcpy(frames + count - 2, &(uint64_t){low << 32 | low >> 32}, sizeof low);
+    for (; count >= 8; frames += 4, count -= 8) {
+        four_frames low = *(four_frames *)frames, high = *(four_frames *)(frames + count - 4);
+        *(four_frames *)frames = (four_frames){high[3], high[2], high[1], high[0]};
+        *(four_frames *)(frames + count - 4) = (four_frames){low[3], low[2], low[1], low[0]};
     }
-    if (count >= 2) {
+    for (; count >= 2; frames++, count -= 2) {
         uint32_t first = frames[0];
         frames[0] = frames[count - 1];
         frames[count - 1] = first;

@@ -85,9 +85,21 @@ static bool decode_entry(struct decoder *decoder, const struct sample_batch *bat
                      ? decode_deferred_chain(decoder, batch, entry, decoded)
                      : true;
     sample->depth = (uint32_t)(decoder->frames.count - start);
-    frames_reverse(decoder->frames.items + start, sample->depth);
-    sample->hash = frames_hash(decoder->frames.items + start, sample->depth);
+    if (!valid)
+        decoder->frames.count = start;
     return valid;
+}
+
+/* FRAMES is the sample's stack as it was built: leaf first. */
+static void finish_stack(struct address_cache *cache, struct decoded_sample *decoded,
+                         uint32_t *frames) {
+    uint32_t depth = decoded->sample.depth;
+    if (decoded->facts.unchecked_leaf != NO_ID)
+        decoded->facts.unchecked_leaf =
+            address_cache_location(cache, decoded->facts.unchecked_leaf);
+    frames_reverse(frames, depth);
+    decoded->sample.stack = frames;
+    decoded->sample.hash = frames_hash(frames, depth);
 }
 
 void decoder_decode(struct decoder *decoder, const struct sample_batch *batch) {
@@ -104,9 +116,10 @@ void decoder_decode(struct decoder *decoder, const struct sample_batch *batch) {
             damage_add(&decoder->damage, entry->timed->offset, RECORD_TOO_SHORT);
     }
     /* The frames have stopped moving now. */
-    const uint32_t *frames = decoder->frames.items;
+    uint32_t *frames = decoder->frames.items;
+    address_cache_replace_ids(&decoder->builder.cache, frames, decoder->frames.count);
     for (size_t i = 0; i < decoder->samples.count; i++) {
-        decoder->samples.items[i].sample.stack = frames;
+        finish_stack(&decoder->builder.cache, &decoder->samples.items[i], frames);
         frames += decoder->samples.items[i].sample.depth;
     }
 }

@@ -64,6 +64,7 @@ static void process(void *context) {
     if (!worker->decoder.builder.cache.slots)
         decoder_init(&worker->decoder, &worker->job->rules, worker->job->options->stitch);
     decoder_decode(&worker->decoder, worker->batch);
+    read_ahead_work(&worker->job->source.queue.ahead);
 }
 
 /* Returns whether the sample's stack was cut, and is whole now. */
@@ -237,7 +238,10 @@ static void job_init(struct job *job, struct input *input, struct collector *col
                    .modules_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
         .rules.shared = &job->shared,
         .source = {.jit_dumps = {.recording = &job->recording, .input = input},
-                   .keeps_task_changes = trace_is_off_cpu(options->trace)},
+                   .keeps_task_changes = trace_is_off_cpu(options->trace),
+                   /* On two CPUs one more thread only holds up the workers. */
+                   .reads_kernel_early =
+                       pipeline_threads(options->workers) > 2 && collector_keeps_stacks(collector)},
         .deferred = {.pass_on = add_sample, .context = job},
     };
     machine_init(&job->source.machine, &job->shared);

@@ -93,6 +93,12 @@ static bool add_sample(struct sample_batch *batch, struct batch_source *source,
         return false;
     if (!attr->sampled)
         recording_fix_name(source->queue.recording, attr);
+    if (source->reads_kernel_early &&
+        (timed->record.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
+        struct modules *modules = source->queue.recording->modules;
+        kernel_start_reading(&modules->kernel, modules->options);
+        source->reads_kernel_early = false;
+    }
     bool reads_group =
         (attr->sample_type & PERF_SAMPLE_READ) && (attr->read_format & PERF_FORMAT_ID);
     struct raw_sample raw;

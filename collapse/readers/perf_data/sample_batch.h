@@ -29,12 +29,14 @@ struct sample_batch {
     const char *architecture; /* NULL if the recording does not say. */
 };
 
-/* Set up the first four members and zero the rest. */
+/* Set up the first five members and zero the rest. */
 struct batch_source {
     struct record_queue queue;
     struct machine machine;
     struct jit_dumps jit_dumps;
     bool keeps_task_changes;
+    bool reads_kernel_early; /* Its symbols are read from its first sample on, beside the decoding.
+                              */
     uint64_t batches;
     struct id_map counter_keys;
     VECTOR(uint64_t) counters; /* The last value of each counter that samples read. */

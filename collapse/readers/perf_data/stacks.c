@@ -32,6 +32,8 @@ void stack_builder_deinit(struct stack_builder *builder) {
 void stack_builder_start_batch(struct stack_builder *builder, const char *architecture) {
     builder->unwinder.architecture = architecture_named(architecture);
     builder->unwinder.stack_pointers.count = 0;
+    builder->last_callers.size = 0;
+    address_cache_forget_ids(&builder->cache);
 }
 
 static bool swaps(const struct stack_builder *builder) {
@@ -65,19 +67,19 @@ static uint32_t *add_user_callers(struct stack_builder *builder,
     size_t count = chain->size / WORD;
     size_t shared =
         process->version == builder->last_version ? count_shared_words(*chain, last) : 0;
+    struct address_cache *cache = &builder->cache;
     /* Copies that the compiler can keep in registers, though the loop stores through a pointer. */
-    struct address_cache cache = builder->cache;
     const struct address_space space = *process;
+    const char *words = chain->data;
     for (size_t i = ADDRESSES_AHEAD - 2; i < count - shared; i++)
-        address_cache_prefetch(&cache, &space, load_u64(chain->data + i * WORD, swap),
-                               ADDRESS_RETURNS);
+        address_cache_prefetch(cache, &space, load_u64(words + i * WORD, swap), ADDRESS_RETURNS);
     for (size_t i = 0; i < count - shared; i++) {
-        uint64_t address = load_u64(chain->data + i * WORD, swap);
+        uint64_t address = load_u64(words + i * WORD, swap);
         if (is_marker(address)) {
             *chain = span_skip(*chain, i * WORD);
             return next + i;
         }
-        next[i] = address_cache_locate(&cache, &space, address, ADDRESS_RETURNS);
+        next[i] = address_cache_find(cache, &space, address, ADDRESS_RETURNS);
     }
     uint32_t *known = VECTOR_RESERVE(builder->last_locations, count);
     memcpy(next + count - shared, known + last.size / WORD - shared, shared * sizeof *next);
@@ -100,7 +102,7 @@ uint64_t stacks_add_chain(struct stack_builder *builder, struct sample_spaces sp
         uint64_t address = load_u64(chain.data, swap);
         chain = span_skip(chain, WORD);
         if (!is_marker(address)) {
-            *next++ = address_cache_locate(&builder->cache, space, address, flags);
+            *next++ = address_cache_find(&builder->cache, space, address, flags);
             flags = ADDRESS_RETURNS;
             if (space != spaces.process)
                 continue;
@@ -188,7 +190,9 @@ static void complete_leaf(struct stack_builder *builder, const struct raw_sample
     size_t at = builder->user_leaf_at;
     uint64_t caller;
     if (!sample->registers.size ||
-        !unwinder_read_link_register(&builder->unwinder, sample, frames->items[at], &caller)) {
+        !unwinder_read_link_register(&builder->unwinder, sample,
+                                     address_cache_location(&builder->cache, frames->items[at]),
+                                     &caller)) {
         facts->unchecked_leaf = frames->items[at];
     } else if (caller && caller != builder->after_user_leaf) {
         uint32_t *list = VECTOR_RESERVE(*frames, frames->count + 1);

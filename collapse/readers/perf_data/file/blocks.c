@@ -14,17 +14,17 @@ void block_release(struct block_pool *pool, struct block *block) {
         *VECTOR_PUSH(pool->spare) = block;
 }
 
-static struct block *take_block(struct block_pool *pool) {
-    if (pool->spare.count)
-        return pool->spare.items[--pool->spare.count];
-    return *VECTOR_PUSH(pool->all) = xmalloc(sizeof(struct block));
+struct block *block_take(struct block_pool *pool) {
+    struct block *block = pool->spare.count ? pool->spare.items[--pool->spare.count]
+                                            : (*VECTOR_PUSH(pool->all) = xmalloc(sizeof *block));
+    block->users = 1;
+    return block;
 }
 
 char *window_room(struct window *window, struct block_pool *pool, size_t *size) {
     if (!window->block || window->block->size == BLOCK_SIZE) {
         struct span left = window_bytes(window);
-        struct block *block = take_block(pool);
-        block->users = 1;
+        struct block *block = block_take(pool);
         block->size = left.size;
         memcpy(block->data, left.data, left.size);
         block_release(pool, window->block);

@@ -22,6 +22,9 @@ struct block_pool {
 /* Also frees the blocks that are still in use. */
 void block_pool_deinit(struct block_pool *pool);
 
+/* The caller is its one user. */
+struct block *block_take(struct block_pool *pool);
+
 /* BLOCK may be NULL. */
 void block_release(struct block_pool *pool, struct block *block);
 

@@ -21,6 +21,8 @@ void record_queue_init(struct record_queue *queue, struct container *container, 
                                      .input = input,
                                      .recording = recording,
                                      .pool = &queue->pool}};
+    if (queue->lanes.count == 1 && container->extents.items[0].fd >= 0)
+        queue->lanes.items[0].reader.ahead = &queue->ahead;
 }
 
 void record_queue_deinit(struct record_queue *queue) {

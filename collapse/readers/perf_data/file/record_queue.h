@@ -25,6 +25,7 @@ struct lane {
 struct record_queue {
     struct recording *recording;
     struct block_pool pool;
+    struct read_ahead ahead;
     VECTOR(struct lane) lanes;
     VECTOR(struct timed_record) waiting;
     size_t next;  /* Those before this are handed out, */

@@ -25,11 +25,18 @@ static inline enum framing take_record(struct window *window, bool swap, struct 
     return RECORD_WHOLE;
 }
 
-static bool read_more(struct record_reader *reader) {
+static size_t read_now(struct record_reader *reader) {
     size_t size;
     char *room = window_room(&reader->outer, reader->pool, &size);
     size = extent_read(reader->extent, reader->input, room, size);
     reader->outer.block->size += size;
+    return size;
+}
+
+static bool read_more(struct record_reader *reader) {
+    size_t size = reader->ahead
+                      ? read_ahead_take(reader->ahead, reader->extent, reader->pool, &reader->outer)
+                      : read_now(reader);
     messages_progress(reader->input->messages, reader->input->name, reader->extent->offset,
                       reader->extent->end == UINT64_MAX ? 0 : reader->extent->end);
     return size > 0;

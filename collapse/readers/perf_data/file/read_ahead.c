@@ -1,0 +1,52 @@
+#include "collapse/readers/perf_data/file/read_ahead.h"
+
+/* A block starts with room for the part of a record that the block before it ends with. */
+enum { ROOM = UINT16_MAX + 1, READ_SIZE = BLOCK_SIZE - ROOM };
+
+static void fill(struct ordered_block *order) {
+    struct extent rest = order->rest;
+    if (order->block && !order->is_filled)
+        order->block->size = ROOM + extent_read(&rest, NULL, order->block->data + ROOM, READ_SIZE);
+    order->is_filled = true;
+}
+
+void read_ahead_work(struct read_ahead *ahead) {
+    for (size_t i = 0; i < BLOCKS_AHEAD; i++) {
+        struct ordered_block *order = &ahead->orders[i];
+        if (pthread_mutex_trylock(&order->lock) != 0)
+            continue;
+        fill(order);
+        pthread_mutex_unlock(&order->lock);
+    }
+}
+
+/* Orders the block that is DISTANCE blocks past the extent's offset. The caller holds its lock. */
+static void place_order(struct ordered_block *order, const struct extent *extent,
+                        struct block_pool *pool, size_t distance) {
+    if (!order->block)
+        order->block = block_take(pool);
+    order->rest = *extent;
+    order->rest.offset += MIN(distance * READ_SIZE, extent->end - extent->offset);
+    order->is_filled = false;
+}
+
+size_t read_ahead_take(struct read_ahead *ahead, struct extent *extent, struct block_pool *pool,
+                       struct window *window) {
+    struct ordered_block *order = &ahead->orders[ahead->next++ % BLOCKS_AHEAD];
+    pthread_mutex_lock(&order->lock);
+    /* The first blocks were not ordered, and a short read puts all later orders out of step. */
+    if (!order->block || order->rest.offset != extent->offset)
+        place_order(order, extent, pool, 0);
+    fill(order);
+    struct block *block = order->block;
+    extent->offset += block->size - ROOM;
+    order->block = NULL;
+    place_order(order, extent, pool, BLOCKS_AHEAD - 1);
+    pthread_mutex_unlock(&order->lock);
+
+    struct span left = window_bytes(window);
+    memcpy(block->data + ROOM - left.size, left.data, left.size);
+    block_release(pool, window->block);
+    *window = (struct window){.block = block, .taken = ROOM - left.size};
+    return block->size - ROOM;
+}
