@@ -1,8 +1,7 @@
 #include "flame/count_name.h"
-#include "flame/options.h"
+#include "flame/profile_input.h"
 #include "flame/terminal.h"
 #include "lib/cli/program.h"
-#include "lib/folded/load.h"
 #include "lib/io/overwrite.h"
 
 /* All that flame reads. */
@@ -12,27 +11,6 @@ struct inputs {
     struct palette_map palette_map;
 };
 
-static struct error *read_profile(struct graph *graph, const struct flame_options *options,
-                                  const string_list *paths, struct messages *messages) {
-    struct folded_reader reader = {
-        .profile = &graph->profile,
-        .header = &graph->header,
-        .diff = options->diff      ? DIFF_ALWAYS
-                : options->no_diff ? DIFF_NEVER
-                                   : DIFF_DETECT,
-        .parallelism = options->parallelism,
-    };
-    struct legend_entry legend[MOST_LEGEND_ENTRIES];
-    const char *fold_options[4] = {0}, **next = fold_options;
-    if (options->colors.palette >= 0 && palette_legend(options->colors.palette, legend))
-        *next++ = "--tag";
-    if (options->graph.flamechart)
-        *next++ = "--flamechart";
-    if (paths->count == 1)
-        *next = "--describe";
-    return load_profiles(&reader, paths, fold_options, messages, &graph->differential);
-}
-
 static struct error *load(struct inputs *inputs, const struct flame_options *options,
                           struct program *program) {
     struct messages *messages = &program->messages;
@@ -41,7 +19,7 @@ static struct error *load(struct inputs *inputs, const struct flame_options *opt
         TRY(nameattr_load(&inputs->nameattr, options->nameattr_path, messages));
     if (options->consistent_palette)
         TRY(palette_map_load(&inputs->palette_map, messages));
-    TRY(read_profile(graph, options, &program->files, messages));
+    TRY(profile_input_read(graph, options, &program->files, messages));
     TRY(graph_build(graph, options->parallelism.workers));
     count_name_check(options->graph.count_name, graph->header.unit, options->graph.factor,
                      messages);

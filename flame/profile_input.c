@@ -1,0 +1,24 @@
+#include "flame/profile_input.h"
+
+#include "lib/folded/load.h"
+
+struct error *profile_input_read(struct graph *graph, const struct flame_options *options,
+                                 const string_list *paths, struct messages *messages) {
+    struct folded_reader reader = {
+        .profile = &graph->profile,
+        .header = &graph->header,
+        .diff = options->diff      ? DIFF_ALWAYS
+                : options->no_diff ? DIFF_NEVER
+                                   : DIFF_DETECT,
+        .parallelism = options->parallelism,
+    };
+    struct legend_entry legend[MOST_LEGEND_ENTRIES];
+    const char *fold_options[4] = {0}, **next = fold_options;
+    if (options->colors.palette >= 0 && palette_legend(options->colors.palette, legend))
+        *next++ = "--tag";
+    if (options->graph.flamechart)
+        *next++ = "--flamechart";
+    if (paths->count == 1)
+        *next = "--describe";
+    return load_profiles(&reader, paths, fold_options, messages, &graph->differential);
+}

@@ -1,0 +1,9 @@
+/* Reads flame's profile, with the facts that the chosen drawing needs. */
+#pragma once
+
+#include "flame/options.h"
+
+/* Fills the graph's profile and header. The profile keeps time if the drawing can use it. */
+MUST_CHECK struct error *profile_input_read(struct graph *graph,
+                                            const struct flame_options *options,
+                                            const string_list *paths, struct messages *messages);
