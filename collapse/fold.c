@@ -6,6 +6,7 @@
 #include "collapse/symbols/places/sources.h"
 #include "collapse/writers/pprof.h"
 #include "lib/folded/folded_write.h"
+#include "lib/folded/packed.h"
 #include "lib/formats/pprof_schema.h"
 
 /* Adds the events that were kept to what folded inputs said. */
@@ -86,6 +87,8 @@ static struct error *write_result(struct collector *collector, const struct fold
     header->has_start &= profile->keep_time;
     header->slice = profile->keep_time ? MAX(header->slice, profile->slice) : 0;
     TRY(messages_check_strict(collector->messages));
+    if (settings->is_child)
+        return packed_write(profile, header, output);
     if (settings->to == TO_PPROF)
         return pprof_write(profile, header, !collector->has_folded && header->samples, output);
     if (settings->header)

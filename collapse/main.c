@@ -46,9 +46,9 @@ int main(int argc, char **argv) {
             return messages_finish(&messages, handover_run(argv));
         }
     }
-    fold_child_join_parent();
     struct fold_settings settings;
     fold_settings_init(&settings);
+    settings.is_child = fold_child_join_parent();
     /* Baselines that were stored from the Perl tool hold mangled names. */
     settings.naming.no_demangle = span_equal(called, SPAN("stackcollapse-perf.pl"));
     int status = program_main(&command, argc, argv, &settings, fold);

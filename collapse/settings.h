@@ -26,6 +26,7 @@ struct fold_settings {
     bool no_diff;
     bool header;
     bool describe;
+    bool is_child; /* Another program of ours reads the result. */
 };
 
 void fold_settings_init(struct fold_settings *settings);

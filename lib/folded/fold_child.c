@@ -93,11 +93,12 @@ bool fold_child_wait(pid_t child) {
     return !status;
 }
 
-void fold_child_join_parent(void) {
+bool fold_child_join_parent(void) {
     const char *input = getenv(INPUT_VARIABLE), *output = getenv(OUTPUT_VARIABLE);
     if (!input || !output)
-        return;
+        return false;
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     input_name_standard(input);
     overwrite_watch(output);
+    return true;
 }

@@ -22,5 +22,6 @@ MUST_CHECK struct error *fold_child_start(const struct fold_request *request, pi
 /* Returns whether the child succeeded. If it did not, it has said why. */
 bool fold_child_wait(pid_t child);
 
-/* stackfold calls this first. If it is such a child, it takes on what its parent asked. */
-void fold_child_join_parent(void);
+/* stackfold calls this first. If it is such a child, it takes on what its parent asked, and returns
+ * true. It must then write its result with packed_write. */
+bool fold_child_join_parent(void);

@@ -74,11 +74,13 @@ static bool may_be_total_row(const struct job *job, const struct folded_entry *e
     return spreadsheet_is_total(name);
 }
 
-static struct error *check_time(struct folded_reader *reader, const struct folded_entry *entry) {
+struct error *folded_check_time(struct folded_reader *reader, bool has_time) {
     struct profile *profile = reader->profile;
-    if (!profile->stacks.count && (entry->has_time || reader->times == TIMES_NEEDED))
+    if (reader->times == TIMES_DROP)
+        return NULL;
+    if (!profile->stacks.count && (has_time || reader->times == TIMES_NEEDED))
         profile->keep_order = profile->keep_time = true;
-    if (profile->keep_time && !entry->has_time)
+    if (profile->keep_time && !has_time)
         return error_create("the stack has no time; make the text with fold --timed");
     return NULL;
 }
@@ -96,8 +98,7 @@ static struct error *add_stack(struct job *job, const struct folded_entry *entry
     stack.weights[reader->column] = entry->count;
     if (reader->take_stack)
         return reader->take_stack(reader->context, &stack, entry->has_time ? &entry->time : NULL);
-    if (reader->times != TIMES_DROP)
-        TRY(check_time(reader, entry));
+    TRY(folded_check_time(reader, entry->has_time));
     return profile_place(reader->profile, &stack,
                          (struct placing){.time = entry->time, .hash = hash});
 }

@@ -41,6 +41,9 @@ struct folded_reader {
 
 MUST_CHECK struct error *folded_read(struct folded_reader *reader, struct input *input);
 
+/* Applies the reader's time policy to the next stack. */
+MUST_CHECK struct error *folded_check_time(struct folded_reader *reader, bool has_time);
+
 /* Settles whether all that was read is a differential. Needed after DIFF_DETECT or DIFF_ALWAYS. */
 MUST_CHECK struct error *folded_finish(struct folded_reader *reader, struct messages *messages,
                                        bool *differential);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "lib/folded/fold_child.h"
+#include "lib/folded/packed.h"
 
 enum { FIRST_PROBE_SIZE = 64 << 10, PROBE_GROWTH = 16, LARGEST_PROBE_SIZE = 16 << 20 };
 
@@ -14,18 +15,14 @@ struct loader {
     const char *converted; /* The name of an input that stackfold had to fold, or NULL. */
 };
 
-/* What stackfold writes has one count a line, so it has no say in whether input is a differential.
- */
-static struct error *read_plain(struct folded_reader *reader, struct input *input) {
-    if (reader->diff == DIFF_ALWAYS)
-        return folded_read(reader, input);
-    const struct folded_reader before = *reader;
-    reader->diff = DIFF_NEVER;
-    struct error *error = folded_read(reader, input);
-    reader->diff = before.diff;
-    reader->data_lines = before.data_lines;
-    reader->unpaired = before.unpaired;
-    return error;
+static struct error *read_child(struct folded_reader *reader, struct input *input) {
+    if (packed_recognise(input))
+        return packed_read(reader, input);
+    /* A child that fails writes nothing. */
+    return input_peek(input, 1).size
+               ? error_create(
+                     "the stackfold beside this program is of another version; install both again")
+               : NULL;
 }
 
 /* REQUEST needs only to say what the input is. Its descriptor, if it has one, is closed. */
@@ -44,7 +41,7 @@ static struct error *convert(struct loader *loader, struct fold_request request)
     struct input input;
     input_adopt(&input, output, request.name, loader->messages);
     /* The caller puts the input's name before the error, so it must not get it here too. */
-    error = read_plain(loader->reader, &input);
+    error = read_child(loader->reader, &input);
     struct error *failure = input_close(&input, NULL);
     if (!fold_child_wait(child) && !error)
         error = error_create("stackfold could not fold it");
@@ -109,7 +106,10 @@ struct error *load_profiles(struct folded_reader *reader, const string_list *pat
     for (size_t i = 0; i < paths->count; i++)
         TRY(load(&loader, paths->items[i]));
     TRY(folded_finish(reader, messages, differential));
-    if (*differential && loader.converted && reader->diff == DIFF_DETECT)
+    if (loader.converted && reader->diff == DIFF_ALWAYS)
+        return error_create("%s: not a differential: it has one count a stack; leave out --diff",
+                            loader.converted);
+    if (*differential && loader.converted)
         return error_create("%s is a plain profile, and cannot be added to a differential; if the "
                             "other input's frames just end in numbers, add --no-diff",
                             loader.converted);

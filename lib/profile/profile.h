@@ -44,6 +44,9 @@ struct profile {
     bool keep_order;
     bool keep_time; /* Needs keep_order. Runs are then ordered by time, and not by thread. */
     uint64_t slice; /* If it is not 0, their times are rounded down to a multiple of it. */
+    /* With keep_time, after a recording was loaded: runs have their real threads, from 1 to below
+     * this. */
+    uint32_t threads;
     VECTOR(struct run) runs;
     id_list newest_runs;       /* By thread. */
     struct id_map sliced_runs; /* With a slice: each run's position, by its slice and stack. */
