@@ -5,6 +5,7 @@
 #include "lib/profile/functions.h"
 #include "lib/profile/pattern.h"
 #include "top/summary.h"
+#include "top/waits.h"
 
 enum { USUAL_ROWS = 30 };
 enum sort { SORT_SELF, SORT_CHILDREN };
@@ -111,6 +112,7 @@ static struct error *report(struct program *program, struct settings *settings,
         return error_create("no samples in the input; check the step that folded it");
     TRY(messages_check_strict(&program->messages));
     summary_add(table, reader->profile, reader->header);
+    waits_summarise(table, reader->profile, reader->header);
     TRY(tabulate(table, reader->profile, settings));
     table_write(table, (enum table_format)settings->format, &program->output.buffer,
                 &program->messages);

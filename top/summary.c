@@ -25,6 +25,7 @@ static void add_stack(struct shares *shares, const struct names *names, const st
                       const bool *is_unmapped) {
     weight_t weight = stack->weights[AFTER];
     uint32_t leaf_at = stack->depth - 1;
+    leaf_at -= leaf_at && span_equal(names_get(names, stack->frames[leaf_at]), OFF_CPU_FRAME);
     while (leaf_at && tag_of(names_get(names, stack->frames[leaf_at])) == TAG_INLINED)
         leaf_at--;
     struct span leaf = names_get(names, stack->frames[leaf_at]);
@@ -96,7 +97,8 @@ void summary_add(struct table *table, const struct profile *profile, const struc
             shares.no_callers_count >= MANY_STACKS_WITHOUT_CALLERS ? shares.no_callers : 0),
         total);
     add_size(table, profile, header, &shares);
-    bool few = samples > 0 && samples < FEW_SAMPLES;
+    /* Every wait is measured, so a few of them are no less exact than many. */
+    bool few = samples > 0 && samples < FEW_SAMPLES && !header_is_off_cpu(header);
     if (few && !header->samples && !header_counts_samples(header))
         table_warn(table,
                    "the counts may stand for as few as %.0f measurements, too few to trust the "

@@ -60,7 +60,8 @@ void trace_note_unused_switches(const struct events *events, struct messages *me
     if (has_switches && has_clock && !events->wanted.count)
         messages_note(messages,
                       "the input has both running and waiting; --wall shows them together");
-    else if (keeps_switches)
-        messages_note(messages, "these are counts of context switches; for the time that threads "
-                                "waited, add --off-cpu");
+    else if (keeps_switches || (has_switches && !events->wanted.count))
+        messages_note(
+            messages,
+            "these are counts of events; for the time that threads waited, add --off-cpu");
 }

@@ -63,6 +63,7 @@ END
 
 @test "stacks: memory does not grow with the forks of a build" {
     ! ldd "$BIN/stackfold" | grep -q 'lib[at]san' || skip "a sanitizer owns the allocator and the address space"
+    # shellcheck disable=SC2016 # The text is JavaScript.
     node -e '
         const { Recording, USER } = require(process.argv[1]);
         const recording = new Recording().comm(10, "make");

@@ -173,3 +173,27 @@ seconds_of() {
     record -e context-switches -c 1 -g --switch-events -p $! -- sh -c '{ echo; sleep 0.1; } >wake'
     says '1 thread was already waiting' fold --off-cpu perf.data
 }
+
+@test "foldtop names the code that waited, and the code that woke it" {
+    lines '# flamekit event=off-cpu unit=us' 'app;main;get;pthread_mutex_lock;futex_wait;entry_SYSCALL_64;futex;schedule;--;wake;entry_SYSCALL_64;__lll_unlock;put;worker;app 3000' \
+        'app;main;load;read;sys_read_[k];schedule_[k] 600' 'app;main;load;read;asm_exc_page_fault;schedule 400' >waits
+    foldtop waits | sed -n 3,4p | gives ' 75.00%       3 ms  main > get > pthread_mutex_lock, woken by worker > put > __lll_unlock' \
+        ' 25.00%       1 ms  main > load > read'
+    sed 1d waits | foldtop | holds ' 25.00%      1,000  main > load > read'
+    lines 'app;main;read;schedule 1' 'app;main;parse 1' | foldtop >table
+    run ! grep -F 'longest waits' table
+    runs_and_waits | fold --wall | foldtop >table
+    holds ' 92.59%      25 ms  app > main > read' <table
+    run ! grep Warning table
+}
+
+# bats test_tags=slow
+@test "the off-CPU recipes find a service's lock, sleep and disk wait beside its idle pool" {
+    subject service cc -O2 -g -pthread "$ROOT/tests/programs/service.c"
+    needs_kernel sched:sched_waking
+    record -e sched:sched_switch -e sched:sched_waking --call-graph dwarf --switch-events -m 512 ./service
+    fold --wakeup --ignore wait_for_job --header perf.data | foldtop >table
+    grep -E 'main > look_up > .*mutex_lock.*, woken by .* > refresh_cache > ' table
+    grep -E 'main > back_off > usleep' table
+    [ "$(stat -f -c %T .)" = tmpfs ] || grep -E 'main > write_journal > .*fsync' table
+}
