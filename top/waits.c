@@ -157,7 +157,7 @@ void waits_summarise(struct table *table, const struct profile *profile,
         if (!describe_wait(&text, &profile->names, roles, stack, all_are_waits))
             continue;
         uint32_t id = names_intern(&texts, buffer_span(&text));
-        if (id == waits.count)
+        if (id >= waits.count)
             *VECTOR_PUSH(waits) = (struct wait){.text = names_get(&texts, id)};
         waits.items[id].weight += stack->weights[AFTER];
     }

@@ -62,7 +62,7 @@ static void parse_load(struct parser *parser, struct cursor *body, uint64_t time
         return;
     struct jit_load load = {0};
     uint32_t lines = id_map_find(&parser->addresses, start);
-    if (lines != NO_ID) {
+    if (lines < parser->waiting_lines.count) {
         load = parser->waiting_lines.items[lines];
         parser->waiting_lines.items[lines].line_count = 0;
     }
@@ -78,7 +78,7 @@ static void parse_move(struct parser *parser, struct cursor *body, uint64_t time
     uint64_t start = cursor_u64(body);
     cursor_u64(body);
     uint32_t code = id_map_find(&parser->code_ids, cursor_u64(body));
-    if ((body->failed |= code == NO_ID))
+    if ((body->failed |= code >= parser->code.count))
         return;
     struct jit_load load = parser->code.items[code];
     load.time = time;

@@ -132,7 +132,7 @@ static void read_run(struct unpacker *unpacker, uint32_t first_thread) {
     take(unpacker, &run.time, sizeof run.time);
     take(unpacker, &run.stack, sizeof run.stack);
     take(unpacker, &run.thread, sizeof run.thread);
-    if (unpacker->is_cut || !profile->keep_order)
+    if (unpacker->is_cut || run.stack >= unpacker->stack_ids.count || !profile->keep_order)
         return;
     run.stack = unpacker->stack_ids.items[run.stack];
     run.thread += first_thread;

@@ -10,7 +10,11 @@
 #include <string.h>
 #include <time.h>
 
+#ifdef __clang__
+#define APART __attribute__((noinline))
+#else
 #define APART __attribute__((noinline, noipa))
+#endif
 
 enum { LEVELS = 30, FRAME_SIZE = 1000 };
 

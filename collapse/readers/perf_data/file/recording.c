@@ -181,8 +181,8 @@ void recording_fix_name(struct recording *recording, struct attr *attr) {
     else if (!attr->name)
         attr_derive_name(attr, &name);
     name_attr(recording, attr, buffer_span(&name));
-    attr->is_packed_off_cpu =
-        (attr->sample_type & PERF_SAMPLE_RAW) && strcmp(attr->name, "offcpu-time") == 0;
+    attr->is_packed_off_cpu = (attr->sample_type & PERF_SAMPLE_RAW) && attr->name &&
+                              strcmp(attr->name, "offcpu-time") == 0;
     attr->sampled = true;
     buffer_deinit(&name);
 }
