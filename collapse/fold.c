@@ -48,15 +48,6 @@ static struct error *withhold_unit(struct header *header, const struct events *e
     return NULL;
 }
 
-static struct error *apply_filters(struct collector *collector, const struct filters *filters) {
-    struct profile *profile = &collector->profile;
-    size_t before = profile->stacks.count;
-    TRY(filters_apply(filters, profile));
-    if (before && !profile->stacks.count)
-        messages_warn(collector->messages, "no samples are left; check --focus and --ignore");
-    return NULL;
-}
-
 static struct error *write_result(struct collector *collector, const struct fold_settings *settings,
                                   struct output *output) {
     struct profile *profile = &collector->profile;
@@ -77,7 +68,7 @@ static struct error *write_result(struct collector *collector, const struct fold
     if (settings->trace.wakeup)
         waits_turn_wakers(profile);
     TRY(add_events(header, &collector->events, settings));
-    TRY(apply_filters(collector, &settings->filters));
+    TRY(filters_apply(&settings->filters, profile, collector->messages));
     /* Folded input keeps the totals that it came with, so its sample count shows as an estimate. */
     if (!collector->has_folded) {
         header->samples = weight_of(profile->samples);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "collapse/core/collector.h"
-#include "collapse/core/filters.h"
 #include "collapse/trace/trace.h"
 #include "lib/io/chunks.h"
+#include "lib/profile/filters.h"
 
 enum { TO_FOLDED, TO_PPROF };
 

@@ -18,7 +18,7 @@ struct settings {
 #define AT(member) .offset = offsetof(struct settings, member)
 static const struct option_spec options[] = {
     {"normalize", OPTION_FLAG, AT(normalize), .help = "scale BEFORE to AFTER's total",
-     .letter = 'n'},
+     .letter = 'n', .heading = "Comparing"},
     {"strip-hex", OPTION_FLAG, AT(strip_hex), .help = "replace addresses with 0x...",
      .letter = 's'},
     {"report", OPTION_FLAG, AT(report), .help = "list the functions that changed most"},
@@ -37,6 +37,9 @@ static const struct command command = {
     .summary = "Join two profiles into lines of `stack before after`, for flame.",
     .options = options,
     .option_count = ARRAY_SIZE(options),
+    .examples = {"difffold -n before.data after.data | flame > diff.svg",
+                 "difffold --report before.folded after.folded"},
+    .reads_profiles = true,
 };
 
 struct comparison {
@@ -46,7 +49,8 @@ struct comparison {
 };
 
 static struct error *read_side(struct comparison *comparison, enum column column, const char *path,
-                               const struct settings *settings, struct messages *messages) {
+                               const struct settings *settings, struct program *program) {
+    struct messages *messages = &program->messages;
     struct folded_reader reader = {
         .profile = &comparison->profile,
         .header = &comparison->headers[column],
@@ -57,7 +61,10 @@ static struct error *read_side(struct comparison *comparison, enum column column
     /* A busy machine loses a few samples in most recordings, and that must not fail a check. */
     const char *fold_options[] = {settings->report ? "--tag" : NULL,
                                   settings->fail_over ? "--allow-lost" : NULL, NULL};
-    TRY(load_profile(&reader, path, fold_options, messages));
+    TRY(load_profile(&reader, path,
+                     (struct load_options){.needed = fold_options,
+                                           .given = &program->fold_options,
+                                           .messages = messages}));
     weight_t total = comparison->profile.totals[column];
     if (!total)
         messages_warn(messages, "%s: no samples; check the step that made it", path);
@@ -134,11 +141,12 @@ static void note_little_overlap(const struct profile *profile, struct messages *
 static struct error *compare(struct comparison *comparison, struct program *program,
                              const struct settings *settings) {
     struct profile *profile = &comparison->profile;
-    TRY(read_side(comparison, BEFORE, program->files.items[0], settings, &program->messages));
-    TRY(read_side(comparison, AFTER, program->files.items[1], settings, &program->messages));
+    TRY(read_side(comparison, BEFORE, program->files.items[0], settings, program));
+    TRY(read_side(comparison, AFTER, program->files.items[1], settings, program));
     TRY(join_headers(comparison));
     if (settings->fail_over)
         check_totals(comparison, &program->files, &program->messages);
+    TRY(filters_apply(program->filters, profile, &program->messages));
     TRY(messages_check_strict(&program->messages));
     if (settings->strip_hex)
         normalise_addresses(profile);

@@ -19,7 +19,7 @@ static struct error *load(struct inputs *inputs, const struct flame_options *opt
         TRY(nameattr_load(&inputs->nameattr, options->nameattr_path, messages));
     if (options->consistent_palette)
         TRY(palette_map_load(&inputs->palette_map, messages));
-    TRY(profile_input_read(graph, options, &program->files, messages));
+    TRY(profile_input_read(graph, options, program));
     TRY(graph_build(graph, options->parallelism.workers));
     count_name_check(options->graph.count_name, graph->header.unit, options->graph.factor,
                      messages);

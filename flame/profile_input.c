@@ -3,7 +3,7 @@
 #include "lib/folded/load.h"
 
 struct error *profile_input_read(struct graph *graph, const struct flame_options *options,
-                                 const string_list *paths, struct messages *messages) {
+                                 struct program *program) {
     bool is_timed_chart = options->graph.flamechart && !options->graph.reverse;
     struct folded_reader reader = {
         .profile = &graph->profile,
@@ -22,7 +22,10 @@ struct error *profile_input_read(struct graph *graph, const struct flame_options
         *next++ = "--timed";
     if (options->graph.flamechart)
         *next++ = "--flamechart";
-    if (paths->count == 1)
+    if (program->files.count == 1)
         *next = "--describe";
-    return load_profiles(&reader, paths, fold_options, messages, &graph->differential);
+    struct load_options loading = {
+        .needed = fold_options, .given = &program->fold_options, .messages = &program->messages};
+    TRY(load_profiles(&reader, &program->files, loading, &graph->differential));
+    return filters_apply(program->filters, &graph->profile, &program->messages);
 }

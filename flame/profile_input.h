@@ -2,8 +2,9 @@
 #pragma once
 
 #include "flame/options.h"
+#include "lib/cli/program.h"
 
 /* Fills the graph's profile and header. The profile keeps time if the drawing can use it. */
 MUST_CHECK struct error *profile_input_read(struct graph *graph,
                                             const struct flame_options *options,
-                                            const string_list *paths, struct messages *messages);
+                                            struct program *program);

@@ -22,7 +22,8 @@ struct settings {
 #define AT(member) .offset = offsetof(struct settings, member)
 
 static const struct option_spec options[] = {
-    {"freq", OPTION_COUNT, AT(frequency), "HZ", "samples a second (default: 999)", 'F'},
+    {"freq", OPTION_COUNT, AT(frequency), "HZ", "samples a second (default: 999)", 'F',
+     .heading = "Recording"},
     {"event", OPTION_CHOICE, AT(event), "EVENT", "cycles, cpu-clock or page-faults", 'e',
      .choice = event_name},
     {"off-cpu", OPTION_FLAG, AT(off_cpu), .help = "record waits, for fold --off-cpu"},
@@ -38,6 +39,8 @@ static const struct command stackrec_command = {
     .summary = "Sample call stacks, and write them in perf's pipe format for fold.",
     .options = options,
     .option_count = ARRAY_SIZE(options),
+    .examples = {"stackrec -- ./app | flame > cpu.svg",
+                 "stackrec --wall -p 1234 -o app.rec -- sleep 5"},
     .runs_command = true,
 };
 

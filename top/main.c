@@ -26,7 +26,8 @@ static const char *sort_name(size_t sort) {
 
 #define AT(member) .offset = offsetof(struct settings, member)
 static const struct option_spec options[] = {
-    {"sort", OPTION_CHOICE, AT(sort), "KEY", "order by self or children", .choice = sort_name},
+    {"sort", OPTION_CHOICE, AT(sort), "KEY", "order by self or children", .choice = sort_name,
+     .heading = "The table"},
     {"limit", OPTION_COUNT, AT(limit), "N", "print N rows (30 in text, else all)"},
     {"callers", OPTION_TEXTS, AT(callers), "REGEX", "list what calls the matching functions"},
     {"callees", OPTION_TEXTS, AT(callees), "REGEX", "list what the matching functions call"},
@@ -42,6 +43,8 @@ static const struct command command = {
     .summary = "Print each function's own and inclusive share of a profile.",
     .options = options,
     .option_count = ARRAY_SIZE(options),
+    .examples = {"foldtop perf.data", "foldtop --callers '^malloc$' --time +2,+3 perf.data"},
+    .reads_profiles = true,
 };
 
 static const struct table_column columns[] = {
@@ -90,7 +93,7 @@ static struct error *tabulate(struct table *table, const struct profile *profile
     const string_list *patterns = role == ROLE_CALLER ? &settings->callers : &settings->callees;
     bool *chosen;
     struct error *error = pattern_match(role == ROLE_CALLER ? "--callers" : "--callees", patterns,
-                                        &profile->names, &chosen);
+                                        &profile->names, NULL, &chosen);
     struct functions functions;
     functions_init(&functions, profile, role, chosen);
     if (role != ROLE_ANY)
@@ -106,8 +109,11 @@ static struct error *tabulate(struct table *table, const struct profile *profile
 static struct error *report(struct program *program, struct settings *settings,
                             struct folded_reader *reader, struct table *table) {
     for (size_t i = 0; i < program->files.count; i++)
-        TRY(load_profile(reader, program->files.items[i], (const char *[]){"--tag", NULL},
-                         &program->messages));
+        TRY(load_profile(reader, program->files.items[i],
+                         (struct load_options){.needed = (const char *[]){"--tag", NULL},
+                                               .given = &program->fold_options,
+                                               .messages = &program->messages}));
+    TRY(filters_apply(program->filters, reader->profile, &program->messages));
     if (!reader->profile->totals[AFTER])
         return error_create("no samples in the input; check the step that folded it");
     TRY(messages_check_strict(&program->messages));

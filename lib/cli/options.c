@@ -9,30 +9,53 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "lib/cli/profile_options.h"
+
 enum { FILE_ARGUMENT = 1, FIRST_OPTION_CODE = 256, LARGEST_COUNT = 1000000000 };
 
 #define AT(member) offsetof(struct arguments, member)
-static const struct option_spec common[] = {
-    {"output", OPTION_TEXT, AT(output), "FILE", "write to FILE, only on success", .letter = 'o'},
-    {"strict", OPTION_FLAG, AT(strict), NULL, "fail on any warning",
-     .shared_help = "fail on any warning; print no notes"},
-    {"quiet", OPTION_FLAG, AT(quiet), NULL, "print no notes and no progress", .letter = 'q',
-     .joined = true},
-    {"help", OPTION_FLAG, AT(help), NULL, "print a summary of the options", .letter = 'h',
-     .perl = true, .shared_help = "the man page has more"},
-    {"version", OPTION_FLAG, AT(version), NULL, "print the version", .joined = true},
-    {"list-options", OPTION_FLAG, AT(list_options), NULL, "print the options as a table",
-     .joined = true},
+#define FILTER_AT(member) AT(filters.member)
+#define FOR_FOLD(member) .is_for_fold = true, .offset = 0
+
+static const struct option_spec for_profiles[] = {
+    SELECTION_OPTIONS(FOR_FOLD),
+    FILTER_OPTIONS(FILTER_AT),
+    NAMING_OPTIONS(FOR_FOLD, false),
+    SYMBOL_OPTIONS(FOR_FOLD, false),
 };
 
+static const struct option_spec common[] = {
+    {"output", OPTION_TEXT, AT(output), "FILE", "write to FILE, only on success", .letter = 'o',
+     .heading = "Every program"},
+    {"strict", OPTION_FLAG, AT(strict), NULL, "fail on any warning"},
+    {"quiet", OPTION_FLAG, AT(quiet), NULL, "print no notes and no progress", .letter = 'q'},
+    {"help", OPTION_FLAG, AT(help), NULL, "print this summary; the man page has more",
+     .letter = 'h', .perl = true},
+    {"version", OPTION_FLAG, AT(version), NULL, "print the version"},
+    {"list-options", OPTION_FLAG, AT(list_options), NULL, "print the options as a table"},
+};
+
+void arguments_deinit(struct arguments *arguments) {
+    free(arguments->files.items);
+    filters_deinit(&arguments->filters);
+    for (size_t i = 0; i < arguments->fold_words.count; i++)
+        free(arguments->fold_words.items[i]);
+    free(arguments->fold_words.items);
+}
+
 static size_t option_count(const struct command *command) {
-    return command->option_count + ARRAY_SIZE(common);
+    return command->option_count + (command->reads_profiles ? ARRAY_SIZE(for_profiles) : 0) +
+           ARRAY_SIZE(common);
 }
 
 const struct option_spec *options_at(const struct command *command, size_t at) {
+    size_t first_common = option_count(command) - ARRAY_SIZE(common);
     if (at >= option_count(command))
         return NULL;
-    return at < command->option_count ? &command->options[at] : &common[at - command->option_count];
+    if (at >= first_common)
+        return &common[at - first_common];
+    return at < command->option_count ? &command->options[at]
+                                      : &for_profiles[at - command->option_count];
 }
 
 static const struct option_spec *find_letter(const struct command *command, int letter) {
@@ -194,8 +217,16 @@ static struct error *handle(struct parser *parser, int code, const char *value) 
         return error_create("--%s %s; see %s --help", option->name,
                             code == ':' ? "needs a value" : "takes no value",
                             parser->command->name);
-    bool is_common = (uintptr_t)option - (uintptr_t)common < sizeof common;
-    return store(option, value, is_common ? parser->arguments : parser->settings);
+    if (option->is_for_fold) {
+        *VECTOR_PUSH(parser->arguments->fold_words) =
+            option->type == OPTION_FLAG ? xasprintf("--%s", option->name)
+                                        : xasprintf("--%s=%s", option->name, value);
+        return NULL;
+    }
+    const struct command *command = parser->command;
+    bool is_own =
+        (uintptr_t)option - (uintptr_t)command->options < command->option_count * sizeof *option;
+    return store(option, value, is_own ? parser->settings : parser->arguments);
 }
 
 static struct error *parse_words(struct parser *parser, int argc, char **argv) {

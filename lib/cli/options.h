@@ -4,6 +4,7 @@
 #include "lib/base/buffer.h"
 #include "lib/base/error.h"
 #include "lib/base/string_list.h"
+#include "lib/profile/filters.h"
 
 #define FLAMEKIT_VERSION "0.1.0"
 
@@ -31,12 +32,8 @@ struct option_spec {
      * only suggestions.
      */
     const char *(*choice)(size_t position);
-    /*
-     * To keep --help short, the options after this one that set `joined` share its line, which
-     * shows `shared_help`.
-     */
-    const char *shared_help;
-    bool joined;
+    const char *heading; /* Of the group in --help that starts with this option. */
+    bool is_for_fold;    /* It is only passed on to stackfold, and has no offset. */
 };
 
 struct command {
@@ -45,6 +42,8 @@ struct command {
     const char *summary;
     const struct option_spec *options;
     size_t option_count;
+    const char *examples[2];
+    bool reads_profiles; /* It also takes the options of profile_options.h. */
     /* The operands are a command to run. They end the options, and a failure is exit 125. */
     bool runs_command;
 };
@@ -52,6 +51,8 @@ struct command {
 /* What every program takes besides its own options. */
 struct arguments {
     string_list files;
+    struct filters filters;
+    VECTOR(char *) fold_words; /* The options for stackfold, each as one word. */
     const char *output;
     bool quiet;
     bool strict;
@@ -60,7 +61,9 @@ struct arguments {
     bool list_options;
 };
 
-/* Strings are borrowed from ARGV. Free the list of files and any OPTION_TEXTS, even on failure. */
+void arguments_deinit(struct arguments *arguments);
+
+/* Strings are borrowed from ARGV. Free the arguments and any OPTION_TEXTS, even on failure. */
 MUST_CHECK struct error *options_parse(const struct command *command, int argc, char **argv,
                                        void *settings, struct arguments *arguments);
 

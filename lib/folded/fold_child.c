@@ -28,6 +28,8 @@ static string_list arguments_for(const struct fold_request *request) {
     *VECTOR_PUSH(arguments) = "stackfold";
     for (const char *const *option = request->options; *option; option++)
         *VECTOR_PUSH(arguments) = *option;
+    for (size_t i = 0; i < request->given_options->count; i++)
+        *VECTOR_PUSH(arguments) = request->given_options->items[i];
     for (size_t i = 0; i < ARRAY_SIZE(last); i++)
         if (last[i])
             *VECTOR_PUSH(arguments) = last[i];

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "lib/base/string_list.h"
 #include "lib/io/messages.h"
 
 struct fold_request {
@@ -11,6 +12,7 @@ struct fold_request {
     int descriptor;             /* It becomes the child's standard input, and stays open here. */
     const char *name;           /* What messages call the input. */
     const char *const *options; /* It ends with NULL. */
+    const string_list *given_options; /* Those of the command line. */
     bool no_diff;
     const struct messages *messages; /* The child is as quiet and as strict. */
 };

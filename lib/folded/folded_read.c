@@ -200,7 +200,8 @@ static struct error *conclude(struct job *job, const struct input *input) {
             job->bad.count, job->bad.count + job->data_lines, job->bad.first, job->bad.cause);
     if (reader->diff == DIFF_REFUSE && is_differential(job->data_lines, job->unpaired.count))
         return error_create("this is a differential, with two counts a line, which only flame "
-                            "takes; if its frames just end in numbers, add --no-diff");
+                            "takes, and with no option that selects or names; if its frames just "
+                            "end in numbers, add --no-diff");
     damage_report_lines(&job->bad, input->messages, input->name);
     report_end(job, input);
     spreadsheet_report(&job->signs, input->messages, input->name);

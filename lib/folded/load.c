@@ -10,8 +10,7 @@ enum { FIRST_PROBE_SIZE = 64 << 10, PROBE_GROWTH = 16, LARGEST_PROBE_SIZE = 16 <
 
 struct loader {
     struct folded_reader *reader;
-    const char *const *fold_options;
-    struct messages *messages;
+    struct load_options options;
     const char *converted; /* The name of an input that stackfold had to fold, or NULL. */
 };
 
@@ -27,9 +26,10 @@ static struct error *read_child(struct folded_reader *reader, struct input *inpu
 
 /* REQUEST needs only to say what the input is. Its descriptor, if it has one, is closed. */
 static struct error *convert(struct loader *loader, struct fold_request request) {
-    request.options = loader->fold_options;
+    request.options = loader->options.needed;
+    request.given_options = loader->options.given;
     request.no_diff = loader->reader->diff == DIFF_NEVER;
-    request.messages = loader->messages;
+    request.messages = loader->options.messages;
     loader->converted = request.name;
     pid_t child;
     int output;
@@ -39,7 +39,7 @@ static struct error *convert(struct loader *loader, struct fold_request request)
     if (error)
         return error;
     struct input input;
-    input_adopt(&input, output, request.name, loader->messages);
+    input_adopt(&input, output, request.name, loader->options.messages);
     /* The caller puts the input's name before the error, so it must not get it here too. */
     error = read_child(loader->reader, &input);
     struct error *failure = input_close(&input, NULL);
@@ -87,25 +87,24 @@ static struct error *load(struct loader *loader, const char *path) {
         return error_prefix(convert(loader, (struct fold_request){.path = path, .name = path}),
                             path);
     struct input input;
-    TRY(input_open(&input, path, loader->messages));
-    bool is_folded = is_folded_text(&input);
+    TRY(input_open(&input, path, loader->options.messages));
+    bool is_folded = !loader->options.given->count && is_folded_text(&input);
     return input_close(&input, is_folded ? folded_read(loader->reader, &input)
                                          : convert_input(loader, &input));
 }
 
 struct error *load_profile(struct folded_reader *reader, const char *path,
-                           const char *const *fold_options, struct messages *messages) {
-    struct loader loader = {.reader = reader, .fold_options = fold_options, .messages = messages};
+                           struct load_options options) {
+    struct loader loader = {.reader = reader, .options = options};
     return load(&loader, path);
 }
 
 struct error *load_profiles(struct folded_reader *reader, const string_list *paths,
-                            const char *const *fold_options, struct messages *messages,
-                            bool *differential) {
-    struct loader loader = {.reader = reader, .fold_options = fold_options, .messages = messages};
+                            struct load_options options, bool *differential) {
+    struct loader loader = {.reader = reader, .options = options};
     for (size_t i = 0; i < paths->count; i++)
         TRY(load(&loader, paths->items[i]));
-    TRY(folded_finish(reader, messages, differential));
+    TRY(folded_finish(reader, options.messages, differential));
     if (loader.converted && reader->diff == DIFF_ALWAYS)
         return error_create("%s: not a differential: it has one count a stack; leave out --diff",
                             loader.converted);

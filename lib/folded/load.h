@@ -4,11 +4,17 @@
 #include "lib/base/string_list.h"
 #include "lib/folded/folded_read.h"
 
-/* PATH may be "-". FOLD_OPTIONS, which ends with NULL, is for the stackfold beside this program. */
+struct load_options {
+    const char *const *needed; /* What the program needs of stackfold. It ends with NULL. */
+    /* What the user asks of stackfold. With any, folded text goes through it too. */
+    const string_list *given;
+    struct messages *messages;
+};
+
+/* PATH may be "-". */
 MUST_CHECK struct error *load_profile(struct folded_reader *reader, const char *path,
-                                      const char *const *fold_options, struct messages *messages);
+                                      struct load_options options);
 
 /* Loads each of PATHS, and then settles whether they are a differential. */
 MUST_CHECK struct error *load_profiles(struct folded_reader *reader, const string_list *paths,
-                                       const char *const *fold_options, struct messages *messages,
-                                       bool *differential);
+                                       struct load_options options, bool *differential);

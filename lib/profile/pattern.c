@@ -71,7 +71,7 @@ static struct error *mark_matches(const char *option, const char *pattern,
     bool with_tag = strstr(pattern, "_\\[") != NULL;
     for (uint32_t id = 0; id < names_count(names); id++) {
         struct span name = names_get(names, id);
-        if (matches[id] || (name.size >= LONG_NAME) != long_names)
+        if ((name.size >= LONG_NAME) != long_names)
             continue;
         regmatch_t range = {.rm_eo = (regoff_t)(with_tag ? name : tag_strip(name)).size};
         matches[id] = MEMORY_CHECKED(regexec(&regex, name.data, 0, &range, REG_STARTEND)) == 0;
@@ -80,28 +80,45 @@ static struct error *mark_matches(const char *option, const char *pattern,
     return NULL;
 }
 
-struct error *pattern_match(const char *option, const string_list *patterns,
-                            const struct names *names, bool **matches) {
-    *matches = xcalloc(names_count(names), sizeof **matches);
+static struct error *match_one(const char *option, const char *pattern, const struct names *names,
+                               bool *matches) {
     bool has_long_name = false;
     for (uint32_t id = 0; id < names_count(names); id++)
         has_long_name |= names_get(names, id).size >= LONG_NAME;
+    TRY(mark_matches(option, pattern, names, false, matches));
+    if (!has_long_name)
+        return NULL;
+    struct buffer one_pass = {0};
+    add_one_pass_form(&one_pass, span_of(pattern));
+    struct error *error = mark_matches(option, buffer_string(&one_pass), names, true, matches);
+    buffer_deinit(&one_pass);
+    return error;
+}
+
+struct error *pattern_match(const char *option, const string_list *patterns,
+                            const struct names *names, struct messages *messages, bool **matches) {
+    *matches = xcalloc(names_count(names), sizeof **matches);
     struct error *error = NULL;
     for (size_t i = 0; i < patterns->count && !error; i++) {
-        error = mark_matches(option, patterns->items[i], names, false, *matches);
-        if (error || !has_long_name)
-            continue;
-        struct buffer one_pass = {0};
-        add_one_pass_form(&one_pass, span_of(patterns->items[i]));
-        error = mark_matches(option, buffer_string(&one_pass), names, true, *matches);
-        buffer_deinit(&one_pass);
+        bool *own = xcalloc(names_count(names), sizeof *own), has_match = false;
+        error = match_one(option, patterns->items[i], names, own);
+        for (uint32_t id = 0; id < names_count(names); id++) {
+            has_match |= own[id];
+            (*matches)[id] |= own[id];
+        }
+        free(own);
+        if (!error && !has_match && messages && names_count(names))
+            messages_note(messages, "%s '%s' matches no name%s", option, patterns->items[i],
+                          strpbrk(patterns->items[i], "([+*")
+                              ? "; write \\ before any of ( [ + * that is meant as text"
+                              : "");
     }
     return error;
 }
 
 struct error *pattern_check(const char *option, const string_list *patterns) {
     bool *matches;
-    struct error *error = pattern_match(option, patterns, &(struct names){0}, &matches);
+    struct error *error = pattern_match(option, patterns, &(struct names){0}, NULL, &matches);
     free(matches);
     return error;
 }

@@ -4,13 +4,16 @@
 #include "lib/base/error.h"
 #include "lib/base/names.h"
 #include "lib/base/string_list.h"
+#include "lib/io/messages.h"
 
 /*
  * Sets *MATCHES to an array, which the caller frees, that says by id whether any of the patterns
- * matches the name. Only a pattern that holds `_\[` sees tags. OPTION is for the message.
+ * matches the name. Only a pattern that holds `_\[` sees tags. OPTION is for the messages. A
+ * pattern that matches nothing gets a note, unless MESSAGES is NULL.
  */
 MUST_CHECK struct error *pattern_match(const char *option, const string_list *patterns,
-                                       const struct names *names, bool **matches);
+                                       const struct names *names, struct messages *messages,
+                                       bool **matches);
 
 /* Only checks that the patterns are valid, before the input is read. */
 MUST_CHECK struct error *pattern_check(const char *option, const string_list *patterns);

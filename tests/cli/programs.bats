@@ -116,3 +116,28 @@ with_inline() {
     run -2 in_terminal flame
     holds 'no input' <<<"$output"
 }
+
+@test "flame, foldtop and difffold take fold's options" {
+    cp "$SCRIPT/multi-event.perf" events.perf
+    for options in '--event instructions:u' '--samples --no-comm' '--hide main --recursion'; do
+        read -ra words <<<"$options"
+        fold -q --header --tag "${words[@]}" events.perf >chosen
+        diff <(foldtop -q --to tsv "${words[@]}" events.perf) <(foldtop -q --to tsv chosen)
+        diff <(flame -q "${words[@]}" events.perf | titles) <(flame -q chosen | titles)
+        diff <(difffold -q "${words[@]}" events.perf events.perf) <(difffold -q chosen chosen | sed 's/_\[.\]//g')
+    done
+    lines '@0.000000;a;b 1' '@1.000000;a;c 2' | foldtop --time 1, --no-comm --to tsv | cut -f 3,6 | gives $'self\tname' $'2\tc'
+    lines 'a;b 1 2' 'a;c 3 4' | flame --ignore b | titles | holds 'all (4 samples'
+    refuses 'no-such-folder' foldtop --symfs no-such-folder events.perf
+    refuses 'not an extended regular expression' flame --focus '(' events.perf
+}
+
+@test "a pattern that matches nothing gets a note" {
+    lines 'a;b 1' >profile
+    for program in fold flame foldtop; do
+        says "--ignore 'c' matches no name" "$program" --ignore c --hide b profile
+        run ! grep -e --hide err
+    done
+    says "--hide 'f(int)' matches no name; write \\ before" difffold --hide 'f(int)' profile profile
+    says "--skip-after 'c' is the name of no frame" fold --skip-after c profile
+}

@@ -14,7 +14,7 @@ spellings() {
 @test "manuals: --help and the man page list just the options that exist" {
     for program in $(programs); do
         "$program" --list-options | awk -F'\t' '{ print "--" $1 } $2 { print "-" $2 }' | sort >known
-        "$program" --help | tail -n +3 | cut -c 1-39 | spellings | diff known -
+        "$program" --help | grep '^  -' | cut -c 1-25 | spellings | diff known -
         sed -n '/^\.SH OPTIONS/,/^\.SH/{/^\.TP/{n;s/\\f.//g;s/\\-/-/g;p}}' "$ROOT/man/$program.1" | spellings | diff known -
         MANWIDTH=500 man --warnings -l "$ROOT/man/$program.1" >page 2>warnings
         diff /dev/null warnings
@@ -23,10 +23,14 @@ spellings() {
     done
 }
 
-@test "manuals: --help fits 24 lines of 80 columns" {
+@test "manuals: --help has a line of 80 columns for each option, under headings, and ends with two examples" {
     for program in $(programs); do
-        read -r height width < <("$program" --help | wc -lL)
-        ((height < 24 && width <= 80))
+        "$program" --help >help
+        (($(wc -L <help) <= 80))
+        grep -c '^  -' help | gives "$("$program" --list-options | wc -l)"
+        sed -n 4p help | grep -x '[A-Z].*:'
+        tail -n 3 help | head -n 1 | gives Examples:
+        tail -n 2 help | grep -c -w "$program" | gives 2
     done
 }
 

@@ -29,7 +29,7 @@ TEST(a_long_name_matches_as_a_short_one_does) {
         bool *matches;
         size_t found = 0;
         string_list list = {.items = (const char **)&patterns[i], .count = 1};
-        assert_no_error(pattern_match("--hide", &list, &names, &matches));
+        assert_no_error(pattern_match("--hide", &list, &names, NULL, &matches));
         for (uint32_t id = 0; id < names_count(&names); found += matches[id], id += 2)
             if (matches[id] != matches[id + 1])
                 fail_msg("%s on %s", patterns[i], names_get(&names, id).data);

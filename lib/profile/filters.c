@@ -1,4 +1,4 @@
-#include "collapse/core/filters.h"
+#include "lib/profile/filters.h"
 
 #include <stdlib.h>
 
@@ -46,19 +46,30 @@ static bool select_frames(struct stack *stack, void *context) {
     return focused;
 }
 
-static struct error *select_stacks(const struct filters *filters, struct profile *profile) {
+/* Marks the ids of NAME with any tag, and returns whether it has one. */
+static bool mark_name(const struct names *names, const char *name, bool *marks) {
+    bool found = false;
+    for (uint32_t id = 0; id < names_count(names); id++)
+        if (span_equal(tag_strip(names_get(names, id)), tag_strip(span_of(name))))
+            found = marks[id] = true;
+    return found;
+}
+
+static struct error *select_stacks(const struct filters *filters, struct profile *profile,
+                                   struct messages *messages) {
     const struct names *names = &profile->names;
     struct matches matches = {.filters = filters,
                               .start = xcalloc(names_count(names), sizeof(bool))};
-    for (uint32_t id = 0; id < names_count(names); id++)
-        for (size_t i = 0; i < filters->skip_after.count; i++)
-            matches.start[id] |= span_equal(tag_strip(names_get(names, id)),
-                                            tag_strip(span_of(filters->skip_after.items[i])));
-    struct error *error = pattern_match("--focus", &filters->focus, names, &matches.focus);
+    for (size_t i = 0; i < filters->skip_after.count; i++)
+        if (!mark_name(names, filters->skip_after.items[i], matches.start))
+            messages_note(messages, "--skip-after '%s' is the name of no frame",
+                          filters->skip_after.items[i]);
+    struct error *error =
+        pattern_match("--focus", &filters->focus, names, messages, &matches.focus);
     if (!error)
-        error = pattern_match("--ignore", &filters->ignore, names, &matches.ignore);
+        error = pattern_match("--ignore", &filters->ignore, names, messages, &matches.ignore);
     if (!error)
-        error = pattern_match("--hide", &filters->hide, names, &matches.hide);
+        error = pattern_match("--hide", &filters->hide, names, messages, &matches.hide);
     if (!error)
         profile_edit(profile, select_frames, &matches);
     free(matches.focus);
@@ -89,10 +100,14 @@ static void remove_recursion(struct profile *profile) {
     names_deinit(&bare);
 }
 
-struct error *filters_apply(const struct filters *filters, struct profile *profile) {
+struct error *filters_apply(const struct filters *filters, struct profile *profile,
+                            struct messages *messages) {
+    size_t stacks_before = profile->stacks.count;
     if (filters->focus.count || filters->ignore.count || filters->hide.count ||
         filters->skip_after.count)
-        TRY(select_stacks(filters, profile));
+        TRY(select_stacks(filters, profile, messages));
+    if (stacks_before && !profile->stacks.count)
+        messages_warn(messages, "no samples are left; check --focus and --ignore");
     if (filters->shorten)
         profile_rename(profile, templates_remove);
     if (filters->recursion)

@@ -18,7 +18,8 @@ void filters_deinit(struct filters *filters);
 MUST_CHECK struct error *filters_check(const struct filters *filters);
 
 /* They apply in the order of the members, and all match the names as they were read. */
-MUST_CHECK struct error *filters_apply(const struct filters *filters, struct profile *profile);
+MUST_CHECK struct error *filters_apply(const struct filters *filters, struct profile *profile,
+                                       struct messages *messages);
 
 /* --no-kernel for folded text, where only tags tell which frames are the kernel's. */
 void filters_remove_tagged_kernel(struct profile *profile, struct messages *messages);
