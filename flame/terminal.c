@@ -11,8 +11,6 @@
 
 enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 10000 };
 
-enum colors { COLORS_NONE, COLORS_256, COLORS_TRUE };
-
 struct text_row {
     struct buffer text;
     size_t columns;
@@ -27,7 +25,7 @@ struct screen {
     struct buffer label;
 };
 
-static size_t find_columns(uint64_t columns) {
+size_t terminal_find_columns(uint64_t columns) {
     struct winsize size;
     for (int fd = 1; fd <= 2 && !columns; fd++)
         if (ioctl(fd, TIOCGWINSZ, &size) == 0)
@@ -38,7 +36,7 @@ static size_t find_columns(uint64_t columns) {
     return columns ? MIN(columns, MOST_COLUMNS) : USUAL_COLUMNS;
 }
 
-static enum colors find_colors(void) {
+enum colors terminal_find_colors(void) {
     const char *none = getenv("NO_COLOR"), *kind = getenv("COLORTERM");
     if (none && *none)
         return COLORS_NONE;
@@ -51,7 +49,7 @@ static unsigned cube_level(unsigned channel) {
     return channel < 48 ? 0 : channel < 115 ? 1 : (channel - 35) / 40;
 }
 
-static void start_color(struct buffer *out, enum colors colors, color_t color) {
+void terminal_start_color(struct buffer *out, enum colors colors, color_t color) {
     unsigned red = color >> 16 & 0xFF, green = color >> 8 & 0xFF, blue = color & 0xFF;
     if (colors == COLORS_TRUE)
         buffer_printf(out, "\033[38;5;16;48;2;%u;%u;%um", red, green, blue);
@@ -60,7 +58,7 @@ static void start_color(struct buffer *out, enum colors colors, color_t color) {
                       16 + 36 * cube_level(red) + 6 * cube_level(green) + cube_level(blue));
 }
 
-static void end_color(struct buffer *out, enum colors colors) {
+void terminal_end_color(struct buffer *out, enum colors colors) {
     buffer_add_string(out, colors ? "\033[0m" : "");
 }
 
@@ -85,12 +83,13 @@ static void add_box(const struct box *box, void *context) {
         buffer_printf(&screen->label, " %.1f%%",
                       weight_percent(box->total[AFTER], graph->whole_after));
     buffer_printf(&row->text, "%*s", (int)(start - row->columns), "");
-    start_color(&row->text, screen->colors, coloring_of_box(screen->color_options, graph, box));
+    terminal_start_color(&row->text, screen->colors,
+                         coloring_of_box(screen->color_options, graph, box));
     buffer_add_char(&row->text, '|');
     utf8_add_for_terminal(&row->text, buffer_span(&screen->label));
     for (size_t filled = utf8_columns(buffer_span(&screen->label)); filled < room; filled++)
         buffer_add_char(&row->text, screen->colors ? ' ' : '_');
-    end_color(&row->text, screen->colors);
+    terminal_end_color(&row->text, screen->colors);
     row->columns = end;
 }
 
@@ -114,8 +113,8 @@ void terminal_add_graph(struct buffer *out, const struct terminal_options *optio
                         const struct graph *graph) {
     struct screen screen = {.graph = graph,
                             .color_options = &options->colors,
-                            .columns = find_columns(options->columns),
-                            .colors = find_colors()};
+                            .columns = terminal_find_columns(options->columns),
+                            .colors = terminal_find_colors()};
     struct buffer line = {0};
     buffer_printf(&line, "%s: ", options->title);
     graph_add_count(&line, graph, graph->whole_after);
@@ -129,9 +128,9 @@ void terminal_add_graph(struct buffer *out, const struct terminal_options *optio
     struct legend_entry entries[MOST_LEGEND_ENTRIES];
     for (size_t i = 0, count = screen.colors ? legend_of(&options->colors, graph, entries) : 0;
          i < count; i++) {
-        start_color(out, screen.colors, entries[i].color);
+        terminal_start_color(out, screen.colors, entries[i].color);
         buffer_printf(out, " %s ", entries[i].label);
-        end_color(out, screen.colors);
+        terminal_end_color(out, screen.colors);
         buffer_add_char(out, i + 1 < count ? ' ' : '\n');
     }
     legend_add_vanished(&line, graph);

@@ -12,3 +12,13 @@ struct terminal_options {
 
 void terminal_add_graph(struct buffer *out, const struct terminal_options *options,
                         const struct graph *graph);
+
+enum colors { COLORS_NONE, COLORS_256, COLORS_TRUE };
+
+/* COLUMNS is 0 for the terminal's own width. */
+size_t terminal_find_columns(uint64_t columns);
+enum colors terminal_find_colors(void);
+
+/* What is appended between these is black on COLOR. */
+void terminal_start_color(struct buffer *out, enum colors colors, color_t color);
+void terminal_end_color(struct buffer *out, enum colors colors);

@@ -26,8 +26,8 @@ static bool is_dark(color_t color) {
     return (color >> 16 & 0xFF) * 3 + (color >> 8 & 0xFF) * 6 + (color & 0xFF) < 1100;
 }
 
-static void open_document(struct buffer *out, const struct svg_options *options,
-                          const struct layout *layout) {
+void svg_open_document(struct buffer *out, const struct svg_options *options,
+                       const struct layout *layout) {
     buffer_printf(out, "<?xml version=\"1.0\" encoding=\"%s\" standalone=\"no\"?>\n",
                   options->encoding ? options->encoding : "UTF-8");
     buffer_printf(
@@ -53,21 +53,21 @@ static void open_document(struct buffer *out, const struct svg_options *options,
         options->background.top, options->background.bottom, viewer_style);
 }
 
-static void close_document(struct buffer *out, const struct svg_options *options) {
+void svg_close_document(struct buffer *out, const struct svg_options *options) {
     buffer_add_string(out, "</svg>\n");
     if (options->encoding && strcasecmp(options->encoding, "UTF-8") != 0)
         xml_make_ascii(out, 0);
 }
 
-static void add_text(struct buffer *out, const char *id, double x, double y, const char *text) {
+void svg_add_text(struct buffer *out, const char *id, double x, double y, const char *text) {
     buffer_printf(out, "<text id=\"%s\" x=\"%g\" y=\"%g\">", id, x, y);
     xml_add_text(out, span_of(text));
     buffer_add_string(out, "</text>\n");
 }
 
 /* The legend starts at the left of the foot, and the note on vanished stacks ends at its right. */
-static void add_foot(struct buffer *out, const struct color_options *colors,
-                     const struct graph *graph, const struct layout *layout) {
+void svg_add_foot(struct buffer *out, const struct color_options *colors, const struct graph *graph,
+                  const struct layout *layout) {
     double size = layout->font_size, x = LAYOUT_MARGIN,
            y = layout->height - layout->bottom / 2 + size / 3;
     struct legend_entry entries[MOST_LEGEND_ENTRIES];
@@ -84,7 +84,7 @@ static void add_foot(struct buffer *out, const struct color_options *colors,
     struct buffer note = {0};
     legend_add_vanished(&note, graph);
     if (note.size)
-        add_text(out, "vanished", layout->width - LAYOUT_MARGIN, y, buffer_string(&note));
+        svg_add_text(out, "vanished", layout->width - LAYOUT_MARGIN, y, buffer_string(&note));
     buffer_deinit(&note);
 }
 
@@ -121,23 +121,24 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
         make_part(&parts, PART_FRAMES, PARTS);
     pipeline_for(style->palette_map ? PART_FRAMES : PARTS, 1, make_part, &parts, workers);
 
-    open_document(out, options, &layout);
+    svg_open_document(out, options, &layout);
     /* The script comes first, so that it can take the picture out before a browser works on it. */
     buffer_printf(
         out,
         "<g id=\"picture\"><script data-names=\"%s\" data-tree=\"%s\"><![CDATA[\n%s]]></script>\n",
         buffer_string(&parts.texts[PART_NAMES]), buffer_string(&parts.texts[PART_TREE]),
         viewer_script);
-    add_text(out, "title", layout.width / 2, layout.font_size * 2, options->viewer.title);
+    svg_add_text(out, "title", layout.width / 2, layout.font_size * 2, options->viewer.title);
     if (options->viewer.subtitle)
-        add_text(out, "subtitle", layout.width / 2, layout.font_size * 4, options->viewer.subtitle);
-    add_foot(out, style->colors, graph, &layout);
+        svg_add_text(out, "subtitle", layout.width / 2, layout.font_size * 4,
+                     options->viewer.subtitle);
+    svg_add_foot(out, style->colors, graph, &layout);
     if (*options->viewer.origin)
-        add_text(out, "origin", layout.width - LAYOUT_MARGIN, layout.height - layout.font_size / 3,
-                 options->viewer.origin);
+        svg_add_text(out, "origin", layout.width - LAYOUT_MARGIN,
+                     layout.height - layout.font_size / 3, options->viewer.origin);
     buffer_add(out, buffer_span(&parts.texts[PART_FRAMES]));
     buffer_add_string(out, "</g>\n");
-    close_document(out, options);
+    svg_close_document(out, options);
     viewer_data_deinit(&parts.data);
     for (int part = 0; part < PARTS; part++)
         buffer_deinit(&parts.texts[part]);
@@ -146,9 +147,9 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
 void svg_add_failure(struct buffer *out, const struct svg_options *options, const char *message) {
     struct layout layout;
     layout_init(&layout, &options->layout, NULL);
-    open_document(out, options, &layout);
-    add_text(out, "title", layout.width / 2, layout.font_size * 2,
-             "ERROR: No valid input for a flame graph");
-    add_text(out, "details", LAYOUT_MARGIN, layout.font_size * 4, message);
-    close_document(out, options);
+    svg_open_document(out, options, &layout);
+    svg_add_text(out, "title", layout.width / 2, layout.font_size * 2,
+                 "ERROR: No valid input for a flame graph");
+    svg_add_text(out, "details", LAYOUT_MARGIN, layout.font_size * 4, message);
+    svg_close_document(out, options);
 }

@@ -7,14 +7,6 @@
 
 enum { LABEL_INDENT = 3, SHORTEST_LABEL = 3 };
 
-struct painter {
-    struct buffer *out;
-    const struct graph *graph;
-    const struct frame_style *style;
-    const struct layout *layout;
-    struct buffer label;
-};
-
 /* Appends ` name="12.34"`. */
 static void add_pixels(struct buffer *out, struct span name, double value) {
     buffer_add_char(out, ' ');
@@ -24,7 +16,7 @@ static void add_pixels(struct buffer *out, struct span name, double value) {
     buffer_add_char(out, '"');
 }
 
-static void add_title(struct buffer *out, const struct graph *graph, const struct box *box) {
+void svg_add_title(struct buffer *out, const struct graph *graph, const struct box *box) {
     xml_add_text(out, box->depth ? tag_strip(box->name) : SPAN("all"));
     buffer_add(out, SPAN(" ("));
     graph_add_count(out, graph, box->depth ? box->total[AFTER] : graph->whole_after);
@@ -52,8 +44,8 @@ static void add_rgb(struct buffer *out, color_t color) {
     }
 }
 
-static void add_fill(struct buffer *out, const struct frame_style *style, const struct graph *graph,
-                     const struct box *box) {
+void svg_add_fill(struct buffer *out, const struct frame_style *style, const struct graph *graph,
+                  const struct box *box) {
     color_t grey, color = coloring_of_box(style->colors, graph, box);
     if (style->palette_map && !graph->differential && !palette_separator_color(box->name, &grey))
         xml_add_text(out, palette_map_color(style->palette_map, box->name, color));
@@ -61,7 +53,7 @@ static void add_fill(struct buffer *out, const struct frame_style *style, const 
         add_rgb(out, color);
 }
 
-static void add_label(struct painter *painter, const struct box *box, double x, double width) {
+void svg_add_label(struct painter *painter, const struct box *box, double x, double width) {
     const struct layout *layout = painter->layout;
     double room = (width - LABEL_INDENT) / (layout->font_size * layout->font_width);
     if (room < SHORTEST_LABEL)
@@ -78,7 +70,7 @@ static void add_label(struct painter *painter, const struct box *box, double x, 
     buffer_add(out, SPAN("</text>"));
 }
 
-static void add_box(const struct box *box, void *context) {
+void svg_add_box(const struct box *box, void *context) {
     struct painter *painter = context;
     struct buffer *out = painter->out;
     const struct frame_markup *markup = nameattr_find(painter->style->nameattr, box->name);
@@ -90,7 +82,7 @@ static void add_box(const struct box *box, void *context) {
     if (markup && markup->title.size)
         buffer_add(out, markup->title);
     else
-        add_title(out, painter->graph, box);
+        svg_add_title(out, painter->graph, box);
 
     double scale = (painter->layout->width - 2 * LAYOUT_MARGIN) / (double)painter->graph->whole;
     double x = LAYOUT_MARGIN + (double)box->offset * scale, width = (double)box->width * scale;
@@ -100,9 +92,9 @@ static void add_box(const struct box *box, void *context) {
     add_pixels(out, SPAN("width"), width);
     add_pixels(out, SPAN("height"), MAX(painter->layout->row_height - 1, 1));
     buffer_add(out, SPAN(" fill=\""));
-    add_fill(out, painter->style, painter->graph, box);
+    svg_add_fill(out, painter->style, painter->graph, box);
     buffer_add(out, SPAN("\"/>"));
-    add_label(painter, box, x, width);
+    svg_add_label(painter, box, x, width);
     buffer_add(out, is_link ? SPAN("</a>\n") : SPAN("</g>\n"));
 }
 
@@ -110,7 +102,7 @@ void svg_add_frames(struct buffer *out, const struct graph *graph, const struct 
                     const struct frame_style *style) {
     buffer_add_string(out, "<g id=\"frames\">\n");
     struct painter painter = {.out = out, .graph = graph, .layout = layout, .style = style};
-    graph_walk(graph, layout->least, add_box, &painter);
+    graph_walk(graph, layout->least, svg_add_box, &painter);
     buffer_deinit(&painter.label);
     buffer_add_string(out, "</g>\n");
 }

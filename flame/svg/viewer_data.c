@@ -197,12 +197,17 @@ static void add_base64(struct buffer *out, struct span bytes) {
         buffer_add_char(out, digits[bits << (6 - count) & 63]);
 }
 
-void viewer_data_add_names(struct buffer *out, const struct viewer_data *data) {
-    struct buffer bytes = {0}, packed = {0};
-    add_description(&bytes, data);
-    add_names(&bytes, data);
-    deflate_gzip(&packed, buffer_span(&bytes), 1);
+void viewer_data_pack(struct buffer *out, struct span bytes) {
+    struct buffer packed = {0};
+    deflate_gzip(&packed, bytes, 1);
     add_base64(out, buffer_span(&packed));
     buffer_deinit(&packed);
+}
+
+void viewer_data_add_names(struct buffer *out, const struct viewer_data *data) {
+    struct buffer bytes = {0};
+    add_description(&bytes, data);
+    add_names(&bytes, data);
+    viewer_data_pack(out, buffer_span(&bytes));
     buffer_deinit(&bytes);
 }

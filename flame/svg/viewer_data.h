@@ -38,3 +38,6 @@ void viewer_data_deinit(struct viewer_data *data);
  * for their tags and colours.
  */
 void viewer_data_add_names(struct buffer *out, const struct viewer_data *data);
+
+/* Appends BYTES gzipped and in base64. */
+void viewer_data_pack(struct buffer *out, struct span bytes);

@@ -80,7 +80,7 @@ function readNames(reader, info) {
 }
 
 /** @param {string} base64 */
-async function readerOf(base64) {
+export async function readerOf(base64) {
   const text = atob(base64);
   const packed = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);

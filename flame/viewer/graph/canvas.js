@@ -11,13 +11,13 @@ const THINNEST = 0.25;
 const LABEL_INDENT = 3;
 const MARK_WIDTH = 2;
 const EDGE_MARK_HEIGHT = 4;
-const TYPICAL_NAME = "std::vector<Node>::push_back parseSourceFile do_syscall_64";
+export const TYPICAL_NAME = "std::vector<Node>::push_back parseSourceFile do_syscall_64";
 
 /**
  * @param {string[]} labels
  * @param {number} room In characters.
  */
-function fitLabel(labels, room) {
+export function fitLabel(labels, room) {
   return labels.find((label) => label.length <= room) ?? `${labels[labels.length - 1].slice(0, room - 1)}\u2026`;
 }
 

@@ -18,7 +18,7 @@ export function keyTable(info) {
 }
 
 /** @param {Description} info */
-function legend(info) {
+export function legend(info) {
   const entries = info.legend.map(([label, color]) => {
     const swatch = html("i", {});
     swatch.style.background = label === "same" ? "var(--neutral)" : cssColor(color);
