@@ -62,14 +62,15 @@ $(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
 
 # The script and the style sheet are written inside CDATA sections, which `]]>` would end early.
 # Minifying can create it, from code such as `a[b[c]] > d`.
-$(BUILD)/viewer.js: $(wildcard flame/viewer/*.js flame/viewer/*/*.js) flame/viewer/viewer.css tsconfig.json
-	$(ESBUILD) flame/viewer/main.js --bundle --minify --format=iife --target=es2022 \
+SCRIPTS := $(addprefix $(BUILD)/flame/viewer/,main.js timeline/main.js)
+$(SCRIPTS): $(BUILD)/%: $(wildcard flame/viewer/*.js flame/viewer/*/*.js) flame/viewer/viewer.css tsconfig.json
+	$(ESBUILD) $* --bundle --minify --format=iife --target=es2022 \
 		--tsconfig=tsconfig.json --log-level=warning --outfile=$@
 	@if grep -lF ']]>' $@ flame/viewer/viewer.css >&2; then \
 		echo 'that file holds ]]>, which would break the SVG; rewrite the code that produces it' >&2; exit 1; fi
 
-$(BUILD)/flame/svg/assets.o: $(BUILD)/viewer.js flame/viewer/viewer.css
-$(BUILD)/flame/svg/assets.o: LANGUAGE += -DVIEWER_SCRIPT='"$(BUILD)/viewer.js"'
+$(BUILD)/flame/svg/assets.o: $(SCRIPTS) flame/viewer/viewer.css
+$(BUILD)/flame/svg/assets.o: LANGUAGE += -DSCRIPTS='"$(BUILD)/flame/viewer/"'
 
 clean:
 	rm -rf bin build

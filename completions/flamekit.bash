@@ -83,6 +83,7 @@ declare -gA _flamekit_options=(
     ['flame --inverted']=''
     ['flame --flamechart']=''
     ['flame --sort']='name weight'
+    ['flame --timeline']=''
     ['flame --terminal']=''
     ['flame --workers']='N'
     ['flame --diff']=''

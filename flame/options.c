@@ -44,6 +44,7 @@ static const struct option_spec specs[] = {
     {"flamechart", FLAG(graph.flamechart), "keep the input's order", .perl = true},
     {"sort", OPTION_CHOICE, AT(graph.sibling_order), "KEY", "order siblings by name or weight",
      .choice = graph_sibling_order_name},
+    {"timeline", FLAG(graph.timeline), "add a heat map of time, to select ranges in"},
     {"terminal", FLAG(terminal), "draw in text, as wide as the terminal"},
     {"workers", OPTION_COUNT, AT(parallelism.workers), "N", "use N threads (default: all CPUs)"},
     {"diff", FLAG(diff), "lines have two counts", .heading = "Differentials"},
@@ -141,6 +142,11 @@ struct error *flame_options_resolve(struct flame_options *options) {
         return error_create("--diff and --no-diff contradict each other; give one");
     if (options->graph.flamechart && options->graph.sibling_order == SIBLINGS_BY_WEIGHT)
         return error_create("a flame chart is in time order, so it takes no --sort weight");
+    if (options->graph.timeline && options->graph.flamechart)
+        return error_create("--timeline and --flamechart are two ways to show time; give one");
+    if (options->graph.timeline && options->diff)
+        return error_create("--timeline takes no --diff; select two ranges in the page to compare "
+                            "them");
     TRY(resolve_numbers(options));
     const char **optional[] = {&options->svg.viewer.title, &options->svg.viewer.subtitle,
                                &options->svg.notes,        &options->svg.encoding,

@@ -4,7 +4,8 @@
 
 struct error *profile_input_read(struct graph *graph, const struct flame_options *options,
                                  struct program *program) {
-    bool is_timed_chart = options->graph.flamechart && !options->graph.reverse;
+    bool wants_times =
+        options->graph.timeline || (options->graph.flamechart && !options->graph.reverse);
     struct folded_reader reader = {
         .profile = &graph->profile,
         .header = &graph->header,
@@ -12,13 +13,13 @@ struct error *profile_input_read(struct graph *graph, const struct flame_options
                 : options->no_diff ? DIFF_NEVER
                                    : DIFF_DETECT,
         .parallelism = options->parallelism,
-        .times = is_timed_chart ? TIMES_IF_ANY : TIMES_DROP,
+        .times = wants_times ? TIMES_IF_ANY : TIMES_DROP,
     };
     struct legend_entry legend[MOST_LEGEND_ENTRIES];
     const char *fold_options[5] = {0}, **next = fold_options;
     if (options->colors.palette >= 0 && palette_legend(options->colors.palette, legend))
         *next++ = "--tag";
-    if (is_timed_chart)
+    if (wants_times)
         *next++ = "--timed";
     if (options->graph.flamechart)
         *next++ = "--flamechart";

@@ -6,10 +6,14 @@
 
 #include "flame/color/legend.h"
 #include "flame/model/label.h"
+#include "flame/model/timeline.h"
 #include "lib/base/utf8.h"
 #include "lib/profile/tag.h"
 
-enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 10000 };
+enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 10000, TIMELINE_ROWS = 10, ROW_LABEL_COLUMNS = 8 };
+
+/* A cell of the timeline, from empty to the fullest. */
+static const char shades[] = " .:-=+*#@";
 
 struct text_row {
     struct buffer text;
@@ -109,6 +113,61 @@ static void add_line(struct buffer *out, const struct screen *screen, struct buf
     line->size = 0;
 }
 
+static void add_cell(struct buffer *out, const struct screen *screen,
+                     const struct timeline *timeline, uint32_t cell, size_t width) {
+    unsigned levels = sizeof shades - 2, level = timeline_level(timeline, cell, levels);
+    enum colors colors = level ? screen->colors : COLORS_NONE;
+    start_color(out, colors,
+                palette_change_color((double)level / levels, screen->color_options->colorblind));
+    for (size_t i = 0; i < width; i++)
+        buffer_add_char(out, shades[level]);
+    end_color(out, colors);
+}
+
+static void add_time_axis(struct buffer *line, const struct timeline *timeline, size_t indent,
+                          size_t width) {
+    struct buffer label = {0};
+    timeline_add_label(&label, timeline, timeline->columns - 1);
+    uint32_t step = timeline_label_step((double)(label.size + 3) / (double)width);
+    for (uint32_t column = 0; column < timeline->columns; column += step) {
+        label.size = 0;
+        timeline_add_label(&label, timeline, column);
+        size_t at = indent + column * width;
+        if (at >= line->size && column * width + label.size < timeline->columns * width)
+            buffer_printf(line, "%*s|%s", (int)(at - line->size), "", buffer_string(&label));
+    }
+    buffer_deinit(&label);
+}
+
+static void add_timeline(struct buffer *out, const struct screen *screen, struct buffer *line) {
+    size_t room = MAX(screen->columns, ROW_LABEL_COLUMNS + 2) - ROW_LABEL_COLUMNS;
+    struct timeline timeline;
+    timeline_init(&timeline, screen->graph,
+                  (struct timeline_room){.columns = (uint32_t)room, .rows = TIMELINE_ROWS});
+    size_t indent = timeline.rows > 1 ? ROW_LABEL_COLUMNS : 0, width = room / timeline.columns;
+    timeline_describe(line, &timeline);
+    buffer_add_string(line, "; @ is up to ");
+    graph_add_count(line, screen->graph, timeline.hottest);
+    if (screen->graph->count_name)
+        buffer_printf(line, " %s", screen->graph->count_name);
+    add_line(out, screen, line);
+    for (uint32_t row = 0; row < timeline.rows; row++) {
+        if (indent) {
+            buffer_add_char(line, '+');
+            timeline_add_time(line, row * timeline.slice);
+            buffer_printf(out, "%*s ", ROW_LABEL_COLUMNS - 1,
+                          line->size < ROW_LABEL_COLUMNS ? buffer_string(line) : "");
+            line->size = 0;
+        }
+        for (uint32_t cell = row; cell < timeline.cells; cell += timeline.rows)
+            add_cell(out, screen, &timeline, cell, width);
+        buffer_add_char(out, '\n');
+    }
+    add_time_axis(line, &timeline, indent, width);
+    add_line(out, screen, line);
+    timeline_deinit(&timeline);
+}
+
 void terminal_add_graph(struct buffer *out, const struct terminal_options *options,
                         const struct graph *graph) {
     struct screen screen = {.graph = graph,
@@ -123,6 +182,8 @@ void terminal_add_graph(struct buffer *out, const struct terminal_options *optio
     add_line(out, &screen, &line);
     buffer_add_string(&line, options->subtitle ? options->subtitle : "");
     add_line(out, &screen, &line);
+    if (graph->options.timeline)
+        add_timeline(out, &screen, &line);
     add_rows(out, &screen);
 
     struct legend_entry entries[MOST_LEGEND_ENTRIES];

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/profile/timestamp.h"
+
 const char *graph_sibling_order_name(size_t value) {
     return (const char *[]){"name", "weight", NULL}[value];
 }
@@ -59,6 +61,23 @@ void graph_deinit(struct graph *graph) {
     header_deinit(&graph->header);
 }
 
+/* A timeline's tree is that of the merged stacks, so it must not be built from the runs. */
+static struct error *set_runs_aside(struct graph *graph) {
+    struct profile *profile = &graph->profile;
+    if (graph->differential)
+        return error_create("a differential has no timeline; give --timeline one profile, and "
+                            "select two ranges of it in the page to compare them");
+    if (!profile->keep_time)
+        return error_create("--timeline needs times, and this folded text has none; give it the "
+                            "recording, or text from fold --timed");
+    profile_order_runs(profile);
+    profile->keep_order = profile->keep_time = false;
+    if (VECTOR_LAST(profile->runs).time / MICROSECOND > LATEST_TIME)
+        return error_create("--timeline takes times of up to 100 years; they should be seconds "
+                            "from the first sample, as fold --timed writes them");
+    return NULL;
+}
+
 struct error *graph_build(struct graph *graph, unsigned workers) {
     const struct graph_options *options = &graph->options;
     graph->width = graph->differential ? (enum diff_width)options->diff_width : DIFF_WIDTH_AFTER;
@@ -69,6 +88,8 @@ struct error *graph_build(struct graph *graph, unsigned workers) {
                 : "no samples in the input; check the step that folded it");
     if (options->reverse)
         profile_edit(&graph->profile, reverse_stack, NULL);
+    if (options->timeline)
+        TRY(set_runs_aside(graph));
     tree_init(&graph->tree, &graph->profile, workers);
     measure(graph);
     return NULL;

@@ -4,6 +4,9 @@
 #include "flame/model/placement.h"
 #include "lib/folded/header.h"
 
+/* 100 years in microseconds. A timeline's viewer counts in doubles, which are exact that far. */
+#define LATEST_TIME ((uint64_t)100 * 365 * 24 * 60 * 60 * 1000000)
+
 enum sibling_order { SIBLINGS_BY_NAME, SIBLINGS_BY_WEIGHT };
 
 /* Which weight's change a differential shows. */
@@ -23,6 +26,7 @@ struct graph_options {
     int diff_width;
     bool reverse;
     bool flamechart;
+    bool timeline; /* The profile's runs stay beside the tree, in time order. */
     bool negate;
 };
 

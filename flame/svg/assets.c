@@ -1,8 +1,8 @@
 #include "flame/svg/assets.h"
 
-/* The Makefile says where it has put the bundled script. */
-#ifndef VIEWER_SCRIPT
-#define VIEWER_SCRIPT "build/release/viewer.js"
+/* The Makefile says where it has put the bundled scripts. */
+#ifndef SCRIPTS
+#define SCRIPTS "build/release/flame/viewer/"
 #endif
 
 #define EMBED(symbol, path)                      \
@@ -12,5 +12,6 @@
             ".byte 0\n"                          \
             ".popsection")
 
-EMBED(viewer_script, VIEWER_SCRIPT);
+EMBED(viewer_script, SCRIPTS "main.js");
+EMBED(timeline_script, SCRIPTS "timeline/main.js");
 EMBED(viewer_style, "flame/viewer/viewer.css");

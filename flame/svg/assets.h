@@ -2,4 +2,5 @@
 #pragma once
 
 extern const char viewer_script[];
+extern const char timeline_script[]; /* The viewer with a timeline. */
 extern const char viewer_style[];

@@ -4,7 +4,9 @@
 
 #include "flame/color/legend.h"
 #include "flame/svg/assets.h"
+#include "flame/svg/heat_map.h"
 #include "flame/svg/svg_frames.h"
+#include "flame/svg/timeline_data.h"
 #include "flame/svg/tree_data.h"
 #include "flame/svg/xml.h"
 #include "lib/base/pipeline.h"
@@ -89,7 +91,7 @@ void svg_add_foot(struct buffer *out, const struct color_options *colors, const 
 }
 
 /* The parts of the document that threads write side by side. The slowest is started first. */
-enum part { PART_NAMES, PART_TREE, PART_FRAMES, PARTS };
+enum part { PART_NAMES, PART_TREE, PART_TIMELINE, PART_FRAMES, PARTS };
 
 struct parts {
     const struct graph *graph;
@@ -106,8 +108,20 @@ static void make_part(void *context, size_t part, size_t end) {
         viewer_data_add_names(&parts->texts[part], &parts->data);
     else if (part == PART_TREE)
         tree_data_add(&parts->texts[part], &parts->data);
-    else
+    else if (part == PART_FRAMES)
         svg_add_frames(&parts->texts[part], parts->graph, parts->layout, parts->style);
+    else if (parts->data.timeline)
+        timeline_data_add(&parts->texts[part], &parts->data);
+}
+
+static void add_script(struct buffer *out, struct parts *parts) {
+    buffer_printf(out, "<script data-names=\"%s\" data-tree=\"%s\"",
+                  buffer_string(&parts->texts[PART_NAMES]),
+                  buffer_string(&parts->texts[PART_TREE]));
+    if (parts->data.timeline)
+        buffer_printf(out, " data-timeline=\"%s\"", buffer_string(&parts->texts[PART_TIMELINE]));
+    buffer_printf(out, "><![CDATA[\n%s]]></script>\n",
+                  parts->data.timeline ? timeline_script : viewer_script);
 }
 
 void svg_add_graph(struct buffer *out, const struct svg_options *options, const struct graph *graph,
@@ -116,6 +130,12 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
     layout_init(&layout, &options->layout, graph);
     struct parts parts = {.graph = graph, .style = style, .layout = &layout};
     viewer_data_init(&parts.data, graph, &options->viewer, &options->layout, style);
+    struct timeline timeline = {0};
+    if (graph->options.timeline) {
+        timeline_init(&timeline, graph, HEAT_MAP_ROOM);
+        heat_map_make_room(&layout, &timeline);
+        viewer_data_set_timeline(&parts.data, &timeline);
+    }
     /* With --cp the frames add to the palette map, which the viewer data reads. */
     if (style->palette_map)
         make_part(&parts, PART_FRAMES, PARTS);
@@ -123,11 +143,8 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
 
     svg_open_document(out, options, &layout);
     /* The script comes first, so that it can take the picture out before a browser works on it. */
-    buffer_printf(
-        out,
-        "<g id=\"picture\"><script data-names=\"%s\" data-tree=\"%s\"><![CDATA[\n%s]]></script>\n",
-        buffer_string(&parts.texts[PART_NAMES]), buffer_string(&parts.texts[PART_TREE]),
-        viewer_script);
+    buffer_add_string(out, "<g id=\"picture\">");
+    add_script(out, &parts);
     svg_add_text(out, "title", layout.width / 2, layout.font_size * 2, options->viewer.title);
     if (options->viewer.subtitle)
         svg_add_text(out, "subtitle", layout.width / 2, layout.font_size * 4,
@@ -136,10 +153,13 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
     if (*options->viewer.origin)
         svg_add_text(out, "origin", layout.width - LAYOUT_MARGIN,
                      layout.height - layout.font_size / 3, options->viewer.origin);
+    if (graph->options.timeline)
+        heat_map_add(out, &timeline, &layout, style->colors);
     buffer_add(out, buffer_span(&parts.texts[PART_FRAMES]));
     buffer_add_string(out, "</g>\n");
     svg_close_document(out, options);
     viewer_data_deinit(&parts.data);
+    timeline_deinit(&timeline);
     for (int part = 0; part < PARTS; part++)
         buffer_deinit(&parts.texts[part]);
 }

@@ -2,18 +2,13 @@
 
 #include <stdlib.h>
 
-/* The 64 characters from the first digit on need no escape in an attribute. */
-enum { FIRST_DIGIT = '?', DIGIT_BITS = 5, MORE = 1 << DIGIT_BITS, GUESSES = 1 << 16 };
+#include "flame/svg/digits.h"
 
-static void add_number(struct buffer *out, weight_t value) {
-    for (; value >= MORE; value >>= DIGIT_BITS)
-        buffer_add_char(out, (char)(FIRST_DIGIT + MORE + (value & (MORE - 1))));
-    buffer_add_char(out, (char)(FIRST_DIGIT + value));
-}
+enum { GUESSES = 1 << 16 };
 
 static void add_right_guesses(struct buffer *out, uint32_t count) {
     if (count)
-        add_number(out, (weight_t)count * 2 + 1);
+        digits_add(out, (weight_t)count * 2 + 1);
 }
 
 static void add_names(struct buffer *out, const struct viewer_data *data,
@@ -31,7 +26,7 @@ static void add_names(struct buffer *out, const struct viewer_data *data,
             continue;
         }
         add_right_guesses(out, right);
-        add_number(out, (weight_t)last * 2);
+        digits_add(out, (weight_t)last * 2);
         *guess = last;
         right = 0;
     }
@@ -43,11 +38,11 @@ static void add_weights(struct buffer *out, const struct viewer_data *data,
     const struct graph *graph = data->graph;
     struct column_weights self = tree_self(&graph->tree, branch);
     for (int column = 0; column <= (graph->differential ? BEFORE : AFTER); column++) {
-        add_number(out, end == branch->to ? self.of[column] / data->unit : 0);
+        digits_add(out, end == branch->to ? self.of[column] / data->unit : 0);
         if (data->detail.left_out)
-            add_number(out, tree_weight(&graph->tree, branch, (enum column)column) / data->unit);
+            digits_add(out, tree_weight(&graph->tree, branch, (enum column)column) / data->unit);
         if (graph->options.flamechart)
-            add_number(out,
+            digits_add(out,
                        tree_offsets(&graph->tree, branch->first_stack).of[column] / data->unit);
     }
 }
@@ -61,8 +56,8 @@ void tree_data_add(struct buffer *out, const struct viewer_data *data) {
         uint32_t end = detail_end(&data->detail, tree, i);
         if (end == branch->from)
             continue;
-        add_number(out, branch->from);
-        add_number(out, end - branch->from);
+        digits_add(out, branch->from);
+        digits_add(out, end - branch->from);
         add_weights(out, data, branch, end);
         add_names(out, data, branch, end, guesses);
     }

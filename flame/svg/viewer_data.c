@@ -37,6 +37,11 @@ void viewer_data_init(struct viewer_data *data, const struct graph *graph,
     }
 }
 
+void viewer_data_set_timeline(struct viewer_data *data, const struct timeline *timeline) {
+    data->timeline = timeline;
+    data->unit = weight_gcd(data->unit, timeline->unit);
+}
+
 void viewer_data_deinit(struct viewer_data *data) {
     detail_deinit(&data->detail);
     free(data->names.items);
@@ -133,6 +138,20 @@ static void add_totals(struct json_writer *json, const struct viewer_data *data)
     add_number(json, "stacks", (double)graph->tree.stacks.count);
 }
 
+static void add_timeline(struct json_writer *json, const struct timeline *timeline) {
+    struct buffer caption = {0};
+    timeline_describe(&caption, timeline);
+    json_add_key(json, "timeline");
+    json_open_object(json);
+    add_number(json, "start", (double)timeline->start);
+    add_number(json, "slice", (double)timeline->slice);
+    add_number(json, "cells", timeline->cells);
+    add_number(json, "rows", timeline->rows);
+    add_text(json, "caption", buffer_string(&caption));
+    json_close_object(json);
+    buffer_deinit(&caption);
+}
+
 static void add_description(struct buffer *out, const struct viewer_data *data) {
     struct json_writer json;
     json_init(&json, out);
@@ -141,6 +160,8 @@ static void add_description(struct buffer *out, const struct viewer_data *data) 
     add_legend(&json, data);
     add_totals(&json, data);
     add_extras(&json, data);
+    if (data->timeline)
+        add_timeline(&json, data->timeline);
     json_close_object(&json);
     json_deinit(&json);
     buffer_add_char(out, '\n');

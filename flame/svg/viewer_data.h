@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "flame/model/timeline.h"
 #include "flame/svg/detail.h"
 #include "flame/svg/frame_style.h"
 #include "flame/svg/layout.h"
@@ -21,16 +22,18 @@ struct viewer_data {
     const struct viewer_options *options;
     const struct layout_options *layout;
     const struct frame_style *style;
+    const struct timeline *timeline; /* May be NULL. */
     struct detail detail;
     id_list names; /* The profile's id of each embedded name, by the viewer's id. */
     uint32_t *ids; /* By the profile's id: the viewer's id plus one, or 0 if it has none. */
     weight_t unit; /* Every weight is a multiple of it. */
 };
 
-/* Borrows all of its arguments. */
+/* These borrow all of their arguments. */
 void viewer_data_init(struct viewer_data *data, const struct graph *graph,
                       const struct viewer_options *options, const struct layout_options *layout,
                       const struct frame_style *style);
+void viewer_data_set_timeline(struct viewer_data *data, const struct timeline *timeline);
 void viewer_data_deinit(struct viewer_data *data);
 
 /*

@@ -1,29 +1,33 @@
 // Ties the state, the pictures and the page together.
+import { COMMANDS } from "./commands.js";
 import { Picture } from "./graph/canvas.js";
 import { counterpart, zoomKey } from "./graph/zoom_key.js";
 import { matchSummary, notesOf, numbersOf } from "./page/details.js";
-import { buildPage, commandsFor, keyTable } from "./page/page.js";
+import { buildPage, keyTable, legend } from "./page/page.js";
 import { Table } from "./page/table.js";
-import { HOME, initialState } from "./state.js";
+import { HOME, ROOT, initialState } from "./state.js";
 import { Trail } from "./trail.js";
 import { View, ZOOMS } from "./view.js";
 
 /** @typedef {import("./graph/frame.js").Frame} Frame */
 /** @typedef {import("./state.js").State} State */
+/** @typedef {{ element: HTMLElement, commands: import("./commands.js").Command[], render: () => void }} Addition A part of the page that only some graphs have. */
 
 const TOAST_MILLISECONDS = 2000;
 
 export class App {
   /**
    * @param {SVGSVGElement} svg
-   * @param {import("./data/unpack.js").Profile} profile
+   * @param {import("./view.js").Source} profile
+   * @param {(app: App) => Addition} [makeAddition]
    */
-  constructor(svg, profile) {
+  constructor(svg, profile, makeAddition) {
     const font = `${svg.getAttribute("font-size")}px ${svg.getAttribute("font-family")}`;
-    this.commands = commandsFor(profile.info);
+    this.addition = makeAddition?.(this);
+    this.allCommands = [...COMMANDS, ...(this.addition?.commands ?? [])];
     this.trail = new Trail(svg, initialState(profile.info), (changes) => this.change(changes));
     this.view = new View(profile, this.trail.linkedState);
-    this.page = buildPage(svg, profile.info, (key) => this.press(key));
+    this.page = buildPage(svg, profile.info, profile.narrow ? this.allCommands : this.commands, (key) => this.press(key), this.addition?.element ?? "");
     this.allPictures = this.page.scrollers.map((scroller, position) => new Picture(scroller, this.view, position, font));
     this.table = new Table(this.page.panel, this.view, (changes) => this.change(changes));
     /** @type {Frame | null} */
@@ -37,6 +41,11 @@ export class App {
     this.pointer = null;
     this.toastTimer = 0;
     this.render(true);
+  }
+
+  /** The commands that fit what is shown. A timeline can make a differential of a plain graph. */
+  get commands() {
+    return this.allCommands.filter((command) => !command.differential || this.view.info.differential);
   }
 
   /** The pictures that are in use. */
@@ -102,7 +111,7 @@ export class App {
    */
   hide(text) {
     const { view } = this, left = view.state, zooms = view.panes.map((pane) => pane.zoom);
-    view.update({ ...left, ...(text === left.callers ? HOME : {}), zoom: "", calleeZoom: "", hide: `${left.hide}${left.hide && "\n"}${text}` });
+    view.update({ ...left, ...(text === left.callers ? ROOT : {}), zoom: "", calleeZoom: "", hide: `${left.hide}${left.hide && "\n"}${text}` });
     const kept = text === left.callers ? [] : view.panes.map((pane, position) => [ZOOMS[position], zoomKey(counterpart(zooms[position], pane.root))]);
     this.selected = null;
     this.change(Object.fromEntries(kept), left);
@@ -150,8 +159,10 @@ export class App {
     const { page, view } = this, { panel, search } = view.state;
     page.panel.hidden = panel !== "table" && panel !== "keys";
     if (panel === "table") this.table.show();
-    else page.panel.replaceChildren(panel === "keys" ? keyTable(view.info) : "");
+    else page.panel.replaceChildren(panel === "keys" ? keyTable(this.commands) : "");
     page.scrollers[1].hidden = view.panes.length < 2;
+    page.legend.replaceChildren(legend(view.info));
+    this.addition?.render();
     page.notes.replaceChildren(...notesOf(view));
     if (page.search.value !== search) page.search.value = search;
     this.describe();
@@ -183,9 +194,10 @@ export class App {
   }
 
   updateButtons() {
-    for (const { key, label, pressed, enabled } of this.commands) {
+    for (const { key, label, pressed, enabled, differential } of this.allCommands) {
       const button = this.page.buttons.get(key);
       if (!button) continue;
+      button.hidden = Boolean(differential) && !this.view.info.differential;
       if (label) button.textContent = label(this);
       if (pressed) button.ariaPressed = String(Boolean(pressed(this)));
       button.disabled = Boolean(enabled && !enabled(this));

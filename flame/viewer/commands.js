@@ -1,7 +1,7 @@
 // What each key does. The toolbar, the menu and the list of keys come from the same table.
 import { exactSearch } from "./data/search.js";
 import { pathTo, walk, widthOf } from "./graph/frame.js";
-import { HOME } from "./state.js";
+import { HOME, ROOT } from "./state.js";
 
 /** @typedef {import("./app.js").App} App */
 /** @typedef {import("./graph/frame.js").Frame} Frame */
@@ -75,7 +75,7 @@ function stepThroughMatches(app, step) {
 function toggleNeighbours(app, sandwich) {
   const { state } = app.view, callers = app.subject?.text ?? state.callers;
   const isShown = callers === state.callers && sandwich === state.sandwich;
-  app.navigate({ ...HOME, hide: state.hide, ...(isShown ? {} : { callers, sandwich }) });
+  app.navigate({ ...ROOT, ...(isShown ? {} : { callers, sandwich }) });
 }
 
 /**

@@ -9,6 +9,8 @@
  * @property {string} callers The function whose callers are shown.
  * @property {string} sandwich Its callees are shown too.
  * @property {string} hide Names, one a line.
+ * @property {string} range The seconds that a timeline has selected, as `1.2-1.4`.
+ * @property {string} baseline The same, for the range that it is compared with.
  * @property {string} icicle
  * @property {string} sort
  * @property {string} diffBy
@@ -17,12 +19,15 @@
  * @property {string} tableSort A column's id, after a `-` for the opposite order.
  */
 
+/** The part of the state that leads from the graph's root to what is shown. */
+export const ROOT = { zoom: "", calleeZoom: "", callers: "", sandwich: "" };
+
 /** The part of the state that Back undoes, as it is when the whole profile is shown. The rest are settings. */
-export const HOME = { zoom: "", calleeZoom: "", callers: "", sandwich: "", hide: "" };
+export const HOME = { ...ROOT, hide: "", range: "", baseline: "" };
 
 /** @param {State} state */
-export function placeOf({ zoom, calleeZoom, callers, sandwich, hide }) {
-  return { zoom, calleeZoom, callers, sandwich, hide };
+export function placeOf({ zoom, calleeZoom, callers, sandwich, hide, range, baseline }) {
+  return { zoom, calleeZoom, callers, sandwich, hide, range, baseline };
 }
 
 /**

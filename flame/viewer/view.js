@@ -10,20 +10,23 @@ import { HOME, placeOf } from "./state.js";
 /** @typedef {import("./graph/frame.js").Frame} Frame */
 /** @typedef {import("./graph/pane.js").Pane} Pane */
 /** @typedef {import("./state.js").State} State */
+/** @typedef {import("./data/unpack.js").Profile} Profile */
+/** @typedef {Profile & { narrow?: (state: State, missing: string[]) => Profile }} Source With a timeline, it can give the profile of the state's ranges. */
 
 /** The member of the state that holds each pane's zoom. */
 export const ZOOMS = /** @type {const} */ (["zoom", "calleeZoom"]);
 
 export class View {
   /**
-   * @param {import("./data/unpack.js").Profile} profile
+   * @param {Source} profile
    * @param {State} state
    */
   constructor(profile, state) {
     this.info = profile.info;
+    this.narrow = profile.narrow;
     this.state = state;
     /**
-     * Every figure comes from this. To show other weights, replace it and update everything.
+     * Every figure comes from this: the whole profile, or the time that is selected.
      * @type {import("./data/call_tree.js").WeightedTree}
      */
     this.original = profile;
@@ -57,6 +60,7 @@ export class View {
     const changed = (/** @type {(keyof State)[]} */ ...keys) => everything || keys.some((key) => old[key] !== state[key]);
     this.state = { ...state };
     this.missing = [];
+    if (changed("range", "baseline")) everything = this.selectTime() || everything;
     if (changed("hide")) this.hideFunctions();
     const rebuilt = changed("hide", "callers", "sandwich"), moved = rebuilt || changed(...ZOOMS);
     if (rebuilt) this.makePanes();
@@ -90,6 +94,19 @@ export class View {
   /** @param {Frame} frame */
   paneOf(frame) {
     return this.panes.find((pane) => pane.root.growth === frame.growth) ?? this.panes[0];
+  }
+
+  /** Returns whether there is a timeline to select in. */
+  selectTime() {
+    const selected = this.narrow?.(this.state, this.missing);
+    if (selected) [this.original, this.info] = [selected, selected.info];
+    else this.state.range = this.state.baseline = "";
+    return Boolean(selected);
+  }
+
+  /** What the figures are of, in words. */
+  get scope() {
+    return this.state.range ? "the selected time" : "the whole profile";
   }
 
   hideFunctions() {

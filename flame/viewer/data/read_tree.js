@@ -1,26 +1,8 @@
 // Reads the call tree in the form that flame/svg/tree_data.h describes.
 import { emptySide, findEnds, sumTotals } from "./call_tree.js";
+import { Digits } from "./digits.js";
 
-const FIRST_DIGIT = 63;
-const MORE = 32;
 const GUESSES = 1 << 16;
-
-class Digits {
-  /** @param {string} text */
-  constructor(text) {
-    this.codes = new TextEncoder().encode(text);
-    this.at = 0;
-  }
-
-  number() {
-    let value = 0;
-    for (let scale = 1; ; scale *= MORE) {
-      const digit = this.codes[this.at++] - FIRST_DIGIT;
-      value += (digit & (MORE - 1)) * scale;
-      if (!(digit & MORE)) return value;
-    }
-  }
-}
 
 /**
  * Reads the names of one branch, whose nodes are from FIRST up to END and have their parents already.

@@ -18,8 +18,9 @@ import { readTree } from "./read_tree.js";
  * @typedef {"width" | "rowHeight" | "minWidth" | "minWidthIsPercent" | "factor" | "inverted" | "chart" | "negate" | "reverse"} SettingKey
  * @typedef {"showsWakers" | "grew" | "shrank" | "differential" | "unit" | "after" | "before" | "total" | "vanished"} GraphKey
  * @typedef {"samples" | "estimated" | "leftOut" | "names" | "frames" | "stacks"} CountKey
+ * @typedef {{ start: number, slice: number, cells: number, rows: number, caption: string }} Grid A timeline's cells, in microseconds.
  * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey, number> & {
- *   legend: [string, number][], extras: [number, string, string, string][] }} Description
+ *   legend: [string, number][], extras: [number, string, string, string][], timeline?: Grid, beforeScale?: number }} Description
  * @typedef {{ info: Description } & import("./call_tree.js").WeightedTree} Profile
  */
 

@@ -70,7 +70,7 @@ export function notesOf(view) {
   const hidden = state.hide.split("\n"), label = panes[0].root.name.labels[1];
   const recurses = panes.some(({ root, neighbours }) => neighbours && root.after + root.before > neighbours.center.after + neighbours.center.before);
   const notes = spans([
-    state.callers && (state.sandwich ? `Callers of ${label} above, and its callees below.` : `Callers of ${label}, over the whole profile.`),
+    state.callers && (state.sandwich ? `Callers of ${label} above, and its callees below.` : `Callers of ${label}, over ${view.scope}.`),
     recurses && "It recurses, so a stack can count for several of them.",
     state.hide && `Hidden: ${hidden.length > 1 ? `${hidden.length} functions` : hidden[0].slice(0, 80)}.`,
     info.vanished && vanishedNote(view),

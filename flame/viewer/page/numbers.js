@@ -54,6 +54,15 @@ export function amount(info, weight) {
 }
 
 /**
+ * How many samples each unit of weight stands for, or 0 unless all samples weigh the same.
+ * @param {Description} info
+ */
+export function samplesPerUnit(info) {
+  const perUnit = info.samples / info.after;
+  return perUnit > 0.5 && Math.abs(perUnit - Math.round(perUnit)) < 1e-6 && !UNEVEN_UNITS.includes(info.countName) ? perUnit : 0;
+}
+
+/**
  * How many samples a weight stands for. The input has only their sum, so a part has a count only if all samples weigh the same.
  * Empty if it is unknown, or if weights are samples already.
  * @param {Description} info
@@ -61,10 +70,8 @@ export function amount(info, weight) {
  */
 export function sampleCount(info, weight) {
   if (!info.samples || info.countName === "samples") return "";
-  const perUnit = info.samples / info.after;
-  const isEven = perUnit > 0.5 && Math.abs(perUnit - Math.round(perUnit)) < 1e-6 && !UNEVEN_UNITS.includes(info.countName);
-  if (!isEven && (weight !== info.after || info.estimated)) return "";
-  return `${info.estimated ? "about " : ""}${counted(weight * perUnit, "samples")}`;
+  if (!samplesPerUnit(info) && (weight !== info.after || info.estimated)) return "";
+  return `${info.estimated ? "about " : ""}${counted((weight * info.samples) / info.after, "samples")}`;
 }
 
 /**
@@ -79,18 +86,19 @@ export function signed(value, text) {
  * Whether a differential's totals agree as closely as `difffold -n` makes them, which rounds each stack to a thousandth.
  * @param {Description} info
  */
-export function hasEqualTotals({ after, before, unit, stacks }) {
-  return Math.abs(after - before) * unit <= (Number.isInteger(unit) ? 0 : stacks / 1000);
+export function hasEqualTotals({ after, before, unit, stacks, beforeScale }) {
+  return Math.abs(after - before) * unit <= (beforeScale || Number.isInteger(unit) ? 0 : stacks / 1000);
 }
 
 /**
  * The name of a differential's side. `difffold -n` scales the first count of each line and leaves no mark, so only equal totals
- * tell of it. Counts with fractions make it certain enough.
+ * tell of it. Counts with fractions make it certain enough. A timeline knows its scale.
  * @param {Description} info
  * @param {"after" | "before"} side
  */
 export function sideName(info, side) {
   const name = side === "after" ? "After" : "Before";
+  if (info.beforeScale) return side === "before" && info.beforeScale !== 1 ? `${name}, scaled` : name;
   const isFirstCount = (side === "before") !== Boolean(info.negate);
   if (!isFirstCount || !hasEqualTotals(info)) return name;
   return `${name}, ${Number.isInteger(info.unit) ? "perhaps " : ""}scaled`;

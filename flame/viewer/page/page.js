@@ -1,18 +1,13 @@
 // The elements of the page.
-import { COMMANDS } from "../commands.js";
 import { html, spans } from "./dom.js";
 import { cssColor } from "../data/unpack.js";
 
 /** @typedef {import("../data/unpack.js").Description} Description */
+/** @typedef {import("../commands.js").Command} Command */
 
-/** @param {Description} info */
-export function commandsFor(info) {
-  return COMMANDS.filter((command) => !command.differential || info.differential);
-}
-
-/** @param {Description} info */
-export function keyTable(info) {
-  const rows = commandsFor(info).map(({ key, help }) =>
+/** @param {Command[]} commands */
+export function keyTable(commands) {
+  const rows = commands.map(({ key, help }) =>
     html("tr", {}, html("td", {}, key.replace("Arrow", "").replace("Escape", "Esc")), html("td", {}, help)));
   return html("table", { className: "keys" }, ...rows);
 }
@@ -30,13 +25,15 @@ export function legend(info) {
 /**
  * @param {SVGSVGElement} svg
  * @param {Description} info
+ * @param {Command[]} commands
  * @param {(key: string) => void} press
+ * @param {HTMLElement | string} above What goes between the header and the graph.
  */
-export function buildPage(svg, info, press) {
+export function buildPage(svg, info, commands, press, above) {
   /** @type {Map<string, HTMLButtonElement>} */
   const buttons = new Map();
   const button = (/** @type {string} */ key, label = "", className = "") => {
-    const title = `${COMMANDS.find((command) => command.key === key)?.help} (${key})`;
+    const title = `${commands.find((command) => command.key === key)?.help} (${key})`;
     const made = html("button", { title, className, onclick: () => press(key) }, label);
     // The keys must keep working after a click.
     made.onmousedown = (event) => event.preventDefault();
@@ -47,6 +44,7 @@ export function buildPage(svg, info, press) {
     buttons,
     search: html("input", { placeholder: "Search (/)", spellcheck: false, ariaLabel: "Search by name or regular expression" }),
     matched: html("span", { className: "matched", role: "status" }),
+    legend: html("span", {}),
     notes: html("span", { className: "notes" }),
     scrollers: [0, 1].map(() => html("div", { className: "scroller", tabIndex: 0 }, html("div", {}, html("canvas", {})))),
     panel: html("aside", { hidden: true }),
@@ -57,7 +55,7 @@ export function buildPage(svg, info, press) {
     name: html("span", { className: "name" }),
     numbers: html("div", { className: "numbers" }),
   };
-  const tools = commandsFor(info).filter((command) => command.label).map((command) => button(command.key));
+  const tools = commands.filter((command) => command.label).map((command) => button(command.key));
   const holder = document.createElementNS(svg.namespaceURI, "foreignObject");
   holder.setAttribute("width", "100%");
   holder.setAttribute("height", "100%");
@@ -67,7 +65,8 @@ export function buildPage(svg, info, press) {
     html("header", {},
       html("div", { className: "bar" }, html("h1", {}, info.title, html("small", {}, info.subtitle)), html("span", { className: "bar tools" }, ...tools),
         html("span", { className: "bar find" }, page.search, button("a", "Aa"), button("N", "\u2039"), button("n", "\u203a"))),
-      html("div", { className: "bar about" }, ...spans([info.origin]), legend(info), page.notes, "\u00a0", page.matched)),
+      html("div", { className: "bar about" }, ...spans([info.origin]), page.legend, page.notes, "\u00a0", page.matched)),
+    above,
     html("main", {}, html("div", { className: "panes" }, ...page.scrollers), page.panel),
     page.footer, page.menu, page.toast));
   svg.append(holder);

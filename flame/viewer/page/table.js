@@ -63,7 +63,7 @@ export class Table {
     sums.sort((a, b) => direction * (column.key(b) - column.key(a)) || b.after - a.after || (a.name.text < b.name.text ? -1 : 1));
     const caption = [
       neighbours && `Direct ${relation} of ${root.name.labels[1]}.`,
-      `${info.differential ? (byTotal ? "Total shares" : "Self shares") : "Shares"} of ${isZoomed ? "the zoom" : "the whole profile"}.`,
+      `${info.differential ? (byTotal ? "Total shares" : "Self shares") : "Shares"} of ${isZoomed ? "the zoom" : this.view.scope}.`,
       sums.length > MOST_ROWS && `The first ${MOST_ROWS} of ${counted(sums.length, "functions")}.`,
     ];
     return html("table", { className: "functions" },

@@ -1,0 +1,101 @@
+#include "flame/svg/timeline_data.h"
+
+#include <stdlib.h>
+
+#include "flame/svg/digits.h"
+#include "lib/base/sort.h"
+
+static void add_nodes(struct buffer *out, const struct viewer_data *data) {
+    const struct tree *tree = &data->graph->tree;
+    /* By depth: the deepest embedded node on the way to the branch that ends there. */
+    uint32_t *nodes = xcalloc(MAX_FRAMES + 1, sizeof *nodes), count = 0, last = 0;
+    for (size_t i = 0; i < tree->branches.count; i++) {
+        const struct branch *branch = &tree->branches.items[i];
+        uint32_t end = detail_end(&data->detail, tree, i);
+        count += end - branch->from;
+        uint32_t node = nodes[branch->to] = end > branch->from ? count : nodes[branch->from];
+        if (tree->depths[branch->first_stack] != branch->to)
+            continue;
+        weight_t step = node < last ? (weight_t)(last - node) * 2 + 1 : (weight_t)(node - last) * 2;
+        digits_add(out, step * 2 + (end < branch->to));
+        last = node;
+    }
+    free(nodes);
+}
+
+struct entry {
+    uint64_t position;
+    weight_t weight;
+};
+
+struct cell_writer {
+    const struct viewer_data *data;
+    uint32_t *positions; /* By stack. */
+    uint32_t *places;    /* By stack: its entry, if that has the stack's position. */
+    VECTOR(struct entry) entries;
+    bool starts_with_sample;
+    weight_t last_weight;
+    struct buffer waits;
+    uint64_t last_wait;
+};
+
+static void take_run(struct cell_writer *writer, const struct run *run, struct stretch stretch) {
+    uint32_t position = writer->positions[run->stack], *place = &writer->places[run->stack];
+    if (timeline_crosses(writer->data->timeline, stretch)) {
+        digits_add(&writer->waits, position);
+        digits_add(&writer->waits, stretch.start - writer->last_wait);
+        digits_add(&writer->waits, stretch.length);
+        writer->last_wait = stretch.start;
+        return;
+    }
+    if (*place >= writer->entries.count || writer->entries.items[*place].position != position) {
+        *place = (uint32_t)writer->entries.count;
+        *VECTOR_PUSH(writer->entries) = (struct entry){.position = position};
+    }
+    writer->entries.items[*place].weight += run->weights[AFTER];
+}
+
+static void add_cell(struct buffer *out, struct cell_writer *writer) {
+    digits_add(out, (weight_t)writer->entries.count * 2 + writer->starts_with_sample);
+    sort_by_key(VECTOR_RESERVE(writer->entries, 0), writer->entries.count, sizeof(struct entry));
+    uint64_t last = 0;
+    for (size_t i = 0; i < writer->entries.count; i++) {
+        struct entry entry = writer->entries.items[i];
+        digits_add(out, (entry.position - last) * 2 + (entry.weight != writer->last_weight));
+        if (entry.weight != writer->last_weight)
+            digits_add(out, entry.weight / writer->data->unit);
+        last = entry.position;
+        writer->last_weight = entry.weight;
+    }
+    writer->entries.count = 0;
+    writer->starts_with_sample = false;
+}
+
+void timeline_data_add(struct buffer *out, const struct viewer_data *data) {
+    const struct timeline *timeline = data->timeline;
+    const struct stack_order *order = &data->graph->tree.stacks;
+    const struct run *run = order->profile->runs.items, *end = run + order->profile->runs.count;
+    struct cell_writer writer = {.data = data,
+                                 .positions = xcalloc(order->count, sizeof *writer.positions),
+                                 .places = xcalloc(order->count, sizeof *writer.places),
+                                 .last_wait = timeline->start};
+    for (uint32_t position = 0; position < order->count; position++)
+        writer.positions[order->items[position].id] = position;
+    add_nodes(out, data);
+    for (uint32_t cell = 0; cell < timeline->cells; cell++) {
+        uint64_t start = timeline_cell_start(timeline, cell);
+        for (; run < end; run++) {
+            struct stretch stretch = timeline_stretch(timeline, run);
+            if (stretch.start >= start + timeline->slice)
+                break;
+            writer.starts_with_sample |= stretch.start == start && !stretch.length;
+            take_run(&writer, run, stretch);
+        }
+        add_cell(out, &writer);
+    }
+    buffer_add(out, buffer_span(&writer.waits));
+    buffer_deinit(&writer.waits);
+    free(writer.entries.items);
+    free(writer.positions);
+    free(writer.places);
+}

@@ -1,0 +1,17 @@
+/*
+ * The timeline as numbers in the form of digits.h, which flame/viewer/timeline/cells.js reads.
+ * Stacks go by their position in the tree's order. There are three lists:
+ *
+ * - For each stack, the viewer's node at which it ends, as a step from the one before: twice its
+ *   size, plus one if it goes back. That is doubled, plus one if --detail has cut the stack short.
+ * - For each cell, twice the number of its stacks, plus one if a sample lies on its very start.
+ *   Each stack is twice its step from the one before, plus one if its weight follows. Otherwise
+ *   it has the last weight that was given.
+ * - Up to the end, the waits that lie in several cells: a stack, a start as a step from the one
+ *   before, and a length.
+ */
+#pragma once
+
+#include "flame/svg/viewer_data.h"
+
+void timeline_data_add(struct buffer *out, const struct viewer_data *data);

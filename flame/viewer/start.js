@@ -1,0 +1,34 @@
+// Puts a viewer in the place of the picture as written.
+import { unpack } from "./data/unpack.js";
+
+/** The picture as written is as tall as its stacks. A box that takes its size from the graph needs room for the controls instead. */
+const EMBEDDED_HEIGHT = { least: 360, most: 800, controls: 90 };
+
+/** @param {(svg: SVGSVGElement, profile: import("./data/unpack.js").Profile, parts: DOMStringMap) => void | Promise<void>} show */
+export async function start(show) {
+  const script = /** @type {SVGScriptElement} */ (document.currentScript);
+  const svg = /** @type {SVGSVGElement} */ (script.ownerSVGElement);
+  const viewBox = svg.getAttribute("viewBox") ?? "";
+  const height = svg.getAttribute("height") ?? "";
+  const picture = /** @type {Element} */ (script.parentNode);
+  picture.remove();
+  svg.classList.add("live");
+  svg.removeAttribute("viewBox");
+  const { least, most, controls } = EMBEDDED_HEIGHT;
+  svg.setAttribute("height", String(Math.min(Math.max(Number(height) + controls, least), most)));
+  try {
+    const profile = await unpack(script.dataset);
+    if (document.readyState === "loading") await new Promise((done) => document.addEventListener("DOMContentLoaded", done));
+    await show(svg, profile, script.dataset);
+    if (svg.parentNode === document) svg.prepend(Object.assign(document.createElementNS(svg.namespaceURI, "title"), { textContent: profile.info.title }));
+    svg.classList.add("ready");
+  } catch (error) {
+    // In a browser that lacks something, the picture as written is still there.
+    svg.querySelector("foreignObject")?.remove();
+    svg.append(picture);
+    svg.classList.remove("live");
+    svg.setAttribute("viewBox", viewBox);
+    svg.setAttribute("height", height);
+    throw error;
+  }
+}

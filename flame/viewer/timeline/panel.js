@@ -1,0 +1,222 @@
+// The timeline's part of the page: the heat map, the words about it, and the pointer and keys that select.
+import { Hits } from "../data/search.js";
+import { cssColor } from "../data/unpack.js";
+import { MATCH_COLOR } from "../graph/colors.js";
+import { html } from "../page/dom.js";
+import { amount, grouped } from "../page/numbers.js";
+import { HeatMap, largest } from "./heat_map.js";
+import { between, describeRange, duration, findRange, rangeKey, timeOption } from "./ranges.js";
+
+/** @typedef {import("./cells.js").Range} Range */
+/** @typedef {"range" | "baseline"} Target The member of the state that a selection sets. */
+/** @typedef {{ anchor: number, target: Target }} Gesture A selection that is being made. */
+
+/** During a search, the cells of all else fade to this. */
+const UNMATCHED = { color: "#888", strength: 0.3 };
+
+export class TimelinePanel {
+  /**
+   * @param {import("../app.js").App} app
+   * @param {import("./cells.js").Cells} cells
+   * @param {import("../data/unpack.js").Profile} whole
+   */
+  constructor(app, cells, whole) {
+    this.app = app;
+    this.cells = cells;
+    this.whole = whole;
+    this.heat = cells.byCell();
+    /** @type {Float64Array | null} */
+    this.matched = null;
+    /** What the map was last painted for. It starts as no search has it. */
+    this.painted = ["unpainted"];
+    /** The cell under the pointer, or the one that the keys have moved to. */
+    this.cursor = 0;
+    this.isPointedAt = false;
+    /** @type {Gesture | null} */
+    this.drag = null;
+    /** @type {Gesture | null} */
+    this.extension = null;
+    /** The next selection is the baseline. */
+    this.isComparing = false;
+    this.canvas = html("canvas", { tabIndex: 0, role: "application", ariaLabel: "Timeline. The arrow keys move, and with Shift they select." });
+    this.map = new HeatMap(this.canvas, cells);
+    this.selection = html("span", { className: "selection", role: "status" });
+    this.reading = html("span", { className: "reading" });
+    this.element = html("section", { className: `timeline ${cells.grid.rows > 1 ? "map" : "strip"}` }, this.canvas, html("div", {}, this.selection, this.reading));
+    this.listen();
+  }
+
+  /** @returns {import("../commands.js").Command[]} */
+  get commands() {
+    const hasRange = () => this.app.view.state.range;
+    return [
+      { key: "r", help: "Go to the timeline, or back to the graph. There the arrow keys move, Shift with them selects, and Enter selects one cell",
+        run: (app) => (this.hasFocus ? app.picture.scroller : this.canvas).focus() },
+      { key: "v", help: "Compare the selected range with a second one, which can also be dragged with Shift", label: () => "Compare", enabled: hasRange,
+        pressed: (app) => this.isComparing || app.view.state.baseline, run: () => this.toggleComparison() },
+      { key: "x", help: "Show all of the time again", label: () => "All time", enabled: hasRange, run: (app) => app.navigate({ range: "", baseline: "" }) },
+    ];
+  }
+
+  get hasFocus() {
+    return document.activeElement === this.canvas;
+  }
+
+  /** @param {Target} target */
+  chosen(target) {
+    return this.drag?.target === target ? between(this.drag.anchor, this.cursor) : findRange(this.cells, this.app.view.state[target]);
+  }
+
+  toggleComparison() {
+    const { app } = this;
+    if (app.view.state.baseline) return app.navigate({ baseline: "" });
+    this.isComparing = !this.isComparing;
+    this.canvas.focus();
+    app.render(false);
+  }
+
+  /**
+   * @param {boolean} [isSecond]
+   * @returns {Gesture}
+   */
+  startGesture(isSecond) {
+    return { anchor: this.cursor, target: this.app.view.state.range && (isSecond || this.isComparing) ? "baseline" : "range" };
+  }
+
+  /**
+   * Selects from a gesture's anchor to the cursor.
+   * @param {Gesture} gesture
+   * @param {boolean} isNew Back undoes a whole gesture, and not each of its steps.
+   */
+  select({ anchor, target }, isNew) {
+    const { app } = this, key = rangeKey(this.cells, between(anchor, this.cursor));
+    this.isComparing = false;
+    app.change({ [target]: key }, isNew && key !== app.view.state[target] ? app.view.state : undefined);
+  }
+
+  /**
+   * Returns whether the key was used.
+   * @param {KeyboardEvent} event
+   */
+  handleKey({ key, shiftKey, ctrlKey, metaKey, altKey }) {
+    const { rows, cells } = this.cells.grid;
+    const step = { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -rows, ArrowRight: rows, PageUp: -10 * rows, PageDown: 10 * rows, Home: -cells, End: cells }[key];
+    if (ctrlKey || metaKey || altKey) return false;
+    if (key === "Escape" && (this.drag || this.isComparing)) {
+      this.drag = null;
+      this.isComparing = false;
+      this.app.render(false);
+    } else if (key === "Enter" || key === " ") {
+      this.select(this.startGesture(), true);
+    } else if (step) {
+      const extension = shiftKey && (this.extension ?? this.startGesture());
+      this.cursor = Math.max(Math.min(this.cursor + step, cells - 1), 0);
+      if (extension) this.select(extension, !this.extension);
+      this.extension = extension || null;
+      this.refresh();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /** @param {PointerEvent} event */
+  point(event) {
+    this.cursor = this.map.cellAt(event);
+    this.isPointedAt = true;
+    this.extension = null;
+  }
+
+  listen() {
+    const { canvas } = this;
+    canvas.onpointerdown = (event) => {
+      if (event.button) return;
+      this.point(event);
+      this.drag = this.startGesture(event.shiftKey);
+      canvas.setPointerCapture(event.pointerId);
+      this.refresh();
+    };
+    canvas.onpointermove = (event) => {
+      this.point(event);
+      this.refresh();
+    };
+    canvas.onpointerup = (event) => {
+      const { drag } = this;
+      this.point(event);
+      this.drag = null;
+      if (drag) this.select(drag, true);
+    };
+    canvas.onpointerleave = canvas.onpointercancel = () => {
+      this.drag = null;
+      this.isPointedAt = false;
+      this.refresh();
+    };
+    canvas.onfocus = canvas.onblur = () => this.refresh();
+    canvas.onkeydown = (event) => {
+      if (!this.handleKey(event)) return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    new ResizeObserver(() => this.refresh()).observe(canvas);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.refresh());
+  }
+
+  /** Colours the map by all weight, or by that of the stacks with a match. A hidden function is no match. */
+  paint() {
+    const { hits, state } = this.app.view, wanted = hits ? [state.search, state.ignoreCase, state.hide] : [];
+    if (wanted.join(";") === this.painted.join(";")) return;
+    this.painted = wanted;
+    const hidden = new Set(state.hide.split("\n")), sums = this.heat;
+    this.matched = hits && this.cells.byCell(new Hits(this.whole.tree, new Set([...hits.names].filter((name) => !hidden.has(name.text)))).atOrAbove);
+    this.map.paint(this.matched ? [{ sums, ...UNMATCHED }, { sums: this.matched, color: MATCH_COLOR, strength: 1 }]
+      : [{ sums, color: cssColor(this.whole.info.grew), strength: 1 }]);
+  }
+
+  /**
+   * @param {string} name
+   * @param {Range} range
+   */
+  words(name, range) {
+    const { cells } = this;
+    return [`${name} ${describeRange(cells, range)} (${duration((range.to - range.from) * cells.grid.slice)}) `, html("code", {}, timeOption(cells, range))];
+  }
+
+  /**
+   * @param {Range | null} range
+   * @param {Range | null} baseline
+   */
+  selectionWords(range, baseline) {
+    const { view } = this.app, { beforeScale = 1 } = view.info;
+    if (!range) return ["Drag to select a range, or press r."];
+    if (baseline) return [...this.words("After:", range), ...this.words(" Before:", baseline), beforeScale === 1 || this.drag ? "" : ` scaled by ${grouped(beforeScale, 4)} to the same length`];
+    const hint = this.isComparing ? " Now select the range to compare it with."
+      : this.drag || view.panes[0].zoom.after ? "" : ` It has no samples${view.totals.after ? " in the frame that is shown; press 0 for the whole profile" : ""}.`;
+    return [...this.words("Selected", range), hint];
+  }
+
+  /** @param {Range | null} cursor */
+  readingWords(cursor) {
+    const { cells, heat, matched, whole: { info } } = this, bound = info.leftOut ? "at least " : "";
+    if (!cursor) return `${cells.grid.caption}; ${matched ? `the most that matches in one is ${bound}` : "the fullest has "}${amount(info, largest(matched ?? heat))}`;
+    return `${describeRange(cells, cursor)}: ${amount(info, heat[cursor.from])}${matched ? `, of which ${bound}${amount(info, matched[cursor.from])} matched` : ""}`;
+  }
+
+  /** Redraws after the cursor has moved. */
+  refresh() {
+    const range = this.chosen("range"), baseline = this.chosen("baseline");
+    const cursor = this.isPointedAt || this.canvas.matches(":focus-visible") ? between(this.cursor, this.cursor) : null;
+    const words = html("span", {}, ...this.selectionWords(range, baseline));
+    // Text that stays the same must stay selected, so that it can be copied.
+    if (words.textContent !== this.selection.textContent) this.selection.replaceChildren(words);
+    this.reading.textContent = this.readingWords(cursor);
+    this.map.draw({ range, baseline, cursor });
+  }
+
+  /** Redraws after the state has changed. */
+  render() {
+    this.isComparing &&= Boolean(this.app.view.state.range);
+    this.extension = null;
+    this.paint();
+    this.refresh();
+  }
+}
