@@ -117,11 +117,12 @@ static void add_cell(struct buffer *out, const struct screen *screen,
                      const struct timeline *timeline, uint32_t cell, size_t width) {
     unsigned levels = sizeof shades - 2, level = timeline_level(timeline, cell, levels);
     enum colors colors = level ? screen->colors : COLORS_NONE;
-    start_color(out, colors,
-                palette_change_color((double)level / levels, screen->color_options->colorblind));
+    terminal_start_color(
+        out, colors,
+        palette_change_color((double)level / levels, screen->color_options->colorblind));
     for (size_t i = 0; i < width; i++)
         buffer_add_char(out, shades[level]);
-    end_color(out, colors);
+    terminal_end_color(out, colors);
 }
 
 static void add_time_axis(struct buffer *line, const struct timeline *timeline, size_t indent,

@@ -19,7 +19,7 @@ enum {
 struct stretch timeline_stretch(const struct timeline *timeline, const struct run *run) {
     struct stretch stretch = {.start = run->time / MICROSECOND};
     weight_t weight = run->weights[AFTER];
-    if (timeline->is_wait && timeline->is_wait[run->stack] && weight % WEIGHT_ONE == 0 &&
+    if (timeline->waits_last && timeline->is_wait[run->stack] && weight % WEIGHT_ONE == 0 &&
         weight <= weight_of(LATEST_TIME))
         stretch.length = (uint64_t)(weight / WEIGHT_ONE);
     return stretch;
@@ -28,7 +28,7 @@ struct stretch timeline_stretch(const struct timeline *timeline, const struct ru
 static bool *find_waits(const struct graph *graph) {
     const struct profile *profile = &graph->profile;
     bool all_wait = header_is_off_cpu(&graph->header);
-    if (graph->header.slice || !(all_wait || header_is_wall(&graph->header)))
+    if (!all_wait && !header_is_wall(&graph->header))
         return NULL;
     uint32_t mark = names_find(&profile->names, OFF_CPU_FRAME);
     bool *is_wait = xcalloc(profile->stacks.count, sizeof *is_wait);
@@ -71,8 +71,7 @@ static uint64_t find_step(struct timeline *timeline) {
     if (!step || step % MILLISECOND ||
         (timeline->is_wait && !has_cut_wait(timeline, (uint64_t)step)))
         return 1;
-    free(timeline->is_wait);
-    timeline->is_wait = NULL;
+    timeline->waits_last = false;
     return (uint64_t)step / MICROSECOND;
 }
 
@@ -98,7 +97,7 @@ struct extent {
 static struct extent find_extent(struct timeline *timeline) {
     const struct profile *profile = &timeline->graph->profile;
     struct extent extent = {.step = find_step(timeline)};
-    timeline->unit = timeline->is_wait ? WEIGHT_ONE : 0;
+    timeline->unit = timeline->waits_last ? WEIGHT_ONE : 0;
     for (size_t i = 0; i < profile->runs.count; i++) {
         const struct run *run = &profile->runs.items[i];
         struct stretch stretch = timeline_stretch(timeline, run);
@@ -139,7 +138,7 @@ static bool has_too_many_entries(const struct timeline *timeline) {
 }
 
 static bool is_sparse(const struct timeline *timeline) {
-    return timeline->slice < SPARSE_SLICE && !timeline->is_wait &&
+    return timeline->slice < SPARSE_SLICE && (!timeline->waits_last || timeline->heat_is_running) &&
            timeline->graph->profile.runs.count < (size_t)timeline->cells * SAMPLES_PER_CELL;
 }
 
@@ -161,6 +160,8 @@ static void fill_cells(struct timeline *timeline) {
     weight_t *heat = timeline->heat = xcalloc(timeline->cells, sizeof *heat);
     int64_t *changes = xcalloc(timeline->cells, sizeof *changes), waiting = 0;
     for (size_t i = 0; i < profile->runs.count; i++) {
+        if (timeline->heat_is_running && timeline->is_wait[profile->runs.items[i].stack])
+            continue;
         struct stretch stretch = timeline_stretch(timeline, &profile->runs.items[i]);
         uint32_t first = timeline_cell(timeline, stretch.start);
         if (!timeline_crosses(timeline, stretch)) {
@@ -185,6 +186,10 @@ static void fill_cells(struct timeline *timeline) {
 void timeline_init(struct timeline *timeline, const struct graph *graph,
                    struct timeline_room room) {
     *timeline = (struct timeline){.graph = graph, .is_wait = find_waits(graph)};
+    timeline->waits_last = timeline->is_wait && !graph->header.slice;
+    for (size_t id = 0; timeline->is_wait && id < graph->profile.stacks.count; id++)
+        timeline->heat_is_running |=
+            !timeline->is_wait[id] && graph->profile.stacks.items[id].weights[AFTER];
     choose_cells(timeline, room);
     fill_cells(timeline);
 }
@@ -225,7 +230,7 @@ void timeline_add_label(struct buffer *out, const struct timeline *timeline, uin
 }
 
 void timeline_describe(struct buffer *out, const struct timeline *timeline) {
-    buffer_add_string(out, "Cells of ");
+    buffer_add_string(out, timeline->heat_is_running ? "Running time in cells of " : "Cells of ");
     timeline_add_time(out, timeline->slice);
     if (timeline->rows == 1)
         return;

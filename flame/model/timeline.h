@@ -19,7 +19,10 @@ struct timeline {
     uint32_t cells;
     uint32_t rows; /* 1 in a plain strip. */
     uint32_t columns;
-    bool *is_wait;  /* By stack. NULL if the profile has no waits that last. */
+    bool waits_last; /* They do not in sliced input, which has them cut and merged already. */
+    /* In a wall-clock profile every cell would be equally full, so its heat leaves out waits. */
+    bool heat_is_running;
+    bool *is_wait;  /* By stack. NULL if the profile has no waits. */
     weight_t unit;  /* The weight of a stack in any cell is a multiple of it. */
     weight_t *heat; /* By cell. */
     weight_t hottest;
@@ -62,5 +65,5 @@ void timeline_add_time(struct buffer *out, uint64_t time);
 /* Appends the label of the time at which a column starts, in seconds. */
 void timeline_add_label(struct buffer *out, const struct timeline *timeline, uint32_t column);
 
-/* Appends how long the cells and the columns are. */
+/* Appends how long the cells and the columns are, and what their heat is of. */
 void timeline_describe(struct buffer *out, const struct timeline *timeline);

@@ -11,7 +11,7 @@ import { View, ZOOMS } from "./view.js";
 
 /** @typedef {import("./graph/frame.js").Frame} Frame */
 /** @typedef {import("./state.js").State} State */
-/** @typedef {{ element: HTMLElement, commands: import("./commands.js").Command[], render: () => void }} Addition A part of the page that only some graphs have. */
+/** @typedef {import("./page/page.js").Addition} Addition */
 
 const TOAST_MILLISECONDS = 2000;
 
@@ -27,7 +27,7 @@ export class App {
     this.allCommands = [...COMMANDS, ...(this.addition?.commands ?? [])];
     this.trail = new Trail(svg, initialState(profile.info), (changes) => this.change(changes));
     this.view = new View(profile, this.trail.linkedState);
-    this.page = buildPage(svg, profile.info, profile.narrow ? this.allCommands : this.commands, (key) => this.press(key), this.addition?.element ?? "");
+    this.page = buildPage(svg, profile.info, profile.narrow ? COMMANDS : this.commands, (key) => this.press(key), this.addition);
     this.allPictures = this.page.scrollers.map((scroller, position) => new Picture(scroller, this.view, position, font));
     this.table = new Table(this.page.panel, this.view, (changes) => this.change(changes));
     /** @type {Frame | null} */

@@ -1,4 +1,4 @@
-// Starts the viewer.
+// The script of a plain graph.
 import { App } from "./app.js";
 import { listen } from "./input.js";
 import { start } from "./start.js";

@@ -5,6 +5,15 @@ import { cssColor } from "../data/unpack.js";
 /** @typedef {import("../data/unpack.js").Description} Description */
 /** @typedef {import("../commands.js").Command} Command */
 
+/**
+ * A part of the page, under the toolbar, that only some graphs have.
+ * @typedef {object} Addition
+ * @property {HTMLElement} element
+ * @property {HTMLElement} tools Gets the buttons of its commands.
+ * @property {Command[]} commands
+ * @property {() => void} render
+ */
+
 /** @param {Command[]} commands */
 export function keyTable(commands) {
   const rows = commands.map(({ key, help }) =>
@@ -27,13 +36,13 @@ export function legend(info) {
  * @param {Description} info
  * @param {Command[]} commands
  * @param {(key: string) => void} press
- * @param {HTMLElement | string} above What goes between the header and the graph.
+ * @param {Addition} [addition]
  */
-export function buildPage(svg, info, commands, press, above) {
+export function buildPage(svg, info, commands, press, addition) {
   /** @type {Map<string, HTMLButtonElement>} */
   const buttons = new Map();
   const button = (/** @type {string} */ key, label = "", className = "") => {
-    const title = `${commands.find((command) => command.key === key)?.help} (${key})`;
+    const title = `${[...commands, ...(addition?.commands ?? [])].find((command) => command.key === key)?.help} (${key})`;
     const made = html("button", { title, className, onclick: () => press(key) }, label);
     // The keys must keep working after a click.
     made.onmousedown = (event) => event.preventDefault();
@@ -55,7 +64,9 @@ export function buildPage(svg, info, commands, press, above) {
     name: html("span", { className: "name" }),
     numbers: html("div", { className: "numbers" }),
   };
-  const tools = commands.filter((command) => command.label).map((command) => button(command.key));
+  const buttonsOf = (/** @type {Command[]} */ list) => list.filter((command) => command.label).map((command) => button(command.key));
+  const tools = buttonsOf(commands);
+  addition?.tools.append(...buttonsOf(addition.commands));
   const holder = document.createElementNS(svg.namespaceURI, "foreignObject");
   holder.setAttribute("width", "100%");
   holder.setAttribute("height", "100%");
@@ -65,8 +76,8 @@ export function buildPage(svg, info, commands, press, above) {
     html("header", {},
       html("div", { className: "bar" }, html("h1", {}, info.title, html("small", {}, info.subtitle)), html("span", { className: "bar tools" }, ...tools),
         html("span", { className: "bar find" }, page.search, button("a", "Aa"), button("N", "\u2039"), button("n", "\u203a"))),
+      addition?.element ?? "",
       html("div", { className: "bar about" }, ...spans([info.origin]), page.legend, page.notes, "\u00a0", page.matched)),
-    above,
     html("main", {}, html("div", { className: "panes" }, ...page.scrollers), page.panel),
     page.footer, page.menu, page.toast));
   svg.append(holder);

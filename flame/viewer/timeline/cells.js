@@ -18,6 +18,8 @@ export class Cells {
     /** By stack: the node at which it ends, and whether --detail has left out frames beyond that. */
     this.nodes = new Int32Array(info.stacks);
     this.isCut = new Uint8Array(info.stacks);
+    /** By stack: whether it adds to the heat. The waits of a wall-clock profile do not. */
+    this.isWarm = new Uint8Array(info.stacks);
     /** By cell: where its entries start, and whether a sample lies on its very start. */
     this.firstEntries = new Int32Array(grid.cells + 1);
     this.startsWithSample = new Uint8Array(grid.cells);
@@ -37,8 +39,9 @@ export class Cells {
   /** @param {Digits} digits */
   readNodes(digits) {
     for (let stack = 0, node = 0; stack < this.nodes.length; stack++) {
-      const code = digits.number(), step = Math.floor(code / 4);
-      this.nodes[stack] = node += code & 2 ? -step : step;
+      const code = digits.number(), step = Math.floor(code / 8);
+      this.nodes[stack] = node += code & 4 ? -step : step;
+      this.isWarm[stack] = code & 2 ? 0 : 1;
       this.isCut[stack] = code & 1;
     }
   }
@@ -80,13 +83,13 @@ export class Cells {
 
   /**
    * Each cell's weight.
-   * @param {Uint8Array} [chosen] By node: whether the stacks that end there count.
+   * @param {Uint8Array} chosen By stack: whether it counts.
    */
   byCell(chosen) {
-    const { stacks, weights, waits, nodes, firstEntries, waitWeight, grid: { slice, cells } } = this;
+    const { stacks, weights, waits, firstEntries, waitWeight, grid: { slice, cells } } = this;
     const sums = new Float64Array(cells), changes = new Int32Array(cells);
     for (let at = 0; at < waits.length; at += 3) {
-      if (chosen && !chosen[nodes[waits[at]]]) continue;
+      if (!chosen[waits[at]]) continue;
       const start = waits[at + 1], end = waits[at + 2], first = Math.floor(start / slice), last = Math.floor((end - 1) / slice);
       sums[first] += ((first + 1) * slice - start) * waitWeight;
       sums[last] += (end - last * slice) * waitWeight;
@@ -95,7 +98,7 @@ export class Cells {
     }
     for (let cell = 0, waiting = 0; cell < cells; cell++) {
       sums[cell] += (waiting += changes[cell]) * slice * waitWeight;
-      for (let entry = firstEntries[cell]; entry < firstEntries[cell + 1]; entry++) if (!chosen || chosen[nodes[stacks[entry]]]) sums[cell] += weights[entry];
+      for (let entry = firstEntries[cell]; entry < firstEntries[cell + 1]; entry++) if (chosen[stacks[entry]]) sums[cell] += weights[entry];
     }
     return sums;
   }

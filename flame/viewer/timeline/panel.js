@@ -24,7 +24,7 @@ export class TimelinePanel {
     this.app = app;
     this.cells = cells;
     this.whole = whole;
-    this.heat = cells.byCell();
+    this.heat = cells.byCell(cells.isWarm);
     /** @type {Float64Array | null} */
     this.matched = null;
     /** What the map was last painted for. It starts as no search has it. */
@@ -41,8 +41,10 @@ export class TimelinePanel {
     this.canvas = html("canvas", { tabIndex: 0, role: "application", ariaLabel: "Timeline. The arrow keys move, and with Shift they select." });
     this.map = new HeatMap(this.canvas, cells);
     this.selection = html("span", { className: "selection", role: "status" });
-    this.reading = html("span", { className: "reading" });
-    this.element = html("section", { className: `timeline ${cells.grid.rows > 1 ? "map" : "strip"}` }, this.canvas, html("div", {}, this.selection, this.reading));
+    this.reading = html("p", { className: "reading" });
+    this.tools = html("span", { className: "bar" });
+    this.element = html("section", { className: `timeline ${cells.grid.rows > 1 ? "map" : "strip"}` },
+      this.reading, this.canvas, html("div", {}, this.selection, this.tools));
     this.listen();
   }
 
@@ -167,7 +169,8 @@ export class TimelinePanel {
     if (wanted.join(";") === this.painted.join(";")) return;
     this.painted = wanted;
     const hidden = new Set(state.hide.split("\n")), sums = this.heat;
-    this.matched = hits && this.cells.byCell(new Hits(this.whole.tree, new Set([...hits.names].filter((name) => !hidden.has(name.text)))).atOrAbove);
+    const found = hits && new Hits(this.whole.tree, new Set([...hits.names].filter((name) => !hidden.has(name.text))));
+    this.matched = found && this.cells.byCell(new Uint8Array(this.cells.nodes.map((node) => found.atOrAbove[node])));
     this.map.paint(this.matched ? [{ sums, ...UNMATCHED }, { sums: this.matched, color: MATCH_COLOR, strength: 1 }]
       : [{ sums, color: cssColor(this.whole.info.grew), strength: 1 }]);
   }
@@ -197,8 +200,9 @@ export class TimelinePanel {
   /** @param {Range | null} cursor */
   readingWords(cursor) {
     const { cells, heat, matched, whole: { info } } = this, bound = info.leftOut ? "at least " : "";
-    if (!cursor) return `${cells.grid.caption}; ${matched ? `the most that matches in one is ${bound}` : "the fullest has "}${amount(info, largest(matched ?? heat))}`;
-    return `${describeRange(cells, cursor)}: ${amount(info, heat[cursor.from])}${matched ? `, of which ${bound}${amount(info, matched[cursor.from])} matched` : ""}`;
+    const ofCells = (/** @type {Float64Array} */ sums) => amount(info, cursor ? sums[cursor.from] : largest(sums));
+    const matches = matched ? ` ${cursor ? "Matched there:" : "The most that matches in a cell:"} ${bound}${ofCells(matched)}.` : "";
+    return `${cells.grid.caption}; ${cursor ? describeRange(cells, cursor) : "the fullest"} has ${ofCells(heat)}.${matches}`;
   }
 
   /** Redraws after the cursor has moved. */
