@@ -20,6 +20,7 @@ struct error *collector_init(struct collector *collector, const struct collector
                     .slice = (uint64_t)llround(selection->slice * 1000) * MICROSECOND},
         .events.wanted = selection->events,
     };
+    TRY(task_choice_init(&collector->task_choice, &selection->tasks));
     return time_ranges_parse(&collector->ranges, &selection->times);
 }
 
@@ -30,6 +31,7 @@ void collector_deinit(struct collector *collector) {
     header_deinit(&collector->folded_headers);
     id_map_deinit(&collector->threads);
     time_ranges_deinit(&collector->ranges);
+    task_choice_deinit(&collector->task_choice);
 }
 
 void collector_start_input(struct collector *collector, const struct input *input) {
@@ -232,6 +234,12 @@ struct error *collector_add(struct collector *collector, const struct sample *sa
         if (selection->times.count && !is_in_range(collector, sample->time))
             return NULL;
     }
+    if (collector->task_choice.is_used) {
+        bool is_kept;
+        TRY(task_choice_test(&collector->task_choice, sample, &is_kept));
+        if (!is_kept)
+            return NULL;
+    }
     if (sample->event == EVENT_OF_FOLDED_TEXT)
         return merge(collector, sample, sample->weight, 0);
 
@@ -321,7 +329,9 @@ static bool keep_chosen(struct stack *stack, void *context) {
 static void explain_emptiness(struct collector *collector) {
     const string_list *times = &collector->options.selection->times;
     uint64_t first = collector->input.first_time;
-    if (collector->outside_range)
+    if (collector->task_choice.left_out)
+        messages_warn(collector->messages, "no samples are left; check --pids, --cpus and --comms");
+    else if (collector->outside_range)
         messages_warn(collector->messages,
                       "all %" PRIu64 " samples are outside --time %s%s; the first is at %" PRIu64
                       ".%06" PRIu64 ", and +A,+B counts from there",
@@ -341,6 +351,7 @@ struct error *collector_finish(struct collector *collector) {
         TRY(events_settle(&collector->events, collector->messages));
     if (collector->events.wanted.count)
         profile_edit(&collector->profile, keep_chosen, &collector->events);
+    task_choice_report(&collector->task_choice, collector->messages);
     if (!collector->profile.stacks.count)
         explain_emptiness(collector);
     return NULL;

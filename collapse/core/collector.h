@@ -1,5 +1,5 @@
 /*
- * Where the samples of every reader arrive. The collector selects them by event and time, and
+ * Where the samples of every reader arrive. The collector selects them by event, time and task, and
  * merges equal stacks. At the end of each input it has the stacks named, and adds them to its
  * profile.
  */
@@ -8,6 +8,7 @@
 #include "collapse/core/events.h"
 #include "collapse/core/missing.h"
 #include "collapse/core/sample.h"
+#include "collapse/core/task_choice.h"
 #include "collapse/core/time_range.h"
 #include "collapse/naming/name_stacks.h"
 #include "lib/base/id_map.h"
@@ -16,7 +17,8 @@
 /* Which samples are kept, and what they weigh. */
 struct selection_options {
     string_list events;
-    string_list times;  /* The text of each --time. */
+    string_list times; /* The text of each --time. */
+    struct task_options tasks;
     bool count_samples; /* Each sample weighs 1. */
     bool keep_order;
     bool keep_time;   /* With keep_order too, an input with no times keeps just its order. */
@@ -55,6 +57,7 @@ struct collector {
     struct events events;
     struct time_ranges ranges;
     uint64_t outside_range; /* How many samples --time has left out. */
+    struct task_choice task_choice;
     struct id_map threads;
     struct input_stacks input;
 

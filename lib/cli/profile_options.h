@@ -19,7 +19,10 @@
     {"wall", OPTION_FLAG, AT(trace.wall), NULL, "weigh by microseconds running and waiting"}, \
     {"allow-lost", OPTION_FLAG, AT(trace.allow_lost), NULL, "lost samples are a note, not a warning"}, \
     {"time", OPTION_TEXTS, AT(selection.times), "A,B", "keep these times; +A,+B counts from the first", \
-     .heading = "Selection"}
+     .heading = "Selection"}, \
+    {"pids", OPTION_TEXTS, AT(selection.tasks.pids), "LIST", "keep these processes or threads"}, \
+    {"cpus", OPTION_TEXTS, AT(selection.tasks.cpus), "LIST", "keep these CPUs, such as 0,2-3"}, \
+    {"comms", OPTION_TEXTS, AT(selection.tasks.comms), "REGEX", "keep the matching commands"}
 
 #define FILTER_OPTIONS(FILTER_AT) \
     {"focus", OPTION_TEXTS, FILTER_AT(focus), "REGEX", "keep only stacks with a matching frame", \

@@ -49,6 +49,6 @@ has_unit() {
 }
 
 @test "docs: no example folds for another program without a header" {
-    run -1 grep -rnP '\b(stack)?fold (?![^|]*header)[^|`]*\| *(grep[^|]*\| *)?(\S*/)?(flame|foldtop)' \
+    run -1 grep -rnP '\b(stack)?fold (?![^|]*(header|--wall|--timed))[^|`]*\| *(grep[^|]*\| *)?(\S*/)?(flame|foldtop)' \
         "$ROOT"/{README.md,docs,man,quickstart}
 }

@@ -85,7 +85,7 @@ seems() {
 }
 
 @test "misreads: a heap dump's memory follows its distinct stacks" {
-    (ulimit -v 100000 && fold --version >/dev/null 2>&1) || skip 'this build does not run under a memory limit'
+    (ulimit -v 100000 && fold --version >/dev/null 2>&1) || skip "a sanitizer owns the allocator and the address space"
     awk 'BEGIN {
         print "heap_v2/0\n  t*: 3000000: 24000000 [0: 0]"
         for (i = 0; i < 3000000; i++) print "@ 0x1010 0x1020\n  t*: 1: 8 [0: 0]"

@@ -29,7 +29,7 @@ summary() {
     lines '#include "divisor.h"' 'int share(int whole) { int parts = DIVISOR; return whole / parts; }' >share.c
     echo '#define DIVISOR 2' >divisor.h
     "$ROOT/tests/tidy" share.c
-    find cache -type f | wc -l | gives 1
+    find cache/flamekit -type f | wc -l | gives 1
     echo '# Another list of checks.' >>.clang-tidy
     "$ROOT/tests/tidy" share.c
     find cache -type f | wc -l | gives 2

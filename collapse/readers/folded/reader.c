@@ -11,6 +11,11 @@ struct reader {
     id_list locations;    /* By name. */
     id_list stack;
     weight_t total;
+
+    /* Most lines have the root of the line before. */
+    uint32_t root_name;
+    uint32_t root; /* Its location. */
+    struct task task;
 };
 
 /* A wait lasts for as long as it weighs, unless several were merged into a slice. */
@@ -33,11 +38,38 @@ static struct error *add_timed(struct reader *reader, const struct stack *stack,
     weight_t end = (weight_t)origin + time + sample->weight / WEIGHT_ONE * MICROSECOND;
     sample->time = origin + time;
     sample->has_time = true;
-    /* Timed text names a thread only by its root, so that is what a flame chart goes by. */
-    sample->task.tid = stack->depth ? (int32_t)stack->frames[0] : 0;
+    /* Without an id, a flame chart goes by the root. A negative number is no real thread's. */
+    if (!sample->task.has_tid)
+        sample->task.tid = -1 - (int32_t)reader->root_name;
     if (end > UINT64_MAX || !is_wait(reader, stack))
         return collector_add(reader->collector, sample);
     return collector_add_interval(reader->collector, sample, (uint64_t)end);
+}
+
+static bool parse_id(struct span text, int32_t *id, bool *is_known) {
+    uint64_t value = 0;
+    *is_known = span_to_decimal(text, &value) && value <= INT32_MAX;
+    *id = (int32_t)value;
+    return *is_known || span_equal(text, SPAN("?"));
+}
+
+/* Only `comm-PID/TID` gives ids. `pool-7` may be a whole name. */
+static struct task task_of_root(struct span root) {
+    const char *dash = memrchr(root.data, '-', root.size);
+    struct span ids = span_between(dash ? dash + 1 : span_end(root), span_end(root));
+    struct task task = {.comm = span_between(root.data, dash ? dash : span_end(root))};
+    return parse_id(span_cut(&ids, '/'), &task.pid, &task.has_pid) &&
+                   parse_id(ids, &task.tid, &task.has_tid)
+               ? task
+               : (struct task){.comm = root};
+}
+
+static void change_root(struct reader *reader, uint32_t name) {
+    struct frame frame = {.kind = FRAME_TEXT_ROOT,
+                          .function = names_get(&reader->lines.names, name)};
+    reader->root_name = name;
+    reader->root = locations_add_frame(collector_locations(reader->collector), frame);
+    reader->task = task_of_root(frame.function);
 }
 
 static struct error *take_stack(void *context, const struct stack *stack, const uint64_t *time) {
@@ -51,14 +83,16 @@ static struct error *take_stack(void *context, const struct stack *stack, const 
     uint32_t *frames = VECTOR_RESERVE(reader->stack, stack->depth);
     for (uint32_t at = 1; at < stack->depth; at++)
         frames[at] = reader->locations.items[stack->frames[at]];
+    if (stack->depth && stack->frames[0] != reader->root_name)
+        change_root(reader, stack->frames[0]);
     if (stack->depth)
-        frames[0] = locations_add_frame(
-            locations, (struct frame){.kind = FRAME_TEXT_ROOT,
-                                      .function = names_get(names, stack->frames[0])});
+        frames[0] = reader->root;
     struct sample sample = {.event = EVENT_OF_FOLDED_TEXT,
                             .weight = stack->weights[AFTER],
                             .stack = frames,
                             .depth = stack->depth};
+    if (stack->depth)
+        sample.task = reader->task;
     reader->total += sample.weight;
     return time ? add_timed(reader, stack, &sample, *time)
                 : collector_add(reader->collector, &sample);
@@ -66,7 +100,7 @@ static struct error *take_stack(void *context, const struct stack *stack, const 
 
 struct error *folded_text_read(struct input *input, struct collector *collector,
                                const struct folded_text_options *options) {
-    struct reader reader = {.collector = collector};
+    struct reader reader = {.collector = collector, .root_name = NO_ID};
     struct folded_reader text = {
         .profile = &reader.lines,
         .header = &reader.header,
