@@ -1,15 +1,43 @@
+#include "flame/chart/captions.h"
+#include "flame/chart/chart_svg.h"
+#include "flame/chart/input_order.h"
 #include "flame/count_name.h"
 #include "flame/profile_input.h"
-#include "flame/terminal.h"
+#include "flame/terminal_chart.h"
 #include "lib/cli/program.h"
 #include "lib/io/overwrite.h"
 
 /* All that flame reads. */
 struct inputs {
     struct graph graph;
+    struct chart chart;       /* It has lanes only for --flamechart on input with times. */
+    const char *order_caveat; /* Why a chart's order is not that of time, or NULL. */
     struct nameattr nameattr;
     struct palette_map palette_map;
 };
+
+static struct error *build(struct inputs *inputs, const struct flame_options *options,
+                           struct program *program) {
+    struct graph *graph = &inputs->graph;
+    unsigned workers = options->parallelism.workers;
+    if (!options->graph.flamechart)
+        return graph_build(graph, workers);
+    if (!graph->profile.keep_time || graph->differential) {
+        inputs->order_caveat = input_order_caveat(&graph->profile);
+        if (inputs->order_caveat)
+            messages_note(&program->messages, "%s", inputs->order_caveat);
+        return graph_build(graph, workers);
+    }
+    TRY(chart_build(&inputs->chart, graph, program->files.count == 1, workers));
+    struct buffer caveats = {0};
+    captions_add_caveats(&caveats, &inputs->chart);
+    for (struct span rest = buffer_span(&caveats); rest.size;) {
+        struct span line = span_cut(&rest, '\n');
+        messages_note(&program->messages, "%.*s", SPAN_ARGS(line));
+    }
+    buffer_deinit(&caveats);
+    return NULL;
+}
 
 static struct error *load(struct inputs *inputs, const struct flame_options *options,
                           struct program *program) {
@@ -20,7 +48,7 @@ static struct error *load(struct inputs *inputs, const struct flame_options *opt
     if (options->consistent_palette)
         TRY(palette_map_load(&inputs->palette_map, messages));
     TRY(profile_input_read(graph, options, program));
-    TRY(graph_build(graph, options->parallelism.workers));
+    TRY(build(inputs, options, program));
     count_name_check(options->graph.count_name, graph->header.unit, options->graph.factor,
                      messages);
     if (options->graph.total && options->graph.total < graph->profile.totals[AFTER])
@@ -29,20 +57,25 @@ static struct error *load(struct inputs *inputs, const struct flame_options *opt
     return NULL;
 }
 
-static void draw_in_terminal(const struct graph *graph, const struct flame_options *options,
+static void draw_in_terminal(const struct inputs *inputs, const struct flame_options *options,
                              struct buffer *out) {
     const struct terminal_options terminal = {
         .title = options->svg.viewer.title,
-        .subtitle = options->svg.viewer.subtitle,
+        .subtitle =
+            options->svg.viewer.subtitle ? options->svg.viewer.subtitle : inputs->order_caveat,
         .columns = options->svg.layout.width,
         .colors = options->colors,
     };
-    terminal_add_graph(out, &terminal, graph);
+    if (inputs->chart.lanes.count)
+        terminal_chart_add(out, &terminal, &inputs->chart);
+    else
+        terminal_add_graph(out, &terminal, &inputs->graph);
 }
 
 /* Without --title, the headings tell what the input says of itself. */
-static void draw_as_svg(const struct graph *graph, const struct frame_style *style,
+static void draw_as_svg(struct inputs *inputs, const struct frame_style *style,
                         const struct flame_options *options, struct buffer *out) {
+    const struct graph *graph = &inputs->graph;
     struct svg_options svg = options->svg;
     struct buffer title = {0}, origin = {0};
     buffer_add_string(&title, svg.viewer.title);
@@ -51,9 +84,14 @@ static void draw_as_svg(const struct graph *graph, const struct frame_style *sty
             buffer_printf(&title, ": %s", graph->header.event);
         origin_describe(&graph->header.origin, &origin);
     }
+    if (inputs->order_caveat)
+        buffer_printf(&origin, "%s%s", origin.size ? "; " : "", inputs->order_caveat);
     svg.viewer.title = buffer_string(&title);
     svg.viewer.origin = buffer_string(&origin);
-    svg_add_graph(out, &svg, graph, style, options->parallelism.workers);
+    if (inputs->chart.lanes.count)
+        chart_svg_add(out, &svg, &inputs->chart, style, options->parallelism.workers);
+    else
+        svg_add_graph(out, &svg, graph, style, options->parallelism.workers);
     buffer_deinit(&title);
     buffer_deinit(&origin);
 }
@@ -64,7 +102,7 @@ static struct error *draw(struct inputs *inputs, const struct flame_options *opt
     /* Drawing may write palette.map, so a run that will be refused must end before it. */
     TRY(overwrite_check(false));
     if (options->terminal) {
-        draw_in_terminal(&inputs->graph, options, &program->output.buffer);
+        draw_in_terminal(inputs, options, &program->output.buffer);
         return NULL;
     }
     const struct frame_style style = {
@@ -72,7 +110,7 @@ static struct error *draw(struct inputs *inputs, const struct flame_options *opt
         .nameattr = &inputs->nameattr,
         .palette_map = options->consistent_palette ? &inputs->palette_map : NULL,
     };
-    draw_as_svg(&inputs->graph, &style, options, &program->output.buffer);
+    draw_as_svg(inputs, &style, options, &program->output.buffer);
     output_flush(&program->output);
     if (program->output.terminal)
         messages_note(&program->messages,
@@ -95,6 +133,7 @@ static struct error *flame(struct program *program, void *context) {
         svg_add_failure(&program->output.buffer, &options->svg, error->message);
         output_flush(&program->output);
     }
+    chart_deinit(&inputs.chart);
     graph_deinit(&inputs.graph);
     nameattr_deinit(&inputs.nameattr);
     palette_map_deinit(&inputs.palette_map);

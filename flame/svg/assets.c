@@ -15,3 +15,5 @@
 EMBED(viewer_script, SCRIPTS "main.js");
 EMBED(timeline_script, SCRIPTS "timeline/main.js");
 EMBED(viewer_style, "flame/viewer/viewer.css");
+EMBED(chart_script, SCRIPTS "chart/main.js");
+EMBED(chart_style, "flame/viewer/chart/chart.css");

@@ -4,3 +4,5 @@
 extern const char viewer_script[];
 extern const char timeline_script[]; /* The viewer with a timeline. */
 extern const char viewer_style[];
+extern const char chart_script[];
+extern const char chart_style[];

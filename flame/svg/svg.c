@@ -61,15 +61,15 @@ void svg_close_document(struct buffer *out, const struct svg_options *options) {
         xml_make_ascii(out, 0);
 }
 
-void svg_add_text(struct buffer *out, const char *id, double x, double y, const char *text) {
+static void add_text(struct buffer *out, const char *id, double x, double y, const char *text) {
     buffer_printf(out, "<text id=\"%s\" x=\"%g\" y=\"%g\">", id, x, y);
     xml_add_text(out, span_of(text));
     buffer_add_string(out, "</text>\n");
 }
 
 /* The legend starts at the left of the foot, and the note on vanished stacks ends at its right. */
-void svg_add_foot(struct buffer *out, const struct color_options *colors, const struct graph *graph,
-                  const struct layout *layout) {
+static void add_foot(struct buffer *out, const struct color_options *colors,
+                     const struct graph *graph, const struct layout *layout) {
     double size = layout->font_size, x = LAYOUT_MARGIN,
            y = layout->height - layout->bottom / 2 + size / 3;
     struct legend_entry entries[MOST_LEGEND_ENTRIES];
@@ -86,8 +86,21 @@ void svg_add_foot(struct buffer *out, const struct color_options *colors, const 
     struct buffer note = {0};
     legend_add_vanished(&note, graph);
     if (note.size)
-        svg_add_text(out, "vanished", layout->width - LAYOUT_MARGIN, y, buffer_string(&note));
+        add_text(out, "vanished", layout->width - LAYOUT_MARGIN, y, buffer_string(&note));
     buffer_deinit(&note);
+}
+
+void svg_add_headings(struct buffer *out, const struct svg_options *options,
+                      const struct color_options *colors, const struct graph *graph,
+                      const struct layout *layout) {
+    add_text(out, "title", layout->width / 2, layout->font_size * 2, options->viewer.title);
+    if (options->viewer.subtitle)
+        add_text(out, "subtitle", layout->width / 2, layout->font_size * 4,
+                 options->viewer.subtitle);
+    add_foot(out, colors, graph, layout);
+    if (*options->viewer.origin)
+        add_text(out, "origin", layout->width - LAYOUT_MARGIN,
+                 layout->height - layout->font_size / 3, options->viewer.origin);
 }
 
 /* The parts of the document that threads write side by side. The slowest is started first. */
@@ -145,14 +158,7 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
     /* The script comes first, so that it can take the picture out before a browser works on it. */
     buffer_add_string(out, "<g id=\"picture\">");
     add_script(out, &parts);
-    svg_add_text(out, "title", layout.width / 2, layout.font_size * 2, options->viewer.title);
-    if (options->viewer.subtitle)
-        svg_add_text(out, "subtitle", layout.width / 2, layout.font_size * 4,
-                     options->viewer.subtitle);
-    svg_add_foot(out, style->colors, graph, &layout);
-    if (*options->viewer.origin)
-        svg_add_text(out, "origin", layout.width - LAYOUT_MARGIN,
-                     layout.height - layout.font_size / 3, options->viewer.origin);
+    svg_add_headings(out, options, style->colors, graph, &layout);
     if (graph->options.timeline)
         heat_map_add(out, &timeline, &layout, style->colors);
     buffer_add(out, buffer_span(&parts.texts[PART_FRAMES]));
@@ -168,8 +174,8 @@ void svg_add_failure(struct buffer *out, const struct svg_options *options, cons
     struct layout layout;
     layout_init(&layout, &options->layout, NULL);
     svg_open_document(out, options, &layout);
-    svg_add_text(out, "title", layout.width / 2, layout.font_size * 2,
-                 "ERROR: No valid input for a flame graph");
-    svg_add_text(out, "details", LAYOUT_MARGIN, layout.font_size * 4, message);
+    add_text(out, "title", layout.width / 2, layout.font_size * 2,
+             "ERROR: No valid input for a flame graph");
+    add_text(out, "details", LAYOUT_MARGIN, layout.font_size * 4, message);
     svg_close_document(out, options);
 }

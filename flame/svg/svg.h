@@ -23,6 +23,6 @@ void svg_add_failure(struct buffer *out, const struct svg_options *options, cons
 void svg_open_document(struct buffer *out, const struct svg_options *options,
                        const struct layout *layout);
 void svg_close_document(struct buffer *out, const struct svg_options *options);
-void svg_add_text(struct buffer *out, const char *id, double x, double y, const char *text);
-void svg_add_foot(struct buffer *out, const struct color_options *colors, const struct graph *graph,
-                  const struct layout *layout);
+void svg_add_headings(struct buffer *out, const struct svg_options *options,
+                      const struct color_options *colors, const struct graph *graph,
+                      const struct layout *layout);

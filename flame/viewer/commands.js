@@ -129,7 +129,7 @@ export const COMMANDS = [
   { key: "y", help: "Copy the name", menu: "Copy the name", run: (app) => void copyName(app) },
   { key: "i", help: "Flip between flame and icicle", label: () => "Icicle", pressed: (app) => app.view.state.icicle,
     enabled: (app) => !app.view.state.sandwich, run: (app) => app.change({ icicle: nextOf(app.view.state.icicle, "", "1") }) },
-  { key: "s", help: "Sort by name or by weight", label: ({ view }) => `Sort: ${view.isChart ? "time" : view.state.sort}`, enabled: (app) => !app.view.isChart,
+  { key: "s", help: "Sort by name or by weight", label: ({ view }) => `Sort: ${view.isChart ? "input" : view.state.sort}`, enabled: (app) => !app.view.isChart,
     run: (app) => app.change({ sort: nextOf(app.view.state.sort, "name", "weight") }) },
   { key: "d", help: "Colour by self or by total change", differential: true, label: (app) => `Colour: ${app.view.state.diffBy}`,
     run: (app) => app.change({ diffBy: nextOf(app.view.state.diffBy, "self", "total") }) },

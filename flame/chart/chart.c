@@ -1,0 +1,125 @@
+#include "flame/chart/chart.h"
+
+#include <stdlib.h>
+
+#include "flame/chart/interval.h"
+#include "flame/chart/segments.h"
+#include "lib/profile/timestamp.h"
+
+/* Over a century. Times and lengths are cut to it, so that their sums cannot overflow. */
+#define LONGEST ((uint64_t)1 << 62)
+
+/* The nanoseconds in a unit, or 0 if it is not one of time. */
+static uint64_t nanoseconds_in(const char *unit) {
+    return !unit                     ? 0
+           : strcmp(unit, "ns") == 0 ? 1
+           : strcmp(unit, "us") == 0 ? MICROSECOND
+           : strcmp(unit, "ms") == 0 ? MILLISECOND
+                                     : 0;
+}
+
+/* Gives each run a segment as long as its weight says, in the lane of its thread and root. */
+static void add_runs(struct chart *chart, const struct graph *graph) {
+    const struct profile *profile = &graph->profile;
+    uint64_t unit = nanoseconds_in(graph->header.unit);
+    uint32_t off_cpu = names_find(&profile->names, OFF_CPU_FRAME);
+    bool all_wait = header_is_off_cpu(&graph->header);
+    struct id_map known = {0};
+    chart->weighs_time = unit != 0;
+    for (size_t i = 0; i < profile->runs.count; i++) {
+        const struct run *run = &profile->runs.items[i];
+        const struct stack *stack = &profile->stacks.items[run->stack];
+        if (!run->weights[AFTER])
+            continue;
+        struct lane *lane =
+            ID_MAP_ITEM(&known, chart->lanes, (uint64_t)run->thread << 32 | stack->frames[0]);
+        uint64_t start = MIN(run->time, LONGEST);
+        weight_t length = run->weights[AFTER] * unit / WEIGHT_ONE;
+        lane->root = stack->frames[0];
+        *VECTOR_PUSH(lane->segments) = (struct segment){
+            .start = start,
+            .end = start + (uint64_t)MIN(MAX(length, 1), LONGEST),
+            .weight = run->weights[AFTER],
+            .stack = run->stack,
+            .is_wait = unit && (all_wait || stack->frames[stack->depth - 1] == off_cpu),
+        };
+    }
+    id_map_deinit(&known);
+}
+
+static void place_in_slices(struct chart *chart) {
+    weight_t full = 0;
+    for (size_t i = 0; i < chart->lanes.count && !chart->weighs_time; i++)
+        full = MAX(full, segments_heaviest_slice(&chart->lanes.items[i]));
+    for (size_t i = 0; i < chart->lanes.count; i++)
+        segments_fill_slices(&chart->lanes.items[i], chart->slice, full);
+}
+
+static void place_samples(struct chart *chart, bool knows_threads) {
+    if (!chart->weighs_time)
+        chart->interval = MIN(interval_of_samples(&chart->lanes), LONGEST);
+    lane_list lanes = {0};
+    for (size_t i = 0; i < chart->lanes.count; i++) {
+        struct lane *lane = &chart->lanes.items[i];
+        for (size_t at = 0; at < lane->segments.count && chart->interval; at++)
+            lane->segments.items[at].end = lane->segments.items[at].start + chart->interval;
+        if (!knows_threads && segments_overlap(lane))
+            segments_spread(lane, &lanes);
+        else
+            *VECTOR_PUSH(lanes) = *lane;
+    }
+    free(chart->lanes.items);
+    chart->lanes = lanes;
+    for (size_t i = 0; i < lanes.count; i++)
+        segments_join(&lanes.items[i]);
+}
+
+static void measure(struct chart *chart) {
+    uint32_t *counts = xcalloc(names_count(&chart->graph->profile.names), sizeof *counts);
+    chart->start = UINT64_MAX;
+    for (size_t i = 0; i < chart->lanes.count; i++) {
+        struct lane *lane = &chart->lanes.items[i];
+        lane->ordinal = ++counts[lane->root];
+        chart->start = MIN(chart->start, lane->segments.items[0].start);
+        chart->end = MAX(chart->end, VECTOR_LAST(lane->segments).end);
+        chart->has_mixed_lanes |= lane->is_mixed;
+    }
+    chart->end = MAX(chart->end, chart->start + MICROSECOND);
+    for (size_t i = 0; i < chart->lanes.count; i++)
+        chart->lanes.items[i].namesakes = counts[chart->lanes.items[i].root];
+    free(counts);
+}
+
+struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_input,
+                          unsigned workers) {
+    struct profile *profile = &graph->profile;
+    *chart = (struct chart){.graph = graph, .slice = MIN(graph->header.slice, LONGEST)};
+    bool has_threads = false, is_ordered = true;
+    for (size_t i = 0; i < profile->runs.count; i++) {
+        has_threads |= profile->runs.items[i].thread != 0;
+        is_ordered &= !i || profile->runs.items[i - 1].time <= profile->runs.items[i].time;
+    }
+    if (!is_ordered)
+        profile_order_runs(profile);
+    add_runs(chart, graph);
+    free(profile->runs.items);
+    memset(&profile->runs, 0, sizeof profile->runs);
+    profile->keep_order = profile->keep_time = graph->options.flamechart = false;
+    TRY(graph_build(graph, workers));
+
+    /* A header would have named the slice. */
+    if (!chart->slice && !graph->header.has_start && !graph->header.total && !has_threads)
+        chart->slice = interval_of_slices(&chart->lanes);
+    if (chart->slice)
+        place_in_slices(chart);
+    else
+        place_samples(chart, has_threads && is_one_input);
+    measure(chart);
+    return NULL;
+}
+
+void chart_deinit(struct chart *chart) {
+    for (size_t i = 0; i < chart->lanes.count; i++)
+        free(chart->lanes.items[i].segments.items);
+    free(chart->lanes.items);
+}

@@ -1,0 +1,50 @@
+// The text that describes a frame, a block of thin frames, the range and the search.
+import { amount, counted, percent, sampleCount } from "../page/numbers.js";
+import { duration, seconds } from "./axis.js";
+
+/** @typedef {import("./app.js").App} App */
+
+/**
+ * Only a wait has measured ends. All else is known to within a sample.
+ * @param {App} app
+ * @param {import("./app.js").Shown} shown
+ */
+export function describe({ lanes, info }, { lane, row, first, last, node, block }) {
+  const { starts, ends, depths, nodes, weightsBefore, slice, tree } = lanes;
+  let weight = 0, covered = 0, isMeasured = !block;
+  for (let at = first; at <= last; at++) {
+    if (row >= depths[nodes[at]]) continue;
+    weight += weightsBefore[at + 1] - weightsBefore[at];
+    covered += ends[at] - starts[at];
+    isMeasured &&= Boolean(lanes.isWait[at]);
+  }
+  const start = starts[first], length = ends[last] - start, about = isMeasured && covered === length ? "" : "about ", mostly = block && tree.names[block.name];
+  const numbers = [
+    slice ? `Start: in the slice at ${seconds(start - (start % slice))} s` : `Start: ${seconds(start)} s`,
+    `${block ? "Span" : "Duration"}: ${about}${duration(length)}`,
+    covered < length && `Gaps in it: about ${duration(length - covered)}`,
+    `Weight: ${[amount(info, weight), sampleCount(info, Math.round(weight * 1e6) / 1e6), percent(weight, info.total > info.after ? info.total : info.after)].filter(Boolean).join(", ")}`,
+    `Lane: ${lane.name}`,
+    lane.isMixed && "This may be the work of several threads",
+  ];
+  const name = block ? `${counted(block.frames, "thin frames")}${mostly ? `, mostly ${mostly.text}` : ""}` : tree.names[tree.name[node]].text;
+  return { name, numbers };
+}
+
+/** @param {App} app */
+export function describeRange({ axis, band, lanes }) {
+  const [from, to] = band ?? [axis.from, axis.to];
+  return {
+    name: "",
+    numbers: [`Range: ${seconds(from)} s to ${seconds(to)} s`, `Length: ${duration(to - from)}`, `Lanes: ${lanes.all.length}`,
+      "Click a frame, or drag along the axis, to zoom. Drag the lanes to pan. ? lists the keys"],
+  };
+}
+
+/** @param {App} app */
+export function describeSearch({ matches, searchError, axis, state }) {
+  if (!matches) return searchError;
+  if (!matches.names.size) return "No match";
+  const { matched, total } = matches.weigh(axis.from, axis.to);
+  return `Matched ${percent(matched, total)}${state.zoom ? " of the range" : ""}`;
+}
