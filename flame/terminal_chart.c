@@ -72,9 +72,9 @@ static void add_block(struct sheet *sheet, struct text_line *line, const struct 
                          is_named ? coloring_of_name(sheet->color_options, name, false)
                                   : BLOCK_GREY);
     const char *filling = block_fullness(block) < 0.75 ? "."
-                          : is_merged                       ? "~"
-                          : sheet->colors                   ? " "
-                                                            : "_";
+                          : is_merged                  ? "~"
+                          : sheet->colors              ? " "
+                                                       : "_";
     buffer_add_string(&line->text, is_merged ? filling : "|");
     utf8_add_for_terminal(&line->text, buffer_span(&sheet->text));
     for (size_t filled = utf8_columns(buffer_span(&sheet->text)); filled < room; filled++)

@@ -25,7 +25,8 @@ struct builder {
 };
 
 double block_fullness(const struct block *block) {
-    return block->end > block->start ? (double)block->covered / (double)(block->end - block->start) : 1;
+    return block->end > block->start ? (double)block->covered / (double)(block->end - block->start)
+                                     : 1;
 }
 
 static void add_to(struct block *block, const struct block *next) {
@@ -107,7 +108,8 @@ static void add_lane(struct builder *builder, const struct chart *chart) {
         }
         weight += all[at].weight;
         covered += all[at].end - all[at].start;
-        bool goes_on = at + 1 < count && all[at + 1].start - all[at].end <= builder->cell / GAPS_IN_A_CELL;
+        bool goes_on =
+            at + 1 < count && all[at + 1].start - all[at].end <= builder->cell / GAPS_IN_A_CELL;
         open = goes_on ? stack_shared_depth(stack, chart_stack(chart, &all[at + 1]), 0) : 0;
         for (uint32_t depth = (uint32_t)open; depth < stack->depth; depth++) {
             struct row *row = &builder->rows.items[depth];
@@ -124,7 +126,8 @@ static void add_lane(struct builder *builder, const struct chart *chart) {
     for (size_t depth = 0; depth < builder->rows.count; depth++) {
         close_cell(builder, &builder->rows.items[depth]);
         emit(builder, &builder->rows.items[depth].last);
-        if (!depth || builder->rows.items[depth].covered >= MAX(builder->cell, covered / LEAST_ROW_SHARE))
+        if (!depth ||
+            builder->rows.items[depth].covered >= MAX(builder->cell, covered / LEAST_ROW_SHARE))
             builder->out->rows = (uint32_t)depth + 1;
     }
     builder->out->hidden_rows = (uint32_t)builder->rows.count - builder->out->rows;

@@ -44,11 +44,11 @@ static void find_blocks(struct picture *picture, const struct layout_options *op
 }
 
 /*
- * Draws merged frames, or one with many gaps, the paler the more gaps there are. The title of merged
- * frames has the form of a frame's, with a name in brackets.
+ * Draws merged frames, or one with many gaps, the paler the more gaps there are. The title of
+ * merged frames has the form of a frame's, with a name in brackets.
  */
 static void add_pale(struct picture *picture, struct painter *painter, const struct block *block,
-                       struct box box) {
+                     struct box box) {
     struct buffer *out = painter->out, *text = &picture->text;
     const struct graph *graph = painter->graph;
     bool is_named = block->name != NO_ID;
@@ -70,7 +70,8 @@ static void add_pale(struct picture *picture, struct painter *painter, const str
     else
         buffer_printf(out, "rgb(%d,%d,%d)", BLOCK_GREY >> 16, BLOCK_GREY >> 8 & 0xFF,
                       BLOCK_GREY & 0xFF);
-    buffer_printf(out, "\" opacity=\"%.2f\"/>", (is_merged ? 0.8 : 1) * (0.3 + 0.7 * block_fullness(block)));
+    buffer_printf(out, "\" opacity=\"%.2f\"/>",
+                  (is_merged ? 0.8 : 1) * (0.3 + 0.7 * block_fullness(block)));
     if (is_named)
         svg_add_label(painter, &box, x, width);
     buffer_add_string(out, "</g>\n");
@@ -116,7 +117,7 @@ static double add_lanes(struct picture *picture, double top) {
                 .total = {block->weight},
             };
             if (block->frames > 1 || block_fullness(block) < 0.9)
- add_pale(picture, &painter, block, box);
+                add_pale(picture, &painter, block, box);
             else
                 svg_add_box(&box, &painter);
         }

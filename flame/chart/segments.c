@@ -160,8 +160,8 @@ void segments_thin_out(struct lane *lane, uint64_t resolution) {
     for (size_t first = 0, end; first < lane->segments.count; first = end) {
         struct segment group = all[first];
         uint64_t covered = length_of(&group);
-        for (end = first + 1;
-             end < lane->segments.count && all[end].end - group.start < resolution; end++) {
+        for (end = first + 1; end < lane->segments.count && all[end].end - group.start < resolution;
+             end++) {
             covered += length_of(&all[end]);
             group.weight += all[end].weight;
             group.is_wait = false;

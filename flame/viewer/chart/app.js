@@ -1,4 +1,4 @@
-// Ties a chart's state, pictures and page together. In the state, ZOOM is the range and HIDE lists the collapsed lanes.
+// Ties a chart's state, pictures and page together. In the state, HIDE lists the collapsed lanes.
 import { spans } from "../page/dom.js";
 import { initialState } from "../state.js";
 import { Trail } from "../trail.js";
@@ -87,8 +87,8 @@ export class App {
    * @param {number} to
    */
   navigate(from, to) {
-    const zoom = rangeKey(this.lanes, from, to);
-    this.change({ zoom }, zoom === this.state.zoom ? undefined : this.state);
+    const range = rangeKey(this.lanes, from, to);
+    this.change({ range }, range === this.state.range ? undefined : this.state);
   }
 
   /**
@@ -97,8 +97,8 @@ export class App {
    * @param {number} to
    */
   slide(from, to) {
-    if (!this.state.zoom) return this.navigate(from, to);
-    this.apply({ zoom: rangeKey(this.lanes, from, to) });
+    if (!this.state.range) return this.navigate(from, to);
+    this.apply({ range: rangeKey(this.lanes, from, to) });
     this.linkTimer ||= setTimeout(() => {
       this.linkTimer = 0;
       this.trail.record(this.state);
@@ -149,7 +149,7 @@ export class App {
   }
 
   render() {
-    const { page, state } = this, [from, to] = parseRange(this.lanes, state.zoom);
+    const { page, state } = this, [from, to] = parseRange(this.lanes, state.range);
     page.panel.hidden = !state.panel;
     this.axis = new Axis(from, to, Math.min(this.info.width || Infinity, page.scroller.clientWidth));
     if (page.search.value !== state.search) page.search.value = state.search;

@@ -58,7 +58,7 @@ function findEverywhere(app) {
 function goBack(app) {
   if (app.state.panel) app.change({ panel: "" });
   else if (app.trail.length > 0) app.trail.back();
-  else app.change(app.state.zoom ? { zoom: "" } : { search: "" });
+  else app.change(app.state.range ? { range: "" } : { search: "" });
 }
 
 /** @type {{ key: string, help: string, run: (app: App) => void, label?: string, pressed?: (app: App) => unknown }[]} */

@@ -46,5 +46,5 @@ export function describeSearch({ matches, searchError, axis, state }) {
   if (!matches) return searchError;
   if (!matches.names.size) return "No match";
   const { matched, total } = matches.weigh(axis.from, axis.to);
-  return `Matched ${percent(matched, total)}${state.zoom ? " of the range" : ""}`;
+  return `Matched ${percent(matched, total)}${state.range ? " of the range" : ""}`;
 }

@@ -72,7 +72,7 @@ function panning(app, event) {
     move(x, y) {
       scroller.scrollTop -= y - lastY;
       app.pointer = { x, y: (lastY = y) };
-      if (app.state.zoom) app.slide(from - (x - offsetX) / scale, to - (x - offsetX) / scale);
+      if (app.state.range) app.slide(from - (x - offsetX) / scale, to - (x - offsetX) / scale);
     },
     click() {
       const found = app.sheet.find({ x: offsetX, y: offsetY }), name = found?.block?.frames === 1 ? app.lanes.tree.names[found.block.name] : null;
