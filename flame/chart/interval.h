@@ -1,7 +1,7 @@
 /* Works out from the times what the input does not say of itself. */
 #pragma once
 
-#include "flame/chart/chart.h"
+#include "flame/chart/lane.h"
 
 /* The time from one sample of a running thread to its next. It is never 0. */
 uint64_t interval_of_samples(const lane_list *lanes);

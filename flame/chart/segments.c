@@ -88,6 +88,7 @@ static void merge_equals(struct lane *lane) {
         if (all[at].stack == last->stack && all[at].start == last->end) {
             last->end = all[at].end;
             last->weight += all[at].weight;
+            last->is_wait &= all[at].is_wait;
         } else {
             *++last = all[at];
         }
@@ -141,6 +142,9 @@ void segments_fill_slices(struct lane *lane, uint64_t slice, weight_t full) {
         lane->is_mixed |= !full && needed > 1.25 * step + 2 * shortest;
         /* A slice that is nearly full is drawn so, as the samples in it are a whole number. */
         uint64_t start = all[first].start, room = slice;
+        /* A sample may stand for more time than a slice has. */
+        if (!full)
+            room = MAX(room, (uint64_t)shortest);
         if (end < lane->segments.count)
             room = MIN(room, all[end].start - start);
         uint64_t length = needed >= 0.85 * (double)room ? room : (uint64_t)needed;

@@ -1,7 +1,7 @@
 /* Turns the samples and waits of a lane, which may overlap, into segments that do not. */
 #pragma once
 
-#include "flame/chart/chart.h"
+#include "flame/chart/lane.h"
 
 /* Whether they overlap more than the unevenness of one thread's timer explains. */
 bool segments_overlap(const struct lane *lane);

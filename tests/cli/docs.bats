@@ -25,6 +25,11 @@ has_unit() {
     has_unit 'ns|events' app
 }
 
+@test "docs: flame charts" {
+    follow chart.md
+    grep -l 'class="lane"' chart.svg busy.svg | gives chart.svg busy.svg
+}
+
 @test "docs: CI" {
     follow ci.md
     holds Passed <report.md
