@@ -1,4 +1,4 @@
-// Times loading and zooming graphs in headless Chromium, each until it has been painted.
+// Times loading graphs, zooming, and selecting in a timeline, in headless Chromium, each until it has been painted.
 // usage: node viewer.js LABEL FILE [LABEL FILE]...   The first is ours.
 const fs = require("node:fs");
 const { pathToFileURL } = require("node:url");
@@ -7,12 +7,23 @@ const { launch } = require("../tests/node/browser");
 const ROUNDS = 3;
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
-/** Runs in the page. It zooms to the widest frame that is narrower than 60% of the graph. */
+/** Runs in the page. It zooms to the widest frame that is narrower than 60% of the graph. Before that it selects most of a timeline. */
 async function measure() {
   const painted = async () => {
     await new Promise(requestAnimationFrame);
     await new Promise((resolve) => setTimeout(resolve));
     return performance.now();
+  };
+  const timeSelection = async () => {
+    const press = (key, shiftKey) => map.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey, bubbles: true }));
+    press("ArrowRight");
+    await new Promise((resolve) => setTimeout(resolve, 500));
+    const before = await painted();
+    press("End", true);
+    const time = (await painted()) - before;
+    if (!location.hash.includes("range")) throw new Error("the keys did not select");
+    press("x");
+    return time;
   };
   const ours = document.querySelector(".live");
   while (ours && !document.querySelector(".ready")) await painted();
@@ -24,14 +35,16 @@ async function measure() {
   });
   const root = boxes.reduce((lowest, box) => (box.y > lowest.y ? box : lowest));
   const target = boxes.filter((box) => box.width < root.width * 0.6).sort((a, b) => b.width - a.width || b.y - a.y)[0];
-  const canvas = document.querySelector("canvas"), place = canvas?.getBoundingClientRect();
+  const map = document.querySelector(".timeline canvas");
+  const select = map && (await timeSelection());
+  const canvas = document.querySelector(".scroller canvas"), place = canvas?.getBoundingClientRect();
   const point = place && { clientX: target.x + target.width / 2, clientY: place.bottom - (root.y - target.y) - 8 };
   await new Promise((resolve) => setTimeout(resolve, 500));
   const start = await painted();
   (canvas ?? target.rect).dispatchEvent(new MouseEvent("click", { bubbles: true, ...point }));
   const zoom = (await painted()) - start;
   if (ours && !location.hash.includes("zoom")) throw new Error("the click did not zoom");
-  return { load, zoom };
+  return { load, zoom, select };
 }
 
 async function main(args) {
@@ -52,7 +65,8 @@ async function main(args) {
       const [time, ours] = [runs, graphs[0].runs].map((all) => median(all.map((run) => run[key])));
       return `${key} ${(time / 1000).toFixed(3)} s ${(time / ours).toFixed(2).padStart(6)}x ours`;
     });
-    console.log(`  ${label.padEnd(16)} ${figures.join("   ")}   ${(fs.statSync(file).size / 1e6).toFixed(2)} MB`);
+    const select = runs[0].select ? `   select ${(median(runs.map((run) => run.select)) / 1000).toFixed(3)} s` : "";
+    console.log(`  ${label.padEnd(16)} ${figures.join("   ")}   ${(fs.statSync(file).size / 1e6).toFixed(2)} MB${select}`);
   }
 }
 

@@ -13,7 +13,7 @@ enum {
     SPARSE_SLICE = 20 * ONE_MILLISECOND,
     SAMPLES_PER_CELL = 4,
     /* Each stack of each cell takes about three bytes of the SVG. Past this many, cells grow. */
-    MOST_ENTRIES = 2000000,
+    MOST_ENTRIES = 5000000,
 };
 
 struct stretch timeline_stretch(const struct timeline *timeline, const struct run *run) {

@@ -151,11 +151,11 @@ export class View {
   }
 
   search() {
-    const { search, ignoreCase } = this.state, { tree } = this.source;
+    const { search, ignoreCase } = this.state, { tree, weights } = this.source;
     this.hits = null;
     this.searchError = "";
     try {
-      if (search) this.hits = new Hits(tree, findNames(tree.names, search, Boolean(ignoreCase)));
+      if (search) this.hits = new Hits(tree, findNames(tree.names, search, Boolean(ignoreCase)), weights);
     } catch (error) {
       this.searchError = /** @type {Error} */ (error).message;
     }

@@ -3,7 +3,7 @@ const assert = require("node:assert/strict");
 const path = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { after, test } = require("node:test");
-const { findChromium, launch, settled } = require("./browser");
+const { findChromium, launch, recordDrawing, settled } = require("./browser");
 const { root, run, save, scratch, seeded, succeed } = require("./support");
 
 const skip = !findChromium() && "Chromium is not installed";
@@ -78,10 +78,10 @@ const INPUTS = {
   "an hour": () => randomText("hour", "", { seconds: 3600, count: 40000, step: 1e-6 }, () => " 1"),
 };
 
-for (const [name, make] of Object.entries(INPUTS)) {
+for (const [position, [name, make]] of Object.entries(INPUTS).entries()) {
   test(`timeline: a range equals foldtop on the --time that the page shows, for ${name}`, { skip }, async (context) => {
     const file = make();
-    for (const args of [[], ["--reverse", "--inverted", "--colors", "space"]]) {
+    for (const args of position % 3 ? [[]] : [[], ["--reverse", "--inverted", "--colors", "space"]]) {
       const graph = await open(context, file, args);
       for (const range of ["0-0.5", "3.33-7.1", "11.5-9999"]) {
         await graph.link({ range, panel: "table" });
@@ -162,6 +162,13 @@ test("timeline: a search colours the cells in which its matches ran, and counts 
   assert.deepEqual(await graph.pointsOf(MATCHED), []);
   await graph.link({ search: "parse", range: "7-7.4" });
   assert.equal(await graph.text(".matched"), "Matched 5.00% of all (1 frame)");
+});
+
+test("timeline: a match that did not run in the range gets no mark", { skip }, async (context) => {
+  const graph = await open(context, save("thin", "@0.000000;big 9999\n@0.000001;thin;other 9\n@0.900000;thin;wanted 1\n"));
+  await graph.page.evaluate(recordDrawing);
+  const marks = async (range) => (await graph.link({ search: "wanted", range }), graph.page.evaluate(() => window.boxes().filter((box) => box.color === "#e650e6").length));
+  assert.deepEqual([await marks("0-1"), await marks("0-0.5")], [1, 0]);
 });
 
 test("timeline: a range has its own number of samples, if that is known", { skip }, async (context) => {

@@ -33,14 +33,16 @@ export class Hits {
   /**
    * @param {import("./call_tree.js").CallTree} tree
    * @param {Set<Name>} names
+   * @param {import("./call_tree.js").Weights} [weights] A node that has none of them is no match, as it did not run in the time that is shown.
    */
-  constructor(tree, names) {
+  constructor(tree, names, weights) {
+    const ran = (/** @type {number} */ node) => !weights || weights.after.total[node] || weights.before?.total[node];
     this.tree = tree;
     this.names = names;
     const isFound = Uint8Array.from(tree.names, (name) => Number(names.has(name))), nodes = tree.name.length;
     /** By node: the first match from that node on. */
     this.next = new Int32Array(nodes + 1).fill(nodes, nodes);
-    for (let node = nodes; node--; ) this.next[node] = isFound[tree.name[node]] ? node : this.next[node + 1];
+    for (let node = nodes; node--; ) this.next[node] = isFound[tree.name[node]] && ran(node) ? node : this.next[node + 1];
     /** By node: whether it or an ancestor matches. */
     this.atOrAbove = new Uint8Array(nodes);
     for (let node = this.next[0]; node < nodes; node = this.next[tree.end[node]]) this.atOrAbove.fill(1, node, tree.end[node]);
