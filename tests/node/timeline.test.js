@@ -167,6 +167,8 @@ test("timeline: a search colours the cells in which its matches ran, and counts 
 test("timeline: a match that did not run in the range gets no mark", { skip }, async (context) => {
   const graph = await open(context, save("thin", "@0.000000;big 9999\n@0.000001;thin;other 9\n@0.900000;thin;wanted 1\n"));
   await graph.page.evaluate(recordDrawing);
+  // Recording starts when a canvas is cleared, which the map's never is.
+  await graph.page.$eval(".timeline canvas", (canvas) => canvas.getContext("2d").clearRect(0, 0, 0, 0));
   const marks = async (range) => (await graph.link({ search: "wanted", range }), graph.page.evaluate(() => window.boxes().filter((box) => box.color === "#e650e6").length));
   assert.deepEqual([await marks("0-1"), await marks("0-0.5")], [1, 0]);
 });
