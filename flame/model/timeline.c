@@ -160,7 +160,7 @@ static void fill_cells(struct timeline *timeline) {
     weight_t *heat = timeline->heat = xcalloc(timeline->cells, sizeof *heat);
     int64_t *changes = xcalloc(timeline->cells, sizeof *changes), waiting = 0;
     for (size_t i = 0; i < profile->runs.count; i++) {
-        if (timeline->heat_is_running && timeline->is_wait[profile->runs.items[i].stack])
+        if (timeline_is_cold(timeline, profile->runs.items[i].stack))
             continue;
         struct stretch stretch = timeline_stretch(timeline, &profile->runs.items[i]);
         uint32_t first = timeline_cell(timeline, stretch.start);

@@ -53,6 +53,11 @@ static inline bool timeline_crosses(const struct timeline *timeline, struct stre
     return stretch.length > timeline->slice - (stretch.start - timeline->start) % timeline->slice;
 }
 
+/* Whether the heat leaves a stack out. */
+static inline bool timeline_is_cold(const struct timeline *timeline, uint32_t stack) {
+    return timeline->heat_is_running && timeline->is_wait && timeline->is_wait[stack];
+}
+
 /* A cell's shade, from 0 if it is empty to LEVELS for the hottest. */
 unsigned timeline_level(const struct timeline *timeline, uint32_t cell, unsigned levels);
 

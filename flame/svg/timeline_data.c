@@ -17,8 +17,7 @@ static void add_nodes(struct buffer *out, const struct viewer_data *data) {
         if (tree->depths[branch->first_stack] != branch->to)
             continue;
         weight_t step = node < last ? (weight_t)(last - node) * 2 + 1 : (weight_t)(node - last) * 2;
-        bool is_cold = data->timeline->heat_is_running &&
-                       data->timeline->is_wait[tree->stacks.items[branch->first_stack].id];
+        bool is_cold = timeline_is_cold(data->timeline, tree->stacks.items[branch->first_stack].id);
         digits_add(out, (step * 2 + is_cold) * 2 + (end < branch->to));
         last = node;
     }
