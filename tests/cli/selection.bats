@@ -53,7 +53,7 @@ threads() {
     perf script --no-inline --pid "$pid" | fold >theirs
     agree 99 ours theirs
     cpu=$(perf script -F cpu -G | tr -dc '0-9\n' | awk 'NR == 1 { print $1 + 0 }')
-    fold -q --cpus "$cpu" perf.data | total | gives "$(perf script --cpu "$cpu" | fold | total)"
+    fold -q --cpus "$cpu" perf.data | total | gives "$(perf script -i perf.data --cpu "$cpu" | fold | total)"
     record -g ./demo 0.05
     refuses '--sample-cpu' fold --cpus 0 perf.data
 }
