@@ -84,8 +84,10 @@ static void draw_as_svg(struct inputs *inputs, const struct frame_style *style,
             buffer_printf(&title, ": %s", graph->header.event);
         origin_describe(&graph->header.origin, &origin);
     }
-    if (inputs->order_caveat)
-        buffer_printf(&origin, "%s%s", origin.size ? "; " : "", inputs->order_caveat);
+    if (options->graph.flamechart && !inputs->chart.lanes.count)
+        buffer_printf(&origin, "%s%s", origin.size ? "; " : "",
+                      inputs->order_caveat ? inputs->order_caveat
+                                           : "in the input's order, with no time axis");
     svg.viewer.title = buffer_string(&title);
     svg.viewer.origin = buffer_string(&origin);
     if (inputs->chart.lanes.count)

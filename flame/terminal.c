@@ -169,6 +169,17 @@ static void add_timeline(struct buffer *out, const struct screen *screen, struct
     timeline_deinit(&timeline);
 }
 
+void terminal_add_legend(struct buffer *out, enum colors colors,
+                         const struct color_options *options, const struct graph *graph) {
+    struct legend_entry entries[MOST_LEGEND_ENTRIES];
+    for (size_t i = 0, count = colors ? legend_of(options, graph, entries) : 0; i < count; i++) {
+        terminal_start_color(out, colors, entries[i].color);
+        buffer_printf(out, " %s ", entries[i].label);
+        terminal_end_color(out, colors);
+        buffer_add_char(out, i + 1 < count ? ' ' : '\n');
+    }
+}
+
 void terminal_add_graph(struct buffer *out, const struct terminal_options *options,
                         const struct graph *graph) {
     struct screen screen = {.graph = graph,
@@ -187,14 +198,7 @@ void terminal_add_graph(struct buffer *out, const struct terminal_options *optio
         add_timeline(out, &screen, &line);
     add_rows(out, &screen);
 
-    struct legend_entry entries[MOST_LEGEND_ENTRIES];
-    for (size_t i = 0, count = screen.colors ? legend_of(&options->colors, graph, entries) : 0;
-         i < count; i++) {
-        terminal_start_color(out, screen.colors, entries[i].color);
-        buffer_printf(out, " %s ", entries[i].label);
-        terminal_end_color(out, screen.colors);
-        buffer_add_char(out, i + 1 < count ? ' ' : '\n');
-    }
+    terminal_add_legend(out, screen.colors, &options->colors, graph);
     legend_add_vanished(&line, graph);
     add_line(out, &screen, &line);
     buffer_deinit(&line);

@@ -22,3 +22,7 @@ enum colors terminal_find_colors(void);
 /* What is appended between these is black on COLOR. */
 void terminal_start_color(struct buffer *out, enum colors colors, color_t color);
 void terminal_end_color(struct buffer *out, enum colors colors);
+
+/* Appends a line that says what the colours mean, if they mean something. */
+void terminal_add_legend(struct buffer *out, enum colors colors,
+                         const struct color_options *options, const struct graph *graph);

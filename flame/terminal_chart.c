@@ -121,6 +121,7 @@ void terminal_chart_add(struct buffer *out, const struct terminal_options *optio
                       "~ thin frames, merged, named if one has most of the time; . with gaps\n");
     captions_add_hidden(&sheet.text, &blocks);
     add_lines(&sheet);
+    terminal_add_legend(out, sheet.colors, &options->colors, chart->graph);
     blocks_deinit(&blocks);
     buffer_deinit(&sheet.text);
 }

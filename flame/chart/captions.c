@@ -52,7 +52,7 @@ void captions_add_caveats(struct buffer *out, const struct chart *chart) {
                                                     "threads of one name are added up\n");
     }
     if (chart->interval) {
-        buffer_add_string(out, "durations are estimates: from their spacing, samples are drawn ");
+        buffer_add_string(out, "durations are estimates: each sample is drawn ");
         captions_add_length(out, chart->interval);
         buffer_add_string(out, chart->graph->header.unit
                                    ? " long\n"

@@ -74,31 +74,39 @@ static void place_samples(struct chart *chart, bool knows_threads) {
         segments_join(&lanes.items[i]);
 }
 
-static void measure(struct chart *chart) {
+/* Returns whether some lanes have the same root. */
+static bool number_lanes(struct chart *chart) {
     uint32_t *counts = xcalloc(names_count(&chart->graph->profile.names), sizeof *counts);
+    struct lane *lanes = chart->lanes.items;
+    bool has_namesakes = false;
+    for (size_t i = 0; i < chart->lanes.count; i++)
+        lanes[i].ordinal = ++counts[lanes[i].root];
+    for (size_t i = 0; i < chart->lanes.count; i++) {
+        lanes[i].namesakes = counts[lanes[i].root];
+        has_namesakes |= lanes[i].namesakes > 1;
+    }
+    free(counts);
+    return has_namesakes;
+}
+
+static void measure(struct chart *chart) {
     chart->start = UINT64_MAX;
     for (size_t i = 0; i < chart->lanes.count; i++) {
-        struct lane *lane = &chart->lanes.items[i];
-        lane->ordinal = ++counts[lane->root];
+        const struct lane *lane = &chart->lanes.items[i];
         chart->start = MIN(chart->start, lane->segments.items[0].start);
         chart->end = MAX(chart->end, VECTOR_LAST(lane->segments).end);
         chart->has_mixed_lanes |= lane->is_mixed;
     }
     chart->end = MAX(chart->end, chart->start + MICROSECOND);
-    for (size_t i = 0; i < chart->lanes.count; i++)
-        chart->lanes.items[i].namesakes = counts[chart->lanes.items[i].root];
-    free(counts);
 }
 
 struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_input,
                           unsigned workers) {
     struct profile *profile = &graph->profile;
     *chart = (struct chart){.graph = graph, .slice = MIN(graph->header.slice, LONGEST)};
-    bool has_threads = false, is_ordered = true;
-    for (size_t i = 0; i < profile->runs.count; i++) {
-        has_threads |= profile->runs.items[i].thread != 0;
-        is_ordered &= !i || profile->runs.items[i - 1].time <= profile->runs.items[i].time;
-    }
+    bool is_ordered = true;
+    for (size_t i = 1; i < profile->runs.count; i++)
+        is_ordered &= profile->runs.items[i - 1].time <= profile->runs.items[i].time;
     if (!is_ordered)
         profile_order_runs(profile);
     add_runs(chart, graph);
@@ -107,6 +115,8 @@ struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_
     profile->keep_order = profile->keep_time = graph->options.flamechart = false;
     TRY(graph_build(graph, workers));
 
+    /* Text has one lane for each root, so more show that the input knows its threads. */
+    bool has_threads = number_lanes(chart);
     /* A header would have named the slice. */
     if (!chart->slice && !graph->header.has_start && !graph->header.total && !has_threads)
         chart->slice = interval_of_slices(&chart->lanes);
@@ -114,6 +124,7 @@ struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_
         place_in_slices(chart);
     else
         place_samples(chart, has_threads && is_one_input);
+    number_lanes(chart);
     measure(chart);
     return NULL;
 }

@@ -17,7 +17,7 @@ struct chart {
 
 /*
  * Takes the runs out of GRAPH's profile, which keeps time, and builds GRAPH as a merged graph.
- * The threads of different inputs may have the same numbers, so it must know if there was only one.
+ * Only within one input do different numbers of threads show that it knows its threads.
  */
 MUST_CHECK struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_input,
                                      unsigned workers);

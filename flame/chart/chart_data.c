@@ -85,12 +85,11 @@ void chart_data_add(struct buffer *out, struct chart *chart, const struct viewer
     enum { GAPS, LENGTHS, WEIGHTS, NODES, PARTS };
     struct buffer bytes = {0}, parts[PARTS] = {0};
     add_description(&bytes, chart, thin_out(chart, data->options->detail / FRAMES_PER_SEGMENT));
-    weight_t unit = 0;
+    weight_t unit = data->unit;
     for (size_t i = 0; i < chart->lanes.count; i++)
         for (size_t at = 0; at < chart->lanes.items[i].segments.count; at++)
             unit = weight_gcd(chart->lanes.items[i].segments.items[at].weight, unit);
-    /* A stack's weight is a sum of these, so the tree's unit is a multiple of this one. */
-    varint_add(&bytes, data->unit / MAX(unit, 1));
+    varint_add(&bytes, data->unit / unit);
     uint32_t *nodes = find_nodes(data);
     for (size_t i = 0; i < chart->lanes.count; i++) {
         const struct lane *lane = &chart->lanes.items[i];
@@ -99,7 +98,7 @@ void chart_data_add(struct buffer *out, struct chart *chart, const struct viewer
             uint64_t start = segment->start / MICROSECOND, end = segment->end / MICROSECOND;
             varint_add(&parts[GAPS], start - last);
             varint_add(&parts[LENGTHS], end - start);
-            varint_add(&parts[WEIGHTS], segment->weight / MAX(unit, 1));
+            varint_add(&parts[WEIGHTS], segment->weight / unit);
             varint_add(&parts[NODES], (uint64_t)nodes[segment->stack] * 2 + segment->is_wait);
             last = end;
         }

@@ -48,11 +48,11 @@ static bool find_quartiles(const probe_list *probes, size_t lag, uint64_t quarti
 }
 
 /*
- * The samples of a clock all weigh its period in nanoseconds. Returns that weight, if the times
+ * The samples of a clock weigh its period in nanoseconds. Returns that weight, if the times
  * agree that it is one.
  */
 static uint64_t period_of_clock(const probe_list *probes) {
-    weight_t weight = probes->items[0].segment->weight;
+    weight_t weight = probes->items[probes->count / 2].segment->weight;
     if (weight < weight_of(SHORTEST_PERIOD) || weight > weight_of(SECOND))
         return 0;
     uint64_t period = (uint64_t)(weight / WEIGHT_ONE), slack = period / 20;
@@ -60,7 +60,7 @@ static uint64_t period_of_clock(const probe_list *probes) {
     for (size_t i = 0; i < probes->count; i++) {
         const struct probe *probe = &probes->items[i];
         if (probe->segment->weight != weight)
-            return 0;
+            continue;
         size_t lag = 1, last = MIN(probe->following, MOST_THREADS);
         while (lag < last && probe->segment[lag].start - probe->segment->start < period - slack)
             lag++;

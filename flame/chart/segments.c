@@ -14,18 +14,29 @@ static uint64_t free_from(const struct segment *segment) {
     return segment->end - (segment->is_wait ? MIN(length, 2 * MICROSECOND) : length / 4);
 }
 
+enum { WINDOW = 4 };
+
+/*
+ * One late sample is close to the next, and one may weigh several periods. Only more threads keep
+ * up such a pace for the WINDOW samples after FIRST.
+ */
+static bool is_crowded(const struct segment *first) {
+    uint64_t period = UINT64_MAX;
+    for (size_t i = 0; i <= WINDOW; i++)
+        period = MIN(period, length_of(&first[i]));
+    return first[WINDOW].start - first->start < period / 3 * 2 * WINDOW;
+}
+
 bool segments_overlap(const struct lane *lane) {
-    enum { WINDOW = 4, ENOUGH_SIGNS = 3 };
+    enum { ENOUGH_SIGNS = 3 };
     const struct segment *all = lane->segments.items;
     size_t signs = 0, samples = 0;
     uint64_t waits_until = 0;
     for (size_t at = 0; at < lane->segments.count; at++) {
         samples = all[at].is_wait ? 0 : samples + 1;
-        /* One late sample is close to the next, but only more threads keep up such a pace. */
-        bool is_crowded = samples > WINDOW && all[at].start - all[at - WINDOW].start <
-                                                  length_of(&all[at - WINDOW]) / 3 * 2 * WINDOW;
+
         bool is_tied = samples > 1 && all[at].start == all[at - 1].start;
-        signs += is_crowded || is_tied;
+        signs += is_tied || (samples > WINDOW && is_crowded(&all[at - WINDOW]));
         if (all[at].start < waits_until)
             signs += waits_until - all[at].start > MILLISECOND ? ENOUGH_SIGNS : 1;
         if (all[at].is_wait)

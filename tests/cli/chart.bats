@@ -66,7 +66,7 @@ captions() {
 
 @test "chart: without a unit of time, a sample's length is estimated and said to be" {
     { samples 0 200 'app;first' 77 && samples 600 1000 'app;second' 12345; } >timed
-    says 'durations are estimates: from their spacing, samples are drawn 1 ms long' chart timed
+    says 'durations are estimates: each sample is drawn 1 ms long' chart timed
     place first | gives '10 200'
     place second | gives '610 400'
     captions note | holds 'durations are estimates'
@@ -78,10 +78,17 @@ captions() {
         says 'fold --timed --tid' chart timed
         captions lane | gives 'pool (mixed threads, lane 1 of 2)' 'pool (mixed threads, lane 2 of 2)'
     done
+    samples 0 10 'other;f' >>timed
+    says 'fold --timed --tid' chart --time +0,+0.5 timed
     lines '@0.000000;pool;a;[off-cpu] 800000' '@0.500000;pool;b;[off-cpu] 500000' >timed
     says 'fold --timed --tid' chart timed
     place a | gives '10 800'
     place b | gives '510 500'
+}
+
+@test "chart: late and heavy samples of one thread do not make it several" {
+    { echo "$CLOCK" && samples 0 1000 'app;f' | sed '50~50s/ 1000000/ 3000000/; 7~7s/000;/900;/'; } | chart >out
+    captions lane | gives app
 }
 
 @test "chart: a recording's threads have their own lanes, though they share a name" {
@@ -130,7 +137,7 @@ captions() {
     record -k mono -e cpu-clock -F 999 -g ./phases spike
     fold --timed --header perf.data >timed
     chart perf.data >out
-    xmllint --xpath '//*[@id="frames"]/*[starts-with(*[1], "spike (")]/*[2]/@*[name()="x" or name()="width"]' out | tr -dc '0-9.\n' | paste - - |
+    xmllint --xpath '//*[@id="frames"]/*[starts-with(*[1], "spike (") or contains(*[1], "mostly spike]")]/*[2]/@*[name()="x" or name()="width"]' out | tr -dc '0-9.\n' | paste - - |
         awk -v origin="$(sed -n '1s/.* start=\([0-9.]*\).*/\1/p' timed)" -v whole="$(tail -n 1 timed | tr -d @ | cut -d';' -f1)" -v printed="$(<printed)" '
             NR == 1 { start = $1 } { end = $1 + $2 }
             function off(x, time) { return (origin + (x - 10) / 1000 * whole - time) ^ 2 > 0.02 ^ 2 }

@@ -108,6 +108,11 @@ charting("a chart past --detail is thinned out, says so, and keeps a spike", [..
   assert.deepEqual((await graph.numbers()).slice(0, 2), ["Start: 20.000000 s", "Duration: about 200 ms"]);
 });
 
+charting("weights stay true when thinning out has made them all alike", [CLOCK, ...samples(0, 1000, (i) => `app;f${i % 3}`)], ["--detail", "800"], async (graph) => {
+  await graph.hover("app");
+  assert.equal((await graph.numbers())[2], "Weight: 1 s, 100.00%");
+});
+
 const MARKUP = `]]></script><img src=x onerror="alert(1)">&#%`;
 charting("names stay text", samples(0, 10, `${MARKUP};${MARKUP}2`), ["--title", MARKUP], async (graph) => {
   await graph.hover(`${MARKUP}2`);
