@@ -92,9 +92,11 @@ struct error *fold_run(const struct fold_settings *settings, const string_list *
     if (settings->describe && !settings->header)
         return error_create("--describe adds to the header line; give --header too");
     struct symbol_options symbols = fold_symbol_options(settings);
+    struct naming_options naming = settings->naming;
+    naming.hides_lines = !settings->context && !settings->srcline;
     struct collector_options options = {
         .selection = &settings->selection,
-        .naming = &settings->naming,
+        .naming = &naming,
         .symbols = &symbols,
         .workers = settings->parallelism.workers,
     };

@@ -38,7 +38,8 @@ static struct error *read_perf_script(struct reading reading) {
         .trace = &settings->trace,
         .parallelism = settings->parallelism,
         .expand_inlines = settings->inlines && !settings->no_inlines,
-        .keep_source_lines = settings->srcline,
+        .add_lines = settings->context && !settings->no_inlines,
+        .keep_source_lines = settings->srcline || settings->sends_lines,
     };
     return perf_script_read(reading.input, reading.collector, &options);
 }

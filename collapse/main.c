@@ -8,6 +8,7 @@
 #include "lib/cli/program.h"
 #include "lib/folded/fold_child.h"
 #include "lib/io/overwrite.h"
+#include "lib/profile/frame_facts.h"
 
 /* Programs and libraries are mapped, not read, so this is how their shortening shows. */
 static void on_bus_error(int number) {
@@ -35,6 +36,15 @@ static struct error *fold(struct program *program, void *context) {
     return fold_run(settings, &program->files, &program->output, &program->messages);
 }
 
+/* Returns how many arguments the parent's request for facts takes up. */
+static int take_request(struct fold_settings *settings, int argc, char **argv) {
+    if (!settings->is_child || argc < 2)
+        return 0;
+    settings->sends_lines = strcmp(argv[1], ASK_FOR_LINES) == 0;
+    settings->naming.sends_facts = settings->sends_lines || strcmp(argv[1], ASK_FOR_LIBRARIES) == 0;
+    return settings->naming.sends_facts;
+}
+
 int main(int argc, char **argv) {
     struct span called = span_basename(span_of(argc ? argv[0] : ""));
     struct command command = fold_command;
@@ -51,7 +61,8 @@ int main(int argc, char **argv) {
     settings.is_child = fold_child_join_parent();
     /* Baselines that were stored from the Perl tool hold mangled names. */
     settings.naming.no_demangle = span_equal(called, SPAN("stackcollapse-perf.pl"));
-    int status = program_main(&command, argc, argv, &settings, fold);
+    int taken = take_request(&settings, argc, argv);
+    int status = program_main(&command, argc - taken, argv + taken, &settings, fold);
     fold_settings_deinit(&settings);
     return status;
 }

@@ -26,7 +26,8 @@ struct fold_settings {
     bool no_diff;
     bool header;
     bool describe;
-    bool is_child; /* Another program of ours reads the result. */
+    bool is_child;    /* Another program of ours reads the result. */
+    bool sends_lines; /* It has asked for them among each frame's facts. */
 };
 
 void fold_settings_init(struct fold_settings *settings);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/tag.h"
+#include "lib/profile/place.h"
 
 enum {
     FEW_SAMPLES = 500, /* With fewer, a share can be off by over four points. */
@@ -21,8 +21,17 @@ struct shares {
     size_t no_callers_count;
 };
 
+enum { NAMELESS = 1, UNMAPPED = 2 };
+
+static uint8_t marks_of(struct span name) {
+    struct span function = place_split(name).function;
+    bool is_nameless = (span_starts(function, SPAN("[")) && span_last(function) == ']') ||
+                       span_starts(function, SPAN("0x"));
+    return (uint8_t)(is_nameless * NAMELESS | span_starts(function, SPAN("[unknown")) * UNMAPPED);
+}
+
 static void add_stack(struct shares *shares, const struct names *names, const struct stack *stack,
-                      const bool *is_unmapped) {
+                      const uint8_t *marks) {
     weight_t weight = stack->weights[AFTER];
     uint32_t leaf_at = stack->depth - 1;
     leaf_at -= leaf_at && span_equal(names_get(names, stack->frames[leaf_at]), OFF_CPU_FRAME);
@@ -31,27 +40,24 @@ static void add_stack(struct shares *shares, const struct names *names, const st
     struct span leaf = names_get(names, stack->frames[leaf_at]);
     shares->kernel += tag_of(leaf) == TAG_KERNEL ? weight : 0;
     shares->user += tag_of(leaf) == TAG_USER || tag_of(leaf) == TAG_JIT ? weight : 0;
-    shares->unknown += (span_starts(leaf, SPAN("[")) && span_last(tag_strip(leaf)) == ']') ||
-                               span_starts(leaf, SPAN("0x"))
-                           ? weight
-                           : 0;
+    shares->unknown += marks[stack->frames[leaf_at]] & NAMELESS ? weight : 0;
     shares->no_callers += leaf_at == 1 ? weight : 0;
     shares->no_callers_count += leaf_at == 1;
     /* Unwinding stops soon after it goes wrong, so the wrong frames are next to the root. */
     bool unmapped_caller = false;
     for (uint32_t at = 0; at < MIN(leaf_at, 3); at++)
-        unmapped_caller |= is_unmapped[stack->frames[at]];
+        unmapped_caller |= (marks[stack->frames[at]] & UNMAPPED) != 0;
     shares->unmapped_caller += unmapped_caller ? weight : 0;
 }
 
 static struct shares measure(const struct profile *profile) {
     struct shares shares = {0};
-    bool *is_unmapped = xcalloc(names_count(&profile->names), sizeof *is_unmapped);
+    uint8_t *marks = xcalloc(names_count(&profile->names), sizeof *marks);
     for (uint32_t id = 0; id < names_count(&profile->names); id++)
-        is_unmapped[id] = span_starts(names_get(&profile->names, id), SPAN("[unknown"));
+        marks[id] = marks_of(names_get(&profile->names, id));
     for (size_t i = 0; i < profile->stacks.count; i++)
-        add_stack(&shares, &profile->names, &profile->stacks.items[i], is_unmapped);
-    free(is_unmapped);
+        add_stack(&shares, &profile->names, &profile->stacks.items[i], marks);
+    free(marks);
     return shares;
 }
 

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/tag.h"
+#include "lib/profile/place.h"
+#include "top/shares.h"
 
 enum { MOST_WAITS = 10 };
 
@@ -16,7 +17,7 @@ static bool starts_with_any(struct span name, const char *const *prefixes) {
 static bool is_kernel(struct span name) {
     static const char *const entries[] = {
         "entry_SYSCALL_", "asm_exc_", "asm_sysvec_", "asm_common_interrupt", "el0t_", "el0_", NULL};
-    return tag_of(name) == TAG_KERNEL || starts_with_any(name, entries);
+    return tag_of(name) == TAG_KERNEL || starts_with_any(place_split(name).function, entries);
 }
 
 /* The functions of the C and C++ libraries that lie between a program and its waits. */
@@ -29,7 +30,7 @@ static bool is_system_code(struct span name) {
         "poll "
         "ppoll pread pread64 pselect pwrite pwrite64 read readv recv recvfrom recvmsg select send "
         "sendmsg sendto sigwait sleep syscall usleep wait wait4 waitpid write writev ";
-    name = tag_strip(name);
+    name = place_split(name).function;
     char *word =
         xasprintf(" %.*s ", SPAN_ARGS(span_cut(&(struct span){name.data, name.size}, '@')));
     bool is_call = strstr(calls, word) != NULL;
@@ -106,7 +107,7 @@ static bool all_end_in_scheduler(const struct profile *profile, const uint8_t *r
         while (leaf + 1 < stack->depth && roles[stack->frames[leaf + 1]] != ROLE_WAKER_MARK)
             leaf++;
         struct span name = names_get(&profile->names, stack->frames[leaf]);
-        if (!starts_with_any(name, leaves))
+        if (!starts_with_any(place_split(name).function, leaves))
             return false;
     }
     return true;
@@ -129,21 +130,25 @@ static void list_waits(struct table *table, struct wait *waits, size_t count, we
     qsort(waits, count, sizeof *waits, compare_waits);
     table_summarise(table, "The longest waits, by the code that waited:");
     for (size_t i = 0; i < MIN(count, MOST_WAITS); i++, time.size = 0) {
-        if (unit)
-            header_format_amount(&(struct header){.unit = unit}, waits[i].weight, &time);
-        else
-            weight_format_grouped(&time, waits[i].weight);
+        shares_format_amount(&time, unit, waits[i].weight);
         table_summarise(table, "%6.2f%% %10s  %.*s", weight_percent(waits[i].weight, total),
                         buffer_string(&time), SPAN_ARGS(waits[i].text));
     }
     buffer_deinit(&time);
 }
 
+static bool has_scheduler(const struct names *names) {
+    for (uint32_t id = 0; id < names_count(names); id++) {
+        struct place place = place_split(names_get(names, id));
+        if (span_equal(place.function, SPAN("schedule")) && (!place.tag || place.tag == TAG_KERNEL))
+            return true;
+    }
+    return false;
+}
+
 void waits_summarise(struct table *table, const struct profile *profile,
                      const struct header *header) {
-    bool may_be_waits =
-        !header->event && (names_find(&profile->names, SPAN("schedule")) != NO_ID ||
-                           names_find(&profile->names, SPAN("schedule_[k]")) != NO_ID);
+    bool may_be_waits = !header->event && has_scheduler(&profile->names);
     if (!header_is_off_cpu(header) && !header_is_wall(header) && !may_be_waits)
         return;
     uint8_t *roles = find_roles(&profile->names);

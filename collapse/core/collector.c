@@ -43,6 +43,7 @@ void collector_start_input(struct collector *collector, const struct input *inpu
     struct frame_detail detail = {
         .addresses = naming->addrs,
         .lines = collector->options.symbols->lines,
+        .libraries = naming->dso || naming->sends_facts,
         .pids = naming->pid || naming->tid,
         .tids = naming->tid,
     };

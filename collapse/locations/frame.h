@@ -55,6 +55,7 @@ bool frame_has_name(const struct frame *frame);
 struct frame_detail {
     bool addresses; /* Of frames with no name. */
     bool lines;
+    bool libraries; /* Of the inlined calls that an input gives none. */
     bool pids;
     bool tids;
 };

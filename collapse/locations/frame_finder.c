@@ -2,7 +2,7 @@
 
 enum { MOST_NOTES = 5 };
 
-static void set_source(struct frame *frame, const struct source_frame *source) {
+void frame_finder_set_source(struct frame *frame, const struct source_frame *source) {
     frame->file = span_of(source->file ? source->file : "");
     frame->line = source->line;
     frame->has_line = source->file != NULL;
@@ -46,12 +46,12 @@ void frame_finder_add(struct frame_finder *finder, struct frame frame,
         struct frame inlined = frame;
         inlined.function = inlined_name(finder, resolution->binary, &source.frames[i]);
         inlined.inlined = true;
-        set_source(&inlined, &source.frames[i]);
+        frame_finder_set_source(&inlined, &source.frames[i]);
         *VECTOR_PUSH(*frames) = frame_table_intern(finder->table, &inlined);
     }
     const struct source_frame *real = source.count ? &source.frames[source.count - 1] : NULL;
     if (real && finder->options->lines)
-        set_source(&frame, real);
+        frame_finder_set_source(&frame, real);
     if (real && real->name && !frame.function.size)
         frame.function = span_of(real->name);
     *VECTOR_PUSH(*frames) = intern_function(

@@ -19,6 +19,9 @@ struct frame_finder {
  */
 uint64_t frame_finder_source_address(const struct resolution *resolution, bool returns);
 
+/* Gives the frame the file and line of SOURCE, which it borrows. */
+void frame_finder_set_source(struct frame *frame, const struct source_frame *source);
+
 /* Appends the ids of FRAME and of the calls that SOURCE has inlined into it, leaf first. */
 void frame_finder_add(struct frame_finder *finder, struct frame frame,
                       const struct resolution *resolution, struct source_stack source,

@@ -4,6 +4,8 @@
 
 #include "collapse/naming/frame_names.h"
 #include "lib/base/pipeline.h"
+#include "lib/profile/frame_facts.h"
+#include "lib/profile/place.h"
 
 enum { STACKS_A_PIECE = 512 };
 
@@ -172,6 +174,11 @@ static void take_over_memory(struct profile *profile, struct profile *unnamed) {
     unnamed->frames = (struct arena){0};
 }
 
+static struct span function_in(struct span name) {
+    frame_facts_cut(&name, &(struct frame_facts){0});
+    return place_split(name).function;
+}
+
 struct error *name_stacks(const struct naming_pass *pass, struct profile *profile) {
     static const struct pipeline_steps steps = {
         .worker_size = sizeof(struct worker),
@@ -198,7 +205,7 @@ struct error *name_stacks(const struct naming_pass *pass, struct profile *profil
     if (pass->ends_stack)
         job.ends_stack = xcalloc(names_count(&profile->names), sizeof *job.ends_stack);
     for (uint32_t id = 0; pass->ends_stack && id < names_count(&profile->names); id++)
-        job.ends_stack[id] = pass->ends_stack(names_get(&profile->names, id));
+        job.ends_stack[id] = pass->ends_stack(function_in(names_get(&profile->names, id)));
     struct error *error = pipeline_run(&steps, &job, pass->workers);
     for (size_t i = 0; !error && i < unnamed->runs.count; i++) {
         struct run run = unnamed->runs.items[i];

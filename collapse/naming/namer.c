@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "collapse/naming/library.h"
 #include "collapse/naming/tidy.h"
 #include "collapse/symbols/elf/demangle.h"
+#include "lib/profile/frame_facts.h"
 #include "lib/profile/tag.h"
 
 #define UNKNOWN SPAN("[unknown]")
@@ -11,6 +13,8 @@
 void namer_deinit(struct namer *namer) {
     buffer_deinit(&namer->demangled);
     buffer_deinit(&namer->name);
+    buffer_deinit(&namer->library);
+    buffer_deinit(&namer->placed);
 }
 
 /* Appends text without what would end a frame or a line. Each blank becomes BLANK. */
@@ -46,6 +50,27 @@ static void add_unknown(struct namer *namer, const struct frame *frame) {
     buffer_add_char(&namer->name, ']');
 }
 
+/* NAME with what the options put before it. It lasts until the next frame. */
+static struct span with_place(struct namer *namer, const struct frame *frame, struct span name) {
+    const struct naming_options *options = namer->options;
+    if (!options->dso && !options->sends_facts)
+        return name;
+    struct buffer *out = &namer->placed, *library = &namer->library;
+    out->size = library->size = 0;
+    library_add_name(library, frame->module);
+    if (options->sends_facts)
+        frame_facts_add(out, &(struct frame_facts){.library = buffer_span(library),
+                                                   .module = frame->module,
+                                                   .file = frame->has_line ? frame->file : SPAN(""),
+                                                   .line = frame->line});
+    if (options->dso && library->size) {
+        buffer_add(out, buffer_span(library));
+        buffer_add_char(out, '`');
+    }
+    buffer_add(out, name);
+    return buffer_span(out);
+}
+
 static uint32_t intern(struct namer *namer, const struct frame *frame, struct span text,
                        enum tag tag) {
     /* JIT agents can write tags themselves, and a frame has only one. */
@@ -59,15 +84,15 @@ static uint32_t intern(struct namer *namer, const struct frame *frame, struct sp
         name->size = 0;
         add_unknown(namer, frame);
     }
-    if (frame->file.size) {
+    if (frame->file.size && !namer->options->hides_lines) {
         buffer_add_char(name, ':');
         add_clean(name, frame->shows_folder ? frame->file : span_basename(frame->file), ' ');
     }
-    if (frame->has_line)
+    if (frame->has_line && !namer->options->hides_lines)
         buffer_printf(name, ":%" PRIu32, frame->line);
     if (tag)
         buffer_add(name, (struct span){(char[]){'_', '[', (char)tag, ']'}, TAG_SIZE});
-    return names_intern(namer->names, buffer_span(name));
+    return names_intern(namer->names, with_place(namer, frame, buffer_span(name)));
 }
 
 /* A Java symbol may be `outer->inlined->innermost`. */

@@ -14,6 +14,9 @@ struct naming_options {
     bool tag;
     bool addrs;
     bool no_demangle;
+    bool dso;
+    bool hides_lines;
+    bool sends_facts; /* See lib/profile/frame_facts.h. */
 };
 
 /* Set the first two members and zero the rest. One thread at a time. */
@@ -22,6 +25,8 @@ struct namer {
     struct names *names;
     struct buffer demangled;
     struct buffer name;
+    struct buffer library;
+    struct buffer placed;
 };
 
 void namer_deinit(struct namer *namer);

@@ -51,6 +51,7 @@
     {"no-comm", OPTION_FLAG, AT(naming.no_comm), NULL, "drop the root frame, so that threads merge"}, \
     {"no-kernel", OPTION_FLAG, AT(naming.no_kernel), NULL, "remove kernel frames"}, \
     {"addrs", OPTION_FLAG, AT(naming.addrs), NULL, "show the address of unknown frames", .perl = (PERL)}, \
+    {"dso", OPTION_FLAG, AT(naming.dso), NULL, "put the library before each frame: libc.so.6`read"}, \
     {"srcline", OPTION_FLAG, AT(srcline), NULL, "add file and line to frames", .perl = (PERL)}, \
     {"no-demangle", OPTION_FLAG, AT(naming.no_demangle), NULL, "leave C++ and Rust symbols mangled"}
 /* clang-format on */

@@ -6,7 +6,7 @@
 
 /* A frame's name, split into the function and what its tag says. */
 struct parsed_name {
-    uint32_t bare; /* The id of the name without its tag. */
+    uint32_t bare; /* The id of the name without its tag, or NO_ID if it is not counted. */
     uint8_t space;
     bool inlined;
 };
@@ -20,12 +20,15 @@ struct counter {
     const bool *chosen;
 };
 
-static struct parsed_name *parse_names(struct functions *functions, const struct names *names) {
+static struct parsed_name *parse_names(struct functions *functions, const struct names *names,
+                                       const struct span *rows) {
     struct parsed_name *parsed_names = xcalloc(names_count(names), sizeof *parsed_names);
     for (uint32_t id = 0; id < names_count(names); id++) {
         enum tag tag = tag_of(names_get(names, id));
         parsed_names[id] = (struct parsed_name){
-            .bare = names_intern(&functions->names, tag_strip(names_get(names, id))),
+            .bare = !rows ? names_intern(&functions->names, tag_strip(names_get(names, id)))
+                    : rows[id].size ? names_intern(&functions->names, rows[id])
+                                    : NO_ID,
             .space = tag == TAG_KERNEL                   ? IN_KERNEL
                      : tag == TAG_USER || tag == TAG_JIT ? IN_USER
                                                          : IN_NO_SPACE,
@@ -59,7 +62,7 @@ static void add_stack(struct counter *counter, const struct stack *stack, size_t
     for (uint32_t at = 0; at < stack->depth; at++) {
         struct parsed_name name = counter->parsed_names[stack->frames[at]];
         space = name.inlined ? space : (enum function_space)name.space;
-        if (!is_counted(counter, stack, at))
+        if (name.bare == NO_ID || !is_counted(counter, stack, at))
             continue;
         struct function *function = function_of(counter, name.bare, space);
         for (int column = 0; column < COLUMNS && function->last_stack != number; column++)
@@ -72,9 +75,14 @@ static void add_stack(struct counter *counter, const struct stack *stack, size_t
 
 void functions_init(struct functions *functions, const struct profile *profile,
                     enum function_role role, const bool *chosen) {
+    functions_init_rows(functions, profile, NULL, role, chosen);
+}
+
+void functions_init_rows(struct functions *functions, const struct profile *profile,
+                         const struct span *rows, enum function_role role, const bool *chosen) {
     *functions = (struct functions){0};
     VECTOR_RESERVE(functions->list, 0);
-    struct parsed_name *parsed_names = parse_names(functions, &profile->names);
+    struct parsed_name *parsed_names = parse_names(functions, &profile->names, rows);
     struct counter counter = {
         .functions = functions,
         .parsed_names = parsed_names,

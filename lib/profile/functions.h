@@ -28,6 +28,13 @@ struct functions {
 /* CHOSEN is by name id, and NULL for ROLE_ANY. */
 void functions_init(struct functions *functions, const struct profile *profile,
                     enum function_role role, const bool *chosen);
+
+/*
+ * The same, but each frame counts under the text that ROWS has for its name's id. A frame whose
+ * text is empty is not counted.
+ */
+void functions_init_rows(struct functions *functions, const struct profile *profile,
+                         const struct span *rows, enum function_role role, const bool *chosen);
 void functions_deinit(struct functions *functions);
 
 /* `k`, `.` or nothing. */

@@ -24,7 +24,7 @@ tries() {
     done
 }
 
-# --context does nothing without --inline.
+# Without --inline, --context acts only on the calls that perf expanded.
 with_inline() {
     stackfold --inline "$@"
 }

@@ -96,8 +96,10 @@ static void parse_stack(struct script_batch *batch, struct span *text) {
             continue;
         }
         *text = rest;
-        if (!parse_new_frame(batch, text))
-            return;
+        do {
+            if (!parse_new_frame(batch, text))
+                return;
+        } while (frame_cache_awaits_frame(&batch->cache));
         rest = *text;
     }
     *text = rest;

@@ -12,15 +12,17 @@ void expander_deinit(struct expander *expander) {
     free(expander->biases.items);
 }
 
-static bool is_same_name(struct span printed, const char *symbol) {
+/* COMPARE is given the symbol and then the printed name, both in their plain form. */
+static bool names_agree(struct span printed, const char *symbol,
+                        bool (*compare)(struct span, struct span)) {
     struct buffer a = {0}, b = {0};
-    demangle(&a, printed);
-    demangle(&b, span_of(symbol));
-    bool same = span_equal(tidy_without_arguments(buffer_span(&a)),
-                           tidy_without_arguments(buffer_span(&b)));
+    demangle(&a, span_of(symbol));
+    demangle(&b, printed);
+    bool agree =
+        compare(tidy_without_arguments(buffer_span(&a)), tidy_without_arguments(buffer_span(&b)));
     buffer_deinit(&a);
     buffer_deinit(&b);
-    return same;
+    return agree;
 }
 
 static bool fits(struct resolution *guess, uint64_t address, const struct frame *frame,
@@ -29,7 +31,7 @@ static bool fits(struct resolution *guess, uint64_t address, const struct frame 
     guess->symbol = symbol_table_find(binary_symbols(guess->binary), address);
     return guess->symbol.name &&
            (!symbol_offset || address - guess->symbol.start == *symbol_offset) &&
-           is_same_name(frame->function, guess->symbol.name);
+           names_agree(frame->function, guess->symbol.name, span_equal);
 }
 
 /* perf prints an offset in the file, or else the address in memory, which is whole pages away. */
@@ -52,11 +54,10 @@ static bool locate(struct resolution *guess, uint64_t *bias, const struct frame 
     return false;
 }
 
-void expander_add_frames(struct expander *expander, struct frame_finder *finder,
-                         const struct frame *frame, const uint64_t *symbol_offset, bool returns,
-                         id_list *stack) {
+/* The caller holds the lock. The result has no binary if the frame is not found. */
+static struct resolution resolve(struct expander *expander, const struct frame *frame,
+                                 const uint64_t *symbol_offset) {
     struct resolution resolution = {0};
-    pthread_mutex_lock(&expander->lock);
     if (frame->space == SPACE_USER && span_starts(frame->module, SPAN("/")) &&
         !span_equal(frame->function, SPAN("[unknown]"))) {
         struct module *module =
@@ -69,11 +70,47 @@ void expander_add_frames(struct expander *expander, struct frame_finder *finder,
             !locate(&resolution, &expander->biases.items[module->id], frame, symbol_offset))
             resolution.binary = NULL;
     }
-    struct source_stack source = {0};
-    if (resolution.binary)
-        source = binary_find_source(resolution.binary,
-                                    frame_finder_source_address(&resolution, returns));
-    frame_finder_add(finder, *frame, &resolution, source, stack);
+    return resolution;
+}
+
+static struct source_stack find_source(const struct resolution *resolution, bool returns) {
+    return resolution->binary ? binary_find_source(resolution->binary,
+                                                   frame_finder_source_address(resolution, returns))
+                              : (struct source_stack){0};
+}
+
+void expander_add_frames(struct expander *expander, struct frame_finder *finder,
+                         const struct frame *frame, const uint64_t *symbol_offset, bool returns,
+                         id_list *stack) {
+    pthread_mutex_lock(&expander->lock);
+    struct resolution resolution = resolve(expander, frame, symbol_offset);
+    frame_finder_add(finder, *frame, &resolution, find_source(&resolution, returns), stack);
+    pthread_mutex_unlock(&expander->lock);
+}
+
+/* perf prints a function that has no linkage name without its scopes. */
+static bool is_same_but_for_scopes(struct span whole, struct span printed) {
+    return span_eat_end(&whole, printed) && (!whole.size || span_last(whole) == ':');
+}
+
+void expander_add_with_lines(struct expander *expander, struct frame_table *table,
+                             struct frame *frames, size_t count, const uint64_t *symbol_offset,
+                             bool returns, id_list *stack) {
+    pthread_mutex_lock(&expander->lock);
+    struct resolution resolution = resolve(expander, &frames[count - 1], symbol_offset);
+    struct source_stack source = find_source(&resolution, returns);
+    /* perf expands a return address as it stands, which may be in other calls than the call is. */
+    for (size_t depth = 1; depth <= MIN(count, source.count); depth++) {
+        struct frame *frame = &frames[count - depth];
+        const struct source_frame *found = &source.frames[source.count - depth];
+        if (depth > 1 &&
+            !(found->name && names_agree(frame->function, found->name, is_same_but_for_scopes)))
+            break;
+        if (!frame->has_line)
+            frame_finder_set_source(frame, found);
+    }
+    for (size_t i = 0; i < count; i++)
+        *VECTOR_PUSH(*stack) = frame_table_intern(table, &frames[i]);
     pthread_mutex_unlock(&expander->lock);
 }
 

@@ -21,6 +21,14 @@ void expander_add_frames(struct expander *expander, struct frame_finder *finder,
                          const struct frame *frame, const uint64_t *symbol_offset, bool returns,
                          id_list *stack);
 
+/*
+ * Appends FRAMES, the calls that perf expanded and then the function that holds them, with the line
+ * of each that the file confirms.
+ */
+void expander_add_with_lines(struct expander *expander, struct frame_table *table,
+                             struct frame *frames, size_t count, const uint64_t *symbol_offset,
+                             bool returns, id_list *stack);
+
 /* Notes the files that were not found. */
 void expander_report(const struct expander *expander, struct messages *messages,
                      const char *input_name);

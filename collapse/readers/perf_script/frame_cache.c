@@ -18,6 +18,8 @@ void frame_cache_init(struct frame_cache *cache, const struct frame_cache_option
         .frames.detail = options->detail,
         .finder = {.options = options->expander ? options->expander->modules.options : NULL,
                    .table = &cache->frames},
+        .inlined_calls = {.table = &cache->frames,
+                          .expander = options->detail.lines ? options->expander : NULL},
         .store = xmalloc_huge(STORE_SIZE),
     };
     cache->sets = (void *)cache->store;
@@ -31,6 +33,7 @@ void frame_cache_deinit(struct frame_cache *cache) {
     id_map_deinit(&cache->addresses);
     free(cache->expansions.items);
     free(cache->expanded.items);
+    inlined_calls_deinit(&cache->inlined_calls);
 }
 
 enum expansion { EXPAND_NOT, EXPAND_AT, EXPAND_BEFORE };
@@ -45,12 +48,9 @@ static enum expansion expansion_of(const struct frame_cache *cache, const struct
 
 /* Appends the frame, whose id is PLAIN, with the calls that are inlined at its address. */
 static void add_expanded(struct frame_cache *cache, const struct frame_line *line, uint32_t plain,
-                         id_list *stack) {
+                         enum expansion expansion, id_list *stack) {
     const struct frame *frame = &line->frame;
-    enum expansion expansion = expansion_of(cache, frame);
-    cache->above = *frame;
-    cache->has_above = true;
-    if (expansion == EXPAND_NOT) {
+    if (expansion == EXPAND_NOT || !cache->options.expand_inlines) {
         *VECTOR_PUSH(*stack) = plain;
         return;
     }
@@ -93,12 +93,19 @@ bool frame_cache_add(struct frame_cache *cache, struct span text, struct span re
     if (source.size)
         frame_line_add_source(&line, source, cache->options.keep_source_lines);
     uint32_t frame = frame_table_intern(&cache->frames, &line.frame);
+    enum expansion expansion = expansion_of(cache, &line.frame);
+    bool returns = cache->has_above && cache->above.space != SPACE_KERNEL;
+    cache->above = line.frame;
+    cache->has_above = true;
+    if ((cache->options.detail.libraries || cache->inlined_calls.expander) &&
+        inlined_calls_take(&cache->inlined_calls, &line, frame, returns, stack))
+        return true;
     if (cache->options.expander) {
-        add_expanded(cache, &line, frame, stack);
+        add_expanded(cache, &line, frame, expansion, stack);
         return true;
     }
     *VECTOR_PUSH(*stack) = frame;
-    if (rest.size && text.size < LONGEST_STORED)
+    if (rest.size && text.size < LONGEST_STORED && !frame_cache_awaits_frame(cache))
         remember(cache, span_between(text.data, span_end(rest)),
                  &(struct known_frame){.frame = frame,
                                        .lines = source.size ? 2 : 1,

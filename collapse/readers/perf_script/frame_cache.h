@@ -5,9 +5,7 @@
  */
 #pragma once
 
-#include "collapse/locations/locations.h"
-#include "collapse/readers/perf_script/expander.h"
-#include "collapse/readers/perf_script/frame_line.h"
+#include "collapse/readers/perf_script/inlined_calls.h"
 
 enum { FRAME_CACHE_BITS = 15, FRAME_CACHE_WAYS = 2, FRAME_KEY_START = 8, FRAME_KEY_END = 32 };
 
@@ -21,7 +19,8 @@ struct known_frame {
 struct frame_cache_options {
     struct frame_detail detail;
     bool keep_source_lines;
-    struct expander *expander; /* NULL without --inline. */
+    bool expand_inlines;
+    struct expander *expander; /* NULL if no file is looked at. */
 };
 
 struct frame_cache {
@@ -39,6 +38,8 @@ struct frame_cache {
     VECTOR(struct id_range) expansions; /* Ranges of `expanded`, each leaf first. */
     id_list expanded;
     struct id_map addresses;
+
+    struct inlined_calls inlined_calls;
 };
 
 /* The cache must stay where it is. */
@@ -54,6 +55,12 @@ bool frame_cache_add(struct frame_cache *cache, struct span text, struct span re
 
 static inline void frame_cache_start_stack(struct frame_cache *cache) {
     cache->has_above = false;
+    cache->inlined_calls.waiting.count = 0;
+}
+
+/* Whether the next frame must be given to frame_cache_add, even if it is known. */
+static inline bool frame_cache_awaits_frame(const struct frame_cache *cache) {
+    return cache->inlined_calls.waiting.count > 0;
 }
 
 static inline uint32_t *frame_cache_set(const struct frame_cache *cache, const char *text) {

@@ -50,7 +50,8 @@ static void init_worker(void *context) {
     struct frame_cache_options options = {
         .detail = collector_locations(job->collector)->frames.detail,
         .keep_source_lines = job->options->keep_source_lines,
-        .expander = job->options->expand_inlines ? &job->expander : NULL,
+        .expand_inlines = job->options->expand_inlines,
+        .expander = job->options->expand_inlines || job->options->add_lines ? &job->expander : NULL,
     };
     script_batch_init(&worker->batch, &job->shape, &options, trace_is_off_cpu(job->options->trace));
 }

@@ -9,6 +9,7 @@ struct perf_script_options {
     const struct trace_options *trace;
     struct parallelism parallelism;
     bool expand_inlines;    /* Look each frame up in its file, for the calls inlined there. */
+    bool add_lines;         /* Look up the lines of the calls that perf itself expanded. */
     bool keep_source_lines; /* Those that `perf script -F +srcline` prints. */
 };
 

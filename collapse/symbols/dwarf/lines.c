@@ -201,20 +201,28 @@ const struct line_row *lines_find(const struct lines *lines, uint64_t address) {
     return &lines->rows.items[low];
 }
 
+/* NAME as seen from DIRECTORY, which may be NULL. */
+static const char *join(const char *directory, const char *name, struct arena *text) {
+    if (!directory || !*directory || name[0] == '/')
+        return name;
+    size_t head = strnlen(directory, PATH_MAX), tail = strnlen(name, PATH_MAX);
+    if (head + tail >= PATH_MAX)
+        return name;
+    char *path = memcpy(arena_alloc(text, head + tail + 2), directory, head);
+    path[head] = '/';
+    memcpy(path + head + 1, name, tail + 1);
+    return path;
+}
+
 const char *lines_path(struct lines *lines, uint64_t file, struct arena *text) {
     struct line_file *found = file < lines->files.count ? &lines->files.items[file] : NULL;
     if (!found || !found->name || found->path)
         return found ? found->path : NULL;
-    const char *directory = found->directory < lines->directories.count
-                                ? lines->directories.items[found->directory].name
-                                : NULL;
-    if (!directory || found->name[0] == '/')
+    if (found->directory >= lines->directories.count)
         return found->name;
-    size_t head = strnlen(directory, PATH_MAX), tail = strnlen(found->name, PATH_MAX);
-    if (head + tail >= PATH_MAX)
-        return found->name;
-    char *path = memcpy(arena_alloc(text, head + tail + 2), directory, head);
-    path[head] = '/';
-    memcpy(path + head + 1, found->name, tail + 1);
-    return found->path = path;
+    found->path = join(lines->directories.items[found->directory].name, found->name, text);
+    /* The first directory is that of the compilation, and the others may be relative to it. */
+    if (found->directory)
+        found->path = join(lines->directories.items[0].name, found->path, text);
+    return found->path;
 }
