@@ -25,8 +25,10 @@
     {"comms", OPTION_TEXTS, AT(selection.tasks.comms), "REGEX", "keep the matching commands"}
 
 #define FILTER_OPTIONS(FILTER_AT) \
-    {"focus", OPTION_TEXTS, FILTER_AT(focus), "REGEX", "keep only stacks with a matching frame", \
+    {"stable-names", OPTION_FLAG, FILTER_AT(stable_names), NULL, "drop what differs between builds and runs", \
      .heading = "Filters"}, \
+    {"rename", OPTION_TEXTS, FILTER_AT(renames), "REGEX=TEXT", "rewrite matches in every name"}, \
+    {"focus", OPTION_TEXTS, FILTER_AT(focus), "REGEX", "keep only stacks with a matching frame"}, \
     {"ignore", OPTION_TEXTS, FILTER_AT(ignore), "REGEX", "drop stacks with a matching frame"}, \
     {"hide", OPTION_TEXTS, FILTER_AT(hide), "REGEX", "remove matching frames"}, \
     {"skip-after", OPTION_TEXTS, FILTER_AT(skip_after), "NAME", "cut the frames nearer the root than NAME"}, \

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/profile/pattern.h"
+#include "lib/profile/renames.h"
 #include "lib/profile/tag.h"
 #include "lib/profile/templates.h"
 
@@ -16,6 +17,7 @@ struct matches {
 };
 
 void filters_deinit(struct filters *filters) {
+    free(filters->renames.items);
     free(filters->focus.items);
     free(filters->ignore.items);
     free(filters->hide.items);
@@ -23,6 +25,7 @@ void filters_deinit(struct filters *filters) {
 }
 
 struct error *filters_check(const struct filters *filters) {
+    TRY(renames_check(&filters->renames));
     TRY(pattern_check("--focus", &filters->focus));
     TRY(pattern_check("--ignore", &filters->ignore));
     return pattern_check("--hide", &filters->hide);
@@ -101,6 +104,19 @@ static void remove_recursion(struct profile *profile) {
 }
 
 struct error *filters_apply(const struct filters *filters, struct profile *profile,
+                            struct messages *messages) {
+    TRY(filters_rename(filters, profile, messages));
+    return filters_select(filters, profile, messages);
+}
+
+struct error *filters_rename(const struct filters *filters, struct profile *profile,
+                             struct messages *messages) {
+    if (filters->stable_names)
+        renames_make_stable(profile);
+    return renames_apply(&filters->renames, profile, messages);
+}
+
+struct error *filters_select(const struct filters *filters, struct profile *profile,
                             struct messages *messages) {
     size_t stacks_before = profile->stacks.count;
     if (filters->focus.count || filters->ignore.count || filters->hide.count ||

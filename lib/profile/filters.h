@@ -6,6 +6,8 @@
 #include "lib/profile/profile.h"
 
 struct filters {
+    bool stable_names;
+    string_list renames;
     string_list focus;
     string_list ignore;
     string_list hide;
@@ -17,9 +19,15 @@ struct filters {
 void filters_deinit(struct filters *filters);
 MUST_CHECK struct error *filters_check(const struct filters *filters);
 
-/* They apply in the order of the members, and all match the names as they were read. */
+/* They apply in the order of the members. All from FOCUS on match the names that renames left. */
 MUST_CHECK struct error *filters_apply(const struct filters *filters, struct profile *profile,
                                        struct messages *messages);
+
+/* The two halves of filters_apply: the members before FOCUS, and the others. */
+MUST_CHECK struct error *filters_rename(const struct filters *filters, struct profile *profile,
+                                        struct messages *messages);
+MUST_CHECK struct error *filters_select(const struct filters *filters, struct profile *profile,
+                                        struct messages *messages);
 
 /* --no-kernel for folded text, where only tags tell which frames are the kernel's. */
 void filters_remove_tagged_kernel(struct profile *profile, struct messages *messages);

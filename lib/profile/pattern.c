@@ -1,6 +1,5 @@
 #include "lib/profile/pattern.h"
 
-#include <regex.h>
 #include <stdlib.h>
 
 #include "lib/base/buffer.h"
@@ -52,9 +51,13 @@ static void add_one_pass_form(struct buffer *out, struct span pattern) {
     }
 }
 
-static struct error *compile(regex_t *regex, const char *option, const char *pattern) {
+bool pattern_sees_tags(const char *pattern) {
+    return strstr(pattern, "_\\[") != NULL;
+}
+
+struct error *pattern_compile(regex_t *regex, const char *option, const char *pattern, int flags) {
     char cause[128];
-    int status = MEMORY_CHECKED(regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB));
+    int status = MEMORY_CHECKED(regcomp(regex, pattern, REG_EXTENDED | flags));
     if (!status)
         return NULL;
     regerror(status, regex, cause, sizeof cause);
@@ -66,9 +69,9 @@ static struct error *compile(regex_t *regex, const char *option, const char *pat
 static struct error *mark_matches(const char *option, const char *pattern,
                                   const struct names *names, bool long_names, bool *matches) {
     regex_t regex;
-    TRY(compile(&regex, option, pattern));
+    TRY(pattern_compile(&regex, option, pattern, REG_NOSUB));
     /* Otherwise `k` would match every kernel frame by its tag. */
-    bool with_tag = strstr(pattern, "_\\[") != NULL;
+    bool with_tag = pattern_sees_tags(pattern);
     for (uint32_t id = 0; id < names_count(names); id++) {
         struct span name = names_get(names, id);
         if ((name.size >= LONG_NAME) != long_names)

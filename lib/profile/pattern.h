@@ -1,6 +1,8 @@
 /* Extended regular expressions over frame names. Each is run once for each distinct name. */
 #pragma once
 
+#include <regex.h>
+
 #include "lib/base/error.h"
 #include "lib/base/names.h"
 #include "lib/base/string_list.h"
@@ -14,6 +16,11 @@
 MUST_CHECK struct error *pattern_match(const char *option, const string_list *patterns,
                                        const struct names *names, struct messages *messages,
                                        bool **matches);
+
+/* For a caller that needs the places of the matches. FLAGS are those of regcomp. */
+MUST_CHECK struct error *pattern_compile(regex_t *regex, const char *option, const char *pattern,
+                                         int flags);
+bool pattern_sees_tags(const char *pattern);
 
 /* Only checks that the patterns are valid, before the input is read. */
 MUST_CHECK struct error *pattern_check(const char *option, const string_list *patterns);
