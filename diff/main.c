@@ -1,3 +1,4 @@
+#include "diff/guards.h"
 #include "diff/normalise.h"
 #include "diff/report.h"
 #include "lib/cli/program.h"
@@ -11,6 +12,7 @@ struct settings {
     bool report;
     bool growth;
     const char *fail_over;
+    const char *fail_total;
     struct report_options table;
     struct parallelism parallelism;
 };
@@ -22,7 +24,11 @@ static const struct option_spec options[] = {
     {"strip-hex", OPTION_FLAG, AT(strip_hex), .help = "replace addresses with 0x...",
      .letter = 's'},
     {"report", OPTION_FLAG, AT(report), .help = "list the functions that changed most"},
+    {"fail-total", OPTION_TEXT, AT(fail_total), "PERCENT",
+     "exit 1 if the total grew by more, and say why"},
     {"fail-over", OPTION_TEXT, AT(fail_over), "POINTS", "exit 1 if a self share grew by more"},
+    {"sort", OPTION_CHOICE, AT(table.order), "ORDER",
+     "report true units by self, children or culprit", .choice = row_order_name},
     {"to", OPTION_CHOICE, AT(table.format), "FORMAT", "report as text, tsv, json or markdown",
      .choice = table_format_name},
     {"limit", OPTION_COUNT, AT(table.limit), "N", "report N rows (30 in text and Markdown)"},
@@ -38,15 +44,13 @@ static const struct command command = {
     .options = options,
     .option_count = ARRAY_SIZE(options),
     .examples = {"difffold -n before.data after.data | flame > diff.svg",
-                 "difffold --report before.folded after.folded"},
+                 "difffold --fail-total 10 --stable-names before.folded after.folded"},
     .reads_profiles = true,
 };
 
-struct comparison {
-    struct profile profile;
-    struct header headers[COLUMNS];
-    struct header common; /* The event and unit, where both sides have them. */
-};
+static bool is_check(const struct settings *settings) {
+    return settings->fail_over || settings->fail_total;
+}
 
 static struct error *read_side(struct comparison *comparison, enum column column, const char *path,
                                const struct settings *settings, struct program *program) {
@@ -60,33 +64,18 @@ static struct error *read_side(struct comparison *comparison, enum column column
     };
     /* A busy machine loses a few samples in most recordings, and that must not fail a check. */
     const char *fold_options[] = {settings->report ? "--tag" : NULL,
-                                  settings->fail_over ? "--allow-lost" : NULL, NULL};
+                                  is_check(settings) ? "--allow-lost" : NULL, NULL};
     TRY(load_profile(&reader, path,
                      (struct load_options){.needed = fold_options,
                                            .given = &program->fold_options,
                                            .messages = messages}));
-    weight_t total = comparison->profile.totals[column];
-    if (!total)
+    comparison->paths[column] = path;
+    comparison->read_totals[column] = comparison->profile.totals[column];
+    if (settings->table.order != ORDER_SHARES)
+        comparison->divisors[column] = profile_divisor(&comparison->profile, column);
+    if (!comparison->read_totals[column])
         messages_warn(messages, "%s: no samples; check the step that made it", path);
-    else if (settings->fail_over && reader.lacks_last_newline && total != reader.header->total)
-        messages_warn(messages, "%s: the last line has no newline, so the file may be cut off",
-                      path);
     return NULL;
-}
-
-/* Filters are applied to both sides, so a side that alone falls short of its header is cut off. */
-static void check_totals(const struct comparison *comparison, const string_list *paths,
-                         struct messages *messages) {
-    const weight_t *totals = comparison->profile.totals;
-    bool short_before = totals[BEFORE] < comparison->headers[BEFORE].total;
-    if (short_before == (totals[AFTER] < comparison->headers[AFTER].total))
-        return;
-    enum column column = short_before ? BEFORE : AFTER;
-    messages_warn(messages,
-                  "%s: the counts are %.1f%% of the header's total, so the file may be cut off; if "
-                  "it was filtered, drop the header or filter the recording with fold",
-                  paths->items[column == AFTER],
-                  weight_percent(totals[column], comparison->headers[column].total));
 }
 
 static bool keep_growth(struct stack *stack, void *context) {
@@ -123,7 +112,8 @@ static struct error *join_headers(struct comparison *comparison) {
     return header_add_unit(&comparison->common, span_of(after->unit));
 }
 
-static void note_little_overlap(const struct profile *profile, struct messages *messages) {
+static void note_little_overlap(const struct profile *profile, bool has_stable_names,
+                                struct messages *messages) {
     weight_t alone = 0;
     for (size_t i = 0; i < profile->stacks.count; i++) {
         const weight_t *weights = profile->stacks.items[i].weights;
@@ -132,10 +122,32 @@ static void note_little_overlap(const struct profile *profile, struct messages *
     }
     weight_t total = profile->totals[BEFORE] + profile->totals[AFTER];
     if (profile->totals[BEFORE] && profile->totals[AFTER] && alone > total / 2)
-        messages_note(messages,
-                      "%.0f%% of the weight is on stacks that only one side has; if addresses or "
-                      "thread names differ, try -s, or fold with --no-comm",
-                      weight_percent(alone, total));
+        messages_note(messages, "%.0f%% of the weight is on stacks that only one side has; %s",
+                      weight_percent(alone, total),
+                      has_stable_names ? "if names still differ, try --rename or --no-comm"
+                                       : "if addresses, line numbers or thread names differ, try "
+                                         "--stable-names or --no-comm");
+}
+
+static struct error *filter(struct comparison *comparison, struct program *program,
+                            const struct settings *settings) {
+    struct profile *profile = &comparison->profile;
+    struct messages *messages = &program->messages;
+    if (is_check(settings)) {
+        guard_against_cuts(comparison, messages);
+        TRY(messages_check_strict(messages));
+    }
+    if (settings->fail_total)
+        TRY(guard_units(comparison));
+    TRY(filters_rename(program->filters, profile, messages));
+    if (is_check(settings))
+        TRY(guard_focus(comparison, &program->filters->focus));
+    TRY(filters_select(program->filters, profile, messages));
+    if (is_check(settings) && profile->totals[BEFORE] && !profile->totals[AFTER])
+        return error_create("the filters leave nothing of %s, so the check guards nothing; check "
+                            "--focus and --ignore",
+                            comparison->paths[AFTER]);
+    return messages_check_strict(messages);
 }
 
 static struct error *compare(struct comparison *comparison, struct program *program,
@@ -144,16 +156,15 @@ static struct error *compare(struct comparison *comparison, struct program *prog
     TRY(read_side(comparison, BEFORE, program->files.items[0], settings, program));
     TRY(read_side(comparison, AFTER, program->files.items[1], settings, program));
     TRY(join_headers(comparison));
-    if (settings->fail_over)
-        check_totals(comparison, &program->files, &program->messages);
-    TRY(filters_apply(program->filters, profile, &program->messages));
-    TRY(messages_check_strict(&program->messages));
+    TRY(filter(comparison, program, settings));
     if (settings->strip_hex)
         normalise_addresses(profile);
     if (settings->report) {
         normalise_tags(profile);
-        program->status = report_write(profile, comparison->headers, &settings->table,
-                                       &program->output.buffer, &program->messages);
+        if (settings->fail_total && !program->filters->stable_names)
+            note_little_overlap(profile, false, &program->messages);
+        program->status =
+            report_write(comparison, &settings->table, &program->output.buffer, &program->messages);
         return NULL;
     }
     if (settings->normalize)
@@ -161,32 +172,48 @@ static struct error *compare(struct comparison *comparison, struct program *prog
     if (settings->growth)
         reduce_to_growth(comparison, &program->messages);
     else
-        note_little_overlap(profile, &program->messages);
+        note_little_overlap(profile, program->filters->stable_names, &program->messages);
     if (comparison->common.event || comparison->common.unit)
         header_format(&comparison->common, &program->output.buffer);
     return folded_write(profile, !settings->growth, &program->output,
                         settings->parallelism.workers);
 }
 
-static struct error *resolve(struct settings *settings, struct messages *messages) {
-    weight_t points = 0;
-    if (settings->fail_over && !weight_parse(span_of(settings->fail_over), &points))
-        return error_create("--fail-over takes percentage points, such as 2 or 0.5; not '%s'",
-                            settings->fail_over);
-    settings->table.threshold = weight_to_double(points);
-    settings->table.has_threshold = settings->fail_over != NULL;
-    settings->report |= settings->table.has_threshold;
-    messages->strict |= settings->table.has_threshold;
+/* TEXT may be NULL. USAGE says what the option takes. */
+static struct error *parse_threshold(struct threshold *threshold, const char *text,
+                                     const char *usage) {
+    weight_t value = 0;
+    if (text && !weight_parse(span_of(text), &value))
+        return error_create("%s; not '%s'", usage, text);
+    *threshold = (struct threshold){.is_set = text != NULL, .value = weight_to_double(value)};
+    return NULL;
+}
+
+static struct error *resolve(struct settings *settings, struct program *program) {
+    struct report_options *table = &settings->table;
+    TRY(parse_threshold(&table->self_share, settings->fail_over,
+                        "--fail-over takes percentage points, such as 2 or 0.5"));
+    TRY(parse_threshold(&table->total, settings->fail_total,
+                        "--fail-total takes a percentage without its sign, such as 5 or 0.5"));
+    table->on_terminal = program->output.terminal && !settings->fail_over;
+    table->is_focused = program->filters->focus.count > 0;
+    if (settings->fail_total && table->order == ORDER_SHARES)
+        table->order = ORDER_CULPRIT;
+    if (settings->normalize && table->order != ORDER_SHARES)
+        return error_create(
+            "--fail-total and --sort compare true amounts, which -n would hide; leave it out");
+    settings->report |= is_check(settings) || table->order != ORDER_SHARES;
+    program->messages.strict |= is_check(settings);
     if (settings->report && settings->growth)
         return error_create("--growth prints folded text, so it cannot be given with a report");
-    if (!settings->report && (settings->table.format || settings->table.limit))
+    if (!settings->report && (table->format || table->limit))
         return error_create("--to and --limit are for a report; add --report");
     return NULL;
 }
 
 static struct error *difffold(struct program *program, void *context) {
     struct settings *settings = context;
-    TRY(resolve(settings, &program->messages));
+    TRY(resolve(settings, program));
     program->writes_folded_text = !settings->report;
     const string_list *files = &program->files;
     if (files->count != 2)
@@ -203,6 +230,6 @@ static struct error *difffold(struct program *program, void *context) {
 }
 
 int main(int argc, char **argv) {
-    struct settings settings = {0};
+    struct settings settings = {.table.order = ORDER_SHARES};
     return program_main(&command, argc, argv, &settings, difffold);
 }

@@ -25,3 +25,52 @@ bool noise_is_exceeded(const double shares[COLUMNS], const double samples[COLUMN
     double growth = shares[AFTER] - shares[BEFORE] - 0.5 / fmin(samples[AFTER], samples[BEFORE]);
     return growth > 0 && erfc(growth / deviation / M_SQRT2) / 2 * (double)tests < FALSE_ALARMS;
 }
+
+/* An unchanged total grows by more than this many standard deviations 1% of the time. */
+static const double TOTAL_DEVIATIONS = 2.326;
+
+/* A smaller common divisor, or one that leaves fewer samples, may be due to round numbers. */
+static const double LEAST_PERIOD = 10000, LEAST_SAMPLES = 20;
+
+/* Waits, bytes and events with a period of 1 are each recorded, and not drawn. */
+static bool is_measured(const struct header *header) {
+    if (header_is_off_cpu(header) || header_is_wall(header))
+        return true;
+    return header->unit && !header_counts_samples(header) &&
+           (strcmp(header->unit, "bytes") == 0 ||
+            (header->samples && header->samples == header->total));
+}
+
+/* A guess errs towards more samples, so that it does not excuse a regression. */
+static double guess_sample_weight(const struct comparison *comparison) {
+    const weight_t *totals = comparison->read_totals;
+    weight_t divisor = weight_gcd(comparison->divisors[BEFORE], comparison->divisors[AFTER]);
+    double period = weight_to_double(divisor);
+    if (period >= LEAST_PERIOD && weight_to_double(totals[BEFORE]) / period >= LEAST_SAMPLES)
+        return period;
+    return divisor % WEIGHT_ONE || weight_to_double(totals[BEFORE]) > MOST_SAMPLES ? 0 : 1;
+}
+
+static double sample_weight(const struct comparison *comparison, enum column column) {
+    const struct header *header = &comparison->headers[column];
+    if (is_measured(header))
+        return 0;
+    if (header_counts_samples(header))
+        return 1;
+    if (header->samples)
+        return weight_to_double(header->total ? header->total : comparison->read_totals[column]) /
+               weight_to_double(header->samples);
+    return header->unit ? 0 : guess_sample_weight(comparison);
+}
+
+/* Each side's number of samples is taken for a Poisson count. */
+struct total_noise noise_of_totals(const struct comparison *comparison) {
+    double weights = sample_weight(comparison, BEFORE), other = sample_weight(comparison, AFTER);
+    /* If one side alone tells its samples, the other is taken to have the same rate. */
+    weights = weights > 0 && other > 0 ? weights + other : 2 * (weights + other);
+    /* This solves growth = deviations * sqrt(weights * (before + growth / 2)) for the growth. */
+    double before = weight_to_double(comparison->profile.totals[BEFORE]);
+    double half = TOTAL_DEVIATIONS * TOTAL_DEVIATIONS * weights / 4;
+    return (struct total_noise){.sample_weight = weights / 2,
+                                .allowance = half + sqrt(half * half + 4 * half * before)};
+}

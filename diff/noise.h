@@ -1,8 +1,7 @@
-/* Whether a share grew by more than the luck of sampling explains. */
+/* Whether a share or the total grew by more than the luck of sampling explains. */
 #pragma once
 
-#include "lib/folded/header.h"
-#include "lib/profile/profile.h"
+#include "diff/comparison.h"
 
 /* How many samples a side has, or 0 if its counts look like raw periods, which do not tell. */
 double noise_samples(const struct profile *profile, enum column column,
@@ -10,3 +9,11 @@ double noise_samples(const struct profile *profile, enum column column,
 
 /* SHARES are from 0 to 1. TESTS is the number of functions that are tested. */
 bool noise_is_exceeded(const double shares[COLUMNS], const double samples[COLUMNS], size_t tests);
+
+/* Both are 0 if the weights are measured and not sampled, or if nothing tells their samples. */
+struct total_noise {
+    double sample_weight; /* That of an average sample. */
+    double allowance;     /* The growth of the total that noise explains. */
+};
+
+struct total_noise noise_of_totals(const struct comparison *comparison);

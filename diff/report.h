@@ -1,18 +1,23 @@
-/* The functions that changed most, and whether they pass --fail-over. */
+/* The functions that changed most, and whether they pass --fail-over and --fail-total. */
 #pragma once
 
-#include "lib/folded/header.h"
-#include "lib/profile/profile.h"
-#include "lib/report/table.h"
+#include "diff/rows.h"
+
+struct threshold {
+    bool is_set;
+    double value;
+};
 
 struct report_options {
     int format;
+    int order;
     unsigned limit;
-    bool has_threshold;
-    double threshold; /* In percentage points. */
+    struct threshold self_share; /* In percentage points. */
+    struct threshold total;      /* In percent. */
+    bool is_focused;
+    bool on_terminal;
 };
 
-/* Returns whether a function's self share grew too much. */
-bool report_write(const struct profile *profile, const struct header headers[COLUMNS],
-                  const struct report_options *options, struct buffer *out,
-                  struct messages *messages);
+/* Returns whether a check failed. */
+bool report_write(const struct comparison *comparison, const struct report_options *options,
+                  struct buffer *out, struct messages *messages);

@@ -20,6 +20,7 @@ struct job {
     struct damage unpaired;
     struct spreadsheet_signs signs;
     bool is_wall;
+    bool lacks_last_newline;
     weight_t total;
     weight_t earlier_header_total; /* What the headers of earlier inputs add up to. */
     id_list frames;                /* The stacks that are being committed, one after the other. */
@@ -163,7 +164,7 @@ static struct error *commit(void *context) {
     spreadsheet_merge(&job->signs, &batch->signs, job->lines);
     job->lines += batch->lines;
     if (worker->chunk.text.size)
-        job->reader->lacks_last_newline = span_last(buffer_span(&worker->chunk.text)) != '\n';
+        job->lacks_last_newline = span_last(buffer_span(&worker->chunk.text)) != '\n';
     job->data_lines += batch->entries.count;
     job->rounded += batch->rounded;
     return chunk_check(&worker->chunk, job->lines);
@@ -179,8 +180,10 @@ static bool is_differential(uint64_t data_lines, uint64_t unpaired) {
  */
 static void report_end(const struct job *job, const struct input *input) {
     weight_t promised = job->reader->header->total - job->earlier_header_total;
-    if (!job->data_lines || !job->reader->lacks_last_newline || promised == job->total)
+    job->reader->header->shortfall += promised - MIN(promised, job->total);
+    if (!job->data_lines || !job->lacks_last_newline || promised == job->total)
         return;
+    job->reader->header->may_end_early = true;
     (promised ? messages_warn : messages_note)(
         input->messages, "%s: line %" PRIu64 ": the last line has no newline%s", input->name,
         job->lines,

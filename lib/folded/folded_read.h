@@ -32,7 +32,6 @@ struct folded_reader {
     void *context;
 
     uint64_t data_lines;
-    bool lacks_last_newline;
     struct damage unpaired;
     const char *unpaired_input;
     weight_t first_total;

@@ -124,6 +124,8 @@ struct error *header_add(struct header *header, const struct header *other) {
     if (other->has_start)
         header_add_start(header, other->start);
     header->slice = MAX(header->slice, other->slice);
+    header->shortfall += other->shortfall;
+    header->may_end_early |= other->may_end_early;
     TRY(weight_add(&header->samples, other->samples));
     return weight_add(&header->total, other->total);
 }

@@ -10,6 +10,9 @@ struct header {
     weight_t samples;
     weight_t total; /* The weight that those samples had when the header was written. */
     struct origin origin;
+    /* Signs that the text was cut off, which its reader sets. They are not written in the line. */
+    weight_t shortfall; /* How far its counts are below TOTAL. */
+    bool may_end_early; /* It has no last newline, and TOTAL does not show that it is whole. */
     /* These describe timed text, in nanoseconds. */
     uint64_t start; /* The first sample's own timestamp. */
     bool has_start;

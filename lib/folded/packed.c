@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#define MARK SPAN("\0flamekit packed 1\n")
+#define MARK SPAN("\0flamekit packed 2\n")
 
 enum { BLOCK_SIZE = 256 << 10 };
 
@@ -13,6 +13,8 @@ struct sizes {
     uint64_t stacks;
     uint64_t runs;
     uint64_t has_times;
+    uint64_t may_end_early;
+    weight_t shortfall;
 };
 
 static void add(struct output *output, const void *data, size_t size) {
@@ -43,6 +45,8 @@ struct error *packed_write(struct profile *profile, const struct header *header,
                           .names = names_count(&profile->names),
                           .stacks = profile->stacks.count,
                           .runs = profile->runs.count,
+                          .may_end_early = header->may_end_early,
+                          .shortfall = header->shortfall,
                           .has_times = profile->keep_time};
     add(output, MARK.data, MARK.size);
     add(output, &sizes, sizeof sizes);
@@ -147,6 +151,8 @@ static struct error *read_all(struct unpacker *unpacker) {
     take_bytes(unpacker, MARK.size);
     take(unpacker, &sizes, sizeof sizes);
     TRY(header_add_line(reader->header, take_bytes(unpacker, sizes.header)));
+    reader->header->may_end_early |= sizes.may_end_early != 0;
+    reader->header->shortfall += sizes.shortfall;
     if (sizes.stacks)
         TRY(folded_check_time(reader, sizes.has_times));
     /* Thread 0 is left to the lines of any folded text. */

@@ -117,7 +117,7 @@ struct error *filters_rename(const struct filters *filters, struct profile *prof
 }
 
 struct error *filters_select(const struct filters *filters, struct profile *profile,
-                            struct messages *messages) {
+                             struct messages *messages) {
     size_t stacks_before = profile->stacks.count;
     if (filters->focus.count || filters->ignore.count || filters->hide.count ||
         filters->skip_after.count)

@@ -29,9 +29,7 @@ static struct parsed_name *parse_names(struct functions *functions, const struct
             .bare = !rows ? names_intern(&functions->names, tag_strip(names_get(names, id)))
                     : rows[id].size ? names_intern(&functions->names, rows[id])
                                     : NO_ID,
-            .space = tag == TAG_KERNEL                   ? IN_KERNEL
-                     : tag == TAG_USER || tag == TAG_JIT ? IN_USER
-                                                         : IN_NO_SPACE,
+            .space = (uint8_t)function_space_of(tag),
             .inlined = tag == TAG_INLINED,
         };
     }

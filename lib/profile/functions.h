@@ -2,8 +2,16 @@
 #pragma once
 
 #include "lib/profile/profile.h"
+#include "lib/profile/tag.h"
 
 enum function_space { IN_NO_SPACE, IN_KERNEL, IN_USER, FUNCTION_SPACES };
+
+/* That of a frame that is not inlined. */
+static inline enum function_space function_space_of(enum tag tag) {
+    return tag == TAG_KERNEL                   ? IN_KERNEL
+           : tag == TAG_USER || tag == TAG_JIT ? IN_USER
+                                               : IN_NO_SPACE;
+}
 
 struct function {
     struct span name; /* Without a tag. */

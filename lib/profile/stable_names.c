@@ -103,10 +103,10 @@ static bool eat_line(const struct place *place, struct span *rest) {
 
 /* The classes that a JVM or a framework generates, and numbers as it goes. */
 static bool eat_java_number(const struct place *place, struct span *rest) {
-    static const char *const counted[] = {"$Proxy",        "jdk.proxy",           "jdk/proxy",
+    static const char *const counted[] = {"$Proxy",         "jdk.proxy",           "jdk/proxy",
                                           "MethodAccessor", "ConstructorAccessor", NULL};
-    static const char *const random[] = {"CGLIB$", "Guice$", "$HibernateProxy", "$ByteBuddy",
-                                         "$MockitoMock", NULL};
+    static const char *const random[] = {"CGLIB$",     "Guice$",       "$HibernateProxy",
+                                         "$ByteBuddy", "$MockitoMock", NULL};
     if (is_digit(rest->data[0]))
         return ends_in_any(place->before, counted) && eat_number(rest, "");
     if (span_ends(place->before, SPAN("$$Lambda"))) {
@@ -146,10 +146,17 @@ static bool eat_process_id(const struct place *place, struct span *rest) {
 
 /* The tiers of WebAssembly in V8, and of .NET. */
 static bool eat_tier(const struct place *place, struct span *rest) {
-    static const char *const tiers[] = {
-        "-liftoff",   "-turbofan",   "[QuickJitted]",        "[OptimizedTier1]",
-        "[PreJIT]",   "[Optimized]", "[OptimizedTier1OSR]",  "[InstrumentedTier]",
-        "[MinOptJitted]", "[InstrumentedTierOptimized]", NULL};
+    static const char *const tiers[] = {"-liftoff",
+                                        "-turbofan",
+                                        "[QuickJitted]",
+                                        "[OptimizedTier1]",
+                                        "[PreJIT]",
+                                        "[Optimized]",
+                                        "[OptimizedTier1OSR]",
+                                        "[InstrumentedTier]",
+                                        "[MinOptJitted]",
+                                        "[InstrumentedTierOptimized]",
+                                        NULL};
     return place->before.size && eat_any(rest, tiers) && !rest->size;
 }
 
@@ -188,8 +195,8 @@ static void add_code(struct buffer *out, struct span name, bool is_native) {
 
 /* V8 writes a kind and a mark for the tier, as in `JS:*handle`. Older versions had more kinds. */
 static bool move_v8_kind(struct buffer *out, struct span *name) {
-    static const char *const functions[] = {"JS:", "LazyCompile:", "Function:",
-                                            "InterpretedFunction:", NULL};
+    static const char *const functions[] = {
+        "JS:", "LazyCompile:", "Function:", "InterpretedFunction:", NULL};
     struct span rest = *name;
     bool is_function = eat_any(&rest, functions);
     if ((!is_function && !eat_any(&rest, (const char *[]){"Eval:", "Script:", NULL})) ||

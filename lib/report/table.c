@@ -231,7 +231,9 @@ static void format_for_people(const struct table *table, bool markdown, struct b
             warning ? table->warnings.items[i - table->summary.count] : table->summary.items[i];
         buffer_add_string(out, !warning ? "" : markdown ? "**Warning:** " : "Warning: ");
         if (markdown)
-            add_markdown(out, text, false);
+            add_markdown(out, text,
+                         !warning && table->first_sentence_with_names &&
+                             i >= table->first_sentence_with_names);
         else
             utf8_add_printable(out, text);
         buffer_add_string(out, markdown ? "\n\n" : "\n");

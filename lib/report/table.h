@@ -41,6 +41,7 @@ struct table {
     size_t column_count;
     VECTOR(struct span) cells; /* Row after row. */
     VECTOR(struct span) summary;
+    size_t first_sentence_with_names; /* In the summary, or 0. Markdown escapes more of those. */
     VECTOR(struct span) warnings;
     VECTOR(struct table_fact) facts;
     struct buffer scratch;
