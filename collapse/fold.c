@@ -82,7 +82,8 @@ static struct error *write_result(struct collector *collector, const struct fold
         return packed_write(profile, header, output);
     if (settings->to == TO_PPROF)
         return pprof_write(profile, header, !collector->has_folded && header->samples, output);
-    if (settings->header)
+    /* Without the header, merged waits would read back as single ones that outlast their slice. */
+    if (settings->header || (header->slice && header_is_wall(header)))
         header_format(header, &output->buffer);
     return folded_write(profile, false, output, settings->parallelism.workers);
 }

@@ -268,6 +268,8 @@ static bool find_piece(const struct collector *collector, struct interval rest,
     *piece = rest;
     if (collector->ranges.given.count && !time_ranges_first_part(&collector->ranges, rest, piece))
         return false;
+    /* A range includes its last nanosecond. */
+    piece->end += piece->end < rest.end;
     uint64_t left = slice ? slice - (MAX(piece->start, first) - first) % slice : UINT64_MAX;
     if (left < piece->end - piece->start)
         piece->end = piece->start + left;
@@ -288,8 +290,7 @@ struct error *collector_add_interval(struct collector *collector, struct sample 
         if (is_first || sample->weight)
             TRY(collector_add(collector, sample));
         sample->count = 0;
-        /* A piece with no length is the end of a range, which the search must move past. */
-        rest.start = piece.end + (piece.start == piece.end);
+        rest.start = piece.end;
         if (is_counted_once || piece.end == rest.end || !find_piece(collector, rest, &piece))
             return NULL;
     }

@@ -34,7 +34,6 @@ struct cell_writer {
     uint32_t *positions; /* By stack. */
     uint32_t *places;    /* By stack: its entry, if that has the stack's position. */
     VECTOR(struct entry) entries;
-    bool starts_with_sample;
     weight_t last_weight;
     struct buffer waits;
     uint64_t last_wait;
@@ -57,7 +56,7 @@ static void take_run(struct cell_writer *writer, const struct run *run, struct s
 }
 
 static void add_cell(struct buffer *out, struct cell_writer *writer) {
-    digits_add(out, (weight_t)writer->entries.count * 2 + writer->starts_with_sample);
+    digits_add(out, writer->entries.count);
     sort_by_key(VECTOR_RESERVE(writer->entries, 0), writer->entries.count, sizeof(struct entry));
     uint64_t last = 0;
     for (size_t i = 0; i < writer->entries.count; i++) {
@@ -69,7 +68,6 @@ static void add_cell(struct buffer *out, struct cell_writer *writer) {
         writer->last_weight = entry.weight;
     }
     writer->entries.count = 0;
-    writer->starts_with_sample = false;
 }
 
 void timeline_data_add(struct buffer *out, const struct viewer_data *data) {
@@ -89,7 +87,6 @@ void timeline_data_add(struct buffer *out, const struct viewer_data *data) {
             struct stretch stretch = timeline_stretch(timeline, run);
             if (stretch.start >= start + timeline->slice)
                 break;
-            writer.starts_with_sample |= stretch.start == start && !stretch.length;
             take_run(&writer, run, stretch);
         }
         add_cell(out, &writer);

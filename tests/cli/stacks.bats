@@ -58,7 +58,7 @@ END
     fold --no-inline --no-comm perf.data | leaves >ours
     agree 98 theirs ours
     holds work39 <ours
-    perf record -q -k mono -F 2000 -g -o - node --perf-prof churn.js | fold --no-inline --jit | grep -q 'work39.*_\[j\] '
+    perf record -q -k mono -F 2000 -g -o - node --perf-prof churn.js | fold --no-inline --jit | grep -c 'work39.*_\[j\] '
 }
 
 @test "stacks: memory does not grow with the forks of a build" {

@@ -80,6 +80,8 @@ seconds_of() {
     gives '@0.000000;app;main;read 7000' '@0.010000;app;main;read 10000' '@0.020000;app;main;read 8000' <sliced
     fold --slice 10 timed | diff - sliced
     fold --time +0.01,+0.015 timed | gives 'app;main;read 5000'
+    fold --time +0.01,+0.014999999 timed | gives 'app;main;read 5000'
+    runs_and_waits | fold --wall --slice 10 | fold --time +0,+0.009999999 | gives 'app;main;parse 2000' 'app;main;read;[off-cpu] 7000'
 }
 
 @test "time: times of day need the recording's clock" {
@@ -136,8 +138,9 @@ seconds_of() {
     read -r start end first_date last_date <printed
     fold --timed --header perf.data >timed
     origin=$(sed -n '1s/.* start=\([0-9.]*\).*/\1/p' timed)
+    # A busy machine may take the CPU away for a part of it.
     echo "$origin $start $end $(seconds_of spike <timed)" |
-        awk '{ print; exit ($1 + $4 - $2) ^ 2 > 0.01 ^ 2 || ($1 + $5 - $3) ^ 2 > 0.01 ^ 2 }'
+        awk '{ print; exit $1 + $4 < $2 - 0.00001 || $1 + $5 > $3 + 0.00001 || $5 - $4 < 0.1 }'
     fold --time "$(date -d "@$first_date" +%T.%N),$(date -d "@$last_date" +%T.%N)" perf.data >chosen
     (($(grep -c ';steady;' chosen) == 0))
     grep ';spike;' chosen | total | gives "$(grep ';spike;' timed | total)"

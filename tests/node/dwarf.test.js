@@ -122,10 +122,14 @@ for (const compiler of ["g++", "clang++"]) {
 
 for (const [name, flags] of Object.entries({ absolute: [], relative: ["--relative"], ".debug_sup": ["--dwarf-5"] })) {
   test(`dwarf: a dwz file with a link that is ${name}`, () => {
-    const [library, other] = [build("g++"), build("g++", "-gdwarf-4", "-DSquare=Other")], expected = everything(library), names = fold(library).stacks;
+    // dwz leaves a file as it is unless there is much to share.
+    const bulk = ["-include", "pthread.h", "-fno-eliminate-unused-debug-types"];
+    const [library, other] = [build("g++", ...bulk), build("g++", ...bulk, "-gdwarf-4", "-DSquare=Other")];
+    const expected = everything(library), names = fold(library).stacks;
     for (const file of [library, other]) {
       fs.copyFileSync(file, beside(file, "twin.so"));
       succeed("dwz", [...flags, "-m", beside(file, "common.debug"), file, beside(file, "twin.so")]);
+      assert.match(succeed("readelf", ["-SW", file]).out, /\.gnu_debugaltlink|\.debug_sup/);
     }
     assert.deepEqual(everything(library), expected);
     fs.renameSync(beside(other, "common.debug"), beside(library, "common.debug"));

@@ -20,9 +20,8 @@ export class Cells {
     this.isCut = new Uint8Array(info.stacks);
     /** By stack: whether it adds to the heat. The waits of a wall-clock profile do not. */
     this.isWarm = new Uint8Array(info.stacks);
-    /** By cell: where its entries start, and whether a sample lies on its very start. */
+    /** By cell: where its entries start. */
     this.firstEntries = new Int32Array(grid.cells + 1);
-    this.startsWithSample = new Uint8Array(grid.cells);
     /** By entry. Each takes at least one character. */
     this.stacks = new Int32Array(text.length);
     this.weights = new Float64Array(text.length);
@@ -49,8 +48,7 @@ export class Cells {
   /** @param {Digits} digits */
   readEntries(digits) {
     for (let cell = 0, entry = 0, weight = 0; cell < this.grid.cells; cell++) {
-      const head = digits.number(), end = entry + (head >>> 1);
-      this.startsWithSample[cell] = head & 1;
+      const end = entry + digits.number();
       for (let stack = 0; entry < end; entry++) {
         const code = digits.number();
         if (code & 1) weight = digits.number();

@@ -62,11 +62,9 @@ export function findRange({ grid }, key) {
 
 /**
  * --time includes its end, so that must be a nanosecond early to leave out the next cell's samples.
- * But a wait that is cut there loses a microsecond, so with waits it is early only if such a sample exists.
  * @param {Cells} cells
  * @param {Range} range
  */
 export function timeOption(cells, { from, to }) {
-  const end = cells.timeOf(to), isEarly = !cells.waits.length || cells.startsWithSample[to];
-  return `--time +${seconds(cells.timeOf(from))},+${isEarly ? `${withSixDecimals(end - 1)}999` : seconds(end)}`;
+  return `--time +${seconds(cells.timeOf(from))},+${withSixDecimals(cells.timeOf(to) - 1)}999`;
 }
