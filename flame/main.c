@@ -39,7 +39,7 @@ static struct error *build(struct inputs *inputs, const struct flame_options *op
     return NULL;
 }
 
-static struct error *load(struct inputs *inputs, const struct flame_options *options,
+static struct error *load(struct inputs *inputs, struct flame_options *options,
                           struct program *program) {
     struct messages *messages = &program->messages;
     struct graph *graph = &inputs->graph;
@@ -127,7 +127,7 @@ static struct error *flame(struct program *program, void *context) {
     struct inputs inputs = {0};
     graph_init(&inputs.graph, &options->graph);
     struct error *error = load(&inputs, options, program);
-    flame_options_choose_colors(options, inputs.graph.header.unit);
+    flame_options_choose_colors(options, &inputs.graph);
     if (!error) {
         error = draw(&inputs, options, program);
     } else if (!program->output.terminal && !options->terminal) {

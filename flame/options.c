@@ -173,9 +173,12 @@ struct error *flame_options_resolve(struct flame_options *options) {
     return NULL;
 }
 
-void flame_options_choose_colors(struct flame_options *options, const char *unit) {
+void flame_options_choose_colors(struct flame_options *options, const struct graph *graph) {
+    const char *unit = graph->header.unit;
     if (options->colors.palette < 0)
-        options->colors.palette = palette_find(unit && strcmp(unit, "bytes") == 0 ? "mem" : "hot");
+        options->colors.palette = palette_find(header_is_wall(&graph->header)       ? "wall"
+                                               : unit && strcmp(unit, "bytes") == 0 ? "mem"
+                                                                                    : "hot");
     if (!options->background_text)
         options->svg.background = palette_background(options->colors.palette);
 }

@@ -33,4 +33,4 @@ void flame_options_init(struct flame_options *options);
 MUST_CHECK struct error *flame_options_resolve(struct flame_options *options);
 
 /* Chooses a palette and a background that suit UNIT, unless they were given. UNIT may be NULL. */
-void flame_options_choose_colors(struct flame_options *options, const char *unit);
+void flame_options_choose_colors(struct flame_options *options, const struct graph *graph);

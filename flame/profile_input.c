@@ -2,7 +2,7 @@
 
 #include "lib/folded/load.h"
 
-struct error *profile_input_read(struct graph *graph, const struct flame_options *options,
+struct error *profile_input_read(struct graph *graph, struct flame_options *options,
                                  struct program *program) {
     bool wants_times =
         options->graph.timeline || (options->graph.flamechart && !options->graph.reverse);
@@ -15,10 +15,14 @@ struct error *profile_input_read(struct graph *graph, const struct flame_options
         .parallelism = options->parallelism,
         .times = wants_times ? TIMES_IF_ANY : TIMES_DROP,
     };
+    bool by_library =
+        options->colors.palette >= 0 && palette_is_by_library(options->colors.palette);
     struct legend_entry legend[MOST_LEGEND_ENTRIES];
     const char *fold_options[5] = {0}, **next = fold_options;
     if (options->colors.palette >= 0 && palette_legend(options->colors.palette, legend))
         *next++ = "--tag";
+    else if (by_library)
+        *next++ = "--dso";
     if (wants_times)
         *next++ = "--timed";
     if (options->graph.flamechart)
@@ -28,5 +32,11 @@ struct error *profile_input_read(struct graph *graph, const struct flame_options
     struct load_options loading = {
         .needed = fold_options, .given = &program->fold_options, .messages = &program->messages};
     TRY(load_profiles(&reader, &program->files, loading, &graph->differential));
-    return filters_apply(program->filters, &graph->profile, &program->messages);
+    TRY(filters_apply(program->filters, &graph->profile, &program->messages));
+    if (by_library)
+        options->colors.libraries = libraries_find(&graph->profile);
+    if (by_library && !options->colors.libraries.count)
+        messages_note(&program->messages, "no frame names its library, so --colors dso has nothing "
+                                          "to show; make the text with fold --dso");
+    return NULL;
 }

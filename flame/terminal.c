@@ -174,7 +174,9 @@ void terminal_add_legend(struct buffer *out, enum colors colors,
     struct legend_entry entries[MOST_LEGEND_ENTRIES];
     for (size_t i = 0, count = colors ? legend_of(options, graph, entries) : 0; i < count; i++) {
         terminal_start_color(out, colors, entries[i].color);
-        buffer_printf(out, " %s ", entries[i].label);
+        buffer_add_char(out, ' ');
+        utf8_add_printable(out, entries[i].label);
+        buffer_add_char(out, ' ');
         terminal_end_color(out, colors);
         buffer_add_char(out, i + 1 < count ? ' ' : '\n');
     }

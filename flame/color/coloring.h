@@ -1,16 +1,17 @@
 /* Chooses each frame's colour: from a palette by its name, or in a differential by its change. */
 #pragma once
 
-#include "flame/color/palette.h"
+#include "flame/color/libraries.h"
 #include "flame/model/graph.h"
 
 struct color_options {
     int palette;
     uint64_t seed; /* 0 gives a name the same colour on every run. */
     bool colorblind;
+    struct libraries libraries; /* Only for a palette by library. */
 };
 
 /* Neither looks at palette.map. */
-color_t coloring_of_name(const struct color_options *options, struct span name, bool waker);
+color_t coloring_of_name(const struct color_options *options, struct span name, bool is_second);
 color_t coloring_of_box(const struct color_options *options, const struct graph *graph,
                         const struct box *box);

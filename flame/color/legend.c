@@ -1,20 +1,37 @@
 #include "flame/color/legend.h"
 
+static size_t legend_of_palette(const struct color_options *options, const struct graph *graph,
+                                struct legend_entry entries[MOST_LEGEND_ENTRIES]) {
+    const struct libraries *libraries = &options->libraries;
+    for (size_t i = 0; i < libraries->count; i++)
+        entries[i] = palette_library_entry(i, libraries->names[i]);
+    if (libraries->count) {
+        entries[libraries->count] = palette_library_entry(LIBRARY_HUES, SPAN("other"));
+        return libraries->count + 1;
+    }
+    size_t count = palette_legend(options->palette, entries);
+    if (palette_second_use(options->palette) != SECOND_FOR_WAITS || !graph->profile.keep_time)
+        return count;
+    /* A chart with a time axis colours by name alone. */
+    entries[0] = (struct legend_entry){.label = SPAN("waiting"), .color = entries[1].color};
+    return 1;
+}
+
 size_t legend_of(const struct color_options *options, const struct graph *graph,
                  struct legend_entry entries[MOST_LEGEND_ENTRIES]) {
     if (!graph->differential)
-        return palette_legend(options->palette, entries);
+        return legend_of_palette(options, graph, entries);
     double sign = graph->options.negate ? -1 : 1;
-    entries[0] = (struct legend_entry){.label = "grew",
+    entries[0] = (struct legend_entry){.label = SPAN("grew"),
                                        .color = palette_change_color(sign, options->colorblind)};
-    entries[1] = (struct legend_entry){.label = "same",
+    entries[1] = (struct legend_entry){.label = SPAN("same"),
                                        .color = palette_change_color(0, options->colorblind)};
-    entries[2] = (struct legend_entry){.label = "shrank",
+    entries[2] = (struct legend_entry){.label = SPAN("shrank"),
                                        .color = palette_change_color(-sign, options->colorblind)};
     if (graph->options.negate) {
         /* The sides of a negated graph were swapped, so the words swap too. */
-        entries[0].label = "shrank";
-        entries[2].label = "grew";
+        entries[0].label = SPAN("shrank");
+        entries[2].label = SPAN("grew");
     }
     return 3;
 }

@@ -4,6 +4,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/index.h"
+#include "lib/folded/header.h"
 #include "lib/profile/tag.h"
 
 /* A name's colour lies between the two. The ranges are those that readers of flame graphs know. */
@@ -66,6 +67,11 @@ static const struct hue *chain_hue(struct span name, enum tag tag) {
     return tag == TAG_WAKER ? &AQUA : &BLUE;
 }
 
+static const struct hue *wall_hue(struct span name, enum tag tag) {
+    (void)tag;
+    return span_equal(name, OFF_CPU_FRAME) ? &IO : &HOT;
+}
+
 static bool starts_with_any(struct span name, const char *first, const char *second,
                             const char *third) {
     return span_starts(name, span_of(first)) || span_starts(name, span_of(second)) ||
@@ -105,6 +111,7 @@ static const struct palette {
         const char *label;
         const struct hue *hue;
     } legend[MOST_LEGEND_ENTRIES];
+    enum second_color second_use;
 } palettes[] = {
     {.name = "hot", .background = "yellow", .hue = &HOT},
     {.name = "mem", .background = "green", .hue = &MEM},
@@ -114,7 +121,13 @@ static const struct palette {
      .background = "blue",
      .hue = NULL,
      .choose = chain_hue,
-     .legend = {{"waiting", &BLUE}, {"waker", &AQUA}}},
+     .legend = {{"waiting", &BLUE}, {"waker", &AQUA}},
+     .second_use = SECOND_FOR_WAKERS},
+    {.name = "wall",
+     .background = "yellow",
+     .choose = wall_hue,
+     .legend = {{"mostly running", &HOT}, {"mostly waiting", &IO}},
+     .second_use = SECOND_FOR_WAITS},
     {.name = "java",
      .background = "yellow",
      .hue = NULL,
@@ -162,6 +175,7 @@ static const struct palette {
                 {"inlined", &AQUA},
                 {"waker", &PURPLE},
                 {"untagged", &GREY}}},
+    {.name = "dso", .background = "grey", .hue = &GREY},
     {.name = "red", .background = "grey", .hue = &RED},
     {.name = "green", .background = "grey", .hue = &GREEN},
     {.name = "blue", .background = "grey", .hue = &BLUE},
@@ -201,12 +215,28 @@ color_t palette_color(int palette, struct span name, uint64_t seed) {
     return pick(chosen->hue ? chosen->hue : chosen->choose(bare, tag_of(name)), bare, seed);
 }
 
-bool palette_shows_wakers(int palette) {
-    return palettes[palette].choose == chain_hue;
+enum second_color palette_second_use(int palette) {
+    return palettes[palette].second_use;
 }
 
-color_t palette_waker_color(struct span name, uint64_t seed) {
-    return pick(&AQUA, tag_strip(name), seed);
+color_t palette_second_color(int palette, struct span name, uint64_t seed) {
+    return pick(palettes[palette].second_use == SECOND_FOR_WAKERS ? &AQUA : &IO, tag_strip(name),
+                seed);
+}
+
+bool palette_is_by_library(int palette) {
+    return strcmp(palettes[palette].name, "dso") == 0;
+}
+
+static const struct hue *const library_hues[LIBRARY_HUES + 1] = {&RED,    &GREEN, &BLUE,   &YELLOW,
+                                                                 &PURPLE, &AQUA,  &ORANGE, &GREY};
+
+color_t palette_library_color(size_t position, struct span name, uint64_t seed) {
+    return pick(library_hues[position], tag_strip(name), seed);
+}
+
+struct legend_entry palette_library_entry(size_t position, struct span label) {
+    return (struct legend_entry){.label = label, .color = blend(*library_hues[position], 0.5)};
 }
 
 bool palette_separator_color(struct span name, color_t *color) {
@@ -228,7 +258,7 @@ size_t palette_legend(int palette, struct legend_entry entries[MOST_LEGEND_ENTRI
     size_t count = 0;
     for (; count < MOST_LEGEND_ENTRIES && palettes[palette].legend[count].label; count++)
         entries[count] =
-            (struct legend_entry){.label = palettes[palette].legend[count].label,
+            (struct legend_entry){.label = span_of(palettes[palette].legend[count].label),
                                   .color = blend(*palettes[palette].legend[count].hue, 0.5)};
     return count;
 }

@@ -20,9 +20,24 @@ int palette_find(const char *name);
 /* The same for a name in every graph, as long as SEED is 0. NAME may end in a tag. */
 color_t palette_color(int palette, struct span name, uint64_t seed);
 
-/* Whether the palette sets apart the frames above a `--`, which are a waker's. */
-bool palette_shows_wakers(int palette);
-color_t palette_waker_color(struct span name, uint64_t seed);
+/* What gives a frame its palette's second colour, which depends on where it is and not on its name.
+ */
+enum second_color {
+    SECOND_NEVER,
+    SECOND_FOR_WAKERS, /* It is above a `--`. */
+    SECOND_FOR_WAITS,  /* Most of its weight is waiting. */
+};
+
+enum second_color palette_second_use(int palette);
+color_t palette_second_color(int palette, struct span name, uint64_t seed);
+
+enum { LIBRARY_HUES = 7 };
+
+/* Whether the palette colours by library, so that palette_library_color must be used. */
+bool palette_is_by_library(int palette);
+
+/* POSITION is LIBRARY_HUES for the libraries that share one colour. */
+color_t palette_library_color(size_t position, struct span name, uint64_t seed);
 
 /* The grey of the `-` and `--` frames, which is the same in every palette. */
 bool palette_separator_color(struct span name, color_t *color);
@@ -31,14 +46,16 @@ bool palette_separator_color(struct span name, color_t *color);
 color_t palette_change_color(double change, bool colorblind);
 
 struct legend_entry {
-    const char *label;
+    struct span label; /* It may be the name of a library. */
     color_t color;
 };
 
-enum { MOST_LEGEND_ENTRIES = 6 };
+enum { MOST_LEGEND_ENTRIES = LIBRARY_HUES + 1 };
 
 /* Says what each hue means, and returns the number of entries. */
 size_t palette_legend(int palette, struct legend_entry entries[MOST_LEGEND_ENTRIES]);
+
+struct legend_entry palette_library_entry(size_t position, struct span label);
 
 struct background palette_background(int palette);
 

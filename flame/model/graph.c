@@ -51,11 +51,27 @@ static void measure(struct graph *graph) {
     graph->count_name = options->count_name ? options->count_name : graph->header.unit;
 }
 
+static void sum_waits(struct graph *graph) {
+    const struct stack_order *stacks = &graph->tree.stacks;
+    uint32_t mark = names_find(&graph->profile.names, OFF_CPU_FRAME);
+    if (mark == NO_ID)
+        return;
+    weight_t *sums = graph->waits_before = xcalloc(stacks->count + 1, sizeof *sums);
+    for (size_t i = 0; i < stacks->count; i++) {
+        const struct stack *stack = stack_order_stack(stacks, i);
+        uint32_t at = stack->depth;
+        while (at && stack->frames[at - 1] != mark)
+            at--;
+        sums[i + 1] = sums[i] + (at ? stack_order_weights(stacks, i)[AFTER] : 0);
+    }
+}
+
 void graph_init(struct graph *graph, const struct graph_options *options) {
     *graph = (struct graph){.options = *options, .profile.keep_order = options->flamechart};
 }
 
 void graph_deinit(struct graph *graph) {
+    free(graph->waits_before);
     tree_deinit(&graph->tree);
     profile_deinit(&graph->profile);
     header_deinit(&graph->header);
@@ -92,6 +108,7 @@ struct error *graph_build(struct graph *graph, unsigned workers) {
         TRY(set_runs_aside(graph));
     tree_init(&graph->tree, &graph->profile, workers);
     measure(graph);
+    sum_waits(graph);
     return NULL;
 }
 
@@ -105,7 +122,13 @@ static uint32_t end_of_wakers(const struct graph *graph, const struct branch *br
     return at;
 }
 
-static void visit_branch(const struct graph *graph, const struct place *place,
+static bool mostly_waits(const struct graph *graph, size_t first_stack, size_t end_stack,
+                         weight_t total) {
+    const weight_t *sums = graph->waits_before;
+    return sums && (sums[end_stack] - sums[first_stack]) * 2 > total;
+}
+
+static void visit_branch(const struct graph *graph, const struct placed_branch *place,
                          uint32_t *separator_at, box_visitor *visit, void *context) {
     const struct branch *branch = place->branch;
     const uint32_t *frames = tree_frames(&graph->tree, branch);
@@ -115,6 +138,8 @@ static void visit_branch(const struct graph *graph, const struct place *place,
         .total = {tree_weight(&graph->tree, branch, AFTER),
                   tree_weight(&graph->tree, branch, BEFORE)},
     };
+    box.mostly_waits =
+        mostly_waits(graph, branch->first_stack, branch->end_stack, box.total[AFTER]);
     bool reverse = graph->options.reverse;
     uint32_t wakers = reverse ? end_of_wakers(graph, branch) : 0;
     for (uint32_t at = branch->from; at < branch->to; at++) {

@@ -45,7 +45,10 @@ struct graph {
     weight_t whole_after;    /* What percentages are of. */
     weight_t largest_change; /* Of self or total weight, as DIFF_BY says. */
     weight_t vanished;       /* The weight of the stacks that only BEFORE has. */
-    bool fractional;         /* Some count has decimals. */
+    /* In a wall-clock profile: the waiting time of the sorted stacks before each. Otherwise NULL.
+     */
+    weight_t *waits_before;
+    bool fractional; /* Some count has decimals. */
 };
 
 /* One frame of the tree. */
@@ -56,7 +59,8 @@ struct box {
     weight_t width;
     weight_t total[COLUMNS];
     weight_t self[COLUMNS];
-    bool waker; /* It is above a `--`, in the stack of the thread that woke this one. */
+    bool mostly_waits; /* In a wall-clock profile, over half of its weight is off the CPU. */
+    bool waker;        /* It is above a `--`, in the stack of the thread that woke this one. */
 };
 
 void graph_init(struct graph *graph, const struct graph_options *options);

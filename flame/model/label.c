@@ -1,5 +1,6 @@
 #include "flame/model/label.h"
 
+#include "lib/profile/place.h"
 #include "lib/profile/templates.h"
 
 /* Returns where the last KEPT parts of a qualified name start. Separators in brackets are ignored.
@@ -69,6 +70,7 @@ void label_add_form(struct buffer *out, struct span name, enum label_form form) 
 }
 
 void label_fit(struct buffer *out, struct span name, size_t room, label_cutter *cut) {
+    name = place_split(name).function;
     for (int form = 0; form < LABEL_FORMS; form++) {
         out->size = 0;
         label_add_form(out, name, (enum label_form)form);

@@ -17,5 +17,6 @@ void label_add_form(struct buffer *out, struct span name, enum label_form form);
  */
 typedef struct span label_cutter(struct span text, size_t room);
 
-/* Replaces OUT's contents with the longest form that fits in ROOM, or else with a cut one. */
+/* Replaces OUT's contents with the longest form that fits in ROOM, or else with a cut one. A
+ * library and a line are left out. */
 void label_fit(struct buffer *out, struct span name, size_t room, label_cutter *cut);

@@ -3,12 +3,13 @@
 #include <stdlib.h>
 
 static int compare_widths(const void *left, const void *right) {
-    const struct place *a = *(struct place *const *)left, *b = *(struct place *const *)right;
+    const struct placed_branch *a = *(struct placed_branch *const *)left,
+                               *b = *(struct placed_branch *const *)right;
     return a->width != b->width ? (a->width > b->width ? -1 : 1) : (a > b) - (a < b);
 }
 
 static int compare_positions(const void *left, const void *right) {
-    const struct place *a = left, *b = right;
+    const struct placed_branch *a = left, *b = right;
     if (a->offset != b->offset)
         return a->offset < b->offset ? -1 : 1;
     return (a->branch > b->branch) - (a->branch < b->branch);
@@ -30,11 +31,11 @@ static size_t *find_parents(const place_list *places) {
  */
 static void move_by_weight(place_list *places) {
     size_t count = places->count, *parents = find_parents(places);
-    struct place **order = xcalloc(count, sizeof(struct place *));
+    struct placed_branch **order = xcalloc(count, sizeof(struct placed_branch *));
     weight_t *next_offsets = xcalloc(count + 1, sizeof *next_offsets);
     for (size_t i = 0; i < count; i++)
         order[i] = &places->items[i];
-    qsort(order, count, sizeof(struct place *), compare_widths);
+    qsort(order, count, sizeof(struct placed_branch *), compare_widths);
     for (size_t i = 0; i < count; i++) {
         size_t at = (size_t)(order[i] - places->items);
         order[i]->offset = next_offsets[at + 1] = next_offsets[parents[at]];
@@ -55,7 +56,7 @@ place_list placement_create(const struct tree *tree, enum diff_width width, bool
         weight_t size = placement_width(width, tree_offsets(tree, branch->end_stack).of) - offset;
         if (size >= least)
             *VECTOR_PUSH(places) =
-                (struct place){.offset = offset, .width = size, .branch = branch};
+                (struct placed_branch){.offset = offset, .width = size, .branch = branch};
     }
     if (by_weight && places.count)
         move_by_weight(&places);

@@ -6,7 +6,7 @@
 /* Which side of a differential gives the frames their widths. */
 enum diff_width { DIFF_WIDTH_AFTER, DIFF_WIDTH_BEFORE, DIFF_WIDTH_BOTH };
 
-struct place {
+struct placed_branch {
     weight_t offset;
     weight_t width;
     const struct branch *branch;
@@ -18,7 +18,7 @@ static inline weight_t placement_width(enum diff_width width, const weight_t wei
            (width == DIFF_WIDTH_AFTER ? 0 : weights[BEFORE]);
 }
 
-typedef VECTOR(struct place) place_list;
+typedef VECTOR(struct placed_branch) place_list;
 
 /* The branches that are at least LEAST wide: each before its children, siblings from left to right.
  */

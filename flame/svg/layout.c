@@ -11,7 +11,8 @@ enum {
 };
 
 static int compare_widths(const void *left, const void *right) {
-    weight_t a = ((const struct place *)left)->width, b = ((const struct place *)right)->width;
+    weight_t a = ((const struct placed_branch *)left)->width,
+             b = ((const struct placed_branch *)right)->width;
     return (a < b) - (a > b);
 }
 

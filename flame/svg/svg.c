@@ -77,10 +77,11 @@ static void add_foot(struct buffer *out, const struct color_options *colors,
     for (size_t i = 0, count = legend_of(colors, graph, entries); i < count; i++) {
         buffer_printf(out,
                       "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" fill=\"#%06x\"/><text "
-                      "x=\"%g\" y=\"%g\">%s</text>",
-                      x, y - size * 0.85, size, size, entries[i].color, x + size * 1.3, y,
-                      entries[i].label);
-        x += size * (2.5 + layout->font_width * (double)strlen(entries[i].label));
+                      "x=\"%g\" y=\"%g\">",
+                      x, y - size * 0.85, size, size, entries[i].color, x + size * 1.3, y);
+        xml_add_text(out, entries[i].label);
+        buffer_add_string(out, "</text>");
+        x += size * (2.5 + layout->font_width * (double)entries[i].label.size);
     }
     buffer_add_string(out, "</g>\n");
     struct buffer note = {0};

@@ -5,7 +5,7 @@
  * - For each stack, the viewer's node at which it ends, as a step from the one before: twice its
  *   size, plus one if it goes back. Two more bits follow below those: whether the heat leaves the
  * stack out, and whether --detail has cut it short.
- * - For each cell, twice the number of its stacks, plus one if a sample lies on its very start.
+ * - For each cell, the number of its stacks.
  *   Each stack is twice its step from the one before, plus one if its weight follows. Otherwise
  *   it has the last weight that was given.
  * - Up to the end, the waits that lie in several cells: a stack, a start as a step from the one

@@ -6,7 +6,7 @@
 #include "flame/model/label.h"
 #include "lib/base/varint.h"
 #include "lib/io/deflate.h"
-#include "lib/profile/tag.h"
+#include "lib/profile/place.h"
 #include "lib/report/json.h"
 
 void viewer_data_init(struct viewer_data *data, const struct graph *graph,
@@ -58,6 +58,16 @@ static void add_number(struct json_writer *json, const char *key, double number)
     json_add_number(json, number);
 }
 
+static bool has_places(const struct viewer_data *data) {
+    for (size_t id = 0; id < data->names.count; id++) {
+        struct place place =
+            place_split(names_get(&data->graph->profile.names, data->names.items[id]));
+        if (place.library.size || place.file.size)
+            return true;
+    }
+    return false;
+}
+
 static void add_options(struct json_writer *json, const struct viewer_data *data) {
     const struct graph_options *graph = &data->graph->options;
     const struct color_options *colors = data->style->colors;
@@ -77,7 +87,9 @@ static void add_options(struct json_writer *json, const struct viewer_data *data
     add_number(json, "chart", graph->flamechart);
     add_number(json, "reverse", graph->reverse);
     add_number(json, "negate", graph->negate);
-    add_number(json, "showsWakers", palette_shows_wakers(colors->palette));
+    add_number(json, "showsWakers", palette_second_use(colors->palette) == SECOND_FOR_WAKERS);
+    add_number(json, "showsWaits", palette_second_use(colors->palette) == SECOND_FOR_WAITS);
+    add_number(json, "hasPlaces", has_places(data));
     add_number(json, "grew", palette_change_color(1, colors->colorblind));
     add_number(json, "shrank", palette_change_color(-1, colors->colorblind));
 }
@@ -89,7 +101,7 @@ static void add_legend(struct json_writer *json, const struct viewer_data *data)
     json_open_array(json);
     for (size_t i = 0; i < count; i++) {
         json_open_array(json);
-        json_add_string(json, span_of(entries[i].label));
+        json_add_string(json, entries[i].label);
         json_add_number(json, entries[i].color);
         json_close_array(json);
     }
@@ -194,12 +206,19 @@ static void add_labels(struct buffer *out, struct span name) {
 static void add_names(struct buffer *out, const struct viewer_data *data) {
     const struct graph *graph = data->graph;
     struct buffer colors = {0};
+    bool with_places = has_places(data);
     for (size_t id = 0; id < data->names.count; id++) {
         struct span name = names_get(&graph->profile.names, data->names.items[id]);
-        add_labels(out, tag_strip(name));
+        struct place place = place_split(name);
+        add_labels(out, place.function);
+        /* Two more lines hold what stands before the function and after it. */
+        if (with_places)
+            buffer_printf(
+                out, "%.*s\n%.*s\n", SPAN_ARGS(span_between(name.data, place.function.data)),
+                SPAN_ARGS(span_between(span_end(place.function), span_end(tag_strip(name)))));
         varint_add(&colors, tag_of(name));
         varint_add(&colors, coloring_of_name(data->style->colors, name, false));
-        if (palette_shows_wakers(data->style->colors->palette))
+        if (palette_second_use(data->style->colors->palette))
             varint_add(&colors, coloring_of_name(data->style->colors, name, true));
     }
     buffer_add(out, buffer_span(&colors));

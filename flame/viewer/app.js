@@ -181,7 +181,7 @@ export class App {
 
   describe() {
     const { page, view } = this;
-    if (page.name.textContent !== this.shown.name.text) page.name.textContent = this.shown.name.text;
+    if (page.name.textContent !== this.shown.name.labels[0]) page.name.textContent = this.shown.name.labels[0];
     page.numbers.replaceChildren(...numbersOf(view, this.shown));
     if (!this.hovered) page.matched.textContent = matchSummary(view, this.selected);
     page.matched.classList.toggle("bad", Boolean(view.searchError));

@@ -1,5 +1,5 @@
 // All that follows from the profile and the state. Each part is worked out again only if it must be.
-import { findWakers, withoutFunctions } from "./data/call_tree.js";
+import { findWaits, findWakers, withoutFunctions } from "./data/call_tree.js";
 import { Hits, findNames } from "./data/search.js";
 import { layOut, widthOf } from "./graph/frame.js";
 import { widestMatches } from "./graph/matches.js";
@@ -34,6 +34,8 @@ export class View {
     this.source = this.original;
     /** @type {Uint8Array | null} */
     this.wakers = null;
+    /** @type {Float64Array | null} */
+    this.waits = null;
     /** @type {Pane[]} */
     this.panes = [];
     /** @type {import("./graph/frame.js").Width} */
@@ -117,6 +119,7 @@ export class View {
     this.state.hide = hidden.join("\n");
     this.source = hidden.length ? withoutFunctions(this.original, new Set(hidden)) : this.original;
     this.wakers = this.info.showsWakers ? findWakers(this.source) : null;
+    this.waits = this.info.showsWaits ? findWaits(this.source) : null;
   }
 
   makePanes() {

@@ -156,3 +156,8 @@ hue() {
     flame in | grep -c '^<g><title>' | gives 4001
     flame --minwidth 0.1 in | grep -c '^<g><title>' | gives 5001
 }
+
+@test "flame: --colors dso asks a recording for its libraries, and says when text has none" {
+    flame --colors dso "$ROOT/testdata/demo.perf" | xmllint --xpath 'string(//*[@id="legend"])' - | holds demo
+    says 'make the text with fold --dso' flame --colors dso < <(lines 'a;b 1')
+}

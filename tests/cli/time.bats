@@ -171,9 +171,10 @@ seconds_of() {
 @test "off-cpu: a wait from before the recording gets a note" {
     needs_kernel
     mkfifo wake
-    cat wake >/dev/null 3>&- &
+    { read -r <wake && exec sleep 30; } 3>&- &
     sleep 0.2
     record -e context-switches -c 1 -g --switch-events -p $! -- sh -c '{ echo; sleep 0.1; } >wake'
+    kill $!
     says '1 thread was already waiting' fold --off-cpu perf.data
 }
 

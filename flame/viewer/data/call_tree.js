@@ -133,3 +133,17 @@ export function findWakers({ tree, weights }) {
   else for (let node = 1; node < wakers.length; node++) wakers[node] = leads(tree.parent[node]);
   return wakers;
 }
+
+/**
+ * By node, the weight of the stacks through it that have the frame `[off-cpu]`.
+ * @param {WeightedTree} source
+ */
+export function findWaits({ tree, weights }) {
+  const isWait = new Uint8Array(tree.name.length), waits = new Float64Array(isWait.length);
+  for (let node = 1; node < isWait.length; node++) isWait[node] = Number(isWait[tree.parent[node]] || tree.names[tree.name[node]].text === "[off-cpu]");
+  for (let node = isWait.length - 1; node > 0; node--) {
+    if (isWait[node]) waits[node] = weights.after.total[node];
+    waits[tree.parent[node]] += waits[node];
+  }
+  return waits;
+}

@@ -6,9 +6,11 @@ import { readTree } from "./read_tree.js";
  * @property {string} text Without its tag.
  * @property {string} tag
  * @property {string} key What siblings sort by.
- * @property {string[]} labels From the longest to the shortest.
+ * @property {string} library Empty if the name has none, as is the next.
+ * @property {string} source A file and a line.
+ * @property {string[]} labels The function alone. From the longest to the shortest.
  * @property {string} color
- * @property {string} wakerColor
+ * @property {string} secondColor As a waker, or where it mostly waits.
  * @property {Element} [markup] What --nameattr gave it.
  * @property {string | null} [link]
  */
@@ -16,7 +18,7 @@ import { readTree } from "./read_tree.js";
 /**
  * @typedef {"title" | "subtitle" | "origin" | "nameType" | "sort" | "diffBy" | "diffWidth" | "countName"} TextKey
  * @typedef {"width" | "rowHeight" | "minWidth" | "minWidthIsPercent" | "factor" | "inverted" | "chart" | "negate" | "reverse"} SettingKey
- * @typedef {"showsWakers" | "grew" | "shrank" | "differential" | "unit" | "after" | "before" | "total" | "vanished"} GraphKey
+ * @typedef {"showsWakers" | "showsWaits" | "hasPlaces" | "grew" | "shrank" | "differential" | "unit" | "after" | "before" | "total" | "vanished"} GraphKey
  * @typedef {"samples" | "estimated" | "leftOut" | "names" | "frames" | "stacks"} CountKey
  * @typedef {{ start: number, slice: number, cells: number, rows: number, caption: string }} Grid A timeline's cells, in microseconds.
  * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey, number> & {
@@ -58,25 +60,27 @@ export function cssColor(color) {
  * @param {Description} info
  */
 function readNames(reader, info) {
-  const lines = reader.lines(info.names * 3).map((line) => line.replace(/[^\t -~\xa0-\uffff]/g, "\ufffd"));
+  const step = info.hasPlaces ? 5 : 3;
+  const lines = reader.lines(info.names * step).map((line) => line.replace(/[^\t -~\xa0-\uffff]/g, "\ufffd"));
   /** @type {Name[]} */
   const names = [];
   for (let id = 0; id < info.names; id++) {
-    const labels = lines.slice(id * 3, id * 3 + 3);
+    const labels = lines.slice(id * step, id * step + 3), [before = "", after = ""] = lines.slice(id * step + 3, (id + 1) * step);
+    const text = before + labels[0] + after;
     for (const i of [1, 2]) if (labels[i].startsWith(";")) labels[i] = labels[i - 1].slice(-labels[i].slice(1));
     const tag = String.fromCharCode(reader.number()).replace("\0", "");
     const color = cssColor(reader.number());
-    const wakerColor = info.showsWakers ? cssColor(reader.number()) : color;
-    names.push({ text: labels[0], tag, key: tag ? `${labels[0]}_[${tag}]` : labels[0], labels, color, wakerColor });
+    const secondColor = info.showsWakers || info.showsWaits ? cssColor(reader.number()) : color;
+    names.push({ text, tag, key: tag ? `${text}_[${tag}]` : text, library: before.slice(0, -1), source: after.slice(1), labels, color, secondColor });
   }
   for (const [id, color, attributes, title] of info.extras) {
-    if (color) names[id].color = names[id].wakerColor = color;
+    if (color) names[id].color = names[id].secondColor = color;
     const xml = `<a xmlns:xlink="http://www.w3.org/1999/xlink"${attributes}>${title}</a>`;
     if (attributes || title) names[id].markup = new DOMParser().parseFromString(xml, "text/xml").documentElement;
     names[id].link = names[id].markup?.getAttribute("xlink:href");
   }
   const color = info.legend.length ? "#c8c8c8" : (names[0]?.color ?? "#c8c8c8");
-  names.push({ text: "all", tag: "", key: "", labels: ["all"], color, wakerColor: color });
+  names.push({ text: "all", tag: "", key: "", library: "", source: "", labels: ["all"], color, secondColor: color });
   return names;
 }
 

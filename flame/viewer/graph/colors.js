@@ -39,14 +39,23 @@ export function inkOn(color) {
 
 /**
  * @param {import("../view.js").View} view
+ * @param {import("./frame.js").Frame} frame
+ */
+function hasSecondColor({ wakers, waits, source }, { nodes, origins }) {
+  if (!waits) return wakers?.[nodes[0]];
+  return origins.reduce((excess, node) => excess + 2 * waits[node] - source.weights.after.total[node], 0) > 0;
+}
+
+/**
+ * @param {import("../view.js").View} view
  * @param {import("./pane.js").Pane} pane
  * @param {import("./frame.js").Frame} frame
  * @param {number} neutral The page's colour for no change.
  */
-export function colorOf({ info, hits, wakers }, pane, frame, neutral) {
-  const { name } = frame;
+export function colorOf(view, pane, frame, neutral) {
+  const { info, hits } = view, { name } = frame;
   if (hits?.names.has(name)) return MATCH_COLOR;
-  if (!info.differential || name.text === "-" || name.text === "--") return wakers?.[frame.nodes[0]] ? name.wakerColor : name.color;
+  if (!info.differential || name.text === "-" || name.text === "--") return hasSecondColor(view, frame) ? name.secondColor : name.color;
   const change = pane.changeOf(frame);
   // This is the scale of palette_change_color in flame/color/palette.c.
   return blend(neutral, change > 0 ? info.grew : info.shrank, change && 0.2 + 0.8 * Math.min(Math.abs(change) / pane.largestChange, 1));

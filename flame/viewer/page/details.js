@@ -12,6 +12,11 @@ import { amount, counted, grouped, hasEqualTotals, percent, sampleCount, sideNam
 
 const TAG_WORDS = new Map([["k", "kernel"], ["j", "JIT"], ["i", "inlined"], ["w", "waker"]]);
 
+/** @param {import("../data/unpack.js").Name} name */
+export function placeWords({ library, source, tag }) {
+  return [library && `in ${library}`, source && `at ${source}`, TAG_WORDS.get(tag) ?? ""];
+}
+
 /**
  * @param {View} view
  * @param {Sum} sum
@@ -50,7 +55,7 @@ export function numbersOf(view, frame) {
     ...weights,
     `${bound}${percent(size, whole)} of ${info.differential ? width : "all"}`,
     isZoomed && !bound && `${percent(size, widthOf(width, zoom.after, zoom.before))} of zoom`,
-    TAG_WORDS.get(frame.name.tag) ?? "",
+    ...placeWords(frame.name),
     frame.name.markup?.textContent ?? "",
     frame.name.link ? `Links to ${frame.name.link}` : "",
   ]);
