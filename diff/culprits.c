@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "diff/calls.h"
+#include "diff/noise.h"
 
 /* A culprit explains at least this part of the growth. */
 static const double LEAST_PART = 0.15;
@@ -25,6 +26,7 @@ struct search {
     struct function_sum *sums; /* By function, over the stacks that are left. */
     uint32_t count;            /* Of functions. */
     double sample_weight;
+    bool has_waits;
     double before; /* The total. */
     double growth; /* Of the total, or of the function that grew most if others shrank. */
 };
@@ -37,6 +39,14 @@ struct cursor {
 
 typedef VECTOR(struct cursor) cursor_list;
 
+/* Every wait ends in the scheduler, so naming that would explain nothing. */
+static bool can_be_blamed(const struct search *search, uint32_t id) {
+    const struct function *function = &search->calls.functions->list.items[id];
+    return !span_equal(function->name, SPAN("[unknown]")) &&
+           !span_equal(function->name, OFF_CPU_FRAME) &&
+           !(search->has_waits && function->space == IN_KERNEL);
+}
+
 /* The function that grew most beyond TIMES the rate of the whole, or NO_ID if none stands out. */
 static uint32_t find_outstanding(const struct search *search, double times) {
     double factor = search->before > 0 ? 1 + times * search->growth / search->before : 1;
@@ -47,7 +57,7 @@ static uint32_t find_outstanding(const struct search *search, double times) {
         double excess = weights[AFTER] - factor * weights[BEFORE];
         double variance =
             search->sample_weight * (weights[AFTER] + factor * factor * weights[BEFORE]);
-        if (excess > most && excess > DEVIATIONS * sqrt(variance)) {
+        if (excess > most && excess > DEVIATIONS * sqrt(variance) && can_be_blamed(search, id)) {
             most = excess;
             best = id;
         }
@@ -64,7 +74,8 @@ static uint32_t find_outermost(const struct search *search, uint32_t best) {
     for (uint32_t id = 0; id < search->count; id++) {
         const struct function_sum *sum = &search->sums[id];
         if (growth_of(sum->weights) >= 0.9 * growth &&
-            sum->weights[BEFORE] <= weights[BEFORE] / MOST && sum->depth < search->sums[best].depth)
+            sum->weights[BEFORE] <= weights[BEFORE] / MOST &&
+            sum->depth < search->sums[best].depth && can_be_blamed(search, id))
             best = id;
     }
     return best;
@@ -123,7 +134,7 @@ static uint32_t descend(const struct search *search, uint32_t function, double g
     double *growths = xcalloc(search->count, sizeof *growths);
     for (uint32_t callee;
          (callee = find_callee(search, &cursors, MOST * growth, growths)) != NO_ID;) {
-        function = callee;
+        function = can_be_blamed(search, callee) ? callee : function;
         enter(&cursors, callee);
     }
     free(growths);
@@ -134,6 +145,7 @@ static uint32_t descend(const struct search *search, uint32_t function, double g
 static void find_path(struct culprit *culprit, const struct calls *calls, uint32_t function) {
     struct names paths = {0}; /* Each is the bytes of a list of functions. */
     VECTOR(double) growths = {0};
+    VECTOR_RESERVE(growths, 0);
     for (size_t i = 0; i < calls->stacks.count; i++) {
         const struct call_stack *stack = &calls->stacks.items[i];
         size_t depth = call_stack_find(stack, function) + 1;
@@ -141,12 +153,12 @@ static void find_path(struct culprit *culprit, const struct calls *calls, uint32
             continue;
         uint32_t id = names_intern(
             &paths, (struct span){(const char *)stack->functions, depth * sizeof(uint32_t)});
-        if (id == growths.count)
+        if (id >= growths.count)
             *VECTOR_PUSH(growths) = 0;
         growths.items[id] += growth_of(stack->weights);
     }
     double most = 0;
-    for (uint32_t id = 0; id < growths.count; id++) {
+    for (uint32_t id = 0; id < names_count(&paths); id++) {
         if (growths.items[id] <= most)
             continue;
         most = growths.items[id];
@@ -197,15 +209,18 @@ static void find_all(struct culprits *culprits, struct search *search) {
     }
 }
 
-void culprits_init(struct culprits *culprits, const struct profile *profile,
-                   const struct functions *functions, double sample_weight) {
+void culprits_init(struct culprits *culprits, const struct comparison *comparison,
+                   const struct functions *functions) {
+    const struct profile *profile = &comparison->profile;
     *culprits = (struct culprits){0};
     if (profile->totals[AFTER] <= profile->totals[BEFORE])
         return;
     struct search search = {
         .sums = xcalloc(functions->list.count, sizeof *search.sums),
         .count = (uint32_t)functions->list.count,
-        .sample_weight = sample_weight,
+        .sample_weight = noise_of_totals(comparison).sample_weight,
+        .has_waits = header_is_off_cpu(&comparison->headers[AFTER]) ||
+                     header_is_wall(&comparison->headers[AFTER]),
         .before = weight_to_double(profile->totals[BEFORE]),
         .growth = weight_to_double(profile->totals[AFTER] - profile->totals[BEFORE]),
     };

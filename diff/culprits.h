@@ -1,6 +1,7 @@
 /* The deepest functions whose inclusive growth explains the growth of the total. */
 #pragma once
 
+#include "diff/comparison.h"
 #include "lib/profile/functions.h"
 
 enum { MOST_CULPRITS = 5 };
@@ -19,10 +20,7 @@ struct culprits {
     size_t count;
 };
 
-/*
- * There are none unless the total grew. SAMPLE_WEIGHT is that of an average sample, or 0 if the
- * weights have no sampling noise. FUNCTIONS are the profile's, and are borrowed.
- */
-void culprits_init(struct culprits *culprits, const struct profile *profile,
-                   const struct functions *functions, double sample_weight);
+/* There are none unless the total grew. FUNCTIONS are the comparison's, and are borrowed. */
+void culprits_init(struct culprits *culprits, const struct comparison *comparison,
+                   const struct functions *functions);
 void culprits_deinit(struct culprits *culprits);

@@ -93,8 +93,7 @@ static bool summarise(struct table *table, struct rows *rows, struct culprits *c
     /* A check that passes blames nothing. */
     if (options->total.is_set ? grew
                               : rows->order == ORDER_CULPRIT && totals[AFTER] > totals[BEFORE]) {
-        culprits_init(culprits, &comparison->profile, rows->functions,
-                      noise_of_totals(comparison).sample_weight);
+        culprits_init(culprits, comparison, rows->functions);
         total_name_culprits(table, comparison, rows->functions, culprits);
     }
     return grew || regressed;

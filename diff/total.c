@@ -77,13 +77,21 @@ void total_format_change(struct buffer *out, const struct comparison *comparison
 
 void total_format_path(struct buffer *out, const struct functions *functions,
                        const struct culprit *culprit, bool for_people) {
-    for (size_t at = 0; at < culprit->path.count; at++) {
-        if (for_people && at == PATH_START && culprit->path.count > PATH_START + PATH_END + 1) {
-            buffer_add(out, SPAN(";..."));
-            at = culprit->path.count - PATH_END;
+    const uint32_t *path = culprit->path.items;
+    size_t count = culprit->path.count, end = count;
+    /* The code that entered the kernel tells more than the kernel's own path. */
+    while (end && functions->list.items[path[end - 1]].space == IN_KERNEL)
+        end--;
+    end = end > PATH_START ? end : count;
+    bool is_whole = !for_people || count <= PATH_START + PATH_END + 1, was_shown = true;
+    for (size_t at = 0; at < count; at++) {
+        bool is_shown =
+            is_whole || at < PATH_START || (at < end && at + PATH_END >= end) || at + 1 == count;
+        if (is_shown || was_shown) {
+            buffer_add_string(out, at ? ";" : "");
+            buffer_add(out, is_shown ? functions->list.items[path[at]].name : SPAN("..."));
         }
-        buffer_add_string(out, at ? ";" : "");
-        buffer_add(out, functions->list.items[culprit->path.items[at]].name);
+        was_shown = is_shown;
     }
 }
 

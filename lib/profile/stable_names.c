@@ -96,9 +96,10 @@ static bool eat_line(const struct place *place, struct span *rest) {
     if (span_last(place->before) == ':' || !eat_number(rest, ":"))
         return false;
     eat_number(rest, ":");
-    bool is_last = !rest->size || span_equal(*rest, SPAN(")"));
+    if (rest->size && !span_equal(*rest, SPAN(")")))
+        return false;
     struct span name = place->before, first_word = span_cut(&name, ' ');
-    return is_last && !span_find(span_cut(&first_word, ':'), '=');
+    return !span_find(span_cut(&first_word, ':'), '=');
 }
 
 /* The classes that a JVM or a framework generates, and numbers as it goes. */

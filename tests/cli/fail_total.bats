@@ -74,6 +74,15 @@ blames() {
     holds 'No one function explains' <out
 }
 
+@test "fail-total: a wait is blamed on the caller of the kernel, and a long path keeps that caller" {
+    for side in before:100 after:300; do
+        cpu "${side%:*}" 'app;main;work 100' "app;main;a;b;c;d;e;f;read;$(printf '%s_[k];' g h i j k l)schedule_[k];[off-cpu] ${side#*:}"
+    done
+    blames 'app;main;...;b;c;d;e;f;read;...;schedule'
+    sed -i '1s/.*/# flamekit event=wall unit=us/' before after
+    blames 'app;main;a;b;c;d;e;f;read'
+}
+
 @test "fail-total: a name stays text in Markdown" {
     cpu before 'main;a 100'
     cpu after 'main;a 100' 'main;@team#1<b> 100'
