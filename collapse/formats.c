@@ -26,6 +26,7 @@ struct reading {
 static struct error *read_perf_data(struct reading reading) {
     struct perf_data_options options = {
         .trace = &reading.settings->trace,
+        .only_modules = reading.settings->sends_only_libraries,
         .stitch = reading.settings->stitch,
         .workers = reading.settings->parallelism.workers,
     };

@@ -41,7 +41,9 @@ static int take_request(struct fold_settings *settings, int argc, char **argv) {
     if (!settings->is_child || argc < 2)
         return 0;
     settings->sends_lines = strcmp(argv[1], ASK_FOR_LINES) == 0;
-    settings->naming.sends_facts = settings->sends_lines || strcmp(argv[1], ASK_FOR_LIBRARIES) == 0;
+    settings->sends_only_libraries = strcmp(argv[1], ASK_FOR_ONLY_LIBRARIES) == 0;
+    settings->naming.sends_facts = settings->sends_lines || settings->sends_only_libraries ||
+                                   strcmp(argv[1], ASK_FOR_LIBRARIES) == 0;
     return settings->naming.sends_facts;
 }
 

@@ -26,8 +26,9 @@ struct fold_settings {
     bool no_diff;
     bool header;
     bool describe;
-    bool is_child;    /* Another program of ours reads the result. */
-    bool sends_lines; /* It has asked for them among each frame's facts. */
+    bool is_child;             /* Another program of ours reads the result. */
+    bool sends_lines;          /* It has asked for them among each frame's facts. */
+    bool sends_only_libraries; /* It has no use for the names. */
 };
 
 void fold_settings_init(struct fold_settings *settings);

@@ -128,22 +128,26 @@ static enum row_kind needed_rows(const struct settings *settings) {
 static bool picks_names(const struct report *report) {
     const struct filters *filters = report->program->filters;
     return filters->focus.count || filters->ignore.count || filters->hide.count ||
-           filters->skip_after.count || report->settings->callers.count ||
+           filters->skip_after.count || filters->renames.count || report->settings->callers.count ||
            report->settings->callees.count;
+}
+
+static bool needs_only_libraries(const struct report *report) {
+    return (report->settings->by == BY_DSO || report->settings->by == BY_COMM) &&
+           !picks_names(report);
 }
 
 static struct error *load(struct report *report) {
     const struct settings *settings = report->settings;
     struct program *program = report->program;
     enum row_kind kind = needed_rows(settings);
-    const char *needed[4] = {0}, **next = needed;
+    const char *needed[3] = {0}, **next = needed;
     if (kind == BY_FILE || kind == BY_LINE)
         *next++ = ASK_FOR_LINES;
+    else if (needs_only_libraries(report))
+        *next++ = ASK_FOR_ONLY_LIBRARIES;
     else if (kind == BY_DSO || (kind == BY_FUNCTION && is_on_terminal(report)))
         *next++ = ASK_FOR_LIBRARIES;
-    /* Inlined calls change no library and no command, and finding them takes the longest. */
-    if ((kind == BY_DSO || kind == BY_COMM) && !picks_names(report))
-        *next++ = "--no-inline";
     *next = "--tag";
     struct folded_reader reader = {.profile = &report->profile,
                                    .header = &report->header,
@@ -195,8 +199,9 @@ static struct error *write_report(struct report *report) {
         messages_note(&program->messages, "the input does not say what it counts; give foldtop the "
                                           "recording, or fold with --header");
     report->table = (struct table){.columns = report->columns, .column_count = SHARE_COLUMNS};
-    summary_add(&report->table, &report->profile, header);
-    waits_summarise(&report->table, &report->profile, header);
+    summary_add(&report->table, &report->profile, header, !needs_only_libraries(report));
+    if (!needs_only_libraries(report))
+        waits_summarise(&report->table, &report->profile, header);
     TRY(settings->annotated.count ? annotate(report) : tabulate(report));
     table_write(&report->table, (enum table_format)settings->format, &program->output.buffer,
                 &program->messages);

@@ -46,10 +46,9 @@ struct error *sites_filter(const struct filters *filters, struct profile *profil
                                 .ignore = filters->ignore,
                                 .hide = filters->hide,
                                 .skip_after = filters->skip_after};
-    struct filters renaming = *filters;
-    renaming.focus = renaming.ignore = renaming.hide = renaming.skip_after = (string_list){0};
-    renaming.shorten = renaming.recursion = false;
-    TRY(rewrite_names(&profile->names, &renaming, messages));
+    struct filters renaming = {.stable_names = filters->stable_names, .renames = filters->renames};
+    if (renaming.stable_names || renaming.renames.count)
+        TRY(rewrite_names(&profile->names, &renaming, messages));
     TRY(filters_apply(&selecting, profile, messages));
     if (filters->shorten)
         TRY(rewrite_names(&profile->names, &(struct filters){.shorten = true}, messages));

@@ -93,7 +93,8 @@ static void add_size(struct table *table, const struct profile *profile,
     table_add_number_fact(table, "kernel_percent", weight_percent(shares->kernel, total), 2);
 }
 
-void summary_add(struct table *table, const struct profile *profile, const struct header *header) {
+void summary_add(struct table *table, const struct profile *profile, const struct header *header,
+                 bool has_names) {
     struct shares shares = measure(profile);
     weight_t total = profile->totals[AFTER];
     double samples = count_samples(profile, header);
@@ -115,7 +116,7 @@ void summary_add(struct table *table, const struct profile *profile, const struc
             table,
             "too few samples (%.0f) to trust the shares; record for longer, or with a higher -F.",
             samples);
-    if (unknown > UNKNOWN_PERCENT)
+    if (has_names && unknown > UNKNOWN_PERCENT)
         table_warn(table,
                    "%.0f%% of the weight is in unknown functions; install debug symbols, or have "
                    "the JIT write a perf map.",

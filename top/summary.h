@@ -5,4 +5,6 @@
 #include "lib/profile/profile.h"
 #include "lib/report/table.h"
 
-void summary_add(struct table *table, const struct profile *profile, const struct header *header);
+/* HAS_NAMES is false if the functions may not have been looked up. */
+void summary_add(struct table *table, const struct profile *profile, const struct header *header,
+                 bool has_names);

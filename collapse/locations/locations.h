@@ -47,6 +47,7 @@ struct locations {
     struct module *nowhere; /* The module of addresses that are in no mapping. */
     VECTOR(struct address) addresses;
     struct index index;
+    bool only_modules; /* The stacks are outlines (see outline.h), so no symbol is looked up. */
 
     /* After locations_resolve: the frames of each address, leaf first, as a range of `resolved`. */
     VECTOR(struct id_range) frames_of_address;

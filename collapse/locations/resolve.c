@@ -73,8 +73,10 @@ static void set_jit_source(struct frame *frame, const struct jit_dump *dump,
 /* FRAME holds what all addresses of the module have in common. */
 static void resolve_address(struct worker *worker, struct module *module, struct frame frame,
                             struct address *address, struct source_stack source) {
-    struct resolution resolution = module_resolve(module, address->offset);
-    if (module->kind == MODULE_JIT_DUMP)
+    bool is_named = !worker->job->locations->only_modules;
+    struct resolution resolution =
+        is_named ? module_resolve(module, address->offset) : (struct resolution){0};
+    if (is_named && module->kind == MODULE_JIT_DUMP)
         set_jit_source(&frame, &module->jit_dump, address);
     if (resolution.symbol.is_reused)
         address->flags |= ADDRESS_REUSED;
@@ -110,12 +112,13 @@ static void process(void *context) {
     worker->frames.count = worker->ends.count = 0;
     struct frame common = {.module = span_of(module->identity.path)};
     common.space = space_of_module(common.module) == SPACE_JIT ? SPACE_JIT : SPACE_USER;
-    module_open(module, &locations->modules);
+    if (!locations->only_modules)
+        module_open(module, &locations->modules);
     for (size_t i = 0; i < group->count; i++)
         group->addresses[i].key = locations->addresses.items[group->addresses[i].id].offset;
     sort_by_key(group->addresses, group->count, sizeof *group->addresses);
     struct source_batch batch = {0};
-    if (module->binary && binary_dwarf_size(module->binary))
+    if (!locations->only_modules && module->binary && binary_dwarf_size(module->binary))
         find_sources(worker->job, group, &batch);
     for (size_t i = 0; i < group->count; i++) {
         resolve_address(worker, module, common, &locations->addresses.items[group->addresses[i].id],
@@ -163,7 +166,8 @@ static void make_groups(struct job *job, struct sorted_address *sorted, size_t c
                                                        .addresses = &sorted[i]};
         VECTOR_LAST(job->groups).count++;
     }
-    if (!count || !(modules->options->inlines || modules->options->lines))
+    if (!count || job->locations->only_modules ||
+        !(modules->options->inlines || modules->options->lines))
         return;
     pipeline_for(job->groups.count, FILES_IN_PIECE, rank_groups, job, job->workers);
     sort_by_key(job->groups.items, job->groups.count, sizeof *job->groups.items);

@@ -7,7 +7,9 @@
 
 #include "lib/base/buffer.h"
 
-/* One of these is the child's first argument. The second asks for files and lines too. */
+/* One of these is the child's first argument. With the first, it may leave out the names, and the
+ * frames that repeat a library. The last asks for files and lines too. */
+#define ASK_FOR_ONLY_LIBRARIES "--send-only-libraries"
 #define ASK_FOR_LIBRARIES "--send-libraries"
 #define ASK_FOR_LINES "--send-lines"
 

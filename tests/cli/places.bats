@@ -140,4 +140,8 @@ loops() {
     perf report --stdio --sort dso --no-children -g none | awk '!/^#/ && NF { print $2, $1 + 0 }' | sort >theirs
     foldtop -q --by dso --to tsv perf.data | awk 'NR > 1 && $3 { print $NF, $1 }' | sort >ours
     join -a1 -a2 ours theirs | awk '{ print } ($2 - $3) ^ 2 > 0.05 ^ 2 { bad = 1 } END { exit bad || NR < 3 }'
+    # A filter makes foldtop name every frame, where it otherwise keeps only outlines of the stacks.
+    for flag in -q --no-kernel; do
+        rows --by dso "$flag" --focus . perf.data | diff - <(rows --by dso "$flag" perf.data)
+    done
 }

@@ -9,6 +9,7 @@ void decoder_init(struct decoder *decoder, struct unwind_rules *rules, bool keep
 
 void decoder_deinit(struct decoder *decoder) {
     stack_builder_deinit(&decoder->builder);
+    outliner_deinit(&decoder->outliner);
     free(decoder->samples.items);
     free(decoder->frames.items);
 }
@@ -91,13 +92,16 @@ static bool decode_entry(struct decoder *decoder, const struct sample_batch *bat
 }
 
 /* FRAMES is the sample's stack as it was built: leaf first. */
-static void finish_stack(struct address_cache *cache, struct decoded_sample *decoded,
+static void finish_stack(struct decoder *decoder, struct decoded_sample *decoded,
                          uint32_t *frames) {
+    struct address_cache *cache = &decoder->builder.cache;
     uint32_t depth = decoded->sample.depth;
     if (decoded->facts.unchecked_leaf != NO_ID)
         decoded->facts.unchecked_leaf =
             address_cache_location(cache, decoded->facts.unchecked_leaf);
     frames_reverse(frames, depth);
+    if (decoder->outliner.modules.count)
+        depth = decoded->sample.depth = outliner_reduce(&decoder->outliner, frames, depth);
     decoded->sample.stack = frames;
     decoded->sample.hash = frames_hash(frames, depth);
 }
@@ -118,8 +122,11 @@ void decoder_decode(struct decoder *decoder, const struct sample_batch *batch) {
     /* The frames have stopped moving now. */
     uint32_t *frames = decoder->frames.items;
     address_cache_replace_ids(&decoder->builder.cache, frames, decoder->frames.count);
+    if (decoder->builder.cache.shared->locations->only_modules)
+        outliner_update(&decoder->outliner, decoder->builder.cache.shared);
     for (size_t i = 0; i < decoder->samples.count; i++) {
-        finish_stack(&decoder->builder.cache, &decoder->samples.items[i], frames);
-        frames += decoder->samples.items[i].sample.depth;
+        uint32_t depth = decoder->samples.items[i].sample.depth;
+        finish_stack(decoder, &decoder->samples.items[i], frames);
+        frames += depth;
     }
 }

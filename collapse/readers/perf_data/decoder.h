@@ -1,6 +1,7 @@
 /* Turns a batch of records into samples whose stacks hold locations. Each worker has a decoder. */
 #pragma once
 
+#include "collapse/locations/outline.h"
 #include "collapse/readers/perf_data/sample_batch.h"
 #include "collapse/readers/perf_data/stacks.h"
 
@@ -15,6 +16,7 @@ struct decoded_sample {
 
 struct decoder {
     struct stack_builder builder;
+    struct outliner outliner;
 
     /* These are of the last batch, and point into it. */
     VECTOR(struct decoded_sample) samples;

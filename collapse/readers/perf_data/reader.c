@@ -228,6 +228,8 @@ static struct error *read_recording(struct job *job, struct sequel *next) {
 static void job_init(struct job *job, struct input *input, struct collector *collector,
                      const struct perf_data_options *options) {
     struct locations *locations = collector_locations(collector);
+    locations->only_modules =
+        options->only_modules && !options->stitch && !trace_is_wanted(options->trace);
     *job = (struct job){
         .collector = collector,
         .options = options,
@@ -240,8 +242,9 @@ static void job_init(struct job *job, struct input *input, struct collector *col
         .source = {.jit_dumps = {.recording = &job->recording, .input = input},
                    .keeps_task_changes = trace_is_off_cpu(options->trace),
                    /* On two CPUs one more thread only holds up the workers. */
-                   .reads_kernel_early =
-                       pipeline_threads(options->workers) > 2 && collector_keeps_stacks(collector)},
+                   .reads_kernel_early = pipeline_threads(options->workers) > 2 &&
+                                         collector_keeps_stacks(collector) &&
+                                         !locations->only_modules},
         .deferred = {.pass_on = add_sample, .context = job},
     };
     machine_init(&job->source.machine, &job->shared);
