@@ -54,6 +54,7 @@ static struct error *write_result(struct collector *collector, const struct fold
     struct header *header = &collector->folded_headers;
     if (settings->selection.only_totals) {
         events_list(&collector->events, &output->buffer);
+        label_choice_list(&collector->label_choice, collector->messages);
         return messages_check_strict(collector->messages);
     }
     TRY(collector_finish(collector));

@@ -11,6 +11,7 @@ void fold_settings_init(struct fold_settings *settings) {
 void fold_settings_deinit(struct fold_settings *settings) {
     free(settings->selection.events.items);
     free(settings->selection.times.items);
+    free(settings->selection.labels.items);
     task_options_deinit(&settings->selection.tasks);
     filters_deinit(&settings->filters);
 }

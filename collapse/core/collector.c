@@ -21,6 +21,7 @@ struct error *collector_init(struct collector *collector, const struct collector
         .events.wanted = selection->events,
     };
     TRY(task_choice_init(&collector->task_choice, &selection->tasks));
+    TRY(label_choice_init(&collector->label_choice, &selection->labels, selection->only_totals));
     return time_ranges_parse(&collector->ranges, &selection->times);
 }
 
@@ -32,6 +33,7 @@ void collector_deinit(struct collector *collector) {
     id_map_deinit(&collector->threads);
     time_ranges_deinit(&collector->ranges);
     task_choice_deinit(&collector->task_choice);
+    label_choice_deinit(&collector->label_choice);
 }
 
 void collector_start_input(struct collector *collector, const struct input *input) {
@@ -92,7 +94,7 @@ struct error *collector_finish_input(struct collector *collector, const struct i
     profile_deinit(&stacks->unnamed);
     id_map_deinit(&stacks->group_keys);
     free(stacks->groups.items);
-    free(stacks->labelled.items);
+    free(stacks->rooted.items);
     return error;
 }
 
@@ -162,17 +164,24 @@ static uint32_t root_of(struct input_stacks *input, const struct task *task) {
     return input->last_root;
 }
 
-/* Replaces the stack's frames with the sample's labels, its task and then those frames. */
-static void put_labels_first(struct input_stacks *input, const struct sample *sample,
-                             struct stack *stack) {
-    input->labelled.count = 0;
-    for (size_t i = 0; i < sample->label_count; i++)
-        *VECTOR_PUSH(input->labelled) = root_of(input, &(struct task){.comm = sample->labels[i]});
+/* Replaces the stack's frames with the chosen labels, the roots, the task and those frames. */
+static void put_roots_first(struct collector *collector, const struct sample *sample,
+                            struct stack *stack) {
+    struct input_stacks *input = &collector->input;
+    input->rooted.count = 0;
+    for (size_t i = 0; i < collector->label_choice.wanted.count; i++) {
+        struct span name = label_choice_frame(&collector->label_choice, i, sample);
+        if (name.size)
+            *VECTOR_PUSH(input->rooted) =
+                locations_add_frame(&input->locations, frame_of_text(name));
+    }
+    for (size_t i = 0; i < sample->root_count; i++)
+        *VECTOR_PUSH(input->rooted) = root_of(input, &(struct task){.comm = sample->roots[i]});
     if (sample->has_task)
-        *VECTOR_PUSH(input->labelled) = root_of(input, &sample->task);
-    id_list_add(&input->labelled, sample->stack, sample->depth);
-    stack->frames = input->labelled.items;
-    stack->depth = (uint32_t)input->labelled.count;
+        *VECTOR_PUSH(input->rooted) = root_of(input, &sample->task);
+    id_list_add(&input->rooted, sample->stack, sample->depth);
+    stack->frames = input->rooted.items;
+    stack->depth = (uint32_t)input->rooted.count;
 }
 
 /* Stacks with different values of NAMED_GROUP stay apart, even once they are named. */
@@ -185,8 +194,8 @@ static struct error *merge(struct collector *collector, const struct sample *sam
                           .samples = sample->count};
     struct stack_group group = {.root = NO_ID, .named_group = named_group};
     struct placing placing = {0};
-    if (sample->label_count) {
-        put_labels_first(input, sample, &stack);
+    if (sample->root_count || (sample->label_count && collector->label_choice.wanted.count)) {
+        put_roots_first(collector, sample, &stack);
     } else {
         group.root = sample->has_task ? root_of(input, &sample->task) : NO_ID;
         placing.hash = sample->hash;
@@ -241,6 +250,8 @@ struct error *collector_add(struct collector *collector, const struct sample *sa
         if (!is_kept)
             return NULL;
     }
+    if (collector->label_choice.is_used && !label_choice_test(&collector->label_choice, sample))
+        return NULL;
     if (sample->event == EVENT_OF_FOLDED_TEXT)
         return merge(collector, sample, sample->weight, 0);
 
@@ -331,7 +342,9 @@ static bool keep_chosen(struct stack *stack, void *context) {
 static void explain_emptiness(struct collector *collector) {
     const string_list *times = &collector->options.selection->times;
     uint64_t first = collector->input.first_time;
-    if (collector->task_choice.left_out)
+    if (collector->label_choice.left_out)
+        messages_warn(collector->messages, "no samples are left; check --label");
+    else if (collector->task_choice.left_out)
         messages_warn(collector->messages, "no samples are left; check --pids, --cpus and --comms");
     else if (collector->outside_range)
         messages_warn(collector->messages,
@@ -354,6 +367,7 @@ struct error *collector_finish(struct collector *collector) {
     if (collector->events.wanted.count)
         profile_edit(&collector->profile, keep_chosen, &collector->events);
     task_choice_report(&collector->task_choice, collector->messages);
+    label_choice_report(&collector->label_choice, collector->messages);
     if (!collector->profile.stacks.count)
         explain_emptiness(collector);
     return NULL;

@@ -1,11 +1,12 @@
 /*
- * Where the samples of every reader arrive. The collector selects them by event, time and task, and
- * merges equal stacks. At the end of each input it has the stacks named, and adds them to its
- * profile.
+ * Where the samples of every reader arrive. The collector selects them by event, time, task and
+ * label, and merges equal stacks. At the end of each input it has the stacks named, and adds them
+ * to its profile.
  */
 #pragma once
 
 #include "collapse/core/events.h"
+#include "collapse/core/label_choice.h"
 #include "collapse/core/missing.h"
 #include "collapse/core/sample.h"
 #include "collapse/core/task_choice.h"
@@ -17,7 +18,8 @@
 /* Which samples are kept, and what they weigh. */
 struct selection_options {
     string_list events;
-    string_list times; /* The text of each --time. */
+    string_list times;  /* The text of each --time. */
+    string_list labels; /* The text of each --label. */
     struct task_options tasks;
     bool count_samples; /* Each sample weighs 1. */
     bool keep_order;
@@ -42,7 +44,7 @@ struct input_stacks {
     VECTOR(struct stack_group) groups;
     struct task last_task; /* Samples come in runs of one task, so its location is kept at hand. */
     uint32_t last_root;
-    id_list labelled; /* The stack of a sample that has labels. */
+    id_list rooted; /* The stack of a sample that has root frames other than its task. */
     bool (*ends_stack)(struct span name);
     uint64_t first_time;
     bool has_first_time;
@@ -58,6 +60,7 @@ struct collector {
     struct time_ranges ranges;
     uint64_t outside_range; /* How many samples --time has left out. */
     struct task_choice task_choice;
+    struct label_choice label_choice;
     struct id_map threads;
     struct input_stacks input;
 
@@ -98,6 +101,11 @@ void collector_declare_events(struct collector *collector, const id_list *events
 /* False under --list, which needs only each event's total. */
 static inline bool collector_keeps_stacks(const struct collector *collector) {
     return !collector->options.selection->only_totals;
+}
+
+/* Whether anything will look at a sample's labels. */
+static inline bool collector_wants_labels(const struct collector *collector) {
+    return collector->label_choice.is_used;
 }
 
 /* Whether the samples of a declared event may be kept. */

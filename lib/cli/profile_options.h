@@ -22,7 +22,8 @@
      .heading = "Selection"}, \
     {"pids", OPTION_TEXTS, AT(selection.tasks.pids), "LIST", "keep these processes or threads"}, \
     {"cpus", OPTION_TEXTS, AT(selection.tasks.cpus), "LIST", "keep these CPUs, such as 0,2-3"}, \
-    {"comms", OPTION_TEXTS, AT(selection.tasks.comms), "REGEX", "keep the matching commands"}
+    {"comms", OPTION_TEXTS, AT(selection.tasks.comms), "REGEX", "keep the matching commands"}, \
+    {"label", OPTION_TEXTS, AT(selection.labels), "KEY[=VALUE]", "keep samples with this value, or split by KEY"}
 
 #define FILTER_OPTIONS(FILTER_AT) \
     {"stable-names", OPTION_FLAG, FILTER_AT(stable_names), NULL, "drop what differs between builds and runs", \

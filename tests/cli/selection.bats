@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# --pids, --cpus and --comms.
+# --pids, --cpus, --comms and --label.
 load helpers
 
 # sample COMM PID/TID CPU FUNCTION
@@ -11,6 +11,13 @@ threads() {
     sample app 10/10 0 main
     sample 'GC Thread' 10/11 2 sweep
     sample pool-7 20/21 3 work
+}
+
+@test "selection: --label says so when the input has no labels" {
+    says "the input has no labels" fold --label state < <(threads)
+    threads | fold | diff - out
+    says "no samples are left; check --label" fold --label state=idle < <(threads)
+    refuses "takes KEY or KEY=VALUE" fold --label =idle < <(threads)
 }
 
 @test "selection: a pid keeps its threads, and a tid only itself" {

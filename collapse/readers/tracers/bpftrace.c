@@ -82,7 +82,7 @@ static void add_keys(struct parser *parser, struct span keys) {
         }
         struct span key = span_trim(span_skip(span_head(keys, at), first));
         if (key.size)
-            counted_stack_add_label(&parser->record, key, parser->line);
+            counted_stack_add_root(&parser->record, key, parser->line);
         first = at + 1;
     }
 }

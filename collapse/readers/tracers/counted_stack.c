@@ -53,10 +53,10 @@ static struct span keep(struct counted_stack *record, struct span text) {
     return names_get(&record->texts, names_intern(&record->texts, text));
 }
 
-void counted_stack_add_label(struct counted_stack *record, struct span text, uint64_t line_number) {
+void counted_stack_add_root(struct counted_stack *record, struct span text, uint64_t line_number) {
     start(record, line_number);
-    if (record->labels.count <= MAX_FRAMES)
-        *VECTOR_PUSH(record->labels) = keep(record, text);
+    if (record->roots.count <= MAX_FRAMES)
+        *VECTOR_PUSH(record->roots) = keep(record, text);
 }
 
 void counted_stack_set_task(struct counted_stack *record, const struct task *task,
@@ -124,7 +124,7 @@ static size_t parse_frames(struct counted_stack *record) {
 void counted_stack_clear(struct counted_stack *record) {
     record->has_task = record->spoiled = false;
     record->task = (struct task){0};
-    record->printed.count = record->labels.count = record->parts = record->first_line = 0;
+    record->printed.count = record->roots.count = record->parts = record->first_line = 0;
 }
 
 static struct error *add_sample(struct counted_stack *record, uint32_t event, uint64_t count) {
@@ -142,8 +142,8 @@ static struct error *add_sample(struct counted_stack *record, uint32_t event, ui
         .depth = (uint32_t)depth,
         .task = record->task,
         .has_task = record->has_task,
-        .labels = record->labels.items,
-        .label_count = record->labels.count,
+        .roots = record->roots.items,
+        .root_count = (uint32_t)record->roots.count,
     };
     record->ended++;
     return error_at_line(collector_add(record->collector, &sample), record->first_line);
@@ -209,7 +209,7 @@ struct error *counted_stack_finish(struct counted_stack *record, struct line_rea
         damage_report_lines(&record->damage, input->messages, input->name);
     names_deinit(&record->texts);
     free(record->printed.items);
-    free(record->labels.items);
+    free(record->roots.items);
     free(record->frames.items);
     free(record->locations.items);
     return error ? error : reading;

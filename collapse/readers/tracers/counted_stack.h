@@ -14,11 +14,11 @@ struct printed_frame {
 /* Set the collector and zero the rest. */
 struct counted_stack {
     struct collector *collector;
-    struct names texts; /* Each distinct frame line, label and command once. */
+    struct names texts; /* Each distinct frame line, root and command once. */
     VECTOR(struct printed_frame) printed;
     size_t parts; /* A record may hold several stacks, such as the kernel's and the user's. */
     bool part_ended;
-    VECTOR(struct span) labels;
+    VECTOR(struct span) roots;
     struct task task;
     bool has_task;
     VECTOR(struct frame) frames;
@@ -31,7 +31,7 @@ struct counted_stack {
 
 /* These copy the text. LINE_NUMBER is for messages. */
 void counted_stack_add_frame(struct counted_stack *record, struct span text, uint64_t line_number);
-void counted_stack_add_label(struct counted_stack *record, struct span text, uint64_t line_number);
+void counted_stack_add_root(struct counted_stack *record, struct span text, uint64_t line_number);
 void counted_stack_set_task(struct counted_stack *record, const struct task *task,
                             uint64_t line_number);
 

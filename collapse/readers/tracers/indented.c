@@ -26,7 +26,7 @@ struct parser {
 
 static void add_keys(struct parser *parser, struct span keys, uint64_t line_number) {
     while (keys.size)
-        counted_stack_add_label(&parser->record, indented_line_cut_column(&keys), line_number);
+        counted_stack_add_root(&parser->record, indented_line_cut_column(&keys), line_number);
 }
 
 /* Blank lines part DTrace's two stacks. In other places they may hide the loss of a count. */
@@ -42,7 +42,7 @@ static void check_parts(struct parser *parser) {
 static struct error *end_record(struct parser *parser, const struct indented_line *line) {
     struct counted_stack *record = &parser->record;
     if (record->printed.count)
-        parser->keys_lead = record->labels.count > 0;
+        parser->keys_lead = record->roots.count > 0;
     add_keys(parser, line->keys, parser->line);
     check_parts(parser);
     if (parser->event == NO_ID) {
