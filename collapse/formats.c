@@ -10,6 +10,7 @@
 #include "collapse/readers/perf_data/reader.h"
 #include "collapse/readers/perf_script/reader.h"
 #include "collapse/readers/pprof/reader.h"
+#include "collapse/readers/svg/reader.h"
 #include "collapse/readers/tracers/bpftrace.h"
 #include "collapse/readers/tracers/indented.h"
 #include "collapse/readers/tracers/indented_probe.h"
@@ -53,6 +54,10 @@ static struct error *read_jemalloc(struct reading reading) {
     return jemalloc_read(reading.input, reading.collector, !reading.settings->no_inlines);
 }
 
+static struct error *read_svg(struct reading reading) {
+    return svg_read(reading.input, reading.collector);
+}
+
 static struct error *read_bpftrace(struct reading reading) {
     return bpftrace_read(reading.input, reading.collector);
 }
@@ -85,6 +90,7 @@ static const struct format formats[] = {
      .read = read_perf_data,
      .has_traces = true},
     {.name = "pprof", .recognise = pprof_recognise, .read = read_pprof},
+    {.name = "svg", .recognise = svg_recognise, .read = read_svg},
     {.name = "jemalloc", .recognise = jemalloc_recognise, .read = read_jemalloc},
     {.name = "bpftrace", .recognise = bpftrace_recognise, .read = read_bpftrace},
     {.name = "stack-counts",

@@ -39,3 +39,7 @@ struct sample {
     uint32_t label_count;
     const struct label *labels;
 };
+
+/* The task that a finished root frame names. Only `comm-PID/TID` gives ids, as `pool-7` may be a
+ * whole name. */
+struct task task_of_root(struct span root);

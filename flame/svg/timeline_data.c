@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "flame/svg/digits.h"
 #include "lib/base/sort.h"
+#include "lib/formats/graph_data.h"
 
 static void add_nodes(struct buffer *out, const struct viewer_data *data) {
     const struct tree *tree = &data->graph->tree;

@@ -1,5 +1,5 @@
 /*
- * The timeline as numbers in the form of digits.h, which flame/viewer/timeline/cells.js reads.
+ * The timeline as numbers in the form of graph_data.h, which flame/viewer/timeline/cells.js reads.
  * Stacks go by their position in the tree's order. There are three lists:
  *
  * - For each stack, the viewer's node at which it ends, as a step from the one before: twice its

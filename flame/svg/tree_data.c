@@ -2,9 +2,7 @@
 
 #include <stdlib.h>
 
-#include "flame/svg/digits.h"
-
-enum { GUESSES = 1 << 16 };
+#include "lib/formats/graph_data.h"
 
 static void add_right_guesses(struct buffer *out, uint32_t count) {
     if (count)
@@ -18,7 +16,7 @@ static void add_names(struct buffer *out, const struct viewer_data *data,
     uint32_t earlier = branch->from > 1 ? data->ids[frames[branch->from - 2]] : 0;
     uint32_t right = 0;
     for (uint32_t at = branch->from; at < end; at++) {
-        uint32_t *guess = &guesses[(last + earlier * 40503) % GUESSES];
+        uint32_t *guess = &guesses[name_guess_slot(earlier, last)];
         earlier = last;
         last = data->ids[frames[at]];
         if (*guess == last) {
@@ -49,7 +47,7 @@ static void add_weights(struct buffer *out, const struct viewer_data *data,
 
 void tree_data_add(struct buffer *out, const struct viewer_data *data) {
     const struct tree *tree = &data->graph->tree;
-    uint32_t *guesses = xcalloc(GUESSES, sizeof *guesses);
+    uint32_t *guesses = xcalloc(NAME_GUESSES, sizeof *guesses);
     for (size_t i = 0; i < tree->branches.count; i++) {
         tree_prefetch_frames(tree, i);
         const struct branch *branch = &tree->branches.items[i];

@@ -5,6 +5,7 @@
 #include "flame/color/legend.h"
 #include "flame/model/label.h"
 #include "lib/base/varint.h"
+#include "lib/formats/graph_data.h"
 #include "lib/io/deflate.h"
 #include "lib/profile/place.h"
 #include "lib/report/json.h"
@@ -150,6 +151,32 @@ static void add_totals(struct json_writer *json, const struct viewer_data *data)
     add_number(json, "stacks", (double)graph->tree.stacks.count);
 }
 
+static void add_weight(struct json_writer *json, const char *key, weight_t weight) {
+    struct buffer text = {0};
+    weight_format(&text, weight);
+    add_text(json, key, buffer_string(&text));
+    buffer_deinit(&text);
+}
+
+/* What only fold reads. The origin stays out, as --title hides it. */
+static void add_exact_facts(struct json_writer *json, const struct viewer_data *data) {
+    const struct graph *graph = data->graph;
+    const struct header *header = &graph->header;
+    struct buffer line = {0};
+    header_format(&(struct header){.event = header->event,
+                                   .unit = header->unit,
+                                   .samples = header->samples,
+                                   .total = header->total},
+                  &line);
+    line.size--;
+    add_number(json, "version", GRAPH_DATA_VERSION);
+    add_text(json, "header", buffer_string(&line));
+    add_weight(json, "exactUnit", data->unit);
+    add_weight(json, "exactAfter", graph->profile.totals[AFTER]);
+    add_weight(json, "exactBefore", graph->differential ? graph->profile.totals[BEFORE] : 0);
+    buffer_deinit(&line);
+}
+
 static void add_timeline(struct json_writer *json, const struct timeline *timeline) {
     struct buffer caption = {0};
     timeline_describe(&caption, timeline);
@@ -171,6 +198,7 @@ static void add_description(struct buffer *out, const struct viewer_data *data) 
     add_options(&json, data);
     add_legend(&json, data);
     add_totals(&json, data);
+    add_exact_facts(&json, data);
     add_extras(&json, data);
     if (data->timeline)
         add_timeline(&json, data->timeline);

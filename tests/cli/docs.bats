@@ -41,16 +41,18 @@ has_unit() {
     [ -e "$BIN/stackrec" ] || skip "stackrec is not built; run make libperf"
     command -v parallel >/dev/null || skip "GNU parallel is not installed"
     needs_kernel sched:sched_switch
+    subject server cc -O0 -g "$ROOT/tests/programs/leaky.c"
     follow recipes.md
-    for graph in cpu chart fleet unwound; do titles <$graph.svg | holds count_primes; done
+    for graph in cpu chart fleet unwound graph theirs; do titles <$graph.svg | holds count_primes; done
     for graph in offcpu blocked; do titles <$graph.svg | holds nanosleep; done
     titles <wakeups.svg | holds '-- ('
-    has_unit 'ns|events' cpu chart recorded node fleet unwound
+    has_unit 'ns|events' cpu chart recorded node fleet unwound graph theirs
     has_unit us offcpu blocked wakeups
     has_unit faults faults
-    has_unit bytes kmalloc written
+    has_unit bytes kmalloc written leak
+    titles <leak.svg | grep -E '^remember_request .*, (9[5-9]|100)[.0-9]*%'
     # Every graph must be named above.
-    lines ./*.svg | wc -l | gives 12
+    lines ./*.svg | wc -l | gives 15
 }
 
 @test "docs: no example folds for another program without a header" {

@@ -1,4 +1,4 @@
-// Reads numbers in the form that flame/svg/digits.h describes.
+// Reads numbers in the form that lib/formats/graph_data.h describes.
 
 const FIRST_DIGIT = 63;
 const MORE = 32;

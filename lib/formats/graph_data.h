@@ -1,0 +1,30 @@
+/*
+ * What flame's SVG holds for its script, and fold reads back. flame/svg/tree_data.h and
+ * viewer_data.h describe the parts. People keep these files, so a change needs a new version, and
+ * collapse/readers/svg goes on reading the old ones.
+ */
+#pragma once
+
+#include "lib/profile/weight.h"
+
+enum { GRAPH_DATA_VERSION = 2 };
+
+/*
+ * Numbers as text for an XML attribute, which flame/viewer/data/digits.js reads. Each character
+ * holds five bits of one, the lowest first, and a sixth that says that more follow. The 64
+ * characters from the first digit on need no escape.
+ */
+enum { FIRST_DIGIT = '?', DIGIT_BITS = 5, DIGIT_HAS_MORE = 1 << DIGIT_BITS };
+
+static inline void digits_add(struct buffer *out, weight_t value) {
+    for (; value >= DIGIT_HAS_MORE; value >>= DIGIT_BITS)
+        buffer_add_char(out, (char)(FIRST_DIGIT + DIGIT_HAS_MORE + (value & (DIGIT_HAS_MORE - 1))));
+    buffer_add_char(out, (char)(FIRST_DIGIT + value));
+}
+
+enum { NAME_GUESSES = 1 << 16 };
+
+/* Where the guess is kept for the name that follows two others. */
+static inline size_t name_guess_slot(uint32_t earlier, uint32_t last) {
+    return (last + earlier * 40503) % NAME_GUESSES;
+}
