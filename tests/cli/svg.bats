@@ -4,7 +4,7 @@ load helpers
 
 STORED=$ROOT/testdata/released
 
-awkward() {
+awkward_text() {
     lines '# flamekit event=cycles unit=cycles samples=9 total=18446744073709551000' \
         'app;main;a&b<"c">]]>_[k] 18446744073709550000' 'app;main 998.000001' 'app;libc.so.6`read:read.c:26_[.];inl_[i] 0.999999' \
         $'app;caf\xe9;\x01 1' | fold --header
@@ -12,7 +12,7 @@ awkward() {
 
 @test "svg: a graph gives its stacks and its header back, however it was drawn" {
     fold --header --all "$ROOT/testdata/demo.perf" >demo
-    awkward >awkward
+    awkward_text >awkward
     lines 'only;one 18446744073709551615' | fold --header >huge
     for profile in demo awkward huge; do
         for options in '' --reverse --inverted '--colors chain' '--colors wall' '--factor 0.001 --countname k' '--minwidth 50%' '--sort weight' --flamechart; do

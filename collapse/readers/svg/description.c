@@ -57,6 +57,10 @@ static double number_at(yajl_val object, const char *key) {
     return value && value->u.number.d >= 0 && value->u.number.d < 1e30 ? value->u.number.d : 0;
 }
 
+static bool is_set(yajl_val object, const char *key) {
+    return number_at(object, key) > 0;
+}
+
 static struct span text_at(yajl_val object, const char *key) {
     yajl_val value = yajl_tree_get(object, (const char *[]){key, NULL}, yajl_t_string);
     return span_of(value ? value->u.string : "");
@@ -80,14 +84,14 @@ static struct error *read_first_version(struct description *description, yajl_va
 }
 
 static struct error *read_settings(struct description *description, yajl_val json) {
-    description->is_differential = number_at(json, "differential");
-    description->is_reversed = number_at(json, "reverse");
-    description->is_chart = number_at(json, "chart");
+    description->is_differential = is_set(json, "differential");
+    description->is_reversed = is_set(json, "reverse");
+    description->is_chart = is_set(json, "chart");
     description->has_timeline = yajl_tree_get(json, (const char *[]){"timeline", NULL}, yajl_t_any);
     description->left_out = (uint64_t)MIN(number_at(json, "leftOut"), 1e18);
     if (number_at(json, "version") > GRAPH_DATA_VERSION)
         return error_create("this graph is from a newer flamekit; fold it with that one");
-    if (!number_at(json, "version"))
+    if (!is_set(json, "version"))
         return read_first_version(description, json);
     if (!weight_parse(text_at(json, "exactUnit"), &description->unit) ||
         !weight_parse(text_at(json, "exactAfter"), &description->totals[AFTER]) ||
@@ -99,8 +103,8 @@ static struct error *read_settings(struct description *description, yajl_val jso
 /* The lines of all names come first, and then each one's tag and colours. */
 static bool read_names(struct description *description, yajl_val json, struct span rest) {
     size_t count = (size_t)MIN(number_at(json, "names"), LARGEST_GRAPH);
-    bool has_places = number_at(json, "hasPlaces");
-    bool has_two_colors = number_at(json, "showsWakers") || number_at(json, "showsWaits");
+    bool has_places = is_set(json, "hasPlaces");
+    bool has_two_colors = is_set(json, "showsWakers") || is_set(json, "showsWaits");
     struct span lines = rest;
     for (size_t i = 0; i < count * (LABELS_A_NAME + 2U * has_places); i++, span_cut(&rest, '\n'))
         if (!rest.size)
