@@ -18,6 +18,12 @@ INSTALLED := $(NAMES) $(if $(PERF_LIBS),stackrec)
 ALIAS_TABLE := \
 	fold=stackfold \
 	stackcollapse-perf.pl=stackfold:--no-demangle \
+	stackcollapse-jstack.pl=stackfold:--jstack-spellings:--format:jstack:--as-printed:--label:activity=running \
+	stackcollapse-gdb.pl=stackfold:--format:gdb:--as-printed:--no-comm \
+	stackcollapse-bpftrace.pl=stackfold:--format:bpftrace:--as-printed \
+	stackcollapse-stap.pl=stackfold:--format:stack-counts:--as-printed:--no-demangle \
+	stackcollapse.pl=stackfold:--format:stack-counts:--as-printed:--no-demangle \
+	stackcollapse-recursive.pl=stackfold:--format:folded:--no-diff:--recursion \
 	flamegraph.pl=flame \
 	difffolded.pl=difffold
 ALIASES := $(foreach alias,$(ALIAS_TABLE),$(firstword $(subst :, ,$(alias))))
@@ -40,7 +46,7 @@ install-programs: all
 
 install: install-programs
 	@echo 'The system has a fold of its own, so ours is stackfold. `make install-aliases` adds the name fold,'
-	@echo 'and stackcollapse-perf.pl, flamegraph.pl and difffolded.pl.'
+	@echo 'and flamegraph.pl, difffolded.pl and the stackcollapse scripts that docs/migrating.md lists.'
 
 # The .pl aliases are shell scripts, because `perl NAME` hands a file to the interpreter on its #! line
 # but cannot run a binary. The others are links.

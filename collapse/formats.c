@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "collapse/core/probe.h"
+#include "collapse/readers/dumps/gdb.h"
+#include "collapse/readers/dumps/jstack.h"
 #include "collapse/readers/folded/reader.h"
 #include "collapse/readers/jemalloc/reader.h"
 #include "collapse/readers/perf_data/reader.h"
@@ -58,6 +60,18 @@ static struct error *read_svg(struct reading reading) {
     return svg_read(reading.input, reading.collector);
 }
 
+static struct error *read_jstack(struct reading reading) {
+    struct jstack_options options = {
+        .keeps_numbers = reading.settings->include_tid,
+        .shortens_packages = reading.settings->shorten_pkgs,
+    };
+    return jstack_read(reading.input, reading.collector, &options);
+}
+
+static struct error *read_gdb(struct reading reading) {
+    return gdb_read(reading.input, reading.collector);
+}
+
 static struct error *read_bpftrace(struct reading reading) {
     return bpftrace_read(reading.input, reading.collector);
 }
@@ -92,6 +106,8 @@ static const struct format formats[] = {
     {.name = "pprof", .recognise = pprof_recognise, .read = read_pprof},
     {.name = "svg", .recognise = svg_recognise, .read = read_svg},
     {.name = "jemalloc", .recognise = jemalloc_recognise, .read = read_jemalloc},
+    {.name = "jstack", .recognise = jstack_recognise, .read = read_jstack},
+    {.name = "gdb", .recognise = gdb_recognise, .read = read_gdb},
     {.name = "bpftrace", .recognise = bpftrace_recognise, .read = read_bpftrace},
     {.name = "stack-counts",
      .recognise = stack_counts_recognise,

@@ -64,6 +64,10 @@ int main(int argc, char **argv) {
     /* Baselines that were stored from the Perl tool hold mangled names. */
     settings.naming.no_demangle = span_equal(called, SPAN("stackcollapse-perf.pl"));
     int taken = take_request(&settings, argc, argv);
+    if (argc > 1 && strcmp(argv[1], ASK_FOR_JSTACK_SPELLINGS) == 0) {
+        options_use_jstack_spellings(&command);
+        taken = 1;
+    }
     int status = program_main(&command, argc - taken, argv + taken, &settings, fold);
     fold_settings_deinit(&settings);
     return status;

@@ -21,6 +21,15 @@ static const struct option_spec options[] = {
     {"jit", FLAG(naming.jit), "tag JIT frames _[j]", .perl = true},
     {"all", FLAG(naming.all), "tag those, and inlined frames _[i]", .perl = true},
     {"tag", FLAG(naming.tag), "tag every frame, user frames _[.]"},
+    {"as-printed", FLAG(naming.as_printed), "keep a tracer's or a dump's own spelling"},
+    {"include-tid", FLAG(include_tid), "keep the -N that ends a thread's name",
+     .heading = "Java thread dumps"},
+    {"no-include-tid", FLAG(include_tid), "drop it (default)", .clears = true},
+    {"include-tname", FLAG(naming.no_comm), "make the thread the root frame (default)",
+     .clears = true},
+    {"no-include-tname", FLAG(naming.no_comm), "the same as --no-comm"},
+    {"shorten-pkgs", FLAG(shorten_pkgs), "write java.lang.Thread as j.l.Thread"},
+    {"no-shorten-pkgs", FLAG(shorten_pkgs), "keep packages whole (default)", .clears = true},
     SYMBOL_OPTIONS(AT, true),
     {"missing", FLAG(symbols.lists_missing), "list the files that gave no names"},
     {"save-symbols", TEXT(symbols.save_folder), "DIR", "copy all that naming used, for --symfs"},
@@ -49,3 +58,18 @@ const struct command fold_command = {
     .examples = {"stackfold --header perf.data | grep -v idle | flame > cpu.svg",
                  "perf script | stackfold --off-cpu --no-kernel > waits.folded"},
 };
+
+void options_use_jstack_spellings(struct command *command) {
+    static const struct option_spec joined[] = {
+        {"noinclude-tid", FLAG(include_tid), "the same as --no-include-tid", .clears = true},
+        {"noinclude-tname", FLAG(naming.no_comm), "the same as --no-include-tname"},
+        {"noshorten-pkgs", FLAG(shorten_pkgs), "the same as --no-shorten-pkgs", .clears = true},
+    };
+    static struct option_spec all[ARRAY_SIZE(options) + ARRAY_SIZE(joined)];
+    for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
+        all[i] = i < ARRAY_SIZE(options) ? options[i] : joined[i - ARRAY_SIZE(options)];
+        all[i].perl = strstr(all[i].name, "include-t") || strstr(all[i].name, "shorten-pkgs");
+    }
+    command->options = all;
+    command->option_count = ARRAY_SIZE(all);
+}

@@ -23,6 +23,8 @@ struct fold_settings {
     bool context;
     bool srcline;
     bool stitch;
+    bool include_tid;
+    bool shorten_pkgs;
     bool no_diff;
     bool header;
     bool describe;

@@ -30,6 +30,14 @@ static void add_clean(struct buffer *out, struct span text, char blank) {
     out->size = (size_t)(to - out->data);
 }
 
+/* The same, but blanks and quotes stay. */
+static void add_as_printed(struct buffer *out, struct span text) {
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        buffer_add_char(out, (char)(c == ';' ? ':' : c == '\n' || c == '\r' ? ' ' : c));
+    }
+}
+
 static enum tag tag_for(const struct naming_options *options, const struct frame *frame) {
     bool all = options->all || options->tag;
     if (frame->inlined)
@@ -146,7 +154,10 @@ static void add_id(struct buffer *out, char before, bool known, int32_t id) {
 static uint32_t name_task(struct namer *namer, const struct task *task) {
     struct buffer *name = &namer->name;
     name->size = 0;
-    add_clean(name, span_trim(task->comm), '_');
+    if (namer->options->as_printed)
+        add_as_printed(name, span_trim(task->comm));
+    else
+        add_clean(name, span_trim(task->comm), '_');
     if (!name->size)
         buffer_add(name, UNKNOWN);
     if (namer->options->pid || namer->options->tid)
@@ -154,6 +165,14 @@ static uint32_t name_task(struct namer *namer, const struct task *task) {
     if (namer->options->tid)
         add_id(name, '/', task->has_tid, task->tid);
     return names_intern(namer->names, buffer_span(name));
+}
+
+static uint32_t name_text(struct namer *namer, struct span text) {
+    if (!namer->options->as_printed)
+        return names_intern(namer->names, text);
+    namer->name.size = 0;
+    add_as_printed(&namer->name, text);
+    return names_intern(namer->names, buffer_span(&namer->name));
 }
 
 void namer_add_frame(struct namer *namer, const struct frame *frame, id_list *names) {
@@ -167,5 +186,5 @@ void namer_add_frame(struct namer *namer, const struct frame *frame, id_list *na
     else if (frame->kind == FRAME_TASK)
         *VECTOR_PUSH(*names) = name_task(namer, &frame->task);
     else
-        *VECTOR_PUSH(*names) = names_intern(namer->names, frame->function);
+        *VECTOR_PUSH(*names) = name_text(namer, frame->function);
 }

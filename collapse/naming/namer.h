@@ -14,6 +14,7 @@ struct naming_options {
     bool tag;
     bool addrs;
     bool no_demangle;
+    bool as_printed; /* Roots and frames keep the spelling that a stackcollapse script keeps. */
     bool dso;
     bool hides_lines;
     bool sends_facts; /* See lib/profile/frame_facts.h. */

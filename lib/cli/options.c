@@ -156,7 +156,7 @@ static struct error *store(const struct option_spec *option, const char *text, v
     void *field = (char *)base + option->offset;
     switch (option->type) {
     case OPTION_FLAG:
-        *(bool *)field = true;
+        *(bool *)field = !option->clears;
         break;
     case OPTION_TEXT:
         *(const char **)field = text;

@@ -33,6 +33,7 @@ struct option_spec {
      */
     const char *(*choice)(size_t position);
     const char *heading; /* Of the group in --help that starts with this option. */
+    bool clears;         /* The flag stores false, and so undoes another. */
     bool is_for_fold;    /* It is only passed on to stackfold, and has no offset. */
 };
 

@@ -7,6 +7,7 @@
 #include "lib/folded/folded_batch.h"
 #include "lib/folded/folded_line.h"
 #include "lib/formats/foreign.h"
+#include "lib/formats/thread_dump.h"
 
 /* The reading of one input. */
 struct job {
@@ -327,7 +328,8 @@ bool folded_recognise(struct span start, bool whole, struct damage *why_not) {
     struct evidence seen = gather_evidence(start, whole);
     if (why_not)
         *why_not = seen.bad;
-    if (foreign_identify(start, FOREIGN_CERTAIN))
+    if (foreign_identify(start, FOREIGN_CERTAIN) || thread_dump_is_jstack(start) ||
+        thread_dump_is_gdb(start))
         return false;
     /* An input may be empty, and one line may be longer than all that was looked at. */
     if (!seen.data)

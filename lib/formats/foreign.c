@@ -65,10 +65,6 @@ static bool is_perf_report(struct span start) {
            has_line_starting(start, SPAN("# Children "));
 }
 
-static bool is_gdb_backtrace(struct span start) {
-    return has_line_starting(start, SPAN("#0  ")) && span_search(start, SPAN(" ("));
-}
-
 static bool is_markup(struct span start) {
     return span_starts(start, SPAN("<?xml")) || span_starts(start, SPAN("<!")) ||
            (span_starts(start, SPAN("<")) && span_search(start, SPAN("</")));
@@ -186,14 +182,6 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_LIKELY,
      .name = "a Visual Studio call tree",
      .advice = "fold it with stackcollapse-vsprof.pl"},
-    {.holds = "java.lang.Thread.State: ",
-     .certainty = FOREIGN_LIKELY,
-     .name = "Java thread dumps",
-     .advice = "fold them with stackcollapse-jstack.pl"},
-    {.test = is_gdb_backtrace,
-     .certainty = FOREIGN_LIKELY,
-     .name = "gdb backtraces",
-     .advice = "fold them with stackcollapse-gdb.pl"},
     {.starts = "FLR",
      .test = is_binary,
      .certainty = FOREIGN_LIKELY,

@@ -20,8 +20,6 @@ seems() {
     seems "the output of \`perf report" '# Overhead  Command  Symbol\n    60.00%%  app  [.] main\n'
     seems 'a report of macOS' 'Analysis of sampling app (pid 7) every 1 millisecond\nCall graph:\n'
     seems 'a VTune' 'Function Stack,CPU Time:Self,Module\nTotal,0.0,[Unknown]\n'
-    seems 'Java thread' '"main" #1 prio=5\n   java.lang.Thread.State: RUNNABLE\n\tat A.main(A.java:3)\n'
-    seems 'gdb' '#0  0x00007f10 in poll () from /lib/libc.so.6\n#1  0x00401136 in main () at a.c:3\n(gdb) quit\n'
     seems 'a Java Flight' 'FLR\0\0\2\0\1\n\0'
 }
 

@@ -124,7 +124,8 @@ static void parse_frame(struct parser *parser, struct span line) {
     parser->indented = indented;
     /* The raw style prints addresses with no 0x. */
     char address[sizeof "0x0123456789abcdef"];
-    if (!indented && text.size < sizeof address - 2 && span_all(text, is_hex_digit)) {
+    if (!indented && !parser->record.collector->options.naming->as_printed &&
+        text.size < sizeof address - 2 && span_all(text, is_hex_digit)) {
         snprintf(address, sizeof address, "0x%.*s", SPAN_ARGS(text));
         text = span_of(address);
     }
@@ -183,7 +184,8 @@ static void prefer_stacks(struct collector *collector, struct span start) {
 }
 
 struct error *bpftrace_read(struct input *input, struct collector *collector) {
-    struct parser parser = {.record.collector = collector, .event = NO_ID};
+    struct parser parser = {.record = {.collector = collector, .has_whole_lines = true},
+                            .event = NO_ID};
     struct line_reader lines = {.chunker.input = input};
     struct error *error = NULL;
     prefer_stacks(collector, input_peek(input, LARGEST_PROBE_SIZE));

@@ -97,6 +97,18 @@ static void mark_kernel_of_one_part(struct frame *frames, size_t count) {
     mark_kernel(frames + first, turn - first + kernel_depth(frames + turn, count - turn));
 }
 
+/* Under --as-printed, an address stays a frame's name, and so does all of a line of bpftrace's. */
+static void respell(struct counted_stack *record) {
+    for (size_t i = 0; i < record->frames.count; i++) {
+        struct frame *frame = &record->frames.items[i];
+        struct span text = names_get(&record->texts, record->printed.items[i].text);
+        if (record->has_whole_lines)
+            *frame = frame_of_text(text);
+        else if (!frame->function.size)
+            *frame = frame_of_text(frame_text_without_offset(text));
+    }
+}
+
 /* Parses the lines, and returns the position of the frame that is the leaf. */
 static size_t parse_frames(struct counted_stack *record) {
     size_t count = record->printed.count, second = 0;
@@ -129,6 +141,8 @@ void counted_stack_clear(struct counted_stack *record) {
 
 static struct error *add_sample(struct counted_stack *record, uint32_t event, uint64_t count) {
     size_t leaf = parse_frames(record), depth = record->frames.count;
+    if (record->collector->options.naming->as_printed)
+        respell(record);
     record->locations.count = 0;
     for (size_t i = depth; i--;)
         *VECTOR_PUSH(record->locations) = locations_add_frame(

@@ -14,7 +14,8 @@ struct printed_frame {
 /* Set the collector and zero the rest. */
 struct counted_stack {
     struct collector *collector;
-    struct names texts; /* Each distinct frame line, root and command once. */
+    bool has_whole_lines; /* Under --as-printed, a frame keeps even its offset. */
+    struct names texts;   /* Each distinct frame line, root and command once. */
     VECTOR(struct printed_frame) printed;
     size_t parts; /* A record may hold several stacks, such as the kernel's and the user's. */
     bool part_ended;

@@ -42,6 +42,11 @@ static bool cut_offset(struct span *text) {
     return true;
 }
 
+struct span frame_text_without_offset(struct span text) {
+    cut_offset(&text);
+    return text;
+}
+
 /* Removes bpftrace's `@file:line`. Both a symbol and a path may hold another `@`. */
 static void cut_source_line(struct span *text, struct frame *frame) {
     const char *colon = span_find_last(*text, ':');

@@ -11,3 +11,5 @@ struct span frame_text_unquote(struct span text);
 
 /* Whether the frame is surely the kernel's: by its address, its module, or as an entry point. */
 bool frame_text_is_kernel(const struct frame *frame);
+
+struct span frame_text_without_offset(struct span text);

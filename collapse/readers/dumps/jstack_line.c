@@ -1,0 +1,153 @@
+#include "collapse/readers/dumps/jstack_line.h"
+
+#include <time.h>
+
+bool jstack_line_parse_time(struct span line, struct clock_reading *reading) {
+    char text[sizeof "2024-01-31 23:59:59"] = {0};
+    if (line.size != sizeof text - 1 || !is_digit(line.data[0]))
+        return false;
+    memcpy(text, line.data, line.size);
+    struct tm fields = {.tm_isdst = -1};
+    if (strptime(text, "%Y-%m-%d %H:%M:%S", &fields) != text + line.size)
+        return false;
+    struct tm local = fields;
+    int64_t time = timegm(&fields), date = mktime(&local);
+    if (MIN(time, date) <= 0 || MAX(time, date) >= INT64_MAX / SECOND)
+        return false;
+    *reading =
+        (struct clock_reading){.time = (uint64_t)time * SECOND, .date = (uint64_t)date * SECOND};
+    return true;
+}
+
+static bool parse_id(struct span text, int32_t *id) {
+    uint64_t number;
+    bool is_hex = span_starts(text, SPAN("0x"));
+    if (!(is_hex ? span_to_hex : span_to_decimal)(text, &number) || number > INT32_MAX)
+        return false;
+    *id = (int32_t)number;
+    return true;
+}
+
+bool jstack_line_parse_pid(struct span line, int32_t *pid) {
+    return span_eat_end(&line, SPAN(":")) && parse_id(line, pid);
+}
+
+/* Quotes within a name are not escaped, so the last one ends it. */
+static struct span after_name(struct span line) {
+    const char *quote = span_find_last(line, '"');
+    return quote ? span_between(quote + 1, span_end(line)) : SPAN("");
+}
+
+bool jstack_line_ends_heading(struct span line) {
+    return span_search(after_name(line), SPAN(" tid=0x")) != NULL;
+}
+
+struct task jstack_line_parse_heading(struct span heading) {
+    heading = span_skip(heading, 1);
+    struct span fields = after_name(heading);
+    struct task task = {.comm = span_head(heading, heading.size - fields.size)};
+    span_eat_end(&task.comm, SPAN("\""));
+    /* The carrier of a virtual thread has its id only in brackets. */
+    while (fields.size && !task.has_tid) {
+        struct span word = span_cut_word(&fields);
+        if (span_eat(&word, SPAN("nid=")) ||
+            (span_eat(&word, SPAN("[")) && span_eat_end(&word, SPAN("]")) &&
+             span_all(word, is_digit)))
+            task.has_tid = parse_id(word, &task.tid);
+    }
+    return task;
+}
+
+struct span jstack_line_pool_name(struct span name) {
+    struct span pool = name;
+    while (is_digit(span_last(pool)))
+        pool.size--;
+    return pool.size < name.size && span_eat_end(&pool, SPAN("-")) && pool.size ? pool : name;
+}
+
+static bool is_wait(struct span method) {
+    static const char *const endings[] = {".epollWait",
+                                          ".epollWait0",
+                                          "EPoll.wait",
+                                          ".KQueue.poll",
+                                          ".kevent0",
+                                          ".keventWait",
+                                          ".poll0",
+                                          ".Net.poll",
+                                          ".Net.accept",
+                                          ".accept0",
+                                          ".socketAccept",
+                                          ".socketRead0",
+                                          ".Unsafe.park",
+                                          ".Object.wait",
+                                          ".Object.wait0",
+                                          ".Thread.sleep",
+                                          ".sleep0",
+                                          ".sleepNanos0",
+                                          ".LinuxWatchService.poll",
+                                          ".waitForProcessExit",
+                                          ".waitForProcessExit0",
+                                          ".waitForReferencePendingList"};
+    for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+        if (span_ends(method, span_of(endings[i])))
+            return true;
+    return false;
+}
+
+bool jstack_line_parse_frame(struct span text, struct jstack_frame *result) {
+    const char *open = span_find_last(text, '(');
+    if (!open || open == text.data || span_last(text) != ')')
+        return false;
+    struct frame *frame = &result->frame;
+    *frame = (struct frame){.function = span_between(text.data, open), .module = SPAN("")};
+    /* This is `MODULE@VERSION/FILE:LINE`, or less. */
+    struct span place = span_between(open + 1, span_end(text) - 1);
+    if (span_find(place, '/')) {
+        struct span module = span_cut(&place, '/');
+        frame->module = span_cut(&module, '@');
+    }
+    bool is_native = span_equal(place, SPAN("Native Method"));
+    result->is_waiting = is_native && is_wait(frame->function);
+    struct span file = span_cut(&place, ':');
+    if (is_native || span_equal(file, SPAN("Unknown Source")))
+        return true;
+    uint64_t line;
+    frame->file = file;
+    frame->has_line = span_to_decimal(place, &line) && line <= UINT32_MAX;
+    frame->line = frame->has_line ? (uint32_t)line : 0;
+    return true;
+}
+
+struct span jstack_line_shorten(struct span method, struct buffer *scratch) {
+    const char *dot = span_find_last(method, '.');
+    dot = dot ? span_find_last(span_between(method.data, dot), '.') : NULL;
+    if (!dot)
+        return method;
+    scratch->size = 0;
+    bool in_word = false;
+    for (const char *at = method.data; at < dot; at++) {
+        bool is_word = is_letter(*at) || is_digit(*at) || *at == '_';
+        if (!is_word || !in_word)
+            buffer_add_char(scratch, *at);
+        in_word = is_word;
+    }
+    buffer_add(scratch, span_between(dot, span_end(method)));
+    return buffer_span(scratch);
+}
+
+bool jstack_line_is_detail(struct span line) {
+    static const char *const prefixes[] = {"- ",
+                                           "Locked ownable synchronizers:",
+                                           "No compile task",
+                                           "Compiling: ",
+                                           "Threads class SMR info:",
+                                           "_java_thread_list",
+                                           "_to_delete_list",
+                                           "next-> ",
+                                           "0x",
+                                           "}"};
+    for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+        if (span_starts(line, span_of(prefixes[i])))
+            return true;
+    return false;
+}

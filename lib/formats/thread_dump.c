@@ -1,0 +1,56 @@
+#include "lib/formats/thread_dump.h"
+
+/* A binary recording may hold a whole dump as a string. */
+static bool is_text_with(struct span start, struct span part) {
+    return span_search(start, part) && !span_find(start, '\0');
+}
+
+bool thread_dump_is_jstack(struct span start) {
+    struct span state = SPAN("java.lang.Thread.State: ");
+    if (!is_text_with(start, state) && !is_text_with(start, SPAN("Full thread dump ")))
+        return false;
+    for (bool after_name = false; start.size;) {
+        struct span line = span_trim(span_cut(&start, '\n'));
+        if (thread_dump_is_heading(line) || (after_name && span_starts(line, state)))
+            return true;
+        after_name = span_starts(line, SPAN("\""));
+    }
+    return false;
+}
+
+/* A type in a function's name has parentheses too, but none that start with `name=`. */
+static bool starts_arguments(struct span text) {
+    text = span_trim_start(text);
+    if (span_eat(&text, SPAN(")")) || span_eat(&text, SPAN("...)")))
+        return !text.size || span_starts(text, SPAN(" at ")) || span_starts(text, SPAN(" from "));
+    size_t at = 0;
+    while (at < text.size && !span_find(SPAN(" (),<>="), text.data[at]))
+        at++;
+    return span_starts(span_skip(text, at), SPAN("=")) || span_starts(text, SPAN("<error "));
+}
+
+const char *thread_dump_find_arguments(struct span frame) {
+    for (const char *blank; (blank = span_search(frame, SPAN(" (")));) {
+        frame = span_between(blank + 2, span_end(frame));
+        if (starts_arguments(frame))
+            return blank;
+    }
+    return NULL;
+}
+
+bool thread_dump_is_gdb(struct span start) {
+    if (!is_text_with(start, SPAN("#0  ")))
+        return false;
+    while (start.size) {
+        struct span line = span_trim_end(span_cut(&start, '\n'));
+        while (span_eat(&line, SPAN("(gdb) ")))
+            continue;
+        if (!span_eat(&line, SPAN("#0  ")))
+            continue;
+        /* The frame may be wrapped before its arguments, or be in colour. */
+        if (thread_dump_find_arguments(line) || span_ends(line, SPAN(" (")) ||
+            span_starts(start, SPAN("    (")) || span_search(line, SPAN("\033[m (")))
+            return true;
+    }
+    return false;
+}
