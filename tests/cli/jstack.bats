@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# Thread dumps of a JVM.
+# shellcheck disable=SC2016,SC2154
+load helpers
+load dumps
+
+TILL='java.lang.Thread.run;com.shop.Till.add'
+
+@test "jstack: every thread with frames is a sample, and the notes count the rest" {
+    says '2 of 5 samples are of waiting threads' stackfold --header "$DUMPS/jstack.txt"
+    holds 'left out 1 thread with no Java frames' <err
+    gives '# flamekit event=threads unit=samples samples=5 total=5' \
+        'carrier;jdk.internal.vm.Continuation.run;jdk.internal.vm.Continuation.enter;com.shop.Queue.serve 1' \
+        'door;com.shop.Door.open;java.net.PlainSocketImpl.socketAccept 1' \
+        'night_porter;com.shop.Porter.doze;java.lang.Thread.sleepNanos0 1' "till;$TILL 2" <out
+    reads_everywhere "$DUMPS/jstack.txt" 5
+}
+
+@test "jstack: labels, names, ids, lines and modules" {
+    cp "$DUMPS/jstack.txt" in
+    stackfold --label state in | cut -d ';' -f 1,2 |
+        gives 'state=CARRYING;carrier' 'state=RUNNABLE;door' 'state=RUNNABLE;till' 'state=TIMED_WAITING;night_porter'
+    stackfold --label activity=running in | cut -d ';' -f 1 | gives carrier till
+    stackfold --comms till --include-tid in | gives "till-7;$TILL 1" "till-8;$TILL 1"
+    stackfold --comms till --tid in | gives "till-4100/4107;$TILL 1" "till-?/4110;$TILL 1"
+    stackfold --pids 4109 in | cut -d ';' -f 1 | gives carrier
+    stackfold --comms till --no-include-tname --shorten-pkgs in | gives 'j.l.Thread.run;c.s.Till.add 2'
+    stackfold --comms till --{no-,}include-tname --{,no-}shorten-pkgs --{,no-}include-tid in | gives "till;$TILL 2"
+    stackfold --pids 4107 --srcline --dso in | gives 'till;java.base`java.lang.Thread.run:Thread.java:1474;com.shop.Till.add:Till.java:12 1'
+}
+
+@test "jstack: a dump's time is its samples' time" {
+    cp "$DUMPS/jstack.txt" in
+    stackfold --timed --comms till in | gives "@0.000000;till;$TILL 1" "@7.000000;till;$TILL 1"
+    TZ=EST5 stackfold --time 10:00:05, in | total | gives 2
+    cmp <(TZ=EST5 stackfold --timed --header in) <(TZ=UTC stackfold --timed --header in)
+    flame --timeline in | titles | holds 'all (5 samples'
+    sed 's/10:00:07/09:00:00/' in | says 'older than the first' stackfold --timed
+    grep -v ^2024 in | refuses 'needs timestamps' stackfold --timed
+}
+
+@test "jstack: damage costs only the thread that it touches" {
+    sed '/Porter.doze/i 12:00 INFO sold' "$DUMPS/jstack.txt" | says 'line 14: other text interrupts a stack' stackfold
+    total <out | gives 4
+    { head -n 13 "$DUMPS/jstack.txt" && cat "$DUMPS/jstack.txt"; } | says 'a dump is cut off' stackfold
+    total <out | gives 6
+    sed '/^"VM Thread/i sold' "$DUMPS/jstack.txt" | refuses 'part of no thread' stackfold --strict
+}
+
+@test "jstack: an excerpt, a heading with no ids, and a log around a dump" {
+    lines '"main" - Thread t@1' '   java.lang.Thread.State: RUNNABLE' '        at A.f(A.java:3)' '        at A.main(A.java:9)' >in
+    stackfold --strict in | gives 'main;A.main;A.f 1'
+    { seq -f 'sold item %g' 200 && lines '"quoted' 'java.lang.Error' $'\tat A.fail(A.java:1)' && cat "$DUMPS/jstack.txt"; } >log
+    says 'passed over 203 lines of other text, from line 1' stackfold --strict log
+    reads_everywhere log 5
+}
+
+@test "jstack: too deep a stack is refused" {
+    { head -n 6 "$DUMPS/jstack.txt" && seq -f '  at A.f(A.java:%g)' 100001 && echo; } | refuses 100,000 stackfold
+}
+
+# bats test_tags=slow
+@test "jstack: real dumps of jstack, jcmd and SIGQUIT, with a shell's lines between them" {
+    needs_jdk
+    javac -d . "$ROOT/tests/programs/Stuck.java"
+    hold java Stuck 1100
+    until jstack -l -e "$pid" >one && grep -q 'Found 1 deadlock' one; do sleep 0.1; done
+    jcmd "$pid" Thread.print >two
+    kill -QUIT "$pid"
+    until grep -q '^Heap' held.out; do sleep 0.05; done
+    release
+    { echo '$ jstack 7' && cat one && date && cat two && date +%s && cat held.out; } >dumps
+    # The judge counts the state lines that a frame follows.
+    grep -A 1 'Thread.State: ' dumps | grep -B 1 $'^\tat ' | awk '/State:/ { print "state=" $2 }' | sort >states
+    reads_everywhere dumps "$(wc -l <states)"
+    stackfold --label state dumps | awk -F '[; ]' '{ for (n = $NF; n--;) print $1 }' | sort | cmp - states
+    says 'the JVM cut 3 stacks at 1024 frames' stackfold --stable-names dumps
+    grep -c '^left_hand;java.lang.Thread.run;.*;Stuck.lockBoth 3$' out | gives 1
+    stackfold --as-printed dumps | holds 'say "hi" #1: twice over;java.lang.Thread.run;'
+    stackfold --label activity=running dumps | cut -d ';' -f 1 | sort -u | gives main spinner
+    stackfold --srcline --comms spinner dumps | holds "Stuck.spin:Stuck.java:$(grep -n 'while (!done)' "$ROOT/tests/programs/Stuck.java" | cut -d : -f 1) "
+    stackfold --tid two | holds "main-$pid/"
+    stackfold --timed dumps | total | gives "$(wc -l <states)"
+}

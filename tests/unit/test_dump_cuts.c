@@ -1,0 +1,53 @@
+/* A thread dump that is cut at any byte gives whole stacks, a warning or an error. */
+#include "lib/io/files.h"
+#include "tests/support/support.h"
+
+/* Whether some stack of WHOLE ends in the frames that follow the root of this folded line. */
+static bool has_frames(struct span whole, struct span line, bool may_lack_callers) {
+    span_cut_last_word(&line);
+    if (may_lack_callers)
+        span_cut(&line, ';');
+    return span_search(whole, line) != NULL;
+}
+
+/* gdb marks no stack's end, so a cut at the end of a line or of a word in it need not show. */
+static void check_cuts(const char *path, const char *first_stack, bool marks_ends) {
+    struct buffer text = {0};
+    assert_true(file_read_regular(path, &text));
+    struct span input = span_of(buffer_string(&text));
+    struct fold_result whole = run_fold(input, NULL);
+    assert_true(whole.output.size > 0);
+    assert_null(strstr(whole.messages, "warning"));
+    size_t preface = (size_t)(strstr(input.data, first_stack) - input.data);
+    for (size_t size = 1; size < input.size; size++) {
+        struct fold_result result = run_fold(span_head(input, size), NULL);
+        bool told = result.status == 2 || strstr(result.messages, "warning");
+        bool may_lack_callers = !marks_ends && input.data[size - 1] == '\n';
+        /* What is left of a line such as a date can be true folded text. */
+        for (struct span rest = buffer_span(&result.output); size > preface && rest.size;)
+            if (!has_frames(buffer_span(&whole.output), span_cut(&rest, '\n'), may_lack_callers))
+                fail_msg("%s cut at %zu: %s", path, size, buffer_string(&result.output));
+        bool in_first_dump = size > preface && !span_search(span_head(input, size), SPAN("JNI"));
+        if (marks_ends && in_first_dump && !told)
+            fail_msg("%s is silent when cut at %zu", path, size);
+        fold_result_deinit(&result);
+    }
+    fold_result_deinit(&whole);
+    buffer_deinit(&text);
+}
+
+TEST(every_cut_of_jstack) {
+    check_cuts("testdata/dumps/jstack.txt", "\"till-7", true);
+}
+
+TEST(every_cut_of_gdb) {
+    check_cuts("testdata/dumps/gdb.txt", "#0", false);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_cut_of_jstack),
+        cmocka_unit_test(every_cut_of_gdb),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
