@@ -87,7 +87,8 @@ static bool is_wait(struct span method) {
                                           ".LinuxWatchService.poll",
                                           ".waitForProcessExit",
                                           ".waitForProcessExit0",
-                                          ".waitForReferencePendingList"};
+                                          ".waitForReferencePendingList",
+                                          ".takeVirtualThreadListToUnblock"};
     for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
         if (span_ends(method, span_of(endings[i])))
             return true;
