@@ -22,7 +22,8 @@ static void on_bus_error(int number) {
 }
 
 static struct error *fold(struct program *program, void *context) {
-    const struct fold_settings *settings = context;
+    struct fold_settings *settings = context;
+    settings->filters.tags_differ = settings->naming.as_printed;
     if (!program->files.count && isatty(STDIN_FILENO) && access("perf.data", F_OK) == 0)
         *VECTOR_PUSH(program->files) = "perf.data";
     TRY(fold_settings_check(settings));

@@ -93,11 +93,12 @@ static bool merge_recursion(struct stack *stack, void *context) {
     return true;
 }
 
-static void remove_recursion(struct profile *profile) {
+static void remove_recursion(struct profile *profile, bool tags_differ) {
     struct names bare = {0};
     uint32_t *functions = xcalloc(names_count(&profile->names), sizeof *functions);
     for (uint32_t id = 0; id < names_count(&profile->names); id++)
-        functions[id] = names_intern(&bare, tag_strip(names_get(&profile->names, id)));
+        functions[id] =
+            tags_differ ? id : names_intern(&bare, tag_strip(names_get(&profile->names, id)));
     profile_edit(profile, merge_recursion, functions);
     free(functions);
     names_deinit(&bare);
@@ -127,7 +128,7 @@ struct error *filters_select(const struct filters *filters, struct profile *prof
     if (filters->shorten)
         profile_rename(profile, templates_remove);
     if (filters->recursion)
-        remove_recursion(profile);
+        remove_recursion(profile, filters->tags_differ);
     return NULL;
 }
 

@@ -14,6 +14,7 @@ struct filters {
     string_list skip_after;
     bool shorten;
     bool recursion;
+    bool tags_differ; /* Recursion merges only frames whose tags are equal too. */
 };
 
 void filters_deinit(struct filters *filters);

@@ -38,3 +38,9 @@ reads_everywhere() {
     gzip <"$1" | foldtop --strict | holds "Total: $2 samples"
     difffold --strict "$1" whole.folded | awk '$NF != $(NF - 1) { exit 1 } { n += $NF } END { print n }' | gives "$2"
 }
+
+# recipe HEADING: runs that block of docs/recipes.md on the held program. Output goes to `printed`.
+recipe() {
+    sed -n "/^### $1\$/,/^\`\`\`\$/p" "$ROOT/docs/recipes.md" | sed '1,/^```bash/d; $d' >commands
+    pid=$pid HOME=$PWD bash -exo pipefail commands >printed
+}

@@ -89,7 +89,10 @@ CALLS="work;$TASK::operator<;$TASK::operator<($TASK const&) const::{lambda(long)
         gdb -nx -batch -p "$pid" -ex 'thread apply all bt' 2>&1
     done >dumps
     gdb -nx -batch -iex 'set debug-file-directory /dev/null' -p "$pid" -ex 'thread apply all bt' >plain 2>&1
+    recipe 'With gdb'
     release
+    holds ';await_job;doze;' <printed
+    titles <threads.svg | holds 'await_job (3 samples, 50'
     reads_everywhere dumps 4
     stackfold --all dumps | grep -c '^resting;.*;await_job;doze_\[i\];.*pause.* 2$' | gives 1
     stackfold --pids "$pid" dumps | grep -c '^resting;main;.*read.* 2$' | gives 1

@@ -66,9 +66,13 @@ TILL='java.lang.Thread.run;com.shop.Till.add'
     hold java Stuck 1100
     until jstack -l -e "$pid" >one && grep -q 'Found 1 deadlock' one; do sleep 0.1; done
     jcmd "$pid" Thread.print >two
+    recipe 'With jstack'
     kill -QUIT "$pid"
     until grep -q '^Heap' held.out; do sleep 0.05; done
     release
+    holds Stuck.lockBoth:Stuck.java: <printed
+    titles <running.svg | holds 'Stuck.spin (3 samples'
+    titles <states.svg | holds 'state=BLOCKED (6 samples'
     { echo '$ jstack 7' && cat one && date && cat two && date +%s && cat held.out; } >dumps
     # The judge counts the state lines that a frame follows.
     grep -A 1 'Thread.State: ' dumps | grep -B 1 $'^\tat ' | awk '/State:/ { print "state=" $2 }' | sort >states

@@ -45,6 +45,7 @@ kit() {
     lines '' '' '' '              a`_Z4sortv+0x12' '              0x7f10' '              a`0x4010' '                4' |
         stackcollapse.pl | gives 'a`0x4010;0x7f10;a`_Z4sortv 4'
     lines 'a;b;b;c 7 1' 'a;a;b;c 7 2.5' | perl 'old names/stackcollapse-recursive.pl' | gives 'a;b;c 7 3.5'
+    lines 'f;f_[i];f_[i] 1' | stackcollapse-recursive.pl | gives 'f;f_[i] 1'
 }
 
 @test "aliases: stackcollapse-jstack.pl keeps running threads, and takes its flags in every spelling" {
