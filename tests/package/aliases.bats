@@ -42,6 +42,8 @@ kit() {
     stackcollapse-bpftrace.pl bpftrace-flush-left.txt |
         gives '0x7f3a10002000;main+80;fill_basket+9 7' 'main+55;walk_row+307;pick_apple+16 30' 'main+55;walk_row+307;pick_apple+24 2'
     stackcollapse-stap.pl systemtap.txt | gives 'boot_last;idle_round;rest_core 2404' 'system_call_fastpath;file_pull;reel_wind 37'
+    lines ' 0x401000 : Rope::coil(int)+0x4/0x20 [/bin/ship]' $'\t3' | stackcollapse-stap.pl | gives 'Rope::coil(int) 3'
+    lines '              a`A::f(int)+0x1' '              a`g(int)+0x2' '                4' | stackcollapse.pl | gives 'a`g(int);a`A::f 4'
     lines '' '' '' '              a`_Z4sortv+0x12' '              0x7f10' '              a`0x4010' '                4' |
         stackcollapse.pl | gives 'a`0x4010;0x7f10;a`_Z4sortv 4'
     lines 'a;b;b;c 7 1' 'a;a;b;c 7 2.5' | perl 'old names/stackcollapse-recursive.pl' | gives 'a;b;c 7 3.5'

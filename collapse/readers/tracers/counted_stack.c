@@ -97,6 +97,12 @@ static void mark_kernel_of_one_part(struct frame *frames, size_t count) {
     mark_kernel(frames + first, turn - first + kernel_depth(frames + turn, count - turn));
 }
 
+/* The scripts for SystemTap and DTrace drop arguments only from DTrace's names with a `::`. */
+static bool keeps_arguments(const struct frame *frame, struct span text) {
+    return span_search(text, SPAN(" : ")) ||
+           (span_last(frame->function) == ')' && !span_search(frame->function, SPAN("::")));
+}
+
 /* Under --as-printed, an address stays a frame's name, and so does all of a line of bpftrace's. */
 static void respell(struct counted_stack *record) {
     for (size_t i = 0; i < record->frames.count; i++) {
@@ -106,6 +112,8 @@ static void respell(struct counted_stack *record) {
             *frame = frame_of_text(text);
         else if (!frame->function.size)
             *frame = frame_of_text(frame_text_without_offset(text));
+        else if (keeps_arguments(frame, text))
+            *frame = frame_of_text(frame->function);
     }
 }
 
