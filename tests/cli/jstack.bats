@@ -45,6 +45,7 @@ TILL='java.lang.Thread.run;com.shop.Till.add'
     { head -n 13 "$DUMPS/jstack.txt" && cat "$DUMPS/jstack.txt"; } | says 'a dump is cut off' stackfold
     total <out | gives 6
     sed '/^"VM Thread/i sold' "$DUMPS/jstack.txt" | refuses 'part of no thread' stackfold --strict
+    { head -n 10 "$DUMPS/jstack.txt" && seq -f 'sold item %g' 50; } | refuses 'most lines are bad' stackfold
 }
 
 @test "jstack: an excerpt, a heading with no ids, and a log around a dump" {

@@ -60,6 +60,10 @@ struct error *dumped_thread_finish(struct dumped_thread *thread, struct error *e
         error_destroy(reading);
     if (error || reading)
         return error ? error : reading;
+    if (thread->damage.count > thread->lines.number / 2)
+        return error_at_line(
+            error_create("%s; most lines are bad, so take the dumps again", thread->damage.cause),
+            thread->damage.first);
     if (others->count)
         messages_note(input->messages,
                       "%s: passed over %" PRIu64 " line%s of other text, from line %" PRIu64,
