@@ -9,6 +9,7 @@
 #include "collapse/readers/dumps/jstack.h"
 #include "collapse/readers/folded/reader.h"
 #include "collapse/readers/jemalloc/reader.h"
+#include "collapse/readers/jfr/reader.h"
 #include "collapse/readers/perf_data/reader.h"
 #include "collapse/readers/perf_script/reader.h"
 #include "collapse/readers/pprof/reader.h"
@@ -50,6 +51,10 @@ static struct error *read_perf_script(struct reading reading) {
 
 static struct error *read_pprof(struct reading reading) {
     return pprof_read(reading.input, reading.collector, !reading.settings->no_inlines);
+}
+
+static struct error *read_jfr(struct reading reading) {
+    return jfr_read(reading.input, reading.collector, !reading.settings->no_inlines);
 }
 
 static struct error *read_jemalloc(struct reading reading) {
@@ -103,6 +108,7 @@ static const struct format formats[] = {
      .recognise = perf_data_recognise,
      .read = read_perf_data,
      .has_traces = true},
+    {.name = "jfr", .recognise = jfr_recognise, .read = read_jfr},
     {.name = "pprof", .recognise = pprof_recognise, .read = read_pprof},
     {.name = "svg", .recognise = svg_recognise, .read = read_svg},
     {.name = "jemalloc", .recognise = jemalloc_recognise, .read = read_jemalloc},

@@ -59,3 +59,15 @@ bool file_read_regular_in(const char *root, const char *path, struct buffer *out
     close(fd);
     return got == 0;
 }
+
+size_t file_read_at(int fd, void *to, size_t size, uint64_t offset) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got = pread(fd, (char *)to + done, size - done, (off_t)(offset + done));
+        if (got > 0)
+            done += (size_t)got;
+        else if (!got || errno != EINTR)
+            break;
+    }
+    return done;
+}

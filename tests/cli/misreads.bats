@@ -20,7 +20,6 @@ seems() {
     seems "the output of \`perf report" '# Overhead  Command  Symbol\n    60.00%%  app  [.] main\n'
     seems 'a report of macOS' 'Analysis of sampling app (pid 7) every 1 millisecond\nCall graph:\n'
     seems 'a VTune' 'Function Stack,CPU Time:Self,Module\nTotal,0.0,[Unknown]\n'
-    seems 'a Java Flight' 'FLR\0\0\2\0\1\n\0'
 }
 
 @test "misreads: files that are no profiles are refused by name" {

@@ -35,13 +35,18 @@ static void check_truncations(struct span input, bool has_end_mark) {
 static void check_file(const char *path, bool has_end_mark) {
     struct buffer text = {0};
     assert_true(file_read_regular(path, &text));
-    check_truncations(span_of(buffer_string(&text)), has_end_mark);
+    buffer_string(&text);
+    check_truncations(buffer_span(&text), has_end_mark);
     buffer_deinit(&text);
 }
 
 TEST(of_a_heap_profile) {
     check_file("testdata/symbolized.heap", true);
     check_file("testdata/raw.heap", true);
+}
+
+TEST(of_a_flight_recording) {
+    check_file("testdata/made.jfr", true);
 }
 
 TEST(of_stack_counts) {
@@ -81,6 +86,7 @@ TEST(of_pprof_packed_and_not) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(of_a_heap_profile),
+        cmocka_unit_test(of_a_flight_recording),
         cmocka_unit_test(of_stack_counts),
         cmocka_unit_test(of_folded_text_with_a_header),
         cmocka_unit_test(of_pprof_packed_and_not),

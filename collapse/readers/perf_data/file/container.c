@@ -22,12 +22,8 @@ void container_deinit(struct container *container) {
 
 size_t extent_read(struct extent *extent, struct input *input, char *to, size_t size) {
     size = (size_t)MIN(size, extent->end - extent->offset);
-    size_t done = extent->fd < 0 ? input_read(input, to, size) : 0;
-    for (ssize_t got = 1;
-         extent->fd >= 0 && done < size && (got > 0 || (got < 0 && errno == EINTR));) {
-        got = pread(extent->fd, to + done, size - done, (off_t)(extent->offset + done));
-        done += (size_t)MAX(got, 0);
-    }
+    size_t done = extent->fd < 0 ? input_read(input, to, size)
+                                 : file_read_at(extent->fd, to, size, extent->offset);
     extent->offset += done;
     return done;
 }

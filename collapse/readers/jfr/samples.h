@@ -1,0 +1,55 @@
+/* Which of a chunk's events are samples, of what, and what each weighs. */
+#pragma once
+
+#include "collapse/readers/jfr/pools.h"
+
+/* The first kind that a recording has is its default. */
+enum jfr_kind {
+    KIND_CPU,
+    KIND_CPU_TIME,
+    KIND_WALL,
+    KIND_ALLOC,
+    KIND_TLAB,
+    KIND_LIVE,
+    KIND_MALLOC,
+    KIND_LOCK,
+    KIND_NATIVE_LOCK,
+    KIND_NATIVE,
+    KIND_PARK,
+    KIND_COUNT,
+    /* These say something about the samples. */
+    KIND_SETTING,
+    KIND_PROCESS,
+    KIND_LOST,
+};
+
+struct jfr_sample {
+    enum jfr_kind kind;
+    uint64_t weight;
+    uint32_t count;
+    uint64_t duration; /* Nanoseconds from the first to the last of the samples that it counts. */
+    struct jfr_record record;
+};
+
+/* Goes through a chunk's events, in the order of the file. */
+struct jfr_samples {
+    const struct jfr_pools *pools;
+    const struct jfr_source **sources; /* By type. */
+    uint64_t next;
+    bool is_async;
+    bool has_default_state;
+    uint64_t default_state;
+    struct damage damage; /* Its places are offsets in the chunk. */
+};
+
+/* Whether async-profiler wrote the chunk, or a fork of it. */
+bool jfr_is_async_profiler(const struct jfr_metadata *metadata);
+
+/* The one type whose pool jfr_samples_init needs, or NO_ID. */
+uint32_t jfr_samples_needed_pool(const struct jfr_metadata *metadata);
+
+void jfr_samples_init(struct jfr_samples *samples, const struct jfr_pools *pools);
+void jfr_samples_deinit(struct jfr_samples *samples);
+
+/* Returns false at the end. SAMPLE starts as all zeros, and is the same in each call. */
+bool jfr_samples_next(struct jfr_samples *samples, struct jfr_sample *sample);

@@ -1,0 +1,37 @@
+/*
+ * The first pass over a recording. The default event and the earliest time must be known before
+ * any sample is added, and either may be in the last chunk.
+ */
+#pragma once
+
+#include "collapse/core/collector.h"
+#include "collapse/readers/jfr/samples.h"
+
+/* A chunk that has samples. */
+struct jfr_part {
+    struct jfr_header header;
+    int32_t pid;         /* 0 if it is not known. */
+    uint32_t cpu_name;   /* What its KIND_CPU samples are of, among the survey's names. */
+    uint32_t kinds;      /* A bit for each that it has. */
+    uint32_t kept_kinds; /* The same for those whose stacks are needed. */
+    uint64_t earliest[KIND_COUNT];
+    uint32_t events[KIND_COUNT]; /* The collector's ids. */
+};
+
+/* All zeros is ready for jfr_survey_file. */
+struct jfr_survey {
+    VECTOR(struct jfr_part) parts;
+    struct names names;
+    struct damage damage;
+    uint64_t usable_chunks;
+    uint64_t unfinished_chunks;
+    uint64_t unfinished_bytes; /* What could not be used of those. */
+    uint64_t lost_samples;
+};
+
+void jfr_survey_deinit(struct jfr_survey *survey);
+
+MUST_CHECK struct error *jfr_survey_file(struct jfr_survey *survey, const struct file_part *file);
+
+/* Tells the collector of the events, and of the earliest sample among those that it keeps. */
+void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector);
