@@ -69,7 +69,7 @@ complete -c stackfold -l by-function -d "name code with no symbol by its functio
 complete -c stackfold -l stitch -d "give cut DWARF stacks the roots of fuller ones"
 complete -c stackfold -l missing -d "list the files that gave no names"
 complete -c stackfold -l save-symbols -xa '(__fish_complete_directories)' -d "copy all that naming used, for --symfs"
-complete -c stackfold -l format -xa "perf-data pprof svg jemalloc jstack gdb bpftrace stack-counts perf-script folded" -d "read this format, whatever the content"
+complete -c stackfold -l format -xa "perf-data jfr pprof svg jemalloc jstack gdb bpftrace stack-counts perf-script folded" -d "read this format, whatever the content"
 complete -c stackfold -l list -d "list the events, with totals and units"
 complete -c stackfold -l event-filter -xa '(__flamekit_events)' -d "the same as --event"
 complete -c stackfold -l no-diff -d "folded frames may all end in a number"

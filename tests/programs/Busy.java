@@ -30,7 +30,7 @@ public class Busy {
 
     public static void main(String[] arguments) {
         long end = System.nanoTime() + 1000000000L;
-        repeat("cruncher é中😀", end, () -> sum += crunch(sum) + descend(100));
+        repeat("cruncher \u00e9\u4e2d", end, () -> sum += crunch(sum) + descend(100));
         repeat("allocator", end, Busy::allocate);
         repeat("locker-1", end, Busy::contend);
         repeat("locker-2", end, Busy::contend);

@@ -14,11 +14,12 @@ static struct span read_text(const struct jfr_describer *describer, const struct
     return buffer_span(out);
 }
 
-/* A hidden class may come as `a.B$$Lambda+0x7f01/4711`. It becomes `a/B$$Lambda/0x7f01`. */
-static void tidy_hidden_class(struct buffer *name) {
-    for (size_t at = 0; at < name->size; at++)
-        if (name->data[at] == '.')
-            name->data[at] = '/';
+/* Spells a class as Java does: `a/B$$Lambda+0x7f01/4711` becomes `a.B$$Lambda/0x7f01`. */
+static void tidy_class(struct buffer *name) {
+    /* Only the suffix of a hidden class starts with a digit. */
+    for (size_t at = 0; at + 1 < name->size; at++)
+        if (name->data[at] == '.' || name->data[at] == '/')
+            name->data[at] = is_digit(name->data[at + 1]) ? '/' : '.';
     const char *plus = span_search(buffer_span(name), SPAN("+0x"));
     if (!plus)
         return;
@@ -31,12 +32,15 @@ static void tidy_hidden_class(struct buffer *name) {
     }
 }
 
-/* A recording names no source files. That of `a/B$C` is nearly always a/B.java. */
+/* A recording names no source files. That of `a.B$C` is nearly always a/B.java. */
 static struct span guess_file(struct buffer *file, struct span class) {
-    struct span base = span_basename(class);
-    const char *dollar = span_find(span_skip(base, base.size > 0), '$');
+    class = span_cut(&class, '/');
     file->size = 0;
-    buffer_add(file, dollar ? span_between(class.data, dollar) : class);
+    for (size_t at = 0; at < class.size; at++) {
+        if (class.data[at] == '$' && at && class.data[at - 1] != '.')
+            break;
+        buffer_add_char(file, (char)(class.data[at] == '.' ? '/' : class.data[at]));
+    }
     buffer_add_string(file, ".java");
     return buffer_span(file);
 }
@@ -45,7 +49,7 @@ static void describe_java(struct jfr_describer *describer, const struct jfr_reco
                           struct jfr_record *holder, struct frame *frame) {
     struct buffer *name = &describer->function;
     read_text(describer, holder, ROLE_NAME, name);
-    tidy_hidden_class(name);
+    tidy_class(name);
     size_t class_size = name->size;
     if (class_size)
         buffer_add_char(name, '.');
@@ -120,8 +124,8 @@ struct task jfr_describe_thread(struct jfr_describer *describer, const struct jf
     return task;
 }
 
-/* As source code has it: `[[B` is byte[][], and `[Ljava/lang/String;` is java.lang.String[]. */
-static struct span spell_class(struct buffer *out, struct span name) {
+/* As source code has it: `[[B` is byte[][], and `[Ljava.lang.String;` is java.lang.String[]. */
+static struct span spell_array(struct buffer *out, struct span name) {
     static const char *const primitives[] = {"Bbyte", "Cchar", "Ddouble", "Ffloat",
                                              "Iint",  "Jlong", "Sshort",  "Zboolean"};
     size_t dimensions = 0;
@@ -134,10 +138,7 @@ static struct span spell_class(struct buffer *out, struct span name) {
             if (name.size == 1 && name.data[0] == primitives[i][0])
                 name = span_of(primitives[i] + 1);
     out->size = 0;
-    for (; name.size; name = span_skip(name, 1))
-        buffer_add_char(
-            out,
-            (char)(name.data[0] == '/' && !span_starts(name, SPAN("/0x")) ? '.' : name.data[0]));
+    buffer_add(out, name);
     while (dimensions--)
         buffer_add_string(out, "[]");
     return buffer_span(out);
@@ -148,9 +149,9 @@ struct label jfr_describe_label(struct jfr_describer *describer, const struct jf
     struct jfr_record class;
     if (jfr_pools_follow(describer->pools, event, ROLE_CLASS, &class)) {
         read_text(describer, &class, ROLE_NAME, text);
-        tidy_hidden_class(text);
+        tidy_class(text);
         return (struct label){.key = SPAN("class"),
-                              .value = spell_class(&describer->file, buffer_span(text))};
+                              .value = spell_array(&describer->file, buffer_span(text))};
     }
     struct span state = read_text(describer, event, ROLE_STATE, text);
     span_eat(&state, SPAN("STATE_"));

@@ -1,0 +1,67 @@
+// slow: records with the JDK, and compares with what its own `jfr print` reads.
+const assert = require("node:assert/strict");
+const fs = require("node:fs");
+const { test } = require("node:test");
+const { root, scratch, run, succeed } = require("./support");
+
+const skip = run("jfr", ["version"]).status !== 0 && "java is not installed";
+const nanoseconds = (span) => Math.round(Number(span.match(/^PT([\d.]+)S$/)[1]) * 1e9);
+const EVENTS = {
+  cpu: { "jdk.ExecutionSample": () => 1 },
+  alloc: { "jdk.ObjectAllocationSample": (values) => values.weight },
+  "alloc-tlab": { "jdk.ObjectAllocationInNewTLAB": (values) => values.tlabSize, "jdk.ObjectAllocationOutsideTLAB": (values) => values.allocationSize },
+  lock: { "jdk.JavaMonitorEnter": (values) => nanoseconds(values.duration) },
+  park: { "jdk.ThreadPark": (values) => nanoseconds(values.duration) },
+};
+
+/** Two runs in one file, the later one first. */
+function record() {
+  succeed("javac", ["-d", ".", `${root}/tests/programs/Busy.java`]);
+  const settings = "settings=profile,jdk.ObjectAllocationInNewTLAB#enabled=true,jdk.ObjectAllocationOutsideTLAB#enabled=true";
+  for (const name of ["early", "late"]) succeed("java", [`-XX:StartFlightRecording=filename=${name}.jfr,${settings}`, "Busy"]);
+  fs.writeFileSync(`${scratch}/both.jfr`, Buffer.concat(["late", "early"].map((name) => fs.readFileSync(`${scratch}/${name}.jfr`))));
+  const types = Object.values(EVENTS).flatMap(Object.keys).join();
+  return ["early", "late"].flatMap((name) =>
+    JSON.parse(succeed("jfr", ["-J-Dfile.encoding=UTF-8", "-J-Dstdout.encoding=UTF-8", "print", "--json", "--stack-depth", "64", "--events", types, `${name}.jfr`]).out).recording.events);
+}
+
+const functionOf = ({ method }) => `${method.type.name.replaceAll("/", ".").replace(/[+.](0x\w+).*/, "/$1")}.${method.name}`;
+const framesOf = (values) => values.stackTrace?.frames ?? [];
+
+function stackOf(values) {
+  const thread = values.sampledThread ?? values.eventThread;
+  return [(thread?.javaName || thread?.osName || "[unknown]").replaceAll(" ", "_"), ...framesOf(values).map(functionOf).reverse()].join(";");
+}
+
+function sum(pairs) {
+  const sums = new Map();
+  for (const [key, weight] of pairs) sums.set(key, (sums.get(key) ?? 0) + weight);
+  return sums;
+}
+
+test("JFR: every stack, the top ten and the times equal those of jfr print", { skip }, () => {
+  const printed = record();
+  for (const [event, weighers] of Object.entries(EVENTS)) {
+    const samples = printed.filter(({ type }) => weighers[type]).map(({ type, values }) => [stackOf(values), weighers[type](values)]);
+    const ours = sum(succeed("stackfold", ["--strict", "--event", event, "both.jfr"]).lines.map((line) => line.split(/ (?=\d+$)/)).map(([stack, weight]) => [stack, Number(weight)]));
+    // The JDK turns ticks into nanoseconds in floating point.
+    const slack = event === "lock" || event === "park" ? 2 * samples.length : 0;
+    assert.ok(samples.length, event);
+    assert.deepEqual([...ours.keys()].sort(), [...sum(samples).keys()].sort());
+    for (const [stack, weight] of sum(samples)) assert.ok(Math.abs(ours.get(stack) - weight) <= slack, `${event}: ${stack}`);
+  }
+
+  const cpu = printed.filter(({ type }) => EVENTS.cpu[type]).map(({ values }) => values);
+  const selves = sum(cpu.map((values) => [functionOf(framesOf(values)[0]), 1]));
+  const [heading, ...rows] = succeed("foldtop", ["--to", "tsv", "--limit", "10", "both.jfr"]).lines.map((line) => line.split("\t"));
+  const top = rows.map((row) => [row[heading.indexOf("name")], Number(row[heading.indexOf("self")])]).filter(([, self]) => self);
+  assert.deepEqual(top.map(([, self]) => self), [...selves.values()].sort((a, b) => b - a).slice(0, 10));
+  for (const [name, self] of top) assert.equal(selves.get(name), self, name);
+
+  const dates = cpu.map((values) => Date.parse(values.startTime)).sort((a, b) => a - b);
+  const timed = succeed("stackfold", ["--timed", "both.jfr"]);
+  assert.equal(timed.lines.length, dates.length);
+  timed.lines.forEach((line, i) => assert.ok(Math.abs(parseFloat(line.slice(1)) * 1000 - (dates[i] - dates[0])) < 1.5, line));
+  assert.match(timed.err, new RegExp(` ${cpu.filter((values) => values.stackTrace.truncated).length} of ${cpu.length} stacks are truncated`));
+  assert.match(succeed("stackfold", ["--srcline", "--comms", "é中", "both.jfr"]).out, /;Busy\.crunch:Busy\.java:1[01] /);
+});
