@@ -65,3 +65,18 @@ test("JFR: every stack, the top ten and the times equal those of jfr print", { s
   assert.match(timed.err, new RegExp(` ${cpu.filter((values) => values.stackTrace.truncated).length} of ${cpu.length} stacks are truncated`));
   assert.match(succeed("stackfold", ["--srcline", "--comms", "é中", "both.jfr"]).out, /;Busy\.crunch:Busy\.java:1[01] /);
 });
+
+test("JFR: the recipe runs, and a cut file gives what was flushed", { skip }, () => {
+  fs.copyFileSync(`${root}/tests/programs/Busy.java`, `${scratch}/Busy.java`);
+  const [, recipe] = fs.readFileSync(`${root}/docs/recipes.md`, "utf8").match(/^## Java\n[^]*?```bash\n([^]*?)```/m);
+  const { out } = succeed("bash", ["-eo", "pipefail", "-c", recipe]);
+  for (const expected of [/ bytes +alloc\n/, /Busy\.contend/, /Busy\.java:1[01]\n/]) assert.match(out, expected);
+  assert.match(fs.readFileSync(`${scratch}/java.svg`, "utf8"), /<title>Busy\.crunch \(\d+ samples/);
+  assert.match(fs.readFileSync(`${scratch}/allocated.svg`, "utf8"), /<title>class=byte\[\] \([\d,]+ bytes/);
+
+  const cut = succeed("stackfold", ["--event", "alloc"], fs.readFileSync(`${scratch}/app.jfr`).subarray(0, -1));
+  const whole = new Set(succeed("stackfold", ["--event", "alloc", "app.jfr"]).lines.map((line) => line.replace(/\d+$/, "")));
+  assert.match(cut.err, /warning: .*cut off/);
+  assert.ok(cut.lines.length);
+  for (const line of cut.lines) assert.ok(whole.has(line.replace(/\d+$/, "")), line);
+});
