@@ -17,8 +17,6 @@ struct protobuf_field {
     struct span bytes;
 };
 
-bool protobuf_varint(struct span *rest, uint64_t *value);
-
 /* Takes the next field. Returns false at the end, and also, leaving *REST, if it is malformed. */
 bool protobuf_next(struct span *rest, struct protobuf_field *field);
 
@@ -29,8 +27,8 @@ bool protobuf_numbers(struct span message, uint64_t numbers[PROTOBUF_MOST_NUMBER
 
 typedef VECTOR(uint64_t) number_list;
 
-/* Replaces the list with a repeated field's varints, packed or not. */
-bool protobuf_repeated(struct span message, uint64_t number, number_list *list);
+/* Appends the varints of one occurrence of a repeated field, packed or not. */
+bool protobuf_append_numbers(const struct protobuf_field *field, number_list *list);
 
 void protobuf_add_number(struct buffer *out, unsigned number, uint64_t value);
 void protobuf_add_bytes(struct buffer *out, unsigned number, struct span bytes);

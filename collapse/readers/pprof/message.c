@@ -6,6 +6,7 @@ static const size_t LARGEST_MESSAGE = (size_t)2 << 30;
 
 void pprof_message_deinit(struct pprof_message *message) {
     buffer_deinit(&message->bytes);
+    free(message->comments.items);
     for (size_t i = 0; i < ARRAY_SIZE(message->lists); i++) {
         free(message->lists[i].parts.items);
         id_map_deinit(&message->lists[i].ids);
@@ -53,15 +54,6 @@ static bool add_part(struct pprof_message *message, const struct protobuf_field 
     return true;
 }
 
-static bool has_own_mark(struct pprof_message *message) {
-    number_list comments = {0};
-    bool marked = protobuf_repeated(buffer_span(&message->bytes), PROFILE_COMMENT, &comments) &&
-                  comments.count &&
-                  span_equal(pprof_string(message, comments.items[0]), PPROF_OWN_MARK);
-    free(comments.items);
-    return marked;
-}
-
 struct error *pprof_message_read(struct pprof_message *message, struct input *input) {
     /* What is known to be too large is refused before it fills the memory. */
     struct span rest = input_peek(input, 1 << 16);
@@ -78,12 +70,19 @@ struct error *pprof_message_read(struct pprof_message *message, struct input *in
             valid = field.type == PROTOBUF_BYTES && add_part(message, &field);
         else if (field.number == PROFILE_DEFAULT_TYPE)
             message->default_type = field.value;
+        else if (field.number == PROFILE_DROP_FRAMES)
+            message->drop_frames = field.value;
+        else if (field.number == PROFILE_KEEP_FRAMES)
+            message->keep_frames = field.value;
+        else if (field.number == PROFILE_COMMENT)
+            valid = protobuf_append_numbers(&field, &message->comments);
     }
     if (!valid || rest.size || !message->lists[PROFILE_SAMPLE_TYPE].parts.count)
         return error_create("offset %zu: the pprof profile is cut off or damaged, and its names "
                             "come last; fetch it again",
                             message->bytes.size - rest.size);
-    message->is_own = has_own_mark(message);
+    message->is_own = message->comments.count &&
+                      span_equal(pprof_string(message, message->comments.items[0]), PPROF_OWN_MARK);
     return NULL;
 }
 
@@ -94,7 +93,7 @@ struct span pprof_string(struct pprof_message *message, uint64_t index) {
 }
 
 struct span pprof_part(struct pprof_message *message, int field, uint64_t id) {
-    uint32_t at = id_map_find(&message->lists[field].ids, id);
+    uint32_t at = part_list_find(&message->lists[field], id);
     message->dangling |= at == NO_ID;
     return at == NO_ID ? SPAN("") : message->lists[field].parts.items[at];
 }

@@ -10,11 +10,21 @@ struct part_list {
     struct id_map ids; /* Of mappings, locations and functions. */
 };
 
+/* The position of the part with that id, or NO_ID. Most producers count ids from 1. */
+static inline uint32_t part_list_find(const struct part_list *list, uint64_t id) {
+    if (id - 1 < list->ids.keys.count && list->ids.keys.items[id - 1] == id)
+        return (uint32_t)(id - 1);
+    return id_map_find(&list->ids, id);
+}
+
 /* All zeros is an empty one. */
 struct pprof_message {
     struct buffer bytes;
     struct part_list lists[PROFILE_STRING + 1]; /* By field. */
-    uint64_t default_type;
+    uint64_t default_type; /* This and the next two are positions in the table of strings. */
+    uint64_t drop_frames;
+    uint64_t keep_frames;
+    number_list comments;
     bool is_own;
     bool dangling; /* Something referred to a part that is not there. */
 };

@@ -3,21 +3,25 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/locations/space.h"
-#include "collapse/readers/pprof/message.h"
+#include "collapse/readers/pprof/stacks.h"
 
 struct reader {
     struct collector *collector;
-    struct locations *locations;
-    bool keep_inlined;
     struct pprof_message message;
+    struct pprof_stacks stacks;
 
     id_list events;    /* By sample type. */
     size_t count_type; /* The type that counts samples, or SIZE_MAX. */
-    id_list frames;    /* Of each location in turn, leaf first. */
-    id_list ends;
     uint64_t negative;
     struct damage damage;
+
+    /* Of the sample being read. */
+    number_list location_ids;
+    number_list values;
+    id_list stack;
+    VECTOR(struct span) label_parts;
+    VECTOR(struct label) labels;
+    struct buffer digits;
 };
 
 static void declare_types(struct reader *reader) {
@@ -39,96 +43,55 @@ static void declare_types(struct reader *reader) {
     collector_declare_events(reader->collector, &reader->events, preferred);
 }
 
-static struct build_id parse_build_id(struct span text) {
-    struct build_id id = {0};
-    for (uint64_t byte;
-         span_all(text, is_hex_digit) && id.size < MIN(text.size / 2, sizeof id.bytes);)
-        if (span_to_hex((struct span){text.data + 2 * id.size, 2}, &byte))
-            id.bytes[id.size++] = (uint8_t)byte;
-    return id;
+/* Returns false if the sample is malformed. Its labels are left for parse_labels. */
+static bool split_sample(struct reader *reader, struct span sample) {
+    reader->location_ids.count = reader->values.count = reader->label_parts.count = 0;
+    bool valid = true;
+    for (struct protobuf_field field; valid && protobuf_next(&sample, &field);) {
+        if (field.number == SAMPLE_LOCATION)
+            valid = protobuf_append_numbers(&field, &reader->location_ids);
+        else if (field.number == SAMPLE_VALUE)
+            valid = protobuf_append_numbers(&field, &reader->values);
+        else if (field.number == SAMPLE_LABEL && collector_wants_labels(reader->collector))
+            *VECTOR_PUSH(reader->label_parts) = field.bytes;
+    }
+    return valid && !sample.size;
 }
 
-/* The module is NULL for id 0, which means none. */
-static struct mapping mapping_of(struct reader *reader, uint64_t id) {
+/* Returns false if a label is malformed, or refers to a string that is not there. */
+static bool parse_labels(struct reader *reader) {
+    enum { LONGEST_NUMBER = sizeof "-9223372036854775808" };
     struct pprof_message *message = &reader->message;
-    uint64_t numbers[PROTOBUF_MOST_NUMBERS];
-    if (!id || !protobuf_numbers(pprof_part(message, PROFILE_MAPPING, id), numbers))
-        return (struct mapping){0};
-    struct span path = pprof_string(message, numbers[MAPPING_FILE]);
-    struct module model = {
-        .identity = {
-            .build_id = parse_build_id(pprof_string(message, numbers[MAPPING_BUILD_ID])),
-            .is_main = id_map_find(&message->lists[PROFILE_MAPPING].ids, id) == 0,
-        }};
-    model.kind = span_starts(path, SPAN("[")) || !(path.size || model.identity.is_main)
-                     ? MODULE_NAMELESS
-                     : MODULE_FILE;
-    return (struct mapping){.bias = numbers[MAPPING_START] - numbers[MAPPING_OFFSET],
-                            .module = modules_intern(&reader->locations->modules, path, model)};
-}
-
-static void add_line(struct reader *reader, struct span line, struct frame frame) {
-    struct pprof_message *message = &reader->message;
-    uint64_t numbers[PROTOBUF_MOST_NUMBERS], function[PROTOBUF_MOST_NUMBERS];
-    message->dangling |= !protobuf_numbers(line, numbers);
-    protobuf_numbers(numbers[LINE_FUNCTION]
-                         ? pprof_part(message, PROFILE_FUNCTION, numbers[LINE_FUNCTION])
-                         : SPAN(""),
-                     function);
-    struct span system_name = pprof_string(message, function[FUNCTION_SYSTEM_NAME]);
-    if (message->is_own && !span_find(system_name, ';') && !span_find(system_name, '\n')) {
-        frame = frame_of_text(system_name);
-    } else {
-        frame.function =
-            function[FUNCTION_NAME] ? pprof_string(message, function[FUNCTION_NAME]) : system_name;
-        frame.file = pprof_string(message, function[FUNCTION_FILE]);
-        frame.line = (uint32_t)numbers[LINE_NUMBER];
-        frame.has_line = frame.file.size > 0;
+    reader->labels.count = 0;
+    message->dangling = false;
+    for (size_t i = 0; i < reader->label_parts.count; i++) {
+        uint64_t numbers[PROTOBUF_MOST_NUMBERS];
+        message->dangling |= !protobuf_numbers(reader->label_parts.items[i], numbers);
+        struct label label = {.key = pprof_string(message, numbers[LABEL_KEY])};
+        if (numbers[LABEL_TEXT]) {
+            label.value = pprof_string(message, numbers[LABEL_TEXT]);
+        } else if (numbers[LABEL_NUMBER] || numbers[LABEL_UNIT]) {
+            char *digits =
+                buffer_reserve(&reader->digits, reader->label_parts.count * LONGEST_NUMBER) +
+                i * LONGEST_NUMBER;
+            snprintf(digits, LONGEST_NUMBER, "%" PRId64, (int64_t)numbers[LABEL_NUMBER]);
+            label.value = span_of(digits);
+            label.unit = pprof_string(message, numbers[LABEL_UNIT]);
+        } else {
+            /* An empty text and a bare 0 look alike, and pprof discards both. */
+            continue;
+        }
+        *VECTOR_PUSH(reader->labels) = label;
     }
-    *VECTOR_PUSH(reader->frames) = locations_add_frame(reader->locations, frame);
+    return !message->dangling;
 }
 
-static void add_location(struct reader *reader, struct span location) {
-    uint64_t numbers[PROTOBUF_MOST_NUMBERS];
-    protobuf_numbers(location, numbers);
-    struct mapping mapping = mapping_of(reader, numbers[LOCATION_MAPPING]);
-    struct frame frame = {.module = span_of(mapping.module ? mapping.module->identity.path : ""),
-                          .address = numbers[LOCATION_ADDRESS]};
-    frame.space = space_of_module(frame.module);
-    size_t start = reader->frames.count, lines = 0;
-    struct protobuf_field field;
-    for (struct span rest = location; protobuf_next(&rest, &field);)
-        lines += field.number == LOCATION_LINE;
-    while (protobuf_next(&location, &field)) {
-        frame.inlined = lines > 1;
-        lines -= field.number == LOCATION_LINE;
-        if (field.number == LOCATION_LINE && (reader->keep_inlined || !frame.inlined))
-            add_line(reader, field.bytes, frame);
-    }
-    if (reader->frames.count == start)
-        *VECTOR_PUSH(reader->frames) =
-            locations_add_mapped(reader->locations, mapping.module ? &mapping : NULL, frame.address,
-                                 frame.space == SPACE_KERNEL ? ADDRESS_KERNEL : 0);
-    *VECTOR_PUSH(reader->ends) = (uint32_t)reader->frames.count;
-}
-
-/* Replaces STACK with the frames of the locations, root first. */
-static bool find_frames(const struct reader *reader, const number_list *locations, id_list *stack) {
-    stack->count = 0;
-    for (size_t i = locations->count; i-- && stack->count <= MAX_FRAMES;) {
-        uint32_t id =
-            id_map_find(&reader->message.lists[PROFILE_LOCATION].ids, locations->items[i]);
-        if (id == NO_ID)
-            return false;
-        for (uint32_t at = reader->ends.items[id]; at > (id ? reader->ends.items[id - 1] : 0);)
-            *VECTOR_PUSH(*stack) = reader->frames.items[--at];
-    }
-    return true;
-}
-
-static struct error *add_values(struct reader *reader, const number_list *values,
-                                const id_list *stack) {
-    struct sample sample = {.stack = stack->items, .depth = (uint32_t)stack->count};
+static struct error *add_values(struct reader *reader) {
+    const number_list *values = &reader->values;
+    struct sample sample = {.stack = reader->stack.items,
+                            .depth = (uint32_t)reader->stack.count,
+                            .labels = reader->labels.items,
+                            .label_count = (uint32_t)reader->labels.count};
     if (reader->count_type != SIZE_MAX && values->items[reader->count_type] <= INT64_MAX)
         sample.count = values->items[reader->count_type];
     for (size_t type = 0; type < values->count; type++) {
@@ -144,31 +107,25 @@ static struct error *add_values(struct reader *reader, const number_list *values
 
 static struct error *add_samples(struct reader *reader) {
     const struct part_list *samples = &reader->message.lists[PROFILE_SAMPLE];
-    number_list locations = {0}, values = {0};
-    id_list stack = {0};
-    struct error *error = NULL;
-    for (size_t i = 0; i < samples->parts.count && !error; i++) {
+    for (size_t i = 0; i < samples->parts.count; i++) {
         struct span sample = samples->parts.items[i];
-        if (protobuf_repeated(sample, SAMPLE_LOCATION, &locations) &&
-            protobuf_repeated(sample, SAMPLE_VALUE, &values) && values.count &&
-            values.count == reader->events.count && find_frames(reader, &locations, &stack))
-            error = add_values(reader, &values, &stack);
-        else
-            damage_add(&reader->damage, (uint64_t)(sample.data - reader->message.bytes.data),
+        uint64_t offset = (uint64_t)(sample.data - reader->message.bytes.data);
+        if (!split_sample(reader, sample) || reader->values.count != reader->events.count ||
+            !pprof_stacks_find(&reader->stacks, &reader->location_ids, &reader->stack))
+            damage_add(&reader->damage, offset,
                        "a sample does not fit the profile's types and locations");
+        else if (!parse_labels(reader))
+            damage_add(&reader->damage, offset, "a sample has a label that is cut off or damaged");
+        else
+            TRY(add_values(reader));
     }
-    free(locations.items);
-    free(values.items);
-    free(stack.items);
-    return error;
+    return NULL;
 }
 
 static struct error *fold_message(struct reader *reader, struct input *input) {
     TRY(pprof_message_read(&reader->message, input));
     declare_types(reader);
-    const struct part_list *locations = &reader->message.lists[PROFILE_LOCATION];
-    for (size_t i = 0; i < locations->parts.count; i++)
-        add_location(reader, locations->parts.items[i]);
+    pprof_stacks_load(&reader->stacks, input);
     if (reader->message.dangling)
         return error_create("the pprof profile is cut off or damaged: it refers to names that it "
                             "lacks; fetch it again");
@@ -186,14 +143,20 @@ static struct error *fold_message(struct reader *reader, struct input *input) {
 struct error *pprof_read(struct input *input, struct collector *collector, bool keep_inlined) {
     struct reader reader = {
         .collector = collector,
-        .locations = collector_locations(collector),
-        .keep_inlined = keep_inlined,
+        .stacks = {.collector = collector,
+                   .message = &reader.message,
+                   .keep_inlined = keep_inlined},
         .count_type = SIZE_MAX,
     };
     struct error *error = fold_message(&reader, input);
     free(reader.events.items);
-    free(reader.frames.items);
-    free(reader.ends.items);
+    free(reader.location_ids.items);
+    free(reader.values.items);
+    free(reader.stack.items);
+    free(reader.label_parts.items);
+    free(reader.labels.items);
+    buffer_deinit(&reader.digits);
+    pprof_stacks_deinit(&reader.stacks);
     pprof_message_deinit(&reader.message);
     return error;
 }
