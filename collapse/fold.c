@@ -82,7 +82,8 @@ static struct error *write_result(struct collector *collector, const struct fold
     if (settings->is_child)
         return packed_write(profile, header, output);
     if (settings->to == TO_PPROF)
-        return pprof_write(profile, header, !collector->has_folded && header->samples, output);
+        return pprof_write(profile, header, &collector->build_ids,
+                           !collector->has_folded && header->samples, output);
     /* Without the header, merged waits would read back as single ones that outlast their slice. */
     if (settings->header || (header->slice && header_is_wall(header)))
         header_format(header, &output->buffer);
@@ -96,6 +97,7 @@ struct error *fold_run(const struct fold_settings *settings, const string_list *
     struct symbol_options symbols = fold_symbol_options(settings);
     struct naming_options naming = settings->naming;
     naming.hides_lines = !settings->context && !settings->srcline;
+    naming.sends_facts |= fold_needs_places(settings);
     struct collector_options options = {
         .selection = &settings->selection,
         .naming = &naming,

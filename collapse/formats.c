@@ -44,7 +44,7 @@ static struct error *read_perf_script(struct reading reading) {
         .parallelism = settings->parallelism,
         .expand_inlines = settings->inlines && !settings->no_inlines,
         .add_lines = settings->context && !settings->no_inlines,
-        .keep_source_lines = settings->srcline || settings->sends_lines,
+        .keep_source_lines = settings->srcline || fold_needs_places(settings),
     };
     return perf_script_read(reading.input, reading.collector, &options);
 }

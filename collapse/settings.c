@@ -59,7 +59,7 @@ struct error *fold_settings_check(const struct fold_settings *settings) {
 struct symbol_options fold_symbol_options(const struct fold_settings *settings) {
     struct symbol_options symbols = settings->symbols;
     symbols.inlines = !settings->no_inlines;
-    symbols.lines = settings->context || settings->srcline || settings->sends_lines;
+    symbols.lines = settings->context || settings->srcline || fold_needs_places(settings);
     symbols.stay_mangled = settings->naming.no_demangle;
     return symbols;
 }

@@ -39,5 +39,10 @@ void fold_settings_deinit(struct fold_settings *settings);
 /* Checks the options against each other, and that the files they name are there. */
 MUST_CHECK struct error *fold_settings_check(const struct fold_settings *settings);
 
+/* Whether each frame's library, file and line are wanted, whatever its name shows. */
+static inline bool fold_needs_places(const struct fold_settings *settings) {
+    return settings->sends_lines || settings->to == TO_PPROF;
+}
+
 /* How addresses are looked up. */
 struct symbol_options fold_symbol_options(const struct fold_settings *settings);

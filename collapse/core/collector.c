@@ -28,6 +28,7 @@ struct error *collector_init(struct collector *collector, const struct collector
 void collector_deinit(struct collector *collector) {
     profile_deinit(&collector->profile);
     missing_files_deinit(&collector->missing);
+    build_ids_deinit(&collector->build_ids);
     events_deinit(&collector->events);
     header_deinit(&collector->folded_headers);
     id_map_deinit(&collector->threads);
@@ -79,6 +80,8 @@ static struct error *name_input(struct collector *collector, const char *input_n
     frame_finder_report(&input->locations.modules, collector->messages, input_name);
     if (collector->options.symbols->lists_missing)
         missing_files_add(&collector->missing, &problems);
+    if (collector->options.naming->sends_facts)
+        build_ids_add(&collector->build_ids, &input->locations.modules);
     symbol_problems_deinit(&problems);
     return error;
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "collapse/core/build_ids.h"
 #include "collapse/core/events.h"
 #include "collapse/core/label_choice.h"
 #include "collapse/core/missing.h"
@@ -66,6 +67,7 @@ struct collector {
 
     struct profile profile;
     struct missing_files missing;
+    struct build_ids build_ids;   /* Only if names carry their facts. */
     struct header folded_headers; /* What folded inputs said of themselves. */
     bool has_folded;              /* Some weight came with no count of its samples. */
 };

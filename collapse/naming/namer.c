@@ -71,7 +71,7 @@ static struct span with_place(struct namer *namer, const struct frame *frame, st
                                                    .module = frame->module,
                                                    .file = frame->has_line ? frame->file : SPAN(""),
                                                    .line = frame->line});
-    if (options->dso && library->size) {
+    if (options->dso && library->size && frame->kind == FRAME_CODE) {
         buffer_add(out, buffer_span(library));
         buffer_add_char(out, '`');
     }
@@ -185,6 +185,9 @@ void namer_add_frame(struct namer *namer, const struct frame *frame, id_list *na
         add_code(namer, frame, names);
     else if (frame->kind == FRAME_TASK)
         *VECTOR_PUSH(*names) = name_task(namer, &frame->task);
+    else if (frame->module.size || frame->has_line)
+        *VECTOR_PUSH(*names) =
+            names_intern(namer->names, with_place(namer, frame, frame->function));
     else
         *VECTOR_PUSH(*names) = name_text(namer, frame->function);
 }

@@ -1,17 +1,24 @@
 #include "collapse/writers/pprof.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/base/varint.h"
 #include "lib/formats/pprof_schema.h"
 #include "lib/io/deflate.h"
+#include "lib/profile/frame_facts.h"
+#include "lib/profile/place.h"
 #include "lib/profile/stack_order.h"
-#include "lib/profile/tag.h"
 
 struct writer {
     const struct profile *profile;
+    const struct build_ids *build_ids;
     struct names strings;
-    /* By name: the id of its function and location, or 0. Ids follow the order of the output. */
+    struct names modules;
+    VECTOR(bool) has_lines;  /* By module. */
+    struct id_map functions; /* By the strings of their system name and file. */
+    /* By name: the id of its location, or 0. Ids follow the order of the output. */
     uint32_t *ids;
     uint32_t id_count;
     struct buffer out;
@@ -30,16 +37,94 @@ static void add_type(struct writer *writer, const char *name, const char *unit) 
     protobuf_add_message(&writer->out, PROFILE_SAMPLE_TYPE, &writer->message);
 }
 
-static void add_function(struct writer *writer, uint32_t name) {
-    uint32_t id = writer->ids[name] = ++writer->id_count;
-    struct span text = names_get(&writer->profile->names, name);
+/* A mapping that has its functions keeps readers from looking for a binary. */
+static void add_mapping(struct writer *writer, uint32_t id, struct span path, bool has_lines) {
+    struct build_id build_id = build_ids_find(writer->build_ids, path);
+    char digits[2 * sizeof build_id.bytes + 1];
+    build_id_format(&build_id, digits);
+    protobuf_add_number(&writer->message, MAPPING_ID, id);
+    add_string(writer, &writer->message, MAPPING_FILE, path);
+    add_string(writer, &writer->message, MAPPING_BUILD_ID, span_of(digits));
+    protobuf_add_number(&writer->message, MAPPING_HAS_FUNCTIONS, true);
+    protobuf_add_number(&writer->message, MAPPING_HAS_FILES, has_lines);
+    protobuf_add_number(&writer->message, MAPPING_HAS_LINES, has_lines);
+    protobuf_add_message(&writer->out, PROFILE_MAPPING, &writer->message);
+}
+
+/*
+ * pprof would merge a mapping that has no path into its neighbour, so frames with no module have no
+ * mapping. But it makes one up, and complains, if a profile has none at all.
+ */
+static void add_mappings(struct writer *writer) {
+    for (uint32_t at = 0; at < names_count(&writer->modules); at++)
+        add_mapping(writer, at + 1, names_get(&writer->modules, at), writer->has_lines.items[at]);
+    if (!names_count(&writer->modules))
+        add_mapping(writer, 1, SPAN(""), false);
+}
+
+/* The id of the place's mapping, or 0. */
+static uint32_t mapping_of(struct writer *writer, const struct place *place) {
+    if (!place->library.size)
+        return 0;
+    uint32_t at = names_intern(&writer->modules, place->library);
+    if (at == writer->has_lines.count)
+        *VECTOR_PUSH(writer->has_lines) = false;
+    writer->has_lines.items[at] |= place->file.size > 0;
+    return at + 1;
+}
+
+/* Removes the `:FILE:LINE` that --srcline makes of the facts, if the name has it. */
+static struct span without_source(struct span name, const struct frame_facts *facts) {
+    char line[sizeof ":4294967295"];
+    snprintf(line, sizeof line, ":%" PRIu32, facts->line);
+    struct span rest = name;
+    bool has_source =
+        span_eat_end(&rest, span_of(line)) &&
+        (span_eat_end(&rest, facts->file) || span_eat_end(&rest, span_basename(facts->file))) &&
+        span_eat_end(&rest, SPAN(":"));
+    return has_source && rest.size ? rest : name;
+}
+
+/* Removes the facts from NAME. The place has whole paths where they give them. */
+static struct place place_of(struct span *name) {
+    struct frame_facts facts = {0};
+    frame_facts_cut(name, &facts);
+    struct place place = place_split(*name);
+    if (facts.library.size)
+        place.library = facts.module;
+    if (!facts.file.size || span_equal(facts.file, SPAN("??")))
+        return place;
+    if (!place.file.size)
+        place.function = without_source(place.function, &facts);
+    place.file = facts.file;
+    place.line = facts.line;
+    return place;
+}
+
+/* TEXT is the frame as it is folded. Returns the function's id. */
+static uint32_t function_of(struct writer *writer, const struct place *place, struct span text) {
+    uint32_t system_name = names_intern(&writer->strings, text);
+    uint32_t file = names_intern(&writer->strings, place->file);
+    size_t known = writer->functions.keys.count;
+    uint32_t id = id_map_intern(&writer->functions, (uint64_t)system_name << 32 | file) + 1;
+    if (id <= known)
+        return id;
     protobuf_add_number(&writer->message, FUNCTION_ID, id);
-    add_string(writer, &writer->message, FUNCTION_NAME, tag_strip(text));
-    add_string(writer, &writer->message, FUNCTION_SYSTEM_NAME, text);
+    add_string(writer, &writer->message, FUNCTION_NAME, place->function);
+    protobuf_add_number(&writer->message, FUNCTION_SYSTEM_NAME, system_name);
+    protobuf_add_number(&writer->message, FUNCTION_FILE, file);
     protobuf_add_message(&writer->out, PROFILE_FUNCTION, &writer->message);
-    protobuf_add_number(&writer->message, LOCATION_ID, id);
-    protobuf_add_number(&writer->message, LOCATION_MAPPING, 1);
-    protobuf_add_number(&writer->inner, LINE_FUNCTION, id);
+    return id;
+}
+
+static void add_location(struct writer *writer, uint32_t name) {
+    struct span text = names_get(&writer->profile->names, name);
+    struct place place = place_of(&text);
+    protobuf_add_number(&writer->inner, LINE_FUNCTION, function_of(writer, &place, text));
+    protobuf_add_number(&writer->inner, LINE_NUMBER, place.line);
+    writer->ids[name] = ++writer->id_count;
+    protobuf_add_number(&writer->message, LOCATION_ID, writer->ids[name]);
+    protobuf_add_number(&writer->message, LOCATION_MAPPING, mapping_of(writer, &place));
     protobuf_add_message(&writer->message, LOCATION_LINE, &writer->inner);
     protobuf_add_message(&writer->out, PROFILE_LOCATION, &writer->message);
 }
@@ -51,7 +136,7 @@ static struct error *add_sample(struct writer *writer, const struct stack *stack
         return error_create("pprof holds only whole counts below 2^63; scale the input");
     for (uint32_t at = 0; at < stack->depth; at++)
         if (!writer->ids[stack->frames[at]])
-            add_function(writer, stack->frames[at]);
+            add_location(writer, stack->frames[at]);
     for (uint32_t at = stack->depth; at--;)
         varint_add(&writer->inner, writer->ids[stack->frames[at]]);
     protobuf_add_message(&writer->message, SAMPLE_LOCATION, &writer->inner);
@@ -63,11 +148,13 @@ static struct error *add_sample(struct writer *writer, const struct stack *stack
     return NULL;
 }
 
-struct error *pprof_write(struct profile *profile, const struct header *header, bool with_counts,
+struct error *pprof_write(struct profile *profile, const struct header *header,
+                          const struct build_ids *build_ids, bool with_counts,
                           struct output *output) {
     if (output->terminal)
         return error_create("pprof is binary; add `-o profile.pb.gz`");
     struct writer writer = {.profile = profile,
+                            .build_ids = build_ids,
                             .ids = xcalloc(names_count(&profile->names), sizeof *writer.ids)};
     bool counts_samples = !header->unit || strcmp(header->unit, "samples") == 0;
     with_counts &= !counts_samples;
@@ -80,10 +167,6 @@ struct error *pprof_write(struct profile *profile, const struct header *header, 
                              : "weight",
              pprof_unit_from_ours(header->unit));
     add_string(&writer, &writer.out, PROFILE_COMMENT, PPROF_OWN_MARK);
-    /* A mapping that has its functions keeps readers from looking for a binary. */
-    protobuf_add_number(&writer.message, MAPPING_ID, 1);
-    protobuf_add_number(&writer.message, MAPPING_HAS_FUNCTIONS, true);
-    protobuf_add_message(&writer.out, PROFILE_MAPPING, &writer.message);
 
     struct stack_order order;
     struct error *error = NULL;
@@ -95,11 +178,15 @@ struct error *pprof_write(struct profile *profile, const struct header *header, 
         error = add_sample(&writer, stack, stack_order_weights(&order, i)[AFTER],
                            with_counts ? samples : NULL);
     }
+    add_mappings(&writer);
     for (uint32_t id = 0; id < names_count(&writer.strings); id++)
         protobuf_add_bytes(&writer.out, PROFILE_STRING, names_get(&writer.strings, id));
     deflate_gzip(&output->buffer, buffer_span(&writer.out), 1);
     stack_order_deinit(&order);
     names_deinit(&writer.strings);
+    names_deinit(&writer.modules);
+    free(writer.has_lines.items);
+    id_map_deinit(&writer.functions);
     buffer_deinit(&writer.out);
     buffer_deinit(&writer.message);
     buffer_deinit(&writer.inner);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/profile/frame_facts.h"
 #include "lib/profile/pattern.h"
 #include "lib/profile/renames.h"
 #include "lib/profile/tag.h"
@@ -53,7 +54,8 @@ static bool select_frames(struct stack *stack, void *context) {
 static bool mark_name(const struct names *names, const char *name, bool *marks) {
     bool found = false;
     for (uint32_t id = 0; id < names_count(names); id++)
-        if (span_equal(tag_strip(names_get(names, id)), tag_strip(span_of(name))))
+        if (span_equal(tag_strip(frame_facts_strip(names_get(names, id))),
+                       tag_strip(span_of(name))))
             found = marks[id] = true;
     return found;
 }
@@ -82,26 +84,45 @@ static struct error *select_stacks(const struct filters *filters, struct profile
     return error;
 }
 
-/* A function that is inlined into itself is the same function. */
+struct tagged_function {
+    uint32_t id;
+    enum tag tag;
+};
+
+/*
+ * A function that is inlined into itself is the same function. Of frames that read the same, the
+ * innermost stays, as its facts have the line that was running.
+ */
 static bool merge_recursion(struct stack *stack, void *context) {
-    const uint32_t *functions = context;
+    const struct tagged_function *functions = context;
     uint32_t kept = 1;
-    for (uint32_t at = 1; at < stack->depth; at++)
-        if (functions[stack->frames[at]] != functions[stack->frames[kept - 1]])
+    for (uint32_t at = 1; at < stack->depth; at++) {
+        struct tagged_function own = functions[stack->frames[at]],
+                               last = functions[stack->frames[kept - 1]];
+        if (own.id != last.id)
             stack->frames[kept++] = stack->frames[at];
+        else if (own.tag == last.tag)
+            stack->frames[kept - 1] = stack->frames[at];
+    }
     stack->depth = kept;
     return true;
 }
 
 static void remove_recursion(struct profile *profile, bool tags_differ) {
     struct names bare = {0};
-    uint32_t *functions = xcalloc(names_count(&profile->names), sizeof *functions);
-    for (uint32_t id = 0; id < names_count(&profile->names); id++)
-        functions[id] =
-            tags_differ ? id : names_intern(&bare, tag_strip(names_get(&profile->names, id)));
+    struct tagged_function *functions = xcalloc(names_count(&profile->names), sizeof *functions);
+    for (uint32_t id = 0; id < names_count(&profile->names); id++) {
+        struct span name = frame_facts_strip(names_get(&profile->names, id));
+        functions[id] = (struct tagged_function){
+            .id = names_intern(&bare, tags_differ ? name : tag_strip(name)), .tag = tag_of(name)};
+    }
     profile_edit(profile, merge_recursion, functions);
     free(functions);
     names_deinit(&bare);
+}
+
+static void shorten(struct buffer *out, struct span name) {
+    templates_remove(out, frame_facts_copy(out, name));
 }
 
 struct error *filters_apply(const struct filters *filters, struct profile *profile,
@@ -126,7 +147,7 @@ struct error *filters_select(const struct filters *filters, struct profile *prof
     if (stacks_before && !profile->stacks.count)
         messages_warn(messages, "no samples are left; check --focus and --ignore");
     if (filters->shorten)
-        profile_rename(profile, templates_remove);
+        profile_rename(profile, shorten);
     if (filters->recursion)
         remove_recursion(profile, filters->tags_differ);
     return NULL;

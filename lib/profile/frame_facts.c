@@ -27,3 +27,20 @@ bool frame_facts_cut(struct span *name, struct frame_facts *facts) {
     facts->line = (uint32_t)line;
     return true;
 }
+
+struct span frame_facts_strip(struct span name) {
+    enum { FIELDS = 4 };
+    struct span rest = name;
+    for (int field = 0; field < FIELDS; field++) {
+        if (!span_find(rest, '\n'))
+            return name;
+        span_cut(&rest, '\n');
+    }
+    return rest;
+}
+
+struct span frame_facts_copy(struct buffer *out, struct span name) {
+    struct span rest = frame_facts_strip(name);
+    buffer_add(out, span_between(name.data, rest.data));
+    return rest;
+}

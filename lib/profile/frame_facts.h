@@ -1,7 +1,7 @@
 /*
- * What foldtop asks its child stackfold to send with each name, whatever the name itself shows.
- * The facts stand before the name, each ended by a newline, which no name holds. They are never
- * stored.
+ * What foldtop asks its child stackfold to send with each name, whatever the name itself shows, and
+ * what the pprof writer is given. The facts stand before the name, each ended by a newline, which
+ * no name holds. They are never stored.
  */
 #pragma once
 
@@ -25,3 +25,9 @@ void frame_facts_add(struct buffer *out, const struct frame_facts *facts);
 
 /* Removes the facts from NAME. Returns false if it has none. */
 bool frame_facts_cut(struct span *name, struct frame_facts *facts);
+
+/* NAME without its facts, if it has any. Filters see only that, and leave the facts in place. */
+struct span frame_facts_strip(struct span name);
+
+/* Appends the facts of NAME to OUT, and returns the rest of it. */
+struct span frame_facts_copy(struct buffer *out, struct span name);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/buffer.h"
+#include "lib/profile/frame_facts.h"
 #include "lib/profile/tag.h"
 
 /* regexec tries each start in turn, which is quick on short names and quadratic on long ones. */
@@ -73,7 +74,7 @@ static struct error *mark_matches(const char *option, const char *pattern,
     /* Otherwise `k` would match every kernel frame by its tag. */
     bool with_tag = pattern_sees_tags(pattern);
     for (uint32_t id = 0; id < names_count(names); id++) {
-        struct span name = names_get(names, id);
+        struct span name = frame_facts_strip(names_get(names, id));
         if ((name.size >= LONG_NAME) != long_names)
             continue;
         regmatch_t range = {.rm_eo = (regoff_t)(with_tag ? name : tag_strip(name)).size};

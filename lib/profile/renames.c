@@ -3,6 +3,7 @@
 #include <regex.h>
 #include <stdlib.h>
 
+#include "lib/profile/frame_facts.h"
 #include "lib/profile/pattern.h"
 #include "lib/profile/stable_names.h"
 #include "lib/profile/tag.h"
@@ -44,7 +45,7 @@ static void replace_names(struct profile *profile, struct renaming *renaming) {
 static uint32_t intern(struct renaming *renaming, struct buffer *name) {
     struct span text = buffer_span(name);
     name->size = 0;
-    return tag_strip(text).size ? names_intern(&renaming->names, text) : NO_ID;
+    return tag_strip(frame_facts_strip(text)).size ? names_intern(&renaming->names, text) : NO_ID;
 }
 
 void renames_make_stable(struct profile *profile) {
@@ -63,7 +64,8 @@ void renames_make_stable(struct profile *profile) {
         for (int use = AS_ROOT; use <= AS_OTHER; use++) {
             if (!(uses[id] & use))
                 continue;
-            stable_name_add(&name, names_get(&profile->names, id), use == AS_ROOT);
+            struct span old = frame_facts_copy(&name, names_get(&profile->names, id));
+            stable_name_add(&name, old, use == AS_ROOT);
             (use == AS_ROOT ? renaming.root_ids : renaming.ids)[id] =
                 names_intern(&renaming.names, buffer_span(&name));
             name.size = 0;
@@ -152,6 +154,7 @@ static void rename_matches(const struct rule *rule, const bool *matches, struct 
             renaming.ids[id] = names_intern(&renaming.names, old);
             continue;
         }
+        old = frame_facts_copy(&name, old);
         struct span seen = pattern_sees_tags(rule->pattern) ? old : tag_strip(old);
         replaced.size = 0;
         add_replaced(&replaced, rule, seen);

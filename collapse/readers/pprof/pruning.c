@@ -11,7 +11,7 @@ static bool compile(struct re2 *re2, const char *field, struct span pattern,
     if (problem)
         messages_note(input->messages,
                       "%s: no frames are dropped, as the profile's %s is an RE2 pattern with %s; "
-                      "`go tool pprof -proto` applies it, or use --hide",
+                      "remove them with --hide",
                       input->name, field, problem);
     return !problem;
 }
