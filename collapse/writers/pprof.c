@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "collapse/locations/space.h"
 #include "lib/base/varint.h"
 #include "lib/formats/pprof_schema.h"
 #include "lib/io/deflate.h"
@@ -51,14 +52,23 @@ static void add_mapping(struct writer *writer, uint32_t id, struct span path, bo
     protobuf_add_message(&writer->out, PROFILE_MAPPING, &writer->message);
 }
 
-/*
- * pprof would merge a mapping that has no path into its neighbour, so frames with no module have no
- * mapping. But it makes one up, and complains, if a profile has none at all.
+static bool may_be_program(struct span path) {
+    return space_of_module(path) == SPACE_USER && !span_starts(path, SPAN("[")) &&
+           !span_starts(path, SPAN("//")) && !span_ends(path, SPAN(".so")) &&
+           !span_search(span_basename(path), SPAN(".so."));
+}
+
+/* pprof takes the first mapping for the program. If there is none it makes one up, and complains.
  */
 static void add_mappings(struct writer *writer) {
-    for (uint32_t at = 0; at < names_count(&writer->modules); at++)
+    uint32_t count = names_count(&writer->modules), program = 0;
+    while (program < count && !may_be_program(names_get(&writer->modules, program)))
+        program++;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t at = (program + i) % count;
         add_mapping(writer, at + 1, names_get(&writer->modules, at), writer->has_lines.items[at]);
-    if (!names_count(&writer->modules))
+    }
+    if (!count)
         add_mapping(writer, 1, SPAN(""), false);
 }
 
