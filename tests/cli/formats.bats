@@ -1,11 +1,6 @@
 #!/usr/bin/env bats
 load helpers
 
-# Prints `name weight` for each function that has weight in the column of foldtop's TSV.
-by_function() {
-    foldtop -q --no-diff --to tsv | awk -F'\t' -v column="$1" 'NR > 1 && $column { print $6, $column }' | sort
-}
-
 dump_heap() {
     command -v jeprof >/dev/null || skip "jeprof is not installed"
     subject paths g++ -O2 -g "$ROOT/tests/programs/paths.cpp"
@@ -52,41 +47,6 @@ like_jeprof() {
     fold --no-inline --event inuse_objects "$heap" | holds 'main;db::Table::insert 13254'
     grep -v 't\*: 13' "$heap" | fold | holds 6819088
     says prof_accum fold --event alloc_space "$heap"
-}
-
-go_profiles() {
-    command -v go >/dev/null || skip "go is not installed"
-    export GOCACHE=$BATS_RUN_TMPDIR/go-cache
-    [ -e "$BATS_RUN_TMPDIR/profiles" ] || go build -o "$BATS_RUN_TMPDIR/profiles" "$ROOT/tests/programs/profiles.go"
-    "$BATS_RUN_TMPDIR/profiles" 3
-}
-
-# go_top FILE UNIT COLUMN
-go_top() {
-    go tool pprof -top -nodefraction=0 -symbolize=none -unit="$2" "$1" |
-        awk -v column="$3" '$2 ~ /%$/ && $5 ~ /%$/ && $column + 0 { sum[$6] += $column } END { for (name in sum) printf "%s %.0f\n", name, sum[name] }' | sort
-}
-
-@test "pprof: Go's six kinds equal go tool pprof -top" {
-    go_profiles
-    for kind in cpu:ns allocs:B heap:B mutex:ns block:ns goroutine:minimum; do
-        file=${kind%:*}.pprof
-        fold --strict "$file" >folded
-        by_function 3 <folded | diff - <(go_top "$file" "${kind#*:}" 1)
-        by_function 4 <folded | diff - <(go_top "$file" "${kind#*:}" 4)
-    done
-    fold --list cpu.pprof | awk '{ print $3, $4 }' | gives 'unit event' 'samples samples' 'ns cpu'
-    fold --all heap.pprof | holds 'main.branch;main.keep_[i] '
-}
-
-@test "pprof: what is written reads back the same, and go tool pprof opens it" {
-    go_profiles
-    cat "$SCRIPT"/{go-java-node,tags,cpp-parens}.perf >in
-    fold --tag --to pprof in -o out.pb.gz
-    fold --header out.pb.gz | diff - <(fold --header --tag in)
-    go_top out.pb.gz minimum 1 | holds 'ksys_write 1000'
-    fold --to pprof "$FOLDED/markup.folded" | fold | diff - <(fold "$FOLDED/markup.folded")
-    refuses 'whole counts' fold --to pprof <<<'a 0.5'
 }
 
 @test "bpftrace, BCC and DTrace" {

@@ -60,6 +60,11 @@ total() {
     awk '!/^# / { sum += $NF } END { printf "%.0f\n", sum }'
 }
 
+# Prints `name weight` for each function that has weight in the column of foldtop's TSV.
+by_function() {
+    foldtop -q --no-diff --to tsv | awk -F'\t' -v column="$1" 'NR > 1 && $column { print $6, $column }' | sort
+}
+
 # probe ARGUMENT...: tries perf record, without the steps that make it take a second.
 probe() {
     perf record -q -N --no-buildid --no-bpf-event -o probe.data "$@" true 2>probe.txt

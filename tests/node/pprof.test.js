@@ -1,7 +1,7 @@
 // pprof as producers other than Go write it.
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
-const { run, save } = require("./support");
+const { run, save, succeed } = require("./support");
 const { elf, join } = require("./writers");
 
 function varint(value) {
@@ -31,4 +31,110 @@ test("pprof: negative values and an oversized message are named", () => {
   assert.deepEqual(done.lines, ["resolved 5"]);
   assert.match(done.err, /warning: .*1 negative value/);
   assert.match(run("stackfold", [], join(profile(), varint(0x32), varint(3 * 2 ** 30))).err, /limit of 2 GiB/);
+});
+
+/**
+ * A profile of samples, each a `stack` of locations from the root with perhaps `labels` and a `weight`.
+ * A location is `outer+inlined`, or an address in the library.
+ */
+function made(samples, { drop = "", keep = "" } = {}) {
+  const strings = [""];
+  const string = (text) => (strings.includes(text) ? strings.indexOf(text) : strings.push(text) - 1);
+  const places = [...new Set(samples.flatMap((sample) => sample.stack))];
+  const functions = [...new Set(places.flatMap((place) => (typeof place === "string" ? place.split("+") : [])))];
+  const lines = (place) => place.split("+").reverse().map((name) => bytes(4, numbers(functions.indexOf(name) + 1)));
+  const label = ([key, value, unit = ""]) =>
+    bytes(3, typeof value === "string" ? numbers(string(key), string(value)) : numbers(string(key), 0, value, string(unit)));
+  const fields = [
+    bytes(1, numbers(string("samples"), string("count"))), number(7, string(drop)), number(8, string(keep)),
+    bytes(3, numbers(1, 0x5000, 0x6000, 0, string(library))),
+    // pprof rewrites a name that equals its system name, as it does one that is mangled.
+    functions.map((name, i) => bytes(5, numbers(i + 1, string(name), name.startsWith("_Z") ? string(name) : 0))),
+    places.map((place, i) => bytes(4, numbers(i + 1, 1), typeof place === "string" ? lines(place) : number(3, place))),
+    samples.map(({ stack, labels = [], weight }, i) =>
+      bytes(2, stack.map((place) => number(1, places.indexOf(place) + 1)).reverse(), number(2, weight ?? i + 1), labels.map(label))),
+  ];
+  return join(fields, strings.map((text) => bytes(6, Buffer.from(text))));
+}
+
+const LABELLED = made([
+  { stack: ["a"], labels: [["tag", "x"], ["tag", "y;\nz"], ["size", 64, "bytes"]] },
+  { stack: ["b"], labels: [["tag", "x=1"], ["size", 0, "bytes"], ["delta", -5]] },
+  { stack: ["c"], labels: [["delta", 0], ["tag", ""]] },
+]);
+const labelled = (...labels) => run("stackfold", labels.flatMap((label) => ["--label", label]), LABELLED);
+
+test("pprof: labels that repeat, that are numbers, and that are empty", () => {
+  assert.deepEqual(labelled().lines, ["a 1", "b 2", "c 3"]);
+  assert.deepEqual(labelled("tag").lines, ["c 3", "tag=x,y: z;a 1", "tag=x=1;b 2"]);
+  assert.deepEqual(labelled("size", "delta", "size").lines, ["c 3", "size=0 bytes;delta=-5;b 2", "size=64 bytes;a 1"]);
+  for (const label of ["tag=x", "tag=y;\nz", "size=64", "size=64 bytes", "size=64bytes"]) assert.deepEqual(labelled(label).lines, ["a 1"]);
+  assert.deepEqual(labelled("tag=x", "tag=x=1").lines, ["a 1", "b 2"]);
+  assert.deepEqual(labelled("tag=x", "tag=x=1", "delta=-5", "size").lines, ["size=0 bytes;b 2"]);
+});
+
+test("pprof: a label that no sample has gets those that there are", () => {
+  assert.match(labelled("size=6").err, /--label size=6 matches no sample; the input has size \(64 bytes, 0 bytes\)\n.*no samples are left/);
+  assert.match(labelled("tags").err, /--label tags matches no sample; the input has tag \(x, .*\), size \(.*\), delta \(-5\)\n$/);
+  const many = made(Array.from({ length: 99 }, (_, i) => ({ stack: ["a"], labels: [["id", `r${i}`], [`k${i}`, "v"]] })));
+  const listed = run("stackfold", ["--list"], many);
+  assert.match(listed.err, /have id \(r0, r1, r2, r3, r4, r5, r6, r7, \.\.\.\), k0 \(v\), .*, k62, \.\.\.\n$/);
+  assert.equal(listed.lines.length, 2);
+});
+
+test("pprof: a cut at any byte of a profile with labels and patterns is told of", () => {
+  const whole = made([{ stack: ["a", "b"], labels: [["size", 64, "bytes"]] }], { drop: "b" });
+  const fold = (input) => run("stackfold", ["--format", "pprof", "--strict", "--label", "size"], input);
+  assert.deepEqual(fold(whole).lines, ["size=64 bytes;a 1"]);
+  for (let size = 1; size < whole.length; size++) assert.equal(fold(whole.subarray(0, size)).status, 2, `cut at ${size}`);
+});
+
+/** The stacks that `go tool pprof` sees, as folded lines. */
+function goStacks(input) {
+  const sums = new Map();
+  for (const trace of succeed("go", ["tool", "pprof", "-traces", save("judged.pb", input)]).out.split(/^-+\+-+\n/m).slice(1, -1)) {
+    const rows = trace.split("\n").slice(0, -1);
+    const stack = rows.map((row) => row.slice(13).replace(/ \(inline\)$/, "")).reverse().join(";");
+    sums.set(stack, (sums.get(stack) ?? 0) + parseInt(rows[0], 10));
+  }
+  return [...sums].map(([stack, sum]) => `${stack} ${sum}`).sort();
+}
+const needsGo = { skip: run("go", ["version"]).status !== 0 && "go is not installed" };
+
+test("pprof: drop_frames cuts stacks where go tool pprof does", needsGo, () => {
+  const stacks = ["main alloc grow", "alloc alloc_more main alloc x", "main work+alloc+deep x", "work+alloc+deep main x", "main alloc+in x",
+    "main alloc_kept alloc", "main realloc", "alloc"];
+  const input = made(stacks.map((stack) => ({ stack: stack.split(" ") })), { drop: "alloc.*", keep: ".*kept" });
+  assert.deepEqual(run("stackfold", [], input).lines.sort(), goStacks(input));
+  assert.deepEqual(run("stackfold", ["--no-inline"], made([{ stack: ["main", "work+alloc", "x"] }], { drop: "alloc" })).lines, ["main;work 1"]);
+  assert.deepEqual(run("stackfold", [], made([{ stack: ["main", 0x5104, "x"] }, { stack: ["main", 0x5900] }], { drop: "resolved" })).lines,
+    ["main 1", "main;[lib.so] 2"]);
+});
+
+test("pprof: RE2 patterns match the names that they do in go tool pprof", needsGo, () => {
+  const names = ["a", "ab", "aab", "a1", "a_b", "a b", "a-b", "a]", "a^", "a\\", "a.b", "aé", "aéé", ".ab", "ab(int)", "T::operator()(int)",
+    "(anonymous namespace)::f(int)", "main.(*T).f", "_Znwm", "_ZN1TIiE1fEv", "operator new[]"];
+  const dropped = (lines) => lines.find((line) => /^root \d+$/.test(line));
+  // Each name weighs a different power of two, so the weight that is left on the root tells which were dropped.
+  const samples = names.map((name, i) => ({ stack: ["root", name], weight: 2 ** i }));
+  for (const drop of ["a|ab", "^ab$|^a$", "a.", "a..", "a[^b]", "(?:a+?)b", "a{2}b|a{1,}", "a\\d|a\\sb|a\\.b", "a\\w+", "a[\\W]b?", "a[]^\\\\]",
+    "a[_-]b", "a[[:digit:][:space:]]b?", "a(|b)", "T::operator\\(\\)|\\(anonymous namespace\\)::f", "main\\.", "operator new(\\[\\])?|T::f"]) {
+    const input = made(samples, { drop });
+    const ours = run("stackfold", [], input);
+    assert.equal(ours.err, "", drop);
+    assert.ok(dropped(ours.lines), drop);
+    assert.equal(dropped(ours.lines), dropped(goStacks(input)), drop);
+  }
+});
+
+test("pprof: a pattern with no exact translation, or past a limit, drops nothing and is named", () => {
+  const samples = [{ stack: ["main", "a"] }];
+  for (const pattern of ["(?i)A", "\\pL", "\\ba", "\\Qa\\E", "\\x61", "a|é", "(^a)", "[[:word:]]", "a**", "a{,2}", "(a", "a)", "[a", "[b-a]", "a\\", "(a*)*",
+    "((a{1,99}){1,99}){1,99}", `${"(".repeat(33)}a${")".repeat(33)}`, "a|".repeat(1e6)]) {
+    for (const [field, patterns] of [["drop_frames", { drop: pattern }], ["keep_frames", { drop: "a", keep: pattern }]]) {
+      const done = run("stackfold", [], made(samples, patterns));
+      assert.deepEqual(done.lines, ["main;a 1"], pattern.slice(0, 40));
+      assert.match(done.err, new RegExp(`no frames are dropped, as the profile's ${field} is an RE2 pattern with`));
+    }
+  }
 });

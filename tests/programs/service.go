@@ -1,4 +1,5 @@
-// A service that labels its work by endpoint, and keeps itself busy. It prints its address.
+// A service that labels its work by endpoint. It prints its address, keeps itself busy while it
+// has a connection, and ends with that.
 package main
 
 import (
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	_ "net/http/pprof"
+	"os"
 	"runtime/pprof"
 	"sort"
 	"time"
@@ -42,6 +44,14 @@ func request(method string, path string) {
 	}
 }
 
+func keepBusy() {
+	for {
+		request("GET", "/search")
+		request("POST", "/search")
+		request("POST", "/checkout")
+	}
+}
+
 func main() {
 	handle("/search", search)
 	handle("/checkout", checkout)
@@ -50,10 +60,13 @@ func main() {
 		panic(err)
 	}
 	fmt.Println(listener.Addr())
-	go http.Serve(listener, nil)
-	for end := time.Now().Add(2 * time.Minute); time.Now().Before(end); {
-		request("GET", "/search")
-		request("POST", "/search")
-		request("POST", "/checkout")
-	}
+	server := http.Server{ConnState: func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			go keepBusy()
+		} else if state == http.StateClosed {
+			os.Exit(0)
+		}
+	}}
+	go server.Serve(listener)
+	time.Sleep(5 * time.Minute)
 }
