@@ -1,7 +1,26 @@
 #!/usr/bin/env bats
 # Real pprof files, with `go tool pprof` as the judge.
 load helpers
-load go
+
+# go_subject NAME: builds ./NAME from tests/programs/NAME.go.
+go_subject() {
+    command -v go >/dev/null || skip "go is not installed"
+    export GOCACHE=$BATS_RUN_TMPDIR/go-cache
+    subject "$1" go_build "$ROOT/tests/programs/$1.go"
+}
+
+# go_build SOURCE -o PROGRAM
+go_build() {
+    go build "${@:2}" "$1"
+}
+
+# Starts a service at the address $SERVICE. It ends when it has served one connection.
+go_service() {
+    command -v curl >/dev/null || skip "curl is not installed"
+    go_subject service
+    read -r SERVICE < <(./service 2>service.err 3>&-)
+    export SERVICE no_proxy=127.0.0.1
+}
 
 go_profiles() {
     go_subject profiles
@@ -52,6 +71,16 @@ go_list() {
     foldtop --label endpoint=/checkout cpu.pprof | holds main.checkout
     difffold --label endpoint cpu.pprof cpu.pprof | holds 'endpoint=/search;'
     says 'for --label, the samples have endpoint (/' fold --list cpu.pprof
+}
+
+# bats test_tags=slow
+@test "pprof: the recipe for Go" {
+    go_service
+    awk '/^## / { is_go = $0 == "## Go" } /^```/ { inside = $0 == "```bash"; next } is_go && inside' "$ROOT/docs/recipes.md" >commands
+    HOME=$PWD bash -exo pipefail commands >printed
+    titles <endpoints.svg | grep -cE '^endpoint=/(search|checkout) \([0-9,]+ ns' | gives 2
+    holds main.search <printed
+    run -1 grep main.checkout printed
 }
 
 @test "pprof: what is written reads back the same, and go tool pprof opens it" {

@@ -118,7 +118,7 @@ test("pprof: RE2 patterns match the names that they do in go tool pprof", needsG
   // Each name weighs a different power of two, so the weight that is left on the root tells which were dropped.
   const samples = names.map((name, i) => ({ stack: ["root", name], weight: 2 ** i }));
   for (const drop of ["a|ab", "^ab$|^a$", "a.", "a..", "a[^b]", "(?:a+?)b", "a{2}b|a{1,}", "a\\d|a\\sb|a\\.b", "a\\w+", "a[\\W]b?", "a[]^\\\\]",
-    "a[_-]b", "a[[:digit:][:space:]]b?", "a(|b)", "T::operator\\(\\)|\\(anonymous namespace\\)::f", "main\\.", "operator new(\\[\\])?|T::f"]) {
+    "a[_-]b", "a[[:digit:][:space:]]b?", "a(|b)", "(a*)*(b|^c|1$)", "(a|b|1){2,3}", "(ab?){0}a", "(.*a.{30})|a", "T::operator\\(\\)|\\(anonymous namespace\\)::f", "main\\.", "operator new(\\[\\])?|T::f"]) {
     const input = made(samples, { drop });
     const ours = run("stackfold", [], input);
     assert.equal(ours.err, "", drop);
@@ -127,9 +127,9 @@ test("pprof: RE2 patterns match the names that they do in go tool pprof", needsG
   }
 });
 
-test("pprof: a pattern with no exact translation, or past a limit, drops nothing and is named", () => {
+test("pprof: a pattern with syntax that is not supported, or past a limit, drops nothing and is named", () => {
   const samples = [{ stack: ["main", "a"] }];
-  for (const pattern of ["(?i)A", "\\pL", "\\ba", "\\Qa\\E", "\\x61", "a|é", "(^a)", "[[:word:]]", "a**", "a{,2}", "(a", "a)", "[a", "[b-a]", "a\\", "(a*)*",
+  for (const pattern of ["(?i)A", "\\pL", "\\ba", "\\Qa\\E", "\\x61", "a|é", "[[:word:]]", "a**", "a{,2}", "(a", "a)", "[a", "[b-a]", "a\\", "a{2,1}",
     "((a{1,99}){1,99}){1,99}", `${"(".repeat(33)}a${")".repeat(33)}`, "a|".repeat(1e6)]) {
     for (const [field, patterns] of [["drop_frames", { drop: pattern }], ["keep_frames", { drop: "a", keep: pattern }]]) {
       const done = run("stackfold", [], made(samples, patterns));

@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
+#include "collapse/readers/pprof/re2.h"
 #include "collapse/symbols/elf/demangle.h"
 #include "lib/profile/templates.h"
 
-static bool compile(struct re2 *re2, const char *field, struct span pattern,
+static bool compile(struct automaton *automaton, const char *field, struct span pattern,
                     const struct input *input) {
-    const char *problem = pattern.size ? re2_compile(re2, pattern) : NULL;
+    const char *problem = re2_compile(&automaton->steps, pattern);
     if (problem)
         messages_note(input->messages,
                       "%s: no frames are dropped, as the profile's %s is an RE2 pattern with %s; "
@@ -27,8 +28,8 @@ void pruning_init(struct pruning *pruning, struct pprof_message *message,
 }
 
 void pruning_deinit(struct pruning *pruning) {
-    re2_deinit(&pruning->drop);
-    re2_deinit(&pruning->keep);
+    automaton_deinit(&pruning->drop);
+    automaton_deinit(&pruning->keep);
     names_deinit(&pruning->functions);
     free(pruning->is_dropped.items);
 }
@@ -56,7 +57,8 @@ static bool is_dropped(struct pruning *pruning, struct span function) {
         function = buffer_span(&plain);
     }
     function = as_matched(function);
-    bool result = re2_matches(&pruning->drop, function) && !re2_matches(&pruning->keep, function);
+    bool result = automaton_matches(&pruning->drop, function) &&
+                  !(pruning->keep.steps.count && automaton_matches(&pruning->keep, function));
     buffer_deinit(&demangled);
     buffer_deinit(&plain);
     return result;

@@ -1,20 +1,19 @@
 /* A profile's drop_frames and keep_frames: the functions at which its stacks end. */
 #pragma once
 
+#include "collapse/readers/pprof/automaton.h"
 #include "collapse/readers/pprof/message.h"
-#include "collapse/readers/pprof/re2.h"
-#include "lib/base/names.h"
 
 /* All zeros drops nothing. */
 struct pruning {
     bool is_used;
-    struct re2 drop;
-    struct re2 keep;
+    struct automaton drop;
+    struct automaton keep;
     struct names functions;
     VECTOR(bool) is_dropped; /* By function. */
 };
 
-/* If a pattern cannot be translated, a note says so and nothing is dropped. */
+/* If a pattern is not supported, a note says so and nothing is dropped. */
 void pruning_init(struct pruning *pruning, struct pprof_message *message,
                   const struct input *input);
 void pruning_deinit(struct pruning *pruning);

@@ -3,63 +3,46 @@
 #include <stdlib.h>
 #include <wctype.h>
 
-#include "lib/base/utf8.h"
-
-/* regcomp writes repeats out, and its time grows with the square of the result. */
-enum { MOST_ATOMS = 4000, DEEPEST_GROUP = 32, LARGEST_REPEAT = 1000 };
-
-/*
- * RE2 matches characters and POSIX here matches bytes. So in a name one byte stands for each
- * character that no pattern can spell. A second is in no name, and pads bracket expressions.
- */
-enum { OTHER_CHARACTER = 1, NO_CHARACTER = 2, CHARACTERS = 128 };
+enum { MOST_STEPS = 4000, LONGEST_PATTERN = 64 << 10, DEEPEST_GROUP = 32, LARGEST_REPEAT = 1000 };
 
 static const char BAD_SYNTAX[] = "a syntax error";
 static const char TOO_LARGE[] = "too many parts";
 
-struct set {
-    bool has[CHARACTERS];
-};
-
-/* What is known of a piece of the pattern. */
-struct piece {
-    size_t atoms;
-    bool may_be_empty;
-};
-
+/* Positions among the steps. */
 struct group {
-    struct piece whole;     /* Its atoms so far, and whether a finished branch may be empty. */
-    bool branch_has_length; /* The branch being read cannot be empty. */
+    size_t start;
+    size_t
+        branch; /* Of the one being read. The jump that ends the one before is just ahead of it. */
 };
 
-struct translator {
+struct parser {
     struct span rest;
-    struct buffer out;
+    step_list *steps;
     struct group groups[DEEPEST_GROUP + 1];
     size_t depth;
     const char *problem;
 };
 
-static bool eat(struct translator *translator, const char *text) {
-    return span_eat(&translator->rest, span_of(text));
+static bool eat(struct parser *parser, const char *text) {
+    return span_eat(&parser->rest, span_of(text));
 }
 
-static char take(struct translator *translator) {
-    if (!translator->rest.size) {
-        translator->problem = BAD_SYNTAX;
-        return OTHER_CHARACTER;
+static char take(struct parser *parser) {
+    if (!parser->rest.size) {
+        parser->problem = BAD_SYNTAX;
+        return '\0';
     }
-    char c = translator->rest.data[0];
-    translator->rest = span_skip(translator->rest, 1);
-    if (!(c & 0x80) && c > NO_CHARACTER)
+    char c = parser->rest.data[0];
+    parser->rest = span_skip(parser->rest, 1);
+    if (!(c & 0x80))
         return c;
-    translator->problem = "a character that is not printable ASCII";
-    return OTHER_CHARACTER;
+    parser->problem = "a character that is not ASCII";
+    return '\0';
 }
 
 /* Takes \d, \s, \w or the opposite of one. */
-static bool take_perl_class(struct translator *translator, struct set *set) {
-    struct span rest = translator->rest;
+static bool take_perl_class(struct parser *parser, struct character_set *set) {
+    struct span rest = parser->rest;
     if (!span_eat(&rest, SPAN("\\")) || !rest.size || !span_find(SPAN("dswDSW"), rest.data[0]))
         return false;
     char kind = (char)(rest.data[0] | 0x20);
@@ -69,78 +52,72 @@ static bool take_perl_class(struct translator *translator, struct set *set) {
                                  : is_digit(c) || (kind == 'w' && (is_letter(c) || c == '_'));
         set->has[i] |= is_in == (kind == rest.data[0]);
     }
-    translator->rest = span_skip(rest, 1);
+    parser->rest = span_skip(rest, 1);
     return true;
 }
 
 /* Takes what follows `[:`. */
-static void take_named_class(struct translator *translator, struct set *set) {
-    struct span name = span_head(span_cut(&translator->rest, ':'), 16);
+static void take_named_class(struct parser *parser, struct character_set *set) {
+    struct span name = span_head(span_cut(&parser->rest, ':'), 16);
     char *text = xstrndup(name.data, name.size);
-    wctype_t type = span_all(name, is_letter) && strcmp(text, "cntrl") != 0 ? wctype(text) : 0;
+    wctype_t type = span_all(name, is_letter) ? wctype(text) : 0;
     free(text);
-    if (!type || !eat(translator, "]"))
-        translator->problem = "a class such as [:word:] or [:^alpha:]";
-    for (wint_t c = 0; type && c < CHARACTERS; c++)
+    if (!type || !eat(parser, "]"))
+        parser->problem = "a class such as [:word:] or [:^alpha:]";
+    for (wint_t c = 0; type && c < OTHER_CHARACTER; c++)
         set->has[c] |= iswctype(c, type) != 0;
 }
 
-static char take_character(struct translator *translator) {
+static char take_character(struct parser *parser) {
     static const char letters[] = "afnrtv", controls[] = "\a\f\n\r\t\v";
-    if (!eat(translator, "\\"))
-        return take(translator);
-    char c = take(translator);
-    const char *letter = strchr(letters, c);
+    if (!eat(parser, "\\"))
+        return take(parser);
+    char c = take(parser);
+    const char *letter = span_find(span_of(letters), c);
     if (letter)
         return controls[letter - letters];
     if (is_letter(c) || is_digit(c))
-        translator->problem = "an escape such as \\b, \\p, \\Q or \\x";
+        parser->problem = "an escape such as \\b, \\p, \\Q or \\x";
     return c;
 }
 
 /* Takes what follows `[`. */
-static void take_brackets(struct translator *translator, struct set *set) {
-    bool is_negated = eat(translator, "^");
+static void take_brackets(struct parser *parser, struct character_set *set) {
+    bool is_negated = eat(parser, "^");
     do {
-        if (eat(translator, "[:")) {
-            take_named_class(translator, set);
-        } else if (!take_perl_class(translator, set)) {
-            int first = (unsigned char)take_character(translator), last = first;
-            if (!span_starts(translator->rest, SPAN("-]")) && eat(translator, "-"))
-                last = (unsigned char)take_character(translator);
-            if (last < first && !translator->problem)
-                translator->problem = BAD_SYNTAX;
+        if (eat(parser, "[:")) {
+            take_named_class(parser, set);
+        } else if (!take_perl_class(parser, set)) {
+            int first = (unsigned char)take_character(parser), last = first;
+            if (!span_starts(parser->rest, SPAN("-]")) && eat(parser, "-"))
+                last = (unsigned char)take_character(parser);
+            if (last < first && !parser->problem)
+                parser->problem = BAD_SYNTAX;
             while (first <= last)
                 set->has[first++] = true;
         }
-    } while (!translator->problem && !eat(translator, "]"));
+    } while (!parser->problem && !eat(parser, "]"));
     for (int c = 0; is_negated && c < CHARACTERS; c++)
         set->has[c] = !set->has[c];
 }
 
-/* In POSIX brackets `]` must come first, `-` last, and `^` anywhere but first. */
-static void add_set(struct buffer *out, const struct set *set) {
-    buffer_add_string(out, set->has[']'] ? "[]" : "[");
-    buffer_add_char(out, NO_CHARACTER);
-    for (int c = OTHER_CHARACTER; c < CHARACTERS; c++)
-        if (set->has[c] && c != ']' && c != '-')
-            buffer_add_char(out, (char)c);
-    buffer_add_string(out, set->has['-'] ? "-]" : "]");
-}
-
-static void translate_atom(struct translator *translator) {
-    struct set set = {0};
-    if (span_find(SPAN("*+?{"), translator->rest.data[0])) {
-        translator->problem = "a repeat of nothing, or a { that is no repeat";
-    } else if (eat(translator, ".")) {
+static struct step take_atom(struct parser *parser) {
+    struct step step = {.kind = STEP_CHARACTER};
+    if (span_find(SPAN("*+?{"), parser->rest.data[0])) {
+        parser->problem = "a repeat of nothing, or a { that is no repeat";
+    } else if (eat(parser, "^")) {
+        step.kind = STEP_AT_START;
+    } else if (eat(parser, "$")) {
+        step.kind = STEP_AT_END;
+    } else if (eat(parser, ".")) {
         for (int c = 0; c < CHARACTERS; c++)
-            set.has[c] = c != '\n';
-    } else if (eat(translator, "[")) {
-        take_brackets(translator, &set);
-    } else if (!take_perl_class(translator, &set)) {
-        set.has[(unsigned char)take_character(translator)] = true;
+            step.set.has[c] = c != '\n';
+    } else if (eat(parser, "[")) {
+        take_brackets(parser, &step.set);
+    } else if (!take_perl_class(parser, &step.set)) {
+        step.set.has[(unsigned char)take_character(parser)] = true;
     }
-    add_set(&translator->out, &set);
+    return step;
 }
 
 static bool to_count(struct span text, uint64_t *count) {
@@ -149,12 +126,12 @@ static bool to_count(struct span text, uint64_t *count) {
 }
 
 /* Takes `*`, `+`, `?` or a count in braces. *MOST is UINT64_MAX if there is no limit. */
-static bool take_repeat(struct translator *translator, uint64_t *least, uint64_t *most) {
-    *least = span_starts(translator->rest, SPAN("+"));
-    *most = span_starts(translator->rest, SPAN("?")) ? 1 : UINT64_MAX;
-    if (eat(translator, "*") || eat(translator, "+") || eat(translator, "?"))
+static bool take_repeat(struct parser *parser, uint64_t *least, uint64_t *most) {
+    *least = span_starts(parser->rest, SPAN("+"));
+    *most = span_starts(parser->rest, SPAN("?")) ? 1 : UINT64_MAX;
+    if (eat(parser, "*") || eat(parser, "+") || eat(parser, "?"))
         return true;
-    struct span rest = translator->rest;
+    struct span rest = parser->rest;
     if (!span_eat(&rest, SPAN("{")) || !span_find(rest, '}'))
         return false;
     struct span counts = span_cut(&rest, '}');
@@ -162,114 +139,101 @@ static bool take_repeat(struct translator *translator, uint64_t *least, uint64_t
     if (!to_count(span_cut(&counts, ','), least) || (counts.size && !to_count(counts, most)))
         return false;
     *most = is_range ? *most : *least;
-    translator->rest = rest;
+    parser->rest = rest;
     return true;
 }
 
-/* Adds the atom or group that was just translated to its branch, with the repeat that follows. */
-static void finish_piece(struct translator *translator, struct piece piece) {
-    const char *start = translator->rest.data;
+static void add_branching(step_list *steps, enum step_kind kind, int32_t distance) {
+    *VECTOR_PUSH(*steps) = (struct step){.kind = kind, .distance = distance};
+}
+
+/* Removes and returns the steps from START on. */
+static step_list cut_steps(step_list *steps, size_t start) {
+    step_list piece = {0};
+    for (size_t at = start; at < steps->count; at++)
+        *VECTOR_PUSH(piece) = steps->items[at];
+    steps->count = start;
+    return piece;
+}
+
+static void add_steps(step_list *steps, const step_list *piece) {
+    for (size_t at = 0; at < piece->count; at++)
+        *VECTOR_PUSH(*steps) = piece->items[at];
+}
+
+/* Applies the repeat that comes next, if one does, to the steps from START on. */
+static void repeat(struct parser *parser, size_t start) {
+    step_list *steps = parser->steps;
     uint64_t least, most;
-    if (take_repeat(translator, &least, &most)) {
-        buffer_add(&translator->out, span_between(start, translator->rest.data));
-        /* A lazy repeat matches the same whole names. */
-        eat(translator, "?");
-        if (piece.may_be_empty && most > 1)
-            translator->problem = "a repeat of what may be empty";
-        piece.atoms *= most == UINT64_MAX ? least + 1 : MAX(most, 1);
-        piece.may_be_empty |= !least;
-    }
-    struct group *group = &translator->groups[translator->depth];
-    group->whole.atoms += piece.atoms;
-    group->branch_has_length |= !piece.may_be_empty;
-}
-
-static void finish_branch(struct group *group) {
-    group->whole.may_be_empty |= !group->branch_has_length;
-    group->whole.atoms++;
-    group->branch_has_length = false;
-}
-
-static void open_group(struct translator *translator) {
-    if (!eat(translator, "?:") && eat(translator, "?"))
-        translator->problem = "flags or a named group";
-    else if (translator->depth == DEEPEST_GROUP)
-        translator->problem = "groups that are nested too deeply";
-    else
-        translator->groups[++translator->depth] = (struct group){0};
-    buffer_add_char(&translator->out, '(');
-}
-
-static void close_group(struct translator *translator) {
-    if (!translator->depth) {
-        translator->problem = BAD_SYNTAX;
+    if (!take_repeat(parser, &least, &most))
         return;
+    /* A lazy repeat matches the same whole names. */
+    eat(parser, "?");
+    if (most < least)
+        parser->problem = BAD_SYNTAX;
+    step_list piece = cut_steps(steps, start);
+    bool loops = most == UINT64_MAX;
+    int32_t size = (int32_t)piece.count;
+    uint64_t copies = loops ? MAX(least, 1) : most;
+    for (uint64_t copy = 0; copy < copies && steps->count <= MOST_STEPS; copy++) {
+        if (copy >= least)
+            add_branching(steps, STEP_FORK, size + 1 + loops);
+        add_steps(steps, &piece);
     }
-    struct group *group = &translator->groups[translator->depth--];
-    finish_branch(group);
-    buffer_add_char(&translator->out, ')');
-    finish_piece(translator, group->whole);
+    if (loops)
+        add_branching(steps, STEP_FORK, -size);
+    free(piece.items);
 }
 
-/* An anchor at either end of an outermost branch says nothing new. */
-static bool take_anchor(struct translator *translator) {
-    bool is_at_end;
-    if (eat(translator, "^"))
-        is_at_end = !translator->out.size || span_last(buffer_span(&translator->out)) == '|';
-    else if (eat(translator, "$"))
-        is_at_end = !translator->rest.size || translator->rest.data[0] == '|';
-    else
-        return false;
-    if (translator->depth || !is_at_end)
-        translator->problem = "^ or $ inside it";
-    return true;
+/* Points the jump that ends the branch before to the end of this one, where the next jump goes on.
+ */
+static void finish_branch(step_list *steps, const struct group *group) {
+    if (group->branch > group->start)
+        steps->items[group->branch - 1].distance = (int32_t)(steps->count - group->branch + 1);
 }
 
-static void translate_next(struct translator *translator) {
-    if (eat(translator, "(")) {
-        open_group(translator);
-    } else if (eat(translator, ")")) {
-        close_group(translator);
-    } else if (eat(translator, "|")) {
-        finish_branch(&translator->groups[translator->depth]);
-        buffer_add_char(&translator->out, '|');
-    } else if (!take_anchor(translator)) {
-        translate_atom(translator);
-        finish_piece(translator, (struct piece){.atoms = 1});
+static void start_next_branch(step_list *steps, struct group *group) {
+    step_list branch = cut_steps(steps, group->branch);
+    add_branching(steps, STEP_FORK, (int32_t)branch.count + 2);
+    add_steps(steps, &branch);
+    free(branch.items);
+    finish_branch(steps, group);
+    add_branching(steps, STEP_JUMP, 1);
+    group->branch = steps->count;
+}
+
+static void parse_next(struct parser *parser) {
+    step_list *steps = parser->steps;
+    struct group *group = &parser->groups[parser->depth];
+    if (eat(parser, "(")) {
+        if (!eat(parser, "?:") && eat(parser, "?"))
+            parser->problem = "flags or a named group";
+        else if (parser->depth == DEEPEST_GROUP)
+            parser->problem = "groups that are nested too deeply";
+        else
+            parser->groups[++parser->depth] =
+                (struct group){.start = steps->count, .branch = steps->count};
+    } else if (eat(parser, "|")) {
+        start_next_branch(steps, group);
+    } else if (!eat(parser, ")")) {
+        *VECTOR_PUSH(*steps) = take_atom(parser);
+        repeat(parser, steps->count - 1);
+    } else if (parser->depth) {
+        parser->depth--;
+        finish_branch(steps, group);
+        repeat(parser, group->start);
+    } else {
+        parser->problem = BAD_SYNTAX;
     }
-    size_t atoms = 0;
-    for (size_t depth = 0; depth <= translator->depth; depth++)
-        atoms += translator->groups[depth].whole.atoms;
-    if (atoms > MOST_ATOMS)
-        translator->problem = TOO_LARGE;
 }
 
-const char *re2_compile(struct re2 *re2, struct span pattern) {
-    struct translator translator = {.rest = pattern};
-    while (translator.rest.size && !translator.problem)
-        translate_next(&translator);
-    re2->is_compiled =
-        !translator.problem && MEMORY_CHECKED(regcomp(&re2->regex, buffer_string(&translator.out),
-                                                      REG_EXTENDED | REG_NOSUB)) == 0;
-    buffer_deinit(&translator.out);
-    return re2->is_compiled ? NULL : translator.problem ? translator.problem : BAD_SYNTAX;
-}
-
-void re2_deinit(struct re2 *re2) {
-    if (re2->is_compiled)
-        regfree(&re2->regex);
-    buffer_deinit(&re2->name);
-}
-
-bool re2_matches(struct re2 *re2, struct span name) {
-    if (!re2->is_compiled)
-        return false;
-    for (re2->name.size = 0; name.size;) {
-        uint32_t c = utf8_next(&name);
-        buffer_add_char(&re2->name,
-                        (char)(c > NO_CHARACTER && c < CHARACTERS ? c : OTHER_CHARACTER));
+const char *re2_compile(step_list *steps, struct span pattern) {
+    struct parser parser = {.rest = pattern, .steps = steps};
+    while (parser.rest.size && !parser.problem) {
+        parse_next(&parser);
+        if (steps->count > MOST_STEPS || pattern.size > LONGEST_PATTERN)
+            return TOO_LARGE;
     }
-    /* Unlike regexec, this tries only the start, and so needs no anchors. */
-    regoff_t size = (regoff_t)re2->name.size;
-    return MEMORY_CHECKED(re_match(&re2->regex, buffer_string(&re2->name), size, 0, NULL)) == size;
+    finish_branch(steps, &parser.groups[0]);
+    return parser.depth && !parser.problem ? BAD_SYNTAX : parser.problem;
 }
