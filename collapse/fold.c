@@ -5,6 +5,7 @@
 #include "collapse/formats.h"
 #include "collapse/symbols/places/sources.h"
 #include "collapse/writers/pprof.h"
+#include "collapse/writers/speedscope.h"
 #include "lib/folded/folded_write.h"
 #include "lib/folded/packed.h"
 #include "lib/formats/pprof_schema.h"
@@ -84,6 +85,10 @@ static struct error *write_result(struct collector *collector, const struct fold
     if (settings->to == TO_PPROF)
         return pprof_write(profile, header, &collector->build_ids,
                            !collector->has_folded && header->samples, output);
+    if (settings->to == TO_SPEEDSCOPE) {
+        speedscope_write(profile, header, output);
+        return NULL;
+    }
     /* Without the header, merged waits would read back as single ones that outlast their slice. */
     if (settings->header || (header->slice && header_is_wall(header)))
         header_format(header, &output->buffer);
@@ -98,8 +103,14 @@ struct error *fold_run(const struct fold_settings *settings, const string_list *
     struct naming_options naming = settings->naming;
     naming.hides_lines = !settings->context && !settings->srcline;
     naming.sends_facts |= fold_needs_places(settings);
+    struct selection_options selection = settings->selection;
+    if (settings->to == TO_SPEEDSCOPE) {
+        /* The times of each input count from 0, so several inputs are put one after the other. */
+        selection.keep_order = true;
+        selection.keep_time |= paths->count == 1;
+    }
     struct collector_options options = {
-        .selection = &settings->selection,
+        .selection = &selection,
         .naming = &naming,
         .symbols = &symbols,
         .workers = settings->parallelism.workers,

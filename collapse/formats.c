@@ -13,10 +13,12 @@
 #include "collapse/readers/perf_data/reader.h"
 #include "collapse/readers/perf_script/reader.h"
 #include "collapse/readers/pprof/reader.h"
+#include "collapse/readers/speedscope/reader.h"
 #include "collapse/readers/svg/reader.h"
 #include "collapse/readers/tracers/bpftrace.h"
 #include "collapse/readers/tracers/indented.h"
 #include "collapse/readers/tracers/indented_probe.h"
+#include "collapse/readers/v8/reader.h"
 #include "lib/folded/folded_read.h"
 #include "lib/formats/foreign.h"
 
@@ -77,6 +79,14 @@ static struct error *read_gdb(struct reading reading) {
     return gdb_read(reading.input, reading.collector);
 }
 
+static struct error *read_v8(struct reading reading) {
+    return v8_read(reading.input, reading.collector);
+}
+
+static struct error *read_speedscope(struct reading reading) {
+    return speedscope_read(reading.input, reading.collector);
+}
+
 static struct error *read_bpftrace(struct reading reading) {
     return bpftrace_read(reading.input, reading.collector);
 }
@@ -109,6 +119,8 @@ static const struct format formats[] = {
      .read = read_perf_data,
      .has_traces = true},
     {.name = "jfr", .recognise = jfr_recognise, .read = read_jfr},
+    {.name = "v8", .recognise = v8_recognise, .read = read_v8},
+    {.name = "speedscope", .recognise = speedscope_recognise, .read = read_speedscope},
     {.name = "pprof", .recognise = pprof_recognise, .read = read_pprof},
     {.name = "svg", .recognise = svg_recognise, .read = read_svg},
     {.name = "jemalloc", .recognise = jemalloc_recognise, .read = read_jemalloc},

@@ -4,7 +4,7 @@
 #include "lib/cli/profile_options.h"
 
 static const char *output_name(size_t position) {
-    return (const char *[]){"folded", "pprof", NULL}[position];
+    return (const char *[]){"folded", "pprof", "speedscope", NULL}[position];
 }
 
 #define AT(member) .offset = offsetof(struct fold_settings, member)
@@ -39,8 +39,8 @@ static const struct option_spec options[] = {
     {"event-filter", OPTION_TEXTS, AT(selection.events), "E", "the same as --event", .perl = true},
     {"no-diff", FLAG(no_diff), "folded frames may all end in a number"},
     {"workers", OPTION_COUNT, AT(parallelism.workers), "N", "use N threads (default: all CPUs)"},
-    {"to", OPTION_CHOICE, AT(to), "FORMAT", "write folded text or pprof", .choice = output_name,
-     .heading = "Output"},
+    {"to", OPTION_CHOICE, AT(to), "FORMAT", "write folded text, pprof or speedscope",
+     .choice = output_name, .heading = "Output"},
     {"header", FLAG(header), "start with event, unit and sample count"},
     {"describe", FLAG(describe), "add the command, date and length to --header"},
     {"timed", FLAG(selection.keep_time), "start each line with its time"},

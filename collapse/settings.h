@@ -6,7 +6,7 @@
 #include "lib/io/chunks.h"
 #include "lib/profile/filters.h"
 
-enum { TO_FOLDED, TO_PPROF };
+enum { TO_FOLDED, TO_PPROF, TO_SPEEDSCOPE };
 
 /* Each part of fold is given only the group of options that it uses. */
 struct fold_settings {

@@ -179,6 +179,8 @@ void flame_options_choose_colors(struct flame_options *options, const struct gra
         options->colors.palette = palette_find(header_is_wall(&graph->header)       ? "wall"
                                                : unit && strcmp(unit, "bytes") == 0 ? "mem"
                                                                                     : "hot");
+    options->colors.is_v8 = options->colors.palette == palette_find("js") && graph->header.event &&
+                            span_starts(span_of(graph->header.event), SPAN("v8-"));
     if (!options->background_text)
         options->svg.background = palette_background(options->colors.palette);
 }

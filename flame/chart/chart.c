@@ -11,11 +11,12 @@
 
 /* The nanoseconds in a unit, or 0 if it is not one of time. */
 static uint64_t nanoseconds_in(const char *unit) {
-    return !unit                     ? 0
-           : strcmp(unit, "ns") == 0 ? 1
-           : strcmp(unit, "us") == 0 ? MICROSECOND
-           : strcmp(unit, "ms") == 0 ? MILLISECOND
-                                     : 0;
+    return !unit                          ? 0
+           : strcmp(unit, "ns") == 0      ? 1
+           : strcmp(unit, "us") == 0      ? MICROSECOND
+           : strcmp(unit, "ms") == 0      ? MILLISECOND
+           : strcmp(unit, "seconds") == 0 ? SECOND
+                                          : 0;
 }
 
 /* Gives each run a segment as long as its weight says, in the lane of its thread and root. */

@@ -4,6 +4,8 @@ color_t coloring_of_name(const struct color_options *options, struct span name, 
     color_t color;
     if (palette_separator_color(name, &color))
         return color;
+    if (options->is_v8)
+        return palette_v8_color(name, options->seed);
     if (palette_is_by_library(options->palette))
         return palette_library_color(libraries_position(&options->libraries, name), name,
                                      options->seed);

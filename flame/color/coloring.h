@@ -8,6 +8,7 @@ struct color_options {
     int palette;
     uint64_t seed; /* 0 gives a name the same colour on every run. */
     bool colorblind;
+    bool is_v8;                 /* The palette is js, and the profile is one of V8's own. */
     struct libraries libraries; /* Only for a palette by library. */
 };
 

@@ -215,6 +215,13 @@ color_t palette_color(int palette, struct span name, uint64_t seed) {
     return pick(chosen->hue ? chosen->hue : chosen->choose(bare, tag_of(name)), bare, seed);
 }
 
+color_t palette_v8_color(struct span name, uint64_t seed) {
+    struct span bare = tag_strip(name);
+    bool is_made_up = span_equal(bare, SPAN("v8")) ||
+                      (span_starts(bare, SPAN("(")) && !span_starts(bare, SPAN("(anonymous")));
+    return pick(is_made_up ? &RED : tag_of(name) == TAG_USER ? &AQUA : &GREEN, bare, seed);
+}
+
 enum second_color palette_second_use(int palette) {
     return palettes[palette].second_use;
 }

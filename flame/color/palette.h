@@ -20,6 +20,9 @@ int palette_find(const char *name);
 /* The same for a name in every graph, as long as SEED is 0. NAME may end in a tag. */
 color_t palette_color(int palette, struct span name, uint64_t seed);
 
+/* The js palette for V8's own profiles, in which a function is JavaScript without naming a file. */
+color_t palette_v8_color(struct span name, uint64_t seed);
+
 /* What gives a frame its palette's second colour, which depends on where it is and not on its name.
  */
 enum second_color {

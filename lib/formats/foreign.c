@@ -77,6 +77,12 @@ static bool is_json(struct span start) {
     return start.size && span_find(SPAN("\"'{"), start.data[0]);
 }
 
+static bool is_chrome_trace(struct span start) {
+    return is_json(start) &&
+           (span_search(start, SPAN("\"traceEvents\"")) ||
+            (span_search(start, SPAN("\"ph\"")) && span_search(start, SPAN("\"pid\""))));
+}
+
 /* No line is wider than the system's fold leaves it, and several go on in the next line. */
 static bool is_wrapped(struct span start) {
     size_t full_lines = 0, lines = 0;
@@ -217,6 +223,15 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_LIKELY,
      .name = "XML or HTML",
      .advice = "if it is a download, fetch the raw file; else export collapsed stacks"},
+    {.holds = "\"node_fields\"",
+     .test = is_json,
+     .certainty = FOREIGN_LIKELY,
+     .name = "a V8 heap snapshot, which has objects but no stacks",
+     .advice = "open it in DevTools, or record with `node --heap-prof`"},
+    {.test = is_chrome_trace,
+     .certainty = FOREIGN_LIKELY,
+     .name = "a Chrome trace",
+     .advice = "open it in speedscope and export that, or record with `node --cpu-prof`"},
     {.test = is_json,
      .certainty = FOREIGN_LIKELY,
      .name = "JSON",

@@ -96,7 +96,9 @@ static bool eat_line(const struct place *place, struct span *rest) {
     if (span_last(place->before) == ':' || !eat_number(rest, ":"))
         return false;
     eat_number(rest, ":");
-    if (rest->size && !span_equal(*rest, SPAN(")")))
+    bool is_anonymous = span_starts(place->before, SPAN("(anonymous "));
+    if (rest->size && !span_equal(*rest, SPAN(")")) &&
+        !(is_anonymous && span_starts(*rest, SPAN("):"))))
         return false;
     struct span name = place->before, first_word = span_cut(&name, ' ');
     return !span_find(span_cut(&first_word, ':'), '=');

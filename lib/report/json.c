@@ -4,21 +4,7 @@
 #include <yajl/yajl_gen.h>
 
 #include "lib/base/utf8.h"
-
-/* YAJL does not check its allocations, so it is given ones that cannot fail. */
-static void *reallocate(void *context, void *memory, size_t size) {
-    (void)context;
-    return xreallocarray(memory, size, 1);
-}
-
-static void *allocate(void *context, size_t size) {
-    return reallocate(context, NULL, size);
-}
-
-static void release(void *context, void *memory) {
-    (void)context;
-    free(memory);
-}
+#include "lib/formats/json_memory.h"
 
 static bool is_below_delete(char c) {
     return (unsigned char)c < 0x7F;
@@ -56,7 +42,7 @@ static void check(yajl_gen_status status) {
 }
 
 void json_init(struct json_writer *json, struct buffer *out) {
-    const yajl_alloc_funcs allocator = {.malloc = allocate, .realloc = reallocate, .free = release};
+    const yajl_alloc_funcs allocator = json_allocator();
     *json = (struct json_writer){.generator = yajl_gen_alloc(&allocator), .out = out};
     yajl_gen_config(json->generator, yajl_gen_print_callback, add_output, out);
 }

@@ -51,8 +51,11 @@ has_unit() {
     has_unit faults faults
     has_unit bytes kmalloc written leak
     titles <leak.svg | grep -E '^remember_request .*, (9[5-9]|100)[.0-9]*%'
+    has_unit us node-cpu
+    has_unit bytes node-heap
+    for graph in node-cpu node-heap; do titles <$graph.svg | holds fill; done
     # Every graph must be named above.
-    lines ./*.svg | wc -l | gives 15
+    lines ./*.svg | wc -l | gives 17
 }
 
 @test "docs: no example folds for another program without a header" {

@@ -55,6 +55,13 @@ TEST(of_stack_counts) {
     check_file("testdata/counts/dtrace.txt", false);
 }
 
+TEST(of_json) {
+    check_file("testdata/json/app.cpuprofile", true);
+    check_file("testdata/json/legacy.cpuprofile", true);
+    check_file("testdata/json/app.heapprofile", true);
+    check_file("testdata/json/threads.speedscope.json", true);
+}
+
 TEST(of_folded_text_with_a_header) {
     check_truncations(SPAN("# flamekit unit=ns samples=3 total=1375.5\nmain;pool 7 250\n"
                            "main;pool 7;f(int) 1000\n\"# x;main\"\t125.5\n"),
@@ -88,6 +95,7 @@ int main(void) {
         cmocka_unit_test(of_a_heap_profile),
         cmocka_unit_test(of_a_flight_recording),
         cmocka_unit_test(of_stack_counts),
+        cmocka_unit_test(of_json),
         cmocka_unit_test(of_folded_text_with_a_header),
         cmocka_unit_test(of_pprof_packed_and_not),
     };

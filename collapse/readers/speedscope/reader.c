@@ -1,0 +1,272 @@
+#include "collapse/readers/speedscope/reader.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "collapse/readers/speedscope/document.h"
+
+/* In nanoseconds, over a century. */
+#define LATEST_TIME 0x1p62L
+
+struct reader {
+    struct input *input;
+    struct collector *collector;
+    struct speedscope_document document;
+    bool *is_broken; /* By call: its stack names a frame that the file lacks. */
+    uint64_t bad_samples;
+
+    const struct speedscope_unit *time_unit; /* What all times are converted to, or NULL. */
+    long double first_time;                  /* The earliest, in nanoseconds. */
+    bool needs_order;
+    bool splits_intervals; /* --time or --slice takes parts of the gaps between events. */
+    struct sum {
+        weight_t weight;
+        uint64_t samples;
+        bool is_used;
+    } * sums; /* By call, for one profile, unless the order is needed. */
+    id_list summed;
+};
+
+static struct span text_of(const struct reader *reader, uint32_t id) {
+    return id == NO_ID ? SPAN("") : names_get(&reader->document.texts, id);
+}
+
+/* Our own names are finished, and must come back as they were. */
+static bool is_finished(const struct reader *reader, struct span name) {
+    return reader->document.is_own && name.size && !span_find(name, ';') && !span_find(name, '\n');
+}
+
+static uint32_t locate(struct reader *reader, struct speedscope_frame given, struct buffer *name) {
+    struct frame frame = {.function = text_of(reader, given.name), .line = given.line};
+    struct span file = text_of(reader, given.file);
+    frame.has_line = file.size && given.line != NO_ID && given.line;
+    frame.file = frame.has_line ? file : SPAN("");
+    if (is_finished(reader, frame.function)) {
+        frame = frame_of_text(frame.function);
+    } else if (frame.has_line &&
+               (!frame.function.size || span_equal(frame.function, SPAN("(anonymous)")))) {
+        name->size = 0;
+        buffer_printf(name, "(anonymous %.*s:%" PRIu32, SPAN_ARGS(file), given.line);
+        if (given.column != NO_ID)
+            buffer_printf(name, ":%" PRIu32, given.column);
+        buffer_add_char(name, ')');
+        frame.function = buffer_span(name);
+    }
+    return locations_add_frame(collector_locations(reader->collector), frame);
+}
+
+/* Replaces the frames of the tree with locations. A call comes after its parent. */
+static void locate_calls(struct reader *reader) {
+    struct speedscope_document *document = &reader->document;
+    uint32_t *locations = xcalloc(document->frames.count, sizeof *locations);
+    struct buffer name = {0};
+    for (size_t i = 0; i < document->frames.count; i++)
+        locations[i] = locate(reader, document->frames.items[i], &name);
+    reader->is_broken = xcalloc(document->tree.calls.count, sizeof *reader->is_broken);
+    for (size_t at = EMPTY_STACK + 1; at < document->tree.calls.count; at++) {
+        struct call *call = &document->tree.calls.items[at];
+        reader->is_broken[at] =
+            reader->is_broken[call->parent] || call->frame >= document->frames.count;
+        call->frame = reader->is_broken[at] ? NO_ID : locations[call->frame];
+    }
+    buffer_deinit(&name);
+    free(locations);
+}
+
+static uint64_t nanoseconds_in(const struct speedscope_profile *profile) {
+    return profile->unit ? profile->unit->nanoseconds : 0;
+}
+
+/* We write samples only if the input had no times, or was not weighed by them. */
+static bool has_times(const struct reader *reader, const struct speedscope_profile *profile) {
+    return nanoseconds_in(profile) && (profile->has_events || !reader->document.is_own);
+}
+
+/* A profile that was cut off before its unit cannot be weighed. */
+static size_t usable_count(const struct speedscope_profile *profile) {
+    return profile->is_whole || profile->unit ? MIN(profile->calls.count, profile->values.count)
+                                              : 0;
+}
+
+static void survey_profiles(struct reader *reader) {
+    struct speedscope_document *document = &reader->document;
+    reader->first_time = LATEST_TIME;
+    for (size_t i = 0; i < document->profiles.count; i++) {
+        const struct speedscope_profile *profile = &document->profiles.items[i];
+        for (size_t at = 0; at < usable_count(profile); at++)
+            document->tree.calls.items[profile->calls.items[at]].is_sampled = true;
+        uint64_t unit = nanoseconds_in(profile);
+        if (!unit || !usable_count(profile))
+            continue;
+        if (!reader->time_unit || unit < reader->time_unit->nanoseconds)
+            reader->time_unit = profile->unit;
+        long double start = profile->has_events ? profile->values.items[0] : profile->start;
+        reader->first_time = fminl(reader->first_time, start * unit);
+        reader->splits_intervals |= profile->has_events;
+    }
+    const struct collector *collector = reader->collector;
+    reader->needs_order = collector->profile.keep_order || collector->ranges.given.count;
+    reader->splits_intervals &= collector->profile.slice || collector->ranges.given.count;
+    if (reader->splits_intervals)
+        reader->time_unit = speedscope_unit_of("us");
+}
+
+/* A profile may start before 0, and then all are moved. */
+static uint64_t timestamp_of(const struct reader *reader, long double nanoseconds) {
+    return (uint64_t)fminl(fmaxl(nanoseconds - fminl(reader->first_time, 0) + 0.5L, 0),
+                           LATEST_TIME);
+}
+
+static uint32_t event_of(struct reader *reader, const struct speedscope_profile *profile) {
+    if (nanoseconds_in(profile))
+        return collector_event(reader->collector, SPAN("time"), reader->time_unit->ours);
+    const char *unit = profile->unit ? profile->unit->ours : NULL;
+    return collector_event(reader->collector, unit ? SPAN("space") : SPAN("count"), unit);
+}
+
+static void set_stack(struct reader *reader, struct sample *sample, uint32_t call) {
+    const id_list *stack = call_tree_stack(&reader->document.tree, call);
+    sample->stack = stack->items;
+    sample->depth = (uint32_t)stack->count;
+}
+
+static struct error *add_to_sum(struct reader *reader, uint32_t call, const struct sample *sample) {
+    struct sum *sum = &reader->sums[call];
+    if (!sum->is_used)
+        *VECTOR_PUSH(reader->summed) = call;
+    sum->is_used = true;
+    sum->samples += sample->count;
+    return weight_add(&sum->weight, sample->weight);
+}
+
+static struct error *add_sums(struct reader *reader, struct sample sample) {
+    for (size_t i = 0; i < reader->summed.count; i++) {
+        struct sum *sum = &reader->sums[reader->summed.items[i]];
+        set_stack(reader, &sample, reader->summed.items[i]);
+        sample.weight = sum->weight;
+        sample.count = sum->samples;
+        *sum = (struct sum){0};
+        TRY(collector_add(reader->collector, &sample));
+    }
+    reader->summed.count = 0;
+    return NULL;
+}
+
+/* The file does not say how many samples an entry stands for, so only --samples gives it a count.
+ */
+static uint64_t count_of(const struct reader *reader, const struct speedscope_profile *profile,
+                         weight_t weight) {
+    if (!reader->collector->options.selection->count_samples)
+        return 0;
+    return profile->unit && profile->unit->ours ? 1 : (uint64_t)(weight / WEIGHT_ONE);
+}
+
+/* SAMPLE has all that the profile's samples have in common. */
+static struct error *add_profile(struct reader *reader, const struct speedscope_profile *profile,
+                                 struct sample sample) {
+    const long double *values = profile->values.items, unit = nanoseconds_in(profile);
+    long double scale = unit > 0 ? unit / reader->time_unit->nanoseconds : 1;
+    long double now = profile->start, owed = 0;
+    for (size_t at = 0; at + profile->has_events < usable_count(profile); at++) {
+        uint32_t call = profile->calls.items[at];
+        long double length = profile->has_events ? values[at + 1] - values[at] : values[at];
+        if (!(length >= 0 && length * scale <= UINT64_MAX)) {
+            reader->bad_samples++;
+            continue;
+        }
+        now = profile->has_events ? values[at] : now;
+        sample.time = timestamp_of(reader, now * unit);
+        now += length;
+        reader->bad_samples += reader->is_broken[call];
+        if (call == EMPTY_STACK || reader->is_broken[call])
+            continue;
+        /* What rounding takes from one weight goes to the next, so tiny ones still add up. */
+        long double whole = floorl(length * scale);
+        owed += (length * scale - whole) * WEIGHT_ONE;
+        long double millionths = fmaxl(roundl(owed), 0);
+        owed -= millionths;
+        sample.weight = weight_of((uint64_t)whole) + (uint64_t)millionths;
+        sample.count = count_of(reader, profile, sample.weight);
+        if (!reader->needs_order) {
+            TRY(add_to_sum(reader, call, &sample));
+            continue;
+        }
+        set_stack(reader, &sample, call);
+        struct sample part = sample;
+        TRY(reader->splits_intervals && sample.has_time && profile->has_events
+                ? collector_add_interval(reader->collector, &part, timestamp_of(reader, now * unit))
+                : collector_add(reader->collector, &sample));
+    }
+    return add_sums(reader, sample);
+}
+
+static struct error *add_profiles(struct reader *reader) {
+    const struct speedscope_document *document = &reader->document;
+    struct collector *collector = reader->collector;
+    uint64_t unmatched = 0, unclosed = 0;
+    if (reader->time_unit)
+        collector_see_time(collector, timestamp_of(reader, reader->first_time));
+    for (size_t i = 0; i < document->profiles.count; i++) {
+        const struct speedscope_profile *profile = &document->profiles.items[i];
+        unmatched += profile->is_whole && profile->calls.count != profile->values.count;
+        if (!usable_count(profile))
+            continue;
+        unclosed +=
+            profile->is_whole && profile->has_events && VECTOR_LAST(profile->calls) != EMPTY_STACK;
+        struct sample sample = {
+            .event = event_of(reader, profile),
+            .has_time = has_times(reader, profile),
+            .task = {.comm = text_of(reader, profile->name), .tid = -1 - (int32_t)i},
+            /* The name of a file's only profile is mostly that of the file. */
+            .has_task = document->profiles.count > 1 && !document->is_own,
+        };
+        collector_declare_events(collector, &(id_list){.items = &sample.event, .count = 1}, 0);
+        if (!reader->needs_order || collector_wants_event(collector, sample.event))
+            TRY(add_profile(reader, profile, sample));
+    }
+    const struct {
+        uint64_t count;
+        const char *what, *problem;
+    } problems[] = {
+        {unmatched, "profile", "with unequal numbers of samples and weights; kept those in pairs"},
+        {unclosed, "profile", "with frames that never close; ended them at the last event"},
+        {document->bad_events, "event", "incomplete, out of order, or closing the wrong frame"},
+        {reader->bad_samples, "sample", "skipped for an unknown frame or an impossible weight"},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(problems); i++)
+        if (problems[i].count)
+            messages_warn(reader->input->messages, "%s: %" PRIu64 " %s%s %s", reader->input->name,
+                          problems[i].count, problems[i].what, plural(problems[i].count),
+                          problems[i].problem);
+    return NULL;
+}
+
+static struct error *read_file(struct reader *reader) {
+    struct speedscope_document *document = &reader->document;
+    TRY(speedscope_document_read(document, reader->input));
+    bool has_samples = document->profiles.count && usable_count(&document->profiles.items[0]);
+    TRY(json_report_stop(&document->stop, document->has_all_frames && has_samples, reader->input));
+    if (!document->has_all_frames)
+        return error_create("not a speedscope file: it has no `shared.frames`");
+    locate_calls(reader);
+    survey_profiles(reader);
+    TRY(call_tree_measure(&document->tree, MAX_FRAMES));
+    reader->sums = xcalloc(document->tree.calls.count, sizeof *reader->sums);
+    return add_profiles(reader);
+}
+
+struct error *speedscope_read(struct input *input, struct collector *collector) {
+    struct reader reader = {.input = input, .collector = collector};
+    struct error *error = read_file(&reader);
+    speedscope_document_deinit(&reader.document);
+    free(reader.is_broken);
+    free(reader.sums);
+    free(reader.summed.items);
+    return error;
+}
+
+bool speedscope_recognise(struct span start, bool whole) {
+    (void)whole;
+    return speedscope_document_recognise(start);
+}

@@ -1,0 +1,210 @@
+#include "collapse/readers/v8/document.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/profile/timestamp.h"
+
+/* clang-format off */
+#define FUNCTION_RULES(within, line, column)              \
+    {within, "functionName", JSON_STRING, V8_NAME},       \
+    {within, "url", JSON_STRING, V8_URL},                 \
+    {within, "scriptId", JSON_STRING, V8_SCRIPT},         \
+    {within, "scriptId", JSON_NUMBER, V8_SCRIPT},         \
+    {within, "lineNumber", JSON_NUMBER, line},            \
+    {within, "columnNumber", JSON_NUMBER, column}
+
+#define NODE_RULES(within)                                \
+    {within, "id", JSON_NUMBER, V8_ID},                   \
+    {within, "callFrame", JSON_OBJECT, V8_CALL_FRAME},    \
+    {within, "hitCount", JSON_NUMBER, V8_HIT_COUNT},      \
+    {within, "selfSize", JSON_NUMBER, V8_SELF_SIZE},      \
+    {within, "children", JSON_ARRAY, V8_CHILDREN},        \
+    {within, "parent", JSON_NUMBER, V8_PARENT},           \
+    {within, "positionTicks", JSON_ARRAY, V8_POSITIONS},  \
+    FUNCTION_RULES(within, V8_LEGACY_LINE, V8_LEGACY_COLUMN)
+/* clang-format on */
+
+static const struct json_rule rules[] = {
+    {JSON_DOCUMENT, NULL, JSON_OBJECT, V8_PROFILE},
+    {V8_PROFILE, "nodes", JSON_ARRAY, V8_NODES},
+    {V8_PROFILE, "head", JSON_OBJECT, V8_HEAD},
+    {V8_PROFILE, "samples", JSON_ARRAY, V8_SAMPLES},
+    {V8_PROFILE, "timeDeltas", JSON_ARRAY, V8_DELTAS},
+    {V8_PROFILE, "timestamps", JSON_ARRAY, V8_TIMESTAMPS},
+    {V8_PROFILE, "startTime", JSON_NUMBER, V8_START},
+    {V8_PROFILE, "endTime", JSON_NUMBER, V8_END},
+    /* The inspector's answer to Profiler.stop is often saved as it is. */
+    {V8_PROFILE, "profile", JSON_OBJECT, V8_PROFILE},
+    {V8_NODES, NULL, JSON_OBJECT, V8_NODE},
+    NODE_RULES(V8_HEAD),
+    NODE_RULES(V8_NODE),
+    FUNCTION_RULES(V8_CALL_FRAME, V8_LINE, V8_COLUMN),
+    {V8_CHILDREN, NULL, JSON_NUMBER, V8_CHILD_ID},
+    {V8_CHILDREN, NULL, JSON_OBJECT, V8_NODE},
+    {V8_POSITIONS, NULL, JSON_OBJECT, V8_POSITION},
+    {V8_POSITION, "line", JSON_NUMBER, V8_POSITION_LINE},
+    {V8_POSITION, "ticks", JSON_NUMBER, V8_POSITION_TICKS},
+    {V8_SAMPLES, NULL, JSON_NUMBER, V8_SAMPLE},
+    {V8_SAMPLES, NULL, JSON_OBJECT, V8_ALLOCATION},
+    {V8_DELTAS, NULL, JSON_NUMBER, V8_DELTA},
+    {V8_TIMESTAMPS, NULL, JSON_NUMBER, V8_TIMESTAMP},
+};
+
+void v8_document_deinit(struct v8_document *document) {
+    names_deinit(&document->texts);
+    names_deinit(&document->functions);
+    names_deinit(&document->call_frames);
+    call_tree_deinit(&document->tree);
+    free(document->nodes.items);
+    free(document->children.items);
+    free(document->parents.items);
+    free(document->lines.items);
+    free(document->samples.items);
+    free(document->times.items);
+    free(document->open_functions.items);
+    free(document->call_frame_functions.items);
+}
+
+struct v8_function v8_document_function(const struct v8_document *document, uint32_t id) {
+    struct v8_function function;
+    memcpy(&function, names_get(&document->functions, id).data, sizeof function);
+    return function;
+}
+
+void v8_document_add_node(struct v8_document *document, struct v8_node node, uint32_t parent) {
+    *VECTOR_PUSH(document->nodes) = node;
+    *VECTOR_PUSH(document->tree.calls) = (struct call){.parent = parent};
+}
+
+static void open_function(struct v8_document *document) {
+    uint32_t empty = names_intern(&document->texts, SPAN(""));
+    *VECTOR_PUSH(document->open_functions) =
+        (struct v8_function){.name = empty, .url = empty, .script = empty};
+}
+
+static uint32_t close_function(struct v8_document *document) {
+    struct v8_function *function =
+        &document->open_functions.items[--document->open_functions.count];
+    return names_intern(&document->functions,
+                        (struct span){(const char *)function, sizeof *function});
+}
+
+/* What is not known is -1, or 0 in a number that counts from 1. */
+static uint32_t counted_from_one(struct span digits, uint32_t first) {
+    uint32_t number = json_index(digits);
+    return number == NO_ID ? 0 : number + 1 - first;
+}
+
+static struct error *take_function_part(void *context, int place, struct span text) {
+    struct v8_document *document = context;
+    struct v8_function *function = &VECTOR_LAST(document->open_functions);
+    if (place == V8_NAME)
+        function->name = names_intern(&document->texts, text);
+    else if (place == V8_URL)
+        function->url = names_intern(&document->texts, text);
+    else if (place == V8_SCRIPT)
+        function->script = names_intern(&document->texts, text);
+    else if (place == V8_LINE || place == V8_LEGACY_LINE)
+        function->line = counted_from_one(text, place == V8_LEGACY_LINE);
+    else if (place == V8_COLUMN || place == V8_LEGACY_COLUMN)
+        function->column = counted_from_one(text, place == V8_LEGACY_COLUMN);
+    return NULL;
+}
+
+static struct error *take_amount(struct v8_node *node, struct span digits) {
+    long double amount = roundl(json_number(digits));
+    if (amount < 0 || amount > UINT64_MAX)
+        return error_create("the profile is damaged: a node's count or size is below 0 or above "
+                            "2^64-1; save it again");
+    node->own = (uint64_t)amount;
+    return NULL;
+}
+
+static struct error *take_node_part(struct v8_document *document, int place, struct span text) {
+    uint32_t node = document->open_node;
+    if (place == V8_HIT_COUNT || place == V8_SELF_SIZE)
+        return take_amount(&document->nodes.items[node], text);
+    if (place == V8_ID)
+        document->nodes.items[node].id = json_index(text);
+    else if (place == V8_CHILD_ID)
+        *VECTOR_PUSH(document->children) = (struct v8_link){.node = node, .id = json_index(text)};
+    else if (place == V8_PARENT)
+        *VECTOR_PUSH(document->parents) = (struct v8_link){.node = node, .id = json_index(text)};
+    else if (place == V8_POSITION && document->keeps_lines)
+        *VECTOR_PUSH(document->lines) = (struct v8_line){.node = node};
+    else if (place == V8_POSITION_LINE && document->keeps_lines)
+        VECTOR_LAST(document->lines).line = counted_from_one(text, 1);
+    else if (place == V8_POSITION_TICKS && document->keeps_lines)
+        VECTOR_LAST(document->lines).ticks = counted_from_one(text, 1);
+    return take_function_part(document, place, text);
+}
+
+static void take_time(struct v8_document *document, struct span microseconds) {
+    long double time = json_number(microseconds) * MICROSECOND;
+    *VECTOR_PUSH(document->times) = fabsl(time) < V8_LATEST_TIME ? llroundl(time) : V8_LATEST_TIME;
+}
+
+/* Two of one list would be joined into a profile that nobody recorded. */
+static bool is_repeated(const struct v8_document *document, int place) {
+    static const uint64_t kinds[] = {JSON_BIT(V8_NODES) | JSON_BIT(V8_HEAD), JSON_BIT(V8_SAMPLES),
+                                     JSON_BIT(V8_DELTAS), JSON_BIT(V8_TIMESTAMPS)};
+    for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+        if (kinds[i] & JSON_BIT(place))
+            return kinds[i] & document->seen;
+    return false;
+}
+
+static struct error *take(void *context, int place, struct span text) {
+    struct v8_document *document = context;
+    if (is_repeated(document, place))
+        return error_create("the JSON holds more than one profile; give each a file of its own");
+    document->seen |= JSON_BIT(place);
+    if (place == V8_HEAD || place == V8_NODE) {
+        v8_document_add_node(document, (struct v8_node){.id = NO_ID, .function = NO_ID},
+                             document->open_functions.count ? document->open_node : NO_ID);
+        document->open_node = (uint32_t)document->nodes.count - 1;
+        open_function(document);
+    } else if (document->open_functions.count) {
+        TRY(take_node_part(document, place, text));
+    } else if (place == V8_SAMPLE) {
+        *VECTOR_PUSH(document->samples) = json_index(text);
+    } else if (place == V8_DELTAS) {
+        document->times.count = 0;
+    } else if (place == V8_DELTA ||
+               (place == V8_TIMESTAMP && !v8_document_has(document, V8_DELTAS))) {
+        take_time(document, text);
+    } else if (place == V8_START || place == V8_END) {
+        *(place == V8_START ? &document->start : &document->end) = json_number(text);
+    }
+    size_t in_nodes =
+        MAX(document->children.count + document->parents.count, document->lines.count);
+    return call_tree_check_size(&document->tree,
+                                MAX(in_nodes, MAX(document->samples.count, document->times.count)));
+}
+
+static void close_place(void *context, int place) {
+    struct v8_document *document = context;
+    document->closed |= JSON_BIT(place);
+    if (place != V8_HEAD && place != V8_NODE)
+        return;
+    document->nodes.items[document->open_node].function = close_function(document);
+    document->open_node = document->tree.calls.items[document->open_node].parent;
+}
+
+const struct json_format v8_format = {
+    .rules = rules, .rule_count = ARRAY_SIZE(rules), .take = take, .close = close_place};
+
+uint32_t v8_document_read_call_frame(struct v8_document *document, struct span text) {
+    static const struct json_rule own_rules[] = {
+        {JSON_DOCUMENT, NULL, JSON_OBJECT, V8_CALL_FRAME},
+        FUNCTION_RULES(V8_CALL_FRAME, V8_LINE, V8_COLUMN),
+    };
+    static const struct json_format format = {
+        .rules = own_rules, .rule_count = ARRAY_SIZE(own_rules), .take = take_function_part};
+    open_function(document);
+    if (json_read_text(text, &format, document))
+        return close_function(document);
+    document->open_functions.count--;
+    return NO_ID;
+}

@@ -1,0 +1,130 @@
+#include "collapse/readers/v8/functions.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define NODE_FOLDER "<node>/"
+
+/* A file: URL becomes its path, and node:fs the name of its source file. Others stay as they are.
+ */
+static void add_path(struct buffer *out, struct span url) {
+    if (span_eat(&url, SPAN("node:"))) {
+        buffer_printf(out, NODE_FOLDER "%.*s.js", SPAN_ARGS(url));
+        return;
+    }
+    bool is_file = span_starts(url, SPAN("file:///")) && span_eat(&url, SPAN("file://"));
+    for (size_t at = 0; at < url.size; at++) {
+        struct span digits = span_head(span_skip(url, at + 1), 2);
+        uint64_t byte;
+        bool is_escape = is_file && url.data[at] == '%' && digits.size == 2 &&
+                         span_all(digits, is_hex_digit) && span_to_hex(digits, &byte) && byte;
+        buffer_add_char(out, (char)(is_escape ? (char)byte : url.data[at]));
+        at += is_escape ? 2 : 0;
+    }
+}
+
+/* The part of a path that is the same in every checkout, so that two profiles can be compared. */
+static struct span short_label(struct span path) {
+    struct span label = path, folder = SPAN("/node_modules/");
+    for (const char *found; (found = span_search(label, folder));)
+        label = span_between(found + folder.size, span_end(path));
+    if (label.size == path.size && !span_starts(path, SPAN(NODE_FOLDER)))
+        label = span_basename(path);
+    return label.size ? label : path;
+}
+
+/* Scripts that would share a label keep their whole paths. */
+static void label_scripts(struct v8_functions *functions) {
+    struct names labels = {0};
+    id_list first_users = {0};
+    for (uint32_t url = 0; url < names_count(&functions->document->texts); url++) {
+        struct v8_script *script = &functions->scripts[url];
+        if (!script->path.size)
+            continue;
+        script->label = short_label(script->path);
+        uint32_t id = names_intern(&labels, script->label);
+        if (id == first_users.count)
+            *VECTOR_PUSH(first_users) = url;
+        struct v8_script *first = &functions->scripts[first_users.items[id]];
+        if (!span_equal(first->path, script->path)) {
+            first->label = first->path;
+            script->label = script->path;
+        }
+    }
+    names_deinit(&labels);
+    free(first_users.items);
+}
+
+void v8_functions_init(struct v8_functions *functions, const struct v8_document *document,
+                       struct locations *locations) {
+    *functions = (struct v8_functions){
+        .document = document,
+        .locations = locations,
+        .scripts = xcalloc(names_count(&document->texts), sizeof *functions->scripts),
+    };
+    for (uint32_t id = 0; id < names_count(&document->functions); id++) {
+        uint32_t url = v8_document_function(document, id).url;
+        if (functions->scripts[url].path.data)
+            continue;
+        functions->name.size = 0;
+        add_path(&functions->name, names_get(&document->texts, url));
+        uint32_t path = names_intern(&functions->paths, buffer_span(&functions->name));
+        functions->scripts[url].path = names_get(&functions->paths, path);
+    }
+    label_scripts(functions);
+}
+
+void v8_functions_deinit(struct v8_functions *functions) {
+    free(functions->scripts);
+    names_deinit(&functions->paths);
+    buffer_deinit(&functions->name);
+}
+
+/* As in `(anonymous app.js:12:5)`. DevTools calls a script that has no URL `VM` and its id. */
+static struct span name_by_place(struct v8_functions *functions, struct v8_function function) {
+    struct buffer *name = &functions->name;
+    struct span label = functions->scripts[function.url].label;
+    struct span script = names_get(&functions->document->texts, function.script);
+    if (!label.size && !function.line)
+        return SPAN("(anonymous)");
+    name->size = 0;
+    buffer_add(name, label.size ? SPAN("(anonymous ") : SPAN("(anonymous VM"));
+    buffer_add(name, label.size ? label : script);
+    if (function.line)
+        buffer_printf(name, ":%" PRIu32, function.line);
+    if (function.line && function.column)
+        buffer_printf(name, ":%" PRIu32, function.column);
+    buffer_add_char(name, ')');
+    return buffer_span(name);
+}
+
+/* The name of an entry that V8 makes up, such as `(program)`, or else nothing. */
+static struct span own_name(const struct v8_functions *functions, struct v8_function function) {
+    struct span name = names_get(&functions->document->texts, function.name);
+    return span_starts(name, SPAN("(")) && !functions->scripts[function.url].path.size ? name
+                                                                                       : SPAN("");
+}
+
+uint32_t v8_functions_locate(struct v8_functions *functions, uint32_t id, uint32_t line) {
+    struct v8_function function = v8_document_function(functions->document, id);
+    struct span name = names_get(&functions->document->texts, function.name);
+    struct span path = functions->scripts[function.url].path, own = own_name(functions, function);
+    if (span_equal(own, SPAN("(root)")))
+        return NO_ID;
+    bool is_anonymous = !name.size || span_equal(name, SPAN("(anonymous function)")) ||
+                        span_equal(name, SPAN("(anonymous)"));
+    bool is_generated = path.size || function.line || span_starts(name, SPAN("RegExp:"));
+    struct frame frame = {
+        .function = is_anonymous ? name_by_place(functions, function) : name,
+        .space = is_generated ? SPACE_JIT : SPACE_USER,
+        .line = line ? line : function.line,
+    };
+    frame.has_line = path.size && frame.line;
+    frame.file = frame.has_line ? path : SPAN("");
+    return locations_add_frame(functions->locations, frame);
+}
+
+bool v8_functions_is_idle(const struct v8_functions *functions, uint32_t function) {
+    return span_equal(own_name(functions, v8_document_function(functions->document, function)),
+                      SPAN("(idle)"));
+}

@@ -1,0 +1,22 @@
+/* Ties a document's ids to its nodes, and gives its samples their times and lines. */
+#pragma once
+
+#include "collapse/readers/v8/functions.h"
+
+/* Gives each call its parent. Each sample becomes the position of its node, or NO_ID. */
+MUST_CHECK struct error *v8_samples_link(struct v8_document *document);
+
+/*
+ * Makes the times into timestamps that never go back, and drops any beyond the last sample. Call it
+ * before v8_samples_link.
+ */
+MUST_CHECK struct error *v8_samples_find_times(struct v8_document *document);
+
+/* The nanoseconds from the profile's start to its end, or 0 if it does not tell. */
+uint64_t v8_samples_duration(const struct v8_document *document);
+
+/*
+ * V8 counts how often a node was on each of its lines, but not in which samples. This adds a call
+ * beside the node for each line, and deals the node's samples out to them in those proportions.
+ */
+void v8_samples_deal_to_lines(struct v8_document *document, struct v8_functions *functions);

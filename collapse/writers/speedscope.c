@@ -1,0 +1,229 @@
+#include "collapse/writers/speedscope.h"
+
+#include <stdlib.h>
+
+#include "lib/base/sort.h"
+#include "lib/formats/speedscope_schema.h"
+#include "lib/report/json.h"
+
+enum { BLOCK_SIZE = 256 << 10 };
+
+struct entry {
+    uint64_t thread; /* The key to sort by. */
+    const struct run *run;
+};
+
+/* The runs of one thread, in order. */
+struct thread {
+    const struct entry *first;
+    const struct entry *end;
+};
+
+struct writer {
+    const struct profile *profile;
+    const struct header *header;
+    const struct speedscope_unit *unit;
+    struct output *output;
+    struct json_writer json;
+    struct buffer digits;
+    uint32_t *positions; /* By name: its position among the file's frames. */
+};
+
+static void add_text(struct writer *writer, const char *key, struct span text) {
+    json_add_key(&writer->json, key);
+    json_add_string(&writer->json, text);
+}
+
+/* KEY is NULL within an array, here and below. */
+static void add_digits(struct writer *writer, const char *key) {
+    if (key)
+        json_add_key(&writer->json, key);
+    json_add_digits(&writer->json, buffer_span(&writer->digits));
+    writer->digits.size = 0;
+    if (writer->output->buffer.size >= BLOCK_SIZE)
+        output_flush(writer->output);
+}
+
+static void add_weight(struct writer *writer, const char *key, weight_t weight) {
+    weight_format(&writer->digits, weight);
+    add_digits(writer, key);
+}
+
+static void add_position(struct writer *writer, const char *key, uint64_t position) {
+    buffer_add_number(&writer->digits, position);
+    add_digits(writer, key);
+}
+
+static void open_array(struct writer *writer, const char *key) {
+    json_add_key(&writer->json, key);
+    json_open_array(&writer->json);
+}
+
+static const struct stack *stack_of(const struct writer *writer, const struct entry *entry) {
+    return &writer->profile->stacks.items[entry->run->stack];
+}
+
+/* Only the names that stacks use, in the order of their bytes, which no count of threads changes.
+ */
+static void add_frames(struct writer *writer) {
+    const struct profile *profile = writer->profile;
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        for (uint32_t at = 0; at < profile->stacks.items[i].depth; at++)
+            writer->positions[profile->stacks.items[i].frames[at]] = NO_ID;
+    json_add_key(&writer->json, "shared");
+    json_open_object(&writer->json);
+    open_array(writer, "frames");
+    uint32_t *sorted = names_sorted(&profile->names);
+    for (uint32_t i = 0, count = 0; i < names_count(&profile->names); i++) {
+        if (writer->positions[sorted[i]] != NO_ID)
+            continue;
+        writer->positions[sorted[i]] = count++;
+        json_open_object(&writer->json);
+        add_text(writer, "name", names_get(&profile->names, sorted[i]));
+        json_close_object(&writer->json);
+    }
+    free(sorted);
+    json_close_array(&writer->json);
+    json_close_object(&writer->json);
+}
+
+/* This and add_events return the value at which the thread ends. */
+static weight_t add_samples(struct writer *writer, struct thread thread) {
+    weight_t total = 0;
+    open_array(writer, "samples");
+    for (const struct entry *entry = thread.first; entry < thread.end; entry++) {
+        const struct stack *stack = stack_of(writer, entry);
+        json_open_array(&writer->json);
+        for (uint32_t at = 0; at < stack->depth; at++)
+            add_position(writer, NULL, writer->positions[stack->frames[at]]);
+        json_close_array(&writer->json);
+    }
+    json_close_array(&writer->json);
+    open_array(writer, "weights");
+    for (const struct entry *entry = thread.first; entry < thread.end; entry++) {
+        add_weight(writer, NULL, entry->run->weights[AFTER]);
+        total += entry->run->weights[AFTER];
+    }
+    json_close_array(&writer->json);
+    return total;
+}
+
+static void add_event(struct writer *writer, struct span type, uint32_t name, weight_t at) {
+    json_open_object(&writer->json);
+    add_text(writer, "type", type);
+    add_position(writer, "frame", writer->positions[name]);
+    add_weight(writer, "at", at);
+    json_close_object(&writer->json);
+}
+
+static void change_stack(struct writer *writer, const struct stack *from, const struct stack *to,
+                         weight_t at) {
+    uint32_t shared = stack_shared_depth(from, to, 0);
+    for (uint32_t depth = from->depth; depth > shared; depth--)
+        add_event(writer, SPAN("C"), from->frames[depth - 1], at);
+    for (uint32_t depth = shared; depth < to->depth; depth++)
+        add_event(writer, SPAN("O"), to->frames[depth], at);
+}
+
+/*
+ * Each run lasts as long as it weighs. Samples come a little early or late, so one that is less
+ * than its own length from the end of the last follows that directly, and frames are not torn
+ * apart.
+ */
+static weight_t add_events(struct writer *writer, struct thread thread) {
+    static const struct stack none = {0};
+    const struct stack *open = &none;
+    weight_t now = 0;
+    open_array(writer, "events");
+    for (const struct entry *entry = thread.first; entry < thread.end; entry++) {
+        weight_t start = weight_of(entry->run->time) / writer->unit->nanoseconds;
+        weight_t length = entry->run->weights[AFTER];
+        if (!length)
+            continue;
+        if (start > now && (open == &none || start - now >= length)) {
+            change_stack(writer, open, &none, now);
+            open = &none;
+            now = start;
+        }
+        change_stack(writer, open, stack_of(writer, entry), now);
+        open = stack_of(writer, entry);
+        now += length;
+    }
+    change_stack(writer, open, &none, now);
+    json_close_array(&writer->json);
+    return now;
+}
+
+/* The root that all of a thread's stacks have, or else the event. */
+static struct span name_of(const struct writer *writer, struct thread thread) {
+    bool has_one_root = thread.first < thread.end;
+    for (const struct entry *entry = thread.first; entry < thread.end && has_one_root; entry++)
+        has_one_root =
+            stack_of(writer, entry)->frames[0] == stack_of(writer, thread.first)->frames[0];
+    if (has_one_root)
+        return names_get(&writer->profile->names, stack_of(writer, thread.first)->frames[0]);
+    return span_of(writer->header->event ? writer->header->event : "profile");
+}
+
+static void add_thread(struct writer *writer, struct thread thread) {
+    bool is_evented = writer->profile->keep_time && writer->unit->nanoseconds;
+    json_open_object(&writer->json);
+    add_text(writer, "type", is_evented ? SPAN("evented") : SPAN("sampled"));
+    add_text(writer, "name", name_of(writer, thread));
+    add_text(writer, "unit", span_of(writer->unit->name));
+    add_weight(writer, "startValue", 0);
+    weight_t end = is_evented ? add_events(writer, thread) : add_samples(writer, thread);
+    add_weight(writer, "endValue", end);
+    json_close_object(&writer->json);
+}
+
+/* speedscope needs at least one profile, and opens at the heaviest. */
+static void add_threads(struct writer *writer, const struct entry *entries, size_t count) {
+    struct thread thread = {.first = entries, .end = entries};
+    weight_t most = 0;
+    size_t position = 0, heaviest = 0;
+    open_array(writer, "profiles");
+    do {
+        weight_t weight = 0;
+        for (; thread.end < entries + count && thread.end->thread == thread.first->thread;
+             thread.end++)
+            weight += thread.end->run->weights[AFTER];
+        add_thread(writer, thread);
+        heaviest = weight > most ? position : heaviest;
+        most = MAX(most, weight);
+        position++;
+        thread.first = thread.end;
+    } while (thread.first < entries + count);
+    json_close_array(&writer->json);
+    add_position(writer, "activeProfileIndex", heaviest);
+}
+
+void speedscope_write(struct profile *profile, const struct header *header, struct output *output) {
+    struct writer writer = {
+        .profile = profile,
+        .header = header,
+        .unit = speedscope_unit_of(header->unit),
+        .output = output,
+        .positions = xcalloc(names_count(&profile->names), sizeof *writer.positions),
+    };
+    if (profile->keep_time)
+        profile_order_runs(profile);
+    struct entry *entries = xcalloc(profile->runs.count, sizeof *entries);
+    for (size_t i = 0; i < profile->runs.count; i++)
+        entries[i] =
+            (struct entry){.thread = profile->runs.items[i].thread, .run = &profile->runs.items[i]};
+    sort_by_key(entries, profile->runs.count, sizeof *entries);
+
+    json_init(&writer.json, &output->buffer);
+    json_open_object(&writer.json);
+    add_text(&writer, "$schema", SPAN(SPEEDSCOPE_SCHEMA));
+    add_text(&writer, "exporter", SPAN(SPEEDSCOPE_EXPORTER));
+    add_frames(&writer);
+    add_threads(&writer, entries, profile->runs.count);
+    json_close_object(&writer.json);
+    buffer_add_char(&output->buffer, '\n');
+    json_deinit(&writer.json);
+    buffer_deinit(&writer.digits);
+    free(writer.positions);
+    free(entries);
+}
