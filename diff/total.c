@@ -23,7 +23,7 @@ static void warn_of_limits(struct table *table, const struct comparison *compari
                    "fold with --header.",
                    noise->sample_weight > 0 ? "the number of samples is a guess"
                                             : "the threshold alone decided");
-    if (!before)
+    if (before == 0)
         table_warn(table, "the baseline has nothing of what is guarded; if that was renamed, add "
                           "--rename OLD=NEW.");
     else if (!failed && 100 * noise->allowance / before > fmax(2 * percent, 5))
@@ -43,9 +43,9 @@ bool total_check(struct table *table, const struct comparison *comparison, doubl
     struct buffer text = {0};
     buffer_printf(&text, "%s: the total%s ", failed ? "FAILED" : "Passed",
                   is_focused ? " under --focus" : "");
-    if (!before)
+    if (before == 0)
         buffer_add_string(&text, "grew from nothing");
-    else if (!growth)
+    else if (growth == 0)
         buffer_add_string(&text, "did not change");
     else
         buffer_printf(&text, "%s by %.*f%%", growth > 0 ? "grew" : "fell",
@@ -55,7 +55,7 @@ bool total_check(struct table *table, const struct comparison *comparison, doubl
     else if (growth > 0 && before > 0)
         buffer_printf(&text, ", which is %s the limit of %g%%", failed ? "over" : "within",
                       percent);
-    if (failed && !noise.allowance && comparison->common.unit)
+    if (failed && noise.allowance == 0 && comparison->common.unit)
         buffer_add_string(&text, "; these weights get no allowance for sampling noise");
     table_summarise(table, "%s.", buffer_string(&text));
     buffer_deinit(&text);
