@@ -1,7 +1,5 @@
 #include "collapse/readers/jfr/bytes.h"
 
-#include <endian.h>
-
 #include "lib/base/utf8.h"
 
 enum encoding { STRING_NULL, STRING_EMPTY, STRING_KEY, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
@@ -13,17 +11,21 @@ enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATE_BITS = 0x3ff }
 
 /* Most of a recording is stacks, which are skipped far more often than they are read. */
 void jfr_skip_numbers(struct jfr_cursor *cursor, uint64_t count) {
-    const uint8_t *at = cursor->at;
-    /* Each turn starts at a number, and takes all those that end within eight bytes. */
-    while (count >= 8 && cursor->end - at > 8) {
-        uint64_t word;
-        memcpy(&word, at, sizeof word);
-        uint64_t ends = ~le64toh(word) & 0x8080808080808080;
-        at += ends ? 8 - __builtin_clzll(ends) / 8 : 9;
-        count -= ends ? (ends >> 7) * 0x0101010101010101 >> 56 : 1;
-    }
-    for (cursor->at = at; count && !cursor->failed; count--)
+    while (count && !cursor->failed) {
+        /* Counts the last bytes of numbers, a word at a time, until a number has nine bytes. */
+        const uint8_t *at = cursor->at;
+        unsigned open = 0; /* How many bytes of an unfinished number lie before AT. */
+        for (; count > 8 && cursor->end - at >= 8; at += 8) {
+            uint64_t ends = ~jfr_word(at) & JFR_HIGH_BITS;
+            if (!ends || open + (unsigned)__builtin_ctzll(ends) / 8 >= 8)
+                break;
+            open = (unsigned)__builtin_clzll(ends) / 8;
+            count -= (ends >> 7) * 0x0101010101010101 >> 56;
+        }
+        cursor->at = at - open;
         jfr_number(cursor);
+        count--;
+    }
 }
 
 static bool is_surrogate(uint32_t unit, uint32_t kind) {

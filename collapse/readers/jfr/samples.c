@@ -59,6 +59,7 @@ void jfr_samples_init(struct jfr_samples *samples, const struct jfr_pools *pools
         .pools = pools,
         .sources = (const struct jfr_source **)xcalloc(metadata->types.count, sizeof(void *)),
         .next = JFR_HEADER_SIZE,
+        .last_type = NO_ID,
         .is_async = jfr_is_async_profiler(metadata),
     };
     for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
@@ -109,14 +110,20 @@ static bool weigh(const struct jfr_samples *samples, const struct jfr_source *so
     return true;
 }
 
+static uint32_t find_type(struct jfr_samples *samples, uint64_t id) {
+    if (id != samples->last_id)
+        samples->last_type =
+            id > JFR_POOLS_EVENT ? id_map_find(&samples->pools->chunk->metadata.ids, id) : NO_ID;
+    samples->last_id = id;
+    return samples->last_type;
+}
+
 bool jfr_samples_next(struct jfr_samples *samples, struct jfr_sample *sample) {
     const struct jfr_chunk *chunk = samples->pools->chunk;
     for (struct jfr_event event; jfr_chunk_event(chunk, samples->next, &event);) {
         uint64_t offset = samples->next;
         samples->next = event.end;
-        uint32_t type = event.type_id > JFR_POOLS_EVENT
-                            ? id_map_find(&chunk->metadata.ids, event.type_id)
-                            : NO_ID;
+        uint32_t type = find_type(samples, event.type_id);
         if (type == NO_ID || !samples->sources[type])
             continue;
         if (sample->record.type != &chunk->metadata.types.items[type])

@@ -36,6 +36,8 @@ struct jfr_samples {
     const struct jfr_pools *pools;
     const struct jfr_source **sources; /* By type. */
     uint64_t next;
+    uint64_t last_id; /* Events come in runs of one type, so its position is kept at hand. */
+    uint32_t last_type;
     bool is_async;
     bool has_default_state;
     uint64_t default_state;

@@ -60,6 +60,12 @@ static uint32_t frame_id(struct jfr_stacks *stacks, const struct jfr_record *ent
     return known->id;
 }
 
+/* A method, a line, a bytecode index and a type, as every known producer has them. */
+static bool is_usual_frame(const struct jfr_type *type) {
+    return type->is_all_numbers && type->field_count == 4 && type->fields[0].role == ROLE_METHOD &&
+           type->fields[1].role == ROLE_LINE && type->fields[3].role == ROLE_TYPE;
+}
+
 static struct jfr_stack decode(struct jfr_stacks *stacks, uint64_t key) {
     const struct jfr_metadata *metadata = &stacks->describer.pools->chunk->metadata;
     struct jfr_record trace;
@@ -73,8 +79,16 @@ static struct jfr_stack decode(struct jfr_stacks *stacks, uint64_t key) {
         return (struct jfr_stack){.is_too_deep = true};
     VECTOR_RESERVE(stacks->ids, stacks->ids.count + count);
     uint32_t *ids = stacks->ids.items + stacks->ids.count;
+    bool has_usual_fields = is_usual_frame(&metadata->types.items[field->type]);
     for (struct jfr_record entry = {.type = &metadata->types.items[field->type]}; count; count--) {
-        jfr_read_fields(metadata, &cursor, &entry);
+        if (has_usual_fields) {
+            entry.values[ROLE_METHOD] = jfr_number(&cursor);
+            entry.values[ROLE_LINE] = jfr_number(&cursor);
+            jfr_number(&cursor);
+            entry.values[ROLE_TYPE] = jfr_number(&cursor);
+        } else {
+            jfr_read_fields(metadata, &cursor, &entry);
+        }
         ids[depth] = frame_id(stacks, &entry);
         depth += ids[depth] != NO_ID;
     }
