@@ -178,7 +178,10 @@ static void report(const struct job *job) {
     const struct jfr_survey *survey = &job->survey;
     const char *name = job->input->name;
     damage_report_records(&survey->damage, messages, name);
-    if (survey->unfinished_chunks)
+    if (survey->unfinished_chunks && !survey->unfinished_bytes)
+        messages_warn(messages, "%s: the recording is unfinished, and ends at its last flush",
+                      name);
+    else if (survey->unfinished_chunks)
         messages_warn(messages,
                       "%s: the recording is cut off or unfinished; left out %" PRIu64
                       " bytes whose names were not yet written",
