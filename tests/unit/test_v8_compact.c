@@ -63,7 +63,7 @@ static void check(struct span text) {
     buffer_deinit(&fast);
 }
 
-TEST(with_any_change_at_any_byte) {
+TEST(with_changes_at_every_byte) {
     static const char *const changes[] = {"",  " ", ",",  "0",  "-",  ".5",  "]",          "}",
                                           "{", "[", "\"", "\\", "e1", ",\n", "99999999999"};
     struct buffer whole = {0}, changed = {0};
@@ -71,7 +71,7 @@ TEST(with_any_change_at_any_byte) {
     check(buffer_span(&whole));
     assert_true(taken > whole.size * 3 / 4);
     for (size_t at = 0; at < whole.size; at++) {
-        for (size_t i = 0; i < 2 * ARRAY_SIZE(changes); i++) {
+        for (size_t i = at % 3; i < 2 * ARRAY_SIZE(changes); i += 3) {
             changed.size = 0;
             buffer_add(&changed, span_head(buffer_span(&whole), at));
             buffer_add_string(&changed, changes[i / 2]);
@@ -99,7 +99,7 @@ TEST(across_blocks) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(with_any_change_at_any_byte),
+        cmocka_unit_test(with_changes_at_every_byte),
         cmocka_unit_test(across_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

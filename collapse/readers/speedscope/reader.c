@@ -16,7 +16,7 @@ struct reader {
     bool *is_broken; /* By call: its stack names a frame that the file lacks. */
     uint64_t bad_samples;
 
-    const struct speedscope_unit *time_unit; /* What all times are converted to, or NULL. */
+    const struct speedscope_unit *time_unit; /* What all times are converted to. */
     long double first_time;                  /* The earliest, in nanoseconds. */
     bool needs_order;
     bool splits_intervals; /* --time or --slice takes parts of the gaps between events. */
@@ -92,6 +92,7 @@ static size_t usable_count(const struct speedscope_profile *profile) {
 static void survey_profiles(struct reader *reader) {
     struct speedscope_document *document = &reader->document;
     reader->first_time = LATEST_TIME;
+    reader->time_unit = speedscope_unit_of("seconds");
     for (size_t i = 0; i < document->profiles.count; i++) {
         const struct speedscope_profile *profile = &document->profiles.items[i];
         for (size_t at = 0; at < usable_count(profile); at++)
@@ -99,7 +100,7 @@ static void survey_profiles(struct reader *reader) {
         uint64_t unit = nanoseconds_in(profile);
         if (!unit || !usable_count(profile))
             continue;
-        if (!reader->time_unit || unit < reader->time_unit->nanoseconds)
+        if (unit < reader->time_unit->nanoseconds)
             reader->time_unit = profile->unit;
         long double start = profile->has_events ? profile->values.items[0] : profile->start;
         reader->first_time = fminl(reader->first_time, start * unit);
@@ -205,7 +206,7 @@ static struct error *add_profiles(struct reader *reader) {
     const struct speedscope_document *document = &reader->document;
     struct collector *collector = reader->collector;
     uint64_t unmatched = 0, unclosed = 0;
-    if (reader->time_unit)
+    if (reader->first_time < LATEST_TIME)
         collector_see_time(collector, timestamp_of(reader, reader->first_time));
     for (size_t i = 0; i < document->profiles.count; i++) {
         const struct speedscope_profile *profile = &document->profiles.items[i];

@@ -36,23 +36,23 @@ static struct span short_label(struct span path) {
 /* Scripts that would share a label keep their whole paths. */
 static void label_scripts(struct v8_functions *functions) {
     struct names labels = {0};
-    id_list first_users = {0};
+    uint32_t *first_users = xcalloc(names_count(&functions->paths), sizeof *first_users);
     for (uint32_t url = 0; url < names_count(&functions->document->texts); url++) {
         struct v8_script *script = &functions->scripts[url];
         if (!script->path.size)
             continue;
         script->label = short_label(script->path);
-        uint32_t id = names_intern(&labels, script->label);
-        if (id == first_users.count)
-            *VECTOR_PUSH(first_users) = url;
-        struct v8_script *first = &functions->scripts[first_users.items[id]];
+        uint32_t known = names_count(&labels), id = names_intern(&labels, script->label);
+        if (id == known)
+            first_users[id] = url;
+        struct v8_script *first = &functions->scripts[first_users[id]];
         if (!span_equal(first->path, script->path)) {
             first->label = first->path;
             script->label = script->path;
         }
     }
     names_deinit(&labels);
-    free(first_users.items);
+    free(first_users);
 }
 
 void v8_functions_init(struct v8_functions *functions, const struct v8_document *document,

@@ -18,7 +18,7 @@ static uint32_t position_of(const struct positions *positions, uint32_t id) {
     if (id < positions->size)
         return positions->table[id] - 1;
     uint32_t at = id_map_find(&positions->large_ids, id);
-    return at == NO_ID ? NO_ID : positions->of_large_ids.items[at] - 1;
+    return at < positions->of_large_ids.count ? positions->of_large_ids.items[at] - 1 : NO_ID;
 }
 
 static struct error *damaged(const char *cause) {
