@@ -166,12 +166,14 @@ static struct error *filter_and_place(struct report *report) {
     struct filters filters = *report->program->filters;
     /* Merging the frames of a function would lose the line that was running. */
     filters.recursion &= kind == BY_FUNCTION;
-    sites_take_facts(&report->sites, &report->profile);
+    /* A command is kept by its name's id, which shortening would change. */
+    filters.shorten &= kind != BY_COMM;
+    TRY(filters_rename(&filters, &report->profile, &report->program->messages));
     if (kind == BY_COMM)
         rows_keep_commands(&report->profile);
+    TRY(filters_select(&filters, &report->profile, &report->program->messages));
+    sites_take_facts(&report->sites, &report->profile);
     bool has_sites = kind != BY_FUNCTION || report->sites.facts.count;
-    TRY((has_sites ? sites_filter : filters_apply)(&filters, &report->profile,
-                                                   &report->program->messages));
     if (!report->profile.totals[AFTER])
         return error_create("no samples in the input; check the step that folded it");
     if (has_sites)

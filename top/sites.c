@@ -19,42 +19,6 @@ void sites_take_facts(struct sites *sites, struct profile *profile) {
     }
 }
 
-/* Filters that rewrite names merge their ids, so they get a profile with a stack for each name. */
-static struct error *rewrite_names(struct names *names, const struct filters *filters,
-                                   struct messages *messages) {
-    struct profile each = {0};
-    struct error *error = NULL;
-    for (uint32_t id = 0; id < names_count(names) && !error; id++) {
-        uint32_t name = names_intern(&each.names, names_get(names, id));
-        error = profile_add(&each, &(struct stack){.frames = &name, .depth = 1, .group = id}, 0);
-    }
-    if (!error)
-        error = filters_apply(filters, &each, messages);
-    for (size_t i = 0; i < each.stacks.count; i++) {
-        struct span name = names_get(&each.names, each.stacks.items[i].frames[0]);
-        struct span *old = &names->list.items[each.stacks.items[i].group];
-        if (!span_equal(name, *old))
-            *old = (struct span){arena_copy(&names->text, name.data, name.size), name.size};
-    }
-    profile_deinit(&each);
-    return error;
-}
-
-struct error *sites_filter(const struct filters *filters, struct profile *profile,
-                           struct messages *messages) {
-    struct filters selecting = {.focus = filters->focus,
-                                .ignore = filters->ignore,
-                                .hide = filters->hide,
-                                .skip_after = filters->skip_after};
-    struct filters renaming = {.stable_names = filters->stable_names, .renames = filters->renames};
-    if (renaming.stable_names || renaming.renames.count)
-        TRY(rewrite_names(&profile->names, &renaming, messages));
-    TRY(filters_apply(&selecting, profile, messages));
-    if (filters->shorten)
-        TRY(rewrite_names(&profile->names, &(struct filters){.shorten = true}, messages));
-    return filters_apply(&(struct filters){.recursion = filters->recursion}, profile, messages);
-}
-
 static struct site site_of(struct span name, struct frame_facts facts) {
     struct place place = place_split(name);
     span_eat_end(&facts.module, SPAN(" (deleted)"));

@@ -1,8 +1,10 @@
 /* The library, file and line of each name in a profile, from stackfold's facts or from its text. */
 #pragma once
 
-#include "lib/profile/filters.h"
+#include "lib/base/string_list.h"
+#include "lib/io/messages.h"
 #include "lib/profile/frame_facts.h"
+#include "lib/profile/profile.h"
 
 /* A text that is not known is empty. */
 struct site {
@@ -29,14 +31,10 @@ struct sites {
 };
 
 /*
- * Takes the facts off the profile's names, so that filters and tables see the names alone. Several
+ * Takes the facts off the profile's names, so that tables see the names alone. Several
  * ids may then have the same text, and names_find no longer finds them.
  */
 void sites_take_facts(struct sites *sites, struct profile *profile);
-
-/* As filters_apply, but each name keeps its id, and so its facts. */
-MUST_CHECK struct error *sites_filter(const struct filters *filters, struct profile *profile,
-                                      struct messages *messages);
 
 /* Fills in the sites, once the profile has its last names. They point into those. */
 void sites_find(struct sites *sites, const struct profile *profile);

@@ -145,3 +145,13 @@ loops() {
         rows --by dso "$flag" --focus . perf.data | diff - <(rows --by dso "$flag" perf.data)
     done
 }
+
+@test "foldtop renames as fold does, with libraries too" {
+    for options in '--stable-names' '--rename ^main$='; do
+        read -ra words <<<"$options"
+        sed 's/^demo /pool-7 /' "$ROOT/testdata/demo.perf" >text
+        diff <(foldtop -q --to tsv "${words[@]}" text) <(fold --tag --header "${words[@]}" text | foldtop -q --to tsv)
+        diff <(foldtop -q --to tsv --by dso "${words[@]}" text | cut -f 3,6) <(foldtop -q --to tsv --by dso text | cut -f 3,6)
+    done
+    foldtop -q --to tsv --stable-names text | cut -f 6 | grep -x pool
+}
