@@ -37,6 +37,7 @@ has_unit() {
     has_unit 'ns|events' diff
 }
 
+# bats test_tags=recipe
 @test "docs: recipes" {
     [ -e "$BIN/stackrec" ] || skip "stackrec is not built; run make libperf"
     command -v parallel >/dev/null || skip "GNU parallel is not installed"

@@ -79,7 +79,7 @@ CALLS="work;$TASK::operator<;$TASK::operator<($TASK const&) const::{lambda(long)
     same <screen
 }
 
-# bats test_tags=slow
+# bats test_tags=slow,recipe
 @test "gdb: a running C program, dumped again and again" {
     needs_gdb
     resting

@@ -60,7 +60,7 @@ TILL='java.lang.Thread.run;com.shop.Till.add'
     { head -n 6 "$DUMPS/jstack.txt" && seq -f '  at A.f(A.java:%g)' 100001 && echo; } | refuses 100,000 stackfold
 }
 
-# bats test_tags=slow
+# bats test_tags=slow,recipe
 @test "jstack: real dumps of jstack, jcmd and SIGQUIT, with a shell's lines between them" {
     needs_jdk
     javac -d . "$ROOT/tests/programs/Stuck.java"

@@ -73,7 +73,7 @@ go_list() {
     says 'for --label, the samples have endpoint (/' fold --list cpu.pprof
 }
 
-# bats test_tags=slow
+# bats test_tags=slow,recipe
 @test "pprof: the recipe for Go" {
     go_service
     awk '/^## / { is_go = $0 == "## Go" } /^```/ { inside = $0 == "```bash"; next } is_go && inside' "$ROOT/docs/recipes.md" >commands

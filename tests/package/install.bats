@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 load ../cli/helpers
 
+# The recipes also need tools, such as node and go, that may be anywhere.
+TOOLS=${PATH#*:}
+
 # Installed programs are used with only the system's folders on PATH.
 setup() {
     set -o pipefail
@@ -32,17 +35,28 @@ perl_job() {
     echo 'two words' | fold -sw 5 | gives 'two ' words
 }
 
+# recipes_run FOLDER: runs the tests that follow docs/recipes.md, on the programs in FOLDER.
+recipes_run() {
+    local clean=(env -i HOME="$HOME" PATH="$TOOLS" FLAMEKIT_BIN="$1" FLAMEKIT_SUBJECTS="$SUBJECTS")
+    "${clean[@]}" "$BATS_ROOT/bin/bats" --tap --filter-tags recipe "$ROOT/tests/cli" >recipes.tap 3>&- || { cat recipes.tap && false; }
+    "${clean[@]}" node --test-name-pattern 'the recipe runs' "$ROOT/tests/node/jfr_jdk.test.js" 3>&-
+    grep -c '^ok' recipes.tap | gives 4
+    ! grep '# skip' recipes.tap || skip "a recipe was skipped"
+}
+
 @test "install: from a git clone, with gcc and no warnings, and uninstall" {
     git clone -q "$ROOT" source 2>/dev/null || skip "this is not a git checkout"
     make -C source install PREFIX="$PWD/pre fix" CC=gcc CFLAGS='-O0 -Werror' >said
     holds 'make install-aliases' <said
     pkg-config --exists libperf || holds 'stackrec was left out' <said
     [ ! -e 'pre fix/bin/fold' ]
+    make -C source install PREFIX="$PWD/pre fix" CC=gcc CFLAGS='-O0 -Werror' LIBPERF="$ROOT/build/libperf"
     mv source moved
     main_job "$PWD/pre fix/bin" stackfold
     man -M "$PWD/pre fix/share/man" stackfold | holds --off-cpu
     make -C moved install-aliases PREFIX="$PWD/pre fix"
     main_job "$PWD/pre fix/bin" fold
+    recipes_run "$PWD/pre fix/bin"
     make -C moved uninstall PREFIX="$PWD/pre fix"
     [ -z "$(find 'pre fix' ! -type d)" ]
 }
@@ -75,4 +89,6 @@ perl_job() {
     main_job "$PWD/root/usr/bin" stackfold
     main_job "$PWD/root/usr/lib/flamekit/bin:$PWD/root/usr/bin" fold
     perl_job "$PWD/root/usr/lib/flamekit/bin"
+    cp -s "$PWD"/root/usr/lib/flamekit/bin/* root/usr/bin
+    recipes_run "$PWD/root/usr/bin"
 }
