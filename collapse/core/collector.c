@@ -17,6 +17,7 @@ struct error *collector_init(struct collector *collector, const struct collector
         .messages = messages,
         .profile = {.keep_order = selection->keep_order || is_timed,
                     .keep_time = is_timed,
+                    .has_real_threads = true,
                     .slice = (uint64_t)llround(selection->slice * 1000) * MICROSECOND},
         .events.wanted = selection->events,
     };
@@ -208,8 +209,10 @@ static struct error *merge(struct collector *collector, const struct sample *sam
     stack.group = input->group_keys.last;
     if (input->unnamed.keep_time && sample->time > input->first_time)
         placing.time = (sample->time - input->first_time) / MICROSECOND * MICROSECOND;
-    if (input->unnamed.keep_order)
+    if (input->unnamed.keep_order) {
         placing.thread = id_map_intern(&collector->threads, (uint32_t)sample->task.tid);
+        collector->profile.has_real_threads &= sample->task.has_tid;
+    }
     return profile_place(&input->unnamed, &stack, placing);
 }
 

@@ -75,19 +75,14 @@ static void place_samples(struct chart *chart, bool knows_threads) {
         segments_join(&lanes.items[i]);
 }
 
-/* Returns whether some lanes have the same root. */
-static bool number_lanes(struct chart *chart) {
+static void number_lanes(struct chart *chart) {
     uint32_t *counts = xcalloc(names_count(&chart->graph->profile.names), sizeof *counts);
     struct lane *lanes = chart->lanes.items;
-    bool has_namesakes = false;
     for (size_t i = 0; i < chart->lanes.count; i++)
         lanes[i].ordinal = ++counts[lanes[i].root];
-    for (size_t i = 0; i < chart->lanes.count; i++) {
+    for (size_t i = 0; i < chart->lanes.count; i++)
         lanes[i].namesakes = counts[lanes[i].root];
-        has_namesakes |= lanes[i].namesakes > 1;
-    }
     free(counts);
-    return has_namesakes;
 }
 
 static void measure(struct chart *chart) {
@@ -116,8 +111,7 @@ struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_
     profile->keep_order = profile->keep_time = graph->options.flamechart = false;
     TRY(graph_build(graph, workers));
 
-    /* Text has one lane for each root, so more show that the input knows its threads. */
-    bool has_threads = number_lanes(chart);
+    bool has_threads = profile->has_real_threads;
     /* A header would have named the slice. */
     if (!chart->slice && !graph->header.has_start && !graph->header.total && !has_threads)
         chart->slice = interval_of_slices(&chart->lanes);

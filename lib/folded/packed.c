@@ -13,6 +13,7 @@ struct sizes {
     uint64_t stacks;
     uint64_t runs;
     uint64_t has_times;
+    uint64_t has_real_threads;
     uint64_t may_end_early;
     weight_t shortfall;
 };
@@ -47,6 +48,7 @@ struct error *packed_write(struct profile *profile, const struct header *header,
                           .runs = profile->runs.count,
                           .may_end_early = header->may_end_early,
                           .shortfall = header->shortfall,
+                          .has_real_threads = profile->has_real_threads,
                           .has_times = profile->keep_time};
     add(output, MARK.data, MARK.size);
     add(output, &sizes, sizeof sizes);
@@ -155,6 +157,7 @@ static struct error *read_all(struct unpacker *unpacker) {
     reader->header->shortfall += sizes.shortfall;
     if (sizes.stacks)
         TRY(folded_check_time(reader, sizes.has_times));
+    reader->profile->has_real_threads = sizes.has_real_threads;
     /* Thread 0 is left to the lines of any folded text. */
     uint32_t first_thread = reader->profile->keep_time ? MAX(reader->profile->threads, 1) : 0;
     for (size_t i = 0; i < sizes.names && !unpacker->is_cut; i++)

@@ -42,11 +42,10 @@ struct profile {
     /* Its frames are not names yet. A stack may then be empty, and has room for one more frame. */
     bool is_unnamed;
     bool keep_order;
-    bool keep_time; /* Needs keep_order. Runs are then ordered by time, and not by thread. */
-    uint64_t slice; /* If it is not 0, their times are rounded down to a multiple of it. */
-    /* With keep_time, after a recording was loaded: runs have their real threads, from 1 to below
-     * this. */
-    uint32_t threads;
+    bool keep_time;   /* Needs keep_order. Runs are then ordered by time, and not by thread. */
+    uint64_t slice;   /* If it is not 0, their times are rounded down to a multiple of it. */
+    uint32_t threads; /* How many the inputs so far have numbered, so that the next one's differ. */
+    bool has_real_threads; /* The last input's threads go by their ids, and not by their names. */
     VECTOR(struct run) runs;
     id_list newest_runs;       /* By thread. */
     struct id_map sliced_runs; /* With a slice: each run's position, by its slice and stack. */

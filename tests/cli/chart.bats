@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# flame --flamechart on input with times. tests/node/chart.test.js has the page.
+# flame --flamechart on input with times. tests/node/viewer_chart.test.js has the page.
 load helpers
 
 CLOCK='# flamekit event=cpu-clock unit=ns'
@@ -36,7 +36,7 @@ captions() {
     captions tick | gives '0.0 s' '0.2 s' '0.4 s' '0.6 s' '0.8 s'
     titles <out | grep -E '^(all|main|spike) ' |
         gives 'all (850,000,000 ns, 100%)' 'main (300,000,000 ns, 35.29%)' 'spike (200,000,000 ns, 23.53%)' 'main (500,000,000 ns, 58.82%)'
-    NO_COLOR=1 flame --flamechart --terminal --width 50 timed | head -n 9 | gives \
+    NO_COLOR=1 flame --flamechart --terminal --width 50 timed | sed -n 1,9p | gives \
         'Flame Chart: 1 s, at 20 ms a column' \
         '|0.0 s                   |0.5 s' \
         'app' \
@@ -142,4 +142,10 @@ captions() {
             NR == 1 { start = $1 } { end = $1 + $2 }
             function off(x, time) { return (origin + (x - 10) / 1000 * whole - time) ^ 2 > 0.02 ^ 2 }
             END { split(printed, known); print start, end, origin, whole, printed; exit off(start, known[1]) || off(end, known[2]) }'
+}
+
+@test "chart: a thread with an id has one lane, even if its samples overlap" {
+    for time in 1.000000 1.000400 1.001000 1.001400 1.002000 1.002400; do event app 7 $time '1000000 cpu-clock: ' "f$time"; done >text
+    chart text
+    captions lane | gives app
 }
