@@ -63,7 +63,7 @@ static struct error *check_settings(const struct settings *settings, const strin
 static struct error *foldtop(struct program *program, void *settings) {
     TRY(check_settings(settings, &program->fold_options));
     TRY(program_default_input(program));
-    return report_write(program, settings);
+    return report_print(program, settings);
 }
 
 int main(int argc, char **argv) {

@@ -211,7 +211,7 @@ static struct error *write_report(struct report *report) {
     return NULL;
 }
 
-struct error *report_write(struct program *program, struct settings *settings) {
+struct error *report_print(struct program *program, struct settings *settings) {
     struct report report = {.program = program, .settings = settings};
     struct error *error = write_report(&report);
     buffer_deinit(&report.listing);

@@ -20,4 +20,4 @@ struct settings {
     struct parallelism parallelism;
 };
 
-MUST_CHECK struct error *report_write(struct program *program, struct settings *settings);
+MUST_CHECK struct error *report_print(struct program *program, struct settings *settings);

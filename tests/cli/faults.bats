@@ -6,7 +6,7 @@ load helpers
 RUNS=('stackfold in' 'stackfold --to pprof in' 'flame in' 'difffold in in' 'foldtop --to tsv in')
 
 plain_build_only() {
-    ! ldd "$BIN/stackfold" | grep -q 'lib[at]san' || skip "a sanitizer owns the allocator and the address space"
+    [[ $(ldd "$BIN/stackfold") != *lib[at]san* ]] || skip "a sanitizer owns the allocator and the address space"
 }
 
 faults() {
@@ -40,7 +40,7 @@ starves() {
             cmp -s result expected || { cat attempt && false; }
         fi
     done
-    ((at > 20))
+    ((at > 20)) || { echo "only $at allocations: status $status, $(<err)" && false; }
     [ -z "$(find . -name '.flamekit-*')" ]
 }
 

@@ -31,7 +31,7 @@ leaves() {
 }
 
 @test "stacks: whole DWARF stacks get no note, and functions with no frame get one" {
-    subject frameless cc -O2 -fomit-frame-pointer "$ROOT/examples/demo.c"
+    subject frameless cc -O2 -g -fomit-frame-pointer "$ROOT/examples/demo.c"
     record -F 1000 -g ./frameless 0.2
     says 'in functions that had no frame' fold --no-inline perf.data
     subject framed cc -O0 "$ROOT/tests/programs/deep.c"
@@ -62,7 +62,7 @@ END
 }
 
 @test "stacks: memory does not grow with the forks of a build" {
-    ! ldd "$BIN/stackfold" | grep -q 'lib[at]san' || skip "a sanitizer owns the allocator and the address space"
+    [[ $(ldd "$BIN/stackfold") != *lib[at]san* ]] || skip "a sanitizer owns the allocator and the address space"
     # shellcheck disable=SC2016 # The text is JavaScript.
     node -e '
         const { Recording, USER } = require(process.argv[1]);

@@ -193,9 +193,9 @@ seconds_of() {
 
 # bats test_tags=slow
 @test "the off-CPU recipes find a service's lock, sleep and disk wait beside its idle pool" {
-    subject service cc -O2 -g -pthread "$ROOT/tests/programs/service.c"
+    subject waiting-service cc -O2 -g -pthread "$ROOT/tests/programs/service.c"
     needs_kernel sched:sched_waking
-    record -e sched:sched_switch -e sched:sched_waking --call-graph dwarf --switch-events -m 512 ./service
+    record -e sched:sched_switch -e sched:sched_waking --call-graph dwarf --switch-events -m 512 ./waiting-service
     fold --wakeup --ignore wait_for_job --header perf.data | foldtop >table
     grep -E 'main > look_up > .*mutex_lock.*, woken by .* > refresh_cache > ' table
     grep -E 'main > back_off > usleep' table

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# flame --timeline as a picture and in the terminal. tests/node/timeline.test.js drives the page.
+# flame --timeline as a picture and in the terminal. tests/node/viewer_timeline.test.js drives the page.
 load helpers
 
 # steady SECONDS STEP: a sample at each step, a little off the round times.

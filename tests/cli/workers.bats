@@ -41,7 +41,7 @@ alike() {
 }
 
 @test "workers: recordings folded by GNU parallel merge to the result of one run" {
-    parallel --version 2>/dev/null | grep -q GNU || skip "GNU parallel is not installed"
+    [[ $(parallel --version 2>/dev/null) == *GNU* ]] || skip "GNU parallel is not installed"
     demo
     for host in a b c; do record -g ./demo 0.2 && mv perf.data "$host.data"; done
     rm probe.data* && HOME=$PWD parallel 'fold --header {} | zstd -q >{.}.folded.zst' ::: ./*.data
