@@ -146,6 +146,6 @@ captions() {
 
 @test "chart: a thread with an id has one lane, even if its samples overlap" {
     for time in 1.000000 1.000400 1.001000 1.001400 1.002000 1.002400; do event app 7 $time '1000000 cpu-clock: ' "f$time"; done >text
-    chart text
+    chart text >out
     captions lane | gives app
 }
