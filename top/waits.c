@@ -27,12 +27,14 @@ static bool is_system_code(struct span name) {
     static const char calls[] =
         " accept accept4 clock_nanosleep close connect epoll_pwait epoll_wait fdatasync fflush "
         "fgets flock fread fsync fwrite getline msync nanosleep new_do_write open open64 pause "
-        "poll "
-        "ppoll pread pread64 pselect pwrite pwrite64 read readv recv recvfrom recvmsg select send "
-        "sendmsg sendto sigwait sleep syscall usleep wait wait4 waitpid write writev ";
+        "poll ppoll pread pread64 pselect pwrite pwrite64 read readv recv recvfrom recvmsg select "
+        "send sendmsg sendto sigwait sleep syscall usleep wait wait4 waitpid write writev ";
     name = place_split(name).function;
-    char *word =
-        xasprintf(" %.*s ", SPAN_ARGS(span_cut(&(struct span){name.data, name.size}, '@')));
+    /* A version may follow, or a file that --stable-names has left without its line. */
+    struct span rest = name, call = span_cut(&rest, '@');
+    if (!span_search(call, SPAN("::")))
+        call = span_cut(&(struct span){call.data, call.size}, ':');
+    char *word = xasprintf(" %.*s ", SPAN_ARGS(call));
     bool is_call = strstr(calls, word) != NULL;
     free(word);
     return is_call || starts_with_any(name, prefixes);

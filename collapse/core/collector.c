@@ -152,10 +152,11 @@ void collector_set_date(struct collector *collector, struct clock_reading readin
     collector->input.has_date = reading.date != 0;
 }
 
-static bool is_in_range(struct collector *collector, uint64_t time) {
-    struct interval moment = {.start = time, .end = time}, part;
+static bool is_in_range(struct collector *collector, const struct sample *sample) {
+    struct interval moment = {.start = sample->time, .end = sample->time}, part;
     bool inside = time_ranges_first_part(&collector->ranges, moment, &part);
-    collector->outside_range += !inside;
+    collector->outside_range += !inside && (sample->event == EVENT_OF_FOLDED_TEXT ||
+                                            collector_wants_event(collector, sample->event));
     return inside;
 }
 
@@ -226,9 +227,11 @@ static struct error *check_time(struct collector *collector, const struct sample
                                   "was made with --timed"
                                 : "--time needs timestamps, and this input has none");
     if (!collector->input.has_date && time_ranges_need_date(&collector->ranges))
-        return error_create("--time is a time of day, and this input does not say when it was "
-                            "taken; record with perf record -k mono (for text, add --header to "
-                            "perf script), or give +A,+B");
+        return error_create(
+            "--time is a time of day, and this input does not say when it was "
+            "taken; %s, or give +A,+B",
+            is_folded ? "use it on the profile that the text was made from"
+                      : "record with perf record -k mono (for text, add --header to perf script)");
     if (sample->has_time || !profile->keep_time)
         return NULL;
     if (!collector->options.selection->keep_order || profile->runs.count || unnamed->runs.count)
@@ -247,7 +250,7 @@ struct error *collector_add(struct collector *collector, const struct sample *sa
     if (selection->times.count || collector->profile.keep_time) {
         TRY(check_time(collector, sample));
         collector_see_time(collector, sample->time);
-        if (selection->times.count && !is_in_range(collector, sample->time))
+        if (selection->times.count && !is_in_range(collector, sample))
             return NULL;
     }
     if (collector->task_choice.is_used) {
@@ -328,6 +331,11 @@ struct error *collector_declare_folded(struct collector *collector, const struct
                 "its header says %s, which --event does not ask for; leave the file out",
                 header->event);
     }
+    if (selection->times.count && header->slice)
+        messages_note(collector->messages,
+                      "%s: the text is in slices of %g ms, and --time keeps each one that starts "
+                      "in the range or at its end",
+                      input_name, (double)header->slice / MILLISECOND);
     event->sampled = collector->has_folded = true;
     event->fate = EVENT_KEPT;
     if (selection->count_samples && header->unit && strcmp(header->unit, "samples") != 0)

@@ -4,6 +4,7 @@
 
 #include "lib/profile/frame_facts.h"
 #include "lib/profile/pattern.h"
+#include "lib/profile/place.h"
 #include "lib/profile/renames.h"
 #include "lib/profile/tag.h"
 #include "lib/profile/templates.h"
@@ -53,10 +54,12 @@ static bool select_frames(struct stack *stack, void *context) {
 /* Marks the ids of NAME with any tag, and returns whether it has one. */
 static bool mark_name(const struct names *names, const char *name, bool *marks) {
     bool found = false;
-    for (uint32_t id = 0; id < names_count(names); id++)
-        if (span_equal(tag_strip(frame_facts_strip(names_get(names, id))),
-                       tag_strip(span_of(name))))
+    struct span wanted = tag_strip(span_of(name));
+    for (uint32_t id = 0; id < names_count(names); id++) {
+        struct span text = frame_facts_strip(names_get(names, id));
+        if (span_equal(tag_strip(text), wanted) || span_equal(place_split(text).function, wanted))
             found = marks[id] = true;
+    }
     return found;
 }
 

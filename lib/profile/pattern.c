@@ -4,7 +4,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/profile/frame_facts.h"
-#include "lib/profile/tag.h"
+#include "lib/profile/place.h"
 
 /* regexec tries each start in turn, which is quick on short names and quadratic on long ones. */
 enum { LONG_NAME = 512 };
@@ -66,6 +66,11 @@ struct error *pattern_compile(regex_t *regex, const char *option, const char *pa
                         cause);
 }
 
+static bool has_match(const regex_t *regex, struct span text) {
+    regmatch_t range = {.rm_eo = (regoff_t)text.size};
+    return MEMORY_CHECKED(regexec(regex, text.data, 0, &range, REG_STARTEND)) == 0;
+}
+
 /* Sets the matches among the names that are long, or among the others. */
 static struct error *mark_matches(const char *option, const char *pattern,
                                   const struct names *names, bool long_names, bool *matches) {
@@ -77,8 +82,9 @@ static struct error *mark_matches(const char *option, const char *pattern,
         struct span name = frame_facts_strip(names_get(names, id));
         if ((name.size >= LONG_NAME) != long_names)
             continue;
-        regmatch_t range = {.rm_eo = (regoff_t)(with_tag ? name : tag_strip(name)).size};
-        matches[id] = MEMORY_CHECKED(regexec(&regex, name.data, 0, &range, REG_STARTEND)) == 0;
+        struct span bare = tag_strip(name), function = place_split(name).function;
+        matches[id] = has_match(&regex, with_tag ? name : bare) ||
+                      (!with_tag && function.size < bare.size && has_match(&regex, function));
     }
     regfree(&regex);
     return NULL;
@@ -104,14 +110,14 @@ struct error *pattern_match(const char *option, const string_list *patterns,
     *matches = xcalloc(names_count(names), sizeof **matches);
     struct error *error = NULL;
     for (size_t i = 0; i < patterns->count && !error; i++) {
-        bool *own = xcalloc(names_count(names), sizeof *own), has_match = false;
+        bool *own = xcalloc(names_count(names), sizeof *own), is_used = false;
         error = match_one(option, patterns->items[i], names, own);
         for (uint32_t id = 0; id < names_count(names); id++) {
-            has_match |= own[id];
+            is_used |= own[id];
             (*matches)[id] |= own[id];
         }
         free(own);
-        if (!error && !has_match && messages && names_count(names))
+        if (!error && !is_used && messages && names_count(names))
             messages_note(messages, "%s '%s' matches no name%s", option, patterns->items[i],
                           strpbrk(patterns->items[i], "([+*")
                               ? "; write \\ before any of ( [ + * that is meant as text"

@@ -155,3 +155,11 @@ loops() {
     done
     foldtop -q --to tsv --stable-names text | cut -f 6 | grep -x pool
 }
+
+@test "filters find a function that has a library and a line" {
+    lines 'app;a.so`main:m.c:3;a.so`get:g.c:7_[.] 1' 'app;a.so`main:m.c:4;a.so`forget:g.c:9 2' >placed
+    fold --focus '^get$' placed | total | gives 1
+    fold --skip-after main --hide '^get$' placed | gives 'a.so`main:m.c:3 1' 'a.so`main:m.c:4;a.so`forget:g.c:9 2'
+    flame --colors dso --ignore '^count_primes$' "$ROOT/testdata/demo.perf" | titles | holds 'all (700,000,000 ns'
+    lines 'app;rest:r.c:2;usleep:usleep.c:5;[off-cpu] 9' | foldtop --stable-names | holds 'app > rest:r.c > usleep:usleep.c'
+}

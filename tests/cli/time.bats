@@ -37,6 +37,7 @@ seconds_of() {
     gives '@0.000000;app;main;parse 2000000' '@0.000000;pool;work 2000000' '@1.200000;app;main;write 1000000' <sliced
     samples | fold --timed | fold --slice 10 | diff - sliced
     samples | fold --slice 0.5 --header | holds 'slice=0.000500'
+    says 'slices of 10 ms' fold --time +0,+1 < <(samples | fold --slice 10 --header)
     refuses '--slice takes milliseconds' fold --slice 0.0001 sliced
 }
 

@@ -63,6 +63,7 @@ test("JFR: every stack, the top ten and the times equal those of jfr print", { s
   assert.equal(timed.lines.length, dates.length);
   timed.lines.forEach((line, i) => assert.ok(Math.abs(parseFloat(line.slice(1)) * 1000 - (dates[i] - dates[0])) < 1.5, line));
   assert.match(timed.err, new RegExp(` ${cpu.filter((values) => values.stackTrace.truncated).length} of ${cpu.length} stacks are truncated`));
+  assert.match(succeed("stackfold", ["--time", "+9999,", "both.jfr"]).err, new RegExp(`all ${cpu.length} samples are outside`));
   assert.match(succeed("stackfold", ["--srcline", "--comms", "é中", "both.jfr"]).out, /;Busy\.crunch:Busy\.java:1[01] /);
 });
 
