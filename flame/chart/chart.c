@@ -109,6 +109,7 @@ struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_
     free(profile->runs.items);
     memset(&profile->runs, 0, sizeof profile->runs);
     profile->keep_order = profile->keep_time = graph->options.flamechart = false;
+    graph->has_time_axis = true;
     TRY(graph_build(graph, workers));
 
     bool has_threads = profile->has_real_threads;

@@ -10,7 +10,7 @@ static size_t legend_of_palette(const struct color_options *options, const struc
         return libraries->count + 1;
     }
     size_t count = palette_legend(options->palette, entries);
-    if (palette_second_use(options->palette) != SECOND_FOR_WAITS || !graph->profile.keep_time)
+    if (palette_second_use(options->palette) != SECOND_FOR_WAITS || !graph->has_time_axis)
         return count;
     /* A chart with a time axis colours by name alone. */
     entries[0] = (struct legend_entry){.label = SPAN("waiting"), .color = entries[1].color};

@@ -37,6 +37,7 @@ struct graph {
     struct profile profile;
     struct header header;
     bool differential;
+    bool has_time_axis; /* A chart draws it, and takes only its names and totals. */
 
     struct tree tree;
     const char *count_name; /* NULL if neither the options nor the input say what is counted. */

@@ -149,3 +149,8 @@ captions() {
     chart text >out
     captions lane | gives app
 }
+
+@test "chart: the legend of a wall clock names only the waits, which alone have their colour" {
+    lines '@0.000000;app;work 1000' '@0.001000;app;rest;[off-cpu] 9000' | flame -q --flamechart |
+        xmllint --xpath 'string(//*[@id="legend"])' - | gives waiting
+}
