@@ -213,7 +213,7 @@ teardown() {
     needs_stackrec
     for frequency in 99 4000; do
         interrupts 2 "stackrec -F $frequency -- ./demo 60 | fold | flame -o $frequency.svg" | gives '130 0 0'
-        titles <$frequency.svg | holds count_primes
+        titles <$frequency.svg | holds find_median
     done
 }
 

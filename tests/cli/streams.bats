@@ -89,7 +89,7 @@ interrupts() {
     for recorder in 'stackrec -F 99 --' 'stackrec -F 9000 --' 'perf record -q -N -e cpu-clock -g -o -'; do
         rm -f cpu.svg
         interrupts "$recorder sh app | flame -o cpu.svg"
-        titles <cpu.svg | holds count_primes
+        titles <cpu.svg | holds find_median
     done
 }
 
