@@ -82,20 +82,6 @@ void address_cache_settle(struct address_cache *cache) {
             new[i].slot->location = new[i].location;
 }
 
-void address_cache_replace_ids(struct address_cache *cache, uint32_t *ids, size_t count) {
-    for (size_t at = 0; cache->new.count &&at < count;) {
-        /* Few ids are provisional, so look at eight at once. */
-        for (uint64_t pairs[4]; at + 8 < count; at += 8) {
-            memcpy(pairs, ids + at, sizeof pairs);
-            if ((pairs[0] | pairs[1] | pairs[2] | pairs[3]) &
-                ((uint64_t)PROVISIONAL << 32 | PROVISIONAL))
-                break;
-        }
-        for (size_t end = MIN(at + 8, count); at < end; at++)
-            ids[at] = address_cache_location(cache, ids[at]);
-    }
-}
-
 void address_cache_forget_ids(struct address_cache *cache) {
     address_cache_settle(cache);
     cache->new.count = cache->settled = 0;

@@ -106,16 +106,13 @@ static inline uint32_t address_cache_locate(struct address_cache *cache,
     return address_cache_location(cache, address_cache_find(cache, space, address, flags));
 }
 
-/* Puts locations in place of the provisional ones among COUNT ids. */
-void address_cache_replace_ids(struct address_cache *cache, uint32_t *ids, size_t count);
-
 /* Ends the use of all provisional ids so far. */
 void address_cache_forget_ids(struct address_cache *cache);
 
 static inline void address_cache_prefetch(const struct address_cache *cache,
                                           const struct address_space *space, uint64_t address,
                                           unsigned flags) {
-    __builtin_prefetch(address_cache_slot(cache, address_tag(address, space->stable_since, flags)));
+    prefetch(address_cache_slot(cache, address_tag(address, space->stable_since, flags)));
 }
 
 /* The address that a location stands for, and the location of an address, under the lock. */

@@ -77,7 +77,7 @@ static inline void locations_prefetch_address(const struct locations *locations,
                                               const struct address *address) {
     uint32_t id = index_next(&locations->index, address_hash(address), &(size_t){0});
     if (id != NO_ID)
-        __builtin_prefetch(&locations->addresses.items[id]);
+        prefetch(&locations->addresses.items[id]);
 }
 
 static inline uint32_t locations_add_frame(struct locations *locations, struct frame frame) {

@@ -7,7 +7,7 @@
 #include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
 
-enum { FILES_IN_PIECE = 16 };
+enum { FILES_IN_PIECE = 16, ADDRESSES_AHEAD = 8 };
 
 struct sorted_address {
     uint64_t key; /* The module at first, and the offset once a worker has taken the module. */
@@ -121,6 +121,8 @@ static void process(void *context) {
     if (!locations->only_modules && module->binary && binary_dwarf_size(module->binary))
         find_sources(worker->job, group, &batch);
     for (size_t i = 0; i < group->count; i++) {
+        prefetch(&locations->addresses
+                      .items[group->addresses[MIN(i + ADDRESSES_AHEAD, group->count - 1)].id]);
         resolve_address(worker, module, common, &locations->addresses.items[group->addresses[i].id],
                         batch.stacks ? batch.stacks[i] : (struct source_stack){0});
         *VECTOR_PUSH(worker->ends) = (uint32_t)worker->frames.count;

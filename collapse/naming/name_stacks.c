@@ -7,7 +7,7 @@
 #include "lib/profile/frame_facts.h"
 #include "lib/profile/place.h"
 
-enum { STACKS_A_PIECE = 512 };
+enum { STACKS_A_PIECE = 512, STACKS_AHEAD = 8 };
 
 /* An entry of the quick table is a name's id, shifted to make room for these marks. */
 enum { NOT_ONE_NAME = 1, HAS_PROBLEM = 2, MARK_BITS = 2 };
@@ -136,9 +136,13 @@ static struct named_stack name_stack(struct worker *worker, const struct stack *
 static void process(void *context) {
     struct worker *worker = context;
     worker->names.count = worker->problems.count = 0;
-    for (size_t at = worker->slice.first; at < worker->slice.end; at++)
-        worker->stacks[at - worker->slice.first] =
-            name_stack(worker, &worker->job->pass->unnamed->stacks.items[at]);
+    for (size_t at = worker->slice.first; at < worker->slice.end; at++) {
+        const struct stack *stacks = worker->job->pass->unnamed->stacks.items;
+        const struct stack *later = &stacks[MIN(at + STACKS_AHEAD, worker->slice.end - 1)];
+        for (uint32_t depth = 0; depth < 80; depth += 16)
+            prefetch(later->frames + MIN(depth, later->depth));
+        worker->stacks[at - worker->slice.first] = name_stack(worker, &stacks[at]);
+    }
 }
 
 static struct error *commit(void *context) {
@@ -168,7 +172,7 @@ static struct error *commit(void *context) {
 
 /* The named stacks take over the memory of the unnamed ones, which halves the peak. */
 static void take_over_memory(struct profile *profile, struct profile *unnamed) {
-    index_reserve(&profile->index, unnamed->stacks.count / 2);
+    index_reserve(&profile->index, unnamed->stacks.count);
     VECTOR_RESERVE(profile->stacks, unnamed->stacks.count);
     profile->frames = unnamed->frames;
     unnamed->frames = (struct arena){0};

@@ -18,7 +18,6 @@ enum {
 };
 
 struct early_read {
-    pthread_t thread;
     struct kernel kernel;
     const struct symbol_options *options;
     bool found;
@@ -39,8 +38,6 @@ static void free_symbols(struct kernel *kernel) {
 }
 
 void kernel_deinit(struct kernel *kernel) {
-    if (kernel->early && !kernel->loaded)
-        pthread_join(kernel->early->thread, NULL);
     if (kernel->early)
         free_symbols(&kernel->early->kernel);
     free(kernel->early);
@@ -198,23 +195,19 @@ static void save_kallsyms(const struct kernel *kernel, struct symbol_store *stor
     buffer_deinit(&text);
 }
 
-static void *read_early(void *context) {
-    struct early_read *early = context;
-    early->found = find_kallsyms(&early->kernel, early->options);
-    return NULL;
-}
-
-void kernel_start_reading(struct kernel *kernel, const struct symbol_options *options) {
+struct early_read *kernel_plan_early_read(struct kernel *kernel,
+                                          const struct symbol_options *options) {
     if (kernel->early || options->kallsyms || options->saved)
-        return;
-    struct early_read *early = xmalloc(sizeof *early);
-    *early = (struct early_read){
+        return NULL;
+    kernel->early = xmalloc(sizeof *kernel->early);
+    *kernel->early = (struct early_read){
         .kernel = {.identity = kernel->identity, .recorded_kallsyms = kernel->recorded_kallsyms},
         .options = options};
-    if (pthread_create(&early->thread, NULL, read_early, early) == 0)
-        kernel->early = early;
-    else
-        free(early);
+    return kernel->early;
+}
+
+void kernel_read_early(struct early_read *early) {
+    early->found = find_kallsyms(&early->kernel, early->options);
 }
 
 /* Its texts are replaced and never changed, so equal pointers will do. */
@@ -227,7 +220,6 @@ static bool is_same_identity(const struct kernel_identity *a, const struct kerne
 static bool take_early_symbols(struct kernel *kernel) {
     if (!kernel->early)
         return false;
-    pthread_join(kernel->early->thread, NULL);
     struct kernel *early = &kernel->early->kernel;
     if (!kernel->early->found || !is_same_identity(&kernel->identity, &early->identity) ||
         (kernel->needs_modules && early->is_from_cache))

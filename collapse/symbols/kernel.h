@@ -29,7 +29,7 @@ struct kernel {
     VECTOR(struct symbol_table) tables;
     bool is_from_cache; /* They came from perf's copy, which may have other modules. */
     struct binary *vmlinux;
-    struct early_read *early; /* NULL without kernel_start_reading. */
+    struct early_read *early; /* NULL without kernel_plan_early_read. */
 };
 
 void kernel_deinit(struct kernel *kernel);
@@ -38,10 +38,13 @@ void kernel_deinit(struct kernel *kernel);
 struct provenance kernel_provenance(const struct kernel_identity *identity);
 
 /*
- * Starts to read the symbols on a thread of its own. kernel_load takes them if the identity is then
- * still the same.
+ * The first notes the identity as it is now, and may return NULL. With its result, any thread can
+ * read the symbols while the recording is decoded. kernel_load must come after that, and takes them
+ * if the identity is still the same.
  */
-void kernel_start_reading(struct kernel *kernel, const struct symbol_options *options);
+struct early_read *kernel_plan_early_read(struct kernel *kernel,
+                                          const struct symbol_options *options);
+void kernel_read_early(struct early_read *early);
 
 /* Reads the symbols, unless that is done. */
 void kernel_load(struct kernel *kernel, const struct symbol_options *options);

@@ -267,14 +267,16 @@ struct resolution module_resolve(struct module *module, uint64_t offset) {
     if (module->kind == MODULE_KERNEL_SYMBOL) {
         result.symbol.name = module->identity.path;
     } else if (module->kind == MODULE_JIT) {
-        result.symbol = symbol_table_find(&module->jit, offset);
+        result.symbol = symbol_table_find_next(&module->jit, offset, &module->last_symbol);
     } else if (module->kind == MODULE_JIT_DUMP) {
         result.symbol.name = jit_dump_name(&module->jit_dump, offset);
     } else if (module->kernel_table) {
-        result.symbol = symbol_table_find(module->kernel_table, result.address);
+        result.symbol =
+            symbol_table_find_next(module->kernel_table, result.address, &module->last_symbol);
         result.binary = module->binary;
     } else if (module->binary && elf_file_address(module->binary->file, offset, &result.address)) {
-        result.symbol = symbol_table_find(binary_symbols(module->binary), result.address);
+        result.symbol = symbol_table_find_next(binary_symbols(module->binary), result.address,
+                                               &module->last_symbol);
         result.binary = module->binary;
         result.is_made_up = !result.symbol.name && module->by_function;
         if (result.is_made_up)

@@ -30,6 +30,7 @@ struct module {
     VECTOR(int32_t) pids;     /* The processes that mapped it. */
     struct binary *binary;
     bool by_function;
+    struct last_symbol last_symbol;
     struct symbol_table unnamed_functions; /* Under --by-function, once it is needed. */
     bool has_read_unnamed_functions;
     struct symbol_table jit;

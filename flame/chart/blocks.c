@@ -96,8 +96,8 @@ static void add_lane(struct builder *builder, const struct chart *chart) {
     for (size_t at = 0, open = 0; at < count; at++) {
         const struct stack *stack = chart_stack(chart, &all[at]);
         if (at + 8 < count) {
-            __builtin_prefetch(chart_stack(chart, &all[at + 8]));
-            __builtin_prefetch(chart_stack(chart, &all[at + 4])->frames);
+            prefetch(chart_stack(chart, &all[at + 8]));
+            prefetch(chart_stack(chart, &all[at + 4])->frames);
         }
         while (builder->rows.count < stack->depth)
             *VECTOR_PUSH(builder->rows) = (struct row){0};

@@ -68,8 +68,8 @@ static void gather_stacks(struct tree *tree, const struct profile *profile) {
             tree->offsets[column] = xcalloc(order->count + 1, sizeof(weight_t));
     for (size_t at = 0; at < order->count; at++) {
         if (at + STACKS_AHEAD < order->count) {
-            __builtin_prefetch(stack_order_stack(order, at + STACKS_AHEAD));
-            __builtin_prefetch(stack_order_weights(order, at + STACKS_AHEAD) + BEFORE);
+            prefetch(stack_order_stack(order, at + STACKS_AHEAD));
+            prefetch(stack_order_weights(order, at + STACKS_AHEAD) + BEFORE);
         }
         tree->depths[at] = stack_order_stack(order, at)->depth;
         for (int column = 0; column < COLUMNS; column++)

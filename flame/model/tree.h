@@ -68,6 +68,6 @@ static inline void tree_prefetch_frames(const struct tree *tree, size_t position
     if (position + FAR >= tree->branches.count)
         return;
     const struct branch *branch = &tree->branches.items[position];
-    __builtin_prefetch(stack_order_stack(&tree->stacks, branch[FAR].first_stack));
-    __builtin_prefetch(tree_frames(tree, branch + NEAR) + branch[NEAR].from);
+    prefetch(stack_order_stack(&tree->stacks, branch[FAR].first_stack));
+    prefetch(tree_frames(tree, branch + NEAR) + branch[NEAR].from);
 }

@@ -107,6 +107,8 @@ void svg_add_headings(struct buffer *out, const struct svg_options *options,
 /* The parts of the document that threads write side by side. The slowest is started first. */
 enum part { PART_NAMES, PART_TREE, PART_TIMELINE, PART_FRAMES, PARTS };
 
+enum { ROOM_FOR_THE_REST = 256 << 10 }; /* The script, the style and the headings. */
+
 struct parts {
     const struct graph *graph;
     const struct frame_style *style;
@@ -128,14 +130,21 @@ static void make_part(void *context, size_t part, size_t end) {
         timeline_data_add(&parts->texts[part], &parts->data);
 }
 
-static void add_script(struct buffer *out, struct parts *parts) {
-    buffer_printf(out, "<script data-names=\"%s\" data-tree=\"%s\"",
-                  buffer_string(&parts->texts[PART_NAMES]),
-                  buffer_string(&parts->texts[PART_TREE]));
-    if (parts->data.timeline)
-        buffer_printf(out, " data-timeline=\"%s\"", buffer_string(&parts->texts[PART_TIMELINE]));
+static void add_data(struct buffer *out, const char *name, const struct buffer *text) {
+    buffer_printf(out, " data-%s=\"", name);
+    buffer_add(out, buffer_span(text));
+    buffer_add_char(out, '"');
+}
+
+static void add_script(struct buffer *out, const struct parts *parts) {
+    bool has_timeline = parts->graph->options.timeline;
+    buffer_add_string(out, "<script");
+    add_data(out, "names", &parts->texts[PART_NAMES]);
+    add_data(out, "tree", &parts->texts[PART_TREE]);
+    if (has_timeline)
+        add_data(out, "timeline", &parts->texts[PART_TIMELINE]);
     buffer_printf(out, "><![CDATA[\n%s]]></script>\n",
-                  parts->data.timeline ? timeline_script : viewer_script);
+                  has_timeline ? timeline_script : viewer_script);
 }
 
 void svg_add_graph(struct buffer *out, const struct svg_options *options, const struct graph *graph,
@@ -154,7 +163,13 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
     if (style->palette_map)
         make_part(&parts, PART_FRAMES, PARTS);
     pipeline_for(style->palette_map ? PART_FRAMES : PARTS, 1, make_part, &parts, workers);
+    viewer_data_deinit(&parts.data);
 
+    /* Growing by steps would hold two copies of the largest part at once. */
+    size_t size = ROOM_FOR_THE_REST;
+    for (size_t part = 0; part < PARTS; part++)
+        size += parts.texts[part].size;
+    buffer_reserve(out, size);
     svg_open_document(out, options, &layout);
     /* The script comes first, so that it can take the picture out before a browser works on it. */
     buffer_add_string(out, "<g id=\"picture\">");
@@ -165,7 +180,6 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
     buffer_add(out, buffer_span(&parts.texts[PART_FRAMES]));
     buffer_add_string(out, "</g>\n");
     svg_close_document(out, options);
-    viewer_data_deinit(&parts.data);
     timeline_deinit(&timeline);
     for (int part = 0; part < PARTS; part++)
         buffer_deinit(&parts.texts[part]);

@@ -11,6 +11,9 @@
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+/* Call it once, before any thread starts. */
+void alloc_init(void);
+
 /* Ends the program. Call it also when a library reports a failed allocation of its own. */
 __attribute__((noreturn)) void out_of_memory(void);
 
@@ -33,8 +36,7 @@ static inline void exit_if_allocation_failed(void) {
         out_of_memory();
 }
 
-/* Asks for huge pages, as page faults are a large part of a short run. SIZE is a multiple of one.
- */
+/* Asks for whole huge pages, as page faults are a large part of a short run. */
 enum { HUGE_PAGE = 2 << 20 };
 NEVER_NULL void *xmalloc_huge(size_t size);
 
@@ -44,6 +46,13 @@ NEVER_NULL void *xreallocarray(void *block, size_t count, size_t size);
 NEVER_NULL char *xstrndup(const char *text, size_t size);
 NEVER_NULL char *xvasprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 NEVER_NULL char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Starts to load memory that will be needed soon. Any address will do. */
+static inline void prefetch(const void *address) {
+    __builtin_prefetch(address);
+    /* Without this, gcc removes the calls of a function that does nothing but prefetch. */
+    __asm__ volatile("");
+}
 
 /* A growable array of TYPE. All zeros is an empty one; free() its items when done. */
 #define VECTOR(type)     \

@@ -23,11 +23,15 @@ void index_reserve(struct index *index, size_t count) {
         index->size = MAX(index->size * 2, 16);
     if (index->size == old.size)
         return;
-    size_t bytes = index->size * sizeof *index->slots;
-    index->slots = bytes < HUGE_PAGE ? xcalloc(1, bytes) : memset(xmalloc_huge(bytes), 0, bytes);
-    for (size_t i = 0; i < old.size; i++)
-        if (old.slots[i].entry)
-            place(index, old.slots[i]);
+    index->slots = xcalloc(index->size, sizeof *index->slots);
+    /* Free slots lie at random, so they are first squeezed out with no branch. */
+    size_t used = 0;
+    for (size_t i = 0; i < old.size; i++) {
+        old.slots[used] = old.slots[i];
+        used += old.slots[i].entry != 0;
+    }
+    for (size_t i = 0; i < used; i++)
+        place(index, old.slots[i]);
     free(old.slots);
 }
 

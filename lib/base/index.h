@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/base/alloc.h"
+
 #define XXH_INLINE_ALL
 #ifdef __clang_analyzer__
 #undef XXH_INLINE_ALL
@@ -42,7 +44,18 @@ void index_add(struct index *index, uint32_t hash, uint32_t id);
 
 static inline void index_prefetch(const struct index *index, uint32_t hash) {
     if (index->size)
-        __builtin_prefetch(&index->slots[hash & (index->size - 1)]);
+        prefetch(&index->slots[hash & (index->size - 1)]);
+}
+
+/*
+ * The id that is most likely stored under HASH, or else 0. It has no branch to mispredict, and is
+ * for fetching an item ahead. The index must not be empty.
+ */
+static inline uint32_t index_guess(const struct index *index, uint32_t hash) {
+    struct index_slot first = index->slots[hash & (index->size - 1)];
+    struct index_slot second = index->slots[(hash + 1) & (index->size - 1)];
+    uint32_t entry = MAX(first.entry * (first.hash == hash), second.entry * (second.hash == hash));
+    return entry - (entry != 0);
 }
 
 /*

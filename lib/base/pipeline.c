@@ -107,6 +107,8 @@ static void *run_worker(void *context) {
         process(pipeline, worker, ticket);
         commit(pipeline, worker,
                pipeline->steps->any_order ? atomic_fetch_add(&pipeline->finished, 1) : ticket);
+        if (pipeline->steps->between_pieces)
+            pipeline->steps->between_pieces(worker);
     }
     if (pipeline->steps->deinit_worker)
         pipeline->steps->deinit_worker(worker);

@@ -19,6 +19,8 @@ struct pipeline_steps {
     bool (*take)(void *worker);
     void (*process)(void *worker);
     struct error *(*commit)(void *worker);
+    /* May be NULL. It runs when the worker has no piece, so no other waits for it. */
+    void (*between_pieces)(void *worker);
     /* Commit pieces as they finish, for work whose pieces differ greatly and whose order is free.
      */
     bool any_order;

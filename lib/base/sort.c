@@ -10,21 +10,59 @@
 /* In bits. Wide digits take fewer passes, which pays for their larger table in a long list. */
 enum { NARROW_DIGIT = 8, WIDE_DIGIT = 11, LONG_LIST = 4096 };
 
-struct entry {
+/* Up to this many items are sorted by insertion. */
+enum { SHORT_LIST = 24 };
+
+/* An item of this size is sorted as it is. A larger one moves once, to where its entry went. */
+struct __attribute__((may_alias)) entry {
     uint64_t key;
-    size_t position;
+    uint64_t position;
 };
+
+static void insert_each(struct entry *entries, size_t count) {
+    for (size_t i = 1, at; i < count; i++) {
+        struct entry entry = entries[i];
+        for (at = i; at && entries[at - 1].key > entry.key; at--)
+            entries[at] = entries[at - 1];
+        entries[at] = entry;
+    }
+}
 
 static void distribute(const struct entry *from, struct entry *to, size_t count, int shift,
                        int bits) {
-    size_t starts[(1 << WIDE_DIGIT) + 1], mask = ((size_t)1 << bits) - 1;
-    memset(starts, 0, (mask + 2) * sizeof *starts);
+    size_t starts[1 << WIDE_DIGIT], mask = ((size_t)1 << bits) - 1;
+    memset(starts, 0, (mask + 1) * sizeof *starts);
     for (size_t i = 0; i < count; i++)
-        starts[(from[i].key >> shift & mask) + 1]++;
-    for (size_t digit = 1; digit <= mask; digit++)
-        starts[digit] += starts[digit - 1];
+        starts[from[i].key >> shift & mask]++;
+    for (size_t digit = 0, sum = 0; digit <= mask; digit++) {
+        size_t own = starts[digit];
+        starts[digit] = sum;
+        sum += own;
+    }
     for (size_t i = 0; i < count; i++)
         to[starts[from[i].key >> shift & mask]++] = from[i];
+}
+
+static void sort_entries(struct entry *entries, size_t count) {
+    if (count <= SHORT_LIST) {
+        insert_each(entries, count);
+        return;
+    }
+    struct entry *spare = xreallocarray(NULL, count, sizeof *spare), *from = entries, *to = spare;
+    uint64_t varying = 0;
+    for (size_t i = 0; i < count; i++)
+        varying |= entries[i].key ^ entries[0].key;
+    int bits = count < LONG_LIST ? NARROW_DIGIT : WIDE_DIGIT;
+    for (int shift = 0; shift < 64 && varying >> shift; shift += bits) {
+        shift += __builtin_ctzll(varying >> shift);
+        distribute(from, to, count, shift, bits);
+        struct entry *filled = to;
+        to = from;
+        from = filled;
+    }
+    if (from != entries)
+        memcpy(entries, from, count * sizeof *entries);
+    free(spare);
 }
 
 static void permute(char *items, const struct entry *order, size_t count, size_t item_size) {
@@ -50,21 +88,14 @@ static bool is_sorted(const char *items, size_t count, size_t item_size) {
 void sort_by_key(void *items, size_t count, size_t item_size) {
     if (is_sorted(items, count, item_size))
         return;
-    struct entry *both = xreallocarray(NULL, count, 2 * sizeof *both), *from = both,
-                 *to = both + count;
-    uint64_t varying = 0;
-    for (size_t i = 0; i < count; i++) {
-        from[i] = (struct entry){.key = key_at(items, i, item_size), .position = i};
-        varying |= from[i].key ^ from[0].key;
+    if (item_size == sizeof(struct entry)) {
+        sort_entries(items, count);
+        return;
     }
-    int bits = count < LONG_LIST ? NARROW_DIGIT : WIDE_DIGIT;
-    for (int shift = 0; shift < 64 && varying >> shift; shift += bits) {
-        shift += __builtin_ctzll(varying >> shift);
-        distribute(from, to, count, shift, bits);
-        struct entry *filled = to;
-        to = from;
-        from = filled;
-    }
-    permute(items, from, count, item_size);
-    free(both);
+    struct entry *order = xreallocarray(NULL, count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (struct entry){.key = key_at(items, i, item_size), .position = i};
+    sort_entries(order, count);
+    permute(items, order, count, item_size);
+    free(order);
 }

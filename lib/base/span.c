@@ -1,5 +1,7 @@
 #include "lib/base/span.h"
 
+#include <endian.h>
+
 struct span span_cut_word(struct span *rest) {
     struct span text = span_trim_start(*rest);
     size_t size = 0;
@@ -46,12 +48,38 @@ bool span_to_decimal(struct span span, uint64_t *value) {
     return span.size > 0;
 }
 
+static uint64_t each_byte(uint8_t byte) {
+    return byte * (UINT64_MAX / 0xff);
+}
+
+/* Sets the high bit of each byte that is from LOW to HIGH. No byte may have it set already. */
+static uint64_t bytes_between(uint64_t bytes, uint8_t low, uint8_t high) {
+    return (bytes + each_byte(0x80 - low)) & ~(bytes + each_byte(0x7f - high));
+}
+
+/* Appends eight hexadecimal digits to *SUM at once, or returns false if they are not all digits. */
+static bool add_eight_digits(const char *digits, uint64_t *sum) {
+    uint64_t bytes;
+    memcpy(&bytes, digits, sizeof bytes);
+    bytes = be64toh(bytes);
+    uint64_t high = each_byte(0x80);
+    uint64_t letters = bytes_between(bytes | each_byte(0x20), 'a', 'f') & high;
+    bool valid = !(bytes & high) && ((bytes_between(bytes, '0', '9') & high) | letters) == high;
+    bytes = (bytes & each_byte(0xf)) + (letters >> 7) * 9;
+    bytes = (bytes | bytes >> 4) & UINT64_C(0x00ff00ff00ff00ff);
+    bytes = (bytes | bytes >> 8) & UINT64_C(0x0000ffff0000ffff);
+    *sum = *sum << 32 | (uint32_t)(bytes | bytes >> 16);
+    return valid;
+}
+
 bool span_to_hex(struct span span, uint64_t *value) {
     span_eat(&span, SPAN("0x"));
     while (span.size > 2 * sizeof *value && span.data[0] == '0')
         span = span_skip(span, 1);
     uint64_t sum = 0;
     bool valid = span.size && span.size <= 2 * sizeof *value;
+    for (; valid && span.size >= 8; span = span_skip(span, 8))
+        valid = add_eight_digits(span.data, &sum);
     /* Digits and letters mix at random, so this has no branch to tell them apart. */
     for (size_t i = 0; valid && i < span.size; i++) {
         unsigned c = (unsigned char)span.data[i];

@@ -47,6 +47,7 @@ int program_main(const struct command *command, int argc, char **argv, void *set
                  program_body *body) {
     struct program program = {0};
     struct arguments arguments;
+    alloc_init();
     hold_closed_streams();
     interrupt_outlast_on_pipes();
     messages_init(&program.messages, command->name, stderr);

@@ -30,7 +30,7 @@ static void add_stack(struct buffer *out, struct line *line, const struct span *
      * are copied.
      */
     for (size_t at = shared, size = known; at < depth; at++) {
-        __builtin_prefetch(names[frames[at]].data);
+        prefetch(names[frames[at]].data);
         ends[at] = size += names[frames[at]].size + 1;
     }
     char *text = buffer_reserve(out, ends[depth - 1]);

@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8, STEP = 1 << 20 };
+enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8, STEP = 64 << 10 };
 
 void deflate_gzip(struct buffer *out, struct span bytes, int level) {
     z_stream stream = {0};

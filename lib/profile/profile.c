@@ -25,21 +25,21 @@ static void add_weights(weight_t sums[COLUMNS], const weight_t weights[COLUMNS])
 }
 
 /* Returns the id of the stack that took the weights. A new one borrows the frames. */
-static uint32_t merge(struct profile *profile, struct stack stack, uint32_t hash) {
-    size_t size = stack.depth * sizeof *stack.frames, step = 0;
+static inline uint32_t merge(struct profile *profile, const struct stack *stack, uint32_t hash) {
+    size_t size = stack->depth * sizeof *stack->frames, step = 0;
     uint32_t id;
-    hash = (hash ? hash : frames_hash(stack.frames, stack.depth)) + stack.group;
+    hash = (hash ? hash : frames_hash(stack->frames, stack->depth)) + stack->group;
     while ((id = index_next(&profile->index, hash, &step)) != NO_ID) {
         struct stack *known = &profile->stacks.items[id];
-        if (known->depth == stack.depth && known->group == stack.group &&
-            memcmp(known->frames, stack.frames, size) == 0) {
-            add_weights(known->weights, stack.weights);
-            known->samples += stack.samples;
+        if (known->depth == stack->depth && known->group == stack->group &&
+            memcmp(known->frames, stack->frames, size) == 0) {
+            add_weights(known->weights, stack->weights);
+            known->samples += stack->samples;
             return id;
         }
     }
     id = (uint32_t)profile->stacks.count;
-    *VECTOR_PUSH(profile->stacks) = stack;
+    *VECTOR_PUSH(profile->stacks) = *stack;
     index_add(&profile->index, hash, id);
     return id;
 }
@@ -92,19 +92,21 @@ struct error *profile_merge_stack(struct profile *profile, const struct stack *s
         return error_create("the samples add up to more than the limit of 2^64-1");
 
     uint32_t only_frame;
-    struct stack named = *stack;
-    if (!named.depth) {
-        named.frames = &only_frame;
-        placing = (struct placing){.thread = placing.thread};
+    struct stack empty;
+    if (!stack->depth) {
+        empty = *stack;
+        empty.frames = &only_frame;
+        name_if_empty(profile, &empty);
+        stack = &empty;
+        placing = (struct placing){0};
     }
-    name_if_empty(profile, &named);
 
-    size_t known = profile->stacks.count, size = named.depth * sizeof *named.frames;
-    uint32_t id = merge(profile, named, placing.hash);
+    size_t known = profile->stacks.count, size = stack->depth * sizeof *stack->frames;
+    uint32_t id = merge(profile, stack, placing.hash);
     if (id == known && !placing.lasting) {
-        size_t room = size + (profile->is_unnamed ? sizeof *named.frames : 0);
+        size_t room = size + (profile->is_unnamed ? sizeof *stack->frames : 0);
         profile->stacks.items[id].frames =
-            memcpy(arena_alloc(&profile->frames, room), named.frames, size);
+            memcpy(arena_alloc(&profile->frames, room), stack->frames, size);
     }
     *position = id;
     return NULL;
@@ -151,7 +153,7 @@ void profile_edit(struct profile *profile, stack_editor *edit, void *context) {
         name_if_empty(profile, &stack);
         add_weights(profile->totals, stack.weights);
         profile->samples += stack.samples;
-        new_ids[i] = merge(profile, stack, 0);
+        new_ids[i] = merge(profile, &stack, 0);
     }
     renumber_runs(profile, new_ids);
     free(new_ids);

@@ -93,15 +93,15 @@ enum { PROFILE_LOOKAHEAD = 12 };
 
 static inline void profile_prefetch(const struct profile *profile, uint32_t far, uint32_t middle,
                                     uint32_t near) {
-    index_prefetch(&profile->index, far);
-    uint32_t id = index_next(&profile->index, middle, &(size_t){0});
-    if (id != NO_ID)
-        __builtin_prefetch(&profile->stacks.items[id]);
-    if ((id = index_next(&profile->index, near, &(size_t){0})) == NO_ID)
+    if (!profile->index.count)
         return;
-    const struct stack *stack = &profile->stacks.items[id];
-    for (uint32_t at = 0; at < MIN(stack->depth, 64); at += 16)
-        __builtin_prefetch(stack->frames + at);
+    index_prefetch(&profile->index, far);
+    const struct stack *stack = &profile->stacks.items[index_guess(&profile->index, middle)];
+    prefetch(stack);
+    prefetch(&stack->samples);
+    stack = &profile->stacks.items[index_guess(&profile->index, near)];
+    for (uint32_t at = 0; at < 80; at += 16)
+        prefetch(stack->frames + MIN(at, stack->depth));
 }
 
 MUST_CHECK struct error *profile_depth_error(void);

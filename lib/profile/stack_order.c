@@ -1,26 +1,43 @@
 /*
  * Stacks are long and share most of their frames, so comparing them from the root each time would
- * dominate a run. Names are ranked once, and a merge sort carries along how much each stack shares
- * with the one before and the rank of the frame where it differs. Most comparisons then need no
- * look at the stacks at all.
+ * dominate a run. Names are ranked once. Each stack is then compared with one pivot, and the depth
+ * and rank at which it leaves the pivot make a number to sort by. Only stacks with equal numbers
+ * need another turn, which starts at that depth.
  */
 #include "lib/profile/stack_order.h"
 
 #include <stdlib.h>
 
 #include "lib/base/pipeline.h"
+#include "lib/base/sort.h"
 
-/* The stacks of a piece this size stay in a core's own cache while they are sorted. */
-enum { STACKS_PER_PIECE = 2048 };
+enum { STACKS_PER_PIECE = 2048, MOST_PIECES = 1024 };
 
-/* How far ahead a long merge fetches; see the million stacks of `make bench`. */
-enum { TIES_AHEAD = 6 };
+/* How many stacks ahead a comparison fetches; see the million stacks of `make bench`. */
+enum { FETCH_AHEAD = 8 };
+
+struct keyed_stack {
+    uint64_t key;
+    uint32_t id;
+    uint32_t shared;
+};
+
+/* Stacks that are not sorted among themselves yet. Their first SHARED frames are equal. */
+struct group {
+    uint32_t first;
+    uint32_t count;
+    uint32_t shared;
+};
+
+typedef VECTOR(struct group) group_list;
 
 /* A token is a name's id times two, plus one if a `;` follows it. */
 struct sorter {
     const struct profile *profile;
     enum sort_key key;
     uint32_t *ranks; /* By token. */
+    struct keyed_stack *items;
+    group_list small_groups; /* Each is left to one thread. */
 };
 
 static int byte_at(struct span name, size_t at, uint32_t token) {
@@ -65,79 +82,71 @@ static uint32_t rank_at(const struct sorter *sorter, const struct stack *stack, 
                : 0;
 }
 
-/* Compares two stacks whose `shared` and `rank` are equal, and returns whether A comes first. The
- * later one is updated to say how it differs from the earlier. */
-static bool settle_tie(const struct sorter *sorter, struct ordered_stack *a,
-                       struct ordered_stack *b) {
-    const struct stack *left = &sorter->profile->stacks.items[a->id];
-    const struct stack *right = &sorter->profile->stacks.items[b->id];
-    uint32_t at = stack_shared_depth(left, right, a->shared);
-    /* In `a` and `a;b` the last tokens differ although the frames are equal. */
-    at -= sorter->key == SORT_BY_BYTES && (at == left->depth || at == right->depth);
-    uint32_t left_rank = rank_at(sorter, left, at), right_rank = rank_at(sorter, right, at);
-    struct ordered_stack *later = left_rank <= right_rank ? b : a;
-    later->shared = at;
-    later->rank = MAX(left_rank, right_rank);
-    return later == b;
-}
-
-/* Fetches the stacks that settle_tie may soon need, in two steps, as one points to the other. */
-static inline void prefetch_for_ties(const struct sorter *sorter, const struct ordered_stack *next,
-                                     const struct ordered_stack *end) {
-    const struct stack *stacks = sorter->profile->stacks.items;
-    if (end - next <= 2 * TIES_AHEAD)
-        return;
-    __builtin_prefetch(&stacks[next[2 * TIES_AHEAD].id]);
-    __builtin_prefetch(stacks[next[TIES_AHEAD].id].frames + next[TIES_AHEAD].shared);
-}
-
-/* The head of each list holds how it differs from the stack that was last written to OUT. */
-static void merge(const struct sorter *sorter, struct ordered_stack *a, struct ordered_stack *b,
-                  const struct ordered_stack *end, struct ordered_stack *out) {
-    const struct ordered_stack *a_end = b;
-    bool outgrows_cache = end - a > STACKS_PER_PIECE;
-    while (a < a_end && b < end) {
-        bool take_a = a->shared != b->shared ? a->shared > b->shared
-                      : a->rank != b->rank   ? a->rank < b->rank
-                                             : settle_tie(sorter, a, b);
-        *out++ = take_a ? *a++ : *b++;
-        if (outgrows_cache)
-            prefetch_for_ties(sorter, take_a ? a : b, take_a ? a_end : end);
-    }
-    while (a < a_end)
-        *out++ = *a++;
-    while (b < end)
-        *out++ = *b++;
-}
-
-/* Merges sorted stretches of WIDTH stacks into one. SPARE has room for COUNT stacks. */
-static void merge_all(const struct sorter *sorter, struct ordered_stack *stacks,
-                      struct ordered_stack *spare, size_t count, size_t width) {
-    struct ordered_stack *from = stacks, *to = spare;
-    for (; width < count; width *= 2) {
-        for (size_t at = 0; at < count; at += 2 * width)
-            merge(sorter, from + at, from + MIN(at + width, count),
-                  from + MIN(at + 2 * width, count), to + at);
-        struct ordered_stack *merged = to;
-        to = from;
-        from = merged;
-    }
-    if (from != stacks)
-        memcpy(stacks, from, count * sizeof *stacks);
-}
-
-struct pass {
+struct comparison {
     const struct sorter *sorter;
-    struct ordered_stack *stacks;
-    struct ordered_stack *spare;
-    size_t width;
+    struct group group;
+    const struct stack *pivot;
 };
 
-static void merge_piece(void *context, size_t first, size_t end) {
-    const struct pass *pass = context;
-    for (size_t i = first; pass->width == 1 && i < end; i++)
-        pass->stacks[i].rank = rank_at(pass->sorter, &pass->sorter->profile->stacks.items[i], 0);
-    merge_all(pass->sorter, pass->stacks + first, pass->spare + first, end - first, pass->width);
+/* Before the pivot, stacks that leave it sooner come first. After it they come last. */
+static void compare_with_pivot(void *context, size_t first, size_t end) {
+    const struct comparison *comparison = context;
+    const struct sorter *sorter = comparison->sorter;
+    const struct stack *stacks = sorter->profile->stacks.items, *pivot = comparison->pivot;
+    struct keyed_stack *items = sorter->items + comparison->group.first;
+    uint32_t from = comparison->group.shared;
+    uint64_t rank_limit = 2 * (uint64_t)names_count(&sorter->profile->names) + 1;
+    for (size_t i = first; i < end; i++) {
+        if (i + 2 * FETCH_AHEAD < end) {
+            prefetch(&stacks[items[i + 2 * FETCH_AHEAD].id]);
+            const struct stack *next = &stacks[items[i + FETCH_AHEAD].id];
+            for (uint32_t at = 0; at < 64; at += 16)
+                prefetch(next->frames + MIN(from + at, next->depth));
+        }
+        const struct stack *stack = &stacks[items[i].id];
+        uint32_t at = stack_shared_depth(stack, pivot, from);
+        /* In `a` and `a;b` the last tokens differ although the frames are equal. */
+        at -= (sorter->key == SORT_BY_BYTES) & (at == MIN(stack->depth, pivot->depth));
+        uint32_t rank = rank_at(sorter, stack, at);
+        uint64_t place = rank <= rank_at(sorter, pivot, at) ? at : 2 * pivot->depth + 1 - at;
+        items[i].key = place * rank_limit + rank;
+        items[i].shared = at;
+    }
+}
+
+/* Orders a group as far as one pivot tells, and appends the groups that are left. */
+static void split(const struct sorter *sorter, struct group group, group_list *left,
+                  unsigned workers) {
+    struct keyed_stack *items = sorter->items + group.first;
+    /* A pivot at a fixed place would take quadratic time on some regular inputs. */
+    uint32_t pivot = hash_bytes(&group, sizeof group) % group.count, before = items[0].shared;
+    struct comparison comparison = {
+        .sorter = sorter, .group = group, .pivot = &sorter->profile->stacks.items[items[pivot].id]};
+    if (workers == 1)
+        compare_with_pivot(&comparison, 0, group.count);
+    else
+        pipeline_for(group.count, STACKS_PER_PIECE, compare_with_pivot, &comparison, workers);
+    uint64_t pivot_key = items[pivot].key;
+    sort_by_key(items, group.count, sizeof *items);
+    for (uint32_t first = 0, end, last_depth = 0; first < group.count; first = end) {
+        uint32_t depth = items[first].shared;
+        for (end = first + 1; end < group.count && items[end].key == items[first].key;)
+            end++;
+        if (end - first > 1 && items[first].key != pivot_key)
+            *VECTOR_PUSH(*left) =
+                (struct group){.first = group.first + first, .count = end - first, .shared = depth};
+        items[first].shared = first ? MIN(depth, last_depth) : before;
+        last_depth = depth;
+    }
+}
+
+static void sort_small_groups(void *context, size_t first, size_t end) {
+    const struct sorter *sorter = context;
+    group_list left = {0};
+    for (size_t i = first; i < end; i++)
+        for (*VECTOR_PUSH(left) = sorter->small_groups.items[i]; left.count;)
+            split(sorter, left.items[--left.count], &left, 1);
+    free(left.items);
 }
 
 static void count_shared_frames(void *context, size_t first, size_t end) {
@@ -147,17 +156,43 @@ static void count_shared_frames(void *context, size_t first, size_t end) {
             stack_shared_depth(stack_order_stack(order, i - 1), stack_order_stack(order, i), 0);
 }
 
-static void sort(struct stack_order *order, enum sort_key key, unsigned workers) {
-    struct sorter sorter = {.profile = order->profile, .key = key, .ranks = NULL};
+static void sort(struct sorter *sorter, size_t count, unsigned workers) {
+    size_t largest_small = MAX(count / (2 * pipeline_threads(workers)), STACKS_PER_PIECE);
+    group_list left = {0}, *small = &sorter->small_groups;
+    for (*VECTOR_PUSH(left) = (struct group){.count = (uint32_t)count}; left.count;) {
+        struct group group = left.items[--left.count];
+        if (group.count > largest_small)
+            split(sorter, group, &left, workers);
+        else
+            *VECTOR_PUSH(*small) = group;
+    }
+    pipeline_for(small->count, 1 + small->count / MOST_PIECES, sort_small_groups, sorter, workers);
+    free(left.items);
+    free(small->items);
+}
+
+static void order_stacks(struct stack_order *order, enum sort_key key, unsigned workers) {
+    struct sorter sorter = {.profile = order->profile,
+                            .key = key,
+                            .items = xcalloc(order->count, sizeof *sorter.items)};
     rank_tokens(&sorter);
-    struct pass pass = {.sorter = &sorter,
-                        .stacks = order->items,
-                        .spare = xcalloc(order->count, sizeof *pass.spare),
-                        .width = 1};
-    for (size_t piece = STACKS_PER_PIECE; pass.width < order->count; pass.width = piece, piece *= 4)
-        pipeline_for(order->count, piece, merge_piece, &pass, workers);
-    free(pass.spare);
+    for (uint32_t i = 0; i < order->count; i++)
+        sorter.items[i].id = i;
+    if (order->count > 1)
+        sort(&sorter, order->count, workers);
+    order->items = xcalloc(order->count, sizeof *order->items);
+    for (size_t i = 0; i < order->count; i++)
+        order->items[i] =
+            (struct ordered_stack){.id = sorter.items[i].id, .shared = sorter.items[i].shared};
+    free(sorter.items);
     free(sorter.ranks);
+}
+
+static void order_runs(struct stack_order *order, unsigned workers) {
+    order->items = xcalloc(order->count, sizeof *order->items);
+    for (uint32_t i = 0; i < order->count; i++)
+        order->items[i].id = i;
+    pipeline_for(order->count, STACKS_PER_PIECE, count_shared_frames, order, workers);
 }
 
 void stack_order_init(struct stack_order *order, struct profile *profile, enum sort_key key,
@@ -168,13 +203,10 @@ void stack_order_init(struct stack_order *order, struct profile *profile, enum s
     index_deinit(&profile->index);
     order->profile = profile;
     order->count = profile->keep_order ? profile->runs.count : profile->stacks.count;
-    order->items = xcalloc(order->count, sizeof *order->items);
-    for (uint32_t i = 0; i < order->count; i++)
-        order->items[i].id = i;
     if (profile->keep_order)
-        pipeline_for(order->count, STACKS_PER_PIECE, count_shared_frames, order, workers);
+        order_runs(order, workers);
     else
-        sort(order, key, workers);
+        order_stacks(order, key, workers);
 }
 
 void stack_order_deinit(struct stack_order *order) {

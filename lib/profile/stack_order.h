@@ -13,7 +13,6 @@ struct ordered_stack {
     /* How many frames at the root equal those of the stack before. With SORT_BY_BYTES it may be one
      * too few. */
     uint32_t shared;
-    uint32_t rank; /* Of the first frame that is not shared. Only the sort uses it. */
 };
 
 /* The profile must outlive its order and stay unchanged. */
@@ -50,9 +49,9 @@ static inline const weight_t *stack_order_weights(const struct stack_order *orde
 static inline void stack_order_prefetch(const struct stack_order *order, size_t at) {
     if (at + 8 >= order->count)
         return;
-    __builtin_prefetch(stack_order_stack(order, at + 8));
+    prefetch(stack_order_stack(order, at + 8));
     const struct stack *stack = stack_order_stack(order, at + 4);
     for (uint32_t from = order->items[at + 4].shared; from < stack->depth; from += 16)
-        __builtin_prefetch(stack->frames + from);
-    __builtin_prefetch(stack->frames + stack->depth - 1);
+        prefetch(stack->frames + from);
+    prefetch(stack->frames + stack->depth - 1);
 }

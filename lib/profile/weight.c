@@ -65,11 +65,8 @@ enum weight_syntax weight_parse(struct span text, weight_t *weight) {
     return parse_decimal(text, weight);
 }
 
-struct error *weight_add(weight_t *sum, weight_t weight) {
-    if (weight > WEIGHT_MAX - *sum)
-        return error_create("the counts add up to more than the limit of 2^64-1; scale them down");
-    *sum += weight;
-    return NULL;
+struct error *weight_limit_error(void) {
+    return error_create("the counts add up to more than the limit of 2^64-1; scale them down");
 }
 
 weight_t weight_scale(weight_t weight, weight_t to, weight_t from) {

@@ -36,8 +36,15 @@ enum weight_syntax {
 /* Takes 12, 1.5 and 4e+01. A number that is too large gives a weight above WEIGHT_MAX. */
 enum weight_syntax weight_parse(struct span text, weight_t *weight);
 
+MUST_CHECK struct error *weight_limit_error(void);
+
 /* Adds to a sum, or leaves it alone and fails if that would pass WEIGHT_MAX. */
-MUST_CHECK struct error *weight_add(weight_t *sum, weight_t weight);
+MUST_CHECK static inline struct error *weight_add(weight_t *sum, weight_t weight) {
+    if (weight > WEIGHT_MAX - *sum)
+        return weight_limit_error();
+    *sum += weight;
+    return NULL;
+}
 
 /* WEIGHT * TO / FROM, rounded down. WEIGHT is at most FROM, which is not 0. */
 weight_t weight_scale(weight_t weight, weight_t to, weight_t from);

@@ -56,3 +56,26 @@ test("stacks: a process keeps its maps while a thread lives, and for a while aft
   recording.add(9, 2, recording.u64(1, 0), recording.u32(11, 12), recording.u64(recording.time++, 1, 2, USER, MAIN)).sample(13, [USER, WORK]);
   check(recording, ["--pid"], ["app-11;main 1", "app-13;[unknown] 1", "app-13;work 1"]);
 });
+
+test("stacks: equal callers are reused only from a process with the same maps", () => {
+  // 74 and 10 have the same low bits, so they take turns in one place of the decoder's table.
+  const recording = app().fork(11, 10).fork(74, 10).mmap(74, BASE + 0x200, 0x100, 0x300, "/lib/app");
+  const expected = new Map(), workIs = { 10: "work", 11: "work", 74: "leaf" };
+  let seed = 1, path = [];
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  for (let i = 0; i < 6000; i++) {
+    if (i === 3100) {
+      recording.mmap(11, BASE + 0x200, 0x100, 0x100, "/lib/app");
+      workIs[11] = "main";
+    }
+    path = path.slice(0, Math.max(0, path.length - below(4)));
+    for (let more = Math.max(below(4), path.length ? 0 : 1); more > 0; more--) path.push([MAIN, WORK, LEAF][below(3)]);
+    const pid = [10, 10, 11, 74][below(4)], inKernel = !below(5), chain = [...path].reverse();
+    if (!below(9)) chain.splice(below(chain.length), 0, USER);
+    recording.sample(pid, [...(inKernel ? [KERNEL, TEXT + 0x110n] : []), USER, ...chain]);
+    const names = path.map((address) => ({ [MAIN]: "main", [WORK]: workIs[pid], [LEAF]: "leaf" })[address]);
+    const stack = ["app", ...names, ...(inKernel ? ["schedule"] : [])].join(";");
+    expected.set(stack, (expected.get(stack) ?? 0) + 1);
+  }
+  check(recording, [], [...expected.keys()].sort().map((stack) => `${stack} ${expected.get(stack)}`));
+});

@@ -11,6 +11,7 @@ void decoder_deinit(struct decoder *decoder) {
     stack_builder_deinit(&decoder->builder);
     outliner_deinit(&decoder->outliner);
     free(decoder->samples.items);
+    free(decoder->own_frames.items);
     free(decoder->frames.items);
 }
 
@@ -26,7 +27,7 @@ static void look_ahead(struct decoder *decoder, const struct sample_batch *batch
     size_t following = batch->entries.count - 1 - (size_t)(entry - batch->entries.items);
     struct span far = following >= 3 ? entry[3].timed->record.body.rest : SPAN("");
     for (size_t at = 0; at < MIN(far.size, 512); at += 64)
-        __builtin_prefetch(far.data + at);
+        prefetch(far.data + at);
     if (!following || !raw->chain.size)
         return;
     struct cursor body = entry[1].timed->record.body;
@@ -40,7 +41,7 @@ static bool decode_sample(struct decoder *decoder, const struct sample_batch *ba
     if (!raw_sample_parse(&raw, entry->timed->stamp.attr, entry->timed->record))
         return false;
     look_ahead(decoder, batch, entry, &raw);
-    stacks_add_sample(&decoder->builder, &raw, spaces_of(batch, entry), &decoder->frames,
+    stacks_add_sample(&decoder->builder, &raw, spaces_of(batch, entry), &decoder->own_frames,
                       &decoded->facts);
     decoded->payload = entry->event->format ? raw.payload : SPAN("");
     decoded->sample.weight = weight_of(entry->period ? entry->period : MAX(raw.period, 1));
@@ -55,16 +56,16 @@ static bool decode_deferred_chain(struct decoder *decoder, const struct sample_b
     decoded->is_deferred_chain = true;
     decoded->facts.cookie = cursor_u64(&body);
     stacks_add_chain(&decoder->builder, spaces_of(batch, entry),
-                     cursor_array(&body, cursor_u64(&body), sizeof(uint64_t)), &decoder->frames);
+                     cursor_array(&body, cursor_u64(&body), sizeof(uint64_t)), &decoder->own_frames,
+                     &decoded->facts.root);
     return !body.failed;
 }
 
-/* Returns false if the entry's record is damaged. */
+/* DECODED is all zeros. Returns false, and adds no frame, if the entry's record is damaged. */
 static bool decode_entry(struct decoder *decoder, const struct sample_batch *batch,
                          const struct batch_entry *entry, struct decoded_sample *decoded) {
     const struct stamp *stamp = &entry->timed->stamp;
     bool has_ids = stamp->attr->sample_type & PERF_SAMPLE_TID;
-    memset(decoded, 0, sizeof *decoded);
     decoded->attr = entry->event;
     decoded->change = entry->change;
     decoded->payload = SPAN("");
@@ -79,54 +80,71 @@ static bool decode_entry(struct decoder *decoder, const struct sample_batch *bat
                                  .has_tid = has_ids};
     sample->has_task = true;
 
-    size_t start = decoder->frames.count;
+    size_t start = decoder->own_frames.count;
+    stack_builder_start_stack(&decoder->builder, entry->tid, (uint32_t)decoder->samples.count);
     uint32_t type = entry->timed->record.type;
     bool valid = type == PERF_RECORD_SAMPLE ? decode_sample(decoder, batch, entry, decoded)
                  : type == RECORD_CALLCHAIN_DEFERRED
                      ? decode_deferred_chain(decoder, batch, entry, decoded)
                      : true;
-    sample->depth = (uint32_t)(decoder->frames.count - start);
-    if (!valid)
-        decoder->frames.count = start;
+    sample->depth = (uint32_t)(decoder->own_frames.count - start) + decoded->facts.root.depth;
     return valid;
 }
 
-/* FRAMES is the sample's stack as it was built: leaf first. */
-static void finish_stack(struct decoder *decoder, struct decoded_sample *decoded,
-                         uint32_t *frames) {
+/* Writes the sample's whole stack to FRAMES, root first. Returns the end of its OWN frames. */
+static const uint32_t *join_stack(struct decoder *decoder, struct decoded_sample *decoded,
+                                  const uint32_t *own, uint32_t *frames) {
     struct address_cache *cache = &decoder->builder.cache;
-    uint32_t depth = decoded->sample.depth;
+    struct shared_root root = decoded->facts.root;
     if (decoded->facts.unchecked_leaf != NO_ID)
         decoded->facts.unchecked_leaf =
             address_cache_location(cache, decoded->facts.unchecked_leaf);
-    frames_reverse(frames, depth);
-    if (decoder->outliner.modules.count)
-        depth = decoded->sample.depth = outliner_reduce(&decoder->outliner, frames, depth);
+    if (root.depth)
+        memcpy(frames, decoder->samples.items[root.stack].sample.stack,
+               root.depth * sizeof *frames);
+    for (uint32_t at = decoded->sample.depth; at > root.depth;)
+        frames[--at] = address_cache_location(cache, *own++);
     decoded->sample.stack = frames;
-    decoded->sample.hash = frames_hash(frames, depth);
+    return own;
+}
+
+/* DEPTHS is the sum over all samples. */
+static void finish_stacks(struct decoder *decoder, size_t depths) {
+    struct decoded_sample *samples = decoder->samples.items;
+    const uint32_t *own = VECTOR_RESERVE(decoder->own_frames, 0);
+    uint32_t *frames = VECTOR_RESERVE(decoder->frames, depths);
+    for (size_t i = 0; i < decoder->samples.count; frames += samples[i++].sample.depth)
+        own = join_stack(decoder, &samples[i], own, frames);
+
+    struct shared_locations *shared = decoder->builder.cache.shared;
+    if (shared->locations->only_modules)
+        outliner_update(&decoder->outliner, shared);
+    for (size_t i = 0; i < decoder->samples.count; i++) {
+        struct sample *sample = &samples[i].sample;
+        if (shared->locations->only_modules)
+            sample->depth =
+                outliner_reduce(&decoder->outliner, (uint32_t *)sample->stack, sample->depth);
+        sample->hash = frames_hash(sample->stack, sample->depth);
+    }
 }
 
 void decoder_decode(struct decoder *decoder, const struct sample_batch *batch) {
-    decoder->samples.count = decoder->frames.count = 0;
+    decoder->samples.count = decoder->own_frames.count = 0;
     decoder->damage = (struct damage){0};
-    VECTOR_RESERVE(decoder->samples, batch->entries.count);
-    VECTOR_RESERVE(decoder->frames, 0);
+    struct decoded_sample *samples = VECTOR_RESERVE(decoder->samples, batch->entries.count);
+    memset(samples, 0, batch->entries.count * sizeof *samples);
+    size_t depths = 0;
     stack_builder_start_batch(&decoder->builder, batch->architecture);
     for (size_t i = 0; i < batch->entries.count; i++) {
         const struct batch_entry *entry = &batch->entries.items[i];
-        if (decode_entry(decoder, batch, entry, &decoder->samples.items[decoder->samples.count]))
+        struct decoded_sample *decoded = &samples[decoder->samples.count];
+        if (decode_entry(decoder, batch, entry, decoded)) {
+            depths += decoded->sample.depth;
             decoder->samples.count++;
-        else
+        } else {
             damage_add(&decoder->damage, entry->timed->offset, RECORD_TOO_SHORT);
+            memset(decoded, 0, sizeof *decoded);
+        }
     }
-    /* The frames have stopped moving now. */
-    uint32_t *frames = decoder->frames.items;
-    address_cache_replace_ids(&decoder->builder.cache, frames, decoder->frames.count);
-    if (decoder->builder.cache.shared->locations->only_modules)
-        outliner_update(&decoder->outliner, decoder->builder.cache.shared);
-    for (size_t i = 0; i < decoder->samples.count; i++) {
-        uint32_t depth = decoder->samples.items[i].sample.depth;
-        finish_stack(decoder, &decoder->samples.items[i], frames);
-        frames += depth;
-    }
+    finish_stacks(decoder, depths);
 }

@@ -20,6 +20,7 @@ struct decoder {
 
     /* These are of the last batch, and point into it. */
     VECTOR(struct decoded_sample) samples;
+    id_list own_frames; /* As the builder gives them. */
     id_list frames;
     struct damage damage;
 };

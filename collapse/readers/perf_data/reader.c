@@ -64,6 +64,12 @@ static void process(void *context) {
     if (!worker->decoder.builder.cache.slots)
         decoder_init(&worker->decoder, &worker->job->rules, worker->job->options->stitch);
     decoder_decode(&worker->decoder, worker->batch);
+}
+
+static void between_pieces(void *context) {
+    struct worker *worker = context;
+    if (worker->batch->kernel_to_read)
+        kernel_read_early(worker->batch->kernel_to_read);
     read_ahead_work(&worker->job->source.queue.ahead);
 }
 
@@ -213,6 +219,7 @@ static struct error *read_recording(struct job *job, struct sequel *next) {
         .take = take,
         .process = process,
         .commit = commit,
+        .between_pieces = between_pieces,
     };
     TRY(container_init(&job->container, job->input, next->file, &job->recording));
     job->rules.swap = job->recording.swap;
@@ -241,8 +248,7 @@ static void job_init(struct job *job, struct input *input, struct collector *col
         .rules.shared = &job->shared,
         .source = {.jit_dumps = {.recording = &job->recording, .input = input},
                    .keeps_task_changes = trace_is_off_cpu(options->trace),
-                   /* On two CPUs one more thread only holds up the workers. */
-                   .reads_kernel_early = pipeline_threads(options->workers) > 2 &&
+                   .reads_kernel_early = pipeline_threads(options->workers) > 1 &&
                                          collector_keeps_stacks(collector) &&
                                          !locations->only_modules},
         .deferred = {.pass_on = add_sample, .context = job},

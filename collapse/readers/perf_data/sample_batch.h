@@ -26,7 +26,8 @@ struct sample_batch {
     record_batch records;
     VECTOR(struct batch_entry) entries;
     VECTOR(struct address_space) spaces;
-    const char *architecture; /* NULL if the recording does not say. */
+    const char *architecture;          /* NULL if the recording does not say. */
+    struct early_read *kernel_to_read; /* Set only in the batch with the first kernel sample. */
 };
 
 /* Set up the first five members and zero the rest. */
@@ -35,8 +36,7 @@ struct batch_source {
     struct machine machine;
     struct jit_dumps jit_dumps;
     bool keeps_task_changes;
-    bool reads_kernel_early; /* Its symbols are read from its first sample on, beside the decoding.
-                              */
+    bool reads_kernel_early;
     uint64_t batches;
     struct id_map counter_keys;
     VECTOR(uint64_t) counters; /* The last value of each counter that samples read. */

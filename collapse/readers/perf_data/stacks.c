@@ -6,7 +6,7 @@ enum { WORD = sizeof(uint64_t), BRANCH_SIZE = 3 * WORD };
 
 /* How many addresses of the next sample are fetched ahead; see the node.data row of `make bench`.
  */
-enum { ADDRESSES_AHEAD = 16 };
+enum { ADDRESSES_AHEAD = 8 };
 
 /* A hypervisor's and a guest's addresses mean nothing in the host's maps. */
 static const struct address_space ELSEWHERE = {.version = UINT32_MAX,
@@ -25,14 +25,12 @@ void stack_builder_init(struct stack_builder *builder, struct unwind_rules *rule
 void stack_builder_deinit(struct stack_builder *builder) {
     address_cache_deinit(&builder->cache);
     unwinder_deinit(&builder->unwinder);
-    buffer_deinit(&builder->last_callers);
-    free(builder->last_locations.items);
 }
 
 void stack_builder_start_batch(struct stack_builder *builder, const char *architecture) {
     builder->unwinder.architecture = architecture_named(architecture);
     builder->unwinder.stack_pointers.count = 0;
-    builder->last_callers.size = 0;
+    memset(builder->recent, 0, sizeof builder->recent);
     address_cache_forget_ids(&builder->cache);
 }
 
@@ -57,23 +55,21 @@ static size_t count_shared_words(struct span a, struct span b) {
 
 /*
  * Takes the user callers at the start of *CHAIN. Those near the root are mostly the ones of the
- * sample before, and comparing with that is several times as quick as looking them up.
+ * thread's sample before, and comparing with that is several times as quick as looking them up.
  */
 static uint32_t *add_user_callers(struct stack_builder *builder,
                                   const struct address_space *process, struct span *chain,
-                                  uint32_t *next) {
+                                  uint32_t *next, struct shared_root *root) {
     bool swap = swaps(builder);
-    struct span last = buffer_span(&builder->last_callers);
-    size_t count = chain->size / WORD;
+    struct recent_callers *recent = builder->thread;
     size_t shared =
-        process->version == builder->last_version ? count_shared_words(*chain, last) : 0;
+        process->version == recent->version ? count_shared_words(*chain, recent->words) : 0;
+    size_t count = chain->size / WORD - shared;
     struct address_cache *cache = &builder->cache;
     /* Copies that the compiler can keep in registers, though the loop stores through a pointer. */
     const struct address_space space = *process;
     const char *words = chain->data;
-    for (size_t i = ADDRESSES_AHEAD - 2; i < count - shared; i++)
-        address_cache_prefetch(cache, &space, load_u64(words + i * WORD, swap), ADDRESS_RETURNS);
-    for (size_t i = 0; i < count - shared; i++) {
+    for (size_t i = 0; i < count; i++) {
         uint64_t address = load_u64(words + i * WORD, swap);
         if (is_marker(address)) {
             *chain = span_skip(*chain, i * WORD);
@@ -81,18 +77,15 @@ static uint32_t *add_user_callers(struct stack_builder *builder,
         }
         next[i] = address_cache_find(cache, &space, address, ADDRESS_RETURNS);
     }
-    uint32_t *known = VECTOR_RESERVE(builder->last_locations, count);
-    memcpy(next + count - shared, known + last.size / WORD - shared, shared * sizeof *next);
-    memcpy(known, next, count * sizeof *next);
-    builder->last_callers.size = 0;
-    buffer_add(&builder->last_callers, *chain);
-    builder->last_version = process->version;
+    *root = (struct shared_root){.depth = (uint32_t)shared, .stack = recent->stack};
+    *recent = (struct recent_callers){
+        .words = *chain, .version = process->version, .stack = builder->stack};
     *chain = SPAN("");
     return next + count;
 }
 
 uint64_t stacks_add_chain(struct stack_builder *builder, struct sample_spaces spaces,
-                          struct span chain, id_list *frames) {
+                          struct span chain, id_list *frames, struct shared_root *root) {
     const struct address_space *space = spaces.process;
     uint32_t *next = VECTOR_RESERVE(*frames, frames->count + chain.size / WORD) + frames->count;
     bool swap = swaps(builder);
@@ -110,7 +103,8 @@ uint64_t stacks_add_chain(struct stack_builder *builder, struct sample_spaces sp
                 builder->user_leaf_at = (size_t)(next - 1 - frames->items);
                 builder->after_user_leaf = chain.size ? load_u64(chain.data, swap) : 0;
             }
-            next = add_user_callers(builder, space, &chain, next);
+            if (root)
+                next = add_user_callers(builder, space, &chain, next, root);
         } else if (address == CONTEXT_USER_DEFERRED && chain.size) {
             cookie = load_u64(chain.data, swap);
             break;
@@ -213,7 +207,7 @@ static void add_unwound(struct stack_builder *builder, const struct raw_sample *
                     : end == UNWIND_REFUSED ? STACK_NOT_UNWOUND
                                             : STACK_UNWOUND;
     if (end == UNWIND_REFUSED)
-        stacks_add_chain(builder, spaces, user_chain, frames);
+        stacks_add_chain(builder, spaces, user_chain, frames, &facts->root);
 }
 
 void stacks_add_sample(struct stack_builder *builder, const struct raw_sample *sample,
@@ -227,9 +221,10 @@ void stacks_add_sample(struct stack_builder *builder, const struct raw_sample *s
     struct span chain =
         has_branches || has_copy ? kernel_part(sample->chain, swaps(builder)) : sample->chain;
     struct span user_chain = span_skip(sample->chain, chain.size);
-    *facts = (struct stack_facts){.cookie = stacks_add_chain(builder, spaces, chain, frames),
-                                  .source = has_chain ? STACK_FRAME_POINTERS : STACK_NONE,
+    *facts = (struct stack_facts){.source = has_chain ? STACK_FRAME_POINTERS : STACK_NONE,
                                   .unchecked_leaf = NO_ID};
+    facts->cookie = stacks_add_chain(builder, spaces, chain, frames,
+                                     has_branches || has_copy ? NULL : &facts->root);
     if (has_branches) {
         facts->source = STACK_BRANCHES;
         add_branches(builder, sample, spaces.process, user_chain, frames);

@@ -17,10 +17,17 @@ enum stack_source {
     STACK_NOT_UNWOUND, /* The unwinder does not know its architecture. */
 };
 
+/* The outermost frames of a stack, which are left out as an earlier stack starts with them too. */
+struct shared_root {
+    uint32_t depth;
+    uint32_t stack; /* The earlier one's position in the batch. */
+};
+
 /* What is known about a stack, besides its frames. */
 struct stack_facts {
     uint64_t cookie; /* Not 0 if the user frames come in a later record. */
     enum stack_source source;
+    struct shared_root root;
     /* With frame pointers: the innermost user location if its caller may be missing, or NO_ID. */
     uint32_t unchecked_leaf;
     /* For an unwound stack: its number of user frames, and their place among the stack pointers. */
@@ -29,16 +36,24 @@ struct stack_facts {
     uint32_t copy_size;
 };
 
+/* The user callers in a thread's last chain. */
+struct recent_callers {
+    struct span words;
+    uint32_t version; /* Of the process's space. */
+    uint32_t stack;
+};
+
+enum { RECENT_THREADS = 64 };
+
 /* One thread at a time. */
 struct stack_builder {
     struct address_cache cache;
     struct unwinder unwinder;
 
-    /* The user callers of the last chain, and their locations. */
-    struct buffer last_callers;
-    id_list last_locations;
-    uint32_t last_version;
-    size_t user_leaf_at;      /* The position of that chain's innermost user frame, or SIZE_MAX. */
+    struct recent_callers recent[RECENT_THREADS]; /* By the low bits of the tid. */
+    struct recent_callers *thread;                /* The one for the stack that is being built. */
+    uint32_t stack;                               /* That stack's position in the batch. */
+    size_t user_leaf_at;      /* The position of its innermost user frame, or SIZE_MAX. */
     uint64_t after_user_leaf; /* The address that followed that frame, or 0. */
 };
 
@@ -50,13 +65,22 @@ void stack_builder_deinit(struct stack_builder *builder);
 /* ARCHITECTURE is as the recording names it, or NULL. This forgets the stack pointers. */
 void stack_builder_start_batch(struct stack_builder *builder, const char *architecture);
 
-/* Appends the locations, leaf first. */
+static inline void stack_builder_start_stack(struct stack_builder *builder, int32_t tid,
+                                             uint32_t position) {
+    builder->thread = &builder->recent[(uint32_t)tid % RECENT_THREADS];
+    builder->stack = position;
+}
+
+/* Appends the locations or provisional ids, leaf first, less those of the shared root. */
 void stacks_add_sample(struct stack_builder *builder, const struct raw_sample *sample,
                        struct sample_spaces spaces, id_list *frames, struct stack_facts *facts);
 
-/* The same for a call chain, which may hold context markers. Returns its cookie, or 0. */
+/*
+ * The same for a call chain, which may hold context markers. Returns its cookie, or 0. ROOT is NULL
+ * if the stack goes on after the chain.
+ */
 uint64_t stacks_add_chain(struct stack_builder *builder, struct sample_spaces spaces,
-                          struct span chain, id_list *frames);
+                          struct span chain, id_list *frames, struct shared_root *root);
 
 /* Fetches ahead what adding that chain will need. It does no harm if the bytes are no chain. */
 void stacks_prefetch(struct stack_builder *builder, const struct address_space *process,

@@ -62,3 +62,13 @@ const struct range *ranges_find_nearest(const struct ranges *ranges, uint64_t ad
             return &list[at];
     return NULL;
 }
+
+uint64_t ranges_next_edge(const struct ranges *ranges, uint64_t address) {
+    const struct range *list = ranges->list.items;
+    size_t at = ranges_count_started(ranges, address);
+    uint64_t edge = at < ranges->list.count ? list[at].start : UINT64_MAX;
+    while (at-- && list[at].reach > address)
+        if (list[at].end > address)
+            edge = MIN(edge, list[at].end);
+    return edge;
+}

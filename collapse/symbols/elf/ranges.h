@@ -35,3 +35,6 @@ const struct range *ranges_find_latest(const struct ranges *ranges, uint64_t add
 
 /* Of the ranges that hold ADDRESS, the last in the sorted list, or NULL. */
 const struct range *ranges_find_nearest(const struct ranges *ranges, uint64_t address);
+
+/* The lowest address above ADDRESS at which some range starts or ends, or UINT64_MAX. */
+uint64_t ranges_next_edge(const struct ranges *ranges, uint64_t address);

@@ -80,6 +80,15 @@ struct symbol symbol_table_find(const struct symbol_table *table, uint64_t addre
                  : (struct symbol){0};
 }
 
+struct symbol symbol_table_find_next(const struct symbol_table *table, uint64_t address,
+                                     struct last_symbol *last) {
+    if (address < last->start || address >= last->end)
+        *last = (struct last_symbol){.symbol = symbol_table_find(table, address),
+                                     .start = address,
+                                     .end = ranges_next_edge(&table->ranges, address)};
+    return last->symbol;
+}
+
 bool symbol_table_address_of(const struct symbol_table *table, const char *name,
                              uint64_t *address) {
     for (size_t i = 0; i < table->ranges.list.count; i++) {

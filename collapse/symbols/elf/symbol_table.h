@@ -40,5 +40,16 @@ void symbol_table_finish(struct symbol_table *table, uint64_t longest_guess);
 /* The name is NULL if no symbol holds the address. */
 struct symbol symbol_table_find(const struct symbol_table *table, uint64_t address);
 
+/* The last answer of one table, and the addresses that it holds for. All zeros has none. */
+struct last_symbol {
+    struct symbol symbol;
+    uint64_t start;
+    uint64_t end;
+};
+
+/* Gives what symbol_table_find does, and is quicker if the addresses come in rising order. */
+struct symbol symbol_table_find_next(const struct symbol_table *table, uint64_t address,
+                                     struct last_symbol *last);
+
 /* A linear search. */
 bool symbol_table_address_of(const struct symbol_table *table, const char *name, uint64_t *address);

@@ -45,23 +45,22 @@ static inline void parse_stamp(struct stamp *stamp, struct cursor *cursor) {
         stamp->time = cursor_u64(cursor);
 }
 
-struct stamp record_stamp(const struct recording *recording, struct record *record) {
-    struct stamp stamp = {.attr = attr_of(recording, record), .time = 0, .pid = -1, .tid = -1};
-    if (!stamp.attr)
-        return stamp;
-    uint64_t type = stamp.attr->sample_type;
+void record_stamp(const struct recording *recording, struct record *record, struct stamp *stamp) {
+    *stamp = (struct stamp){.attr = attr_of(recording, record), .time = 0, .pid = -1, .tid = -1};
+    if (!stamp->attr)
+        return;
+    uint64_t type = stamp->attr->sample_type;
     struct cursor cursor = record->body;
     if (record->type == PERF_RECORD_SAMPLE) {
         cursor_bytes(&cursor, size_of(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP)));
-        parse_stamp(&stamp, &cursor);
-    } else if (attr_flag(stamp.attr, ATTR_SAMPLE_ID_ALL)) {
+        parse_stamp(stamp, &cursor);
+    } else if (attr_flag(stamp->attr, ATTR_SAMPLE_ID_ALL)) {
         size_t trailer =
             size_of(type & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
                             PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER));
         record->body = cursor_part(&cursor, cursor.rest.size - trailer);
-        parse_stamp(&stamp, &cursor);
+        parse_stamp(stamp, &cursor);
     }
-    return stamp;
 }
 
 static void parse_counters(struct raw_sample *sample, uint64_t format, struct cursor *body) {

@@ -12,7 +12,7 @@ struct stamp {
 };
 
 /* Reads only as far as the time. Other records than samples lose their trailer, which holds it. */
-struct stamp record_stamp(const struct recording *recording, struct record *record);
+void record_stamp(const struct recording *recording, struct record *record, struct stamp *stamp);
 
 /* Arrays are in the recording's byte order, and may be unaligned. */
 struct raw_sample {

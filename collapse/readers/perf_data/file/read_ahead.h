@@ -10,7 +10,7 @@
 #include "collapse/readers/perf_data/file/container.h"
 
 /* More does not speed up the words-dwarf row of `make bench`. */
-enum { BLOCKS_AHEAD = 4 };
+enum { BLOCKS_AHEAD = 8 };
 
 struct ordered_block {
     pthread_mutex_t lock;

@@ -33,17 +33,15 @@ void record_queue_deinit(struct record_queue *queue) {
     free(queue->lanes.items);
 }
 
-static void enqueue(struct record_queue *queue, struct lane *lane, struct record record,
-                    struct block *block) {
-    struct timed_record *timed = VECTOR_PUSH(queue->waiting);
-    timed->stamp = record_stamp(queue->recording, &record);
+/* TIMED is the queue's next free item, with its record and block set. */
+static void enqueue(struct record_queue *queue, struct lane *lane, struct timed_record *timed) {
+    queue->waiting.count++;
+    record_stamp(queue->recording, &timed->record, &timed->stamp);
     /* Where only samples have times, sorting them would part them from their maps. */
     bool timed_all = timed->stamp.attr && attr_flag(timed->stamp.attr, ATTR_SAMPLE_ID_ALL);
     timed->order = timed_all && timed->stamp.time != UINT64_MAX ? timed->stamp.time : 0;
-    timed->record = record;
-    timed->block = block;
     timed->offset = lane->reader.offset;
-    block->users++;
+    timed->block->users++;
     lane->newest = MAX(lane->newest, timed->order);
 }
 
@@ -52,15 +50,16 @@ static void read_round(struct record_queue *queue, struct lane *lane) {
     uint64_t newest_before = lane->newest;
     size_t limit = queue->lanes.count > 1 ? DIRECTORY_ROUND : LONGEST_ROUND;
     for (size_t size = 0; size < limit;) {
-        struct record record;
-        struct block *block = record_reader_next(&lane->reader, &record);
-        if ((lane->ended = !block) || record.type == RECORD_FINISHED_ROUND)
+        struct timed_record *timed =
+            VECTOR_RESERVE(queue->waiting, queue->waiting.count + 1) + queue->waiting.count;
+        timed->block = record_reader_next(&lane->reader, &timed->record);
+        if ((lane->ended = !timed->block) || timed->record.type == RECORD_FINISHED_ROUND)
             break;
-        size += record.body.rest.size + sizeof(struct timed_record);
-        if (record.type < RECORD_FIRST_OF_TOOL)
-            enqueue(queue, lane, record, block);
+        size += timed->record.body.rest.size + sizeof *timed;
+        if (timed->record.type < RECORD_FIRST_OF_TOOL)
+            enqueue(queue, lane, timed);
         else
-            recording_add_record(queue->recording, record);
+            recording_add_record(queue->recording, timed->record);
     }
     lane->settled = newest_before;
 }

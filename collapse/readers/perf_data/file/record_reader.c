@@ -1,6 +1,6 @@
 #include "collapse/readers/perf_data/file/record_reader.h"
 
-enum { LARGEST_TRACING_DATA = 256 << 20 };
+enum { LARGEST_TRACING_DATA = 256 << 20, BYTES_AHEAD = 2048 };
 
 enum framing { RECORD_WHOLE, RECORD_PARTIAL, RECORD_INVALID };
 
@@ -22,6 +22,9 @@ static inline enum framing take_record(struct window *window, bool swap, struct 
     if (record->body.failed)
         return RECORD_PARTIAL;
     window->taken += RECORD_HEADER_SIZE + record->body.rest.size;
+    /* Only a header tells where the next one is, so all that may hold one is fetched ahead. */
+    for (size_t at = 0; at < MIN(record->body.rest.size, 512); at += 64)
+        prefetch(bytes.data + MIN(BYTES_AHEAD + at, bytes.size));
     return RECORD_WHOLE;
 }
 

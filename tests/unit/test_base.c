@@ -1,0 +1,40 @@
+/* Allocation and numbers, where they have more than one path. */
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "tests/support/support.h"
+
+TEST(a_block_keeps_its_contents_as_it_grows_through_all_sizes) {
+    enum { STEP = 4099 };
+    char *block = NULL;
+    for (size_t old = 0, size = 1000; size < 12 * HUGE_PAGE; old = size, size += size / 2) {
+        block = xreallocarray(block, size, 1);
+        for (size_t at = 0; at < size; at += STEP) {
+            if (at < old)
+                assert_int_equal(block[at], (char)(at / STEP));
+            block[at] = (char)(at / STEP);
+        }
+    }
+    free(block);
+}
+
+TEST(each_byte_at_each_place_of_a_hexadecimal_number_reads_as_strtoull_has_it) {
+    for (size_t size = 1; size <= 16; size++)
+        for (size_t at = 0; at < size; at++)
+            for (int byte = 0; byte < 256; byte++) {
+                char text[] = "9aF1c3E5b7D92f40";
+                text[size] = '\0';
+                text[at] = (char)byte;
+                uint64_t value = 0;
+                assert_int_equal(span_to_hex((struct span){text, size}, &value), !!isxdigit(byte));
+                assert_int_equal(value, isxdigit(byte) ? strtoull(text, NULL, 16) : 0);
+            }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_block_keeps_its_contents_as_it_grows_through_all_sizes),
+        cmocka_unit_test(each_byte_at_each_place_of_a_hexadecimal_number_reads_as_strtoull_has_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
