@@ -136,3 +136,6 @@ struct span span_basename(struct span path);
 /* These take the whole span or fail. The hexadecimal one allows a leading 0x. */
 bool span_to_decimal(struct span span, uint64_t *value);
 bool span_to_hex(struct span span, uint64_t *value);
+
+/* How many bytes at their ends A and B have in common. */
+size_t span_shared_end(struct span a, struct span b);

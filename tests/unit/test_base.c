@@ -31,10 +31,24 @@ TEST(each_byte_at_each_place_of_a_hexadecimal_number_reads_as_strtoull_has_it) {
             }
 }
 
+TEST(a_shared_end_stops_at_the_last_difference) {
+    char a[100], b[90];
+    for (size_t shared = 0; shared < sizeof b; shared++) {
+        memset(a, 'x', sizeof a);
+        memset(b, 'x', sizeof b);
+        b[sizeof b - 1 - shared] = 'y';
+        for (size_t size = 0; size <= sizeof b; size++) {
+            struct span end = {.data = b + sizeof b - size, .size = size};
+            assert_int_equal(span_shared_end((struct span){a, sizeof a}, end), MIN(shared, size));
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_block_keeps_its_contents_as_it_grows_through_all_sizes),
         cmocka_unit_test(each_byte_at_each_place_of_a_hexadecimal_number_reads_as_strtoull_has_it),
+        cmocka_unit_test(a_shared_end_stops_at_the_last_difference),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

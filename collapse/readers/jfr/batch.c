@@ -69,13 +69,34 @@ static void add_sample(struct jfr_batch *batch, const struct jfr_part *part,
         add_moments(batch, sample, id);
 }
 
+/* Of a kind that is left out only the total is told. The survey has it, unless some are selected.
+ */
+static uint32_t add_totals(struct jfr_batch *batch, const struct jfr_part *part) {
+    if (batch->needs_times || batch->needs_labels || batch->needs_tasks)
+        return 0;
+    uint32_t kinds = part->kinds & ~part->kept_kinds;
+    for (enum jfr_kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (!(kinds >> kind & 1))
+            continue;
+        struct group_key key = {.kind = kind};
+        names_intern(&batch->group_keys, (struct span){(const char *)&key, sizeof key});
+        *VECTOR_PUSH(batch->groups) = (struct jfr_group){.kind = kind,
+                                                         .task.comm = SPAN(""),
+                                                         .weight = part->weights[kind],
+                                                         .count = part->counts[kind]};
+    }
+    return kinds;
+}
+
 static void add_samples(struct jfr_batch *batch, const struct jfr_part *part,
                         const struct jfr_pools *pools) {
+    uint32_t kinds = part->kinds & ~add_totals(batch, part);
     struct jfr_samples samples;
     jfr_stacks_start_chunk(&batch->stacks, pools);
     jfr_samples_init(&samples, pools);
+    jfr_samples_narrow(&samples, kinds);
     for (struct jfr_sample sample = {0}; jfr_samples_next(&samples, &sample);)
-        if (part->kinds >> sample.kind & 1)
+        if (kinds >> sample.kind & 1)
             add_sample(batch, part, &sample);
     jfr_samples_deinit(&samples);
 }

@@ -48,6 +48,7 @@ static void init_worker(void *context) {
     struct collector *collector = worker->job->collector;
     worker->batch.needs_times = worker->job->needs_times;
     worker->batch.needs_labels = collector_wants_labels(collector);
+    worker->batch.needs_tasks = collector->task_choice.is_used;
     jfr_stacks_init(&worker->batch.stacks, collector_locations(collector)->frames.detail,
                     worker->job->keep_inlined);
 }
@@ -218,11 +219,11 @@ static struct error *read_chunks(struct job *job) {
         .commit = commit,
     };
     TRY(input_as_file(job->input, &job->file));
-    TRY(jfr_survey_file(&job->survey, &job->file));
+    unsigned workers = MIN(pipeline_threads(job->collector->options.workers), MOST_WORKERS);
+    TRY(jfr_survey_file(&job->survey, &job->file, workers));
     if (job->survey.parts.count) {
         jfr_survey_declare(&job->survey, job->collector);
         job->slicer = (struct slicer){.count = job->survey.parts.count, .piece = 1};
-        size_t workers = MIN(pipeline_threads(job->collector->options.workers), MOST_WORKERS);
         TRY(pipeline_run(&steps, job, (unsigned)MIN(workers, job->slicer.count)));
     }
     if (job->file.size && !job->survey.usable_chunks)

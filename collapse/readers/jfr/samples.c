@@ -74,6 +74,14 @@ void jfr_samples_deinit(struct jfr_samples *samples) {
     free((void *)samples->sources);
 }
 
+void jfr_samples_narrow(struct jfr_samples *samples, uint32_t kinds) {
+    /* Weighing may turn a CPU sample into one of the wall clock, and a park into a lock. */
+    kinds |= (kinds >> KIND_WALL & 1) << KIND_CPU | (kinds >> KIND_LOCK & 1) << KIND_PARK;
+    for (size_t type = 0; type < samples->pools->chunk->metadata.types.count; type++)
+        if (samples->sources[type] && !(kinds >> samples->sources[type]->kind & 1))
+            samples->sources[type] = NULL;
+}
+
 static uint64_t nanoseconds_in(const struct jfr_header *header, const struct jfr_record *record,
                                enum jfr_role role) {
     uint64_t span = record->values[role],

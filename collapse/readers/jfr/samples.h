@@ -53,5 +53,8 @@ uint32_t jfr_samples_needed_pool(const struct jfr_metadata *metadata);
 void jfr_samples_init(struct jfr_samples *samples, const struct jfr_pools *pools);
 void jfr_samples_deinit(struct jfr_samples *samples);
 
+/* Passes over the types of event that cannot be of one of the KINDS, which has a bit for each. */
+void jfr_samples_narrow(struct jfr_samples *samples, uint32_t kinds);
+
 /* Returns false at the end. SAMPLE starts as all zeros, and is the same in each call. */
 bool jfr_samples_next(struct jfr_samples *samples, struct jfr_sample *sample);

@@ -16,6 +16,11 @@ struct jfr_known_frame {
     uint32_t id; /* NO_ID for a frame that is left out. */
 };
 
+struct jfr_last_frame {
+    uint32_t size; /* Of the bytes from this frame to the end of the stack. */
+    uint32_t id;
+};
+
 void jfr_stacks_init(struct jfr_stacks *stacks, struct frame_detail detail, bool keep_inlined) {
     *stacks = (struct jfr_stacks){.keep_inlined = keep_inlined,
                                   .frames.detail = detail,
@@ -29,6 +34,7 @@ void jfr_stacks_deinit(struct jfr_stacks *stacks) {
     free(stacks->cache);
     free(stacks->list.items);
     free(stacks->ids.items);
+    free(stacks->last_frames.items);
 }
 
 void jfr_stacks_start_chunk(struct jfr_stacks *stacks, const struct jfr_pools *pools) {
@@ -37,7 +43,8 @@ void jfr_stacks_start_chunk(struct jfr_stacks *stacks, const struct jfr_pools *p
     stacks->type = jfr_metadata_find(&pools->chunk->metadata, "jdk.types.StackTrace");
     stacks->generation++;
     id_map_deinit(&stacks->keys);
-    stacks->list.count = stacks->ids.count = 0;
+    stacks->list.count = stacks->ids.count = stacks->last_frames.count = 0;
+    stacks->last_bytes = SPAN("");
 }
 
 static uint32_t frame_id(struct jfr_stacks *stacks, const struct jfr_record *entry) {
@@ -66,6 +73,35 @@ static bool is_usual_frame(const struct jfr_type *type) {
            type->fields[1].role == ROLE_LINE && type->fields[3].role == ROLE_TYPE;
 }
 
+/*
+ * Puts COUNT frames in last_frames. The outer ones are mostly those of the stack before, which
+ * shows in equal bytes, so they are there already.
+ */
+static void read_frames(struct jfr_stacks *stacks, const struct jfr_type *type,
+                        struct jfr_cursor cursor, uint32_t count) {
+    const struct jfr_metadata *metadata = &stacks->describer.pools->chunk->metadata;
+    struct span bytes = {.data = (const char *)cursor.at, .size = jfr_left(&cursor)};
+    size_t shared = span_shared_end(bytes, stacks->last_bytes), known = stacks->last_frames.count;
+    struct jfr_last_frame *frames = VECTOR_RESERVE(stacks->last_frames, count);
+    stacks->last_bytes = bytes;
+    stacks->last_frames.count = count;
+    bool has_usual_fields = is_usual_frame(type);
+    for (struct jfr_record entry = {.type = type}; count--;) {
+        uint32_t size = (uint32_t)jfr_left(&cursor);
+        if (size <= shared && count < known && frames[count].size == size)
+            return;
+        if (has_usual_fields) {
+            entry.values[ROLE_METHOD] = jfr_number(&cursor);
+            entry.values[ROLE_LINE] = jfr_number(&cursor);
+            jfr_number(&cursor);
+            entry.values[ROLE_TYPE] = jfr_number(&cursor);
+        } else {
+            jfr_read_fields(metadata, &cursor, &entry);
+        }
+        frames[count] = (struct jfr_last_frame){.size = size, .id = frame_id(stacks, &entry)};
+    }
+}
+
 static struct jfr_stack decode(struct jfr_stacks *stacks, uint64_t key) {
     const struct jfr_metadata *metadata = &stacks->describer.pools->chunk->metadata;
     struct jfr_record trace;
@@ -79,20 +115,11 @@ static struct jfr_stack decode(struct jfr_stacks *stacks, uint64_t key) {
         return (struct jfr_stack){.is_too_deep = true};
     VECTOR_RESERVE(stacks->ids, stacks->ids.count + count);
     uint32_t *ids = stacks->ids.items + stacks->ids.count;
-    bool has_usual_fields = is_usual_frame(&metadata->types.items[field->type]);
-    for (struct jfr_record entry = {.type = &metadata->types.items[field->type]}; count; count--) {
-        if (has_usual_fields) {
-            entry.values[ROLE_METHOD] = jfr_number(&cursor);
-            entry.values[ROLE_LINE] = jfr_number(&cursor);
-            jfr_number(&cursor);
-            entry.values[ROLE_TYPE] = jfr_number(&cursor);
-        } else {
-            jfr_read_fields(metadata, &cursor, &entry);
-        }
-        ids[depth] = frame_id(stacks, &entry);
+    read_frames(stacks, &metadata->types.items[field->type], cursor, count);
+    for (uint32_t i = 0; i < count; i++) {
+        ids[depth] = stacks->last_frames.items[i].id;
         depth += ids[depth] != NO_ID;
     }
-    frames_reverse(ids, depth);
     stacks->ids.count += depth;
     return (struct jfr_stack){
         .frames = {.first = (uint32_t)stacks->ids.count - depth, .count = depth},

@@ -22,6 +22,10 @@ struct jfr_stacks {
     struct id_map keys;
     VECTOR(struct jfr_stack) list;
     id_list ids;
+
+    /* The stack that was decoded last: its bytes, and its frames, outermost first. */
+    struct span last_bytes;
+    VECTOR(struct jfr_last_frame) last_frames;
 };
 
 void jfr_stacks_init(struct jfr_stacks *stacks, struct frame_detail detail, bool keep_inlined);

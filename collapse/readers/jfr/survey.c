@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/base/pipeline.h"
+
 static const struct {
     const char *name;
     const char *unit;
@@ -19,12 +21,34 @@ static const struct {
     [KIND_PARK] = {.name = "park", .unit = "ns"},
 };
 
-/* async-profiler states its process and its event only in its first chunk, so these carry over. */
-struct surveyor {
+struct job {
     struct jfr_survey *survey;
-    struct jfr_chunk chunk;
+    const struct file_part *file;
+    uint64_t next_offset;
+    /* async-profiler states these only in its first chunk, so they carry over. */
     int32_t pid;
     uint32_t cpu_name;
+};
+
+/* What one chunk has to tell. */
+struct findings {
+    struct jfr_header header;
+    struct error *error;
+    const char *problem;
+    bool is_loaded;
+    bool is_usable;
+    bool is_async;
+    bool has_pid;
+    struct jfr_part part;
+    struct damage damage;
+    uint64_t lost_samples;
+};
+
+struct surveyor {
+    struct job *job;
+    struct jfr_chunk chunk;
+    struct findings found;
+    struct buffer cpu_name; /* Empty if the chunk does not say. */
     struct buffer text;
 };
 
@@ -45,78 +69,121 @@ static void read_setting(struct surveyor *surveyor, const struct jfr_pools *pool
     for (size_t i = 0; i < ARRAY_SIZE(clocks); i++)
         if (span_equal(name, span_of(clocks[i])))
             name = span_of(kinds[KIND_CPU].name);
-    surveyor->cpu_name = names_intern(&surveyor->survey->names, name);
+    surveyor->cpu_name.size = 0;
+    buffer_add(&surveyor->cpu_name, name);
 }
 
 static void read_events(struct surveyor *surveyor, const struct jfr_pools *pools) {
-    struct jfr_survey *survey = surveyor->survey;
-    struct jfr_part part = {.header = surveyor->chunk.header};
+    struct findings *found = &surveyor->found;
+    struct jfr_part *part = &found->part;
     struct jfr_samples samples;
     int64_t least_ticks[KIND_COUNT] = {0};
+    part->header = surveyor->chunk.header;
     jfr_samples_init(&samples, pools);
     for (struct jfr_sample sample = {0}; jfr_samples_next(&samples, &sample);) {
-        int64_t ticks = (int64_t)(sample.record.values[ROLE_START_TIME] - part.header.start_ticks);
+        int64_t ticks = (int64_t)(sample.record.values[ROLE_START_TIME] - part->header.start_ticks);
         if (sample.kind < KIND_COUNT) {
-            if (!(part.kinds >> sample.kind & 1) || ticks < least_ticks[sample.kind])
+            if (!(part->kinds >> sample.kind & 1) || ticks < least_ticks[sample.kind])
                 least_ticks[sample.kind] = ticks;
-            part.kinds |= 1U << sample.kind;
+            part->kinds |= 1U << sample.kind;
+            part->weights[sample.kind] += weight_of(sample.weight);
+            part->counts[sample.kind] += sample.count;
         } else if (sample.kind == KIND_SETTING && samples.is_async) {
             read_setting(surveyor, pools, &sample.record);
         } else if (sample.kind == KIND_PROCESS) {
-            surveyor->pid = (int32_t)sample.record.values[ROLE_OS_ID];
+            part->pid = (int32_t)sample.record.values[ROLE_OS_ID];
+            found->has_pid = true;
         } else if (sample.kind == KIND_LOST) {
-            survey->lost_samples += sample.weight;
+            found->lost_samples += sample.weight;
         }
     }
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
-        part.earliest[kind] =
-            jfr_date(&part.header, part.header.start_ticks + (uint64_t)least_ticks[kind]);
-    part.pid = surveyor->pid;
-    part.cpu_name = samples.is_async ? surveyor->cpu_name : 0;
+        part->earliest[kind] =
+            jfr_date(&part->header, part->header.start_ticks + (uint64_t)least_ticks[kind]);
     /* It has been shortened already. */
-    part.header.is_unfinished = false;
-    if (part.kinds)
-        *VECTOR_PUSH(survey->parts) = part;
-    damage_merge(&survey->damage, &samples.damage, part.header.offset);
+    part->header.is_unfinished = false;
+    found->is_async = samples.is_async;
+    found->damage = samples.damage;
     jfr_samples_deinit(&samples);
 }
 
-/* Returns NULL, or what is wrong with the chunk. */
-static const char *survey_chunk(struct surveyor *surveyor, const struct file_part *file,
-                                const struct jfr_header *header) {
-    struct jfr_chunk *chunk = &surveyor->chunk;
-    const char *problem = jfr_chunk_load(chunk, file, header);
-    surveyor->survey->unfinished_chunks += header->is_unfinished;
-    surveyor->survey->unfinished_bytes += header->size - chunk->header.size;
-    if (problem || !chunk->header.size)
-        return problem;
-    struct jfr_pools pools = {.chunk = chunk};
-    uint32_t needed = jfr_samples_needed_pool(&chunk->metadata);
-    if (needed == NO_ID || jfr_pools_init(&pools, chunk, needed)) {
-        read_events(surveyor, &pools);
-        surveyor->survey->usable_chunks++;
-    } else {
-        problem = JFR_BAD_POOLS;
-    }
-    jfr_pools_deinit(&pools);
-    return problem;
+static bool take(void *context) {
+    struct surveyor *surveyor = context;
+    struct job *job = surveyor->job;
+    struct findings *found = &surveyor->found;
+    *found = (struct findings){.header.offset = job->next_offset};
+    found->error = jfr_header_read(&found->header, job->file, job->next_offset, &job->next_offset,
+                                   &found->problem);
+    return !found->error && job->next_offset < job->file->size;
 }
 
-struct error *jfr_survey_file(struct jfr_survey *survey, const struct file_part *file) {
-    struct surveyor surveyor = {
-        .survey = survey, .cpu_name = names_intern(&survey->names, span_of(kinds[KIND_CPU].name))};
-    struct error *error = NULL;
-    for (uint64_t offset = 0, next; offset < file->size; offset = next) {
-        struct jfr_header header;
-        const char *problem;
-        if ((error = jfr_header_read(&header, file, offset, &next, &problem)))
-            break;
-        if (problem || (problem = survey_chunk(&surveyor, file, &header)))
-            damage_add(&survey->damage, offset, problem);
+static void process(void *context) {
+    struct surveyor *surveyor = context;
+    struct findings *found = &surveyor->found;
+    struct jfr_chunk *chunk = &surveyor->chunk;
+    surveyor->cpu_name.size = 0;
+    if (found->error || found->problem)
+        return;
+    found->is_loaded = true;
+    found->problem = jfr_chunk_load(chunk, surveyor->job->file, &found->header);
+    if (found->problem || !chunk->header.size)
+        return;
+    struct jfr_pools pools = {.chunk = chunk};
+    uint32_t needed = jfr_samples_needed_pool(&chunk->metadata);
+    found->is_usable = needed == NO_ID || jfr_pools_init(&pools, chunk, needed);
+    if (found->is_usable)
+        read_events(surveyor, &pools);
+    else
+        found->problem = JFR_BAD_POOLS;
+    jfr_pools_deinit(&pools);
+}
+
+static struct error *commit(void *context) {
+    struct surveyor *surveyor = context;
+    struct job *job = surveyor->job;
+    struct jfr_survey *survey = job->survey;
+    struct findings *found = &surveyor->found;
+    TRY(found->error);
+    if (found->is_loaded) {
+        survey->unfinished_chunks += found->header.is_unfinished;
+        survey->unfinished_bytes += found->header.size - surveyor->chunk.header.size;
     }
-    jfr_chunk_deinit(&surveyor.chunk);
-    buffer_deinit(&surveyor.text);
-    return error;
+    if (found->problem)
+        damage_add(&survey->damage, found->header.offset, found->problem);
+    damage_merge(&survey->damage, &found->damage, found->header.offset);
+    survey->usable_chunks += found->is_usable;
+    survey->lost_samples += found->lost_samples;
+    if (surveyor->cpu_name.size)
+        job->cpu_name = names_intern(&survey->names, buffer_span(&surveyor->cpu_name));
+    if (found->has_pid)
+        job->pid = found->part.pid;
+    found->part.pid = job->pid;
+    found->part.cpu_name = found->is_async ? job->cpu_name : 0;
+    if (found->part.kinds)
+        *VECTOR_PUSH(survey->parts) = found->part;
+    return NULL;
+}
+
+static void deinit_surveyor(void *context) {
+    struct surveyor *surveyor = context;
+    jfr_chunk_deinit(&surveyor->chunk);
+    buffer_deinit(&surveyor->cpu_name);
+    buffer_deinit(&surveyor->text);
+}
+
+struct error *jfr_survey_file(struct jfr_survey *survey, const struct file_part *file,
+                              unsigned workers) {
+    static const struct pipeline_steps steps = {
+        .worker_size = sizeof(struct surveyor),
+        .deinit_worker = deinit_surveyor,
+        .take = take,
+        .process = process,
+        .commit = commit,
+    };
+    struct job job = {.survey = survey,
+                      .file = file,
+                      .cpu_name = names_intern(&survey->names, span_of(kinds[KIND_CPU].name))};
+    return file->size ? pipeline_run(&steps, &job, workers) : NULL;
 }
 
 static void find_events(struct jfr_survey *survey, struct collector *collector, id_list *events) {

@@ -15,6 +15,8 @@ struct jfr_part {
     uint32_t kinds;      /* A bit for each that it has. */
     uint32_t kept_kinds; /* The same for those whose stacks are needed. */
     uint64_t earliest[KIND_COUNT];
+    weight_t weights[KIND_COUNT];
+    uint64_t counts[KIND_COUNT];
     uint32_t events[KIND_COUNT]; /* The collector's ids. */
 };
 
@@ -31,7 +33,8 @@ struct jfr_survey {
 
 void jfr_survey_deinit(struct jfr_survey *survey);
 
-MUST_CHECK struct error *jfr_survey_file(struct jfr_survey *survey, const struct file_part *file);
+MUST_CHECK struct error *jfr_survey_file(struct jfr_survey *survey, const struct file_part *file,
+                                         unsigned workers);
 
 /* Tells the collector of the events, and of the earliest sample among those that it keeps. */
 void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector);

@@ -42,17 +42,6 @@ static bool is_marker(uint64_t address) {
     return address >= (uint64_t)PERF_CONTEXT_MAX;
 }
 
-/* How many words at their ends two chains have in common. */
-static size_t count_shared_words(struct span a, struct span b) {
-    size_t most = MIN(a.size, b.size), size = 0;
-    while (size + 4 * WORD <= most &&
-           memcmp(span_end(a) - size - 4 * WORD, span_end(b) - size - 4 * WORD, 4 * WORD) == 0)
-        size += 4 * WORD;
-    while (size < most && memcmp(span_end(a) - size - WORD, span_end(b) - size - WORD, WORD) == 0)
-        size += WORD;
-    return size / WORD;
-}
-
 /*
  * Takes the user callers at the start of *CHAIN. Those near the root are mostly the ones of the
  * thread's sample before, and comparing with that is several times as quick as looking them up.
@@ -63,7 +52,7 @@ static uint32_t *add_user_callers(struct stack_builder *builder,
     bool swap = swaps(builder);
     struct recent_callers *recent = builder->thread;
     size_t shared =
-        process->version == recent->version ? count_shared_words(*chain, recent->words) : 0;
+        process->version == recent->version ? span_shared_end(*chain, recent->words) / WORD : 0;
     size_t count = chain->size / WORD - shared;
     struct address_cache *cache = &builder->cache;
     /* Copies that the compiler can keep in registers, though the loop stores through a pointer. */
