@@ -38,6 +38,12 @@ static const struct command command = {
     .reads_profiles = true,
 };
 
+/* A label with no value becomes a root frame. */
+static bool changes_root(struct span option) {
+    return span_equal(option, SPAN("--no-comm")) ||
+           (span_eat(&option, SPAN("--label=")) && !span_find(option, '='));
+}
+
 static struct error *check_settings(const struct settings *settings, const string_list *for_fold) {
     bool follows_calls = settings->callers.count || settings->callees.count;
     if (settings->callers.count && settings->callees.count)
@@ -47,8 +53,10 @@ static struct error *check_settings(const struct settings *settings, const strin
     if (settings->by == BY_COMM && follows_calls)
         return error_create("a command has no callers or callees; use --focus with --by comm");
     for (size_t i = 0; i < for_fold->count && settings->by == BY_COMM; i++)
-        if (strcmp(for_fold->items[i], "--no-comm") == 0)
-            return error_create("--by comm needs each stack's command; leave out --no-comm");
+        if (changes_root(span_of(for_fold->items[i])))
+            return error_create(
+                "--by comm needs each stack to start with its command; leave out %s",
+                for_fold->items[i]);
     if (settings->source_folders.count && !settings->annotated.count)
         return error_create("--source is for --annotate; give that too");
     for (size_t i = 0; i < settings->source_folders.count; i++) {

@@ -20,6 +20,8 @@ TILL='java.lang.Thread.run;com.shop.Till.add'
     cp "$DUMPS/jstack.txt" in
     stackfold --label state in | cut -d ';' -f 1,2 |
         gives 'state=CARRYING;carrier' 'state=RUNNABLE;door' 'state=RUNNABLE;till' 'state=TIMED_WAITING;night_porter'
+    refuses 'leave out --label=state' foldtop --label state --by comm in
+    foldtop --label state=RUNNABLE --by comm --to tsv in | holds till
     stackfold --label activity=running in | cut -d ';' -f 1 | gives carrier till
     stackfold --comms till --include-tid in | gives "till-7;$TILL 1" "till-8;$TILL 1"
     stackfold --comms till --tid in | gives "till-4100/4107;$TILL 1" "till-?/4110;$TILL 1"
