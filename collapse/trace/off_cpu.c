@@ -115,6 +115,8 @@ static struct error *add_running(struct off_cpu *off_cpu, struct sample *sample,
     /* The idle task is no thread that ran. */
     if (!span_equal(event, span_of(off_cpu->clock)) || (sample->task.has_tid && !sample->task.tid))
         return NULL;
+    off_cpu->signs.clock_total = MIN(off_cpu->signs.clock_total + sample->weight, WEIGHT_MAX);
+    off_cpu->signs.longest_period = MAX(off_cpu->signs.longest_period, sample->weight);
     sample->event = off_cpu->waits.event;
     sample->weight = to_microseconds(sample->weight);
     sample->count = 0;

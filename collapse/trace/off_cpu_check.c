@@ -1,6 +1,7 @@
 #include "collapse/trace/off_cpu_check.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static const char *remedy(const struct waits *waits) {
     if (waits->options->wall && !waits->options->wakeup)
@@ -64,6 +65,20 @@ static void report_earlier_waits(const struct waits *waits, const char *input_na
                       waits->options->wall ? "" : ", or never off the CPU", advice);
 }
 
+/* A timer that cannot fire gives no sample, and the kernel does not count that as a loss. */
+static void report_missed_samples(const struct off_cpu_signs *signs, const struct waits *waits,
+                                  const char *input_name) {
+    /* Each thread may end just before its next sample, on each of a few CPUs. */
+    weight_t slack = signs->longest_period * (10 + 2 * waits->threads.count);
+    if (!signs->clock_total || waits->ran <= signs->clock_total + MAX(slack, waits->ran / 10))
+        return;
+    messages_note(
+        waits->collector->messages,
+        "%s: the clock's samples cover at most %.0f%% of the time that threads were on a CPU, so "
+        "running time is too low; record on a quieter machine, or at a lower frequency",
+        input_name, ceil(weight_percent(signs->clock_total, waits->ran)));
+}
+
 struct error *off_cpu_check(const struct off_cpu_signs *signs, const struct waits *waits,
                             const char *input_name) {
     struct messages *messages = waits->collector->messages;
@@ -80,6 +95,7 @@ struct error *off_cpu_check(const struct off_cpu_signs *signs, const struct wait
     warn_of(waits, input_name, waits->stackless, "had no sample, and so no stack");
     if (!signs->switch_records && signs->to_idle && !signs->from_idle)
         warn_of(waits, input_name, waits->left_open, "may have ended unseen");
+    report_missed_samples(signs, waits, input_name);
     uint64_t unreadable =
         signs->unreadable_wakings + (signs->switch_records ? 0 : signs->unreadable_switches);
     if (unreadable)

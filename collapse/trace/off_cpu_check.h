@@ -14,7 +14,9 @@ struct off_cpu_signs {
     bool needs_returns; /* The event that gives the stacks does not say how long a wait took. */
     bool names_next;    /* That event also names the thread that runs next. */
     bool to_idle;
-    bool from_idle; /* Only a recording of the whole system has that. */
+    bool from_idle;          /* Only a recording of the whole system has that. */
+    weight_t clock_total;    /* For --wall: the nanoseconds in the clock's samples, */
+    weight_t longest_period; /* and the most in one. */
     uint64_t unreadable_switches;
     uint64_t unreadable_wakings;
 };

@@ -91,6 +91,8 @@ static bool is_same_switch(const struct wait *wait, uint64_t time) {
 
 static void open_wait(struct waits *waits, struct wait *wait, const struct sample *sample) {
     waits->unended += wait->open;
+    if (wait->returned && sample->time > wait->start)
+        waits->ran += weight_of(sample->time - wait->start);
     keep_sample(waits, wait, sample);
     wait->start = sample->time;
     wait->open = true;

@@ -19,6 +19,7 @@ struct waits {
     struct id_map tids;
     VECTOR(struct wait) threads;
     uint64_t last_time;
+    weight_t ran; /* Nanoseconds from the ends of waits to the starts of the next. */
 
     uint64_t closed;    /* Waits whose end was seen. */
     uint64_t unended;   /* Those that were over by the thread's next event, at an unknown time. */

@@ -106,6 +106,20 @@ seconds_of() {
     refuses 'takes no --samples' fold --wall --samples /dev/null
 }
 
+# runs_again SAMPLES: after its wait the thread runs for 50 ms, in which it is sampled that often.
+runs_again() {
+    runs_and_waits
+    for at in $(seq 28 $((27 + $1))); do event app 1 "7.0${at}500" '1000000 cpu-clock: ' parse main; done
+    event app 1 7.078000 '1 context-switches: ' read main
+    event app 1 7.078000 'PERF_RECORD_SWITCH OUT        '
+}
+
+@test "wall: running time that the clock missed gets a note" {
+    says 'cover at most 50% of the time' fold --wall < <(runs_again 23)
+    runs_again 47 | fold --wall 2>err | holds 'parse 49000'
+    [ ! -s err ]
+}
+
 @test "counts of switches point to --off-cpu" {
     says 'add --off-cpu' fold < <(runs_and_waits | sed 1,8d)
 }
