@@ -97,8 +97,9 @@ static void add_stack_names(struct worker *worker, const struct stack *stack) {
         add_location_names(job, job->pass->groups[stack->group].root, out);
     uint32_t *to = VECTOR_RESERVE(*out, out->count + stack->depth) + out->count, marks = 0;
     for (uint32_t at = 0, depth = stack->depth; at < depth; at++) {
-        marks |= quick[(int32_t)from[at]];
-        to[at] = quick[(int32_t)from[at]] >> MARK_BITS;
+        uint32_t entry = quick[(int32_t)from[at]];
+        marks |= entry;
+        to[at] = entry >> MARK_BITS;
     }
     if (marks & HAS_PROBLEM)
         symbol_problems_find(job->pass->problems, stack, &worker->problems);

@@ -66,8 +66,16 @@ static void add_thread_if_useful(struct pipeline *pipeline, uint64_t ticket) {
         *VECTOR_PUSH(pipeline->threads) = thread;
 }
 
+static void await_turn(const struct pipeline *pipeline, struct turnstile *turnstile, void *worker,
+                       uint64_t ticket) {
+    while (pipeline->steps->while_waiting && atomic_load(&turnstile->serving) != ticket &&
+           pipeline->steps->while_waiting(worker))
+        continue;
+    turnstile_enter(turnstile, ticket);
+}
+
 static bool take(struct pipeline *pipeline, void *worker, uint64_t ticket) {
-    turnstile_enter(&pipeline->taking, ticket);
+    await_turn(pipeline, &pipeline->taking, worker, ticket);
     bool taken = !atomic_load(&pipeline->ended);
     if (taken && pipeline->steps->take(worker))
         add_thread_if_useful(pipeline, ticket);
@@ -86,7 +94,7 @@ static void process(struct pipeline *pipeline, void *worker, uint64_t ticket) {
 }
 
 static void commit(struct pipeline *pipeline, void *worker, uint64_t ticket) {
-    turnstile_enter(&pipeline->committing, ticket);
+    await_turn(pipeline, &pipeline->committing, worker, ticket);
     if (!pipeline->error)
         pipeline->error = pipeline->steps->commit(worker);
     if (pipeline->error)

@@ -70,7 +70,13 @@ static void between_pieces(void *context) {
     struct worker *worker = context;
     if (worker->batch->kernel_to_read)
         kernel_read_early(worker->batch->kernel_to_read);
-    read_ahead_work(&worker->job->source.queue.ahead);
+    while (read_ahead_work(&worker->job->source.queue.ahead, URGENT_BLOCKS))
+        continue;
+}
+
+static bool while_waiting(void *context) {
+    struct worker *worker = context;
+    return read_ahead_work(&worker->job->source.queue.ahead, BLOCKS_AHEAD);
 }
 
 /* Returns whether the sample's stack was cut, and is whole now. */
@@ -220,6 +226,7 @@ static struct error *read_recording(struct job *job, struct sequel *next) {
         .process = process,
         .commit = commit,
         .between_pieces = between_pieces,
+        .while_waiting = while_waiting,
     };
     TRY(container_init(&job->container, job->input, next->file, &job->recording));
     job->rules.swap = job->recording.swap;

@@ -10,14 +10,18 @@ static void fill(struct ordered_block *order) {
     order->is_filled = true;
 }
 
-void read_ahead_work(struct read_ahead *ahead) {
-    for (size_t i = 0; i < BLOCKS_AHEAD; i++) {
-        struct ordered_block *order = &ahead->orders[i];
+bool read_ahead_work(struct read_ahead *ahead, size_t distance) {
+    for (size_t first = atomic_load(&ahead->next), i = 0; i < distance; i++) {
+        struct ordered_block *order = &ahead->orders[(first + i) % BLOCKS_AHEAD];
         if (pthread_mutex_trylock(&order->lock) != 0)
             continue;
+        bool is_work = order->block && !order->is_filled;
         fill(order);
         pthread_mutex_unlock(&order->lock);
+        if (is_work)
+            return true;
     }
+    return false;
 }
 
 /* Orders the block that is DISTANCE blocks past the extent's offset. The caller holds its lock. */

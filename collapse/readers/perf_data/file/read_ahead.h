@@ -5,12 +5,13 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "collapse/readers/perf_data/file/blocks.h"
 #include "collapse/readers/perf_data/file/container.h"
 
 /* More does not speed up the words-dwarf row of `make bench`. */
-enum { BLOCKS_AHEAD = 8 };
+enum { BLOCKS_AHEAD = 8, URGENT_BLOCKS = 3 };
 
 struct ordered_block {
     pthread_mutex_t lock;
@@ -22,11 +23,14 @@ struct ordered_block {
 /* All zeros has ordered nothing. */
 struct read_ahead {
     struct ordered_block orders[BLOCKS_AHEAD];
-    size_t next;
+    atomic_size_t next;
 };
 
-/* Fills the blocks that are ordered. Any thread may call this at any time. */
-void read_ahead_work(struct read_ahead *ahead);
+/*
+ * Fills one of the next DISTANCE blocks, or returns false if none needs it. Any thread may call
+ * this at any time.
+ */
+bool read_ahead_work(struct read_ahead *ahead, size_t distance);
 
 /*
  * Moves WINDOW, which holds less than a record, on to the next block of EXTENT, and orders another.
