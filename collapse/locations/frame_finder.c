@@ -39,11 +39,11 @@ uint64_t frame_finder_source_address(const struct resolution *resolution, bool r
     return resolution->address - (returns && resolution->address != resolution->symbol.start);
 }
 
-void frame_finder_add(struct frame_finder *finder, struct frame frame,
+void frame_finder_add(struct frame_finder *finder, struct frame *frame,
                       const struct resolution *resolution, struct source_stack source,
                       id_list *frames) {
     for (size_t i = 0; i + 1 < source.count; i++) {
-        struct frame inlined = frame;
+        struct frame inlined = *frame;
         inlined.function = inlined_name(finder, resolution->binary, &source.frames[i]);
         inlined.inlined = true;
         frame_finder_set_source(&inlined, &source.frames[i]);
@@ -51,11 +51,11 @@ void frame_finder_add(struct frame_finder *finder, struct frame frame,
     }
     const struct source_frame *real = source.count ? &source.frames[source.count - 1] : NULL;
     if (real && finder->options->lines)
-        frame_finder_set_source(&frame, real);
-    if (real && real->name && !frame.function.size)
-        frame.function = span_of(real->name);
+        frame_finder_set_source(frame, real);
+    if (real && real->name && !frame->function.size)
+        frame->function = span_of(real->name);
     *VECTOR_PUSH(*frames) = intern_function(
-        finder, &frame, frame.function.size && frame.function.data == resolution->symbol.name);
+        finder, frame, frame->function.size && frame->function.data == resolution->symbol.name);
 }
 
 void frame_finder_report(const struct modules *modules, struct messages *messages,

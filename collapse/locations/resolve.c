@@ -86,7 +86,7 @@ static void resolve_address(struct worker *worker, struct module *module, struct
         frame.module = SPAN("[unknown]");
     if (address->flags & ADDRESS_KERNEL)
         frame.space = SPACE_KERNEL;
-    frame_finder_add(&worker->finder, frame, &resolution, source, &worker->frames);
+    frame_finder_add(&worker->finder, &frame, &resolution, source, &worker->frames);
 }
 
 static void find_sources(const struct job *job, const struct group *group,

@@ -7,7 +7,7 @@
 #include "lib/profile/frame_facts.h"
 #include "lib/profile/place.h"
 
-enum { STACKS_A_PIECE = 512, STACKS_AHEAD = 8 };
+enum { STACKS_A_PIECE = 512, STACKS_AHEAD = 8, LOCATIONS_A_PIECE = 8192 };
 
 /* An entry of the quick table is a name's id, shifted to make room for these marks. */
 enum { NOT_ONE_NAME = 1, HAS_PROBLEM = 2, MARK_BITS = 2 };
@@ -16,7 +16,8 @@ struct job {
     const struct naming_pass *pass;
     struct profile *profile;
     struct frame_names names;
-    const uint32_t *quick; /* By location, as an int32_t. */
+    uint32_t *quick_table;
+    const uint32_t *quick; /* The same by location, as an int32_t. */
     bool *ends_stack;      /* By name. NULL if no name does. */
     struct slicer slicer;
     uint32_t *named_ids; /* By unnamed stack: its position in the profile. */
@@ -56,26 +57,31 @@ static void add_location_names(const struct job *job, uint32_t location, id_list
         add_frame_names(job, locations->resolved.items[range.first + at], out);
 }
 
-/* Most locations have one name and no problem, which this small table gives in one look. */
-static uint32_t *create_quick_table(struct job *job) {
-    const struct locations *locations = job->pass->locations;
-    int32_t lowest = (int32_t)location_of_frame(frame_table_count(&locations->frames) - 1);
-    size_t size = locations->addresses.count + (size_t)-lowest;
-    uint32_t *table = xcalloc(size, sizeof *table);
+static void fill_quick_table(void *context, size_t first, size_t end) {
+    struct job *job = context;
     id_list names = {0};
-    for (size_t i = 0; i < size; i++, names.count = 0) {
-        uint32_t location = (uint32_t)i + (uint32_t)lowest;
+    for (size_t i = first; i < end; i++, names.count = 0) {
+        uint32_t location = (uint32_t)i - (uint32_t)(job->quick - job->quick_table);
         if (location == NO_ID)
             continue;
         add_location_names(job, location, &names);
-        table[i] = names.count == 1 && names.items[0] <= UINT32_MAX >> MARK_BITS
-                       ? names.items[0] << MARK_BITS
-                       : NOT_ONE_NAME;
-        table[i] |= symbol_problems_at(job->pass->problems, location) == NO_ID ? 0 : HAS_PROBLEM;
+        uint32_t entry = names.count == 1 && names.items[0] <= UINT32_MAX >> MARK_BITS
+                             ? names.items[0] << MARK_BITS
+                             : NOT_ONE_NAME;
+        job->quick_table[i] =
+            entry | (symbol_problems_at(job->pass->problems, location) == NO_ID ? 0 : HAS_PROBLEM);
     }
     free(names.items);
-    job->quick = table - lowest;
-    return table;
+}
+
+/* Most locations have one name and no problem, which this small table gives in one look. */
+static void create_quick_table(struct job *job) {
+    const struct locations *locations = job->pass->locations;
+    int32_t lowest = (int32_t)location_of_frame(frame_table_count(&locations->frames) - 1);
+    size_t size = locations->addresses.count + (size_t)-lowest;
+    job->quick_table = xcalloc(size, sizeof *job->quick_table);
+    job->quick = job->quick_table - lowest;
+    pipeline_for(size, LOCATIONS_A_PIECE, fill_quick_table, job, job->pass->workers);
 }
 
 static void deinit_worker(void *context) {
@@ -203,7 +209,7 @@ struct error *name_stacks(const struct naming_pass *pass, struct profile *profil
     };
     frame_names_init(&job.names, &pass->locations->frames, pass->options, &profile->names,
                      pass->workers);
-    uint32_t *table = create_quick_table(&job);
+    create_quick_table(&job);
     index_deinit(&unnamed->index);
     if (job.in_place)
         take_over_memory(profile, unnamed);
@@ -219,7 +225,7 @@ struct error *name_stacks(const struct naming_pass *pass, struct profile *profil
     }
     free(job.named_ids);
     frame_names_deinit(&job.names);
-    free(table);
+    free(job.quick_table);
     free(job.ends_stack);
     return error;
 }

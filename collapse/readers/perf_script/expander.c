@@ -84,7 +84,8 @@ void expander_add_frames(struct expander *expander, struct frame_finder *finder,
                          id_list *stack) {
     pthread_mutex_lock(&expander->lock);
     struct resolution resolution = resolve(expander, frame, symbol_offset);
-    frame_finder_add(finder, *frame, &resolution, find_source(&resolution, returns), stack);
+    struct frame own = *frame;
+    frame_finder_add(finder, &own, &resolution, find_source(&resolution, returns), stack);
     pthread_mutex_unlock(&expander->lock);
 }
 

@@ -39,12 +39,12 @@ const struct architecture *architecture_named(const char *name) {
 }
 
 void unwind_rules_deinit(struct unwind_rules *rules) {
-    for (size_t i = 0; i < rules->by_location.count; i++) {
-        if (rules->by_location.items[i])
-            free(rules->by_location.items[i]->frame);
-        free(rules->by_location.items[i]);
+    for (size_t i = 0; i < rules->list.count; i++) {
+        free(rules->list.items[i]->frame);
+        free(rules->list.items[i]);
     }
-    free(rules->by_location.items);
+    free(rules->list.items);
+    id_map_deinit(&rules->locations);
 }
 
 static bool find_recovery(Dwarf_Frame *frame, int number, struct recovery *recovery) {
@@ -104,12 +104,11 @@ const struct unwind_rule *unwind_rules_get(struct unwind_rules *rules,
                                            uint32_t location) {
     struct address address = shared_locations_get(rules->shared, location);
     pthread_mutex_lock(&rules->shared->modules_lock);
-    while (rules->by_location.count <= location)
-        *VECTOR_PUSH(rules->by_location) = NULL;
-    if (!rules->by_location.items[location])
-        rules->by_location.items[location] =
+    uint32_t at = id_map_intern(&rules->locations, location);
+    if (at == rules->list.count)
+        *VECTOR_PUSH(rules->list) =
             create_rule(architecture, find_frame(&rules->shared->locations->modules, address));
-    const struct unwind_rule *rule = rules->by_location.items[location];
+    const struct unwind_rule *rule = rules->list.items[at];
     pthread_mutex_unlock(&rules->shared->modules_lock);
     return rule;
 }

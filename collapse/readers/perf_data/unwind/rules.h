@@ -49,7 +49,8 @@ struct unwind_rule {
 struct unwind_rules {
     struct shared_locations *shared;
     bool swap; /* The recording's byte order is not this machine's. */
-    VECTOR(struct unwind_rule *) by_location;
+    struct id_map locations;
+    VECTOR(struct unwind_rule *) list;
 };
 
 void unwind_rules_deinit(struct unwind_rules *rules);
