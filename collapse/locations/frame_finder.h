@@ -22,8 +22,10 @@ uint64_t frame_finder_source_address(const struct resolution *resolution, bool r
 /* Gives the frame the file and line of SOURCE, which it borrows. */
 void frame_finder_set_source(struct frame *frame, const struct source_frame *source);
 
-/* Appends the ids of FRAME and of the calls that SOURCE has inlined into it, leaf first. FRAME gets
- * what SOURCE knows of it. */
+/*
+ * Appends the ids of FRAME and of the calls that SOURCE has inlined into it, leaf first. This may
+ * set FRAME's function, file and line.
+ */
 void frame_finder_add(struct frame_finder *finder, struct frame *frame,
                       const struct resolution *resolution, struct source_stack source,
                       id_list *frames);

@@ -36,7 +36,7 @@ struct batch_source {
     struct machine machine;
     struct jit_dumps jit_dumps;
     bool keeps_task_changes;
-    bool reads_kernel_early;
+    bool reads_kernel_early; /* A worker reads its symbols while the others decode. */
     uint64_t batches;
     struct id_map counter_keys;
     VECTOR(uint64_t) counters; /* The last value of each counter that samples read. */

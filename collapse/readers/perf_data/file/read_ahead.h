@@ -10,7 +10,10 @@
 #include "collapse/readers/perf_data/file/blocks.h"
 #include "collapse/readers/perf_data/file/container.h"
 
-/* More does not speed up the words-dwarf row of `make bench`. */
+/*
+ * The urgent blocks are read at once, and the others by workers that would otherwise wait. More
+ * blocks do not speed up the words-dwarf row of `make bench`.
+ */
 enum { BLOCKS_AHEAD = 8, URGENT_BLOCKS = 3 };
 
 struct ordered_block {
