@@ -70,7 +70,10 @@ go_list() {
     flame --label endpoint cpu.pprof | titles | holds 'endpoint=/search ('
     foldtop --label endpoint=/checkout cpu.pprof | holds main.checkout
     difffold --label endpoint cpu.pprof cpu.pprof | holds 'endpoint=/search;'
-    says 'for --label, the samples have endpoint (/' fold --list cpu.pprof
+    # Go writes a sample's labels in any order.
+    says 'for --label, the samples have ' fold --list cpu.pprof
+    holds 'endpoint (/' <err
+    holds 'method (' <err
 }
 
 # bats test_tags=slow,recipe

@@ -182,3 +182,10 @@ test("perf.data: --weight reads a field in either byte order", () => {
     assert.match(fold(recording.file(), "--weight", "name").err, /no such numeric field; x:get has got$/m);
   }
 });
+
+test("perf.data: an unfinished header whose records start at the header itself is read once", () => {
+  const DATA_SECTION = 40, bytes = app().sample(10, [USER, MAIN]).file().fill(0, DATA_SECTION, DATA_SECTION + 16);
+  const done = fold(bytes);
+  assert.deepEqual(done.lines, []);
+  assert.equal(done.err.match(/did not finish/g).length, 1);
+});

@@ -197,8 +197,11 @@ static struct sequel find_sequel(const struct job *job) {
     struct sequel sequel = {.is_recording = records->meets_recording, .file = job->container.file};
     uint64_t size =
         records->meets_recording ? records->offset - sequel.file.start : job->container.size;
-    if (sequel.file.fd < 0 || !size || size >= sequel.file.size)
+    if (sequel.file.fd < 0)
         return sequel;
+    /* A damaged header can lead to its own start, which must not be read again. */
+    if (!size || size >= sequel.file.size)
+        return (struct sequel){.is_recording = false, .file = sequel.file};
     sequel.file.start += size;
     sequel.file.size -= size;
     sequel.is_recording = container_starts_at(sequel.file);
