@@ -7,7 +7,6 @@ export ROOT BIN=${FLAMEKIT_BIN:-$ROOT/bin}
 export SCRIPT=$ROOT/testdata/script FOLDED=$ROOT/testdata/folded
 export SUBJECTS=${FLAMEKIT_SUBJECTS:-$BATS_RUN_TMPDIR}
 export LC_ALL=C LSAN_OPTIONS=suppressions=$ROOT/tests/cli/leaks.supp:print_suppressions=0
-export BATS_TEST_RETRIES=${FLAMEKIT_RETRIES:-0}
 PATH=$BIN:$PATH
 
 setup() {
