@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* How many slots are fetched ahead; see the node.data row of `make bench`. */
+enum { SLOTS_AHEAD = 32 };
+
 void address_cache_init(struct address_cache *cache, struct shared_locations *shared) {
     size_t size = sizeof *cache->slots << ADDRESS_CACHE_BITS;
     *cache = (struct address_cache){.shared = shared, .slots = memset(xmalloc_huge(size), 0, size)};
@@ -9,6 +12,7 @@ void address_cache_init(struct address_cache *cache, struct shared_locations *sh
 
 void address_cache_deinit(struct address_cache *cache) {
     free(cache->slots);
+    free(cache->queue.items);
     free(cache->new.items);
 }
 
@@ -40,13 +44,14 @@ static bool find_jit_code(const struct address_space *space, uint64_t address,
 }
 
 void address_cache_fill(struct address_cache *cache, struct cached_address *slot,
-                        const struct address_space *space, uint64_t address, unsigned flags) {
+                        const struct address_space *space, uint64_t tag, unsigned flags) {
+    /* Mixing a second time undoes the first. */
+    uint64_t address = address_tag(tag, space->stable_since, flags);
     /* An address in no mapping is known only for one version, as any new map may take it. */
     uint64_t unmapped_tag = address_tag(address, space->version, flags);
     if (slot->tag == unmapped_tag && slot->valid_until)
         return;
-    *slot = (struct cached_address){.tag = address_tag(address, space->stable_since, flags),
-                                    .valid_until = UINT32_MAX};
+    *slot = (struct cached_address){.tag = tag, .valid_until = UINT32_MAX};
     struct address found = {.flags = flags};
     if (!space->jit_dump || !find_jit_code(space, address, &found, &slot->valid_until)) {
         const struct mapping *mapping = maps_find(&space->maps, address);
@@ -61,6 +66,18 @@ void address_cache_fill(struct address_cache *cache, struct cached_address *slot
     }
     slot->location = PROVISIONAL + (uint32_t)cache->new.count;
     *VECTOR_PUSH(cache->new) = (struct new_address){.address = found, .slot = slot};
+}
+
+void address_cache_empty_queue(struct address_cache *cache, uint32_t *results) {
+    const struct queued_address *queue = cache->queue.items;
+    size_t count = cache->queue.count;
+    for (size_t i = 0; i < count; i++) {
+        if (i + SLOTS_AHEAD < count)
+            prefetch(address_cache_slot(cache, queue[i + SLOTS_AHEAD].tag));
+        results[queue[i].position] =
+            address_cache_find(cache, queue[i].space, queue[i].tag, queue[i].flags);
+    }
+    cache->queue.count = 0;
 }
 
 void address_cache_settle(struct address_cache *cache) {

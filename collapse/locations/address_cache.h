@@ -42,8 +42,18 @@ struct new_address {
     uint32_t location; /* Once it is settled. */
 };
 
+/* A look-up that is put off. Most wait for their slot to come from memory, and many can wait at
+ * once. */
+struct queued_address {
+    uint64_t tag;
+    const struct address_space *space;
+    uint32_t flags;
+    uint32_t position; /* Where the result goes. */
+};
+
 /*
- * It must see the states of each address space in order of time.
+ * It must see the states of each address space in order of time, so empty its queue before any
+ * look-up that is not queued.
  *
  * Adding to the shared locations waits for memory that other threads have written. So a new address
  * first gets a provisional id, and many are then added at once.
@@ -51,6 +61,7 @@ struct new_address {
 struct address_cache {
     struct shared_locations *shared;
     struct cached_address *slots;
+    VECTOR(struct queued_address) queue;
     VECTOR(struct new_address) new; /* By provisional id. */
     size_t settled;                 /* How many of those have their location. */
 };
@@ -75,18 +86,30 @@ static inline struct cached_address *address_cache_slot(const struct address_cac
 
 /* The slow half of address_cache_find. */
 void address_cache_fill(struct address_cache *cache, struct cached_address *slot,
-                        const struct address_space *space, uint64_t address, unsigned flags);
+                        const struct address_space *space, uint64_t tag, unsigned flags);
 
-/* Returns a location, or a provisional id. */
+/* Returns a location, or a provisional id. TAG has the version since which the space is stable. */
 static inline uint32_t address_cache_find(struct address_cache *cache,
-                                          const struct address_space *space, uint64_t address,
+                                          const struct address_space *space, uint64_t tag,
                                           unsigned flags) {
-    uint64_t tag = address_tag(address, space->stable_since, flags);
     struct cached_address *slot = address_cache_slot(cache, tag);
     if (slot->tag != tag || space->jit_loads >= slot->valid_until)
-        address_cache_fill(cache, slot, space, address, flags);
+        address_cache_fill(cache, slot, space, tag, flags);
     return slot->location;
 }
+
+/* An item for the queue. SPACE must stay as it is until the queue is emptied. */
+static inline struct queued_address queued_address_of(const struct address_space *space,
+                                                      uint64_t address, unsigned flags,
+                                                      size_t position) {
+    return (struct queued_address){.tag = address_tag(address, space->stable_since, flags),
+                                   .space = space,
+                                   .flags = flags,
+                                   .position = (uint32_t)position};
+}
+
+/* Stores the location or provisional id of each queued address at its position in RESULTS. */
+void address_cache_empty_queue(struct address_cache *cache, uint32_t *results);
 
 /* Gives every provisional id a location. */
 void address_cache_settle(struct address_cache *cache);
@@ -103,17 +126,12 @@ static inline uint32_t address_cache_location(struct address_cache *cache, uint3
 static inline uint32_t address_cache_locate(struct address_cache *cache,
                                             const struct address_space *space, uint64_t address,
                                             unsigned flags) {
-    return address_cache_location(cache, address_cache_find(cache, space, address, flags));
+    uint64_t tag = address_tag(address, space->stable_since, flags);
+    return address_cache_location(cache, address_cache_find(cache, space, tag, flags));
 }
 
 /* Ends the use of all provisional ids so far. */
 void address_cache_forget_ids(struct address_cache *cache);
-
-static inline void address_cache_prefetch(const struct address_cache *cache,
-                                          const struct address_space *space, uint64_t address,
-                                          unsigned flags) {
-    prefetch(address_cache_slot(cache, address_tag(address, space->stable_since, flags)));
-}
 
 /* The address that a location stands for, and the location of an address, under the lock. */
 struct address shared_locations_get(struct shared_locations *shared, uint32_t location);

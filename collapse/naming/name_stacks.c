@@ -102,7 +102,8 @@ static void add_stack_names(struct worker *worker, const struct stack *stack) {
     if (job->pass->groups[stack->group].root != NO_ID)
         add_location_names(job, job->pass->groups[stack->group].root, out);
     uint32_t *to = VECTOR_RESERVE(*out, out->count + stack->depth) + out->count, marks = 0;
-    for (uint32_t at = 0, depth = stack->depth; at < depth; at++) {
+#pragma GCC unroll 4
+    for (size_t at = 0, depth = stack->depth; at < depth; at++) {
         uint32_t entry = quick[(int32_t)from[at]];
         marks |= entry;
         to[at] = entry >> MARK_BITS;

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+/* How many records are fetched ahead, and how much of each; see the node.data row of `make bench`.
+ */
+enum { RECORDS_AHEAD = 4, BYTES_AHEAD = 512 };
+
 void decoder_init(struct decoder *decoder, struct unwind_rules *rules, bool keeps_stack_pointers) {
     *decoder = (struct decoder){0};
     stack_builder_init(&decoder->builder, rules, keeps_stack_pointers);
@@ -21,18 +25,13 @@ static struct sample_spaces spaces_of(const struct sample_batch *batch,
                                   .kernel = &batch->spaces.items[entry->kernel]};
 }
 
-/* Fetches ahead for the next entries, which are most likely samples with the same layout as RAW. */
-static void look_ahead(struct decoder *decoder, const struct sample_batch *batch,
-                       const struct batch_entry *entry, const struct raw_sample *raw) {
-    size_t following = batch->entries.count - 1 - (size_t)(entry - batch->entries.items);
-    struct span far = following >= 3 ? entry[3].timed->record.body.rest : SPAN("");
-    for (size_t at = 0; at < MIN(far.size, 512); at += 64)
-        prefetch(far.data + at);
-    if (!following || !raw->chain.size)
+/* The blocks were mostly read on another CPU, so the start of a later record is fetched ahead. */
+static void look_ahead(const struct sample_batch *batch, size_t at) {
+    if (at + RECORDS_AHEAD >= batch->entries.count)
         return;
-    struct cursor body = entry[1].timed->record.body;
-    cursor_bytes(&body, (uint64_t)(raw->chain.data - entry->timed->record.body.rest.data));
-    stacks_prefetch(&decoder->builder, spaces_of(batch, entry + 1).process, body.rest);
+    struct span body = batch->entries.items[at + RECORDS_AHEAD].timed->record.body.rest;
+    for (size_t offset = 0; offset < MIN(body.size, BYTES_AHEAD); offset += 64)
+        prefetch(body.data + offset);
 }
 
 static bool decode_sample(struct decoder *decoder, const struct sample_batch *batch,
@@ -40,7 +39,6 @@ static bool decode_sample(struct decoder *decoder, const struct sample_batch *ba
     struct raw_sample raw;
     if (!raw_sample_parse(&raw, entry->timed->stamp.attr, entry->timed->record))
         return false;
-    look_ahead(decoder, batch, entry, &raw);
     stacks_add_sample(&decoder->builder, &raw, spaces_of(batch, entry), &decoder->own_frames,
                       &decoded->facts);
     decoded->payload = entry->event->format ? raw.payload : SPAN("");
@@ -69,6 +67,7 @@ static bool decode_entry(struct decoder *decoder, const struct sample_batch *bat
     decoded->attr = entry->event;
     decoded->change = entry->change;
     decoded->payload = SPAN("");
+    decoded->facts.unchecked_leaf = NO_ID;
     struct sample *sample = &decoded->sample;
     sample->count = 1;
     sample->time = stamp->time;
@@ -98,7 +97,7 @@ static const uint32_t *join_stack(struct decoder *decoder, struct decoded_sample
     struct shared_root root = decoded->facts.root;
     if (decoded->facts.unchecked_leaf != NO_ID)
         decoded->facts.unchecked_leaf =
-            address_cache_location(cache, decoded->facts.unchecked_leaf);
+            address_cache_location(cache, decoder->own_frames.items[decoded->facts.unchecked_leaf]);
     if (root.depth)
         memcpy(frames, decoder->samples.items[root.stack].sample.stack,
                root.depth * sizeof *frames);
@@ -113,6 +112,7 @@ static void finish_stacks(struct decoder *decoder, size_t depths) {
     struct decoded_sample *samples = decoder->samples.items;
     const uint32_t *own = VECTOR_RESERVE(decoder->own_frames, 0);
     uint32_t *frames = VECTOR_RESERVE(decoder->frames, depths);
+    address_cache_empty_queue(&decoder->builder.cache, decoder->own_frames.items);
     for (size_t i = 0; i < decoder->samples.count; frames += samples[i++].sample.depth)
         own = join_stack(decoder, &samples[i], own, frames);
 
@@ -138,6 +138,7 @@ void decoder_decode(struct decoder *decoder, const struct sample_batch *batch) {
     for (size_t i = 0; i < batch->entries.count; i++) {
         const struct batch_entry *entry = &batch->entries.items[i];
         struct decoded_sample *decoded = &samples[decoder->samples.count];
+        look_ahead(batch, i);
         if (decode_entry(decoder, batch, entry, decoded)) {
             depths += decoded->sample.depth;
             decoder->samples.count++;

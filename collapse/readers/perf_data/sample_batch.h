@@ -23,7 +23,7 @@ struct batch_entry {
 
 /* All zeros is an empty batch. */
 struct sample_batch {
-    record_batch records;
+    record_list records;
     VECTOR(struct batch_entry) entries;
     VECTOR(struct address_space) spaces;
     const char *architecture;          /* NULL if the recording does not say. */

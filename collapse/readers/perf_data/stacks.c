@@ -4,10 +4,6 @@
 
 enum { WORD = sizeof(uint64_t), BRANCH_SIZE = 3 * WORD };
 
-/* How many addresses of the next sample are fetched ahead; see the node.data row of `make bench`.
- */
-enum { ADDRESSES_AHEAD = 8 };
-
 /* A hypervisor's and a guest's addresses mean nothing in the host's maps. */
 static const struct address_space ELSEWHERE = {.version = UINT32_MAX,
                                                .stable_since = UINT32_MAX - 1};
@@ -42,61 +38,68 @@ static bool is_marker(uint64_t address) {
     return address >= (uint64_t)PERF_CONTEXT_MAX;
 }
 
+/* Queues the WORDS before the first marker, for the positions from FIRST on. Returns how many. */
+static size_t queue_callers(struct queued_address *restrict queue,
+                            const struct address_space *process, struct span words, bool swap,
+                            size_t first) {
+    size_t count = 0;
+    for (; count < words.size / WORD; count++) {
+        uint64_t address = load_u64(words.data + count * WORD, swap);
+        if (is_marker(address))
+            break;
+        queue[count] = queued_address_of(process, address, ADDRESS_RETURNS, first + count);
+    }
+    return count;
+}
+
 /*
  * Takes the user callers at the start of *CHAIN. Those near the root are mostly the ones of the
  * thread's sample before, and comparing with that is several times as quick as looking them up.
  */
-static uint32_t *add_user_callers(struct stack_builder *builder,
-                                  const struct address_space *process, struct span *chain,
-                                  uint32_t *next, struct shared_root *root) {
-    bool swap = swaps(builder);
+static void add_user_callers(struct stack_builder *builder, const struct address_space *process,
+                             struct span *chain, id_list *frames, struct shared_root *root) {
     struct recent_callers *recent = builder->thread;
     size_t shared =
         process->version == recent->version ? span_shared_end(*chain, recent->words) / WORD : 0;
-    size_t count = chain->size / WORD - shared;
-    struct address_cache *cache = &builder->cache;
-    /* Copies that the compiler can keep in registers, though the loop stores through a pointer. */
-    const struct address_space space = *process;
-    const char *words = chain->data;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t address = load_u64(words + i * WORD, swap);
-        if (is_marker(address)) {
-            *chain = span_skip(*chain, i * WORD);
-            return next + i;
-        }
-        next[i] = address_cache_find(cache, &space, address, ADDRESS_RETURNS);
+    struct span own = span_head(*chain, chain->size - shared * WORD);
+    size_t taken = queue_callers(builder->cache.queue.items + builder->cache.queue.count, process,
+                                 own, swaps(builder), frames->count);
+    builder->cache.queue.count += taken;
+    frames->count += taken;
+    if (taken < own.size / WORD) {
+        *chain = span_skip(*chain, taken * WORD);
+        return;
     }
     *root = (struct shared_root){.depth = (uint32_t)shared, .stack = recent->stack};
     *recent = (struct recent_callers){
         .words = *chain, .version = process->version, .stack = builder->stack};
     *chain = SPAN("");
-    return next + count;
 }
 
 uint64_t stacks_add_chain(struct stack_builder *builder, struct sample_spaces spaces,
                           struct span chain, id_list *frames, struct shared_root *root) {
     const struct address_space *space = spaces.process;
-    uint32_t *next = VECTOR_RESERVE(*frames, frames->count + chain.size / WORD) + frames->count;
     bool swap = swaps(builder);
-    uint64_t cookie = 0;
+    VECTOR_RESERVE(*frames, frames->count + chain.size / WORD);
+    VECTOR_RESERVE(builder->cache.queue, builder->cache.queue.count + chain.size / WORD);
     builder->user_leaf_at = SIZE_MAX;
     for (unsigned flags = 0; chain.size;) {
         uint64_t address = load_u64(chain.data, swap);
         chain = span_skip(chain, WORD);
         if (!is_marker(address)) {
-            *next++ = address_cache_find(&builder->cache, space, address, flags);
+            *VECTOR_PUSH(builder->cache.queue) =
+                queued_address_of(space, address, flags, frames->count++);
             flags = ADDRESS_RETURNS;
             if (space != spaces.process)
                 continue;
             if (builder->user_leaf_at == SIZE_MAX) {
-                builder->user_leaf_at = (size_t)(next - 1 - frames->items);
+                builder->user_leaf_at = frames->count - 1;
                 builder->after_user_leaf = chain.size ? load_u64(chain.data, swap) : 0;
             }
             if (root)
-                next = add_user_callers(builder, space, &chain, next, root);
+                add_user_callers(builder, space, &chain, frames, root);
         } else if (address == CONTEXT_USER_DEFERRED && chain.size) {
-            cookie = load_u64(chain.data, swap);
-            break;
+            return load_u64(chain.data, swap);
         } else if (address % 32 == 0) {
             space = address == (uint64_t)PERF_CONTEXT_KERNEL ? spaces.kernel
                     : address == (uint64_t)PERF_CONTEXT_USER ? spaces.process
@@ -104,16 +107,7 @@ uint64_t stacks_add_chain(struct stack_builder *builder, struct sample_spaces sp
             flags = 0;
         }
     }
-    frames->count = (size_t)(next - frames->items);
-    return cookie;
-}
-
-void stacks_prefetch(struct stack_builder *builder, const struct address_space *process,
-                     struct span chain) {
-    /* The usual chain is a marker, the leaf, and then callers. */
-    for (size_t i = 1; i < MIN(chain.size / WORD, ADDRESSES_AHEAD); i++)
-        address_cache_prefetch(&builder->cache, process, load_u64(chain.data + i * WORD, false),
-                               i > 1 ? ADDRESS_RETURNS : 0);
+    return 0;
 }
 
 /* The part of a chain before its user frames. */
@@ -156,6 +150,7 @@ static void add_own_address(struct stack_builder *builder, const struct raw_samp
     const struct address_space *space = mode_of(sample) == PERF_RECORD_MISC_KERNEL ? spaces.kernel
                                         : mode_of(sample) == PERF_RECORD_MISC_USER ? spaces.process
                                                                                    : &ELSEWHERE;
+    address_cache_empty_queue(&builder->cache, frames->items);
     uint32_t location = address_cache_locate(&builder->cache, space, sample->ip, 0);
     /* perf shows such an address as it was in memory, and those of a chain as offsets. */
     if (shared->locations->frames.detail.addresses) {
@@ -176,7 +171,7 @@ static void complete_leaf(struct stack_builder *builder, const struct raw_sample
         !unwinder_read_link_register(&builder->unwinder, sample,
                                      address_cache_location(&builder->cache, frames->items[at]),
                                      &caller)) {
-        facts->unchecked_leaf = frames->items[at];
+        facts->unchecked_leaf = (uint32_t)at;
     } else if (caller && caller != builder->after_user_leaf) {
         uint32_t *list = VECTOR_RESERVE(*frames, frames->count + 1);
         memmove(list + at + 2, list + at + 1, (frames->count++ - at - 1) * sizeof *list);
@@ -214,6 +209,9 @@ void stacks_add_sample(struct stack_builder *builder, const struct raw_sample *s
                                   .unchecked_leaf = NO_ID};
     facts->cookie = stacks_add_chain(builder, spaces, chain, frames,
                                      has_branches || has_copy ? NULL : &facts->root);
+    /* What follows looks addresses up at once, and so must come after those that are queued. */
+    if (has_branches || sample->registers.size)
+        address_cache_empty_queue(&builder->cache, frames->items);
     if (has_branches) {
         facts->source = STACK_BRANCHES;
         add_branches(builder, sample, spaces.process, user_chain, frames);

@@ -28,7 +28,10 @@ struct stack_facts {
     uint64_t cookie; /* Not 0 if the user frames come in a later record. */
     enum stack_source source;
     struct shared_root root;
-    /* With frame pointers: the innermost user location if its caller may be missing, or NO_ID. */
+    /*
+     * With frame pointers: the innermost user frame if its caller may be missing, or NO_ID. The
+     * builder gives its position, which the decoder replaces with its location.
+     */
     uint32_t unchecked_leaf;
     /* For an unwound stack: its number of user frames, and their place among the stack pointers. */
     uint32_t user_depth;
@@ -71,7 +74,10 @@ static inline void stack_builder_start_stack(struct stack_builder *builder, int3
     builder->stack = position;
 }
 
-/* Appends the locations or provisional ids, leaf first, less those of the shared root. */
+/*
+ * Appends the locations or provisional ids, leaf first, less those of the shared root. Some are
+ * filled in only when the cache's queue is emptied into FRAMES.
+ */
 void stacks_add_sample(struct stack_builder *builder, const struct raw_sample *sample,
                        struct sample_spaces spaces, id_list *frames, struct stack_facts *facts);
 
@@ -81,7 +87,3 @@ void stacks_add_sample(struct stack_builder *builder, const struct raw_sample *s
  */
 uint64_t stacks_add_chain(struct stack_builder *builder, struct sample_spaces spaces,
                           struct span chain, id_list *frames, struct shared_root *root);
-
-/* Fetches ahead what adding that chain will need. It does no harm if the bytes are no chain. */
-void stacks_prefetch(struct stack_builder *builder, const struct address_space *process,
-                     struct span chain);

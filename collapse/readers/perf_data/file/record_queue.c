@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/base/sort.h"
-
 enum {
     /* A directory's files mark no rounds, and are out of order by a few buffers at most. */
     DIRECTORY_ROUND = 2 << 20,
@@ -29,13 +27,14 @@ void record_queue_deinit(struct record_queue *queue) {
     for (size_t i = 0; i < queue->lanes.count; i++)
         record_reader_deinit(&queue->lanes.items[i].reader);
     block_pool_deinit(&queue->pool);
-    free(queue->waiting.items);
+    record_merge_deinit(&queue->waiting);
+    free(queue->round.items);
     free(queue->lanes.items);
 }
 
-/* TIMED is the queue's next free item, with its record and block set. */
+/* TIMED is the round's next free item, with its record and block set. */
 static void enqueue(struct record_queue *queue, struct lane *lane, struct timed_record *timed) {
-    queue->waiting.count++;
+    queue->round.count++;
     record_stamp(queue->recording, &timed->record, &timed->stamp);
     /* Where only samples have times, sorting them would part them from their maps. */
     bool timed_all = timed->stamp.attr && attr_flag(timed->stamp.attr, ATTR_SAMPLE_ID_ALL);
@@ -49,9 +48,10 @@ static void enqueue(struct record_queue *queue, struct lane *lane, struct timed_
 static void read_round(struct record_queue *queue, struct lane *lane) {
     uint64_t newest_before = lane->newest;
     size_t limit = queue->lanes.count > 1 ? DIRECTORY_ROUND : LONGEST_ROUND;
+    queue->round.count = 0;
     for (size_t size = 0; size < limit;) {
         struct timed_record *timed =
-            VECTOR_RESERVE(queue->waiting, queue->waiting.count + 1) + queue->waiting.count;
+            VECTOR_RESERVE(queue->round, queue->round.count + 1) + queue->round.count;
         timed->block = record_reader_next(&lane->reader, &timed->record);
         if ((lane->ended = !timed->block) || timed->record.type == RECORD_FINISHED_ROUND)
             break;
@@ -73,40 +73,29 @@ static struct lane *slowest_lane(const struct record_queue *queue) {
     return slowest;
 }
 
-static void drop_done(struct record_queue *queue) {
-    struct timed_record *waiting = VECTOR_RESERVE(queue->waiting, 0);
-    queue->waiting.count -= queue->next;
-    memmove(waiting, waiting + queue->next, queue->waiting.count * sizeof *waiting);
-    queue->next = queue->ready = 0;
-}
-
 /* Returns false at the end of all streams. */
 static bool refill(struct record_queue *queue) {
-    drop_done(queue);
     struct lane *lane = slowest_lane(queue);
     if (!lane)
         return false;
     read_round(queue, lane);
+    record_merge_add(&queue->waiting, &queue->round);
     lane = slowest_lane(queue);
-    uint64_t limit = lane ? lane->settled : UINT64_MAX;
-    sort_by_key(queue->waiting.items, queue->waiting.count, sizeof *queue->waiting.items);
-    while (queue->ready < queue->waiting.count && queue->waiting.items[queue->ready].order <= limit)
-        queue->ready++;
+    queue->settled = lane ? lane->settled : UINT64_MAX;
     return true;
 }
 
-static bool fill(struct record_queue *queue, record_batch *batch) {
+static bool fill(struct record_queue *queue, record_list *batch) {
     for (size_t size = 0; size < BATCH_SIZE;) {
-        while (queue->next == queue->ready)
+        while (!record_merge_take(&queue->waiting, queue->settled, batch))
             if (!refill(queue))
                 return false;
-        *VECTOR_PUSH(*batch) = queue->waiting.items[queue->next++];
         size += VECTOR_LAST(*batch).record.body.rest.size + sizeof(struct timed_record);
     }
     return true;
 }
 
-bool record_queue_take(struct record_queue *queue, record_batch *batch) {
+bool record_queue_take(struct record_queue *queue, record_list *batch) {
     for (size_t i = 0; i < batch->count; i++)
         block_release(&queue->pool, batch->items[i].block);
     batch->count = 0;

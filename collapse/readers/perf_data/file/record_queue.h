@@ -4,16 +4,8 @@
  */
 #pragma once
 
-#include "collapse/readers/perf_data/file/raw_sample.h"
+#include "collapse/readers/perf_data/file/record_merge.h"
 #include "collapse/readers/perf_data/file/record_reader.h"
-
-struct timed_record {
-    uint64_t order; /* The time, or 0 for a record that keeps its place in the file. */
-    struct stamp stamp;
-    struct record record;
-    struct block *block;
-    uint64_t offset;
-};
 
 struct lane {
     struct record_reader reader;
@@ -27,9 +19,9 @@ struct record_queue {
     struct block_pool pool;
     struct read_ahead ahead;
     VECTOR(struct lane) lanes;
-    VECTOR(struct timed_record) waiting;
-    size_t next;  /* Those before this are handed out, */
-    size_t ready; /* and those before this are sorted and may go. */
+    record_list round; /* The one that was read last. */
+    struct record_merge waiting;
+    uint64_t settled; /* Nothing older than this is still to come from any stream. */
 };
 
 /* The queue must stay where it is. */
@@ -37,11 +29,8 @@ void record_queue_init(struct record_queue *queue, struct container *container, 
                        struct recording *recording);
 void record_queue_deinit(struct record_queue *queue);
 
-/* All zeros is an empty batch. Its blocks last as long as the queue, so free only its items. */
-typedef VECTOR(struct timed_record) record_batch;
-
 /* Replaces the batch with the next records, and returns whether more may follow. */
-bool record_queue_take(struct record_queue *queue, record_batch *batch);
+bool record_queue_take(struct record_queue *queue, record_list *batch);
 
 /* The first stream that ended early, or NULL. */
 const struct record_reader *record_queue_damaged(const struct record_queue *queue);
