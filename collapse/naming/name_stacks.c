@@ -181,7 +181,9 @@ static struct error *commit(void *context) {
 /* The named stacks take over the memory of the unnamed ones, which halves the peak. */
 static void take_over_memory(struct profile *profile, struct profile *unnamed) {
     index_reserve(&profile->index, unnamed->stacks.count);
-    VECTOR_RESERVE(profile->stacks, unnamed->stacks.count);
+    free(profile->stacks.items);
+    profile->stacks.items = unnamed->stacks.items;
+    profile->stacks.capacity = unnamed->stacks.capacity;
     profile->frames = unnamed->frames;
     unnamed->frames = (struct arena){0};
 }
@@ -205,7 +207,7 @@ struct error *name_stacks(const struct naming_pass *pass, struct profile *profil
         .profile = profile,
         .slicer = {.count = unnamed->stacks.count, .piece = STACKS_A_PIECE},
         /* Only for the first input, or memory would follow their number. */
-        .in_place = !profile->frames.total,
+        .in_place = !profile->stacks.count,
         .named_ids = xcalloc(unnamed->stacks.count, sizeof *job.named_ids),
     };
     frame_names_init(&job.names, &pass->locations->frames, pass->options, &profile->names,
@@ -224,6 +226,8 @@ struct error *name_stacks(const struct naming_pass *pass, struct profile *profil
         run.stack = job.named_ids[run.stack];
         profile_add_run(profile, run);
     }
+    if (job.in_place)
+        unnamed->stacks.items = NULL;
     free(job.named_ids);
     frame_names_deinit(&job.names);
     free(job.quick_table);

@@ -112,5 +112,8 @@ char *xasprintf(const char *format, ...) {
 
 void *vector_grow(void *items, size_t *capacity, size_t total, size_t item_size) {
     *capacity = MAX(total, MAX(*capacity * 2, 8));
+    /* One that has grown this far is likely to go on, and would be copied at each step. */
+    if (items && is_medium(total_size(*capacity, item_size)))
+        *capacity = LARGE_BLOCK / item_size + 1;
     return xreallocarray(items, *capacity, item_size);
 }

@@ -13,6 +13,8 @@ enum { NARROW_DIGIT = 8, WIDE_DIGIT = 11, LONG_LIST = 4096 };
 /* Up to this many items are sorted by insertion. */
 enum { SHORT_LIST = 24 };
 
+enum { ITEMS_AHEAD = 16 };
+
 /* An item of this size is sorted as it is. A larger one moves once, to where its entry went. */
 struct __attribute__((may_alias)) entry {
     uint64_t key;
@@ -67,8 +69,10 @@ static void sort_entries(struct entry *entries, size_t count) {
 
 static void permute(char *items, const struct entry *order, size_t count, size_t item_size) {
     char *old = memcpy(xreallocarray(NULL, count, item_size), items, count * item_size);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        prefetch(old + order[MIN(i + ITEMS_AHEAD, count - 1)].position * item_size);
         memcpy(items + i * item_size, old + order[i].position * item_size, item_size);
+    }
     free(old);
 }
 

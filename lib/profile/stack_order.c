@@ -157,7 +157,7 @@ static void count_shared_frames(void *context, size_t first, size_t end) {
 }
 
 static void sort(struct sorter *sorter, size_t count, unsigned workers) {
-    size_t largest_small = MAX(count / (2 * pipeline_threads(workers)), STACKS_PER_PIECE);
+    size_t largest_small = MAX(count / (4 * pipeline_threads(workers)), STACKS_PER_PIECE);
     group_list left = {0}, *small = &sorter->small_groups;
     for (*VECTOR_PUSH(left) = (struct group){.count = (uint32_t)count}; left.count;) {
         struct group group = left.items[--left.count];

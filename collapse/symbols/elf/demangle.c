@@ -82,7 +82,8 @@ static bool finish_rust_name(struct buffer *out, struct span name) {
         span_eat_end(&name, SPAN(" ("));
     }
     bool hashed = cut_rust_hash(&name);
-    bool escaped = span_search(name, SPAN("$LT$")) || span_search(name, SPAN("$u7b$"));
+    bool escaped = span_find(name, '$') &&
+                   (span_search(name, SPAN("$LT$")) || span_search(name, SPAN("$u7b$")));
     if ((hashed || escaped) && demangle_rust_path(out, name))
         return true;
     if (hashed)

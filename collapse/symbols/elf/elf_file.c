@@ -38,6 +38,10 @@ static struct elf_file *identify(struct elf_file *file) {
     ssize_t size = MEMORY_CHECKED(dwelf_elf_gnu_build_id(file->elf, &bytes));
     if (size > 0)
         file->build_id = build_id_of((struct span){bytes, (size_t)size});
+    GElf_Phdr segment;
+    for (int i = 0; MEMORY_CHECKED(gelf_getphdr(file->elf, i, &segment)); i++)
+        if (segment.p_type == PT_LOAD)
+            *VECTOR_PUSH(file->loaded) = segment;
     return file;
 }
 
@@ -91,6 +95,7 @@ void elf_file_close(struct elf_file *file) {
     if (!file)
         return;
     elf_end(file->elf);
+    free(file->loaded.items);
     free(file->path);
     free(file->root);
     free(file->image);
@@ -125,10 +130,11 @@ struct span elf_file_contents(const struct elf_file *file, const char *name) {
 }
 
 bool elf_file_has_code(const struct elf_file *file) {
-    GElf_Phdr segment;
-    for (int i = 0; MEMORY_CHECKED(gelf_getphdr(file->elf, i, &segment)); i++)
-        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
-            return segment.p_filesz * 2 > segment.p_memsz;
+    for (size_t i = 0; i < file->loaded.count; i++) {
+        const GElf_Phdr *segment = &file->loaded.items[i];
+        if (segment->p_flags & PF_X)
+            return segment->p_filesz * 2 > segment->p_memsz;
+    }
     return false;
 }
 
@@ -138,10 +144,10 @@ bool elf_file_has_dwarf(const struct elf_file *file) {
 }
 
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address) {
-    GElf_Phdr segment;
-    for (int i = 0; MEMORY_CHECKED(gelf_getphdr(file->elf, i, &segment)); i++) {
-        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
-            *address = offset - segment.p_offset + segment.p_vaddr;
+    for (size_t i = 0; i < file->loaded.count; i++) {
+        const GElf_Phdr *segment = &file->loaded.items[i];
+        if (offset - segment->p_offset < segment->p_filesz) {
+            *address = offset - segment->p_offset + segment->p_vaddr;
             return true;
         }
     }

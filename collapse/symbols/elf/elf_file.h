@@ -4,6 +4,7 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
+#include "lib/base/alloc.h"
 #include "lib/formats/build_id.h"
 
 struct elf_file {
@@ -13,6 +14,7 @@ struct elf_file {
     char *image; /* Owned. */
     bool is_mapped;
     struct build_id build_id;
+    VECTOR(GElf_Phdr) loaded; /* The segments that are loaded into memory. */
     struct stat status;
     uint32_t generation;    /* Of the inode, or 0 if the file system does not tell. */
     bool has_lasting_inode; /* The file system keeps inode numbers on its own medium. */
