@@ -35,14 +35,11 @@ const struct symbol_table *binary_symbols(struct binary *binary) {
     if (binary->has_read_symbols)
         return table;
     binary->has_read_symbols = true;
-    const struct elf_file *full = binary->debug && elf_symbols_add(table, binary->debug, ".symtab")
-                                      ? binary->debug
-                                  : elf_symbols_add(table, binary->file, ".symtab") ? binary->file
-                                                                                    : NULL;
+    bool full = (binary->debug && elf_symbols_add(table, binary->debug, ".symtab")) ||
+                elf_symbols_add(table, binary->file, ".symtab");
     if (!full && (binary->mini_debug = elf_file_mini_debug(binary->file)))
         elf_symbols_add(table, binary->mini_debug, ".symtab");
-    if (!full || !elf_symbols_repeat(binary->file, full))
-        elf_symbols_add(table, binary->file, ".dynsym");
+    elf_symbols_add(table, binary->file, ".dynsym");
     elf_symbols_add_plt(table, binary->file);
     symbol_table_finish(table, UINT64_MAX);
     return table;

@@ -52,6 +52,14 @@ test("PLT: the slot of a library's own IFUNC is named after that function", () =
   assert.deepEqual([...new Set(namesAt(file, addresses))], ["imported_first@plt"]);
 });
 
+test(".dynsym names the functions that were removed from .symtab", () => {
+  const file = library("whole.so", "gcc", save("two.c", "int removed(int a) { return a * 3; } int kept(int a) { return a * 5; }"));
+  succeed("objcopy", ["--strip-symbol=removed", file, "part.so"]);
+  assert.doesNotMatch(succeed("nm", ["part.so"]).out, /removed/);
+  for (const read of [file, path.join(scratch, "part.so")])
+    assert.deepEqual(namesAt(read, [addressOf(file, "removed"), addressOf(file, "kept")]), ["removed", "kept"]);
+});
+
 test(".gnu_debugdata names the local functions of a stripped library, unless it is damaged", () => {
   const file = library("full.so", "gcc"), addresses = ["local", "exported"].map((name) => addressOf(file, name) + 1n);
   succeed("objcopy", ["--strip-all", file, "bare.so"]);

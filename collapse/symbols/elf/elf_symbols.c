@@ -48,20 +48,3 @@ bool elf_symbols_add(struct symbol_table *table, const struct elf_file *file, co
     }
     return true;
 }
-
-/* A hash of the places of a section's global symbols, less data, whatever their order. */
-static uint64_t hash_globals(const struct elf_file *file, const char *section) {
-    GElf_Shdr header;
-    Elf_Data *symbols = MEMORY_CHECKED(elf_getdata(elf_file_section(file, section, &header), NULL));
-    uint64_t sum = 0;
-    GElf_Sym symbol;
-    /* The local symbols come first, and the header says how many they are. */
-    for (int i = symbols ? (int)header.sh_info : 0; gelf_getsym(symbols, i, &symbol); i++)
-        if (symbol.st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) != STT_OBJECT)
-            sum += XXH3_64bits_withSeed(&symbol.st_value, sizeof symbol.st_value, symbol.st_size);
-    return sum;
-}
-
-bool elf_symbols_repeat(const struct elf_file *file, const struct elf_file *full) {
-    return hash_globals(file, ".dynsym") == hash_globals(full, ".symtab");
-}

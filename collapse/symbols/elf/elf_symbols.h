@@ -7,12 +7,5 @@
 /* SECTION is ".symtab" or ".dynsym". Returns whether the file has it. */
 bool elf_symbols_add(struct symbol_table *table, const struct elf_file *file, const char *section);
 
-/*
- * Whether the .dynsym of FILE has code at the same places as the global symbols in the .symtab
- * of FULL, as a library's has unless someone removed symbols. Reading it would then add only
- * aliases.
- */
-bool elf_symbols_repeat(const struct elf_file *file, const struct elf_file *full);
-
 /* Adds `name@plt` for each slot of the procedure linkage tables. */
 void elf_symbols_add_plt(struct symbol_table *table, const struct elf_file *file);
