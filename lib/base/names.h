@@ -20,7 +20,7 @@ uint32_t names_intern(struct names *names, struct span name);
 /* Returns NO_ID for a name that was never interned. */
 uint32_t names_find(const struct names *names, struct span name);
 
-/* The text is followed by a NUL, and stays where it is for the table's life. */
+/* The text is aligned to eight, ends with a NUL, and stays where it is for the table's life. */
 static inline struct span names_get(const struct names *names, uint32_t id) {
     return names->list.items[id];
 }

@@ -39,53 +39,70 @@ const struct architecture *architecture_named(const char *name) {
 }
 
 void unwind_rules_deinit(struct unwind_rules *rules) {
-    for (size_t i = 0; i < rules->list.count; i++) {
-        free(rules->list.items[i]->frame);
-        free(rules->list.items[i]);
-    }
+    names_deinit(&rules->distinct);
+    arena_deinit(&rules->operations);
     free(rules->list.items);
     id_map_deinit(&rules->locations);
 }
 
-static bool find_recovery(Dwarf_Frame *frame, int number, struct recovery *recovery) {
-    Dwarf_Op *ops = NULL;
-    *recovery = (struct recovery){.number = number};
-    MEMORY_CHECKED(
-        dwarf_frame_register(frame, number, recovery->short_ops, &ops, &recovery->count));
-    recovery->ops = ops;
-    recovery->is_at_offset = recovery->count == 2 && ops[0].atom == DW_OP_call_frame_cfa &&
-                             ops[1].atom == DW_OP_plus_uconst;
-    recovery->offset = recovery->is_at_offset ? ops[1].number : 0;
-    return recovery->count > 0;
+static struct recovery copy_operations(struct unwind_rules *rules, int number, const Dwarf_Op *ops,
+                                       size_t count) {
+    size_t size = count * sizeof *ops;
+    return (struct recovery){.number = number,
+                             .count = (uint32_t)count,
+                             .ops = memcpy(arena_alloc(&rules->operations, size), ops, size)};
+}
+
+static void add_recovery(struct unwind_rules *rules, const struct architecture *architecture,
+                         Dwarf_Frame *frame, int number, struct unwind_rule *rule) {
+    Dwarf_Op short_ops[3], *ops = NULL;
+    size_t count = 0;
+    MEMORY_CHECKED(dwarf_frame_register(frame, number, short_ops, &ops, &count));
+    if (number == architecture->return_address) {
+        rule->saves_return_address = count > 0;
+        /* With no operations, libdw tells "undefined" from "unchanged" by giving a pointer. */
+        rule->is_outermost = !count && ops;
+    }
+    uint8_t after_cfa = count == 2 && ops[0].atom == DW_OP_call_frame_cfa ? ops[1].atom : 0;
+    /* A step sets the stack pointer to the CFA in any case. */
+    if (!count || (number == architecture->sp && after_cfa == DW_OP_stack_value))
+        return;
+    rule->recoveries[rule->count++] =
+        after_cfa == DW_OP_plus_uconst
+            ? (struct recovery){.number = number, .offset = ops[1].number}
+            : copy_operations(rules, number, ops, count);
+}
+
+/* RULE is all zeros, and has room for all registers. */
+static void read_rule(struct unwind_rules *rules, const struct architecture *architecture,
+                      Dwarf_Frame *frame, struct unwind_rule *rule) {
+    Dwarf_Op *cfa;
+    size_t count;
+    if (MEMORY_CHECKED(dwarf_frame_cfa(frame, &cfa, &count)) != 0 || !count)
+        return;
+    bool is_plain = count == 1 && cfa->atom == DW_OP_bregx && cfa->number < MOST_REGISTERS;
+    rule->is_known = true;
+    rule->cfa_register = is_plain ? (int)cfa->number : NO_REGISTER;
+    rule->cfa = is_plain ? (struct recovery){.offset = cfa->number2}
+                         : copy_operations(rules, 0, cfa, count);
+    dwarf_frame_info(frame, NULL, NULL, &rule->is_signal_frame);
+    for (int number = 0; number <= architecture->pc; number++)
+        add_recovery(rules, architecture, frame, number, rule);
 }
 
 /* Takes over FRAME, which may be NULL. */
-static struct unwind_rule *create_rule(const struct architecture *architecture,
-                                       Dwarf_Frame *frame) {
-    struct recovery recovery;
-    int numbers[MOST_REGISTERS];
-    size_t count = 0;
-    for (int number = 0; frame && number <= architecture->pc; number++)
-        if (find_recovery(frame, number, &recovery))
-            numbers[count++] = number;
-    struct unwind_rule *rule = xcalloc(1, sizeof *rule + count * sizeof recovery);
-    if (!frame || MEMORY_CHECKED(dwarf_frame_cfa(frame, &rule->cfa, &rule->cfa_count)) != 0 ||
-        !rule->cfa_count) {
-        free(frame);
-        return rule;
-    }
-    rule->frame = frame;
-    bool is_plain = rule->cfa_count == 1 && rule->cfa->atom == DW_OP_bregx &&
-                    rule->cfa->number < MOST_REGISTERS;
-    rule->cfa_register = is_plain ? (int)rule->cfa->number : NO_REGISTER;
-    rule->cfa_offset = rule->cfa->number2;
-    dwarf_frame_info(frame, NULL, NULL, &rule->is_signal_frame);
-    for (; rule->count < count; rule->count++)
-        find_recovery(frame, numbers[rule->count], &rule->recoveries[rule->count]);
-    rule->saves_return_address = find_recovery(frame, architecture->return_address, &recovery);
-    /* With no operations, libdw tells "undefined" from "unchanged" by giving a pointer. */
-    rule->is_outermost = !rule->saves_return_address && recovery.ops;
-    return rule;
+static const struct unwind_rule *intern_rule(struct unwind_rules *rules,
+                                             const struct architecture *architecture,
+                                             Dwarf_Frame *frame) {
+    struct unwind_rule *rule = xcalloc(1, sizeof *rule + MOST_REGISTERS * sizeof *rule->recoveries);
+    if (frame)
+        read_rule(rules, architecture, frame, rule);
+    uint32_t id = names_intern(
+        &rules->distinct,
+        span_between((const char *)rule, (const char *)(rule->recoveries + rule->count)));
+    free(rule);
+    free(frame);
+    return (const void *)names_get(&rules->distinct, id).data;
 }
 
 static Dwarf_Frame *find_frame(struct modules *modules, struct address address) {
@@ -106,8 +123,8 @@ const struct unwind_rule *unwind_rules_get(struct unwind_rules *rules,
     pthread_mutex_lock(&rules->shared->modules_lock);
     uint32_t at = id_map_intern(&rules->locations, location);
     if (at == rules->list.count)
-        *VECTOR_PUSH(rules->list) =
-            create_rule(architecture, find_frame(&rules->shared->locations->modules, address));
+        *VECTOR_PUSH(rules->list) = intern_rule(
+            rules, architecture, find_frame(&rules->shared->locations->modules, address));
     const struct unwind_rule *rule = rules->list.items[at];
     pthread_mutex_unlock(&rules->shared->modules_lock);
     return rule;
@@ -115,7 +132,7 @@ const struct unwind_rule *unwind_rules_get(struct unwind_rules *rules,
 
 bool unwind_rule_lacks_frame(const struct unwind_rule *rule,
                              const struct architecture *architecture) {
-    if (!rule->frame || rule->is_outermost || rule->is_signal_frame)
+    if (!rule->is_known || rule->is_outermost || rule->is_signal_frame)
         return false;
     /* Compilers for arm64 count from the stack pointer even in a function that has a record. */
     return architecture == &AARCH64 ? !rule->saves_return_address

@@ -24,23 +24,23 @@ const struct architecture *architecture_named(const char *name);
 /* How to get one of the caller's registers. */
 struct recovery {
     int number;
-    bool is_at_offset; /* It is saved at the CFA plus the offset, as nearly all are. */
-    uint64_t offset;
-    size_t count;
-    const Dwarf_Op *ops; /* Points to the short ones below, or into libdw's memory. */
-    Dwarf_Op short_ops[3];
+    /* Of the operations. It is 0 for nearly all registers, which are saved at CFA + offset. */
+    uint32_t count;
+    union {
+        uint64_t offset;
+        const Dwarf_Op *ops;
+    };
 };
 
 /* The CFA, or canonical frame address, is the caller's stack pointer. */
 struct unwind_rule {
-    Dwarf_Frame *frame; /* NULL if there is no information, so that the frame pointer must serve. */
-    Dwarf_Op *cfa;
-    size_t cfa_count;
-    int cfa_register; /* The CFA is this plus the offset, unless this is NO_REGISTER. */
-    uint64_t cfa_offset;
+    bool is_known; /* If not, the frame pointer must serve. */
     bool is_signal_frame;
     bool is_outermost;
     bool saves_return_address; /* If not, it is still in the register that the call put it in. */
+    /* The CFA is this plus the offset below or, with NO_REGISTER, what its operations give. */
+    int cfa_register;
+    struct recovery cfa;
     size_t count;
     struct recovery recoveries[];
 };
@@ -50,7 +50,10 @@ struct unwind_rules {
     struct shared_locations *shared;
     bool swap; /* The recording's byte order is not this machine's. */
     struct id_map locations;
-    VECTOR(struct unwind_rule *) list;
+    VECTOR(const struct unwind_rule *) list;
+    /* The bytes of the rules. Most locations share a few, so those stay in the cache. */
+    struct names distinct;
+    struct arena operations;
 };
 
 void unwind_rules_deinit(struct unwind_rules *rules);

@@ -24,15 +24,15 @@ static inline const struct unwind_rule *rule_at(struct unwinder *unwinder, uint3
 
 static bool find_cfa(const struct unwind_rule *rule, const struct cpu_state *state, uint64_t *cfa) {
     if (rule->cfa_register == NO_REGISTER)
-        return expression_evaluate(rule->cfa, rule->cfa_count, state, 0, cfa, &(bool){false});
-    *cfa = state->registers[rule->cfa_register] + rule->cfa_offset;
+        return expression_evaluate(rule->cfa.ops, rule->cfa.count, state, 0, cfa, &(bool){false});
+    *cfa = state->registers[rule->cfa_register] + rule->cfa.offset;
     return true;
 }
 
 static bool recover(const struct recovery *recovery, const struct cpu_state *state, uint64_t cfa,
                     uint64_t *value) {
     bool is_value;
-    if (recovery->is_at_offset)
+    if (!recovery->count)
         return cpu_state_read(state, cfa + recovery->offset, value);
     return expression_evaluate(recovery->ops, recovery->count, state, cfa, value, &is_value) &&
            (is_value || cpu_state_read(state, *value, value));
@@ -119,8 +119,8 @@ enum unwind_end unwinder_walk(struct unwinder *unwinder, const struct address_sp
             rule->is_signal_frame ? address_cache_locate(unwinder->cache, space, pc, 0) : location;
         if (unwinder->keeps_stack_pointers)
             *VECTOR_PUSH(unwinder->stack_pointers) = sp;
-        if (!(rule->frame ? step_by_rule(architecture, rule, &state, &cfa)
-                          : step_by_frame_pointer(architecture, &state, &cfa)))
+        if (!(rule->is_known ? step_by_rule(architecture, rule, &state, &cfa)
+                             : step_by_frame_pointer(architecture, &state, &cfa)))
             return is_beyond_copy(&state, sample, cfa) ? UNWIND_CUT : UNWIND_DONE;
         /* Only a leaf may have no frame. Anything else that stays in place would loop. */
         if (state.registers[architecture->sp] <= sp && !exact && !rule->is_signal_frame)
