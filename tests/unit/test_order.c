@@ -1,6 +1,7 @@
 /* The sorts and ordered look-ups, each against a plain way to the same result. */
 #include <stdlib.h>
 
+#include "collapse/readers/perf_data/file/record_merge.h"
 #include "collapse/symbols/elf/symbol_table.h"
 #include "lib/base/sort.h"
 #include "lib/profile/stack_order.h"
@@ -34,6 +35,31 @@ TEST(sorting_by_key_is_stable_at_any_length_and_item_size) {
         for (size_t j = 0; j < ARRAY_SIZE(masks); j++)
             for (size_t words = 2; words <= 3; words++)
                 check_sort(&random, counts[i], words, masks[j]);
+}
+
+/* Each record's offset is its position in the file. No round has one older than its LIMIT. */
+TEST(records_come_out_by_time_and_then_as_they_went_in) {
+    enum { ROUNDS = 40, RECORDS = 50, STEP = 10 };
+    uint64_t random = 4, offset = 0;
+    struct record_merge merge = {0};
+    record_list round = {0}, out = {0};
+    for (uint64_t limit = 0; limit < ROUNDS * STEP; limit += STEP) {
+        for (round.count = 0; round.count < RECORDS;)
+            *VECTOR_PUSH(round) = (struct timed_record){
+                .order = limit + random_below(&random, 3 * STEP), .offset = offset++};
+        record_merge_add(&merge, &round);
+        while (record_merge_take(&merge, limit + STEP, &out))
+            assert_true(VECTOR_LAST(out).order <= limit + STEP);
+    }
+    while (record_merge_take(&merge, UINT64_MAX, &out))
+        continue;
+    assert_int_equal(out.count, ROUNDS * RECORDS);
+    for (const struct timed_record *at = out.items + 1; at < out.items + out.count; at++)
+        assert_true(at[-1].order < at->order ||
+                    (at[-1].order == at->order && at[-1].offset < at->offset));
+    record_merge_deinit(&merge);
+    free(round.items);
+    free(out.items);
 }
 
 /* Each stack goes on from a part of the one before. Those of different groups may be equal. */
@@ -123,6 +149,7 @@ TEST(the_last_symbol_is_reused_only_where_it_holds) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorting_by_key_is_stable_at_any_length_and_item_size),
+        cmocka_unit_test(records_come_out_by_time_and_then_as_they_went_in),
         cmocka_unit_test(stacks_are_ordered_and_know_what_they_share),
         cmocka_unit_test(the_last_symbol_is_reused_only_where_it_holds),
     };

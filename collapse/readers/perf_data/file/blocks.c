@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 void block_pool_deinit(struct block_pool *pool) {
-    for (size_t i = 0; i < pool->all.count; i++)
-        free(pool->all.items[i]);
-    free(pool->all.items);
+    arena_deinit(&pool->memory);
     free(pool->spare.items);
 }
 
@@ -16,7 +14,7 @@ void block_release(struct block_pool *pool, struct block *block) {
 
 struct block *block_take(struct block_pool *pool) {
     struct block *block = pool->spare.count ? pool->spare.items[--pool->spare.count]
-                                            : (*VECTOR_PUSH(pool->all) = xmalloc(sizeof *block));
+                                            : arena_alloc(&pool->memory, sizeof *block);
     block->users = 1;
     return block;
 }

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "lib/base/alloc.h"
+#include "lib/base/arena.h"
 #include "lib/base/span.h"
 
-/* Four times the largest record, and small enough to stay in the CPU's cache until it is used. */
-enum { BLOCK_SIZE = 256 << 10 };
+/*
+ * About four times the largest record, and small enough to stay in the CPU's cache until it is
+ * used. Eight fit in a huge page.
+ */
+enum { BLOCK_SIZE = 252 << 10 };
 
 struct block {
     size_t users;
@@ -15,7 +19,7 @@ struct block {
 
 /* All zeros is an empty pool. */
 struct block_pool {
-    VECTOR(struct block *) all;
+    struct arena memory;
     VECTOR(struct block *) spare;
 };
 
