@@ -49,6 +49,7 @@ static struct error *withhold_unit(struct header *header, const struct events *e
     return NULL;
 }
 
+/* With a stack log the profile has no stacks, so only_writes_text must know each step here. */
 static struct error *write_result(struct collector *collector, const struct fold_settings *settings,
                                   struct output *output) {
     struct profile *profile = &collector->profile;
@@ -92,7 +93,19 @@ static struct error *write_result(struct collector *collector, const struct fold
     /* Without the header, merged waits would read back as single ones that outlast their slice. */
     if (settings->header || (header->slice && header_is_wall(header)))
         header_format(header, &output->buffer);
+    if (log_merge_has_more(&collector->log.stacks))
+        return folded_write_log(&collector->log.stacks, &profile->names, output,
+                                settings->parallelism.workers);
     return folded_write(profile, false, output, settings->parallelism.workers);
+}
+
+/* Whether write_result only sorts the stacks and writes them as text. */
+static bool only_writes_text(const struct fold_settings *settings) {
+    const struct selection_options *selection = &settings->selection;
+    return settings->to == TO_FOLDED && !settings->is_child && !selection->keep_order &&
+           !selection->keep_time && !selection->slice && !selection->events.count &&
+           !settings->naming.no_kernel && !settings->trace.wakeup &&
+           !filters_are_used(&settings->filters);
 }
 
 struct error *fold_run(const struct fold_settings *settings, const string_list *paths,
@@ -114,6 +127,7 @@ struct error *fold_run(const struct fold_settings *settings, const string_list *
         .naming = &naming,
         .symbols = &symbols,
         .workers = settings->parallelism.workers,
+        .output_takes_log = paths->count == 1 && only_writes_text(settings),
     };
     struct collector collector;
     struct error *error = collector_init(&collector, &options, messages);

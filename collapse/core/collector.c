@@ -28,6 +28,7 @@ struct error *collector_init(struct collector *collector, const struct collector
 
 void collector_deinit(struct collector *collector) {
     profile_deinit(&collector->profile);
+    named_log_deinit(&collector->log);
     missing_files_deinit(&collector->missing);
     build_ids_deinit(&collector->build_ids);
     events_deinit(&collector->events);
@@ -52,14 +53,25 @@ void collector_start_input(struct collector *collector, const struct input *inpu
         .tids = naming->tid,
     };
     collector->input = (struct input_stacks){
-        .unnamed = {.is_unnamed = true,
-                    .keep_order = collector->profile.keep_order,
-                    .keep_time = collector->profile.keep_time,
-                    .slice = collector->profile.slice},
+        .unnamed.profile = {.is_unnamed = true,
+                            .keep_order = collector->profile.keep_order,
+                            .keep_time = collector->profile.keep_time,
+                            .slice = collector->profile.slice},
+        .unnamed.logger.workers = collector->options.workers,
         .last_root = NO_ID,
     };
     locations_init(&collector->input.locations, collector->options.symbols, detail);
     modules_set_input(&collector->input.locations.modules, input->path, input_modified_at(input));
+}
+
+static struct error *name_unnamed(struct collector *collector, const struct naming_pass *pass) {
+    struct unnamed_stacks *unnamed = &collector->input.unnamed;
+    if (!unnamed->uses_log)
+        return name_stacks(pass, &unnamed->profile, unnamed->groups.items, &collector->profile);
+    struct stack_log log = stack_logger_take(&unnamed->logger);
+    collector->profile.totals[AFTER] = unnamed->profile.totals[AFTER];
+    collector->profile.samples = unnamed->profile.samples;
+    return name_log(pass, &log, &collector->profile.names, &collector->log);
 }
 
 static struct error *name_input(struct collector *collector, const char *input_name) {
@@ -70,14 +82,13 @@ static struct error *name_input(struct collector *collector, const char *input_n
     struct naming_pass pass = {
         .options = collector->options.naming,
         .locations = &input->locations,
-        .unnamed = &input->unnamed,
-        .groups = input->groups.items,
         .ends_stack = input->ends_stack,
         .problems = &problems,
         .workers = collector->options.workers,
     };
-    struct error *error = name_stacks(&pass, &collector->profile);
-    symbol_problems_note(&problems, input->unnamed.totals[AFTER], collector->messages, input_name);
+    struct error *error = name_unnamed(collector, &pass);
+    symbol_problems_note(&problems, input->unnamed.profile.totals[AFTER], collector->messages,
+                         input_name);
     frame_finder_report(&input->locations.modules, collector->messages, input_name);
     if (collector->options.symbols->lists_missing)
         missing_files_add(&collector->missing, &problems);
@@ -90,20 +101,22 @@ static struct error *name_input(struct collector *collector, const char *input_n
 struct error *collector_finish_input(struct collector *collector, const struct input *input,
                                      struct error *error) {
     struct input_stacks *stacks = &collector->input;
-    if (stacks->unnamed.keep_time && stacks->has_first_time && !stacks->has_text_times)
+    if (stacks->unnamed.profile.keep_time && stacks->has_first_time && !stacks->has_text_times)
         header_add_start(&collector->folded_headers, stacks->first_time);
-    if (!error && stacks->unnamed.stacks.count)
+    if (!error && (stacks->unnamed.profile.stacks.count || stacks->unnamed.uses_log))
         error = name_input(collector, input->name);
     locations_deinit(&stacks->locations);
-    profile_deinit(&stacks->unnamed);
-    id_map_deinit(&stacks->group_keys);
-    free(stacks->groups.items);
+    unnamed_stacks_deinit(&stacks->unnamed);
     free(stacks->rooted.items);
     return error;
 }
 
 struct error *collector_restart_input(struct collector *collector, const struct input *input) {
     struct error *error = collector_finish_input(collector, input, NULL);
+    /* A log holds one recording. Those that were joined meet in the profile. */
+    if (!error && log_merge_has_more(&collector->log.stacks))
+        error = named_log_move(&collector->log, &collector->profile);
+    collector->options.output_takes_log = false;
     collector_start_input(collector, input);
     return error;
 }
@@ -129,6 +142,10 @@ bool collector_wants_event(const struct collector *collector, uint32_t event) {
 
 void collector_end_stacks_at(struct collector *collector, bool (*test)(struct span name)) {
     collector->input.ends_stack = test;
+}
+
+void collector_allow_stack_log(struct collector *collector) {
+    collector->input.unnamed.may_use_log = collector->options.output_takes_log;
 }
 
 void collector_see_time(struct collector *collector, uint64_t time) {
@@ -205,21 +222,18 @@ static struct error *merge(struct collector *collector, const struct sample *sam
         group.root = sample->has_task ? root_of(input, &sample->task) : NO_ID;
         placing.hash = sample->hash;
     }
-    *ID_MAP_ITEM(&input->group_keys, input->groups, (uint64_t)group.root << 32 | named_group) =
-        group;
-    stack.group = input->group_keys.last;
-    if (input->unnamed.keep_time && sample->time > input->first_time)
+    if (input->unnamed.profile.keep_time && sample->time > input->first_time)
         placing.time = (sample->time - input->first_time) / MICROSECOND * MICROSECOND;
-    if (input->unnamed.keep_order) {
+    if (input->unnamed.profile.keep_order) {
         placing.thread = id_map_intern(&collector->threads, (uint32_t)sample->task.tid);
         collector->profile.has_real_threads &= sample->task.has_tid;
     }
-    return profile_place(&input->unnamed, &stack, placing);
+    return unnamed_stacks_add(&input->unnamed, &stack, group, placing, (uint32_t)sample->task.tid);
 }
 
 /* Fails if the options need times that the sample lacks. */
 static struct error *check_time(struct collector *collector, const struct sample *sample) {
-    struct profile *profile = &collector->profile, *unnamed = &collector->input.unnamed;
+    struct profile *profile = &collector->profile, *unnamed = &collector->input.unnamed.profile;
     bool is_folded = sample->event == EVENT_OF_FOLDED_TEXT;
     if (!sample->has_time && collector->ranges.given.count)
         return error_create(is_folded
@@ -382,7 +396,7 @@ struct error *collector_finish(struct collector *collector) {
         profile_edit(&collector->profile, keep_chosen, &collector->events);
     task_choice_report(&collector->task_choice, collector->messages);
     label_choice_report(&collector->label_choice, collector->messages);
-    if (!collector->profile.stacks.count)
+    if (!collector->profile.stacks.count && !log_merge_has_more(&collector->log.stacks))
         explain_emptiness(collector);
     return NULL;
 }

@@ -12,7 +12,8 @@
 #include "collapse/core/sample.h"
 #include "collapse/core/task_choice.h"
 #include "collapse/core/time_range.h"
-#include "collapse/naming/name_stacks.h"
+#include "collapse/core/unnamed_stacks.h"
+#include "collapse/naming/name_log.h"
 #include "lib/base/id_map.h"
 #include "lib/io/input.h"
 
@@ -35,14 +36,14 @@ struct collector_options {
     const struct naming_options *naming;
     const struct symbol_options *symbols;
     unsigned workers;
+    /* There is one input, and its stacks will only be written as plain folded text. */
+    bool output_takes_log;
 };
 
 /* What lasts only while one input is read. */
 struct input_stacks {
     struct locations locations;
-    struct profile unnamed;
-    struct id_map group_keys;
-    VECTOR(struct stack_group) groups;
+    struct unnamed_stacks unnamed;
     struct task last_task; /* Samples come in runs of one task, so its location is kept at hand. */
     uint32_t last_root;
     id_list rooted; /* The stack of a sample that has root frames other than its task. */
@@ -66,6 +67,7 @@ struct collector {
     struct input_stacks input;
 
     struct profile profile;
+    struct named_log log; /* If the input was logged: its stacks. The profile has all else. */
     struct missing_files missing;
     struct build_ids build_ids;   /* Only if names carry their facts. */
     struct header folded_headers; /* What folded inputs said of themselves. */
@@ -115,11 +117,22 @@ bool collector_wants_event(const struct collector *collector, uint32_t event);
 
 MUST_CHECK struct error *collector_add(struct collector *collector, const struct sample *sample);
 
+/*
+ * Lets mostly distinct stacks go to a stack log. That holds repeats for a while, and so pays only
+ * for a reader that is as quick as merging.
+ */
+void collector_allow_stack_log(struct collector *collector);
+
+/* Whether samples should come with a hash. It is only a help, and the answer may change. */
+static inline bool collector_wants_hashes(const struct collector *collector) {
+    return !collector->input.unnamed.uses_log;
+}
+
 /* Adding waits for memory. This fetches ahead, for the hashes of samples as in profile_prefetch. */
 static inline void collector_prefetch(const struct collector *collector, uint32_t far,
                                       uint32_t middle, uint32_t near) {
-    uint32_t group = collector->input.group_keys.last;
-    profile_prefetch(&collector->input.unnamed, far + group, middle + group, near + group);
+    uint32_t group = collector->input.unnamed.group_keys.last;
+    profile_prefetch(&collector->input.unnamed.profile, far + group, middle + group, near + group);
 }
 
 /*

@@ -45,7 +45,7 @@ static bool find_jit_code(const struct address_space *space, uint64_t address,
 
 void address_cache_fill(struct address_cache *cache, struct cached_address *slot,
                         const struct address_space *space, uint64_t tag, unsigned flags) {
-    /* Mixing a second time undoes the first. */
+    /* address_tag is an XOR, so it turns the tag back into the address. */
     uint64_t address = address_tag(tag, space->stable_since, flags);
     /* An address in no mapping is known only for one version, as any new map may take it. */
     uint64_t unmapped_tag = address_tag(address, space->version, flags);
@@ -68,7 +68,7 @@ void address_cache_fill(struct address_cache *cache, struct cached_address *slot
     *VECTOR_PUSH(cache->new) = (struct new_address){.address = found, .slot = slot};
 }
 
-void address_cache_empty_queue(struct address_cache *cache, uint32_t *results) {
+void address_cache_look_up_queue(struct address_cache *cache, uint32_t *results) {
     const struct queued_address *queue = cache->queue.items;
     size_t count = cache->queue.count;
     for (size_t i = 0; i < count; i++) {

@@ -27,7 +27,7 @@ struct address_space {
     uint32_t stable_since;
 };
 
-enum { ADDRESS_CACHE_BITS = 18 };
+enum { ADDRESS_CACHE_BITS = 17 };
 
 struct cached_address {
     uint64_t tag;
@@ -109,7 +109,7 @@ static inline struct queued_address queued_address_of(const struct address_space
 }
 
 /* Stores the location or provisional id of each queued address at its position in RESULTS. */
-void address_cache_empty_queue(struct address_cache *cache, uint32_t *results);
+void address_cache_look_up_queue(struct address_cache *cache, uint32_t *results);
 
 /* Gives every provisional id a location. */
 void address_cache_settle(struct address_cache *cache);

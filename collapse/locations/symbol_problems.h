@@ -22,6 +22,10 @@ struct symbol_problems {
 void symbol_problems_init(struct symbol_problems *problems, const struct locations *locations);
 void symbol_problems_deinit(struct symbol_problems *problems);
 
+static inline size_t symbol_problems_count(const struct symbol_problems *problems) {
+    return problems->modules->list.count + 1;
+}
+
 static inline uint32_t symbol_problems_at(const struct symbol_problems *problems,
                                           uint32_t location) {
     return location_is_address(location) ? problems->by_address[location] : NO_ID;

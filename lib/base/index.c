@@ -23,7 +23,9 @@ void index_reserve(struct index *index, size_t count) {
         index->size = MAX(index->size * 2, 16);
     if (index->size == old.size)
         return;
-    index->slots = xcalloc(index->size, sizeof *index->slots);
+    index->slots = xreallocarray(NULL, index->size, sizeof *index->slots);
+    /* A page from calloc would fault twice, as a slot is read before it is written. */
+    memset(index->slots, 0, index->size * sizeof *index->slots);
     /* Free slots lie at random, so they are first squeezed out with no branch. */
     size_t used = 0;
     for (size_t i = 0; i < old.size; i++) {
@@ -36,7 +38,8 @@ void index_reserve(struct index *index, size_t count) {
 }
 
 void index_add(struct index *index, uint32_t hash, uint32_t id) {
-    if (id >= INT32_MAX)
+    /* An id leaves two bits free: one to negate it, and one for stack_token. */
+    if (id >= INT32_MAX / 2)
         out_of_memory();
     if (++index->count * 2 > index->size)
         index_reserve(index, index->count);

@@ -8,9 +8,6 @@
 #include "lib/profile/stack_order.h"
 #include "lib/profile/timestamp.h"
 
-/* At usual name lengths this is about one block of output. */
-enum { FRAMES_A_PIECE = 6 << 10 };
-
 /*
  * The line that was written last: its offset in the output, and the end of each frame and its `;`,
  * counted from that offset.
@@ -18,6 +15,7 @@ enum { FRAMES_A_PIECE = 6 << 10 };
 struct line {
     size_t start;
     VECTOR(size_t) ends;
+    bool can_be_shared; /* False before the first line, and for a quoted one. */
 };
 
 /* Appends a stack, which has SHARED frames at its root in common with that line. */
@@ -79,7 +77,9 @@ static void make_printable(struct buffer *text) {
 }
 
 struct job {
+    const struct names *names;
     struct stack_order order;
+    struct log_merge *log; /* In place of the order. */
     struct output *output;
     bool differential;
     struct slicer slicer;
@@ -90,44 +90,75 @@ struct worker {
     struct slice slice;
     struct line line;
     struct buffer text;
+    struct open_block block; /* In place of the slice. */
+    id_list frames;          /* Of a log's stack. */
 };
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
     buffer_deinit(&worker->text);
     free(worker->line.ends.items);
+    free(worker->block.words.items);
+    free(worker->frames.items);
 }
 
 static bool take(void *context) {
     struct worker *worker = context;
-    return slicer_next(&worker->job->slicer, &worker->slice);
+    struct job *job = worker->job;
+    if (!job->log)
+        return slicer_next(&job->slicer, &worker->slice);
+    log_merge_next(job->log, &worker->block);
+    return log_merge_has_more(job->log);
+}
+
+/* The stack has SHARED frames in common with that of the line before. */
+static void add_line(struct worker *worker, const struct stack *stack, uint32_t shared,
+                     const weight_t weights[COLUMNS], bool has_time) {
+    struct buffer *out = &worker->text;
+    add_stack(out, &worker->line, worker->job->names->list.items, stack,
+              worker->line.can_be_shared ? shared : 0);
+    bool is_quoted = !has_time && quote_stack(out, &worker->line);
+    worker->line.can_be_shared = !is_quoted;
+    if (worker->job->differential) {
+        weight_format(out, weights[BEFORE]);
+        buffer_add_char(out, is_quoted ? '\t' : ' ');
+    }
+    weight_format(out, weights[AFTER]);
+    buffer_add_char(out, '\n');
+}
+
+static void add_ordered_lines(struct worker *worker) {
+    const struct stack_order *order = &worker->job->order;
+    for (size_t i = worker->slice.first; i < worker->slice.end; i++) {
+        stack_order_prefetch(order, i);
+        if (order->profile->keep_time) {
+            buffer_add_char(&worker->text, '@');
+            timestamp_format(&worker->text, stack_order_time(order, i));
+            buffer_add_char(&worker->text, ';');
+        }
+        add_line(worker, stack_order_stack(order, i), order->items[i].shared,
+                 stack_order_weights(order, i), order->profile->keep_time);
+    }
+}
+
+static void add_logged_lines(struct worker *worker) {
+    struct stack_log_reader reader = {.block = open_block_take(&worker->block)};
+    for (struct logged_stack logged; stack_log_next(&reader, &logged);) {
+        struct stack stack = logged_stack_expand(&logged, &worker->frames);
+        add_line(worker, &stack, logged.shared, stack.weights, false);
+    }
 }
 
 static void process(void *context) {
     struct worker *worker = context;
-    const struct stack_order *order = &worker->job->order;
-    struct buffer *out = &worker->text;
-    out->size = worker->line.start = 0;
-    bool is_quoted = false;
-    for (size_t i = worker->slice.first; i < worker->slice.end; i++) {
-        stack_order_prefetch(order, i);
-        if (order->profile->keep_time) {
-            buffer_add_char(out, '@');
-            timestamp_format(out, stack_order_time(order, i));
-            buffer_add_char(out, ';');
-        }
-        add_stack(out, &worker->line, order->profile->names.list.items, stack_order_stack(order, i),
-                  i > worker->slice.first && !is_quoted ? order->items[i].shared : 0);
-        is_quoted = !order->profile->keep_time && quote_stack(out, &worker->line);
-        if (worker->job->differential) {
-            weight_format(out, stack_order_weights(order, i)[BEFORE]);
-            buffer_add_char(out, is_quoted ? '\t' : ' ');
-        }
-        weight_format(out, stack_order_weights(order, i)[AFTER]);
-        buffer_add_char(out, '\n');
-    }
+    worker->text.size = worker->line.start = 0;
+    worker->line.can_be_shared = false;
+    if (worker->job->log)
+        add_logged_lines(worker);
+    else
+        add_ordered_lines(worker);
     if (worker->job->output->terminal)
-        make_printable(out);
+        make_printable(&worker->text);
 }
 
 static struct error *commit(void *context) {
@@ -135,21 +166,29 @@ static struct error *commit(void *context) {
     return output_write(worker->job->output, buffer_span(&worker->text));
 }
 
+static const struct pipeline_steps STEPS = {
+    .worker_size = sizeof(struct worker),
+    .deinit_worker = deinit_worker,
+    .take = take,
+    .process = process,
+    .commit = commit,
+};
+
 struct error *folded_write(struct profile *profile, bool differential, struct output *output,
                            unsigned workers) {
-    static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
-                                                .init_worker = NULL,
-                                                .deinit_worker = deinit_worker,
-                                                .take = take,
-                                                .process = process,
-                                                .commit = commit};
-    struct job job = {.output = output, .differential = differential};
+    struct job job = {.names = &profile->names, .output = output, .differential = differential};
     stack_order_init(&job.order, profile, SORT_BY_BYTES, workers);
     size_t usual_depth =
         1 + profile->frames.total / sizeof(uint32_t) / MAX(profile->stacks.count, 1);
     job.slicer =
-        (struct slicer){.count = job.order.count, .piece = 1 + FRAMES_A_PIECE / usual_depth};
-    struct error *error = pipeline_run(&steps, &job, workers);
+        (struct slicer){.count = job.order.count, .piece = 1 + FRAMES_A_BLOCK / usual_depth};
+    struct error *error = pipeline_run(&STEPS, &job, workers);
     stack_order_deinit(&job.order);
     return error;
+}
+
+struct error *folded_write_log(struct log_merge *log, const struct names *names,
+                               struct output *output, unsigned workers) {
+    struct job job = {.names = names, .log = log, .output = output};
+    return pipeline_run(&STEPS, &job, workers);
 }

@@ -26,6 +26,16 @@ void filters_deinit(struct filters *filters) {
     free(filters->skip_after.items);
 }
 
+static bool has_patterns(const struct filters *filters) {
+    return filters->focus.count || filters->ignore.count || filters->hide.count ||
+           filters->skip_after.count;
+}
+
+bool filters_are_used(const struct filters *filters) {
+    return filters->stable_names || filters->renames.count || has_patterns(filters) ||
+           filters->shorten || filters->recursion;
+}
+
 struct error *filters_check(const struct filters *filters) {
     TRY(renames_check(&filters->renames));
     TRY(pattern_check("--focus", &filters->focus));
@@ -144,8 +154,7 @@ struct error *filters_rename(const struct filters *filters, struct profile *prof
 struct error *filters_select(const struct filters *filters, struct profile *profile,
                              struct messages *messages) {
     size_t stacks_before = profile->stacks.count;
-    if (filters->focus.count || filters->ignore.count || filters->hide.count ||
-        filters->skip_after.count)
+    if (has_patterns(filters))
         TRY(select_stacks(filters, profile, messages));
     if (stacks_before && !profile->stacks.count)
         messages_warn(messages, "no samples are left; check --focus and --ignore");

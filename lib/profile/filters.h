@@ -18,6 +18,7 @@ struct filters {
 };
 
 void filters_deinit(struct filters *filters);
+bool filters_are_used(const struct filters *filters);
 MUST_CHECK struct error *filters_check(const struct filters *filters);
 
 /* They apply in the order of the members. All from FOCUS on match the names that renames left. */

@@ -83,14 +83,7 @@ struct error *profile_add(struct profile *profile, const struct stack *stack, ui
 
 struct error *profile_merge_stack(struct profile *profile, const struct stack *stack,
                                   struct placing placing, uint32_t *position) {
-    if (stack->depth > MAX_FRAMES)
-        return profile_depth_error();
-    TRY(weight_add(&profile->totals[AFTER], stack->weights[AFTER]));
-    TRY(weight_add(&profile->totals[BEFORE], stack->weights[BEFORE]));
-
-    if (__builtin_add_overflow(profile->samples, stack->samples, &profile->samples))
-        return error_create("the samples add up to more than the limit of 2^64-1");
-
+    TRY(profile_add_to_totals(profile, stack));
     uint32_t only_frame;
     struct stack empty;
     if (!stack->depth) {

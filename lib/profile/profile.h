@@ -106,6 +106,18 @@ static inline void profile_prefetch(const struct profile *profile, uint32_t far,
 
 MUST_CHECK struct error *profile_depth_error(void);
 
+/* Checks the limits and adds the stack to the totals, for one that is kept somewhere else. */
+MUST_CHECK static inline struct error *profile_add_to_totals(struct profile *profile,
+                                                             const struct stack *stack) {
+    if (stack->depth > MAX_FRAMES)
+        return profile_depth_error();
+    TRY(weight_add(&profile->totals[AFTER], stack->weights[AFTER]));
+    TRY(weight_add(&profile->totals[BEFORE], stack->weights[BEFORE]));
+    if (__builtin_add_overflow(profile->samples, stack->samples, &profile->samples))
+        return error_create("the samples add up to more than the limit of 2^64-1");
+    return NULL;
+}
+
 /* Changes a stack's group, or its frames in place without adding any. False drops the stack. */
 typedef bool stack_editor(struct stack *stack, void *context);
 
@@ -121,15 +133,20 @@ weight_t profile_divisor(const struct profile *profile, enum column column);
 /* Sorts the runs by time, or by thread with equal neighbours merged. Nothing may be added after. */
 void profile_order_runs(struct profile *profile);
 
+/* How many of the first LIMIT frames are equal, before any that differ. The first FROM are. */
+static inline uint32_t frames_shared(const uint32_t *a, const uint32_t *b, uint32_t from,
+                                     uint32_t limit) {
+    while (from + 4 <= limit && memcmp(a + from, b + from, 16) == 0)
+        from += 4;
+    while (from < limit && a[from] == b[from])
+        from++;
+    return from;
+}
+
 /* The number of frames that two stacks share at the root. The first FROM are known to be equal. */
 static inline uint32_t stack_shared_depth(const struct stack *a, const struct stack *b,
                                           uint32_t from) {
-    uint32_t limit = MIN(a->depth, b->depth);
-    while (from + 4 <= limit && memcmp(a->frames + from, b->frames + from, 16) == 0)
-        from += 4;
-    while (from < limit && a->frames[from] == b->frames[from])
-        from++;
-    return from;
+    return frames_shared(a->frames, b->frames, from, MIN(a->depth, b->depth));
 }
 
 typedef uint32_t four_frames __attribute__((vector_size(16), aligned(4), may_alias));

@@ -31,7 +31,6 @@ struct group {
 
 typedef VECTOR(struct group) group_list;
 
-/* A token is a name's id times two, plus one if a `;` follows it. */
 struct sorter {
     const struct profile *profile;
     enum sort_key key;
@@ -52,33 +51,33 @@ static int compare_tokens(const void *left, const void *right, void *names) {
     return order ? order : byte_at(name_a, shared, a) - byte_at(name_b, shared, b);
 }
 
-static void rank_tokens(struct sorter *sorter) {
-    const struct names *names = &sorter->profile->names;
+uint32_t *stack_token_ranks(const struct names *names, enum sort_key key) {
     size_t count = (size_t)names_count(names) * 2;
     uint32_t *ids = names_sorted(names), *tokens = xcalloc(count, sizeof *tokens);
     for (uint32_t i = 0; i < count; i++)
         tokens[i] = ids[i / 2] * 2 + i % 2;
     /* In byte order `read64` comes between `read` and `read;`. So the tokens of all names that
      * start with another name are sorted again. */
-    for (size_t first = 0, end; sorter->key == SORT_BY_BYTES && first < count; first = end) {
+    for (size_t first = 0, end; key == SORT_BY_BYTES && first < count; first = end) {
         struct span prefix = names_get(names, ids[first / 2]);
         for (end = first + 2; end < count && span_starts(names_get(names, ids[end / 2]), prefix);)
             end += 2;
         if (end > first + 2)
             qsort_r(tokens + first, end - first, sizeof *tokens, compare_tokens, (void *)names);
     }
-    sorter->ranks = xcalloc(count, sizeof *sorter->ranks);
+    uint32_t *ranks = xcalloc(count, sizeof *ranks);
     for (uint32_t i = 0; i < count; i++)
-        sorter->ranks[tokens[i]] = i;
+        ranks[tokens[i]] = i;
     free(tokens);
     free(ids);
+    return ranks;
 }
 
 /* The rank of the frame at depth AT, or 0 if the stack is not that deep. */
 static uint32_t rank_at(const struct sorter *sorter, const struct stack *stack, uint32_t at) {
     return at < stack->depth
-               ? 1 + sorter->ranks[stack->frames[at] * 2 +
-                                   (at + 1 < stack->depth && sorter->key == SORT_BY_BYTES)]
+               ? 1 + sorter->ranks[stack_token(stack->frames[at], at + 1 < stack->depth &&
+                                                                      sorter->key == SORT_BY_BYTES)]
                : 0;
 }
 
@@ -174,8 +173,8 @@ static void sort(struct sorter *sorter, size_t count, unsigned workers) {
 static void order_stacks(struct stack_order *order, enum sort_key key, unsigned workers) {
     struct sorter sorter = {.profile = order->profile,
                             .key = key,
+                            .ranks = stack_token_ranks(&order->profile->names, key),
                             .items = xcalloc(order->count, sizeof *sorter.items)};
-    rank_tokens(&sorter);
     for (uint32_t i = 0; i < order->count; i++)
         sorter.items[i].id = i;
     if (order->count > 1)

@@ -8,6 +8,30 @@ enum sort_key {
     SORT_BY_NAME,  /* Frame by frame, so that each subtree is one stretch of stacks. */
 };
 
+/*
+ * In folded text, where a frame sorts depends on whether a `;` follows it. A token is a frame's id
+ * times two, plus one if so. The id may be negative, and must fit in 31 signed bits.
+ */
+static inline uint32_t stack_token(uint32_t frame, bool has_callee) {
+    return frame * 2 + has_callee;
+}
+
+static inline uint32_t token_frame(uint32_t token) {
+    return (uint32_t)((int32_t)token >> 1);
+}
+
+static inline bool token_has_callee(uint32_t token) {
+    return token & 1;
+}
+
+/* The place of each token of the names in an order. The caller frees the array. */
+uint32_t *stack_token_ranks(const struct names *names, enum sort_key key);
+
+/* If RANKS is NULL, tokens go by their own value. */
+static inline uint32_t token_rank(const uint32_t *ranks, uint32_t token) {
+    return ranks ? ranks[token] : token;
+}
+
 struct ordered_stack {
     uint32_t id; /* Of a stack, or of a run in a profile that keeps order. */
     /* How many frames at the root equal those of the stack before. With SORT_BY_BYTES it may be one

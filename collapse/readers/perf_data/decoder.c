@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-/* How many records are fetched ahead, and how much of each; see the node.data row of `make bench`.
- */
+/* How many records are fetched ahead, and how much of each; see node.data in `make bench`. */
 enum { RECORDS_AHEAD = 4, BYTES_AHEAD = 512 };
 
 void decoder_init(struct decoder *decoder, struct unwind_rules *rules, bool keeps_stack_pointers) {
@@ -112,7 +111,7 @@ static void finish_stacks(struct decoder *decoder, size_t depths) {
     struct decoded_sample *samples = decoder->samples.items;
     const uint32_t *own = VECTOR_RESERVE(decoder->own_frames, 0);
     uint32_t *frames = VECTOR_RESERVE(decoder->frames, depths);
-    address_cache_empty_queue(&decoder->builder.cache, decoder->own_frames.items);
+    address_cache_look_up_queue(&decoder->builder.cache, decoder->own_frames.items);
     for (size_t i = 0; i < decoder->samples.count; frames += samples[i++].sample.depth)
         own = join_stack(decoder, &samples[i], own, frames);
 
@@ -124,7 +123,7 @@ static void finish_stacks(struct decoder *decoder, size_t depths) {
         if (shared->locations->only_modules)
             sample->depth =
                 outliner_reduce(&decoder->outliner, (uint32_t *)sample->stack, sample->depth);
-        sample->hash = frames_hash(sample->stack, sample->depth);
+        sample->hash = decoder->skips_hashes ? 0 : frames_hash(sample->stack, sample->depth);
     }
 }
 

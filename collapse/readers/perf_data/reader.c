@@ -123,6 +123,7 @@ static struct error *commit(void *context) {
     const struct decoder *decoder = job->committing = &worker->decoder;
     damage_merge(&job->damage, &decoder->damage, 0);
     collector_set_date(job->collector, worker->start);
+    worker->decoder.skips_hashes = !collector_wants_hashes(job->collector);
     for (size_t i = 0; i < decoder->samples.count; i++) {
         struct decoded_sample *decoded = &decoder->samples.items[i];
         if (i + PROFILE_LOOKAHEAD < decoder->samples.count)
@@ -263,6 +264,7 @@ static void job_init(struct job *job, struct input *input, struct collector *col
                                          !locations->only_modules},
         .deferred = {.pass_on = add_sample, .context = job},
     };
+    collector_allow_stack_log(collector);
     machine_init(&job->source.machine, &job->shared);
     trace_init(&job->trace, collector, options->trace);
 }

@@ -150,7 +150,7 @@ static void add_own_address(struct stack_builder *builder, const struct raw_samp
     const struct address_space *space = mode_of(sample) == PERF_RECORD_MISC_KERNEL ? spaces.kernel
                                         : mode_of(sample) == PERF_RECORD_MISC_USER ? spaces.process
                                                                                    : &ELSEWHERE;
-    address_cache_empty_queue(&builder->cache, frames->items);
+    address_cache_look_up_queue(&builder->cache, frames->items);
     uint32_t location = address_cache_locate(&builder->cache, space, sample->ip, 0);
     /* perf shows such an address as it was in memory, and those of a chain as offsets. */
     if (shared->locations->frames.detail.addresses) {
@@ -211,7 +211,7 @@ void stacks_add_sample(struct stack_builder *builder, const struct raw_sample *s
                                      has_branches || has_copy ? NULL : &facts->root);
     /* What follows looks addresses up at once, and so must come after those that are queued. */
     if (has_branches || sample->registers.size)
-        address_cache_empty_queue(&builder->cache, frames->items);
+        address_cache_look_up_queue(&builder->cache, frames->items);
     if (has_branches) {
         facts->source = STACK_BRANCHES;
         add_branches(builder, sample, spaces.process, user_chain, frames);
