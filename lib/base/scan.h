@@ -11,6 +11,10 @@
 size_t scan_shared(const char *a, const char *b, size_t size);
 size_t scan_shared_portable(const char *a, const char *b, size_t size);
 
+/* The same from the last byte back, for the SIZE bytes that end at A and at B. */
+size_t scan_shared_back(const char *a, const char *b, size_t size);
+size_t scan_shared_back_portable(const char *a, const char *b, size_t size);
+
 enum { SCAN_BLOCK = 64 };
 
 /* A bit for each byte of a block that differs, the first byte's being the lowest. */

@@ -1,5 +1,7 @@
 #include "lib/base/span.h"
 
+#include "lib/base/scan.h"
+
 #include <endian.h>
 
 struct span span_cut_word(struct span *rest) {
@@ -91,26 +93,6 @@ bool span_to_hex(struct span span, uint64_t *value) {
     return valid;
 }
 
-/* The bits that differ in the eight bytes before A and B. The last byte's are the highest. */
-static uint64_t differences_before(const char *a, const char *b) {
-    uint64_t left, right;
-    memcpy(&left, a - sizeof left, sizeof left);
-    memcpy(&right, b - sizeof right, sizeof right);
-    return le64toh(left ^ right);
-}
-
 size_t span_shared_end(struct span a, struct span b) {
-    enum { WORD = sizeof(uint64_t), STEP = 4 * WORD };
-    size_t most = a.size < b.size ? a.size : b.size, size = 0;
-    while (size + STEP <= most &&
-           memcmp(span_end(a) - size - STEP, span_end(b) - size - STEP, STEP) == 0)
-        size += STEP;
-    for (; size + WORD <= most; size += WORD) {
-        uint64_t differences = differences_before(span_end(a) - size, span_end(b) - size);
-        if (differences)
-            return size + (size_t)__builtin_clzll(differences) / 8;
-    }
-    while (size < most && a.data[a.size - 1 - size] == b.data[b.size - 1 - size])
-        size++;
-    return size;
+    return scan_shared_back(span_end(a), span_end(b), a.size < b.size ? a.size : b.size);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/base/scan.h"
 #include "lib/stack_log/log_sort.h"
 
 /*
@@ -33,7 +34,9 @@ void stack_logger_add(struct stack_logger *logger, uint32_t root, const struct s
     uint32_t *frames = VECTOR_RESERVE(lane->last, stack->depth + 1);
     bool has_same_root = lane->last.count && frames[0] == root;
     uint32_t known = has_same_root ? MIN((uint32_t)lane->last.count - 1, stack->depth) : 0;
-    known = frames_shared(frames + 1, stack->frames, 0, known);
+    known = (uint32_t)(scan_shared((const char *)(frames + 1), (const char *)stack->frames,
+                                   known * sizeof *frames) /
+                       sizeof *frames);
     frames[0] = root;
     lane->last.count = known + 1;
     if (stack->depth)

@@ -10,6 +10,9 @@ TEST(each_scan_finds_a_difference_anywhere) {
         for (size_t size = 0; size <= sizeof a; size++) {
             assert_int_equal(scan_shared(a, b, size), MIN(at, size));
             assert_int_equal(scan_shared_portable(a, b, size), MIN(at, size));
+            size_t after = MIN(sizeof a - 1 - at, size);
+            assert_int_equal(scan_shared_back(a + sizeof a, b + sizeof b, size), after);
+            assert_int_equal(scan_shared_back_portable(a + sizeof a, b + sizeof b, size), after);
         }
         uint64_t expected = at < SCAN_BLOCK ? UINT64_C(1) << at : 0;
         assert_int_equal(scan_differences(a, b), expected);
