@@ -103,7 +103,7 @@ static struct error *write_result(struct collector *collector, const struct fold
 static bool only_writes_text(const struct fold_settings *settings) {
     const struct selection_options *selection = &settings->selection;
     return settings->to == TO_FOLDED && !settings->is_child && !selection->keep_order &&
-           !selection->keep_time && !selection->slice && !selection->events.count &&
+           !selection->keep_time && selection->slice == 0 && !selection->events.count &&
            !settings->naming.no_kernel && !settings->trace.wakeup &&
            !filters_are_used(&settings->filters);
 }
