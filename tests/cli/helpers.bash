@@ -118,12 +118,14 @@ waits() {
 }
 
 # keeps_time FOLDED: the weight under each function in the file `printed` is its time there, within 5%.
+# While the host of a virtual machine has its CPU, perf's clock takes no samples. So a function that
+# found itself stalled for over 3% of its time may lack that much, and 2% more.
 keeps_time() {
-    local name time
+    local name time stalled
     [ -s printed ]
-    while read -r name time; do
-        grep -F ";$name;" "$1" | total | awk -v name="$name" -v time="$time" '
-            { print name, time, $1; exit ($1 - time) ^ 2 > (time / 20) ^ 2 }'
+    while read -r name time stalled; do
+        grep -F ";$name;" "$1" | total | awk -v name="$name" -v time="$time" -v stalled="${stalled:-0}" '
+            { print name, time, stalled, $1; exit $1 > time * 1.05 || ($1 < time * 0.95 && $1 < time * 0.98 - stalled) }'
     done <printed
 }
 

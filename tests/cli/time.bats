@@ -161,30 +161,27 @@ runs_again() {
     grep ';spike;' chosen | total | gives "$(grep ';spike;' timed | total)"
 }
 
-# fully_sampled COMMAND...: runs a command that records `phases` into perf.data. While the host of a
-# virtual machine has its CPU, the clock takes no samples, so perf must count one for each millisecond.
-fully_sampled() {
-    local samples
-    for _ in 1 2 3; do
-        "$@"
-        samples=$(perf script -G -F event -i perf.data | grep -c cpu-clock)
-        ((samples * 1000 < $(awk '$1 == "compute" { print $2 }' printed) * 97 / 100)) || return 0
-    done
-    echo "the recording has only $samples samples for: $(<printed)" && false
+# The running time in the file `wall` is that of the clock's samples as perf reads them, to a microsecond each.
+keeps_samples() {
+    perf script -G -F event,period -i perf.data | awk -v running="$(grep -vF '[off-cpu]' wall | total)" '
+        /cpu-clock/ { samples++; time += $1 / 1000 }
+        END { print samples, time, running; exit !samples || (running - time) ^ 2 > samples ^ 2 }'
 }
 
 # bats test_tags=alone
 @test "wall: 30 ms of work and 70 ms of sleep, from perf and from stackrec" {
     phases
     needs_kernel
-    fully_sampled record "${WALL_EVENTS[@]}" ./phases
+    record "${WALL_EVENTS[@]}" ./phases
     fold --wall perf.data >wall
     keeps_time wall
+    keeps_samples
     grep -F '[off-cpu]' wall | grep -F ';rest;' | total | awk '{ exit $1 < 665000 }'
     command -v stackrec >/dev/null || skip "stackrec is not built"
-    fully_sampled sh -c "stackrec --wall -- sh -c './phases >printed' >perf.data"
+    stackrec --wall -- sh -c './phases >printed' >perf.data
     fold --wall < <(cat perf.data) >wall
     keeps_time wall
+    keeps_samples
 }
 
 @test "off-cpu: a process that never runs is said to be blocked" {

@@ -10,10 +10,19 @@ static double seconds_on(clockid_t clock) {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+/* The time in which spin() stood still for longer than from one sample to the next. */
+static double stalled;
+
 static void spin(double seconds) {
-    for (double end = seconds_on(CLOCK_MONOTONIC) + seconds; seconds_on(CLOCK_MONOTONIC) < end;)
+    const double sampling_period = 0.001;
+    for (double now = seconds_on(CLOCK_MONOTONIC), end = now + seconds; now < end;) {
         for (volatile int i = 0; i < 20000; i++)
             continue;
+        double due = now + sampling_period;
+        now = seconds_on(CLOCK_MONOTONIC);
+        if (now > due)
+            stalled += now - due;
+    }
 }
 
 static void nap(double seconds) {
@@ -55,14 +64,14 @@ static double time_of(void (*function)(void)) {
     return seconds_on(CLOCK_MONOTONIC) - start;
 }
 
-/* Prints `FUNCTION MICROSECONDS`, which come to about 300,000 and 700,000. */
+/* Prints `FUNCTION MICROSECONDS [STALLED]`. The times come to about 300,000 and 700,000. */
 static void run_cycles(void) {
     double computing = 0, resting = 0;
     for (int i = 0; i < 10; i++) {
         computing += time_of(compute);
         resting += time_of(rest);
     }
-    printf("compute %.0f\nrest %.0f\n", computing * 1e6, resting * 1e6);
+    printf("compute %.0f %.0f\nrest %.0f\n", computing * 1e6, stalled * 1e6, resting * 1e6);
 }
 
 int main(int count, char **arguments) {
