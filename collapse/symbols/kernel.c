@@ -9,13 +9,8 @@
 #include "collapse/symbols/search_binary.h"
 #include "lib/io/files.h"
 
-enum {
-    /* kallsyms has no sizes. A gap this large is the end of a section, not a function. */
-    LONGEST_FUNCTION = 1 << 20,
-    /* A module's first symbol is this near to where it is mapped. */
-    MODULE_SLACK = 4096,
-    SHORT_LINE = 32,
-};
+/* A module's first symbol is this near to where it is mapped. */
+enum { MODULE_SLACK = 4096 };
 
 struct early_read {
     struct kernel kernel;
@@ -23,17 +18,8 @@ struct early_read {
     bool found;
 };
 
-static void forget_kallsyms(struct kernel *kernel) {
-    for (size_t i = 0; i < kernel->tables.count; i++)
-        symbol_table_deinit(&kernel->tables.items[i]);
-    kernel->tables.count = 0;
-    names_deinit(&kernel->module_names);
-    buffer_deinit(&kernel->text);
-}
-
 static void free_symbols(struct kernel *kernel) {
-    forget_kallsyms(kernel);
-    free(kernel->tables.items);
+    kallsyms_deinit(&kernel->kallsyms);
     binary_destroy(kernel->vmlinux);
 }
 
@@ -67,78 +53,29 @@ struct provenance kernel_provenance(const struct kernel_identity *identity) {
                                .is_this_machine = is_running && !has_other_name};
 }
 
-static struct symbol_table *table_of(struct kernel *kernel, struct span module) {
-    uint32_t id =
-        module.size || !kernel->tables.count ? names_intern(&kernel->module_names, module) : 0;
-    if (id == kernel->tables.count)
-        *VECTOR_PUSH(kernel->tables) = (struct symbol_table){0};
-    return &kernel->tables.items[id];
-}
-
-static bool is_code(char type) {
-    return (type | 0x20) == 't' || (type | 0x20) == 'w';
-}
-
-static bool is_data(char type) {
-    return (type | 0x20) == 'd' || (type | 0x20) == 'b';
-}
-
-/* `ffffffffc0001000 t name\t[module]`. The name is ended in place. */
-static void add_line(struct kernel *kernel, struct span line) {
-    uint64_t address;
-    if (!span_to_hex(span_cut(&line, ' '), &address) || line.size < 3 || line.data[1] != ' ')
-        return;
-    char type = line.data[0];
-    struct span name = span_trim(span_skip(line, 2)), module = SPAN("");
-    if (span_eat_end(&name, SPAN("]"))) {
-        module = name;
-        name = span_cut_word(&module);
-        module = span_trim(module);
-        span_eat(&module, SPAN("["));
-    }
-    /* A module's data may lie anywhere, and would hide where its code starts. */
-    if (!(is_code(type) || (is_data(type) && !module.size)) || !name.size || name.data[0] == '$')
-        return;
-    struct symbol_table *table = table_of(kernel, module);
-    kernel->text.data[span_end(name) - kernel->text.data] = '\0';
-    if (address)
-        symbol_table_add(table, name.data, address, 0, BINDING_GLOBAL);
-}
-
-static bool find_shift(struct kernel *kernel, const struct symbol_table *table) {
+static bool find_shift(struct kernel *kernel) {
     const struct kernel_identity *identity = &kernel->identity;
     uint64_t address;
-    if (!identity->anchor_address || !symbol_table_address_of(table, identity->anchor, &address))
-        return false;
-    kernel->shift = identity->anchor_address - address;
-    return true;
-}
-
-static bool read_kallsyms(struct kernel *kernel, const char *path) {
-    forget_kallsyms(kernel);
-    if (!path || !file_read_regular(path, &kernel->text))
-        return false;
-    buffer_add_char(&kernel->text, '\n');
-    symbol_table_reserve(table_of(kernel, SPAN("")), kernel->text.size / SHORT_LINE);
-    for (struct span rest = buffer_span(&kernel->text); rest.size;)
-        add_line(kernel, span_cut(&rest, '\n'));
-    for (size_t i = 0; i < kernel->tables.count; i++)
-        symbol_table_finish(&kernel->tables.items[i], LONGEST_FUNCTION);
-    /* To users who may not see them, all addresses are 0. */
-    return kernel->tables.items[0].entries.count > 0;
+    bool found =
+        identity->anchor_address &&
+        (kernel->vmlinux
+             ? symbol_table_address_of(binary_symbols(kernel->vmlinux), identity->anchor, &address)
+             : kallsyms_address_of(kernel->kallsyms.parts.items, identity->anchor, &address));
+    kernel->shift = found ? identity->anchor_address - address : 0;
+    return found;
 }
 
 static bool read_own_kallsyms(struct kernel *kernel) {
     const struct kernel_identity *identity = &kernel->identity;
     if (identity->build_id.size || identity->release)
         return kernel_provenance(identity).is_this_kernel &&
-               read_kallsyms(kernel, "/proc/kallsyms");
+               kallsyms_read(&kernel->kallsyms, "/proc/kallsyms");
     /*
      * A recording that was cut off has no build id for its kernel. The running kernel's symbols
      * then fit only if the anchor has the same address.
      */
-    return identity->anchor_address && read_kallsyms(kernel, "/proc/kallsyms") &&
-           find_shift(kernel, &kernel->tables.items[0]) && !kernel->shift;
+    return identity->anchor_address && kallsyms_read(&kernel->kallsyms, "/proc/kallsyms") &&
+           find_shift(kernel) && !kernel->shift;
 }
 
 static void open_vmlinux(struct kernel *kernel, const struct symbol_options *options) {
@@ -157,8 +94,9 @@ static void open_vmlinux(struct kernel *kernel, const struct symbol_options *opt
         kernel->vmlinux = binary_create(options, path, search_binary(options, &request).file);
         free(path);
     }
+    /* Several threads may use the symbols, so they are read while the lock is held. */
     if (kernel->vmlinux)
-        find_shift(kernel, binary_symbols(kernel->vmlinux));
+        binary_symbols(kernel->vmlinux);
 }
 
 static bool find_kallsyms(struct kernel *kernel, const struct symbol_options *options) {
@@ -168,9 +106,10 @@ static bool find_kallsyms(struct kernel *kernel, const struct symbol_options *op
      * other modules.
      */
     bool copy_will_do = !kernel->needs_modules && kernel->identity.anchor_address;
-    bool found = read_kallsyms(kernel, kernel->recorded_kallsyms) ||
-                 (kernel->is_from_cache = copy_will_do && read_kallsyms(kernel, cached)) ||
-                 (!options->symfs && read_own_kallsyms(kernel)) || read_kallsyms(kernel, cached);
+    bool found =
+        kallsyms_read(&kernel->kallsyms, kernel->recorded_kallsyms) ||
+        (kernel->is_from_cache = copy_will_do && kallsyms_read(&kernel->kallsyms, cached)) ||
+        (!options->symfs && read_own_kallsyms(kernel)) || kallsyms_read(&kernel->kallsyms, cached);
     free(cached);
     return found;
 }
@@ -182,15 +121,10 @@ static uint64_t kallsyms_question(const struct kernel_identity *identity) {
                            identity->release ? identity->release : "");
 }
 
-/* Parsing put a NUL after each name, in place of the tab before a module or of the line's end. */
 static void save_kallsyms(const struct kernel *kernel, struct symbol_store *store,
                           uint64_t question) {
     struct buffer text = {0};
-    buffer_add(&text, buffer_span(&kernel->text));
-    text.size--; /* The last line end was added in reading. */
-    for (size_t i = 0; i < text.size; i++)
-        if (!text.data[i])
-            text.data[i] = kernel->text.data[i + 1] == '[' ? '\t' : '\n';
+    kallsyms_write(&kernel->kallsyms, &text);
     symbol_store_add(store, question, "kallsyms", buffer_span(&text));
     buffer_deinit(&text);
 }
@@ -224,9 +158,7 @@ static bool take_early_symbols(struct kernel *kernel) {
     if (!kernel->early->found || !is_same_identity(&kernel->identity, &early->identity) ||
         (kernel->needs_modules && early->is_from_cache))
         return false;
-    kernel->text = early->text;
-    kernel->module_names = early->module_names;
-    kernel->tables = early->tables;
+    kernel->kallsyms = early->kallsyms;
     *early = (struct kernel){0};
     return true;
 }
@@ -234,21 +166,21 @@ static bool take_early_symbols(struct kernel *kernel) {
 static void load(struct kernel *kernel, const struct symbol_options *options) {
     uint64_t question = kallsyms_question(&kernel->identity);
     struct stored_answer saved = symbol_store_find(options->saved, question);
-    bool found = options->kallsyms ? read_kallsyms(kernel, options->kallsyms)
-                 : saved.is_known  ? read_kallsyms(kernel, saved.path)
+    bool found = options->kallsyms ? kallsyms_read(&kernel->kallsyms, options->kallsyms)
+                 : saved.is_known  ? kallsyms_read(&kernel->kallsyms, saved.path)
                                    : take_early_symbols(kernel) || find_kallsyms(kernel, options);
     free(saved.path);
     if (!found)
         symbol_store_add_absence(options->saving, question, ABSENCE_NOT_FOUND);
     else if (options->saving)
         save_kallsyms(kernel, options->saving, question);
-    kernel->shift = 0;
-    if (found) {
-        find_shift(kernel, &kernel->tables.items[0]);
-    } else {
-        forget_kallsyms(kernel);
+    if (!found) {
+        kallsyms_deinit(&kernel->kallsyms);
         open_vmlinux(kernel, options);
     }
+    kernel->shift = 0;
+    if (found || kernel->vmlinux)
+        find_shift(kernel);
 }
 
 void kernel_load(struct kernel *kernel, const struct symbol_options *options) {
@@ -260,7 +192,7 @@ void kernel_load(struct kernel *kernel, const struct symbol_options *options) {
 }
 
 /* `/lib/modules/6.1/nf-nat.ko.xz` and `[nf_nat]` are both nf_nat. */
-static uint32_t find_module(const struct kernel *kernel, const char *path) {
+static const struct kallsyms_part *find_module(const struct kernel *kernel, const char *path) {
     struct span file = span_basename(span_of(path));
     const char *ending = span_search(file, SPAN(".ko"));
     if (ending)
@@ -270,24 +202,21 @@ static uint32_t find_module(const struct kernel *kernel, const char *path) {
     char *name = xstrndup(file.data, file.size);
     for (char *dash; (dash = strchr(name, '-'));)
         *dash = '_';
-    uint32_t id = names_find(&kernel->module_names, span_of(name));
+    const struct kallsyms_part *part = kallsyms_part(&kernel->kallsyms, span_of(name));
     free(name);
-    return id;
+    return part;
 }
 
-const struct symbol_table *kernel_symbols(struct kernel *kernel, const char *path, uint64_t start,
-                                          uint64_t *shift) {
+const struct kallsyms_part *kernel_symbols(const struct kernel *kernel, const char *path,
+                                           uint64_t start, uint64_t *shift) {
     *shift = kernel->shift;
     if (!path)
-        return kernel->vmlinux        ? &kernel->vmlinux->symbols
-               : kernel->tables.count ? kernel->tables.items
-                                      : NULL;
-    uint32_t id = find_module(kernel, path);
-    if (id == NO_ID || !kernel->tables.items[id].ranges.list.count)
+        return kallsyms_part(&kernel->kallsyms, SPAN(""));
+    const struct kallsyms_part *part = find_module(kernel, path);
+    if (!part)
         return NULL;
     /* A module is placed anew each time that it is loaded, with its code first. */
-    const struct symbol_table *table = &kernel->tables.items[id];
-    uint64_t first = table->ranges.list.items[0].start;
+    uint64_t first = part->symbols.items[0].start;
     *shift = !kernel->shift && first - start < MODULE_SLACK ? 0 : start - first;
-    return table;
+    return part;
 }

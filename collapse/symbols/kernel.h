@@ -4,8 +4,8 @@
 #include <pthread.h>
 
 #include "collapse/symbols/binary.h"
+#include "collapse/symbols/kallsyms.h"
 #include "collapse/symbols/places/identity.h"
-#include "lib/base/names.h"
 
 /* What a recording says about its kernel. Members that it does not know are 0. */
 struct kernel_identity {
@@ -24,11 +24,9 @@ struct kernel {
     pthread_mutex_t lock;
     bool loaded;
     uint64_t shift; /* How far KASLR moved the recorded kernel from where the symbols have it. */
-    struct buffer text;
-    struct names module_names; /* The first is empty, and stands for the kernel itself. */
-    VECTOR(struct symbol_table) tables;
-    bool is_from_cache; /* They came from perf's copy, which may have other modules. */
-    struct binary *vmlinux;
+    struct kallsyms kallsyms;
+    bool is_from_cache;       /* It came from perf's copy, which may have other modules. */
+    struct binary *vmlinux;   /* Only where there is no kallsyms. */
     struct early_read *early; /* NULL without kernel_plan_early_read. */
 };
 
@@ -50,8 +48,8 @@ void kernel_read_early(struct early_read *early);
 void kernel_load(struct kernel *kernel, const struct symbol_options *options);
 
 /*
- * After kernel_load: the symbols of the module at PATH, which was mapped at START, or of the kernel
- * itself if PATH is NULL. Subtract *SHIFT from recorded addresses. NULL if there are none.
+ * After kernel_load: the kallsyms of the module at PATH, which was mapped at START, or of the
+ * kernel itself if PATH is NULL. Subtract *SHIFT from recorded addresses. NULL if there are none.
  */
-const struct symbol_table *kernel_symbols(struct kernel *kernel, const char *path, uint64_t start,
-                                          uint64_t *shift);
+const struct kallsyms_part *kernel_symbols(const struct kernel *kernel, const char *path,
+                                           uint64_t start, uint64_t *shift);

@@ -225,12 +225,12 @@ static enum module_state open_jit_map(struct module *module, struct modules *mod
 static enum module_state open_kernel(struct module *module, struct modules *modules) {
     bool part = module->kind == MODULE_KERNEL_PART;
     kernel_load(&modules->kernel, modules->options);
-    module->kernel_table = kernel_symbols(&modules->kernel, part ? module->identity.path : NULL,
-                                          module->start, &module->kernel_shift);
+    module->kallsyms = kernel_symbols(&modules->kernel, part ? module->identity.path : NULL,
+                                      module->start, &module->kernel_shift);
     module->binary = part ? NULL : modules->kernel.vmlinux;
     if (!part)
         module->build_id = modules->kernel.identity.build_id;
-    return module->kernel_table ? MODULE_FOUND : MODULE_MISSING;
+    return module->kallsyms || module->binary ? MODULE_FOUND : MODULE_MISSING;
 }
 
 void module_open(struct module *module, struct modules *modules) {
@@ -270,9 +270,11 @@ struct resolution module_resolve(struct module *module, uint64_t offset) {
         result.symbol = symbol_table_find_next(&module->jit, offset, &module->last_symbol);
     } else if (module->kind == MODULE_JIT_DUMP) {
         result.symbol.name = jit_dump_name(&module->jit_dump, offset);
-    } else if (module->kernel_table) {
-        result.symbol =
-            symbol_table_find_next(module->kernel_table, result.address, &module->last_symbol);
+    } else if (module->kallsyms) {
+        result.symbol = kallsyms_find(module->kallsyms, result.address);
+    } else if (module->kind == MODULE_KERNEL && module->binary) {
+        result.symbol = symbol_table_find_next(binary_symbols(module->binary), result.address,
+                                               &module->last_symbol);
         result.binary = module->binary;
     } else if (module->binary && elf_file_address(module->binary->file, offset, &result.address)) {
         result.symbol = symbol_table_find_next(binary_symbols(module->binary), result.address,

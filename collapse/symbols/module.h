@@ -35,7 +35,7 @@ struct module {
     bool has_read_unnamed_functions;
     struct symbol_table jit;
     struct jit_dump jit_dump;
-    const struct symbol_table *kernel_table;
+    const struct kallsyms_part *kallsyms;
     uint64_t kernel_shift;
 };
 

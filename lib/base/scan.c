@@ -3,6 +3,8 @@
 #include <endian.h>
 #include <string.h>
 
+#include "lib/base/span.h"
+
 size_t scan_shared_portable(const char *a, const char *b, size_t size) {
     size_t at = 0;
     while (at + 16 <= size && memcmp(a + at, b + at, 16) == 0)
@@ -44,8 +46,30 @@ uint64_t scan_differences_portable(const char *a, const char *b) {
     return different;
 }
 
+bool scan_hex_portable(const char *digits, uint64_t *value) {
+    return digits[1] != 'x' && span_to_hex((struct span){digits, SCAN_DIGITS}, value);
+}
+
 #ifdef __x86_64__
 #include <immintrin.h>
+
+/* Sets each byte that is below LIMIT. */
+static __m128i bytes_below(__m128i bytes, char limit) {
+    return _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8((char)(limit - 1))), bytes);
+}
+
+static bool scan_hex_sse2(const char *digits, uint64_t *value) {
+    __m128i bytes = _mm_loadu_si128((const void *)digits);
+    __m128i from_0 = _mm_sub_epi8(bytes, _mm_set1_epi8('0'));
+    __m128i from_a = _mm_sub_epi8(_mm_or_si128(bytes, _mm_set1_epi8(0x20)), _mm_set1_epi8('a'));
+    if (_mm_movemask_epi8(_mm_or_si128(bytes_below(from_0, 10), bytes_below(from_a, 6))) != 0xffff)
+        return false;
+    /* Of the two ways to read a byte, the wrong one gives more than 15. */
+    __m128i values = _mm_min_epu8(from_0, _mm_add_epi8(from_a, _mm_set1_epi8(10)));
+    __m128i pairs = _mm_srli_epi16(_mm_or_si128(_mm_slli_epi16(values, 12), values), 8);
+    *value = be64toh((uint64_t)_mm_cvtsi128_si64(_mm_packus_epi16(pairs, pairs)));
+    return true;
+}
 
 __attribute__((target("avx2"))) static inline uint32_t differences_in_32(const char *a,
                                                                          const char *b) {
@@ -100,4 +124,12 @@ uint64_t scan_differences(const char *a, const char *b) {
         return scan_differences_avx2(a, b);
 #endif
     return scan_differences_portable(a, b);
+}
+
+bool scan_hex(const char *digits, uint64_t *value) {
+#ifdef __x86_64__
+    return scan_hex_sse2(digits, value);
+#else
+    return scan_hex_portable(digits, value);
+#endif
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,3 +21,9 @@ enum { SCAN_BLOCK = 64 };
 /* A bit for each byte of a block that differs, the first byte's being the lowest. */
 uint64_t scan_differences(const char *a, const char *b);
 uint64_t scan_differences_portable(const char *a, const char *b);
+
+enum { SCAN_DIGITS = 16 };
+
+/* Reads sixteen hexadecimal digits. Returns false, and leaves *VALUE alone, if one is no digit. */
+bool scan_hex(const char *digits, uint64_t *value);
+bool scan_hex_portable(const char *digits, uint64_t *value);

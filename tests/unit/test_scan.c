@@ -1,3 +1,6 @@
+#include <ctype.h>
+#include <stdlib.h>
+
 #include "lib/base/scan.h"
 #include "tests/support/support.h"
 
@@ -20,9 +23,25 @@ TEST(each_scan_finds_a_difference_anywhere) {
     }
 }
 
+TEST(hexadecimal_digits_are_read_and_any_other_byte_is_refused) {
+    for (size_t at = 0; at < SCAN_DIGITS; at++) {
+        for (int byte = 0; byte < 256; byte++) {
+            char digits[] = "0123456789abcDEF";
+            digits[at] = (char)byte;
+            bool valid = isxdigit(byte);
+            uint64_t expected = valid ? strtoull(digits, NULL, 16) : 7, value = 7, portable = 7;
+            assert_int_equal(scan_hex(digits, &value), valid);
+            assert_int_equal(scan_hex_portable(digits, &portable), valid);
+            assert_int_equal(value, expected);
+            assert_int_equal(portable, expected);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_scan_finds_a_difference_anywhere),
+        cmocka_unit_test(hexadecimal_digits_are_read_and_any_other_byte_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
