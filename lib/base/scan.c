@@ -1,9 +1,8 @@
 #include "lib/base/scan.h"
 
+#include <ctype.h>
 #include <endian.h>
 #include <string.h>
-
-#include "lib/base/span.h"
 
 size_t scan_shared_portable(const char *a, const char *b, size_t size) {
     size_t at = 0;
@@ -47,7 +46,15 @@ uint64_t scan_differences_portable(const char *a, const char *b) {
 }
 
 bool scan_hex_portable(const char *digits, uint64_t *value) {
-    return digits[1] != 'x' && span_to_hex((struct span){digits, SCAN_DIGITS}, value);
+    uint64_t sum = 0;
+    for (size_t at = 0; at < SCAN_DIGITS; at++) {
+        int digit = (unsigned char)digits[at];
+        if (!isxdigit(digit))
+            return false;
+        sum = sum << 4 | (uint64_t)(isdigit(digit) ? digit - '0' : tolower(digit) - 'a' + 10);
+    }
+    *value = sum;
+    return true;
 }
 
 #ifdef __x86_64__
