@@ -44,7 +44,9 @@ has_unit() {
     needs_kernel sched:sched_switch
     subject server cc -O0 -g "$ROOT/tests/programs/leaky.c"
     follow recipes.md
-    for graph in cpu chart fleet unwound graph theirs; do titles <$graph.svg | holds count_primes; done
+    for graph in cpu fleet unwound graph theirs; do titles <$graph.svg | holds count_primes; done
+    # On a fast machine each call is a thin frame, which the chart names only when it is zoomed.
+    fold chart.svg | grep count_primes | total | gives "$(fold cpu.svg | grep count_primes | total)"
     for graph in offcpu blocked; do titles <$graph.svg | holds nanosleep; done
     titles <wakeups.svg | holds '-- ('
     has_unit 'ns|events' cpu chart recorded node fleet unwound graph theirs
