@@ -42,7 +42,11 @@ bool elf_symbols_add(struct symbol_table *table, const struct elf_file *file, co
             continue;
         const char *name = (const char *)strings->d_buf + symbol.st_name;
         bool thumb = file_header.e_machine == EM_ARM && GELF_ST_TYPE(symbol.st_info) == STT_FUNC;
-        if (!is_mapping_symbol(&symbol, name))
+        if (is_mapping_symbol(&symbol, name))
+            continue;
+        if (symbol.st_info == GELF_ST_INFO(STB_LOCAL, STT_NOTYPE) && !symbol.st_size)
+            symbol_table_add_label(table, name, symbol.st_value);
+        else
             symbol_table_add(table, name, symbol.st_value & ~(uint64_t)thumb, symbol.st_size,
                              binding_of(&symbol));
     }

@@ -25,11 +25,21 @@ void symbol_table_add(struct symbol_table *table, const char *name, uint64_t sta
     *VECTOR_PUSH(table->entries) = (struct symbol_entry){.name = name, .binding = binding};
 }
 
+void symbol_table_add_label(struct symbol_table *table, const char *name, uint64_t start) {
+    symbol_table_add(table, name, start, 0, BINDING_LOCAL);
+    table->entries.items[table->entries.count - 1].is_label = true;
+}
+
 void symbol_table_finish(struct symbol_table *table, uint64_t longest_guess) {
     ranges_sort(&table->ranges);
     struct range *list = table->ranges.list.items;
     size_t count = table->ranges.list.count;
+    uint64_t sized_end = 0; /* The largest stated end of the symbols at lower addresses. */
     for (size_t i = 0; i < count && !table->latest_wins; i++) {
+        if (i && list[i - 1].start < list[i].start)
+            sized_end = list[i - 1].reach;
+        if (list[i].start < sized_end && table->entries.items[list[i].value].is_label)
+            continue;
         uint64_t gap = i + 1 < count ? list[i + 1].start - list[i].start : PAGE;
         if (list[i].end == list[i].start)
             list[i].end += gap <= longest_guess ? gap : PAGE;

@@ -9,6 +9,7 @@ enum binding { BINDING_WEAK, BINDING_LOCAL, BINDING_GLOBAL };
 struct symbol_entry {
     const char *name;
     enum binding binding;
+    bool is_label;
 };
 
 /* All zeros is an empty table. Add, finish once, then look up. */
@@ -33,6 +34,9 @@ void symbol_table_reserve(struct symbol_table *table, size_t count);
 /* NAME is borrowed. A symbol of size 0 reaches to the next one. */
 void symbol_table_add(struct symbol_table *table, const char *name, uint64_t start, uint64_t size,
                       enum binding binding);
+
+/* Adds a local assembly label. It names the code after it, unless it lies inside a sized symbol. */
+void symbol_table_add_label(struct symbol_table *table, const char *name, uint64_t start);
 
 /* LONGEST_GUESS bounds how far a symbol of size 0 reaches. */
 void symbol_table_finish(struct symbol_table *table, uint64_t longest_guess);
