@@ -51,6 +51,9 @@ struct error *task_choice_init(struct task_choice *choice, const struct task_opt
 void task_choice_deinit(struct task_choice *choice) {
     free(choice->pids.items);
     free(choice->cpus.items);
+    for (size_t i = 0; i < choice->regexes.count; i++)
+        regex_destroy(choice->regexes.items[i]);
+    free(choice->regexes.items);
     names_deinit(&choice->comms);
     free(choice->comm_is_chosen.items);
 }
@@ -66,19 +69,19 @@ static bool is_among(number_ranges *ranges, int32_t number) {
 }
 
 static struct error *test_name(struct task_choice *choice, struct span name, bool *matches) {
+    const string_list *patterns = &choice->options->comms;
     uint32_t id = names_intern(&choice->comms, name);
-    struct error *error = NULL;
     if (id >= choice->comm_is_chosen.count) {
-        struct names only = {0};
-        bool *result;
-        names_intern(&only, name);
-        error = pattern_match("--comms", &choice->options->comms, &only, NULL, &result);
-        *VECTOR_PUSH(choice->comm_is_chosen) = result[0];
-        free(result);
-        names_deinit(&only);
+        bool *is_chosen = VECTOR_PUSH(choice->comm_is_chosen);
+        *is_chosen = false;
+        for (size_t i = 0; i < patterns->count && !*is_chosen; i++) {
+            if (i == choice->regexes.count)
+                TRY(pattern_compile(VECTOR_PUSH(choice->regexes), "--comms", patterns->items[i]));
+            TRY(pattern_test(choice->regexes.items[i], patterns->items[i], name, is_chosen));
+        }
     }
     *matches |= choice->comm_is_chosen.items[id];
-    return error;
+    return NULL;
 }
 
 /* A root frame shows blanks as `_`, and a pattern may be written for either form. */

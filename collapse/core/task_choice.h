@@ -25,9 +25,10 @@ struct task_choice {
     bool is_used;
     number_ranges pids;
     number_ranges cpus;
-    struct names comms;          /* Each as it is, and as a root frame shows it. */
-    VECTOR(bool) comm_is_chosen; /* By id. */
-    bool lacks_pids;             /* Some sample had a tid and no pid. */
+    VECTOR(struct regex *) regexes; /* Of --comms, compiled when first needed. */
+    struct names comms;             /* Each as it is, and as a root frame shows it. */
+    VECTOR(bool) comm_is_chosen;    /* By id. */
+    bool lacks_pids;                /* Some sample had a tid and no pid. */
     uint64_t left_out;
 };
 

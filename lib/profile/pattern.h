@@ -1,10 +1,9 @@
 /* Extended regular expressions over frame names. Each is run once for each distinct name. */
 #pragma once
 
-#include <regex.h>
-
 #include "lib/base/error.h"
 #include "lib/base/names.h"
+#include "lib/base/regex.h"
 #include "lib/base/string_list.h"
 #include "lib/io/messages.h"
 
@@ -17,9 +16,11 @@ MUST_CHECK struct error *pattern_match(const char *option, const string_list *pa
                                        const struct names *names, struct messages *messages,
                                        bool **matches);
 
-/* For a caller that needs the places of the matches. FLAGS are those of regcomp. */
-MUST_CHECK struct error *pattern_compile(regex_t *regex, const char *option, const char *pattern,
-                                         int flags);
+/* For a caller that gets its names one by one, or that needs to know where the matches are. */
+MUST_CHECK struct error *pattern_compile(struct regex **regex, const char *option,
+                                         const char *pattern);
+MUST_CHECK struct error *pattern_test(struct regex *regex, const char *pattern, struct span name,
+                                      bool *matches);
 bool pattern_sees_tags(const char *pattern);
 
 /* Only checks that the patterns are valid, before the input is read. */

@@ -1,14 +1,11 @@
 #include "lib/profile/renames.h"
 
-#include <regex.h>
 #include <stdlib.h>
 
 #include "lib/profile/frame_facts.h"
 #include "lib/profile/pattern.h"
 #include "lib/profile/stable_names.h"
 #include "lib/profile/tag.h"
-
-enum { GROUPS = 10 };
 
 /* The new names, and their ids by old id. NO_ID removes a frame. */
 struct renaming {
@@ -20,7 +17,7 @@ struct renaming {
 struct rule {
     char *pattern;
     struct span text;
-    regex_t regex;
+    struct regex *regex;
 };
 
 static bool replace_frames(struct stack *stack, void *context) {
@@ -87,7 +84,7 @@ static struct error *check_text(const struct rule *rule, const char *given) {
             return error_create("--rename '%s': after the =, write \\1 for a group and \\\\ for a "
                                 "backslash",
                                 given);
-        if (is_digit(at[1]) && (size_t)(at[1] - '0') > rule->regex.re_nsub)
+        if (is_digit(at[1]) && (size_t)(at[1] - '0') > regex_group_count(rule->regex))
             return error_create("--rename '%s': there is no group \\%c; put one in ( )", given,
                                 at[1]);
     }
@@ -95,7 +92,7 @@ static struct error *check_text(const struct rule *rule, const char *given) {
 }
 
 static void rule_deinit(struct rule *rule) {
-    regfree(&rule->regex);
+    regex_destroy(rule->regex);
     free(rule->pattern);
 }
 
@@ -106,7 +103,7 @@ static struct error *rule_init(struct rule *rule, const char *given) {
                             given);
     rule->pattern = xstrndup(given, (size_t)(equals - given));
     rule->text = span_of(equals + 1);
-    struct error *error = pattern_compile(&rule->regex, "--rename", rule->pattern, 0);
+    struct error *error = pattern_compile(&rule->regex, "--rename", rule->pattern);
     if (error)
         free(rule->pattern);
     else if ((error = check_text(rule, given)))
@@ -114,41 +111,41 @@ static struct error *rule_init(struct rule *rule, const char *given) {
     return error;
 }
 
-static void add_text(struct buffer *out, struct span text, const char *name,
-                     const regmatch_t groups[GROUPS]) {
+static void add_text(struct buffer *out, struct span text, const struct span groups[REGEX_GROUPS]) {
     for (size_t at = 0; at < text.size; at++) {
-        if (text.data[at] != '\\' || text.data[++at] == '\\') {
+        if (text.data[at] != '\\' || text.data[++at] == '\\')
             buffer_add_char(out, text.data[at]);
-            continue;
-        }
-        regmatch_t group = groups[text.data[at] - '0'];
-        if (group.rm_so >= 0)
-            buffer_add(out, span_between(name + group.rm_so, name + group.rm_eo));
+        else
+            buffer_add(out, groups[text.data[at] - '0']);
     }
 }
 
 /* As in sed, an empty match right after another match does not count. */
-static void add_replaced(struct buffer *out, const struct rule *rule, struct span name) {
-    regoff_t size = (regoff_t)name.size, copied = 0, last_end = -1;
-    for (regoff_t from = 0; from <= size;) {
-        regmatch_t groups[GROUPS] = {{.rm_so = from, .rm_eo = size}};
-        if (MEMORY_CHECKED(regexec(&rule->regex, name.data, GROUPS, groups, REG_STARTEND)))
+static struct error *add_replaced(struct buffer *out, const struct rule *rule, struct span name) {
+    const char *copied = name.data, *last_end = NULL;
+    for (size_t from = 0; from <= name.size;) {
+        struct span groups[REGEX_GROUPS];
+        TRY(regex_find(rule->regex, name, from, groups));
+        if (!groups[0].data)
             break;
-        if (groups[0].rm_eo != last_end) {
-            buffer_add(out, span_between(name.data + copied, name.data + groups[0].rm_so));
-            add_text(out, rule->text, name.data, groups);
-            copied = last_end = groups[0].rm_eo;
+        if (span_end(groups[0]) != last_end) {
+            buffer_add(out, span_between(copied, groups[0].data));
+            add_text(out, rule->text, groups);
+            copied = last_end = span_end(groups[0]);
         }
-        from = groups[0].rm_eo + (groups[0].rm_so == groups[0].rm_eo);
+        from = (size_t)(span_end(groups[0]) - name.data) + !groups[0].size;
     }
-    buffer_add(out, span_skip(name, (size_t)copied));
+    buffer_add(out, span_between(copied, span_end(name)));
+    return NULL;
 }
 
-static void rename_matches(const struct rule *rule, const bool *matches, struct profile *profile) {
+static struct error *rename_matches(const struct rule *rule, const bool *matches,
+                                    struct profile *profile) {
     struct renaming renaming = {.ids = xcalloc(names_count(&profile->names), sizeof(uint32_t))};
     renaming.root_ids = renaming.ids;
     struct buffer name = {0}, replaced = {0};
-    for (uint32_t id = 0; id < names_count(&profile->names); id++) {
+    struct error *error = NULL;
+    for (uint32_t id = 0; id < names_count(&profile->names) && !error; id++) {
         struct span old = names_get(&profile->names, id);
         if (!matches[id]) {
             renaming.ids[id] = names_intern(&renaming.names, old);
@@ -157,15 +154,19 @@ static void rename_matches(const struct rule *rule, const bool *matches, struct 
         old = frame_facts_copy(&name, old);
         struct span seen = pattern_sees_tags(rule->pattern) ? old : tag_strip(old);
         replaced.size = 0;
-        add_replaced(&replaced, rule, seen);
+        error = add_replaced(&replaced, rule, seen);
         buffer_add(&name, span_trim(buffer_span(&replaced)));
         buffer_add(&name, span_skip(old, seen.size));
         renaming.ids[id] = intern(&renaming, &name);
     }
-    replace_names(profile, &renaming);
+    if (error)
+        names_deinit(&renaming.names);
+    else
+        replace_names(profile, &renaming);
     buffer_deinit(&name);
     buffer_deinit(&replaced);
     free(renaming.ids);
+    return error;
 }
 
 struct error *renames_apply(const string_list *rules, struct profile *profile,
@@ -178,7 +179,7 @@ struct error *renames_apply(const string_list *rules, struct profile *profile,
         string_list pattern = {.items = (const char *[]){rule.pattern}, .count = 1};
         error = pattern_match("--rename", &pattern, &profile->names, messages, &matches);
         if (!error)
-            rename_matches(&rule, matches, profile);
+            error = rename_matches(&rule, matches, profile);
         free(matches);
         rule_deinit(&rule);
     }

@@ -59,6 +59,22 @@ becomes() {
     refuses semicolon fold --rename 'a=b;c' /dev/null
 }
 
+@test "names: --rename takes the longest match, whatever the order of the alternatives" {
+    fold --rename 'get|get_all=X' --rename '(a|ab)(c|bcd)?=<\1>' <<<'get_all;abcd;abd 1' | gives 'X;<a>;<ab>d 1'
+}
+
+@test "names: a pattern that blows up is refused, also when no single name is at fault" {
+    printf 'main;%scbc 1\n' "$(printf 'a%.0s' {1..100})" >one
+    seq -f 'aaaaaaaaaaaaaaaabc%g 1' 100000 >many
+    refuses 'is too large' timeout 20 fold --focus '((a{200}){200}){200}' one
+    refuses "--focus '^(a*)*\\1\\1b' takes too much work" timeout 20 fold --focus '^(a*)*\1\1b' one
+    refuses 'takes too much work' timeout 20 fold --rename '(a*)*\1\1=x' one
+    head -1 many | fold -q --hide '^(a*)*\1\1c' | gives 'aaaaaaaaaaaaaaaabc1 1'
+    for option in --hide --comms; do
+        refuses 'takes too much work' timeout 20 fold "$option" '^(a*)*\1\1c' many
+    done
+}
+
 @test "names: every program renames before it selects" {
     lines 'app;old.isra.0 3' 'app;other 1' >in
     options=(--stable-names --rename '^old$=new' --focus '^new$')

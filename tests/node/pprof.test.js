@@ -118,7 +118,9 @@ test("pprof: RE2 patterns match the names that they do in go tool pprof", needsG
   // Each name weighs a different power of two, so the weight that is left on the root tells which were dropped.
   const samples = names.map((name, i) => ({ stack: ["root", name], weight: 2 ** i }));
   for (const drop of ["a|ab", "^ab$|^a$", "a.", "a..", "a[^b]", "(?:a+?)b", "a{2}b|a{1,}", "a\\d|a\\sb|a\\.b", "a\\w+", "a[\\W]b?", "a[]^\\\\]",
-    "a[_-]b", "a[[:digit:][:space:]]b?", "a(|b)", "(a*)*(b|^c|1$)", "(a|b|1){2,3}", "(ab?){0}a", "(.*a.{30})|a", "T::operator\\(\\)|\\(anonymous namespace\\)::f", "main\\.", "operator new(\\[\\])?|T::f"]) {
+    "a[_-]b", "a[[:digit:][:space:]]b?", "a(|b)", "(a*)*(b|^c|1$)", "(a|b|1){2,3}", "(ab?){0}a", "(.*a.{30})|a", "T::operator\\(\\)|\\(anonymous namespace\\)::f", "main\\.", "operator new(\\[\\])?|T::f",
+    "(?i)AB", "(?i:A)b|A1", "a\\pL+", "a\\p{Latin}", "\\ba\\b.*", "\\Qa.b\\E|\\Qaa\\E?b", "\\x61+b", "a\\x{e9}", "aé+", "a[[:word:]]+", "(?P<n>a)1", "a{,2}|ab",
+    "aa)|(1", "(a+)+(a+)+c|a"]) {
     const input = made(samples, { drop });
     const ours = run("stackfold", [], input);
     assert.equal(ours.err, "", drop);
@@ -127,14 +129,20 @@ test("pprof: RE2 patterns match the names that they do in go tool pprof", needsG
   }
 });
 
-test("pprof: a pattern with syntax that is not supported, or past a limit, drops nothing and is named", () => {
+test("pprof: a pattern that Go cannot read, or that is too large, drops nothing and is named", () => {
   const samples = [{ stack: ["main", "a"] }];
-  for (const pattern of ["(?i)A", "\\pL", "\\ba", "\\Qa\\E", "\\x61", "a|é", "[[:word:]]", "a**", "a{,2}", "(a", "a)", "[a", "[b-a]", "a\\", "a{2,1}",
-    "((a{1,99}){1,99}){1,99}", `${"(".repeat(33)}a${")".repeat(33)}`, "a|".repeat(1e6)]) {
+  for (const pattern of ["a**", "a++", "(?=a)a", "(a)\\1", "(*ACCEPT)", "(a", "a)", "[a", "[b-a]", "a\\", "a{2,1}",
+    "((a{1,99}){1,99}){1,99}", `${"(".repeat(999)}a${")".repeat(999)}`, "a|".repeat(1e6)]) {
     for (const [field, patterns] of [["drop_frames", { drop: pattern }], ["keep_frames", { drop: "a", keep: pattern }]]) {
       const done = run("stackfold", [], made(samples, patterns));
       assert.deepEqual(done.lines, ["main;a 1"], pattern.slice(0, 40));
-      assert.match(done.err, new RegExp(`no frames are dropped, as the profile's ${field} is an RE2 pattern with`));
+      assert.match(done.err, new RegExp(`the profile's ${field} is (not an RE2|too large).*; no frames are dropped`));
     }
   }
+});
+
+test("pprof: a pattern that takes too much work is an error", () => {
+  const done = run("stackfold", [], made([{ stack: ["main", `${"a".repeat(60)}cb`] }], { drop: "(a+){30}b" }));
+  assert.equal(done.status, 2);
+  assert.match(done.err, /the profile's drop_frames takes too much work/);
 });

@@ -125,7 +125,7 @@ static struct error *add_samples(struct reader *reader) {
 static struct error *fold_message(struct reader *reader, struct input *input) {
     TRY(pprof_message_read(&reader->message, input));
     declare_types(reader);
-    pprof_stacks_load(&reader->stacks, input);
+    TRY(pprof_stacks_load(&reader->stacks, input));
     if (reader->message.dangling)
         return error_create("the pprof profile is cut off or damaged: it refers to names that it "
                             "lacks; fetch it again");

@@ -126,7 +126,7 @@ static void prune_addresses(struct pprof_stacks *stacks) {
     }
 }
 
-void pprof_stacks_load(struct pprof_stacks *stacks, const struct input *input) {
+struct error *pprof_stacks_load(struct pprof_stacks *stacks, const struct input *input) {
     const struct part_list *locations = &stacks->message->lists[PROFILE_LOCATION];
     if (collector_keeps_stacks(stacks->collector))
         pruning_init(&stacks->pruning, stacks->message, input);
@@ -134,6 +134,7 @@ void pprof_stacks_load(struct pprof_stacks *stacks, const struct input *input) {
         add_location(stacks, locations->parts.items[i]);
     if (stacks->pruning.is_used && !stacks->message->dangling)
         prune_addresses(stacks);
+    return stacks->pruning.error;
 }
 
 void pprof_stacks_deinit(struct pprof_stacks *stacks) {

@@ -25,7 +25,7 @@ struct pprof_stacks {
 };
 
 /* Marks the message as dangling if a location refers to what is not there. */
-void pprof_stacks_load(struct pprof_stacks *stacks, const struct input *input);
+MUST_CHECK struct error *pprof_stacks_load(struct pprof_stacks *stacks, const struct input *input);
 void pprof_stacks_deinit(struct pprof_stacks *stacks);
 
 /* Replaces STACK with the frames of IDS, root first. Returns false for an id of no location. */
