@@ -4,7 +4,7 @@
 
 #include "lib/io/source.h"
 
-enum { PROBE_SIZE = 64 << 10, UNMARKED_PROBE_SIZE = 64, SURROGATE_PAIR_SIZE = 4 };
+enum { PROBE_SIZE = 64 << 10 };
 
 const char SOURCE_NO_CONVERTER[] =
     "iconv cannot load its module for UTF-16, which is not installed "
@@ -19,16 +19,13 @@ struct decoder {
     size_t taken;
 };
 
-/* Returns how many bytes it used. Half of a surrogate pair becomes U+FFFD. */
+/* Returns how many bytes it used, which is 0 if they start with no whole and valid character. */
 static size_t decode_utf16(struct decoder *self, struct span bytes) {
     size_t left = bytes.size, room = 2 * bytes.size;
     char *from = (char *)bytes.data, *to = buffer_reserve(&self->decoded, room);
     iconv(self->converter, &from, &left, &to, &room);
     self->decoded.size = (size_t)(to - self->decoded.data);
-    if (left < bytes.size || left < 2)
-        return bytes.size - left;
-    buffer_add_string(&self->decoded, "\xef\xbf\xbd");
-    return 2;
+    return bytes.size - left;
 }
 
 static size_t decode_line_ends(struct decoder *self, struct span bytes) {
@@ -41,14 +38,12 @@ static size_t decode(struct source *source, char *to, size_t size, const char **
     struct decoder *self = (struct decoder *)source;
     if (self->taken == self->decoded.size) {
         self->taken = self->decoded.size = 0;
-        /* A long peek moves the bytes that wait, which is too slow to do after each bad pair. */
-        struct span bytes = source_peek_some(self->below, PROBE_SIZE);
-        if (bytes.size < SURROGATE_PAIR_SIZE)
-            bytes = source_peek(self->below, PROBE_SIZE);
+        struct span bytes = source_peek(self->below, PROBE_SIZE);
         size_t used = self->is_utf16 ? decode_utf16(self, bytes) : decode_line_ends(self, bytes);
         source_skip(self->below, used);
-        if (!used)
-            *damage = bytes.size ? "the UTF-16 text is cut off" : self->below->damage;
+        if (!self->decoded.size)
+            *damage =
+                used < bytes.size ? "the UTF-16 text is cut off or damaged" : self->below->damage;
     }
     struct span ready = span_head(span_skip(buffer_span(&self->decoded), self->taken), size);
     memcpy(to, ready.data, ready.size);
@@ -65,23 +60,6 @@ static void destroy(struct source *source) {
     free(self);
 }
 
-/*
- * Whether the text is UTF-16 whose units have their high byte at HIGH, which is 0 or 1. It is if it
- * starts with that byte-order mark, or else with mostly Latin characters.
- */
-static bool is_utf16(struct span start, size_t high) {
-    if (span_starts(start, high ? SPAN("\xff\xfe") : SPAN("\xfe\xff")))
-        return true;
-    size_t latin = 0, units = MIN(start.size, UNMARKED_PROBE_SIZE) / 2;
-    for (size_t i = 0; i < units; i++) {
-        const unsigned char *unit = (const unsigned char *)start.data + 2 * i;
-        if (!unit[high] && unit[1 - high] < '\t')
-            return false;
-        latin += !unit[high];
-    }
-    return latin * 2 > units && units > 1;
-}
-
 static bool has_bare_returns(struct span start) {
     return span_find(span_trim_end(start), '\r') && !span_find(start, '\n') &&
            !span_find(start, '\0') && !span_find(start, '\b');
@@ -89,14 +67,14 @@ static bool has_bare_returns(struct span start) {
 
 struct source *source_decode_text(struct source *below) {
     struct span start = source_peek(below, PROBE_SIZE);
-    const char *encoding = is_utf16(start, 1) ? "UTF-16LE" : is_utf16(start, 0) ? "UTF-16BE" : NULL;
-    if (!encoding && !has_bare_returns(start))
+    bool has_mark = span_starts(start, SPAN("\xff\xfe")) || span_starts(start, SPAN("\xfe\xff"));
+    if (!has_mark && !has_bare_returns(start))
         return NULL;
     struct decoder *self = xcalloc(1, sizeof *self);
     self->source = (struct source){.read = decode, .destroy = destroy};
     self->below = below;
-    if (encoding) {
-        self->converter = iconv_open("UTF-8", encoding);
+    if (has_mark) {
+        self->converter = iconv_open("UTF-8", "UTF-16");
         self->is_utf16 = (intptr_t)self->converter != -1;
         self->source.ended = !self->is_utf16;
         self->source.damage = self->is_utf16 ? NULL : SOURCE_NO_CONVERTER;

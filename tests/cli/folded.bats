@@ -6,16 +6,27 @@ load helpers
         fold --strict "$FOLDED/$name.folded" | gives 'main;parse 60' 'main;reply 40'
     done
     printf 'b 1\ra 2\rb 0.5' | fold --strict | gives 'a 2' 'b 1.5'
-    lines 'a;é𝄞 1' | iconv -f UTF-8 -t UTF-16BE | fold --strict | gives 'a;é𝄞 1'
+    lines $'\xef\xbb\xbfa;é𝄞 1' | iconv -f UTF-8 -t UTF-16BE | fold --strict | gives 'a;é𝄞 1'
     lines '#reaper 5' '#note' '# note 7' ' 3' 'a;b; 1' | fold --strict | gives '#reaper 5' '[unknown] 3' 'a;b 1'
 }
 
 @test "folded text: long and damaged UTF-16" {
     seq -f 'a;𝄞%06g 1' 30000 >long
     iconv -f UTF-8 -t UTF-16 long | fold --strict | cmp - long
-    printf '\xff\xfea\0\0\xd8b\0\0\xdc \0\x31\0' | fold --strict | gives $'a\xef\xbf\xbdb\xef\xbf\xbd 1'
+    says 'the UTF-16 text is cut off or damaged' fold < <(printf '\xff\xfec\0 \0\x32\0\n\0\0\xd8b\0 \0\x31\0')
+    gives 'c 2' <out
+    printf 'b 1\ra 2\r' | iconv -t UTF-16 | fold --strict | gives 'a 2' 'b 1'
     says 'the UTF-16 text is cut off' fold < <(printf '\xfe\xff\0a\0 \0\x31\0\n\0')
     gives 'a 1' <out
+}
+
+@test "UTF-16 with no byte-order mark is refused" {
+    for order in LE BE; do
+        for text in "$FOLDED/crlf.folded" "$SCRIPT/rust.perf"; do
+            iconv -f UTF-8 -t "UTF-16$order" "$text" >unmarked
+            for program in fold flame foldtop; do refuses 'UTF-16 with no byte-order mark' "$program" unmarked; done
+        done
+    done
 }
 
 @test "folded text: as spreadsheets save it" {
