@@ -2,6 +2,7 @@
 
 #include "lib/folded/header.h"
 #include "lib/folded/spreadsheet.h"
+#include "lib/formats/foreign.h"
 
 static bool may_be_in_count(char c) {
     return is_digit(c) || c == '.' || c == 'e' || c == 'E' || c == '+' || c == '-';
@@ -25,7 +26,7 @@ static enum folded_kind explain(struct span line, struct folded_line *parsed) {
     bool negative = span_eat(&last, SPAN("-")) && weight_parse(last, &ignored);
     bool numeric = last.size && is_digit(last.data[0]);
     parsed->cause = "no count at the end of the line";
-    if (spreadsheet_is_csv(line))
+    if (foreign_is_csv_row(line))
         parsed->cause = "the count follows a comma or semicolon, as in CSV; save it with tabs";
     else if (negative)
         parsed->cause = "the count is negative";

@@ -1,6 +1,7 @@
 #include "lib/folded/spreadsheet.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 enum { GROUP = 3, LONGEST_CELL = 24 };
 
@@ -25,26 +26,11 @@ bool spreadsheet_unquote(struct span line, struct buffer *out) {
     return true;
 }
 
-static bool is_in_number(char c) {
-    return is_digit(c) || c == '.' || c == '"';
-}
-
-bool spreadsheet_is_csv(struct span line) {
-    size_t start = line.size;
-    while (start && is_in_number(line.data[start - 1]))
-        start--;
-    if (start == line.size || start < 2 || !span_find(SPAN(",;"), line.data[start - 1]))
-        return false;
-    /* In `a 1,260` the comma is inside the count. */
-    struct span before = span_head(line, start - 1), word = span_cut_last_word(&before);
-    return !before.size || !is_digit(word.data[0]);
-}
-
 bool spreadsheet_is_total(struct span name) {
-    static const char *const labels[] = {"Total", "TOTAL", "Grand Total", "Sum", "SUM"};
+    static const char *const labels[] = {"total", "grand total", "sum"};
     span_eat_end(&name, SPAN(":"));
     for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
-        if (span_equal(name, span_of(labels[i])))
+        if (name.size == strlen(labels[i]) && strncasecmp(name.data, labels[i], name.size) == 0)
             return true;
     return false;
 }

@@ -1,5 +1,4 @@
-/* What a spreadsheet does to folded text. What is certain is undone, and the rest is pointed out.
- */
+/* Undoes what a spreadsheet certainly did to folded text, and points out what it may have done. */
 #pragma once
 
 #include "lib/base/buffer.h"
@@ -7,9 +6,6 @@
 
 /* If the line is quoted cells with tabs between, replaces OUT with it unquoted. */
 bool spreadsheet_unquote(struct span line, struct buffer *out);
-
-/* Of a line with no count: whether one follows the stack as a cell of CSV would. */
-bool spreadsheet_is_csv(struct span line);
 
 /* Whether a lone frame is the label of a row that sums the others. */
 bool spreadsheet_is_total(struct span name);

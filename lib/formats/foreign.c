@@ -98,27 +98,27 @@ static bool is_wrapped(struct span start) {
     return full_lines && full_lines * 10 >= lines;
 }
 
-static size_t count_bare_commas(struct span line) {
-    size_t commas = 0;
-    bool is_quoted = false;
-    long open_parentheses = 0;
-    for (size_t at = 0; at + 1 < line.size; at++) {
-        is_quoted ^= line.data[at] == '"';
-        open_parentheses += is_quoted ? 0 : (line.data[at] == '(') - (line.data[at] == ')');
-        commas +=
-            !is_quoted && !open_parentheses && line.data[at] == ',' && line.data[at + 1] != ' ';
-    }
-    return commas;
+static bool is_in_number(char c) {
+    return is_digit(c) || c == '.' || c == '"';
 }
 
-static bool is_csv(struct span start) {
-    struct span first = span_cut(&start, '\n'), second = span_cut(&start, '\n');
-    /* In `main 1,260` the comma is inside the count. */
-    struct span before = span_trim_end(first), last_word = span_cut_last_word(&before);
-    if (before.size && is_digit(last_word.data[0]))
+bool foreign_is_csv_row(struct span line) {
+    size_t start = line.size;
+    while (start && is_in_number(line.data[start - 1]))
+        start--;
+    if (start == line.size || start < 2 || !span_find(SPAN(",;"), line.data[start - 1]))
         return false;
-    size_t commas = count_bare_commas(first);
-    return commas && (!second.size || count_bare_commas(second) == commas);
+    /* In `a 1,260` the comma is inside the count. */
+    struct span before = span_head(line, start - 1), word = span_cut_last_word(&before);
+    return !before.size || !is_digit(word.data[0]);
+}
+
+/* Not every line is a row, as a title, a heading and empty rows may be among them. */
+static bool is_csv(struct span start) {
+    size_t rows = 0, lines = 0;
+    for (; start.size; lines++)
+        rows += foreign_is_csv_row(span_trim_end(span_cut(&start, '\n')));
+    return rows * 4 >= lines && rows;
 }
 
 /* Nine bytes in ten are letters, or single blanks between words. */
@@ -180,14 +180,6 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_LIKELY,
      .name = "a report of macOS `sample`",
      .advice = "fold it with stackcollapse-sample.awk"},
-    {.holds = "Function Stack,CPU Time",
-     .certainty = FOREIGN_LIKELY,
-     .name = "a VTune report",
-     .advice = "fold it with stackcollapse-vtune.pl"},
-    {.holds = "Level,Function Name,",
-     .certainty = FOREIGN_LIKELY,
-     .name = "a Visual Studio call tree",
-     .advice = "fold it with stackcollapse-vsprof.pl"},
     {.starts = "\177ELF",
      .certainty = FOREIGN_CERTAIN,
      .name = "an ELF program or core file",
@@ -209,11 +201,6 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_LIKELY,
      .name = "bzip2 data",
      .advice = "pipe it through `bzip2 -dc`"},
-    {.starts = "<",
-     .holds = "<trace-query-result",
-     .certainty = FOREIGN_LIKELY,
-     .name = "an Instruments export",
-     .advice = "fold it with inferno-collapse-xctrace"},
     {.starts = "<",
      .holds = "<svg",
      .certainty = FOREIGN_LIKELY,

@@ -22,3 +22,6 @@ struct foreign_format {
 
 /* What START, the first bytes of an input, is with at least that certainty, or NULL. */
 const struct foreign_format *foreign_identify(struct span start, enum foreign_certainty least);
+
+/* Whether the line ends in a number after a comma or a semicolon. */
+bool foreign_is_csv_row(struct span line);

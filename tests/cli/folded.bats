@@ -44,6 +44,7 @@ load helpers
 @test "folded text: a line that may be a total is kept" {
     says 'warning: standard input: line 3: this may be a row that totals' fold < <(lines $'a\t1' $'b\t2' $'Total\t3')
     gives 'Total 3' 'a 1' 'b 2' <out
+    says 'line 2: this may be a row that totals' fold < <(lines $'a\t1' $'Grand total:\t1')
     refuses 'as the run is strict' fold --strict < <(lines '# flamekit' $'a\t1' $'Total\t1')
     lines 'Alpha 5' 'Sum 5' >ours
     says 'note: ours: line 2: this may be a row that totals' fold --strict ours

@@ -19,7 +19,6 @@ seems() {
     seems 'a callgrind' 'version: 1\nevents: Ir\nfn=main\n16 20\n17 4\n18 9\n19 2\n'
     seems "the output of \`perf report" '# Overhead  Command  Symbol\n    60.00%%  app  [.] main\n'
     seems 'a report of macOS' 'Analysis of sampling app (pid 7) every 1 millisecond\nCall graph:\n'
-    seems 'a VTune' 'Function Stack,CPU Time:Self,Module\nTotal,0.0,[Unknown]\n'
 }
 
 @test "misreads: files that are no profiles are refused by name" {
@@ -28,6 +27,7 @@ seems() {
     seems 'an SVG' '<?xml version="1.0"?>\n<svg></svg>\n'
     seems 'XML or HTML' '<!DOCTYPE html>\n<html></html>\n'
     seems CSV 'stack,count\nmain;f,5\n'
+    seems CSV 'Profile of Monday\r\n\r\nstack;count\r\n"main;f";5\r\n"main;g(a, b)";7\r\n'
     seems 'a zip' 'PK\3\4\0\0'
     seems 'xz' '\3757zXZ\0\0'
     seems 'plain prose' 'Some words on a page,\nand then some more.\n'
