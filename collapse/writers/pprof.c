@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "collapse/locations/space.h"
-#include "lib/base/varint.h"
 #include "lib/formats/pprof_schema.h"
+#include "lib/formats/varint.h"
 #include "lib/io/deflate.h"
 #include "lib/profile/frame_facts.h"
 #include "lib/profile/place.h"

@@ -4,7 +4,7 @@
 
 #include "flame/chart/captions.h"
 #include "flame/chart/segments.h"
-#include "lib/base/varint.h"
+#include "lib/formats/varint.h"
 #include "lib/profile/timestamp.h"
 #include "lib/report/json.h"
 

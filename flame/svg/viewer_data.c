@@ -4,8 +4,8 @@
 
 #include "flame/color/legend.h"
 #include "flame/model/label.h"
-#include "lib/base/varint.h"
 #include "lib/formats/graph_data.h"
+#include "lib/formats/varint.h"
 #include "lib/io/deflate.h"
 #include "lib/profile/place.h"
 #include "lib/report/json.h"

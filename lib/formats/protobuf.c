@@ -1,6 +1,6 @@
 #include "lib/formats/protobuf.h"
 
-#include "lib/base/varint.h"
+#include "lib/formats/varint.h"
 
 static inline bool take_varint(struct span *rest, uint64_t *value) {
     if (rest->size && !(rest->data[0] & 0x80)) {
