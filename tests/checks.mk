@@ -1,4 +1,4 @@
-# The developers' targets: check, test, fuzz, lint, format and bench.
+# The developers' targets: check, test, test-all, fuzz, lint, format and bench.
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 BENCH_DATA ?= build/bench
 FUZZ_SECONDS ?= 600
@@ -16,7 +16,7 @@ C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) record tests -name '*
 SCRIPTS := quickstart .ci/run tests/run tests/replay tests/suite tests/summary tests/tidy tests/fuzz/run tests/sysroot bench/run bench/record bench/scale \
 	completions/update $(wildcard bench/*.bash completions/*.bash tests/*/*.bash tests/*/*.bats)
 
-.PHONY: check test test-programs sanitized threads cross fuzzer fuzz lint format bench bench-scale
+.PHONY: check test test-all test-programs sanitized threads cross fuzzer fuzz lint format bench bench-scale
 .SECONDARY:
 
 $(BUILD)/modules.a: $(filter-out %/main.o,$(call objects,$(FOLDERS) tests/support))
@@ -35,6 +35,10 @@ check:
 	tests/run quick
 
 test:
+	+$(PARALLEL_MAKE) test-programs node_modules sanitized threads
+	tests/run standard
+
+test-all:
 	+$(PARALLEL_MAKE) test-programs node_modules sanitized threads fuzzer $(if $(wildcard $(SYSROOT)),cross)
 	tests/run all
 
