@@ -13,7 +13,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 C_SOURCES := $(call sources,$(FOLDERS) $(if $(PERF_LIBS),record) examples)
 C_TESTS := $(call sources,tests)
 C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) record tests -name '*.h') bench/words.cpp $(wildcard tests/programs/*.cpp)
-SCRIPTS := quickstart .ci/run tests/run tests/replay tests/suite tests/summary tests/tidy tests/fuzz/run tests/sysroot bench/run bench/record bench/scale \
+SCRIPTS := quickstart .ci/run tests/assertions tests/run tests/replay tests/suite tests/summary tests/tidy tests/fuzz/run tests/sysroot bench/run bench/record bench/scale \
 	completions/update $(wildcard bench/*.bash completions/*.bash tests/*/*.bash tests/*/*.bats)
 
 .PHONY: check test test-all test-programs sanitized threads cross fuzzer fuzz lint format bench bench-scale
@@ -87,6 +87,7 @@ lint-layout:
 
 lint-shell:
 	shellcheck -x $(SCRIPTS)
+	tests/assertions $(filter-out %/helpers.bash,$(wildcard tests/*/*.bash tests/*/*.bats))
 
 lint-script: node_modules
 	npx eslint .

@@ -72,7 +72,8 @@ load helpers
     for tags in --samples --kernel --all; do
         fold "$tags" "$ROOT/testdata/demo.perf" >baseline
         fold --tag "${tags/--[ka]*/--all}" "$ROOT/testdata/demo.perf" >tagged
-        difffold --report --to tsv baseline tagged | wc -l | gives 1
+        for side in baseline tagged; do holds count_primes <$side; done
+        difffold --report --to tsv baseline tagged | cut -f 9 | gives name
     done
 }
 

@@ -17,6 +17,25 @@ has_unit() {
     for graph in "${@:2}"; do titles <"$graph.svg" | grep -E "^all \([0-9.,]+ ($1), 100%\)"; done
 }
 
+# draws_calls FOLDED: the chart on standard input draws all of that profile's calls from main, in the row below main.
+# On a fast machine the calls are thin, so any of them may be in a merged block instead of under its own name.
+draws_calls() {
+    local frame='//*[@id="frames"]/*/*' calls primes
+    calls=$(grep ';main;' "$1" | total)
+    primes=$(grep ';main;count_primes' "$1" | total)
+    xmllint --huge --xpath "${frame}[local-name()='title']/text() | ${frame}[local-name()='rect']/@y" - | paste - - | tr -d , |
+        awk -F'[("]' -v calls="$calls" -v primes="$primes" '
+            { y = $(NF - 1); weight = $(NF - 2) + 0; drawn[y] += weight }
+            $1 == "all " { all = weight }
+            $1 == "main " && weight > heaviest { heaviest = weight; row = y + 16 }
+            $1 == "count_primes " { named[y] += weight }
+            $1 ~ /^\[[0-9]+ thin frames/ { merged[y] += weight }
+            END {
+                print "calls:", calls, drawn[row], "count_primes:", primes, named[row], merged[row]
+                exit drawn[row] < calls || drawn[row] > all || named[row] > primes || named[row] + merged[row] < primes
+            }'
+}
+
 @test "docs: reading a profile" {
     follow reading.md
     holds is_prime <printed
@@ -45,8 +64,9 @@ has_unit() {
     subject server cc -O0 -g "$ROOT/tests/programs/leaky.c"
     follow recipes.md
     for graph in cpu fleet unwound graph theirs; do titles <$graph.svg | holds count_primes; done
-    # On a fast machine each call is a thin frame, which the chart names only when it is zoomed.
-    fold chart.svg | grep count_primes | total | gives "$(fold cpu.svg | grep count_primes | total)"
+    fold cpu.svg | sed 's/_\[.\]//g' >cpu.folded
+    fold chart.svg | grep count_primes | total | gives "$(grep count_primes cpu.folded | total)"
+    draws_calls cpu.folded <chart.svg
     for graph in offcpu blocked; do titles <$graph.svg | holds nanosleep; done
     titles <wakeups.svg | holds '-- ('
     has_unit 'ns|events' cpu chart recorded node fleet unwound graph theirs

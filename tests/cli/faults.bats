@@ -25,6 +25,7 @@ starves() {
     local at status asker
     ulimit -c 0
     "$@" -q -o expected
+    [ -s expected ]
     for ((at = 1; ; at += 1 + at / 200)); do
         status=0
         echo old >result

@@ -64,10 +64,12 @@ hue() {
 }
 
 @test "flame: a name has the same colour in every graph, unless random" {
-    flame <<<'a;f 1' | attribute f fill | gives "$(flame <<<'x;y;f_[k] 9' | attribute f fill)"
+    flame <<<'x;y;f_[k] 9' | attribute f fill >colour
+    flame <<<'a;f 1' | attribute f fill | same_as cat colour
     seq -f 'f%g 1' 20 >in
-    flame --workers 1 in | cmp - <(flame --workers 3 in)
-    run -1 cmp -s <(flame --random in) <(flame --random in)
+    flame --workers 1 in | same_as flame --workers 3 in
+    for graph in one other; do flame --random in | tee $graph | titles | wc -l | gives 21; done
+    run -1 cmp -s one other
 }
 
 @test "flame: --cp keeps palette.map whole" {

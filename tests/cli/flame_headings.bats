@@ -18,7 +18,7 @@ fill() {
     flame --title T in | text title | gives T
     flame --title T in >titled
     flame in in >summed
-    run -1 grep -l 'id="origin"' titled summed
+    for graph in titled summed; do lacks 'id="origin"' $graph; done
 }
 
 @test "fold: only --describe passes the origin on, and only for one input" {
@@ -32,9 +32,11 @@ fill() {
 @test "flame: --reverse keeps the own change and the wakers with their functions" {
     lines 'main;grew 10 40' 'main;same 60 60' >in
     flame --reverse in | titles | grep -E '^(grew|main \(40)' | gives 'grew (40 samples, 40.00%; +30.00%)' 'main (40 samples, 40.00%; 0.00%)'
-    flame --reverse in | fill grew | gives "$(flame in | fill grew)"
+    flame in >upright
+    flame --reverse in | fill grew | gives "$(fill grew <upright)"
     lines 'waits;sleep;--;wake;waker 1' >in
+    flame --colors chain in >upright
     for name in waits sleep wake waker; do
-        flame --colors chain --reverse in | fill $name | gives "$(flame --colors chain in | fill $name)"
+        flame --colors chain --reverse in | fill $name | gives "$(fill $name <upright)"
     done
 }

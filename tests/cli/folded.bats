@@ -60,7 +60,8 @@ load helpers
 @test "folded text: summed with other formats" {
     heap=$ROOT/testdata/symbolized.heap
     fold --header "$SCRIPT/period.perf" >timed
-    fold --header timed "$SCRIPT/period.perf" | cmp - <(fold --header timed timed)
+    fold --header timed "$SCRIPT/period.perf" | same_as fold --header timed timed
+    fold timed "$SCRIPT/period.perf" | total | gives 60606060
     lines '# flamekit event=inuse_objects unit=objects' 'a 1' >objects
     refuses 'cannot mix the units' fold objects "$heap"
     fold --event inuse_objects objects "$heap" | holds 'a 1'

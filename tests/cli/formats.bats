@@ -35,7 +35,7 @@ like_jeprof() {
     fold last.heap >expected
     mv paths elsewhere
     says 'paths (not found' fold last.heap
-    fold --binary elsewhere last.heap | cmp - expected
+    fold --binary elsewhere last.heap | same_as cat expected
     flame last.heap >svg
     holds ' bytes, 100%)' <svg
     attribute all fill <svg | holds 'rgb(0,'

@@ -43,7 +43,7 @@ CALLS="work;$TASK::operator<;$TASK::operator<($TASK const&) const::{lambda(long)
     sed 's/turns=3.*/tur/' "$DUMPS/gdb.txt" | says 'line 7: a frame is cut off' stackfold
     gives 'ship;main;steer;poll 1' <out
     sed '/coil/i warning: no such file' "$DUMPS/gdb.txt" | says 'passed over 1 line of other text, from line 7' stackfold --strict
-    stackfold "$DUMPS/gdb.txt" | cmp - out
+    stackfold "$DUMPS/gdb.txt" | same_as cat out
     sed '/start_thread/a Backtrace stopped: corrupt stack?' "$DUMPS/gdb.txt" | says 'short of the root in 1 of 2' stackfold
     seq -f '#%g  0x10 in f ()' 0 100000 | refuses 100,000 stackfold
 }
@@ -68,7 +68,7 @@ CALLS="work;$TASK::operator<;$TASK::operator<($TASK const&) const::{lambda(long)
 @test "gdb: a core file, locals, wrapped lines and a terminal give the same stacks" {
     stuck
     crash stuck 'thread apply all bt' 'gcore core' | stackfold --strict --no-comm --srcline >expected
-    same() { stackfold --strict --no-comm --srcline | diff expected -; }
+    same() { stackfold --strict --no-comm --srcline | same_as cat expected; }
     for command in 'thread apply all bt' 'thread apply all bt full'; do
         gdb -nx -batch -ex "$command" stuck core 2>&1 | same
     done

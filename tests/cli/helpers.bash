@@ -23,11 +23,27 @@ gives() {
     diff -u <(lines "$@") -
 }
 
+# same_as COMMAND...: the command succeeds and prints something, and standard input is exactly that.
+# Unlike `diff <(a) <(b)`, `a | same_as b` fails when either side fails or both are empty.
+same_as() {
+    local reference
+    reference=$(mktemp -p "$BATS_RUN_TMPDIR")
+    "$@" </dev/null >"$reference" || { echo "status $? from: $*" && return 1; }
+    [ -s "$reference" ] || { echo "no output from: $*" && return 1; }
+    diff -au "$reference" - && rm "$reference"
+}
+
 # holds TEXT: standard input has the text somewhere.
 holds() {
     local input
     input=$(tr -d '\0')
     [[ $input == *"$1"* ]] || { echo "expected \"$1\" in: ${input:0:2000}" && false; }
+}
+
+# lacks TEXT FILE: the file is not empty, and has the text nowhere.
+lacks() {
+    [ -s "$2" ]
+    run -1 grep -F -- "$1" "$2"
 }
 
 # ends_with STATUS MESSAGE COMMAND...: leaves the output in `out` and the messages in `err`.
@@ -40,6 +56,7 @@ ends_with() {
 
 refuses() {
     ends_with 2 "$@"
+    [ -s err ]
 }
 
 says() {
@@ -51,13 +68,14 @@ titles() {
     xmllint --huge --xpath '//*[@id="frames"]/*/*[local-name()="title"]/text()' -
 }
 
-# attribute NAME ATTRIBUTE: of the rect of the first frame with that name.
+# attribute NAME ATTRIBUTE: of the rect of the first frame with that name, which must exist.
 attribute() {
-    xmllint --xpath "string(//*[@id='frames']/*[starts-with(*[1], '$1 (')]/*[2]/@$2)" -
+    xmllint --xpath "string(//*[@id='frames']/*[starts-with(*[1], '$1 (')]/*[2]/@$2)" - | grep .
 }
 
+# The sum of the folded text on standard input, which must have a stack.
 total() {
-    awk '!/^# / { sum += $NF } END { printf "%.0f\n", sum }'
+    awk '!/^# / { sum += $NF; stacks++ } END { if (!stacks) exit 1; printf "%.0f\n", sum }'
 }
 
 # Prints `name weight` for each function that has weight in the column of foldtop's TSV.
@@ -110,7 +128,7 @@ words() {
 agree() {
     difffold -q --no-diff "$2" "$3" | awk -v least="$1" '
         { a = $(NF - 1); b = $NF; A += a; B += b; same += a < b ? a : b }
-        END { printf "totals %.0f and %.0f, %.2f%% alike\n", A, B, 100 * same / A; exit A != B || 100 * same / A < least }'
+        END { if (!A) exit 1; printf "totals %.0f and %.0f, %.2f%% alike\n", A, B, 100 * same / A; exit A != B || 100 * same / A < least }'
 }
 
 waits() {
@@ -119,14 +137,19 @@ waits() {
 
 # keeps_time FOLDED: the weight under each function in the file `printed` is its time there, within 5%.
 # While the host of a virtual machine has its CPU, perf's clock takes no samples. So a function that
-# found itself stalled for over 3% of its time may lack that much, and 2% more.
+# found itself stalled for over 3% of its time may lack that much, and 2% more, but at most 15%.
+# If longer stalls explain a greater lack, the run proves nothing, and the test is skipped.
 keeps_time() {
-    local name time stalled
+    local name time stalled weight unjudged=''
     [ -s printed ]
     while read -r name time stalled; do
-        grep -F ";$name;" "$1" | total | awk -v name="$name" -v time="$time" -v stalled="${stalled:-0}" '
-            { print name, time, stalled, $1; exit $1 > time * 1.05 || ($1 < time * 0.95 && $1 < time * 0.98 - stalled) }'
+        weight=$(grep -F ";$name;" "$1" | total)
+        echo "$name took $time, stalled for ${stalled:=0}, and weighs $weight"
+        ((weight * 100 <= time * 105))
+        ((weight * 100 >= time * 95 || (weight + stalled) * 100 >= time * 98))
+        ((weight * 100 >= time * 85)) || unjudged="$name stood still for $((100 * stalled / time))% of its time"
     done <printed
+    [ -z "$unjudged" ] || skip "the machine stalled too long to judge: $unjudged"
 }
 
 # Skips a test that needs to see the kernel, unless this user may.

@@ -24,7 +24,7 @@ capped() {
     gives '# flamekit event=v8-cpu unit=us samples=9 total=6600' 'v8;(anonymous <node>/timers.js:5:1) 400' \
         'v8;(garbage collector) 500' 'v8;main;(anonymous app.js:20:31) 0' 'v8;main;(anonymous app.js:20:5) 2000' \
         'v8;main;now 700' 'v8;main;parse 3000' <out
-    fold -q --timed "$JSON/app.cpuprofile" | fold | cmp - <(tail -n +2 out)
+    fold -q --timed "$JSON/app.cpuprofile" | fold | same_as tail -n +2 out
     fold -q --time +0.001,+0.0035 "$JSON/app.cpuprofile" | gives 'v8;main;(anonymous app.js:20:5) 2000' 'v8;main;parse 2000'
 }
 
@@ -55,18 +55,25 @@ capped() {
     fold changed.json | gives 'v8;main 2000' 'v8;main;parse 4000'
     refuses '--timed needs timestamps' fold --timed changed.json
     changed app.cpuprofile 'for (const n of p.nodes) { for (const c of n.children ?? []) p.nodes[c - 1].parent = n.id; delete n.children; }'
-    fold -q changed.json | cmp - <(fold -q "$JSON/app.cpuprofile")
-    echo "{\"profile\": $(<"$JSON/app.cpuprofile")}" | fold -q | cmp - <(fold -q "$JSON/app.cpuprofile")
+    fold -q changed.json | same_as fold -q "$JSON/app.cpuprofile"
+    echo "{\"profile\": $(<"$JSON/app.cpuprofile")}" | fold -q | same_as fold -q "$JSON/app.cpuprofile"
 }
 
 @test "v8: damage is told" {
-    changed app.cpuprofile 'p.samples[0] = 77' && says 'skipped 1 sample of nodes' fold changed.json
-    changed app.cpuprofile 'p.timeDeltas.pop()' && says '10 samples but 9 times' fold changed.json
-    changed app.cpuprofile 'p.nodes[4].children = [1]' && refuses 'its own caller' fold changed.json
-    changed app.cpuprofile 'p.nodes[1].children = [5]' && refuses 'two parents' fold changed.json
-    changed app.cpuprofile 'p.nodes[1].id = 3' && refuses 'the same id' fold changed.json
-    changed app.cpuprofile 'p.timeDeltas[2] = 1e300' && refuses 'out of range' fold changed.json
-    changed app.cpuprofile 'p.nodes[3].hitCount = []' && refuses 'wrong type' fold changed.json
+    changed app.cpuprofile 'p.samples[0] = 77'
+    says 'skipped 1 sample of nodes' fold changed.json
+    changed app.cpuprofile 'p.timeDeltas.pop()'
+    says '10 samples but 9 times' fold changed.json
+    changed app.cpuprofile 'p.nodes[4].children = [1]'
+    refuses 'its own caller' fold changed.json
+    changed app.cpuprofile 'p.nodes[1].children = [5]'
+    refuses 'two parents' fold changed.json
+    changed app.cpuprofile 'p.nodes[1].id = 3'
+    refuses 'the same id' fold changed.json
+    changed app.cpuprofile 'p.timeDeltas[2] = 1e300'
+    refuses 'out of range' fold changed.json
+    changed app.cpuprofile 'p.nodes[3].hitCount = []'
+    refuses 'wrong type' fold changed.json
     cat "$JSON/app.cpuprofile"{,} | says 'more text follows' fold
     head -c -20 "$JSON/app.cpuprofile" | says 'cut off; kept what came before' fold
 }
@@ -84,16 +91,21 @@ capped() {
 }
 
 @test "speedscope: damage is told" {
-    changed threads.speedscope.json 'p.profiles[0].weights.pop()' && says 'unequal numbers' fold changed.json
-    changed threads.speedscope.json 'p.profiles[0].weights[0] = -1' && says '1 sample skipped' fold changed.json
-    changed threads.speedscope.json 'p.profiles[0].samples[0][0] = 9' && says '1 sample skipped' fold changed.json
-    changed threads.speedscope.json 'p.profiles[1].events.pop()' && says 'never close' fold changed.json
-    changed threads.speedscope.json 'p.profiles[1].events[2].at = 1' && says 'out of order' fold changed.json
+    changed threads.speedscope.json 'p.profiles[0].weights.pop()'
+    says 'unequal numbers' fold changed.json
+    changed threads.speedscope.json 'p.profiles[0].weights[0] = -1'
+    says '1 sample skipped' fold changed.json
+    changed threads.speedscope.json 'p.profiles[0].samples[0][0] = 9'
+    says '1 sample skipped' fold changed.json
+    changed threads.speedscope.json 'p.profiles[1].events.pop()'
+    says 'never close' fold changed.json
+    changed threads.speedscope.json 'p.profiles[1].events[2].at = 1'
+    says 'out of order' fold changed.json
 }
 
 @test "speedscope: what fold writes reads back" {
     for input in "$ROOT/testdata/demo.perf" "$JSON/legacy.cpuprofile" "$JSON/app.heapprofile" "$FOLDED/chart.folded"; do
-        fold --all --to speedscope "$input" | fold | cmp - <(fold --all "$input")
+        fold --all --to speedscope "$input" | fold | same_as fold --all "$input"
     done
     lines 'a "b";f(int);\ 18446744073709551614' 'x 0.25' >odd.folded
     fold --to speedscope odd.folded | fold | cmp - odd.folded

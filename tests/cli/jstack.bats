@@ -35,7 +35,7 @@ TILL='java.lang.Thread.run;com.shop.Till.add'
     cp "$DUMPS/jstack.txt" in
     stackfold --timed --comms till in | gives "@0.000000;till;$TILL 1" "@7.000000;till;$TILL 1"
     TZ=EST5 stackfold --time 10:00:05, in | total | gives 2
-    cmp <(TZ=EST5 stackfold --timed --header in) <(TZ=UTC stackfold --timed --header in)
+    TZ=EST5 stackfold --timed --header in | same_as env TZ=UTC stackfold --timed --header in
     flame --timeline in | titles | holds 'all (5 samples'
     sed 's/10:00:07/09:00:00/' in | says 'older than the first' stackfold --timed
     grep -v ^2024 in | refuses 'needs timestamps' stackfold --timed

@@ -15,7 +15,7 @@ like_perf() {
     record -F 5000 -g ./words 2
     like_perf 99.5
     like_perf 99.5 --samples --all --no-comm
-    fold --workers 1 perf.data | cmp - <(fold --workers 4 perf.data)
+    fold --workers 1 perf.data | same_as fold --workers 4 perf.data
     in_terminal 'fold --no-inline --samples --all --no-comm -o bare' >/dev/null
     cmp bare ours
 }
@@ -112,7 +112,8 @@ like_perf() {
         demo
         record "$options" -g ./demo 0.2
         sleep 1
-        rm demo && cc -O1 "$ROOT/examples/demo.c" -o demo
+        rm demo
+        cc -O1 "$ROOT/examples/demo.c" -o demo
         says 'demo (rebuilt, in' fold perf.data
         holds ';[demo]' <out
         run -1 grep -w -e merge -e count_primes out
@@ -144,7 +145,8 @@ like_perf() {
 
 @test "live: --fail-over finds the function that was slowed down" {
     demo
-    record -F 2000 -g ./demo 1 && mv perf.data before.data
+    record -F 2000 -g ./demo 1
+    mv perf.data before.data
     sed 's/count_primes(NUMBERS /count_primes(2 * NUMBERS /' "$ROOT/examples/demo.c" >slower.c
     cc -O2 -g -fno-omit-frame-pointer slower.c -o slower
     record -F 2000 -g ./slower 1

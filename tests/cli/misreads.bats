@@ -56,7 +56,7 @@ seems() {
         'r;# flamekit unit=ns 8' >rooted
     fold --hide '^r$' rooted >exposed
     gives $'"# flamekit unit=ns"\t8' $'"# x;a"\t2' $'"# x;a;""b"""\t3' '#c 7' < <(grep '^"# \|^#' exposed)
-    [ "$(fold --strict exposed | total)" = 36 ]
+    fold --strict exposed | total | gives 36
     fold --strict exposed | cmp - exposed
     difffold --strict exposed exposed | flame --strict | titles | holds '# x (5 samples'
     fold < <(lines '# x 5' '"# x, y 6"' 'a 1') | gives 'a 1'

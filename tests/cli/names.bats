@@ -43,7 +43,7 @@ becomes() {
 @test "names: --rename replaces as sed does" {
     for rule in 'a=X' '^a=X' 'a*=-' '(a)(b)?=\2\1\1' 'b$=\\x' 'a|c=<\0>'; do
         for name in aab cabab xyz; do
-            fold -q --rename "$rule" <<<"$name 1" | diff - <(sed -E "s=$rule=g; s/\$/ 1/" <<<"$name")
+            fold -q --rename "$rule" <<<"$name 1" | gives "$(sed -E "s=$rule=g" <<<"$name") 1"
         done
     done
 }

@@ -66,7 +66,7 @@ libraries() {
     in_terminal 'foldtop in' | tr -s ' ' | holds '100.00% 100.00% 2.5 ms 2.5 ms libx.so [.] f'
     foldtop in | holds '100.00%   100.00%  [.]  f'
     foldtop --units in | tr -s ' ' | holds '100.00% 2.5 ms 2.5 ms [.] f'
-    foldtop --to tsv in | diff - <(in_terminal 'foldtop -q --units --to tsv in' | tr -d '\r')
+    in_terminal 'foldtop -q --units --to tsv in' | tr -d '\r' | same_as foldtop --to tsv in
     lines '# flamekit unit=bytes' 'f 41943040' | foldtop --units | holds '40 MiB  f'
 }
 
@@ -130,7 +130,8 @@ loops() {
 # bats test_tags=slow
 @test "annotate: a relative compile directory" {
     loops "-fdebug-prefix-map=$PWD/build=."
-    (($(foldtop --annotate '^split$' perf.data | share heavy) >= 84))
+    foldtop --annotate '^split$' perf.data >listing
+    (($(share heavy <listing) >= 84))
 }
 
 # bats test_tags=slow
@@ -142,7 +143,7 @@ loops() {
     join -a1 -a2 ours theirs | awk '{ print } ($2 - $3) ^ 2 > 0.05 ^ 2 { bad = 1 } END { exit bad || NR < 3 }'
     # A filter makes foldtop name every frame, where it otherwise keeps only outlines of the stacks.
     for flag in -q --no-kernel; do
-        rows --by dso "$flag" --focus . perf.data | diff - <(rows --by dso "$flag" perf.data)
+        rows --by dso "$flag" --focus . perf.data | same_as rows --by dso "$flag" perf.data
     done
 }
 
@@ -150,8 +151,9 @@ loops() {
     for options in '--stable-names' '--rename ^main$='; do
         read -ra words <<<"$options"
         sed 's/^demo /pool-7 /' "$ROOT/testdata/demo.perf" >text
-        diff <(foldtop -q --to tsv "${words[@]}" text) <(fold --tag --header "${words[@]}" text | foldtop -q --to tsv)
-        diff <(foldtop -q --to tsv --by dso "${words[@]}" text | cut -f 3,6) <(foldtop -q --to tsv --by dso text | cut -f 3,6)
+        fold --tag --header "${words[@]}" text | foldtop -q --to tsv | same_as foldtop -q --to tsv "${words[@]}" text
+        foldtop -q --to tsv --by dso text | cut -f 3,6 >libraries
+        foldtop -q --to tsv --by dso "${words[@]}" text | cut -f 3,6 | same_as cat libraries
     done
     foldtop -q --to tsv --stable-names text | cut -f 6 | grep -x pool
 }

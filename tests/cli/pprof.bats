@@ -37,8 +37,8 @@ go_top() {
 like_go() {
     cat >folded
     [ -s folded ]
-    by_function 3 <folded | diff - <(go_top "$1" "$2" 1 "${@:3}")
-    by_function 4 <folded | diff - <(go_top "$1" "$2" 4 "${@:3}")
+    by_function 3 <folded | same_as go_top "$1" "$2" 1 "${@:3}"
+    by_function 4 <folded | same_as go_top "$1" "$2" 4 "${@:3}"
 }
 
 # go_list REGEX FILE
@@ -90,9 +90,9 @@ go_list() {
     go_profiles
     cat "$SCRIPT"/{go-java-node,tags,cpp-parens}.perf >in
     fold --tag --to pprof in -o out.pb.gz
-    fold --header out.pb.gz | diff - <(fold --header --tag in)
+    fold --header out.pb.gz | same_as fold --header --tag in
     go_top out.pb.gz minimum 1 | holds 'ksys_write 1000'
-    fold --to pprof "$FOLDED/markup.folded" | fold | diff - <(fold "$FOLDED/markup.folded")
+    fold --to pprof "$FOLDED/markup.folded" | fold | same_as fold "$FOLDED/markup.folded"
     refuses 'whole counts' fold --to pprof <<<'a 0.5'
 }
 
@@ -100,9 +100,9 @@ go_list() {
     go_profiles
     for input in heap.pprof "$ROOT/testdata/demo.perf" "$SCRIPT"/{go-java-node,cpp-parens}.perf; do
         for options in '--srcline --dso --tag' '--stable-names --short --recursion' '--rename ^main(\.left)?$= --all --recursion' \
-            '--focus ^[a-m] --hide ^_ --skip-after main --no-comm' '--ignore ^merge$ --label bytes'; do
+            '--focus ^[a-m]|^shop/Cart --hide ^_ --skip-after main --no-comm' '--ignore ^merge$ --label bytes'; do
             read -ra words <<<"$options"
-            fold -q "${words[@]}" --to pprof "$input" | fold -q | diff - <(fold -q "${words[@]}" "$input")
+            fold -q "${words[@]}" --to pprof "$input" | fold -q | same_as fold -q "${words[@]}" "$input"
         done
     done
 }
@@ -115,7 +115,7 @@ go_list() {
     fold --to pprof once.pb.gz -o twice.pb.gz
     fold --srcline --dso --to pprof heap.pprof -o glued.pb.gz
     for file in once twice glued; do
-        go_list '^main\.' $file.pb.gz | grep -v '^ *\. *\. ' | diff - <(grep -v '^ *\. *\. ' theirs)
+        go_list '^main\.' $file.pb.gz | grep -v '^ *\. *\. ' | same_as grep -v '^ *\. *\. ' theirs
         go tool pprof -top $file.pb.gz | holds 'File: profiles'
     done
     fold --srcline heap.pprof | fold --to pprof -o text.pb.gz
@@ -127,7 +127,7 @@ go_list() {
     demo
     record -e cpu-clock -g ./demo 0.2
     fold --to pprof perf.data -o out.pb.gz
-    fold out.pb.gz | diff - <(fold perf.data)
+    fold out.pb.gz | same_as fold perf.data
     go_list '^is_prime$' out.pb.gz | grep -E '^ *[0-9.]+[mu]?s .*: .*divisor'
     go tool pprof -top out.pb.gz >top
     holds 'File: demo' <top

@@ -12,6 +12,7 @@ tries() {
         [[ $name != random ]] || unstable='s/\(fill\|data-names\)="[^"]*"//'
         [[ $flag != *=* ]] || value=("${flag#*=}")
         "$program" "--$name" "${value[@]}" "$input" | sed "$unstable" >expected
+        [ -s expected ]
         for ((size = 1; size <= ${#name}; size++)); do
             prefix=${name:0:size}
             if ((size < ${#name} && $(lines "$@" | grep -c "^$prefix") > 1)); then
@@ -122,9 +123,10 @@ with_inline() {
     for options in '--event instructions:u' '--samples --no-comm' '--hide main --recursion'; do
         read -ra words <<<"$options"
         fold -q --header --tag "${words[@]}" events.perf >chosen
-        diff <(foldtop -q --to tsv "${words[@]}" events.perf) <(foldtop -q --to tsv chosen)
-        diff <(flame -q "${words[@]}" events.perf | titles) <(flame -q chosen | titles)
-        diff <(difffold -q "${words[@]}" events.perf events.perf) <(difffold -q chosen chosen | sed 's/_\[.\]//g')
+        foldtop -q --to tsv chosen | same_as foldtop -q --to tsv "${words[@]}" events.perf
+        flame -q chosen | titles >frames
+        flame -q "${words[@]}" events.perf | titles | same_as cat frames
+        difffold -q chosen chosen | sed 's/_\[.\]//g' | same_as difffold -q "${words[@]}" events.perf events.perf
     done
     lines '@0.000000;a;b 1' '@1.000000;a;c 2' | foldtop --time 1, --no-comm --to tsv | cut -f 3,6 | gives $'self\tname' $'2\tc'
     lines 'a;b 1 2' 'a;c 3 4' | flame --ignore b | titles | holds 'all (4 samples'
@@ -136,7 +138,7 @@ with_inline() {
     lines 'a;b 1' >profile
     for program in fold flame foldtop; do
         says "--ignore 'c' matches no name" "$program" --ignore c --hide b profile
-        run ! grep -e --hide err
+        lacks --hide err
     done
     says "--hide 'f(int)' matches no name; write \\ before" difffold --hide 'f(int)' profile profile
     says "--skip-after 'c' is the name of no frame" fold --skip-after c profile

@@ -27,7 +27,9 @@ keeps_options() {
         esac
         "$1" "${arguments[@]}" --version >/dev/null
     done < <(tr '\t' '|' <"$RELEASED/options/$1.tsv")
-    run ! "$1" --no-such-option --version
+    run "$1" --no-such-option --version
+    ((status == 2 || status == 125))
+    holds --no-such-option <<<"$output"
 }
 
 @test "released: stackfold gives the same output and status" {

@@ -37,7 +37,7 @@ same_with() {
     record --no-buildid --no-bpf-event -e '{cpu-clock,page-faults}:S' -c 100000 -g ./demo 0.02
     perf script -i perf.data --no-inline -F +metric >text
     holds $'\tmetric: ' <text
-    fold --strict --list text | diff <(perf script -i perf.data --no-inline | fold --list) -
+    perf script -i perf.data --no-inline | fold --list | same_as fold --strict --list text
 }
 
 @test "perf script: the bytes of a change to kernel code are no damage" {

@@ -15,7 +15,7 @@ threads() {
 
 @test "selection: --label says so when the input has no labels" {
     says "the input has no labels" fold --label state < <(threads)
-    threads | fold | diff - out
+    gives 'GC_Thread;sweep 1' 'app;main 1' 'pool-7;work 1' <out
     says "no samples are left; check --label" fold --label state=idle < <(threads)
     refuses "takes KEY or KEY=VALUE" fold --label =idle < <(threads)
 }
@@ -60,7 +60,8 @@ threads() {
     perf script --no-inline --pid "$pid" | fold >theirs
     agree 99 ours theirs
     cpu=$(perf script -F cpu -G | tr -dc '0-9\n' | awk 'NR == 1 { print $1 + 0 }')
-    fold -q --cpus "$cpu" perf.data | total | gives "$(perf script -i perf.data --cpu "$cpu" | fold | total)"
+    perf script -i perf.data --cpu "$cpu" | fold | total >theirs
+    fold -q --cpus "$cpu" perf.data | total | same_as cat theirs
     record -g ./demo 0.05
     refuses '--sample-cpu' fold --cpus 0 perf.data
 }

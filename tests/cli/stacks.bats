@@ -20,7 +20,7 @@ leaves() {
 # bats test_tags=alone
 @test "stacks: --stitch roots recursion 30 kB deep under the right caller" {
     stitched sweep 90 2
-    fold --stitch --no-inline --workers 1 perf.data | cmp - folded
+    fold --stitch --no-inline --workers 1 perf.data | same_as cat folded
     says 'deeper than the 8192 bytes that perf copied' fold --no-inline perf.data
     grep -Eq ' [67][0-9]\.[0-9]% of the samples have stacks deeper.*--stitch.*dwarf,65528' err
     total <out | gives "$(total <folded)"

@@ -9,7 +9,7 @@ load helpers
         run -1 grep INTERP segments
         "$program" --version | holds flamekit
     done
-    gzip -c "$SCRIPT/rust.perf" | static/fold | cmp - <(fold "$SCRIPT/rust.perf")
+    gzip -c "$SCRIPT/rust.perf" | static/fold | same_as cat "$SCRIPT/rust.folded"
     static/fold "$FOLDED/utf16.folded" | gives 'main;parse 60' 'main;reply 40'
-    static/flame "$SCRIPT/rust.perf" | cmp - <(flame "$SCRIPT/rust.perf")
+    static/flame "$SCRIPT/rust.perf" | same_as flame "$SCRIPT/rust.perf"
 }

@@ -19,9 +19,9 @@ interrupts() {
     lines '@[sshd, read]: 5' '@[sh, write]: 7' >demo.map
     for file in "$DEMO" demo.* wide.zst "$ROOT"/testdata/{*.heap,counts/*.txt} "$INPUTS"/made.{data,pipe}; do
         fold --header --tag "$file" | foldtop --to json >expected
-        foldtop --to json <"$file" | cmp expected -
-        foldtop --to json < <(cat "$file") | cmp expected -
-        foldtop --to json <(cat "$file") | cmp expected -
+        foldtop --to json <"$file" | same_as cat expected
+        foldtop --to json < <(cat "$file") | same_as cat expected
+        foldtop --to json <(cat "$file") | same_as cat expected
     done
 }
 
@@ -42,7 +42,7 @@ interrupts() {
     refuses 'the run is strict' flame --strict -o graph.svg < <(cat cut.gz)
     [ ! -e graph.svg ]
     mkfifo named
-    cat cut.gz >named &
+    timeout 60 cp cut.gz named 3>&- &
     says 'warning: named: ' foldtop named
 }
 
@@ -50,7 +50,8 @@ interrupts() {
     refuses 'standard input: stackfold could not fold it' timeout 60 flame < <(yes 'no profile')
     mkfifo idle
     exec 4<>idle
-    yes 'no profile' | head -c 17000000 >&4 3>&- &
+    # The writer must not hold the reading end, or it would wait for ever after a failure.
+    { yes 'no profile' | head -c 17000000; } >idle 3>&- 4>&- &
     refuses 'idle: stackfold could not fold it' timeout 60 foldtop idle
     cat idle >/dev/null 3>&- 4>&- &
     exec 4>&-
@@ -78,7 +79,7 @@ interrupts() {
     # shellcheck disable=SC2016
     interrupts '{ cat $INPUTS/made.pipe; touch ready; sleep 30; } | fold -q -o out'
     holds 'warning: standard input: interrupted' <shown
-    fold "$INPUTS/made.pipe" | cmp - out
+    fold "$INPUTS/made.pipe" | same_as cat out
 }
 
 @test "streams: Ctrl-C on a recorder still gives the graph" {
@@ -96,8 +97,13 @@ interrupts() {
 @test "units: a count of unknown unit is not called samples" {
     lines 'a 30' 'b 11' >before
     lines 'a 50' >after
-    { foldtop before && difffold --report before after && flame --terminal before &&
-        difffold before after | flame --terminal && difffold --growth before after; } >shown 2>&1
+    {
+        foldtop before
+        difffold --report before after
+        flame --terminal before
+        difffold before after | flame --terminal
+        difffold --growth before after
+    } >shown 2>&1
     run -1 grep samples shown
     holds 'Total: 41 (unit unknown).' <shown
     holds 'shrank by 11 (unit unknown)' <shown

@@ -12,12 +12,13 @@ awkward_text() {
 
 @test "svg: a graph gives its stacks and its header back, however it was drawn" {
     fold --header --all "$ROOT/testdata/demo.perf" >demo
+    total <demo | gives 960000000
     awkward_text >awkward
     lines 'only;one 18446744073709551615' | fold --header >huge
     for profile in demo awkward huge; do
         for options in '' --reverse --inverted '--colors chain' '--colors wall' '--factor 0.001 --countname k' '--minwidth 50%' '--sort weight' --flamechart; do
             read -ra words <<<"$options"
-            flame -q --title '<script data-names="x">' --notes '<script data-tree="x">' "${words[@]}" "$profile" | fold -q --strict --header | diff -a - "$profile"
+            flame -q --title '<script data-names="x">' --notes '<script data-tree="x">' "${words[@]}" "$profile" | fold -q --strict --header | same_as cat "$profile"
         done
     done
 }
@@ -25,9 +26,10 @@ awkward_text() {
 @test "svg: the other programs and options take a graph" {
     fold --header --tid "$ROOT/testdata/demo.perf" >demo
     flame demo | gzip >demo.svgz
-    diff <(foldtop demo.svgz) <(foldtop demo)
-    diff <(fold --no-comm --comms '^demo$' demo.svgz) <(fold --no-comm demo)
-    diff <(flame demo.svgz) <(flame demo)
+    fold demo.svgz | total | gives 960000000
+    foldtop demo.svgz | same_as foldtop demo
+    fold --no-comm --comms '^demo$' demo.svgz | same_as fold --no-comm demo
+    flame demo.svgz | same_as flame demo
 }
 
 @test "svg: what --detail left out keeps its weight, with a warning" {
@@ -46,7 +48,7 @@ awkward_text() {
     fold -q --event before diff.svg | gives 'a;b 1' 'a;gone 3'
     for option in --timeline --flamechart; do
         says 'times and order are left out' fold < <(flame -q "$option" "$ROOT/testdata/demo.perf")
-        fold "$ROOT/testdata/demo.perf" | diff - out
+        fold "$ROOT/testdata/demo.perf" | same_as cat out
     done
 }
 

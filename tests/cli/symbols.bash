@@ -31,12 +31,6 @@ id_of() {
     readelf -n "$1" | awk '/Build ID/ { print $3 }'
 }
 
-# lacks TEXT FILE
-lacks() {
-    [ -s "$2" ]
-    run -1 grep -F -- "$1" "$2"
-}
-
 # Waits until the command succeeds, for at most twenty seconds.
 eventually() {
     for _ in {1..400}; do
@@ -54,6 +48,6 @@ save() {
 # replays [FOLD OPTION]...: with no caches, the moved folder gives the same output and notes.
 replays() {
     rm -rf home moved && mkdir home && cp -r saved moved
-    fold --symfs moved "$@" perf.data 2>after.err | cmp - before
+    fold --symfs moved "$@" perf.data 2>after.err | same_as cat before
     diff before.err after.err
 }

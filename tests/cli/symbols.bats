@@ -143,8 +143,10 @@ record_stripped() {
     named split built/split -gsplit-dwarf
     # Without sections, gcc starts the inlined call's ranges with an empty one, which ends the list.
     named packed built/packed -gsplit-dwarf -gdwarf-4 -ffunction-sections
-    dwp -e built/packed -o built/packed.dwp && rm built/packed*.dwo
-    named shared built/shared && cp built/shared built/twin
+    dwp -e built/packed -o built/packed.dwp
+    rm built/packed*.dwo
+    named shared built/shared
+    cp built/shared built/twin
     (cd built && dwz -m common -M common shared twin)
     needs_perf
     perf record -q --no-bpf-event -e cpu-clock --call-graph dwarf,2048 -F 500 -o perf.data \

@@ -44,12 +44,16 @@ seconds_of() {
 @test "timed: every program drops the times" {
     samples | fold --header >plain
     samples | fold --timed --header >timed
-    fold --header timed | diff - plain
-    fold --timed --header timed | diff - timed
-    diff <(foldtop timed) <(foldtop plain)
-    diff <(flame timed | titles) <(flame plain | titles)
-    diff <(difffold timed plain) <(difffold plain plain)
-    diff <(fold --no-comm --hide main timed) <(fold --no-comm --hide main plain)
+    fold --header timed | same_as cat plain
+    fold --timed --header timed | same_as cat timed
+    foldtop timed | same_as foldtop plain
+    flame plain | titles >frames
+    flame timed | titles | same_as cat frames
+    difffold timed plain | gives '# flamekit event=cpu-clock unit=ns' \
+        'app;main;parse 2000000 2000000' 'app;main;write 1000000 1000000' 'pool;work 2000000 2000000'
+    for text in timed plain; do
+        fold --no-comm --hide main $text | gives 'parse 2000000' 'work 2000000' 'write 1000000'
+    done
 }
 
 @test "timed: a first frame that is no time with six decimals stays a frame" {
@@ -128,7 +132,7 @@ runs_again() {
     fold --no-kernel "$ROOT/testdata/demo.perf" >user
     fold --kernel "$ROOT/testdata/demo.perf" >tagged
     holds '_[k]' <tagged
-    fold --hide '_\[k\]$' tagged | diff - user
+    fold --hide '_\[k\]$' tagged | same_as cat user
     lines 'a;read;sys_read_[k];copy_[i] 3' 'a;read 1' | fold --no-kernel | gives 'a;read 4'
     says 'has no tags' fold --no-kernel user
 }
@@ -157,7 +161,7 @@ runs_again() {
     echo "$origin $start $end $(seconds_of spike <timed)" |
         awk '{ print; exit $1 + $4 < $2 - 0.00001 || $1 + $5 > $3 + 0.00001 || $5 - $4 < 0.1 }'
     fold --time "$(date -d "@$first_date" +%T.%N),$(date -d "@$last_date" +%T.%N)" perf.data >chosen
-    (($(grep -c ';steady;' chosen) == 0))
+    lacks ';steady;' chosen
     grep ';spike;' chosen | total | gives "$(grep ';spike;' timed | total)"
 }
 
@@ -174,14 +178,14 @@ keeps_samples() {
     needs_kernel
     record "${WALL_EVENTS[@]}" ./phases
     fold --wall perf.data >wall
-    keeps_time wall
     keeps_samples
     grep -F '[off-cpu]' wall | grep -F ';rest;' | total | awk '{ exit $1 < 665000 }'
+    keeps_time wall
     command -v stackrec >/dev/null || skip "stackrec is not built"
     stackrec --wall -- sh -c './phases >printed' >perf.data
     fold --wall < <(cat perf.data) >wall
-    keeps_time wall
     keeps_samples
+    keeps_time wall
 }
 
 @test "off-cpu: a process that never runs is said to be blocked" {
@@ -210,10 +214,10 @@ keeps_samples() {
         ' 25.00%       1 ms  main > load > read'
     sed 1d waits | foldtop | holds ' 25.00%      1,000  main > load > read'
     lines 'app;main;read;schedule 1' 'app;main;parse 1' | foldtop >table
-    run ! grep -F 'longest waits' table
+    lacks 'longest waits' table
     runs_and_waits | fold --wall | foldtop >table
     holds ' 92.59%      25 ms  app > main > read' <table
-    run ! grep Warning table
+    lacks Warning table
 }
 
 # bats test_tags=slow

@@ -39,11 +39,13 @@ drawn() {
     xmllint --xpath 'string(//*[@id="timeline"]//*[@fill-opacity="1.00"]/@d)' graph.svg | gives 'M7 17h1v1h-1z'
     for options in '' --reverse --inverted '--detail 1' '--colors space'; do
         read -ra words <<<"$options"
-        diff <(flame --timeline "${words[@]}" timed | titles) <(flame "${words[@]}" timed | titles)
+        flame "${words[@]}" timed | titles >frames
+        flame --timeline "${words[@]}" timed | titles | same_as cat frames
     done
     flame --timeline --workers 1 timed | cmp - graph.svg
     holds 'Drag to select' <graph.svg
-    (($(flame timed | grep -c 'Drag to select') == 0))
+    flame timed >plain.svg
+    lacks 'Drag to select' plain.svg
 }
 
 @test "timeline: the terminal draws a strip or a map" {
@@ -63,7 +65,7 @@ drawn() {
     lines '# flamekit event=off-cpu unit=us start=5.000000' '@0.000000;a;read 10000' '@0.225000;a;lock 700000' \
         '@0.400000;b;lock 100000' >waits
     drawn --width 28 waits | sed -n 3p | gives '.   :===@@========:'
-    diff <(drawn --width 28 waits) <(fold --slice 50 --header waits | drawn --width 28)
+    fold --slice 50 --header waits | drawn --width 28 | same_as drawn --width 28 waits
 }
 
 @test "timeline: a wall-clock profile is shaded by its running time" {
@@ -74,7 +76,7 @@ drawn() {
 }
 
 @test "timeline: it reads a recording itself" {
-    diff <(drawn --width 60 "$ROOT/testdata/demo.perf") <(fold --timed --header "$ROOT/testdata/demo.perf" | drawn --width 60)
+    fold --timed --header "$ROOT/testdata/demo.perf" | drawn --width 60 | same_as drawn --width 60 "$ROOT/testdata/demo.perf"
 }
 
 @test "timeline: input that cannot have one is refused" {

@@ -36,7 +36,8 @@ same_from_text() {
 
 @test "off-cpu: the plugin's form of the payloads" {
     whole_system | sed -E 's/prev_comm=(.*) prev_pid=(.*) prev_prio=120 prev_state=(.*) ==> next_comm=x next_pid=(.*) next.*/w:1 \1:\2 [120] \3 ==> x:\4 [120]/
-        s/comm=a pid=10 .*/a:10 [120] CPU:000/' | fold --wakeup --blocked-only | diff - <(whole_system | fold --wakeup --blocked-only)
+        s/comm=a pid=10 .*/a:10 [120] CPU:000/' | fold --wakeup --blocked-only |
+        gives 'a;main;read;--;unlock;work;main;b 600000' 'a;main;sync 300000'
 }
 
 @test "off-cpu: a wakeup between switch records" {
@@ -127,10 +128,10 @@ same_from_text() {
     needs_kernel
     cpu=$(taskset -cp $$ | sed 's/.*[ ,-]//')
     record -e context-switches -c 1 -g --switch-events taskset -c "$cpu" sh -c './waits >/dev/null & ./waits; wait'
-    (($(fold --off-cpu perf.data | grep -c ';spin') > 0))
+    fold --off-cpu perf.data | grep ';spin' | total >preempted
     fold --blocked-only perf.data >folded
     (($(grep -c ';long_sleep;' folded) > 0))
-    (($(grep ';spin' folded | total) * 10 < $(fold --off-cpu perf.data | grep ';spin' | total)))
+    awk -v preempted="$(<preempted)" '/;spin/ { blocked += $NF } END { exit blocked * 10 >= preempted }' folded
 }
 
 # bats test_tags=alone

@@ -83,9 +83,9 @@ dtrace_stack() {
         fold -q --header "$file" >expected
         for change in 'sed s/$/\r/' 'sed 1s/^/\xef\xbb\xbf/' 'iconv -t UTF-16' 'sed s/\s*$//' expand 'unexpand -a' 'sed G' 'sed 1i$\x20sudo\x20./trace'; do
             echo "$file: $change"
-            (set -f && $change) <"$file" | fold -q --strict --header | diff expected -
+            (set -f && $change) <"$file" | fold -q --strict --header | same_as cat expected
         done
-        printf %s "$(<"$file")" | fold -q --header 2>/dev/null | diff expected -
+        printf %s "$(<"$file")" | fold -q --header 2>/dev/null | same_as cat expected
     done
 }
 

@@ -5,8 +5,7 @@ load helpers
 
 alike() {
     "$@" -q --workers 1 >alone
-    [ -s alone ]
-    "$@" -q --workers 4 | cmp - alone
+    "$@" -q --workers 4 | same_as cat alone
 }
 
 @test "workers: text, in every program" {
@@ -43,8 +42,12 @@ alike() {
 @test "workers: recordings folded by GNU parallel merge to the result of one run" {
     [[ $(parallel --version 2>/dev/null) == *GNU* ]] || skip "GNU parallel is not installed"
     demo
-    for host in a b c; do record -g ./demo 0.2 && mv perf.data "$host.data"; done
-    rm probe.data* && HOME=$PWD parallel 'fold --header {} | zstd -q >{.}.folded.zst' ::: ./*.data
-    fold --header ./*.folded.zst | cmp - <(fold --header ./*.data)
-    fold --header {c,a,b}.folded.zst | cmp - <(fold --header ./*.data)
+    for host in a b c; do
+        record -g ./demo 0.2
+        mv perf.data "$host.data"
+    done
+    rm probe.data*
+    HOME=$PWD parallel 'fold --header {} | zstd -q >{.}.folded.zst' ::: ./*.data
+    fold --header ./*.folded.zst | same_as fold --header ./*.data
+    fold --header {c,a,b}.folded.zst | same_as fold --header ./*.data
 }

@@ -31,8 +31,10 @@ function addressesOf(library) {
 function fold(library, ...args) {
   const [, address, offset] = /\.text +PROGBITS +(\w+) (\w+)/.exec(succeed("readelf", ["-SW", library]).out) ?? [];
   const recording = new Recording().mmap(1, BASE, 1 << 28, 0, library), shift = parseInt(offset, 16) - parseInt(address, 16);
-  addressesOf(library).forEach((at, i) => recording.comm(1, `${i}`).sample(1, [USER, BASE + at + shift]));
+  const addresses = addressesOf(library);
+  addresses.forEach((at, i) => recording.comm(1, `${i}`).sample(1, [USER, BASE + at + shift]));
   const { lines, err } = succeed("stackfold", ["--flamechart", "--no-demangle", ...args], recording.pipe());
+  assert.ok(lines.length > 0 && lines.length === addresses.length, `${lines.length} stacks for ${addresses.length} addresses`);
   return { stacks: lines.map((line) => line.slice(0, -2).split(";").slice(1)), err };
 }
 

@@ -23,8 +23,9 @@ function tripRate(seed, change) {
   const random = seeded(seed);
   let trips = 0;
   for (let pair = 0; pair < PAIRS; pair++) {
-    const { status } = run("difffold", ["--fail-over", "0", save("before", draw(random, shares)), "-"], draw(random, change(pair)));
+    const { status, out } = run("difffold", ["--fail-over", "0", save("before", draw(random, shares)), "-"], draw(random, change(pair)));
     assert.ok(status === 0 || status === 1);
+    assert.match(out, status ? /regressed/ : /Passed/);
     trips += status;
   }
   return trips / PAIRS;

@@ -142,7 +142,7 @@ test("perf.data: a cut anywhere keeps each whole sample, and warns", () => {
   for (let size = 8; size < end + 16; size += 3) {
     const done = fold(whole.subarray(0, size));
     const samples = (size >= end) + (size >= end - sample.length);
-    assert.deepEqual(done.lines, samples ? [`app;main ${samples}`] : [], `at ${size}`);
+    assert.equal(done.out, samples ? `app;main ${samples}\n` : "", `at ${size}`);
     assert.match(done.err, /cut off/);
     assert.ok(done.status === 0 || (done.status === 2 && !samples));
   }
@@ -186,6 +186,6 @@ test("perf.data: --weight reads a field in either byte order", () => {
 test("perf.data: an unfinished header whose records start at the header itself is read once", () => {
   const DATA_SECTION = 40, bytes = app().sample(10, [USER, MAIN]).file().fill(0, DATA_SECTION, DATA_SECTION + 16);
   const done = fold(bytes);
-  assert.deepEqual(done.lines, []);
+  assert.equal(done.out, "");
   assert.equal(done.err.match(/did not finish/g).length, 1);
 });

@@ -22,8 +22,15 @@ function run(program, args, input) {
   if (process.env.FLAMEKIT_SEEDS && input?.length < 8192) fs.writeFileSync(path.join(process.env.FLAMEKIT_SEEDS, `made-${input.length}`), input);
   const env = { ...process.env, PATH: `${bin}:${process.env.PATH}` };
   const done = spawnSync(program, args, { input, env, cwd: scratch, maxBuffer: 1 << 30, timeout: 120000 });
-  const out = String(done.stdout);
-  return { status: done.status, bytes: done.stdout, out, err: String(done.stderr), lines: out.split("\n").slice(0, -1) };
+  const out = String(done.stdout), err = String(done.stderr);
+  return {
+    status: done.status, bytes: done.stdout, out, err,
+    /** Only a run that succeeded has lines, so a test that compares them also checks the status. */
+    get lines() {
+      if (done.status !== 0) throw new Error(`${program} ended with ${done.status}: ${err}`);
+      return out.split("\n").slice(0, -1);
+    },
+  };
 }
 
 /** The same, for a run that must succeed. */

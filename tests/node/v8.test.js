@@ -68,6 +68,7 @@ for (const name of ["app.cpuprofile", "app.heapprofile"]) {
     const pretty = JSON.stringify(profile, reversed, 2).replaceAll("\n", "\r\n");
     for (const [program, ...args] of [["stackfold", "--srcline"], ["foldtop", "--to", "tsv"]]) {
       const expected = succeed(program, [...args, name]).out;
+      assert.match(expected, /step11/);
       for (const text of [pretty, `\ufeff${JSON.stringify(profile, reversed)}`, Buffer.from(`\ufeff${pretty}`, "utf16le")]) {
         assert.equal(succeed(program, [...args, "--strict"], text).out, expected);
       }
@@ -92,5 +93,5 @@ test("the other programs take Node's profile, with its times", () => {
   assert.match(succeed("flame", ["--timeline", "--strict", "app.cpuprofile"]).out, /timeline/);
   assert.equal(succeed("flame", ["--flamechart", "app.cpuprofile"]).out.match(/class="lane"/g).length, 1);
   assert.match(succeed("foldtop", ["--annotate", "^step11$", "app.cpuprofile"]).out, /i % 10800/);
-  assert.equal(run("difffold", ["--fail-total", "1", "app.cpuprofile", "app.cpuprofile"]).status, 0);
+  assert.match(succeed("difffold", ["--fail-total", "1", "app.cpuprofile", "app.cpuprofile"]).out, /^Passed/);
 });

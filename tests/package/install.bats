@@ -41,7 +41,7 @@ recipes_run() {
     "${clean[@]}" "$BATS_ROOT/bin/bats" --tap --filter-tags recipe "$ROOT/tests/cli" >recipes.tap 3>&- || { cat recipes.tap && false; }
     "${clean[@]}" node --test-name-pattern 'the recipe runs' "$ROOT/tests/node/jfr_jdk.test.js" 3>&-
     grep -c '^ok' recipes.tap | gives 4
-    ! grep '# skip' recipes.tap || skip "a recipe was skipped"
+    if grep '# skip' recipes.tap; then skip "a recipe was skipped"; fi
 }
 
 @test "install: from a git clone, with gcc and no warnings, and uninstall" {

@@ -3,6 +3,7 @@
 load ../cli/helpers
 
 setup() {
+    set -o pipefail
     cd "$BATS_TEST_TMPDIR" || return
     lines '# A comment.' one 'one/readers/*' one/readers/a/file one/core '' two lib/high lib/low >table
     includes one/main.c one/readers/a/a.h one/readers/b.h lib/high/x.h
