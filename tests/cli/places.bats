@@ -153,6 +153,7 @@ loops() {
         sed 's/^demo /pool-7 /' "$ROOT/testdata/demo.perf" >text
         fold --tag --header "${words[@]}" text | foldtop -q --to tsv | same_as foldtop -q --to tsv "${words[@]}" text
         foldtop -q --to tsv --by dso text | cut -f 3,6 >libraries
+        cut -f 2 libraries | gives name demo '[kernel.kallsyms]' libc.so.6
         foldtop -q --to tsv --by dso "${words[@]}" text | cut -f 3,6 | same_as cat libraries
     done
     foldtop -q --to tsv --stable-names text | cut -f 6 | grep -x pool

@@ -19,6 +19,7 @@ interrupts() {
     lines '@[sshd, read]: 5' '@[sh, write]: 7' >demo.map
     for file in "$DEMO" demo.* wide.zst "$ROOT"/testdata/{*.heap,counts/*.txt} "$INPUTS"/made.{data,pipe}; do
         fold --header --tag "$file" | foldtop --to json >expected
+        tail -n 1 expected | gives ']}'
         foldtop --to json <"$file" | same_as cat expected
         foldtop --to json < <(cat "$file") | same_as cat expected
         foldtop --to json <(cat "$file") | same_as cat expected

@@ -27,6 +27,7 @@ awkward_text() {
     fold --header --tid "$ROOT/testdata/demo.perf" >demo
     flame demo | gzip >demo.svgz
     fold demo.svgz | total | gives 960000000
+    by_function 4 <demo.svgz | holds 'count_primes 260000000'
     foldtop demo.svgz | same_as foldtop demo
     fold --no-comm --comms '^demo$' demo.svgz | same_as fold --no-comm demo
     flame demo.svgz | same_as flame demo

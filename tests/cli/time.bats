@@ -47,7 +47,9 @@ seconds_of() {
     fold --header timed | same_as cat plain
     fold --timed --header timed | same_as cat timed
     foldtop timed | same_as foldtop plain
+    by_function 4 <timed | gives 'app 3000000' 'main 3000000' 'parse 2000000' 'pool 2000000' 'work 2000000' 'write 1000000'
     flame plain | titles >frames
+    cut -d ' ' -f 1 frames | gives all app main parse write pool work
     flame timed | titles | same_as cat frames
     difffold timed plain | gives '# flamekit event=cpu-clock unit=ns' \
         'app;main;parse 2000000 2000000' 'app;main;write 1000000 1000000' 'pool;work 2000000 2000000'

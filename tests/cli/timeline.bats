@@ -40,6 +40,7 @@ drawn() {
     for options in '' --reverse --inverted '--detail 1' '--colors space'; do
         read -ra words <<<"$options"
         flame "${words[@]}" timed | titles >frames
+        [[ $options == --detail* ]] || grep -cE '^(work|spike) ' frames | gives 2
         flame --timeline "${words[@]}" timed | titles | same_as cat frames
     done
     flame --timeline --workers 1 timed | cmp - graph.svg
@@ -77,6 +78,7 @@ drawn() {
 
 @test "timeline: it reads a recording itself" {
     fold --timed --header "$ROOT/testdata/demo.perf" | drawn --width 60 | same_as drawn --width 60 "$ROOT/testdata/demo.perf"
+    drawn --width 60 "$ROOT/testdata/demo.perf" | sed -n '3p; $=' | gives '@.     = :.    =    -   -  -  :  : :' 17
 }
 
 @test "timeline: input that cannot have one is refused" {
