@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A full disk, a closed pipe, failed allocations, input that shrinks, and the limits under a memory cap.
-# bats file_tags=slow
+# bats file_tags=slow,release
 load helpers
 
 RUNS=('stackfold in' 'stackfold --to pprof in' 'flame in' 'difffold in in' 'foldtop --to tsv in')

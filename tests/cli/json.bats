@@ -123,7 +123,7 @@ capped() {
     echo '{"nodes":[{"id":1}],"profiles":[{"name":"a"}],"samples":[1]}' | refuses 'looks like JSON' fold
 }
 
-# bats test_tags=slow
+# bats test_tags=slow,release
 @test "json: what passes a limit is refused under a memory cap" {
     start='{"nodes":[{"id":1,"callFrame":{}}]'
     refuses 'nested deeper' capped fold < <(echo "$start,\"a\":" && yes '[')

@@ -61,6 +61,7 @@ END
     perf record -q -k mono -F 2000 -g -o - node --perf-prof churn.js | fold --no-inline --jit | grep -c 'work39.*_\[j\] '
 }
 
+# bats test_tags=release
 @test "stacks: memory does not grow with the forks of a build" {
     [[ $(ldd "$BIN/stackfold") != *lib[at]san* ]] || skip "a sanitizer owns the allocator and the address space"
     # shellcheck disable=SC2016 # The text is JavaScript.
