@@ -82,6 +82,7 @@ go_list() {
     awk '/^## / { is_go = $0 == "## Go" } /^```/ { inside = $0 == "```bash"; next } is_go && inside' "$ROOT/docs/recipes.md" >commands
     HOME=$PWD bash -exo pipefail commands >printed
     titles <endpoints.svg | grep -cE '^endpoint=/(search|checkout) \([0-9,]+ ns' | gives 2
+    grep -E ' ns +cpu$' printed
     holds main.search <printed
     run -1 grep main.checkout printed
 }

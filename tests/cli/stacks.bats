@@ -8,6 +8,7 @@ stitched() {
     subject deep cc -O2 -g "$ROOT/tests/programs/deep.c"
     record -F 1500 -m 2048 --call-graph dwarf ./deep "$1"
     fold --stitch --no-inline perf.data >folded
+    holds ';main;' <folded
     awk -v least="$2" -v most="$3" '{ total += $NF } /;main;/ { rooted += $NF }
         /first_caller.*second_work|second_caller.*first_work/ { wrong += $NF }
         END { print 100 * rooted / total, 100 * wrong / total; exit 100 * rooted < least * total || 100 * wrong > most * total }' folded
