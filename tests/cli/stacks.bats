@@ -8,6 +8,7 @@ stitched() {
     subject deep cc -O2 -g "$ROOT/tests/programs/deep.c"
     record -F 1500 -m 2048 --call-graph dwarf ./deep "$1"
     fold --stitch --no-inline perf.data >folded
+    holds ';main;' <folded
     awk -v least="$2" -v most="$3" '{ total += $NF } /;main;/ { rooted += $NF }
         /first_caller.*second_work|second_caller.*first_work/ { wrong += $NF }
         END { print 100 * rooted / total, 100 * wrong / total; exit 100 * rooted < least * total || 100 * wrong > most * total }' folded
@@ -20,7 +21,7 @@ leaves() {
 # bats test_tags=alone
 @test "stacks: --stitch roots recursion 30 kB deep under the right caller" {
     stitched sweep 90 2
-    fold --stitch --no-inline --workers 1 perf.data | cmp - folded
+    fold --stitch --no-inline --workers 1 perf.data | same_as cat folded
     says 'deeper than the 8192 bytes that perf copied' fold --no-inline perf.data
     grep -Eq ' [67][0-9]\.[0-9]% of the samples have stacks deeper.*--stitch.*dwarf,65528' err
     total <out | gives "$(total <folded)"
@@ -61,6 +62,7 @@ END
     perf record -q -k mono -F 2000 -g -o - node --perf-prof churn.js | fold --no-inline --jit | grep -c 'work39.*_\[j\] '
 }
 
+# bats test_tags=release
 @test "stacks: memory does not grow with the forks of a build" {
     [[ $(ldd "$BIN/stackfold") != *lib[at]san* ]] || skip "a sanitizer owns the allocator and the address space"
     # shellcheck disable=SC2016 # The text is JavaScript.
