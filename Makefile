@@ -37,25 +37,25 @@ $(BUILD)/%.o: %.c
 	$(COMPILE) -c $< -o $@
 
 $(BUILD)/lib.a: $(call objects,lib)
-	rm -f $@ && $(AR) rcs $@ $^
+	rm -f $@ && $(AR) qcs $@ $^
 
 $(BIN):
 	mkdir -p $@
 
-$(BIN)/stackfold: $(call objects,collapse) $(BUILD)/lib.a | $(BIN)
-	$(LINK) $^ $(FOLD_LIBS) -o $@
+# All of collapse/ is the library that reads profiles, but for its top level, which is fold's own.
+FOLD_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard collapse/*.c collapse/writers/*.c)))
+$(BUILD)/collapse.a: $(filter-out $(FOLD_OBJECTS),$(call objects,collapse))
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(BIN)/stackfold: $(FOLD_OBJECTS)
+$(BIN)/flame: $(call objects,flame)
+$(BIN)/difffold: $(call objects,diff)
+$(BIN)/foldtop: $(call objects,top)
+$(addprefix $(BIN)/,stackfold flame difffold foldtop): $(BUILD)/collapse.a $(BUILD)/lib.a | $(BIN)
+	$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(FOLD_LIBS) -o $@
 
 $(BIN)/fold: | $(BIN)/stackfold
 	ln -sf stackfold $@
-
-$(BIN)/flame: $(call objects,flame) $(BUILD)/lib.a | $(BIN)
-	$(LINK) $^ $(LIB_LIBS) -o $@
-
-$(BIN)/difffold: $(call objects,diff) $(BUILD)/lib.a | $(BIN)
-	$(LINK) $^ $(LIB_LIBS) -o $@
-
-$(BIN)/foldtop: $(call objects,top) $(BUILD)/lib.a | $(BIN)
-	$(LINK) $^ $(LIB_LIBS) -o $@
 
 $(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
 	$(LINK) $^ $(PERF_LIBS) $(call libs,libdeflate libdw libelf) $(LIB_LIBS) -o $@

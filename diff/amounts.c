@@ -14,8 +14,8 @@ struct amount_unit amount_unit_of(const struct comparison *comparison) {
                   {"bytes", {"MiB", 1 << 20}, 1 << 20},
                   {"bytes", {"KiB", 1 << 10}, 1 << 10}};
     const char *unit = comparison->common.unit;
-    const weight_t *totals = comparison->profile.totals;
-    double total = weight_to_double(MAX(totals[BEFORE], totals[AFTER]));
+    double total = weight_to_double(
+        MAX(comparison_total(comparison, BEFORE), comparison_total(comparison, AFTER)));
     for (size_t i = 0; unit && i < ARRAY_SIZE(scales); i++)
         if (strcmp(unit, scales[i].from) == 0 && total >= scales[i].least)
             return scales[i].to;

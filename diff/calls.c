@@ -3,41 +3,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/profile/tag.h"
-
-/* By name id and space, the function's place in the list. The caller frees the array. */
-static uint32_t *place_names(const struct names *names, const struct functions *functions) {
-    uint32_t *by_bare = xcalloc(names_count(&functions->names), FUNCTION_SPACES * sizeof *by_bare);
-    for (uint32_t i = 0; i < functions->list.count; i++) {
-        const struct function *function = &functions->list.items[i];
-        size_t bare = names_find(&functions->names, function->name);
-        by_bare[bare * FUNCTION_SPACES + function->space] = i;
-    }
-    uint32_t *places = xcalloc(names_count(names), FUNCTION_SPACES * sizeof *places);
-    for (uint32_t id = 0; id < names_count(names); id++) {
-        size_t bare = names_find(&functions->names, tag_strip(names_get(names, id)));
-        memcpy(&places[(size_t)id * FUNCTION_SPACES], &by_bare[bare * FUNCTION_SPACES],
-               FUNCTION_SPACES * sizeof *places);
-    }
-    free(by_bare);
-    return places;
-}
-
-static void add_stack(struct calls *calls, const struct stack *stack, const struct names *names,
-                      const uint32_t *places) {
+static void add_stack(struct calls *calls, const struct profile *profile,
+                      const struct stack *stack) {
     uint32_t *functions = arena_alloc(&calls->frames, stack->depth * sizeof *functions), depth = 0;
     enum function_space space = IN_NO_SPACE;
     for (uint32_t at = 0; at < stack->depth; at++) {
-        enum tag tag = tag_of(names_get(names, stack->frames[at]));
-        space = tag == TAG_INLINED ? space : function_space_of(tag);
-        functions[depth] = places[(size_t)stack->frames[at] * FUNCTION_SPACES + space];
+        space = function_space_of(profile_frame(profile, stack->frames[at]), space);
+        functions[depth] = functions_find(calls->functions, stack->frames[at], space);
         depth += !depth || functions[depth] != functions[depth - 1];
     }
-    *VECTOR_PUSH(calls->stacks) =
-        (struct call_stack){.functions = functions,
-                            .depth = depth,
-                            .weights = {[AFTER] = weight_to_double(stack->weights[AFTER]),
-                                        [BEFORE] = weight_to_double(stack->weights[BEFORE])}};
+    struct call_stack *added = VECTOR_PUSH(calls->stacks);
+    *added = (struct call_stack){.functions = functions, .depth = depth};
+    for (size_t side = 0; side < SIDES; side++)
+        added->weights[side] = weight_to_double(profile_weight(profile, side, stack->id));
 }
 
 static bool is_on_both_sides(const struct calls *calls, uint32_t function) {
@@ -47,15 +25,15 @@ static bool is_on_both_sides(const struct calls *calls, uint32_t function) {
 
 static void find_replacements(struct calls *calls) {
     size_t root = calls->functions->list.count;
-    double(*one_sided)[COLUMNS] = xcalloc(root + 1, sizeof *one_sided);
+    double(*one_sided)[SIDES] = xcalloc(root + 1, sizeof *one_sided);
     for (size_t i = 0; i < calls->stacks.count; i++) {
         const struct call_stack *stack = &calls->stacks.items[i];
         for (uint32_t at = 0; at < stack->depth; at++) {
             if (is_on_both_sides(calls, stack->functions[at]) ||
                 (at && !is_on_both_sides(calls, stack->functions[at - 1])))
                 continue;
-            for (int column = 0; column < COLUMNS; column++)
-                one_sided[at ? stack->functions[at - 1] : root][column] += stack->weights[column];
+            for (int side = 0; side < SIDES; side++)
+                one_sided[at ? stack->functions[at - 1] : root][side] += stack->weights[side];
         }
     }
     calls->replaced = xcalloc(root + 1, sizeof *calls->replaced);
@@ -68,10 +46,8 @@ static void find_replacements(struct calls *calls) {
 void calls_init(struct calls *calls, const struct profile *profile,
                 const struct functions *functions) {
     *calls = (struct calls){.functions = functions};
-    uint32_t *places = place_names(&profile->names, functions);
-    for (size_t i = 0; i < profile->stacks.count; i++)
-        add_stack(calls, &profile->stacks.items[i], &profile->names, places);
-    free(places);
+    FOR_EACH_STACK (stack, &profile->stacks)
+        add_stack(calls, profile, &stack);
     find_replacements(calls);
 }
 

@@ -1,12 +1,13 @@
 /* The stacks of a comparison as lists of functions, and what each function weighs on them. */
 #pragma once
 
+#include "lib/profile/differential.h"
 #include "lib/profile/functions.h"
 
 struct call_stack {
-    const uint32_t *functions; /* Places in the list of functions, without direct recursion. */
+    const uint32_t *functions; /* Positions in the list of functions, without direct recursion. */
     uint32_t depth;
-    double weights[COLUMNS];
+    double weights[SIDES];
 };
 
 struct calls {
@@ -21,8 +22,8 @@ struct calls {
 };
 
 struct function_sum {
-    double weights[COLUMNS]; /* Inclusive. BEFORE of a new function is what it replaced. */
-    double depth;            /* The mean, by weight. */
+    double weights[SIDES]; /* Inclusive. BEFORE of a new function is what it replaced. */
+    double depth;          /* The mean, by weight. */
     size_t last_stack;
 };
 
@@ -39,6 +40,6 @@ void calls_drop(struct calls *calls, uint32_t function);
 /* The position of the function's outermost frame, or the stack's depth if it has none. */
 uint32_t call_stack_find(const struct call_stack *stack, uint32_t function);
 
-static inline double growth_of(const double values[COLUMNS]) {
+static inline double growth_of(const double values[SIDES]) {
     return values[AFTER] - values[BEFORE];
 }

@@ -42,8 +42,7 @@ typedef VECTOR(struct cursor) cursor_list;
 /* Every wait ends in the scheduler, so naming that would explain nothing. */
 static bool can_be_blamed(const struct search *search, uint32_t id) {
     const struct function *function = &search->calls.functions->list.items[id];
-    return !span_equal(function->name, SPAN("[unknown]")) &&
-           !span_equal(function->name, OFF_CPU_FRAME) &&
+    return function->kind != FRAME_UNKNOWN && function->kind != FRAME_WAIT &&
            !(search->has_waits && function->space == IN_KERNEL);
 }
 
@@ -213,16 +212,15 @@ void culprits_init(struct culprits *culprits, const struct comparison *compariso
                    const struct functions *functions) {
     const struct profile *profile = &comparison->profile;
     *culprits = (struct culprits){0};
-    if (profile->totals[AFTER] <= profile->totals[BEFORE])
+    if (profile_total(profile, AFTER) <= profile_total(profile, BEFORE))
         return;
     struct search search = {
         .sums = xcalloc(functions->list.count, sizeof *search.sums),
         .count = (uint32_t)functions->list.count,
         .sample_weight = noise_of_totals(comparison).sample_weight,
-        .has_waits = header_is_off_cpu(&comparison->headers[AFTER]) ||
-                     header_is_wall(&comparison->headers[AFTER]),
-        .before = weight_to_double(profile->totals[BEFORE]),
-        .growth = weight_to_double(profile->totals[AFTER] - profile->totals[BEFORE]),
+        .has_waits = measure_has_waits(profile_measure(profile, AFTER)),
+        .before = weight_to_double(profile_total(profile, BEFORE)),
+        .growth = weight_to_double(profile_total(profile, AFTER) - profile_total(profile, BEFORE)),
     };
     calls_init(&search.calls, profile, functions);
     find_all(culprits, &search);

@@ -11,7 +11,7 @@ struct culprit {
     double growth; /* What it explains, in the profile's unit. No two explain the same. */
     bool overlaps; /* It grew by more, on stacks that another culprit explains. */
     bool replaces; /* It is new, and what vanished from its place is taken off its growth. */
-    id_list path;  /* The one that grew most, as places in the list of functions, root first. */
+    id_list path;  /* The one that grew most, as positions in the list of functions, root first. */
     bool has_more_paths; /* Much of its growth is on others. */
 };
 

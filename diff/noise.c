@@ -8,16 +8,15 @@ static const double FALSE_ALARMS = 0.04;
 /* Larger totals are taken for raw periods. If they are true samples, their noise is negligible. */
 static const double MOST_SAMPLES = 1e7;
 
-double noise_samples(const struct profile *profile, enum column column,
-                     const struct header *header) {
-    if (header->samples)
-        return header_samples(header, profile->totals[column]);
-    double samples = (double)profile->totals[column] / (double)profile_divisor(profile, column);
+double noise_samples(const struct profile *profile, enum side side, const struct measure *measure) {
+    if (measure->samples)
+        return measure_samples(measure, profile_total(profile, side));
+    double samples = (double)profile_total(profile, side) / (double)profile_divisor(profile, side);
     return samples <= MOST_SAMPLES ? samples : 0;
 }
 
 /* A one-sided test of two proportions, with Bonferroni's correction. */
-bool noise_is_exceeded(const double shares[COLUMNS], const double samples[COLUMNS], size_t tests) {
+bool noise_is_exceeded(const double shares[SIDES], const double samples[SIDES], size_t tests) {
     double pooled = (shares[AFTER] * samples[AFTER] + shares[BEFORE] * samples[BEFORE]) /
                     (samples[AFTER] + samples[BEFORE]);
     double deviation = sqrt(pooled * (1 - pooled) * (1 / samples[AFTER] + 1 / samples[BEFORE]));
@@ -33,12 +32,11 @@ static const double TOTAL_DEVIATIONS = 2.326;
 static const double LEAST_PERIOD = 10000, LEAST_SAMPLES = 20;
 
 /* Waits, bytes and events with a period of 1 are each recorded, and not drawn. */
-static bool is_measured(const struct header *header) {
-    if (header_is_off_cpu(header) || header_is_wall(header))
+static bool is_measured(const struct measure *measure) {
+    if (measure_has_waits(measure) || measure_kind(measure) == MEASURE_BYTES)
         return true;
-    return header->unit && !header_counts_samples(header) &&
-           (strcmp(header->unit, "bytes") == 0 ||
-            (header->samples && header->samples == header->total));
+    return measure->unit && !measure_counts_samples(measure) && measure->samples &&
+           measure->samples == measure->total;
 }
 
 /* A guess errs towards more samples, so that it does not excuse a regression. */
@@ -51,16 +49,16 @@ static double guess_sample_weight(const struct comparison *comparison) {
     return divisor % WEIGHT_ONE || weight_to_double(totals[BEFORE]) > MOST_SAMPLES ? 0 : 1;
 }
 
-static double sample_weight(const struct comparison *comparison, enum column column) {
-    const struct header *header = &comparison->headers[column];
-    if (is_measured(header))
+static double sample_weight(const struct comparison *comparison, enum side side) {
+    const struct measure *measure = profile_measure(&comparison->profile, side);
+    if (is_measured(measure))
         return 0;
-    if (header_counts_samples(header))
+    if (measure_counts_samples(measure))
         return 1;
-    if (header->samples)
-        return weight_to_double(header->total ? header->total : comparison->read_totals[column]) /
-               weight_to_double(header->samples);
-    return header->unit ? 0 : guess_sample_weight(comparison);
+    if (measure->samples)
+        return weight_to_double(measure->total ? measure->total : comparison->read_totals[side]) /
+               weight_to_double(measure->samples);
+    return measure->unit ? 0 : guess_sample_weight(comparison);
 }
 
 /* Each side's number of samples is taken for a Poisson count. */
@@ -69,7 +67,7 @@ struct total_noise noise_of_totals(const struct comparison *comparison) {
     /* If one side alone tells its samples, the other is taken to have the same rate. */
     weights = weights > 0 && other > 0 ? weights + other : 2 * (weights + other);
     /* This solves growth = deviations * sqrt(weights * (before + growth / 2)) for the growth. */
-    double before = weight_to_double(comparison->profile.totals[BEFORE]);
+    double before = weight_to_double(profile_total(&comparison->profile, BEFORE));
     double half = TOTAL_DEVIATIONS * TOTAL_DEVIATIONS * weights / 4;
     return (struct total_noise){.sample_weight = weights / 2,
                                 .allowance = half + sqrt(half * half + 4 * half * before)};

@@ -4,11 +4,10 @@
 #include "diff/comparison.h"
 
 /* How many samples a side has, or 0 if its counts look like raw periods, which do not tell. */
-double noise_samples(const struct profile *profile, enum column column,
-                     const struct header *header);
+double noise_samples(const struct profile *profile, enum side side, const struct measure *measure);
 
 /* SHARES are from 0 to 1. TESTS is the number of functions that are tested. */
-bool noise_is_exceeded(const double shares[COLUMNS], const double samples[COLUMNS], size_t tests);
+bool noise_is_exceeded(const double shares[SIDES], const double samples[SIDES], size_t tests);
 
 /* Both are 0 if the weights are measured and not sampled, or if nothing tells their samples. */
 struct total_noise {

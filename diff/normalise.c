@@ -2,68 +2,68 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/tag.h"
+#include "lib/profile/differential.h"
+#include "lib/profile/edit.h"
 
 static const weight_t THOUSANDTH = WEIGHT_ONE / 1000;
 
 void normalise_totals(struct profile *profile) {
-    weight_t from = profile->totals[BEFORE], to = profile->totals[AFTER];
+    struct column *before = &profile->columns.items[BEFORE];
+    weight_t from = before->sum.weight, to = profile_total(profile, AFTER);
     if (from == to)
         return;
-    profile->totals[BEFORE] = 0;
+    before->sum.weight = 0;
     for (size_t i = 0; i < profile->stacks.count; i++) {
-        weight_t *weight = &profile->stacks.items[i].weights[BEFORE];
+        weight_t *weight = &before->values.items[i].weight;
         if (!*weight)
             continue;
         weight_t thousandths = (weight_scale(*weight, to, from) + THOUSANDTH / 2) / THOUSANDTH;
         *weight = MAX(thousandths, 1) * THOUSANDTH;
-        profile->totals[BEFORE] += *weight;
+        before->sum.weight += *weight;
     }
 }
 
-static void mask_addresses(struct buffer *out, struct span name) {
-    for (const char *mark; (mark = span_search(name, SPAN("0x")));) {
+static bool mask_addresses(struct buffer *out, const struct frame *frame, bool is_root,
+                           void *context) {
+    (void)is_root, (void)context;
+    struct span rest = frame->text;
+    for (const char *mark; (mark = span_search(rest, SPAN("0x")));) {
         const char *digits = mark + 2, *end = digits;
-        while (end < span_end(name) && is_hex_digit(*end))
+        while (end < span_end(rest) && is_hex_digit(*end))
             end++;
-        buffer_add(out, span_between(name.data, digits));
+        buffer_add(out, span_between(rest.data, digits));
         if (end > digits)
             buffer_add(out, SPAN("..."));
-        name = span_between(end, span_end(name));
+        rest = span_between(end, span_end(rest));
     }
-    buffer_add(out, name);
+    buffer_add(out, rest);
+    return true;
 }
 
 void normalise_addresses(struct profile *profile) {
-    profile_rename(profile, mask_addresses);
+    profile_rename(profile, mask_addresses, NULL);
 }
 
-static void drop_user_tag(struct buffer *out, struct span name) {
-    buffer_add(out, tag_of(name) == TAG_USER || tag_of(name) == TAG_JIT ? tag_strip(name) : name);
+static bool drop_tag(struct buffer *out, const struct frame *frame, bool is_root, void *context) {
+    const bool *only_user = context;
+    (void)is_root;
+    bool is_user = frame->space == SPACE_USER || frame->space == SPACE_JIT;
+    buffer_add(out, is_user || !*only_user ? frame->name : frame->text);
+    return true;
 }
 
-static void drop_tag(struct buffer *out, struct span name) {
-    buffer_add(out, tag_strip(name));
-}
-
-/* Whether a stack with weight in the column has a frame with the tag. */
-static bool uses_tag(const struct profile *profile, enum column column, enum tag tag) {
-    bool *tagged = xcalloc(names_count(&profile->names), sizeof *tagged), any = false, used = false;
-    for (uint32_t id = 0; id < names_count(&profile->names); id++)
-        any |= tagged[id] = tag_of(names_get(&profile->names, id)) == tag;
-    for (size_t i = 0; any && !used && i < profile->stacks.count; i++) {
-        const struct stack *stack = &profile->stacks.items[i];
-        for (uint32_t at = 0; stack->weights[column] && at < stack->depth; at++)
-            used |= tagged[stack->frames[at]];
-    }
-    free(tagged);
-    return used;
+static bool uses_space(const struct profile *profile, enum side side, enum space space) {
+    bool *is_in_space = xcalloc(frame_count(&profile->frames), sizeof *is_in_space);
+    for (uint32_t id = 0; id < frame_count(&profile->frames); id++)
+        is_in_space[id] = profile_frame(profile, id)->space == space;
+    bool is_used = profile_weighs_any(profile, side, is_in_space);
+    free(is_in_space);
+    return is_used;
 }
 
 void normalise_tags(struct profile *profile) {
-    bool before = uses_tag(profile, BEFORE, TAG_USER);
-    if (before != uses_tag(profile, AFTER, TAG_USER))
-        profile_rename(profile, uses_tag(profile, before ? AFTER : BEFORE, TAG_KERNEL)
-                                    ? drop_user_tag
-                                    : drop_tag);
+    bool before = uses_space(profile, BEFORE, SPACE_USER);
+    if (before != uses_space(profile, AFTER, SPACE_USER))
+        profile_rename(profile, drop_tag,
+                       &(bool){uses_space(profile, before ? AFTER : BEFORE, SPACE_KERNEL)});
 }

@@ -8,8 +8,8 @@
 
 enum { USUAL_ROWS = 30 };
 
-static bool tells_samples(const struct header *header) {
-    return header->samples || header_counts_samples(header);
+static bool tells_samples(const struct measure *measure) {
+    return measure->samples || measure_counts_samples(measure);
 }
 
 static size_t count_with_self_weight(const struct functions *functions) {
@@ -22,11 +22,12 @@ static size_t count_with_self_weight(const struct functions *functions) {
 /* Marks the changes that exceed both THRESHOLD and noise, and returns whether there are any. */
 static bool mark_regressions(struct table *table, struct rows *rows, double threshold) {
     const struct profile *profile = &rows->comparison->profile;
-    const struct header *headers = rows->comparison->headers;
-    const double samples[] = {[AFTER] = noise_samples(profile, AFTER, &headers[AFTER]),
-                              [BEFORE] = noise_samples(profile, BEFORE, &headers[BEFORE])};
+    const struct measure *after = profile_measure(profile, AFTER),
+                         *before = profile_measure(profile, BEFORE);
+    const double samples[] = {[AFTER] = noise_samples(profile, AFTER, after),
+                              [BEFORE] = noise_samples(profile, BEFORE, before)};
     bool samples_known = samples[AFTER] > 0 && samples[BEFORE] > 0;
-    bool samples_are_guessed = !tells_samples(&headers[AFTER]) || !tells_samples(&headers[BEFORE]);
+    bool samples_are_guessed = !tells_samples(after) || !tells_samples(before);
     size_t tests = count_with_self_weight(rows->functions), over = 0, regressed = 0;
     for (size_t i = 0; i < rows->changes.count; i++) {
         struct change *change = &rows->changes.items[i];
@@ -61,12 +62,14 @@ static bool mark_regressions(struct table *table, struct rows *rows, double thre
 }
 
 static void add_totals(struct table *table, const struct comparison *comparison, bool in_units) {
-    const weight_t *totals = comparison->profile.totals;
+
     struct buffer text = {0};
-    for (int column = BEFORE; column >= AFTER; column--) {
-        buffer_add_string(&text, column == BEFORE ? "Before: " : ". After: ");
-        header_format_amount(&comparison->headers[column], totals[column], &text);
-        table_add_weight_fact(table, column == BEFORE ? "before" : "after", totals[column]);
+    for (enum side side = SIDES; side--;) {
+        buffer_add_string(&text, side == BEFORE ? "Before: " : ". After: ");
+        measure_format_amount(profile_measure(&comparison->profile, side),
+                              comparison_total(comparison, side), &text);
+        table_add_weight_fact(table, side == BEFORE ? "before" : "after",
+                              comparison_total(comparison, side));
     }
     if (in_units) {
         buffer_add_string(&text, ". Change: ");
@@ -82,17 +85,17 @@ static void add_totals(struct table *table, const struct comparison *comparison,
 static bool summarise(struct table *table, struct rows *rows, struct culprits *culprits,
                       const struct report_options *options) {
     const struct comparison *comparison = rows->comparison;
-    const weight_t *totals = comparison->profile.totals;
+
     bool grew = options->total.is_set &&
                 total_check(table, comparison, options->total.value, options->is_focused);
-    add_totals(table, comparison, rows->order != ORDER_SHARES);
+    add_totals(table, comparison, rows->order != SORT_UNSET);
     bool regressed =
         options->self_share.is_set && mark_regressions(table, rows, options->self_share.value);
     if (options->total.is_set || options->self_share.is_set)
         table_add_flag_fact(table, "failed", grew || regressed);
     /* A check that passes blames nothing. */
     if (options->total.is_set ? grew
-                              : rows->order == ORDER_CULPRIT && totals[AFTER] > totals[BEFORE]) {
+                              : rows->order == SORT_CULPRIT && comparison_growth(comparison) > 0) {
         culprits_init(culprits, comparison, rows->functions);
         total_name_culprits(table, comparison, rows->functions, culprits);
     }
@@ -104,11 +107,11 @@ bool report_write(const struct comparison *comparison, const struct report_optio
     struct table table = {0};
     struct culprits culprits = {0};
     struct functions functions;
-    functions_init(&functions, &comparison->profile, ROLE_ANY, NULL);
+    functions_init(&functions, &comparison->profile, (struct function_choice){0});
     struct rows rows = {
         .comparison = comparison,
         .functions = &functions,
-        .order = (enum row_order)options->order,
+        .order = options->order,
         .for_people = options->format == TABLE_TEXT || options->format == TABLE_MARKDOWN,
         .on_terminal =
             options->on_terminal && options->format == TABLE_TEXT && comparison->common.unit,
@@ -120,8 +123,8 @@ bool report_write(const struct comparison *comparison, const struct report_optio
     size_t shown = MIN(all, options->limit ? options->limit : rows.for_people ? USUAL_ROWS : all);
     rows_add(&rows, shown, &table);
     if (!shown)
-        table_summarise(&table, rows.order == ORDER_SHARES ? "No function's share changed."
-                                                           : "No function changed.");
+        table_summarise(&table, rows.order == SORT_UNSET ? "No function's share changed."
+                                                         : "No function changed.");
     else if (shown < all)
         table_summarise(&table, "The %zu largest of %zu changes; --limit shows more.", shown, all);
     if (options->total.is_set && options->format == TABLE_TSV)

@@ -10,7 +10,7 @@ struct threshold {
 
 struct report_options {
     int format;
-    int order;
+    enum sort_key order; /* Without one, shares are compared and not amounts. */
     unsigned limit;
     struct threshold self_share; /* In percentage points. */
     struct threshold total;      /* In percent. */

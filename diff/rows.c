@@ -7,7 +7,11 @@
 #include "diff/calls.h"
 #include "diff/total.h"
 
-/* Scripts get all of these or the first SHARE_COLUMNS. People get those, or a list below. */
+/*
+ * A report of shares has the first SHARE_COLUMNS of these. With --sort or --fail-total, TSV and
+ * JSON have them all, and text and Markdown have amount_columns instead. On a terminal, a report of
+ * shares has terminal_columns.
+ */
 enum { SHARE_COLUMNS = 9 };
 
 static const struct table_column columns[] = {
@@ -53,27 +57,23 @@ static const struct table_column terminal_columns[] = {
     {NULL, "Function", CELL_NAME},
 };
 
-const char *row_order_name(size_t order) {
-    return (const char *[]){"self", "children", "culprit", NULL}[order];
-}
-
-static weight_t distance(const weight_t weights[COLUMNS]) {
-    return MAX(weights[AFTER], weights[BEFORE]) - MIN(weights[AFTER], weights[BEFORE]);
+static weight_t distance(const weight_t weights[SIDES]) {
+    return weight_abs(weights[AFTER] - weights[BEFORE]);
 }
 
 void rows_find(struct rows *rows) {
-    const weight_t *totals = rows->comparison->profile.totals;
+    const weight_t totals[] = {[AFTER] = comparison_total(rows->comparison, AFTER),
+                               [BEFORE] = comparison_total(rows->comparison, BEFORE)};
     VECTOR_RESERVE(rows->changes, 0);
     for (size_t i = 0; i < rows->functions->list.count; i++) {
         const struct function *function = &rows->functions->list.items[i];
         struct change change = {.function = function};
-        for (int column = 0; column < COLUMNS; column++) {
-            change.self[column] = weight_percent(function->self[column], totals[column]);
-            change.total[column] = weight_percent(function->total[column], totals[column]);
+        for (int side = 0; side < SIDES; side++) {
+            change.self[side] = weight_percent(function->self[side], totals[side]);
+            change.total[side] = weight_percent(function->total[side], totals[side]);
         }
         if (fabs(growth_of(change.self)) + fabs(growth_of(change.total)) > NO_CHANGE ||
-            (rows->order != ORDER_SHARES &&
-             (distance(function->self) || distance(function->total))))
+            (rows->order != SORT_UNSET && (distance(function->self) || distance(function->total))))
             *VECTOR_PUSH(rows->changes) = change;
     }
 }
@@ -86,8 +86,7 @@ static int compare_changes(const void *left, const void *right) {
     return function_compare(a->function, b->function);
 }
 
-static void set_sizes(struct change *change, enum row_order order,
-                      const struct culprits *culprits) {
+static void set_sizes(struct change *change, enum sort_key order, const struct culprits *culprits) {
     double self = weight_to_double(distance(change->function->self));
     double total = weight_to_double(distance(change->function->total));
     double *sizes = change->sizes;
@@ -95,17 +94,19 @@ static void set_sizes(struct change *change, enum row_order order,
         if (culprits->items[i].function != change->function)
             continue;
         change->culprit = &culprits->items[i];
-        sizes[0] = order == ORDER_CULPRIT ? (double)(1 + culprits->count - i) : 0;
+        sizes[0] = order == SORT_CULPRIT ? (double)(1 + culprits->count - i) : 0;
     }
-    if (order == ORDER_SHARES) {
+    if (order == SORT_UNSET) {
         sizes[0] = change->regressed;
         sizes[1] = fabs(growth_of(change->self));
         sizes[2] = fabs(growth_of(change->total));
         return;
     }
-    sizes[0] = fmax(sizes[0], order == ORDER_CULPRIT && change->regressed);
-    sizes[1] = order == ORDER_CHILDREN ? total : self;
-    sizes[2] = order == ORDER_CHILDREN ? self : total;
+    if (order == SORT_NAME)
+        return;
+    sizes[0] = fmax(sizes[0], order == SORT_CULPRIT && change->regressed);
+    sizes[1] = order == SORT_TOTAL ? total : self;
+    sizes[2] = order == SORT_TOTAL ? self : total;
 }
 
 void rows_sort(struct rows *rows, const struct culprits *culprits) {
@@ -119,24 +120,21 @@ static void add_text(struct table *table, struct buffer *text) {
     text->size = 0;
 }
 
-static void add_shares(struct table *table, const double shares[COLUMNS]) {
+static void add_shares(struct table *table, const double shares[SIDES]) {
     table_add_percent(table, shares[BEFORE]);
     table_add_percent(table, shares[AFTER]);
     table_add_percent(table, growth_of(shares));
 }
 
 static void add_amounts(const struct rows *rows, struct table *table, struct buffer *text,
-                        const weight_t weights[COLUMNS]) {
-    const weight_t values[] = {weights[BEFORE], weights[AFTER], distance(weights)};
+                        const weight_t weights[SIDES]) {
+    const weight_t values[] = {weights[BEFORE], weights[AFTER], weights[AFTER] - weights[BEFORE]};
     for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
-        bool is_change = i == 2, is_negative = is_change && weights[AFTER] < weights[BEFORE];
-        if (rows->for_people) {
-            amount_format(text, amount_unit_of(rows->comparison),
-                          weight_to_double(values[i]) * (is_negative ? -1 : 1), is_change);
-        } else {
-            buffer_add_string(text, is_negative ? "-" : "");
+        if (rows->for_people)
+            amount_format(text, amount_unit_of(rows->comparison), weight_to_double(values[i]),
+                          i == 2);
+        else
             weight_format(text, values[i]);
-        }
         add_text(table, text);
     }
 }
@@ -157,19 +155,19 @@ static void add_identity(struct table *table, struct buffer *text, const struct 
 }
 
 static void add_row(const struct rows *rows, struct table *table, struct buffer *text,
-                    const struct change *change) {
+                    const struct change *change, const struct table_column *layout) {
     const struct function *function = change->function;
-    if (table->columns == amount_columns) {
+    if (layout == amount_columns) {
         add_amounts(rows, table, text, function->total);
         add_amounts(rows, table, text, function->self);
     } else {
         add_shares(table, change->self);
         add_shares(table, change->total);
     }
-    if (table->columns == terminal_columns)
+    if (layout == terminal_columns)
         add_amounts(rows, table, text, function->total);
     add_identity(table, text, change);
-    if (table->column_count < ARRAY_SIZE(columns))
+    if (table->columns.count < ARRAY_SIZE(columns))
         return;
     add_amounts(rows, table, text, function->total);
     add_amounts(rows, table, text, function->self);
@@ -181,17 +179,18 @@ static void add_row(const struct rows *rows, struct table *table, struct buffer 
 }
 
 void rows_add(const struct rows *rows, size_t count, struct table *table) {
-    table->columns = columns;
-    table->column_count = rows->order == ORDER_SHARES ? SHARE_COLUMNS : ARRAY_SIZE(columns);
-    if (rows->order != ORDER_SHARES && rows->for_people) {
-        table->columns = amount_columns;
-        table->column_count = ARRAY_SIZE(amount_columns);
+    const struct table_column *layout = columns;
+    size_t column_count = rows->order == SORT_UNSET ? SHARE_COLUMNS : ARRAY_SIZE(columns);
+    if (rows->order != SORT_UNSET && rows->for_people) {
+        layout = amount_columns;
+        column_count = ARRAY_SIZE(amount_columns);
     } else if (rows->on_terminal) {
-        table->columns = terminal_columns;
-        table->column_count = ARRAY_SIZE(terminal_columns);
+        layout = terminal_columns;
+        column_count = ARRAY_SIZE(terminal_columns);
     }
+    table_add_columns(table, layout, column_count);
     struct buffer text = {0};
     for (size_t i = 0; i < count; i++)
-        add_row(rows, table, &text, &rows->changes.items[i]);
+        add_row(rows, table, &text, &rows->changes.items[i], layout);
     buffer_deinit(&text);
 }

@@ -9,14 +9,12 @@
 enum { PATH_START = 2, PATH_END = 6 };
 
 static double total_growth(const struct comparison *comparison) {
-    const weight_t *totals = comparison->profile.totals;
-    return totals[AFTER] >= totals[BEFORE] ? weight_to_double(totals[AFTER] - totals[BEFORE])
-                                           : -weight_to_double(totals[BEFORE] - totals[AFTER]);
+    return weight_to_double(comparison_growth(comparison));
 }
 
 static void warn_of_limits(struct table *table, const struct comparison *comparison,
                            const struct total_noise *noise, double percent, bool failed) {
-    double before = weight_to_double(comparison->profile.totals[BEFORE]);
+    double before = weight_to_double(profile_total(&comparison->profile, BEFORE));
     if (!comparison->common.unit)
         table_warn(table,
                    "the unit is unknown, so both sides are taken to have the same one and %s; "
@@ -36,7 +34,7 @@ static void warn_of_limits(struct table *table, const struct comparison *compari
 bool total_check(struct table *table, const struct comparison *comparison, double percent,
                  bool is_focused) {
     struct total_noise noise = noise_of_totals(comparison);
-    double before = weight_to_double(comparison->profile.totals[BEFORE]);
+    double before = weight_to_double(profile_total(&comparison->profile, BEFORE));
     double growth = total_growth(comparison),
            change = before > 0 ? 100 * growth / before : INFINITY;
     bool is_over = change > percent * (1 + 1e-12), failed = is_over && growth > noise.allowance;
@@ -69,7 +67,7 @@ bool total_check(struct table *table, const struct comparison *comparison, doubl
 }
 
 void total_format_change(struct buffer *out, const struct comparison *comparison) {
-    double before = weight_to_double(comparison->profile.totals[BEFORE]);
+    double before = weight_to_double(profile_total(&comparison->profile, BEFORE));
     amount_format(out, amount_unit_of(comparison), total_growth(comparison), true);
     if (before > 0)
         buffer_printf(out, " (%+.1f%%)", 100 * total_growth(comparison) / before);

@@ -1,8 +1,9 @@
+#include "collapse/load/loading_main.h"
 #include "flame/chart/captions.h"
 #include "flame/chart/chart_svg.h"
 #include "flame/chart/input_order.h"
 #include "flame/count_name.h"
-#include "flame/profile_input.h"
+#include "flame/options.h"
 #include "flame/terminal_chart.h"
 #include "lib/cli/program.h"
 #include "lib/io/overwrite.h"
@@ -19,16 +20,16 @@ struct inputs {
 static struct error *build(struct inputs *inputs, const struct flame_options *options,
                            struct program *program) {
     struct graph *graph = &inputs->graph;
-    unsigned workers = options->parallelism.workers;
+
     if (!options->graph.flamechart)
-        return graph_build(graph, workers);
-    if (!graph->profile.keep_time || graph->differential) {
+        return graph_build(graph);
+    if (!graph->profile.runs.options.keep_time || graph->profile.is_differential) {
         inputs->order_caveat = input_order_caveat(&graph->profile);
         if (inputs->order_caveat)
             messages_note(&program->messages, "%s", inputs->order_caveat);
-        return graph_build(graph, workers);
+        return graph_build(graph);
     }
-    TRY(chart_build(&inputs->chart, graph, program->files.count == 1, workers));
+    TRY(chart_build(&inputs->chart, graph, program->files.count == 1));
     struct buffer caveats = {0};
     captions_add_caveats(&caveats, &inputs->chart);
     for (struct span rest = buffer_span(&caveats); rest.size;) {
@@ -47,11 +48,18 @@ static struct error *load(struct inputs *inputs, struct flame_options *options,
         TRY(nameattr_load(&inputs->nameattr, options->nameattr_path, messages));
     if (options->consistent_palette)
         TRY(palette_map_load(&inputs->palette_map, messages));
-    TRY(profile_input_read(graph, options, program));
+    TRY(profile_load(&graph->profile, &options->load, &program->files, messages));
+    TRY(filters_apply(&options->load.filters, &graph->profile, messages));
+    if (options->colors.palette >= 0 && palette_is_by_library(options->colors.palette)) {
+        options->colors.libraries = libraries_find(&graph->profile);
+        if (!options->colors.libraries.count)
+            messages_note(messages, "no frame names its library, so --colors dso has nothing to "
+                                    "show; make the text with fold --dso");
+    }
     TRY(build(inputs, options, program));
-    count_name_check(options->graph.count_name, graph->header.unit, options->graph.factor,
+    count_name_check(options->graph.count_name, graph_measure(graph)->unit, options->graph.factor,
                      messages);
-    if (options->graph.total && options->graph.total < graph->profile.totals[AFTER])
+    if (options->graph.total && options->graph.total < profile_total(&graph->profile, MAIN_COLUMN))
         messages_note(messages, "ignored --total %s, as the counts add up to more",
                       options->total_text);
     return NULL;
@@ -80,9 +88,10 @@ static void draw_as_svg(struct inputs *inputs, const struct frame_style *style,
     struct buffer title = {0}, origin = {0};
     buffer_add_string(&title, svg.viewer.title);
     if (!options->title_is_given) {
-        if (graph->header.event)
-            buffer_printf(&title, ": %s", graph->header.event);
-        origin_describe(&graph->header.origin, &origin);
+        const char *event = graph_measure(graph)->event;
+        buffer_add_string(&title, event ? ": " : "");
+        event_format(&title, span_of(event ? event : ""));
+        origin_describe(&graph->profile.origin, &origin);
     }
     if (options->graph.flamechart && !inputs->chart.lanes.count)
         buffer_printf(&origin, "%s%s", origin.size ? "; " : "",
@@ -91,9 +100,9 @@ static void draw_as_svg(struct inputs *inputs, const struct frame_style *style,
     svg.viewer.title = buffer_string(&title);
     svg.viewer.origin = buffer_string(&origin);
     if (inputs->chart.lanes.count)
-        chart_svg_add(out, &svg, &inputs->chart, style, options->parallelism.workers);
+        chart_svg_add(out, &svg, &inputs->chart, style, graph->profile.workers);
     else
-        svg_add_graph(out, &svg, graph, style, options->parallelism.workers);
+        svg_add_graph(out, &svg, graph, style, graph->profile.workers);
     buffer_deinit(&title);
     buffer_deinit(&origin);
 }
@@ -145,5 +154,8 @@ static struct error *flame(struct program *program, void *context) {
 int main(int argc, char **argv) {
     struct flame_options options;
     flame_options_init(&options);
-    return program_main(&flame_command, argc, argv, &options, flame);
+    /* Scripts parse flamegraph.pl's titles, and expect its word. */
+    if (argc && span_equal(span_basename(span_of(argv[0])), SPAN("flamegraph.pl")))
+        options.graph.default_count_name = "samples";
+    return loading_main(&flame_command, argc, argv, &options, flame);
 }

@@ -5,7 +5,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/cli/sort_key.h"
+#include "lib/profile/unit.h"
+
 enum { NARROWEST = 21, LARGEST_FONT = 1000 };
+
+static const char *sort_name(size_t position) {
+    return sort_word(position, SORT_NAME);
+}
 
 #define AT(member) .offset = offsetof(struct flame_options, member)
 #define FLAG(member) OPTION_FLAG, AT(member), NULL
@@ -16,6 +23,8 @@ static const struct option_spec specs[] = {
     {"subtitle", TEXT(svg.viewer.subtitle), "T", "a second heading", .perl = true},
     {"notes", TEXT(svg.notes), "T", "a comment inside the file", .perl = true},
     {"countname", TEXT(graph.count_name), "T", "what is counted", .perl = true},
+    {"default-countname", TEXT(graph.default_count_name), "T",
+     "the same, only if the input does not say"},
     {"nametype", TEXT(svg.viewer.name_type), "T", "what the names are", .perl = true},
     {"colors", OPTION_CHOICE, AT(colors.palette), "NAME", "the palette", .perl = true,
      .choice = palette_name, .heading = "Colours"},
@@ -43,13 +52,13 @@ static const struct option_spec specs[] = {
     {"inverted", FLAG(svg.layout.inverted), "draw an icicle graph", .perl = true},
     {"flamechart", FLAG(graph.flamechart), "draw in time order, a lane for each thread",
      .perl = true},
-    {"sort", OPTION_CHOICE, AT(graph.sibling_order), "KEY", "order siblings by name or weight",
-     .choice = graph_sibling_order_name},
+    {"sort", OPTION_CHOICE, AT(sort), "KEY", "order siblings by name or total",
+     .choice = sort_name},
     {"timeline", FLAG(graph.timeline), "add a heat map of time, to select ranges in"},
     {"terminal", FLAG(terminal), "draw in text, as wide as the terminal"},
-    {"workers", OPTION_COUNT, AT(parallelism.workers), "N", "use N threads (default: all CPUs)"},
+
     {"diff", FLAG(diff), "lines have two counts", .heading = "Differentials"},
-    {"no-diff", FLAG(no_diff), "lines have one count"},
+
     {"diff-by", OPTION_CHOICE, AT(graph.diff_by), "KIND", "colour by self or total change",
      .choice = graph_diff_by_name},
     {"diff-width", OPTION_CHOICE, AT(graph.diff_width), "SIDE",
@@ -66,11 +75,14 @@ const struct command flame_command = {
     .option_count = ARRAY_SIZE(specs),
     .examples = {"flame perf.data > cpu.svg",
                  "difffold -n before.data after.data | flame --title Change > diff.svg"},
-    .reads_profiles = true,
+    .shared = &load_option_table,
 };
 
 void flame_options_init(struct flame_options *options) {
     *options = (struct flame_options){
+        .load = LOAD_DEFAULTS,
+        .sort = SORT_UNSET,
+        .graph.default_count_name = UNKNOWN_UNIT_WORD,
         .svg.viewer.name_type = "Function:",
         .svg.font_type = "Verdana",
         .colors.palette = -1,
@@ -138,11 +150,36 @@ static struct error *check_encoding(const char *name) {
     return NULL;
 }
 
+/* Asks the loader for the facts and the times that the chosen drawing needs. */
+static void resolve_load(struct flame_options *options) {
+    struct load_options *load = &options->load;
+    const struct graph_options *graph = &options->graph;
+    struct legend_entry legend[MOST_LEGEND_ENTRIES];
+    if (options->colors.palette >= 0) {
+        load->naming.tag |= palette_legend(options->colors.palette, legend) > 0;
+        load->naming.dso |= palette_is_by_library(options->colors.palette);
+    }
+    load->inputs = INPUTS_SUMMED;
+    load->differentials = options->diff ? DIFF_ALWAYS : DIFF_DETECT;
+    load->describe = true;
+    load->selection.keep_time = graph->timeline || (graph->flamechart && !graph->reverse);
+    load->selection.keep_order = graph->flamechart || graph->timeline;
+    load->selection.keeps_line_order = true;
+
+    if (graph->timeline || graph->flamechart || options->terminal)
+        load->one_value_for = graph->timeline     ? "a timeline"
+                              : graph->flamechart ? "a flame chart"
+                                                  : "a graph in the terminal";
+}
+
 struct error *flame_options_resolve(struct flame_options *options) {
-    if (options->diff && options->no_diff)
+    options->graph.sorts_by_total = sort_key_of(options->sort, SORT_NAME) == SORT_TOTAL;
+    resolve_load(options);
+    if (options->diff && options->load.no_diff)
         return error_create("--diff and --no-diff contradict each other; give one");
-    if (options->graph.flamechart && options->graph.sibling_order == SIBLINGS_BY_WEIGHT)
-        return error_create("a flame chart is in time order, so it takes no --sort weight");
+    if (options->graph.flamechart && options->graph.sorts_by_total)
+        return error_create("a flame chart is in time order, so it takes no --sort %s",
+                            sort_name((size_t)options->sort));
     if (options->graph.timeline && options->graph.flamechart)
         return error_create("--timeline and --flamechart are two ways to show time; give one");
     if (options->graph.timeline && options->diff)
@@ -174,13 +211,14 @@ struct error *flame_options_resolve(struct flame_options *options) {
 }
 
 void flame_options_choose_colors(struct flame_options *options, const struct graph *graph) {
-    const char *unit = graph->header.unit;
+    enum measure_kind kind = measure_kind(graph_measure(graph));
     if (options->colors.palette < 0)
-        options->colors.palette = palette_find(header_is_wall(&graph->header)       ? "wall"
-                                               : unit && strcmp(unit, "bytes") == 0 ? "mem"
-                                                                                    : "hot");
-    options->colors.is_v8 = options->colors.palette == palette_find("js") && graph->header.event &&
-                            span_starts(span_of(graph->header.event), SPAN("v8-"));
+        options->colors.palette = palette_find(kind == MEASURE_WALL    ? "wall"
+                                               : kind == MEASURE_BYTES ? "mem"
+                                                                       : "hot");
+    options->colors.is_v8 = options->colors.palette == palette_find("js") &&
+                            graph_measure(graph)->event &&
+                            span_starts(span_of(graph_measure(graph)->event), SPAN("v8-"));
     if (!options->background_text)
         options->svg.background = palette_background(options->colors.palette);
 }

@@ -8,7 +8,6 @@
 #include "flame/model/label.h"
 #include "flame/model/timeline.h"
 #include "lib/base/utf8.h"
-#include "lib/profile/tag.h"
 
 enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 10000, TIMELINE_ROWS = 10, ROW_LABEL_COLUMNS = 8 };
 
@@ -81,11 +80,9 @@ static void add_box(const struct box *box, void *context) {
         *VECTOR_PUSH(screen->rows) = (struct text_row){0};
     struct text_row *row = &screen->rows.items[box->depth];
     size_t room = end - start - 1;
-    label_fit(&screen->label, box->depth ? tag_strip(box->name) : SPAN("all"), room,
-              utf8_head_columns);
+    label_fit(&screen->label, box->depth ? box->frame : &ROOT_FRAME, room, utf8_head_columns);
     if (box->depth && utf8_columns(buffer_span(&screen->label)) + sizeof " 100.0%" <= room)
-        buffer_printf(&screen->label, " %.1f%%",
-                      weight_percent(box->total[AFTER], graph->whole_after));
+        buffer_printf(&screen->label, " %.1f%%", weight_percent(box->total, graph->percent_base));
     buffer_printf(&row->text, "%*s", (int)(start - row->columns), "");
     terminal_start_color(&row->text, screen->colors,
                          coloring_of_box(screen->color_options, graph, box));
@@ -190,7 +187,7 @@ void terminal_add_graph(struct buffer *out, const struct terminal_options *optio
                             .colors = terminal_find_colors()};
     struct buffer line = {0};
     buffer_printf(&line, "%s: ", options->title);
-    graph_add_count(&line, graph, graph->whole_after);
+    graph_add_count(&line, graph, graph->percent_base);
     if (graph->count_name)
         buffer_printf(&line, " %s", graph->count_name);
     add_line(out, &screen, &line);

@@ -6,7 +6,6 @@
 #include "flame/chart/captions.h"
 #include "flame/model/label.h"
 #include "lib/base/utf8.h"
-#include "lib/profile/tag.h"
 
 enum { TICK_COLUMNS = 12 };
 
@@ -63,13 +62,12 @@ static void add_block(struct sheet *sheet, struct text_line *line, const struct 
     if (end <= start)
         return;
     bool is_named = block->name != NO_ID, is_merged = block->frames > 1;
-    struct span name =
-        is_named ? names_get(&sheet->chart->graph->profile.names, block->name) : SPAN("");
+    const struct frame *frame = block_frame(sheet->chart, block);
     size_t room = end - start - 1;
-    label_fit(&sheet->text, tag_strip(name), room, utf8_head_columns);
+    label_fit(&sheet->text, frame, room, utf8_head_columns);
     buffer_printf(&line->text, "%*s", (int)(start - line->columns), "");
     terminal_start_color(&line->text, sheet->colors,
-                         is_named ? coloring_of_name(sheet->color_options, name, false)
+                         is_named ? coloring_of_frame(sheet->color_options, frame, false)
                                   : BLOCK_GREY);
     const char *filling = block_fullness(block) < 0.75 ? "."
                           : is_merged                  ? "~"

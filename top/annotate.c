@@ -34,7 +34,7 @@ static const struct source *source_of(const struct annotation *annotation,
     return source && last <= source->lines.count ? source : NULL;
 }
 
-static void add_place(struct buffer *out, const struct site *site) {
+static void add_file_and_line(struct buffer *out, const struct site *site) {
     if (site->line)
         site_format(out, site, site->line);
     else
@@ -44,7 +44,7 @@ static void add_place(struct buffer *out, const struct site *site) {
 struct listing {
     struct buffer *out;
     const struct shares_style *style;
-    const struct source *source; /* NULL if only places can be shown. */
+    const struct source *source; /* NULL if only files and lines can be shown. */
     struct buffer text;
 };
 
@@ -60,13 +60,14 @@ static void add_shares(struct listing *listing, const struct line_sum *sum) {
     const struct shares_style *style = listing->style;
     struct buffer amount = {0};
     if (sum)
-        buffer_printf(&listing->text, "%6.2f%%  %7.2f%%", weight_percent(sum->self, style->whole),
-                      weight_percent(sum->total, style->whole));
+        buffer_printf(&listing->text, "%6.2f%%  %7.2f%%", shares_percent(style, sum->self),
+                      shares_percent(style, sum->total));
     else
         buffer_printf(&listing->text, "%17s", "");
     for (int i = 0; i < 2 && style->shows_amounts; i++, amount.size = 0) {
         if (sum)
-            shares_format_amount(&amount, style->unit, i ? sum->total : sum->self);
+            shares_format_amount(&amount, profile_measure(style->profile, MAIN_COLUMN),
+                                 i ? sum->total : sum->self);
         buffer_printf(&listing->text, " %*s", AMOUNT_WIDTH, buffer_string(&amount));
     }
     buffer_add_string(&listing->text, "  ");
@@ -83,8 +84,8 @@ static void list_heading(struct listing *listing, const struct function_part *pa
         buffer_printf(text, ", %.*s",
                       SPAN_ARGS(listing->source ? span_of(listing->source->path) : site->path));
     buffer_printf(text, ": %.2f%% self, %.2f%% with children",
-                  weight_percent(part->sum.self, listing->style->whole),
-                  weight_percent(part->sum.total, listing->style->whole));
+                  shares_percent(listing->style, part->sum.self),
+                  shares_percent(listing->style, part->sum.total));
     finish_line(listing);
 }
 
@@ -120,7 +121,7 @@ static void list_lines(struct listing *listing, const struct function_part *part
             continue;
         if (!listing->source || !number) {
             add_shares(listing, line);
-            add_place(&listing->text, line->site);
+            add_file_and_line(&listing->text, line->site);
             finish_line(listing);
             continue;
         }
@@ -164,9 +165,9 @@ static void add_rows(struct table *table, const struct shares_style *style,
     struct buffer text = {0};
     for (size_t i = 0; i < part->lines.count; i++, text.size = 0) {
         const struct line_sum *line = &part->lines.items[i];
-        shares_add(table, style, line->self, line->total);
+        shares_add(table, style, &line->self, &line->total);
         table_add_text(table, SPAN(""));
-        add_place(&text, line->site);
+        add_file_and_line(&text, line->site);
         table_add_text(table, buffer_span(&text));
         table_add_text(table, line->site->function);
         text.size = 0;
@@ -177,16 +178,13 @@ static void add_rows(struct table *table, const struct shares_style *style,
     buffer_deinit(&text);
 }
 
-void annotate_tabulate(const struct annotation *annotation, struct table *table,
-                       struct table_column *columns) {
+void annotate_tabulate(const struct annotation *annotation, struct table *table) {
     static const struct table_column own[] = {{"space", NULL, CELL_SPACE},
                                               {"name", "Line", CELL_NAME},
                                               {"function", "Function", CELL_NAME},
                                               {"source", "Source", CELL_NAME}};
-    shares_set_columns(columns, annotation->style);
-    memcpy(columns + SHARE_COLUMNS, own, sizeof own);
-    table->columns = columns;
-    table->column_count = ANNOTATION_COLUMNS;
+    shares_add_columns(table, annotation->style);
+    table_add_columns(table, own, ARRAY_SIZE(own));
     struct buffer problem = {0};
     struct names said = {0};
     for (size_t i = 0; i < annotation->count; i++, problem.size = 0) {

@@ -15,7 +15,5 @@ struct annotation {
 /* Appends a listing for people, without the stretches that are cold. */
 void annotate_list(const struct annotation *annotation, struct buffer *out);
 
-/* Gives TABLE a row for each line that has weight. Its columns are stored in COLUMNS. */
-enum { ANNOTATION_COLUMNS = SHARE_COLUMNS + 4 };
-void annotate_tabulate(const struct annotation *annotation, struct table *table,
-                       struct table_column *columns);
+/* Gives TABLE a row for each line that has weight. */
+void annotate_tabulate(const struct annotation *annotation, struct table *table);

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/pattern.h"
-#include "lib/profile/tag.h"
+#include "lib/base/id_map.h"
+#include "lib/frames/pattern.h"
 
 struct counter {
     function_parts *parts;
     VECTOR(struct line_sum) lines;
-    uint32_t *line_of_name; /* NO_ID for a function that does not match. */
+    uint32_t *line_of_frame; /* NO_ID for a function that does not match. */
     struct names part_keys;
     struct id_map line_keys;
     struct buffer key;
@@ -30,16 +30,16 @@ static uint32_t line_of(struct counter *counter, const struct site *site) {
 /* Patterns see the function alone, so that `^parse$` works whatever else its name shows. */
 static struct error *choose(struct counter *counter, const struct sites *sites, uint32_t count,
                             const string_list *patterns, struct messages *messages) {
-    struct names functions = {0};
+    struct frame_table functions = {0};
     for (uint32_t id = 0; id < count; id++)
-        counter->line_of_name[id] = names_intern(&functions, sites->by_name[id].function);
+        counter->line_of_frame[id] = frame_table_intern(&functions, sites->by_frame[id].function);
     bool *matches;
     struct error *error = pattern_match("--annotate", patterns, &functions, messages, &matches);
     for (uint32_t id = 0; id < count; id++)
-        counter->line_of_name[id] =
-            matches[counter->line_of_name[id]] ? line_of(counter, &sites->by_name[id]) : NO_ID;
+        counter->line_of_frame[id] =
+            matches[counter->line_of_frame[id]] ? line_of(counter, &sites->by_frame[id]) : NO_ID;
     free(matches);
-    names_deinit(&functions);
+    frame_table_deinit(&functions);
     return error;
 }
 
@@ -52,18 +52,20 @@ static void add(struct line_sum *sum, weight_t weight, size_t stack_number, bool
     sum->last_self_stack = stack_number;
 }
 
-static void add_stack(struct counter *counter, const struct names *names, const struct stack *stack,
-                      size_t number) {
+static void add_stack(struct counter *counter, const struct profile *profile,
+                      const struct stack *stack) {
+    weight_t weight = profile_weight(profile, MAIN_COLUMN, stack->id);
+    size_t number = stack->id + 1;
     uint32_t running = stack->depth - 1;
-    while (running && tag_of(names_get(names, stack->frames[running])) == TAG_INLINED)
+    while (running && profile_frame(profile, stack->frames[running])->is_inlined)
         running--;
     for (uint32_t at = 0; at < stack->depth; at++) {
-        uint32_t id = counter->line_of_name[stack->frames[at]];
+        uint32_t id = counter->line_of_frame[stack->frames[at]];
         if (id == NO_ID)
             continue;
         struct line_sum *line = &counter->lines.items[id];
-        add(line, stack->weights[AFTER], number, at >= running);
-        add(&counter->parts->items[line->part].sum, stack->weights[AFTER], number, at >= running);
+        add(line, weight, number, at >= running);
+        add(&counter->parts->items[line->part].sum, weight, number, at >= running);
     }
 }
 
@@ -97,16 +99,16 @@ static void put_in_order(struct counter *counter) {
 struct error *line_sums_find(function_parts *parts, const struct profile *profile,
                              const struct sites *sites, const string_list *patterns,
                              struct messages *messages) {
-    uint32_t count = names_count(&profile->names);
-    struct counter counter = {.parts = parts, .line_of_name = xcalloc(count, sizeof(uint32_t))};
+    uint32_t count = frame_count(&profile->frames);
+    struct counter counter = {.parts = parts, .line_of_frame = xcalloc(count, sizeof(uint32_t))};
     struct error *error = choose(&counter, sites, count, patterns, messages);
     if (counter.lines.count) {
-        for (size_t i = 0; i < profile->stacks.count; i++)
-            add_stack(&counter, &profile->names, &profile->stacks.items[i], i + 1);
+        FOR_EACH_STACK (stack, &profile->stacks)
+            add_stack(&counter, profile, &stack);
         put_in_order(&counter);
     }
     free(counter.lines.items);
-    free(counter.line_of_name);
+    free(counter.line_of_frame);
     names_deinit(&counter.part_keys);
     id_map_deinit(&counter.line_keys);
     buffer_deinit(&counter.key);

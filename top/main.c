@@ -1,20 +1,22 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "lib/profile/pattern.h"
+#include "collapse/load/loading_main.h"
+#include "lib/cli/sort_key.h"
+#include "lib/frames/pattern.h"
 #include "lib/report/table.h"
 #include "top/report.h"
 #include "top/rows.h"
 
-static const char *sort_name(size_t sort) {
-    return (const char *[]){"self", "children", NULL}[sort];
+static const char *sort_name(size_t position) {
+    return sort_word(position, SORT_SELF);
 }
 
 #define AT(member) .offset = offsetof(struct settings, member)
 static const struct option_spec options[] = {
     {"by", OPTION_CHOICE, AT(by), "ROW", "sum by function, dso, file, line or comm",
      .choice = row_kind_name, .heading = "The table"},
-    {"sort", OPTION_CHOICE, AT(sort), "KEY", "order by self or children", .choice = sort_name},
+    {"sort", OPTION_CHOICE, AT(sort), "KEY", "order by self, total or name", .choice = sort_name},
     {"limit", OPTION_COUNT, AT(limit), "N", "print N rows (30 in text, else all)"},
     {"callers", OPTION_TEXTS, AT(callers), "REGEX", "list what calls the matching functions"},
     {"callees", OPTION_TEXTS, AT(callees), "REGEX", "list what the matching functions call"},
@@ -24,8 +26,7 @@ static const struct option_spec options[] = {
     {"units", OPTION_FLAG, AT(units), .help = "add ms or MiB to the rows, as on a terminal"},
     {"to", OPTION_CHOICE, AT(format), "FORMAT", "text, tsv, json or markdown",
      .choice = table_format_name},
-    {"no-diff", OPTION_FLAG, AT(no_diff), .help = "frames may all end in a number"},
-    {"workers", OPTION_COUNT, AT(parallelism.workers), "N", "use N threads (default: all CPUs)"},
+
 };
 
 static const struct command command = {
@@ -35,16 +36,20 @@ static const struct command command = {
     .options = options,
     .option_count = ARRAY_SIZE(options),
     .examples = {"foldtop perf.data", "foldtop --callers '^malloc$' --time +2,+3 perf.data"},
-    .reads_profiles = true,
+    .shared = &load_option_table,
 };
 
-/* A label with no value becomes a root frame. */
-static bool changes_root(struct span option) {
-    return span_equal(option, SPAN("--no-comm")) ||
-           (span_eat(&option, SPAN("--label=")) && !span_find(option, '='));
+static struct error *check_roots(const struct load_options *load) {
+    static const char problem[] = "--by comm needs each stack to start with its command";
+    const string_list *labels = &load->selection.labels;
+    /* A label with no value becomes a root frame. */
+    for (size_t i = 0; i < labels->count; i++)
+        if (!strchr(labels->items[i], '='))
+            return error_create("%s; leave out --label=%s", problem, labels->items[i]);
+    return load->naming.no_comm ? error_create("%s; leave out --no-comm", problem) : NULL;
 }
 
-static struct error *check_settings(const struct settings *settings, const string_list *for_fold) {
+static struct error *check_settings(const struct settings *settings) {
     bool follows_calls = settings->callers.count || settings->callees.count;
     if (settings->callers.count && settings->callees.count)
         return error_create("give --callers or --callees, not both");
@@ -52,11 +57,8 @@ static struct error *check_settings(const struct settings *settings, const strin
         return error_create("--annotate chooses the rows; leave out --by, --callers and --callees");
     if (settings->by == BY_COMM && follows_calls)
         return error_create("a command has no callers or callees; use --focus with --by comm");
-    for (size_t i = 0; i < for_fold->count && settings->by == BY_COMM; i++)
-        if (changes_root(span_of(for_fold->items[i])))
-            return error_create(
-                "--by comm needs each stack to start with its command; leave out %s",
-                for_fold->items[i]);
+    if (settings->by == BY_COMM)
+        TRY(check_roots(&settings->load));
     if (settings->source_folders.count && !settings->annotated.count)
         return error_create("--source is for --annotate; give that too");
     for (size_t i = 0; i < settings->source_folders.count; i++) {
@@ -69,14 +71,14 @@ static struct error *check_settings(const struct settings *settings, const strin
 }
 
 static struct error *foldtop(struct program *program, void *settings) {
-    TRY(check_settings(settings, &program->fold_options));
+    TRY(check_settings(settings));
     TRY(program_default_input(program));
     return report_print(program, settings);
 }
 
 int main(int argc, char **argv) {
-    struct settings settings = {0};
-    int status = program_main(&command, argc, argv, &settings, foldtop);
+    struct settings settings = {.load = LOAD_DEFAULTS, .sort = SORT_UNSET};
+    int status = loading_main(&command, argc, argv, &settings, foldtop);
     free(settings.callers.items);
     free(settings.callees.items);
     free(settings.annotated.items);

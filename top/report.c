@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/folded/load.h"
-#include "lib/profile/pattern.h"
+#include "lib/cli/sort_key.h"
+#include "lib/frames/pattern.h"
 #include "top/annotate.h"
 #include "top/rows.h"
 #include "top/summary.h"
@@ -15,20 +15,26 @@ struct report {
     struct program *program;
     struct settings *settings;
     struct profile profile;
-    struct header header;
+
     struct sites sites;
     struct shares_style style;
     struct table table;
-    struct table_column columns[ANNOTATION_COLUMNS];
+
     struct buffer listing; /* What follows the table. */
 };
 
-static int compare_functions(const void *left, const void *right, void *sort) {
+/* The main column decides, and the others break its ties. */
+static int compare_functions(const void *left, const void *right, void *context) {
+    const struct report *report = context;
     const struct function *a = left, *b = right;
-    int by_self = weight_compare(b->self[AFTER], a->self[AFTER]),
-        by_children = weight_compare(b->total[AFTER], a->total[AFTER]);
-    int order = by_children && (!by_self || *(int *)sort == SORT_CHILDREN) ? by_children : by_self;
-    return order ? order : function_compare(a, b);
+    enum sort_key key = sort_key_of(report->settings->sort, SORT_SELF);
+    for (size_t i = 0; i < report->profile.columns.count && key != SORT_NAME; i++) {
+        int by_self = weight_compare(b->self[i], a->self[i]);
+        int by_total = weight_compare(b->total[i], a->total[i]);
+        if (by_self || by_total)
+            return by_total && (!by_self || key == SORT_TOTAL) ? by_total : by_self;
+    }
+    return function_compare(a, b);
 }
 
 /* How many of COUNT rows are printed. The summary says so if that is not all. */
@@ -48,27 +54,26 @@ static bool is_on_terminal(const struct report *report) {
     return report->program->output.terminal && report->settings->format == TABLE_TEXT;
 }
 
-static void set_columns(struct report *report, bool has_libraries) {
+static void add_columns(struct report *report, bool has_libraries) {
     static const char *const headings[] = {"Function", "Library", "File", "Line", "Command"};
-    struct table_column *next = report->columns + SHARE_COLUMNS;
-    shares_set_columns(report->columns, &report->style);
-    if (has_libraries)
-        *next++ = (struct table_column){"library", "Library", CELL_WORD};
-    *next++ = (struct table_column){"space", "", CELL_SPACE};
-    *next++ = (struct table_column){"name", headings[report->settings->by], CELL_NAME};
-    report->table.column_count = (size_t)(next - report->columns);
+    const struct table_column columns[] = {{"library", "Library", CELL_WORD},
+                                           {"space", "", CELL_SPACE},
+                                           {"name", headings[report->settings->by], CELL_NAME}};
+    shares_add_columns(&report->table, &report->style);
+    table_add_columns(&report->table, columns + !has_libraries,
+                      ARRAY_SIZE(columns) - !has_libraries);
 }
 
 static void add_rows(struct report *report, struct functions *functions) {
     bool has_libraries = report->settings->by == BY_FUNCTION && is_on_terminal(report);
-    set_columns(report, has_libraries);
+    add_columns(report, has_libraries);
     size_t rows = limit_rows(report, functions->list.count);
     qsort_r(functions->list.items, functions->list.count, sizeof *functions->list.items,
-            compare_functions, &report->settings->sort);
+            compare_functions, report);
     for (const struct function *function = functions->list.items;
          function < functions->list.items + rows; function++) {
         struct span name = function->name, library = row_cut_library(&name);
-        shares_add(&report->table, &report->style, function->self[AFTER], function->total[AFTER]);
+        shares_add(&report->table, &report->style, function->self, function->total);
         if (has_libraries)
             table_add_text(&report->table, library);
         table_add_text(&report->table, span_of(function_space_name(function->space)));
@@ -86,10 +91,10 @@ static struct error *tabulate(struct report *report) {
         TRY(rows_reduce_to_commands(&report->profile));
     bool *chosen;
     struct error *error = pattern_match(role == ROLE_CALLER ? "--callers" : "--callees", patterns,
-                                        &report->profile.names, NULL, &chosen);
+                                        &report->profile.frames, NULL, &chosen);
     struct functions functions;
-    rows_sum(&functions, &report->profile, &report->sites, (enum row_kind)settings->by, role,
-             chosen);
+    rows_sum(&functions, &report->profile, &report->sites, (enum row_kind)settings->by,
+             (struct function_choice){.role = role, .chosen = chosen});
     if (role != ROLE_ANY)
         table_summarise(&report->table, "%s of the functions that match %s%s.",
                         role == ROLE_CALLER ? "Callers" : "Callees", patterns->items[0],
@@ -114,7 +119,7 @@ static struct error *annotate(struct report *report) {
     if (settings->format == TABLE_TEXT)
         annotate_list(&annotation, &report->listing);
     else
-        annotate_tabulate(&annotation, &report->table, report->columns);
+        annotate_tabulate(&annotation, &report->table);
     sources_deinit(&sources);
     line_sums_deinit(&parts);
     return error;
@@ -126,7 +131,7 @@ static enum row_kind needed_rows(const struct settings *settings) {
 
 /* Whether any option picks frames by their names. */
 static bool picks_names(const struct report *report) {
-    const struct filters *filters = report->program->filters;
+    const struct filters *filters = &report->settings->load.filters;
     return filters->focus.count || filters->ignore.count || filters->hide.count ||
            filters->skip_after.count || filters->renames.count || report->settings->callers.count ||
            report->settings->callees.count;
@@ -137,46 +142,38 @@ static bool needs_only_libraries(const struct report *report) {
            !picks_names(report);
 }
 
-static struct error *load(struct report *report) {
-    const struct settings *settings = report->settings;
-    struct program *program = report->program;
-    enum row_kind kind = needed_rows(settings);
-    const char *needed[3] = {0}, **next = needed;
-    if (kind == BY_FILE || kind == BY_LINE)
-        *next++ = ASK_FOR_LINES;
-    else if (needs_only_libraries(report))
-        *next++ = ASK_FOR_ONLY_LIBRARIES;
-    else if (kind == BY_DSO || (kind == BY_FUNCTION && is_on_terminal(report)))
-        *next++ = ASK_FOR_LIBRARIES;
-    *next = "--tag";
-    struct folded_reader reader = {.profile = &report->profile,
-                                   .header = &report->header,
-                                   .diff = settings->no_diff ? DIFF_NEVER : DIFF_REFUSE,
-                                   .parallelism = settings->parallelism};
-    for (size_t i = 0; i < program->files.count; i++)
-        TRY(load_profile(&reader, program->files.items[i],
-                         (struct load_options){.needed = needed,
-                                               .given = &program->fold_options,
-                                               .messages = &program->messages}));
-    return NULL;
+static bool needs_sites(const struct report *report) {
+    return needed_rows(report->settings) != BY_FUNCTION || is_on_terminal(report);
 }
 
-static struct error *filter_and_place(struct report *report) {
+static struct error *load(struct report *report) {
+    struct load_options options = report->settings->load;
     enum row_kind kind = needed_rows(report->settings);
-    struct filters filters = *report->program->filters;
+    options.inputs = INPUTS_SUMMED;
+    options.naming.tag = true;
+    options.one_value_for = report->settings->annotated.count ? "--annotate" : NULL;
+    options.facts = kind == BY_FILE || kind == BY_LINE ? FACTS_WITH_LINES
+                    : needs_only_libraries(report)     ? FACTS_ONLY_LIBRARIES
+                    : needs_sites(report)              ? FACTS_WITH_LIBRARIES
+                                                       : FACTS_AS_SHOWN;
+    return profile_load(&report->profile, &options, &report->program->files,
+                        &report->program->messages);
+}
+
+static struct error *filter_and_find_sites(struct report *report) {
+    enum row_kind kind = needed_rows(report->settings);
+    struct filters filters = report->settings->load.filters;
     /* Merging the frames of a function would lose the line that was running. */
     filters.recursion &= kind == BY_FUNCTION;
-    /* A command is kept by its name's id, which shortening would change. */
     filters.shorten &= kind != BY_COMM;
-    TRY(filters_rename(&filters, &report->profile, &report->program->messages));
-    if (kind == BY_COMM)
-        rows_keep_commands(&report->profile);
-    TRY(filters_select(&filters, &report->profile, &report->program->messages));
-    sites_take_facts(&report->sites, &report->profile);
-    bool has_sites = kind != BY_FUNCTION || report->sites.facts.count;
-    if (!report->profile.totals[AFTER])
+    filters.spares_root = kind == BY_COMM;
+    TRY(filters_apply(&filters, &report->profile, &report->program->messages));
+    bool has_weight = false;
+    for (size_t i = 0; i < report->profile.columns.count; i++)
+        has_weight |= profile_total(&report->profile, i) != 0;
+    if (!has_weight)
         return error_create("no samples in the input; check the step that folded it");
-    if (has_sites)
+    if (needs_sites(report))
         sites_find(&report->sites, &report->profile);
     char *option = report->settings->annotated.count ? xasprintf("--annotate")
                                                      : xasprintf("--by %s", row_kind_name(kind));
@@ -188,22 +185,21 @@ static struct error *filter_and_place(struct report *report) {
 static struct error *write_report(struct report *report) {
     const struct settings *settings = report->settings;
     struct program *program = report->program;
-    const struct header *header = &report->header;
     TRY(load(report));
-    TRY(filter_and_place(report));
+    TRY(filter_and_find_sites(report));
+    const struct measure *measure = profile_measure(&report->profile, MAIN_COLUMN);
     TRY(messages_check_strict(&program->messages));
     bool is_for_people = settings->format == TABLE_TEXT || settings->format == TABLE_MARKDOWN;
     report->style = (struct shares_style){
-        .whole = report->profile.totals[AFTER],
-        .shows_amounts = settings->units ? is_for_people : is_on_terminal(report) && header->unit,
-        .unit = header->unit};
-    if (settings->units && !header->unit)
+        .profile = &report->profile,
+        .shows_amounts = settings->units ? is_for_people : is_on_terminal(report) && measure->unit};
+    if (settings->units && !measure->unit)
         messages_note(&program->messages, "the input does not say what it counts; give foldtop the "
                                           "recording, or fold with --header");
-    report->table = (struct table){.columns = report->columns, .column_count = SHARE_COLUMNS};
-    summary_add(&report->table, &report->profile, header, !needs_only_libraries(report));
+
+    summary_add(&report->table, &report->profile, !needs_only_libraries(report));
     if (!needs_only_libraries(report))
-        waits_summarise(&report->table, &report->profile, header);
+        waits_summarise(&report->table, &report->profile);
     TRY(settings->annotated.count ? annotate(report) : tabulate(report));
     table_write(&report->table, (enum table_format)settings->format, &program->output.buffer,
                 &program->messages);
@@ -217,7 +213,7 @@ struct error *report_print(struct program *program, struct settings *settings) {
     buffer_deinit(&report.listing);
     table_deinit(&report.table);
     sites_deinit(&report.sites);
-    header_deinit(&report.header);
+
     profile_deinit(&report.profile);
     return error;
 }

@@ -1,12 +1,12 @@
 /* One run of foldtop, from its inputs to its table. */
 #pragma once
 
+#include "collapse/load/load.h"
 #include "lib/cli/program.h"
 #include "lib/io/chunks.h"
 
-enum sort { SORT_SELF, SORT_CHILDREN };
-
 struct settings {
+    struct load_options load;
     int by; /* An enum row_kind. */
     int sort;
     int format;
@@ -16,8 +16,6 @@ struct settings {
     string_list annotated;
     string_list source_folders;
     bool units;
-    bool no_diff;
-    struct parallelism parallelism;
 };
 
 MUST_CHECK struct error *report_print(struct program *program, struct settings *settings);

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/folded/header.h"
-#include "lib/profile/place.h"
+#include "lib/profile/edit.h"
 
 const char *row_kind_name(size_t kind) {
     return (const char *[]){"function", "dso", "file", "line", "comm", NULL}[kind];
@@ -23,32 +22,24 @@ struct error *rows_check(enum row_kind kind, const struct sites *sites, const ch
     return NULL;
 }
 
-static bool group_by_root(struct stack *stack, void *context) {
-    (void)context;
-    stack->group = stack->frames[0];
-    return true;
-}
-
-void rows_keep_commands(struct profile *profile) {
-    profile_edit(profile, group_by_root, NULL);
-}
-
 static bool keep_only_root(struct stack *stack, void *context) {
     (void)context;
-    stack->frames[0] = stack->group;
     stack->depth = 1;
     return true;
 }
 
-static bool is_code(struct span name) {
-    struct place place = place_split(name);
-    return (place.tag && place.tag != TAG_WAKER) || place.library.size || place.file.size;
+/* Whether its name shows that the frame is no command. */
+static bool is_code(const struct frame *frame) {
+    bool has_space = frame->space != SPACE_UNKNOWN || frame->is_inlined;
+    return frame->kind != FRAME_THREAD &&
+           (has_space || (frame->library.size && !frame->hides_library) ||
+            (frame->file.size && !frame->hides_file));
 }
 
 struct error *rows_reduce_to_commands(struct profile *profile) {
     profile_edit(profile, keep_only_root, NULL);
     for (size_t i = 0; i < profile->stacks.count; i++)
-        if (is_code(names_get(&profile->names, profile->stacks.items[i].frames[0])))
+        if (is_code(profile_frame(profile, profile->stacks.items[i].own[0])))
             return error_create("--by comm needs each stack's command, and these start with "
                                 "functions; give foldtop a recording of perf, and fold without "
                                 "--no-comm and --skip-after");
@@ -66,12 +57,12 @@ static void add_source_row(struct buffer *out, const struct site *site, enum row
         buffer_add_string(out, kind == BY_LINE ? " [no line]" : " [no file]");
 }
 
-static void add_row(struct buffer *out, struct span name, const struct site *site,
+static void add_row(struct buffer *out, const struct frame *frame, const struct site *site,
                     enum row_kind kind) {
-    if (kind == BY_FUNCTION || kind == BY_COMM || span_equal(name, OFF_CPU_FRAME)) {
-        buffer_add(out, tag_strip(name));
+    if (kind == BY_FUNCTION || kind == BY_COMM || frame->kind == FRAME_WAIT) {
+        buffer_add(out, frame->name);
         buffer_add_char(out, '\n');
-        buffer_add(out, site->name_hides_library ? site->library : SPAN(""));
+        buffer_add(out, frame->hides_library ? site->library : SPAN(""));
     } else if (kind == BY_DSO) {
         buffer_add(out, site->library.size ? site->library : SPAN("[unknown]"));
     } else {
@@ -79,15 +70,15 @@ static void add_row(struct buffer *out, struct span name, const struct site *sit
     }
 }
 
-/* By name: whether it is a command, which has no place and is only ever a root. */
+/* By frame: whether it is a command, which is not code and is only ever a root. */
 static bool *find_commands(const struct profile *profile) {
-    bool *is_command = xcalloc(names_count(&profile->names), sizeof *is_command);
-    for (uint32_t id = 0; id < names_count(&profile->names); id++)
-        is_command[id] = !is_code(names_get(&profile->names, id));
+    bool *is_command = xcalloc(frame_count(&profile->frames), sizeof *is_command);
+    for (uint32_t id = 0; id < frame_count(&profile->frames); id++)
+        is_command[id] = !is_code(profile_frame(profile, id));
     for (size_t i = 0; i < profile->stacks.count; i++) {
-        const struct stack *stack = &profile->stacks.items[i];
-        for (uint32_t at = 1; at < stack->depth; at++)
-            is_command[stack->frames[at]] = false;
+        const struct stack_delta *stack = &profile->stacks.items[i];
+        for (uint32_t at = MAX(stack->shared, 1); at < stack->depth; at++)
+            is_command[stack->own[at - stack->shared]] = false;
     }
     return is_command;
 }
@@ -95,23 +86,27 @@ static bool *find_commands(const struct profile *profile) {
 /* A stack that is only a command has no frame to count in, and its weight must not go missing. */
 static void add_bare_commands(struct functions *rows, const struct profile *profile,
                               const bool *is_command) {
-    struct function bare = {.name = SPAN("[no frames]")};
+    struct function *bare = functions_add(rows, SPAN("[no frames]"), profile->columns.count);
+    bool has_weight = false;
     for (size_t i = 0; i < profile->stacks.count; i++) {
-        const struct stack *stack = &profile->stacks.items[i];
-        if (stack->depth == 1 && is_command[stack->frames[0]])
-            bare.total[AFTER] = bare.self[AFTER] += stack->weights[AFTER];
+        const struct stack_delta *stack = &profile->stacks.items[i];
+        if (stack->depth > 1 || !is_command[stack->own[0]])
+            continue;
+        for (size_t column = 0; column < profile->columns.count; column++) {
+            bare->total[column] = bare->self[column] += profile_weight(profile, column, i);
+            has_weight |= bare->self[column] != 0;
+        }
     }
-    if (bare.total[AFTER])
-        *VECTOR_PUSH(rows->list) = bare;
+    rows->list.count -= !has_weight;
 }
 
 void rows_sum(struct functions *rows, const struct profile *profile, const struct sites *sites,
-              enum row_kind kind, enum function_role role, const bool *chosen) {
-    if (!sites->by_name) {
-        functions_init(rows, profile, role, chosen);
+              enum row_kind kind, struct function_choice choice) {
+    if (!sites->by_frame) {
+        functions_init(rows, profile, choice);
         return;
     }
-    uint32_t count = names_count(&profile->names);
+    uint32_t count = frame_count(&profile->frames);
     bool *is_command = kind == BY_FUNCTION || kind == BY_COMM ? NULL : find_commands(profile);
     struct span *texts = xcalloc(count, sizeof *texts);
     struct arena arena = {0};
@@ -119,11 +114,12 @@ void rows_sum(struct functions *rows, const struct profile *profile, const struc
     for (uint32_t id = 0; id < count; id++, text.size = 0) {
         if (is_command && is_command[id])
             continue;
-        add_row(&text, names_get(&profile->names, id), &sites->by_name[id], kind);
+        add_row(&text, profile_frame(profile, id), &sites->by_frame[id], kind);
         texts[id] = (struct span){arena_copy(&arena, text.data, text.size), text.size};
     }
-    functions_init_rows(rows, profile, texts, role, chosen);
-    if (is_command && role == ROLE_ANY)
+    choice.names = texts;
+    functions_init(rows, profile, choice);
+    if (is_command && choice.role == ROLE_ANY)
         add_bare_commands(rows, profile, is_command);
     buffer_deinit(&text);
     arena_deinit(&arena);

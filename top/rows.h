@@ -13,10 +13,7 @@ const char *row_kind_name(size_t kind);
 MUST_CHECK struct error *rows_check(enum row_kind kind, const struct sites *sites,
                                     const char *option);
 
-/* Puts each stack in the group of its root, so that its command outlasts the filters. */
-void rows_keep_commands(struct profile *profile);
-
-/* Then this leaves each stack only that root. It fails if the roots are functions. */
+/* Leaves each stack only its root. It fails if the roots are functions. */
 MUST_CHECK struct error *rows_reduce_to_commands(struct profile *profile);
 
 /*
@@ -24,5 +21,5 @@ MUST_CHECK struct error *rows_reduce_to_commands(struct profile *profile);
  * which row_cut_library removes again.
  */
 void rows_sum(struct functions *rows, const struct profile *profile, const struct sites *sites,
-              enum row_kind kind, enum function_role role, const bool *chosen);
+              enum row_kind kind, struct function_choice choice);
 struct span row_cut_library(struct span *name);

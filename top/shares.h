@@ -1,20 +1,27 @@
-/* The columns that every table of foldtop starts with: Self and Children, as shares and amounts. */
+/* The columns that every table of foldtop starts with: Self and Children, for each value. */
 #pragma once
 
+#include "lib/profile/profile.h"
 #include "lib/report/table.h"
 
-enum { SHARE_COLUMNS = 4 };
-
 struct shares_style {
-    weight_t whole;
+    const struct profile *profile;
     bool shows_amounts; /* To people. TSV and JSON always have the exact weights. */
-    char *unit;         /* NULL if it is not known. */
 };
 
-/* Fills in the first SHARE_COLUMNS of COLUMNS, and adds a row's first cells. */
-void shares_set_columns(struct table_column *columns, const struct shares_style *style);
-void shares_add(struct table *table, const struct shares_style *style, weight_t self,
-                weight_t total);
+/* The share of a weight in the main column. */
+static inline double shares_percent(const struct shares_style *style, weight_t weight) {
+    return weight_percent(weight, profile_total(style->profile, MAIN_COLUMN));
+}
 
-/* Appends `1.5 MiB`, or the bare number if UNIT is NULL. */
-void shares_format_amount(struct buffer *out, char *unit, weight_t weight);
+/* Gives the table its first columns, and a row its first cells. The weights are by column. */
+void shares_add_columns(struct table *table, const struct shares_style *style);
+void shares_add(struct table *table, const struct shares_style *style, const weight_t *self,
+                const weight_t *total);
+
+/* Appends `1.5 MiB`, or the bare number if the unit is not known. */
+void shares_format_amount(struct buffer *out, const struct measure *measure, weight_t weight);
+
+/* KEY for a column, which is `KEY:EVENT` if there are several. It lasts as long as the table. */
+const char *shares_key(struct table *table, const struct profile *profile, size_t column,
+                       const char *key);

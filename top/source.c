@@ -73,7 +73,10 @@ static bool mentions_function(const struct source *source, const struct site *si
     return false;
 }
 
-/* SOURCE, unless the site's path stands for several files and this is not shown to be its own. */
+/*
+ * A relative path that several libraries have may be a different file in each. Such a site is given
+ * SOURCE only if that mentions its function, and otherwise NULL.
+ */
 static const struct source *if_own(const struct source *source, const struct site *site) {
     return source && (!site->shares_path || mentions_function(source, site)) ? source : NULL;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/place.h"
+#include "top/shares.h"
 
 enum {
     FEW_SAMPLES = 500, /* With fewer, a share can be off by over four points. */
@@ -21,43 +21,30 @@ struct shares {
     size_t no_callers_count;
 };
 
-enum { NAMELESS = 1, UNMAPPED = 2 };
-
-static uint8_t marks_of(struct span name) {
-    struct span function = place_split(name).function;
-    bool is_nameless = (span_starts(function, SPAN("[")) && span_last(function) == ']') ||
-                       span_starts(function, SPAN("0x"));
-    return (uint8_t)(is_nameless * NAMELESS | span_starts(function, SPAN("[unknown")) * UNMAPPED);
-}
-
-static void add_stack(struct shares *shares, const struct names *names, const struct stack *stack,
-                      const uint8_t *marks) {
-    weight_t weight = stack->weights[AFTER];
+static void add_stack(struct shares *shares, const struct profile *profile, size_t column,
+                      const struct stack *stack) {
+    weight_t weight = profile_weight(profile, column, stack->id);
     uint32_t leaf_at = stack->depth - 1;
-    leaf_at -= leaf_at && span_equal(names_get(names, stack->frames[leaf_at]), OFF_CPU_FRAME);
-    while (leaf_at && tag_of(names_get(names, stack->frames[leaf_at])) == TAG_INLINED)
+    leaf_at -= leaf_at && profile_frame(profile, stack->frames[leaf_at])->kind == FRAME_WAIT;
+    while (leaf_at && profile_frame(profile, stack->frames[leaf_at])->is_inlined)
         leaf_at--;
-    struct span leaf = names_get(names, stack->frames[leaf_at]);
-    shares->kernel += tag_of(leaf) == TAG_KERNEL ? weight : 0;
-    shares->user += tag_of(leaf) == TAG_USER || tag_of(leaf) == TAG_JIT ? weight : 0;
-    shares->unknown += marks[stack->frames[leaf_at]] & NAMELESS ? weight : 0;
+    const struct frame *leaf = profile_frame(profile, stack->frames[leaf_at]);
+    shares->kernel += leaf->space == SPACE_KERNEL ? weight : 0;
+    shares->user += leaf->space == SPACE_USER || leaf->space == SPACE_JIT ? weight : 0;
+    shares->unknown += leaf->kind == FRAME_UNKNOWN || leaf->kind == FRAME_PLACEHOLDER ? weight : 0;
     shares->no_callers += leaf_at == 1 ? weight : 0;
     shares->no_callers_count += leaf_at == 1;
     /* Unwinding stops soon after it goes wrong, so the wrong frames are next to the root. */
     bool unmapped_caller = false;
     for (uint32_t at = 0; at < MIN(leaf_at, 3); at++)
-        unmapped_caller |= (marks[stack->frames[at]] & UNMAPPED) != 0;
+        unmapped_caller |= profile_frame(profile, stack->frames[at])->kind == FRAME_UNKNOWN;
     shares->unmapped_caller += unmapped_caller ? weight : 0;
 }
 
-static struct shares measure(const struct profile *profile) {
+static struct shares find_shares(const struct profile *profile, size_t column) {
     struct shares shares = {0};
-    uint8_t *marks = xcalloc(names_count(&profile->names), sizeof *marks);
-    for (uint32_t id = 0; id < names_count(&profile->names); id++)
-        marks[id] = marks_of(names_get(&profile->names, id));
-    for (size_t i = 0; i < profile->stacks.count; i++)
-        add_stack(&shares, &profile->names, &profile->stacks.items[i], marks);
-    free(marks);
+    FOR_EACH_STACK (stack, &profile->stacks)
+        add_stack(&shares, profile, column, &stack);
     return shares;
 }
 
@@ -65,48 +52,55 @@ static struct shares measure(const struct profile *profile) {
  * Returns the number of samples, or 0 if it is unknown. Without a header, a common divisor of the
  * counts is taken for the sampling period if it is as large as a timer's.
  */
-static double count_samples(const struct profile *profile, const struct header *header) {
-    weight_t total = profile->totals[AFTER], divisor = profile_divisor(profile, AFTER);
-    if (header->samples || (header->unit && !header_counts_samples(header)))
-        return header_samples(header, total);
+static double count_samples(const struct profile *profile, const struct measure *measure) {
+    weight_t total = profile_total(profile, MAIN_COLUMN),
+             divisor = profile_divisor(profile, MAIN_COLUMN);
+    if (measure->samples || (measure->unit && !measure_counts_samples(measure)))
+        return measure_samples(measure, total);
     return weight_to_double(divisor >= weight_of(SMALLEST_PERIOD) ? total / divisor * WEIGHT_ONE
                                                                   : total);
 }
 
-static void add_size(struct table *table, const struct profile *profile,
-                     const struct header *header, const struct shares *shares) {
-    weight_t total = profile->totals[AFTER];
+static void add_size(struct table *table, const struct profile *profile, size_t column,
+                     const struct shares *shares) {
+    const struct measure *measure = profile_measure(profile, column);
+    weight_t total = profile_total(profile, column);
     struct buffer text = {0};
-    header_format_amount(header, total, &text);
-    if (header->event)
-        buffer_printf(&text, " of %s", header->event);
+    measure_format_amount(measure, total, &text);
+    buffer_add_string(&text, measure->event ? " of " : "");
+    event_format(&text, span_of(measure->event ? measure->event : ""));
     if (shares->kernel || shares->user)
         buffer_printf(&text, "; %.2f%% kernel, %.2f%% user", weight_percent(shares->kernel, total),
                       weight_percent(total - shares->kernel, total));
     table_summarise(table, "Total: %s.", buffer_string(&text));
     buffer_deinit(&text);
-
-    table_add_weight_fact(table, "total", total);
-    table_add_text_fact(table, "unit", header->unit ? header->unit : "unknown");
-    if (header->samples)
-        table_add_number_fact(table, "samples", header_samples(header, total), 0);
-    table_add_number_fact(table, "kernel_percent", weight_percent(shares->kernel, total), 2);
+    table_add_weight_fact(table, shares_key(table, profile, column, "total"), total);
+    table_add_text_fact(table, shares_key(table, profile, column, "unit"),
+                        measure->unit ? measure->unit : "unknown");
+    if (measure->samples)
+        table_add_number_fact(table, shares_key(table, profile, column, "samples"),
+                              measure_samples(measure, total), 0);
+    table_add_number_fact(table, shares_key(table, profile, column, "kernel_percent"),
+                          weight_percent(shares->kernel, total), 2);
 }
 
-void summary_add(struct table *table, const struct profile *profile, const struct header *header,
-                 bool has_names) {
-    struct shares shares = measure(profile);
-    weight_t total = profile->totals[AFTER];
-    double samples = count_samples(profile, header);
+void summary_add(struct table *table, const struct profile *profile, bool has_names) {
+    const struct measure *measure = profile_measure(profile, MAIN_COLUMN);
+    struct shares shares = find_shares(profile, MAIN_COLUMN);
+    weight_t total = profile_total(profile, MAIN_COLUMN);
+    double samples = count_samples(profile, measure);
     double unknown = weight_percent(shares.unknown, total);
     double broken = weight_percent(
         MAX(shares.unmapped_caller,
             shares.no_callers_count >= MANY_STACKS_WITHOUT_CALLERS ? shares.no_callers : 0),
         total);
-    add_size(table, profile, header, &shares);
+    for (size_t column = 0; column < profile->columns.count; column++) {
+        struct shares own = column == MAIN_COLUMN ? shares : find_shares(profile, column);
+        add_size(table, profile, column, &own);
+    }
     /* Every wait is measured, so a few of them are no less exact than many. */
-    bool few = samples > 0 && samples < FEW_SAMPLES && !header_is_off_cpu(header);
-    if (few && !header->samples && !header_counts_samples(header))
+    bool few = samples > 0 && samples < FEW_SAMPLES && measure_kind(measure) != MEASURE_WAITING;
+    if (few && !measure->samples && !measure_counts_samples(measure))
         table_warn(table,
                    "the counts may stand for as few as %.0f measurements, too few to trust the "
                    "shares; give foldtop the recording, or fold with --header.",

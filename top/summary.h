@@ -1,10 +1,8 @@
 /* What a table of functions cannot show: the profile's size, and whether it can be trusted. */
 #pragma once
 
-#include "lib/folded/header.h"
 #include "lib/profile/profile.h"
 #include "lib/report/table.h"
 
 /* HAS_NAMES is false if the functions may not have been looked up. */
-void summary_add(struct table *table, const struct profile *profile, const struct header *header,
-                 bool has_names);
+void summary_add(struct table *table, const struct profile *profile, bool has_names);

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/place.h"
 #include "top/shares.h"
 
 enum { MOST_WAITS = 10 };
@@ -14,10 +13,10 @@ static bool starts_with_any(struct span name, const char *const *prefixes) {
 }
 
 /* Text with no tags shows the kernel only by the functions through which it is entered. */
-static bool is_kernel(struct span name) {
+static bool is_kernel(const struct frame *frame) {
     static const char *const entries[] = {
         "entry_SYSCALL_", "asm_exc_", "asm_sysvec_", "asm_common_interrupt", "el0t_", "el0_", NULL};
-    return tag_of(name) == TAG_KERNEL || starts_with_any(place_split(name).function, entries);
+    return frame->space == SPACE_KERNEL || starts_with_any(frame->function, entries);
 }
 
 /* The functions of the C and C++ libraries that lie between a program and its waits. */
@@ -29,7 +28,7 @@ static bool is_system_code(struct span name) {
         "fgets flock fread fsync fwrite getline msync nanosleep new_do_write open open64 pause "
         "poll ppoll pread pread64 pselect pwrite pwrite64 read readv recv recvfrom recvmsg select "
         "send sendmsg sendto sigwait sleep syscall usleep wait wait4 waitpid write writev ";
-    name = place_split(name).function;
+
     /* A version may follow, or a file that --stable-names has left without its line. */
     struct span rest = name, call = span_cut(&rest, '@');
     if (!span_search(call, SPAN("::")))
@@ -42,15 +41,15 @@ static bool is_system_code(struct span name) {
 
 enum frame_role { ROLE_PROGRAM, ROLE_SYSTEM, ROLE_KERNEL, ROLE_WAIT_MARK, ROLE_WAKER_MARK };
 
-static uint8_t *find_roles(const struct names *names) {
-    uint8_t *roles = xcalloc(names_count(names), sizeof *roles);
-    for (uint32_t id = 0; id < names_count(names); id++) {
-        struct span name = names_get(names, id);
-        roles[id] = span_equal(name, OFF_CPU_FRAME) ? ROLE_WAIT_MARK
-                    : span_equal(name, SPAN("--"))  ? ROLE_WAKER_MARK
-                    : is_kernel(name)               ? ROLE_KERNEL
-                    : is_system_code(name)          ? ROLE_SYSTEM
-                                                    : ROLE_PROGRAM;
+static uint8_t *find_roles(const struct frame_table *frames) {
+    uint8_t *roles = xcalloc(frame_count(frames), sizeof *roles);
+    for (uint32_t id = 0; id < frame_count(frames); id++) {
+        const struct frame *frame = frame_at(frames, id);
+        roles[id] = frame->kind == FRAME_WAIT         ? ROLE_WAIT_MARK
+                    : frame->kind == FRAME_WAKER_MARK ? ROLE_WAKER_MARK
+                    : is_kernel(frame)                ? ROLE_KERNEL
+                    : is_system_code(frame->function) ? ROLE_SYSTEM
+                                                      : ROLE_PROGRAM;
     }
     return roles;
 }
@@ -63,8 +62,8 @@ struct thread_frames {
 };
 
 /* Appends the program's innermost function, between its caller and what it called. */
-static void add_place(struct buffer *out, const struct names *names, const uint8_t *roles,
-                      struct thread_frames frames) {
+static void add_call_site(struct buffer *out, const struct frame_table *table, const uint8_t *roles,
+                          struct thread_frames frames) {
     ptrdiff_t innermost = 0;
     for (ptrdiff_t at = 0; at < frames.count && roles[frames.root[at * frames.step]] != ROLE_KERNEL;
          at++)
@@ -73,29 +72,29 @@ static void add_place(struct buffer *out, const struct names *names, const uint8
     ptrdiff_t first = MAX(innermost - 1, 0);
     for (ptrdiff_t at = first; at <= innermost + 1 && at < frames.count; at++) {
         buffer_add_string(out, at > first ? " > " : "");
-        buffer_add(out, tag_strip(names_get(names, frames.root[at * frames.step])));
+        buffer_add(out, frame_at(table, frames.root[at * frames.step])->name);
     }
 }
 
 /* Returns false if the stack is not a wait. */
-static bool describe_wait(struct buffer *out, const struct names *names, const uint8_t *roles,
+static bool describe_wait(struct buffer *out, const struct frame_table *table, const uint8_t *roles,
                           const struct stack *stack, bool all_are_waits) {
     uint32_t end = 0;
     while (end < stack->depth && roles[stack->frames[end]] < ROLE_WAIT_MARK)
         end++;
     if (end == stack->depth && !all_are_waits)
         return false;
-    add_place(out, names, roles,
-              (struct thread_frames){.root = stack->frames, .step = 1, .count = end});
+    add_call_site(out, table, roles,
+                  (struct thread_frames){.root = stack->frames, .step = 1, .count = end});
     while (end < stack->depth && roles[stack->frames[end]] != ROLE_WAKER_MARK)
         end++;
     if (end + 1 >= stack->depth)
         return true;
     buffer_add_string(out, ", woken by ");
-    add_place(out, names, roles,
-              (struct thread_frames){.root = stack->frames + stack->depth - 1,
-                                     .step = -1,
-                                     .count = stack->depth - 1 - end});
+    add_call_site(out, table, roles,
+                  (struct thread_frames){.root = stack->frames + stack->depth - 1,
+                                         .step = -1,
+                                         .count = stack->depth - 1 - end});
     return true;
 }
 
@@ -103,16 +102,14 @@ static bool describe_wait(struct buffer *out, const struct names *names, const u
  */
 static bool all_end_in_scheduler(const struct profile *profile, const uint8_t *roles) {
     static const char *const leaves[] = {"schedule", "__schedule", "finish_task_switch", NULL};
-    for (size_t i = 0; i < profile->stacks.count; i++) {
-        const struct stack *stack = &profile->stacks.items[i];
+    bool all_do = true;
+    FOR_EACH_STACK (stack, &profile->stacks) {
         uint32_t leaf = 0;
-        while (leaf + 1 < stack->depth && roles[stack->frames[leaf + 1]] != ROLE_WAKER_MARK)
+        while (all_do && leaf + 1 < stack.depth && roles[stack.frames[leaf + 1]] != ROLE_WAKER_MARK)
             leaf++;
-        struct span name = names_get(&profile->names, stack->frames[leaf]);
-        if (!starts_with_any(place_split(name).function, leaves))
-            return false;
+        all_do &= starts_with_any(profile_frame(profile, stack.frames[leaf])->function, leaves);
     }
-    return true;
+    return all_do;
 }
 
 struct wait {
@@ -127,49 +124,50 @@ static int compare_waits(const void *left, const void *right) {
 }
 
 static void list_waits(struct table *table, struct wait *waits, size_t count, weight_t total,
-                       char *unit) {
+                       const struct measure *measure) {
     struct buffer time = {0};
     qsort(waits, count, sizeof *waits, compare_waits);
     table_summarise(table, "The longest waits, by the code that waited:");
     for (size_t i = 0; i < MIN(count, MOST_WAITS); i++, time.size = 0) {
-        shares_format_amount(&time, unit, waits[i].weight);
+        shares_format_amount(&time, measure, waits[i].weight);
         table_summarise(table, "%6.2f%% %10s  %.*s", weight_percent(waits[i].weight, total),
                         buffer_string(&time), SPAN_ARGS(waits[i].text));
     }
     buffer_deinit(&time);
 }
 
-static bool has_scheduler(const struct names *names) {
-    for (uint32_t id = 0; id < names_count(names); id++) {
-        struct place place = place_split(names_get(names, id));
-        if (span_equal(place.function, SPAN("schedule")) && (!place.tag || place.tag == TAG_KERNEL))
+static bool has_scheduler(const struct frame_table *frames) {
+    for (uint32_t id = 0; id < frame_count(frames); id++) {
+        const struct frame *frame = frame_at(frames, id);
+        if (span_equal(frame->function, SPAN("schedule")) &&
+            (!frame_is_tagged(frame) || frame->space == SPACE_KERNEL))
             return true;
     }
     return false;
 }
 
-void waits_summarise(struct table *table, const struct profile *profile,
-                     const struct header *header) {
-    bool may_be_waits = !header->event && has_scheduler(&profile->names);
-    if (!header_is_off_cpu(header) && !header_is_wall(header) && !may_be_waits)
+void waits_summarise(struct table *table, const struct profile *profile) {
+    const struct measure *measure = profile_measure(profile, MAIN_COLUMN);
+    bool may_be_waits = !measure->event && has_scheduler(&profile->frames);
+    if (!measure_has_waits(measure) && !may_be_waits)
         return;
-    uint8_t *roles = find_roles(&profile->names);
-    bool all_are_waits =
-        header_is_off_cpu(header) || (may_be_waits && all_end_in_scheduler(profile, roles));
+    uint8_t *roles = find_roles(&profile->frames);
+    bool all_are_waits = measure_kind(measure) == MEASURE_WAITING ||
+                         (may_be_waits && all_end_in_scheduler(profile, roles));
     struct names texts = {0};
     VECTOR(struct wait) waits = {0};
     struct buffer text = {0};
-    for (size_t i = 0; i < profile->stacks.count; i++, text.size = 0) {
-        const struct stack *stack = &profile->stacks.items[i];
-        if (!describe_wait(&text, &profile->names, roles, stack, all_are_waits))
+    FOR_EACH_STACK (stack, &profile->stacks) {
+        text.size = 0;
+        if (!describe_wait(&text, &profile->frames, roles, &stack, all_are_waits))
             continue;
         uint32_t id = names_intern(&texts, buffer_span(&text));
         if (id >= waits.count)
             *VECTOR_PUSH(waits) = (struct wait){.text = names_get(&texts, id)};
-        waits.items[id].weight += stack->weights[AFTER];
+        waits.items[id].weight += profile_weight(profile, MAIN_COLUMN, stack.id);
     }
     if (waits.count)
-        list_waits(table, waits.items, waits.count, profile->totals[AFTER], header->unit);
+        list_waits(table, waits.items, waits.count, profile_total(profile, MAIN_COLUMN), measure);
     buffer_deinit(&text);
     free(waits.items);
     names_deinit(&texts);

@@ -2,10 +2,8 @@
  */
 #pragma once
 
-#include "lib/folded/header.h"
 #include "lib/profile/profile.h"
 #include "lib/report/table.h"
 
 /* Adds the longest waits to the table's summary. Does nothing for other profiles. */
-void waits_summarise(struct table *table, const struct profile *profile,
-                     const struct header *header);
+void waits_summarise(struct table *table, const struct profile *profile);

@@ -1,151 +1,44 @@
 #include "collapse/core/collector.h"
 
-#include <inttypes.h>
-#include <malloc.h>
-#include <math.h>
-#include <stdlib.h>
+#include "collapse/core/collection.h"
 
-#include "collapse/locations/frame_finder.h"
-#include "collapse/locations/resolve.h"
-
-struct error *collector_init(struct collector *collector, const struct collector_options *options,
-                             struct messages *messages) {
-    const struct selection_options *selection = options->selection;
-    bool is_timed = selection->keep_time || selection->slice > 0;
-    *collector = (struct collector){
-        .options = *options,
-        .messages = messages,
-        .profile = {.keep_order = selection->keep_order || is_timed,
-                    .keep_time = is_timed,
-                    .has_real_threads = true,
-                    .slice = (uint64_t)llround(selection->slice * 1000) * MICROSECOND},
-        .events.wanted = selection->events,
-    };
-    TRY(task_choice_init(&collector->task_choice, &selection->tasks));
-    TRY(label_choice_init(&collector->label_choice, &selection->labels, selection->only_totals));
-    return time_ranges_parse(&collector->ranges, &selection->times);
+const struct sample_needs *collector_needs(const struct collector *collector) {
+    return &collector->needs;
 }
 
-void collector_deinit(struct collector *collector) {
-    profile_deinit(&collector->profile);
-    named_log_deinit(&collector->log);
-    missing_files_deinit(&collector->missing);
-    build_ids_deinit(&collector->build_ids);
-    events_deinit(&collector->events);
-    header_deinit(&collector->folded_headers);
-    id_map_deinit(&collector->threads);
-    time_ranges_deinit(&collector->ranges);
-    task_choice_deinit(&collector->task_choice);
-    label_choice_deinit(&collector->label_choice);
+struct messages *collector_messages(const struct collector *collector) {
+    return collector->options.messages;
 }
 
-void collector_start_input(struct collector *collector, const struct input *input) {
-    /* The allocator does not reuse all that the last input freed, so memory would follow their
-     * number. */
-    if (collector->profile.frames.total >= HUGE_PAGE)
-        malloc_trim(0);
-    const struct naming_options *naming = collector->options.naming;
-    struct frame_detail detail = {
-        .addresses = naming->addrs,
-        .lines = collector->options.symbols->lines,
-        .libraries = naming->dso || naming->sends_facts,
-        .pids = naming->pid || naming->tid,
-        .tids = naming->tid,
-    };
-    collector->input = (struct input_stacks){
-        .unnamed.profile = {.is_unnamed = true,
-                            .keep_order = collector->profile.keep_order,
-                            .keep_time = collector->profile.keep_time,
-                            .slice = collector->profile.slice},
-        .unnamed.logger.workers = collector->options.workers,
-        .last_root = NO_ID,
-    };
-    locations_init(&collector->input.locations, collector->options.symbols, detail);
-    modules_set_input(&collector->input.locations.modules, input->path, input_modified_at(input));
+struct events *collector_events(struct collector *collector) {
+    return &collector->events;
 }
 
-static struct error *name_unnamed(struct collector *collector, const struct naming_pass *pass) {
-    struct unnamed_stacks *unnamed = &collector->input.unnamed;
-    if (!unnamed->uses_log)
-        return name_stacks(pass, &unnamed->profile, unnamed->groups.items, &collector->profile);
-    struct stack_log log = stack_logger_take(&unnamed->logger);
-    collector->profile.totals[AFTER] = unnamed->profile.totals[AFTER];
-    collector->profile.samples = unnamed->profile.samples;
-    return name_log(pass, &log, &collector->profile.names, &collector->log);
-}
-
-static struct error *name_input(struct collector *collector, const char *input_name) {
-    struct input_stacks *input = &collector->input;
-    struct symbol_problems problems;
-    locations_resolve(&input->locations, collector->options.workers);
-    symbol_problems_init(&problems, &input->locations);
-    struct naming_pass pass = {
-        .options = collector->options.naming,
-        .locations = &input->locations,
-        .ends_stack = input->ends_stack,
-        .problems = &problems,
-        .workers = collector->options.workers,
-    };
-    struct error *error = name_unnamed(collector, &pass);
-    symbol_problems_note(&problems, input->unnamed.profile.totals[AFTER], collector->messages,
-                         input_name);
-    frame_finder_report(&input->locations.modules, collector->messages, input_name);
-    if (collector->options.symbols->lists_missing)
-        missing_files_add(&collector->missing, &problems);
-    if (collector->options.naming->sends_facts)
-        build_ids_add(&collector->build_ids, &input->locations.modules);
-    symbol_problems_deinit(&problems);
-    return error;
-}
-
-struct error *collector_finish_input(struct collector *collector, const struct input *input,
-                                     struct error *error) {
-    struct input_stacks *stacks = &collector->input;
-    if (stacks->unnamed.profile.keep_time && stacks->has_first_time && !stacks->has_text_times)
-        header_add_start(&collector->folded_headers, stacks->first_time);
-    if (!error && (stacks->unnamed.profile.stacks.count || stacks->unnamed.uses_log))
-        error = name_input(collector, input->name);
-    locations_deinit(&stacks->locations);
-    unnamed_stacks_deinit(&stacks->unnamed);
-    free(stacks->rooted.items);
-    return error;
-}
-
-struct error *collector_restart_input(struct collector *collector, const struct input *input) {
-    struct error *error = collector_finish_input(collector, input, NULL);
-    /* A log holds one recording. Those that were joined meet in the profile. */
-    if (!error && log_merge_has_more(&collector->log.stacks))
-        error = named_log_move(&collector->log, &collector->profile);
-    collector->options.output_takes_log = false;
-    collector_start_input(collector, input);
-    return error;
+struct locations *collector_locations(struct collector *collector) {
+    return &collector->input.locations;
 }
 
 uint32_t collector_event(struct collector *collector, struct span name, const char *unit) {
-    return events_intern(&collector->events, name,
-                         collector->options.selection->count_samples ? "samples" : unit, false);
+    return events_intern(&collector->events, name, collector->needs.counts ? "samples" : unit,
+                         false);
 }
 
 void collector_declare_events(struct collector *collector, const id_list *events,
                               size_t preferred) {
-    for (size_t i = 0; i < events->count; i++) {
-        struct event *event =
-            &collector->events.list.items[events->items[(preferred + i) % events->count]];
-        if (!event->sampled)
-            events_decide(&collector->events, event);
-    }
+    for (size_t i = 0; i < events->count; i++)
+        events_decide(&collector->events, events->items[(preferred + i) % events->count]);
 }
 
 bool collector_wants_event(const struct collector *collector, uint32_t event) {
     return collector->events.list.items[event].fate != EVENT_LEFT_OUT;
 }
 
-void collector_end_stacks_at(struct collector *collector, bool (*test)(struct span name)) {
-    collector->input.ends_stack = test;
+void collector_add_origin(struct collector *collector, const struct origin *origin) {
+    origin_add(&collector->named.origin, origin);
 }
 
-void collector_allow_stack_log(struct collector *collector) {
-    collector->input.unnamed.may_use_log = collector->options.output_takes_log;
+void collector_end_stacks_at(struct collector *collector, bool (*test)(struct span function)) {
+    collector->input.ends_stack = test;
 }
 
 void collector_see_time(struct collector *collector, uint64_t time) {
@@ -172,16 +65,17 @@ void collector_set_date(struct collector *collector, struct clock_reading readin
 static bool is_in_range(struct collector *collector, const struct sample *sample) {
     struct interval moment = {.start = sample->time, .end = sample->time}, part;
     bool inside = time_ranges_first_part(&collector->ranges, moment, &part);
-    collector->outside_range += !inside && (sample->event == EVENT_OF_FOLDED_TEXT ||
-                                            collector_wants_event(collector, sample->event));
+    collector->outside_range +=
+        !inside && (sample_is_text(sample) ? sample->event == EVENT_OF_FOLDED_TEXT
+                                           : collector_wants_event(collector, sample->event));
     return inside;
 }
 
 static uint32_t root_of(struct input_stacks *input, const struct task *task) {
-    struct frame_table *frames = &input->locations.frames;
-    if (input->last_root == NO_ID || !frame_table_same_task(frames, task, &input->last_task)) {
-        input->last_root = locations_add_frame(&input->locations, frame_of_task(task));
-        input->last_task = frame_table_get(frames, frame_of_location(input->last_root)).task;
+    struct raw_frames *frames = &input->locations.frames;
+    if (input->last_root == NO_ID || !raw_frames_same_task(frames, task, &input->last_task)) {
+        input->last_root = locations_add_frame(&input->locations, raw_frame_of_task(task));
+        input->last_task = raw_frames_get(frames, frame_of_location(input->last_root)).task;
     }
     return input->last_root;
 }
@@ -195,7 +89,7 @@ static void put_roots_first(struct collector *collector, const struct sample *sa
         struct span name = label_choice_frame(&collector->label_choice, i, sample);
         if (name.size)
             *VECTOR_PUSH(input->rooted) =
-                locations_add_frame(&input->locations, frame_of_text(name));
+                locations_add_frame(&input->locations, raw_frame_of_text(name));
     }
     for (size_t i = 0; i < sample->root_count; i++)
         *VECTOR_PUSH(input->rooted) = root_of(input, &(struct task){.comm = sample->roots[i]});
@@ -206,35 +100,49 @@ static void put_roots_first(struct collector *collector, const struct sample *sa
     stack->depth = (uint32_t)input->rooted.count;
 }
 
-/* Stacks with different values of NAMED_GROUP stay apart, even once they are named. */
-static struct error *merge(struct collector *collector, const struct sample *sample,
-                           weight_t weight, uint32_t named_group) {
+static uint32_t thread_of(struct collector *collector, const struct sample *sample) {
+    uint32_t first = collector->options.first_thread;
+    bool is_one_thread = sample_is_text(sample) && collector->options.selection->keeps_line_order;
+    collector->named.has_real_threads &= sample->task.has_tid && !is_one_thread;
+    if (is_one_thread)
+        return collector->needs.times ? 0 : first;
+    return first + id_map_intern(&collector->threads, (uint32_t)sample->task.tid);
+}
+
+static struct error *keep(struct collector *collector, const struct sample *sample, weight_t weight,
+                          uint32_t column) {
     struct input_stacks *input = &collector->input;
-    struct stack stack = {.frames = (uint32_t *)sample->stack,
-                          .depth = sample->depth,
-                          .weights[AFTER] = weight,
-                          .samples = sample->count};
-    struct stack_group group = {.root = NO_ID, .named_group = named_group};
-    struct placing placing = {0};
-    if (sample->root_count || (sample->label_count && collector->label_choice.wanted.count)) {
-        put_roots_first(collector, sample, &stack);
-    } else {
-        group.root = sample->has_task ? root_of(input, &sample->task) : NO_ID;
-        placing.hash = sample->hash;
+    struct stack rest = {.frames = (uint32_t *)sample->stack, .depth = sample->depth};
+    struct run run = {.column = column,
+                      .value = {.weight = weight, .samples = sample->count},
+                      .thread = collector->needs.order ? thread_of(collector, sample)
+                                                       : (uint32_t)sample->task.tid};
+    if (collector->needs.times && sample->time > input->first_time)
+        run.time = (sample->time - input->first_time) / MICROSECOND * MICROSECOND;
+    uint32_t root = NO_ID;
+    if (sample->root_count || (sample->label_count && collector->label_choice.wanted.count))
+        put_roots_first(collector, sample, &rest);
+    else if (sample->has_task)
+        root = root_of(input, &sample->task);
+    return profile_add(&input->unnamed, root, rest, run);
+}
+
+static struct error *give_column(struct collector *collector, struct event *event) {
+    size_t count = collector->named.columns.count;
+    if (event->fate == EVENT_KEPT && !events_keep_apart(&collector->events)) {
+        event->column = SUM_COLUMN;
+        return NULL;
     }
-    if (input->unnamed.profile.keep_time && sample->time > input->first_time)
-        placing.time = (sample->time - input->first_time) / MICROSECOND * MICROSECOND;
-    if (input->unnamed.profile.keep_order) {
-        placing.thread = id_map_intern(&collector->threads, (uint32_t)sample->task.tid);
-        collector->profile.has_real_threads &= sample->task.has_tid;
-    }
-    return unnamed_stacks_add(&input->unnamed, &stack, group, placing, (uint32_t)sample->task.tid);
+    event->column = (uint32_t)count;
+    TRY(profile_need_columns(&collector->named, count + 1));
+    return profile_need_columns(&collector->input.unnamed, count + 1);
 }
 
 /* Fails if the options need times that the sample lacks. */
 static struct error *check_time(struct collector *collector, const struct sample *sample) {
-    struct profile *profile = &collector->profile, *unnamed = &collector->input.unnamed.profile;
-    bool is_folded = sample->event == EVENT_OF_FOLDED_TEXT;
+    const struct selection_options *selection = collector->options.selection;
+    struct runs *earlier = &collector->named.runs, *own = &collector->input.unnamed.runs;
+    bool is_folded = sample_is_text(sample);
     if (!sample->has_time && collector->ranges.given.count)
         return error_create(is_folded
                                 ? "--time needs timestamps, and folded text has none unless it "
@@ -246,48 +154,51 @@ static struct error *check_time(struct collector *collector, const struct sample
             "taken; %s, or give +A,+B",
             is_folded ? "use it on the profile that the text was made from"
                       : "record with perf record -k mono (for text, add --header to perf script)");
-    if (sample->has_time || !profile->keep_time)
+    if (sample->has_time || !collector->needs.times)
         return NULL;
-    if (!collector->options.selection->keep_order || profile->runs.count || unnamed->runs.count)
+    if (is_folded && (earlier->count || own->count || collector->options.result->runs.count))
+        return error_create("the stack has no time; make the text with fold --timed");
+    if (!selection->keep_order || earlier->count || own->count)
         return error_create("--timed needs timestamps, and %s",
                             is_folded
                                 ? "this folded text has none; give it the recording"
                                 : "this input has none; for perf, record with -T and keep time "
                                   "among the fields of perf script -F");
-    profile->keep_time = unnamed->keep_time = false;
-    profile->slice = unnamed->slice = 0;
+    earlier->options = own->options = (struct run_options){.keep_order = true};
+    collector->needs.times = collector->needs.slices = false;
     return NULL;
 }
 
 struct error *collector_add(struct collector *collector, const struct sample *sample) {
-    const struct selection_options *selection = collector->options.selection;
-    if (selection->times.count || collector->profile.keep_time) {
+    const struct sample_needs *needs = &collector->needs;
+    if (needs->ranges || needs->times) {
         TRY(check_time(collector, sample));
         collector_see_time(collector, sample->time);
-        if (selection->times.count && !is_in_range(collector, sample))
+        if (needs->ranges && !is_in_range(collector, sample))
             return NULL;
     }
-    if (collector->task_choice.is_used) {
+    if (needs->tasks) {
         bool is_kept;
         TRY(task_choice_test(&collector->task_choice, sample, &is_kept));
         if (!is_kept)
             return NULL;
     }
-    if (collector->label_choice.is_used && !label_choice_test(&collector->label_choice, sample))
+    if (needs->labels && !label_choice_test(&collector->label_choice, sample))
         return NULL;
-    if (sample->event == EVENT_OF_FOLDED_TEXT)
-        return merge(collector, sample, sample->weight, 0);
-
+    if (sample_is_text(sample))
+        return keep(collector, sample, sample->weight,
+                    sample->event == EVENT_OF_FOLDED_TEXT ? SUM_COLUMN : FIRST_COUNT_COLUMN);
     struct event *event = &collector->events.list.items[sample->event];
-    weight_t weight = selection->count_samples ? weight_of(MAX(sample->count, 1)) : sample->weight;
-    if (!event->sampled)
-        events_decide(&collector->events, event);
+    weight_t weight = needs->counts ? weight_of(MAX(sample->count, 1)) : sample->weight;
+    if (event->fate == EVENT_UNDECIDED)
+        events_decide(&collector->events, sample->event);
     event->samples += sample->count;
     event->total = MIN(event->total + weight, WEIGHT_MAX);
-    if (event->fate == EVENT_LEFT_OUT || selection->only_totals)
+    if (event->fate == EVENT_LEFT_OUT || !needs->stacks)
         return NULL;
-    return merge(collector, sample, weight,
-                 event->fate == EVENT_PROVISIONAL ? sample->event + 1 : 0);
+    if (event->column == NO_ID)
+        TRY(give_column(collector, event));
+    return keep(collector, sample, weight, event->column);
 }
 
 /* Rounding each end gives what perf script's microseconds give. */
@@ -298,7 +209,7 @@ static weight_t microseconds_in(struct interval interval) {
 /* The first piece of REST that --time keeps and that lies in one slice, if there is one. */
 static bool find_piece(const struct collector *collector, struct interval rest,
                        struct interval *piece) {
-    uint64_t slice = collector->profile.slice, first = collector->input.first_time;
+    uint64_t slice = collector->named.runs.options.slice, first = collector->input.first_time;
     *piece = rest;
     if (collector->ranges.given.count && !time_ranges_first_part(&collector->ranges, rest, piece))
         return false;
@@ -316,8 +227,7 @@ struct error *collector_add_interval(struct collector *collector, struct sample 
     collector_see_time(collector, sample->time);
     if (!find_piece(collector, rest, &piece))
         return collector_add(collector, sample);
-    bool is_counted_once =
-        collector->options.selection->count_samples && sample->event != EVENT_OF_FOLDED_TEXT;
+    bool is_counted_once = collector->needs.counts && !sample_is_text(sample);
     for (bool is_first = true;; is_first = false) {
         sample->time = piece.start;
         sample->weight = microseconds_in(piece);
@@ -332,71 +242,30 @@ struct error *collector_add_interval(struct collector *collector, struct sample 
 
 struct error *collector_declare_folded(struct collector *collector, const struct header *header,
                                        weight_t total, const char *input_name) {
-    const struct selection_options *selection = collector->options.selection;
-    struct span name = span_of(header->event ? header->event : "");
-    uint32_t id = events_intern(&collector->events, name, header->unit, true);
-    struct event *event = &collector->events.list.items[id];
-    event->samples += (uint64_t)(header_samples(header, total) + 0.5);
-    event->total += total;
-    if (selection->events.count && name.size) {
-        events_decide(&collector->events, event);
-        if (event->fate == EVENT_LEFT_OUT)
-            return error_create(
-                "its header says %s, which --event does not ask for; leave the file out",
-                header->event);
-    }
-    if (selection->times.count && header->slice)
-        messages_note(collector->messages,
+    const struct measure *measure = &header->measure;
+    struct messages *messages = collector->options.messages;
+    struct event *event;
+    TRY(events_add_folded(&collector->events, measure, total, &event));
+    if (collector->needs.ranges && header->time_base.slice)
+        messages_note(messages,
                       "%s: the text is in slices of %g ms, and --time keeps each one that starts "
                       "in the range or at its end",
-                      input_name, (double)header->slice / MILLISECOND);
-    event->sampled = collector->has_folded = true;
-    event->fate = EVENT_KEPT;
-    if (selection->count_samples && header->unit && strcmp(header->unit, "samples") != 0)
-        messages_warn(collector->messages,
-                      "%s: --samples cannot undo folding; the counts stay in %s", input_name,
-                      header->unit);
-    return header_add(&collector->folded_headers, header);
+                      input_name, (double)header->time_base.slice / MILLISECOND);
+    if (collector->needs.counts && measure->unit && !measure_counts_samples(measure))
+        messages_warn(messages, "%s: --samples cannot undo folding; the counts stay in %s",
+                      input_name, measure->unit);
+    if (event->column == NO_ID)
+        TRY(give_column(collector, event));
+    collector->input.text_column = event->column;
+    origin_add(&collector->named.origin, &header->origin);
+    time_base_add(&collector->named.time_base, header->time_base);
+    struct measure *sum = &collector->named.columns.items[event->column].measure;
+    sum->is_from_text = true;
+    return measure_add(sum, measure);
 }
 
-/* The stacks of a provisional event are in a group of their own: the event's id plus one. */
-static bool keep_chosen(struct stack *stack, void *context) {
-    const struct events *events = context;
-    uint32_t group = stack->group;
-    stack->group = 0;
-    return !group || events->list.items[group - 1].fate == EVENT_KEPT;
-}
-
-static void explain_emptiness(struct collector *collector) {
-    const string_list *times = &collector->options.selection->times;
-    uint64_t first = collector->input.first_time;
-    if (collector->label_choice.left_out)
-        messages_warn(collector->messages, "no samples are left; check --label");
-    else if (collector->task_choice.left_out)
-        messages_warn(collector->messages, "no samples are left; check --pids, --cpus and --comms");
-    else if (collector->outside_range)
-        messages_warn(collector->messages,
-                      "all %" PRIu64 " samples are outside --time %s%s; the first is at %" PRIu64
-                      ".%06" PRIu64 ", and +A,+B counts from there",
-                      collector->outside_range, times->items[0],
-                      times->count > 1 ? " and the other ranges" : "", first / 1000000000,
-                      first / 1000 % 1000000);
-    else
-        messages_warn(collector->messages,
-                      "no samples in the input; check the step that recorded it");
-}
-
-struct error *collector_finish(struct collector *collector) {
-    bool any_sample = false;
-    for (size_t i = 0; i < collector->events.list.count; i++)
-        any_sample |= collector->events.list.items[i].sampled;
-    if (any_sample)
-        TRY(events_settle(&collector->events, collector->messages));
-    if (collector->events.wanted.count)
-        profile_edit(&collector->profile, keep_chosen, &collector->events);
-    task_choice_report(&collector->task_choice, collector->messages);
-    label_choice_report(&collector->label_choice, collector->messages);
-    if (!collector->profile.stacks.count && !log_merge_has_more(&collector->log.stacks))
-        explain_emptiness(collector);
-    return NULL;
+struct error *collector_restart_input(struct collector *collector, const struct input *input) {
+    struct error *error = collector_finish_input(collector, input, NULL);
+    collector_start_input(collector, input);
+    return error;
 }

@@ -9,7 +9,38 @@ enum fit { FIT_NONE, FIT_WITHOUT_MODIFIERS, FIT_FAMILY, FIT_EXACT };
 
 enum { MOST_NAMED = 20 };
 
+/* A comma between slashes, as in `cpu/event=0x3c,umask=0/`, is part of a name. */
+static void add_wanted(struct events *events, const char *text) {
+    bool is_in_terms = false;
+    for (const char *start = text, *at = text;; at++) {
+        is_in_terms ^= *at == '/';
+        if (*at && (*at != ',' || is_in_terms))
+            continue;
+        *VECTOR_PUSH(events->wanted) = arena_copy(&events->text, start, (size_t)(at - start));
+        if (!*at)
+            return;
+        start = at + 1;
+    }
+}
+
+struct error *events_init(struct events *events, const string_list *given) {
+    *events = (struct events){0};
+    for (size_t i = 0; i < given->count; i++) {
+        events->keeps_all |= strcmp(given->items[i], "all") == 0;
+        if (!events->keeps_all)
+            add_wanted(events, given->items[i]);
+    }
+    events->is_list = events->wanted.count > given->count;
+    if (given->count > 1 && events_keep_apart(events))
+        return error_create("a repeated --event sums events, and A,B or all keeps them apart; "
+                            "give one kind");
+    return NULL;
+}
+
 void events_deinit(struct events *events) {
+    free(events->wanted.items);
+    free(events->sampled.items);
+    arena_deinit(&events->text);
     for (size_t i = 0; i < events->list.count; i++) {
         free(events->list.items[i].unit);
         free(events->list.items[i].family);
@@ -30,21 +61,7 @@ static char *family_of(struct span name) {
     return xasprintf("%.*s%s%.*s", SPAN_ARGS(event), rest.size ? ":" : "", SPAN_ARGS(rest));
 }
 
-static bool is_modifier(char c) {
-    return span_find(SPAN("ukhIGHpPSDWebR"), c) != NULL;
-}
-
-/* cycles:ppp is cycles, cpu-clock/freq=99/u is cpu-clock, and msr/tsc/u is msr/tsc/. */
-static struct span without_modifiers(struct span name) {
-    size_t size = name.size;
-    while (size && is_modifier(name.data[size - 1]))
-        size--;
-    struct span bare = span_head(name, size);
-    if (!span_eat_end(&bare, SPAN(":")) && span_last(bare) != '/')
-        return name;
-    return bare;
-}
-
+/* `cpu-clock/freq=99/` is cpu-clock. */
 static struct span without_terms(struct span name) {
     return span_cut(&name, '/');
 }
@@ -56,15 +73,15 @@ static enum fit fit_of(const struct event *event, const char *wanted) {
     if (span_equal(family, name))
         return FIT_FAMILY;
     char *wanted_family = family_of(name);
-    struct span bare = without_modifiers(family);
-    struct span wanted_bare = without_modifiers(span_of(wanted_family));
+    struct span bare = event_without_modifiers(family);
+    struct span wanted_bare = event_without_modifiers(span_of(wanted_family));
     bool fits = span_equal(bare, wanted_bare) || span_equal(without_terms(bare), wanted_bare);
     free(wanted_family);
     return fits ? FIT_WITHOUT_MODIFIERS : FIT_NONE;
 }
 
 struct span events_bare_name(struct span name) {
-    return without_terms(without_modifiers(name));
+    return without_terms(event_without_modifiers(name));
 }
 
 const char *events_period_unit(struct span name) {
@@ -84,25 +101,76 @@ uint32_t events_intern(struct events *events, struct span name, const char *unit
             .name = span_cut(&stored, '\n'),
             .unit = unit ? xasprintf("%s", unit) : NULL,
             .family = family_of(name),
+            .column = NO_ID,
             .folded = folded,
         };
     }
     return id;
 }
 
-void events_decide(struct events *events, struct event *event) {
-    event->sampled = true;
+static enum fit find_best_fit(const struct events *events, struct event *event) {
     enum fit best = FIT_NONE;
-    for (size_t i = 0; i < events->wanted.count; i++)
-        best = MAX(best, fit_of(event, events->wanted.items[i]));
-    if (!events->wanted.count) {
-        if (!events->first_family && event->name.size)
-            events->first_family = event->family;
-        /* Samples of no named event cannot be told from the chosen one's. */
-        bool same = !event->name.size || strcmp(event->family, events->first_family) == 0;
-        best = same ? FIT_EXACT : FIT_NONE;
+    for (uint32_t i = 0; i < events->wanted.count; i++) {
+        enum fit fit = fit_of(event, events->wanted.items[i]);
+        event->wanted_position = fit > best ? i : event->wanted_position;
+        best = MAX(best, fit);
     }
-    event->fate = best == FIT_EXACT ? EVENT_KEPT : best ? EVENT_PROVISIONAL : EVENT_LEFT_OUT;
+    return best;
+}
+
+static bool set_fate(struct events *events, uint32_t id, enum fit fit) {
+    struct event *event = &events->list.items[id];
+    if (event->fate == EVENT_UNDECIDED) {
+        event->fate = fit == FIT_EXACT ? EVENT_KEPT : fit ? EVENT_PROVISIONAL : EVENT_LEFT_OUT;
+        *VECTOR_PUSH(events->sampled) = id;
+    }
+    return event->fate != EVENT_LEFT_OUT;
+}
+
+bool events_decide(struct events *events, uint32_t id) {
+    struct event *event = &events->list.items[id];
+    if (events->wanted.count)
+        return events_decide_against(events, id);
+    if (!events->first_family && event->name.size && event->fate == EVENT_UNDECIDED)
+        events->first_family = event->family;
+    /* Samples of no named event cannot be told from the chosen one's. */
+    bool is_kept = events->keeps_all || !event->name.size ||
+                   (events->first_family && strcmp(event->family, events->first_family) == 0);
+    return set_fate(events, id, is_kept ? FIT_EXACT : FIT_NONE);
+}
+
+bool events_decide_against(struct events *events, uint32_t id) {
+    return set_fate(events, id, find_best_fit(events, &events->list.items[id]));
+}
+
+struct error *events_add_folded(struct events *events, const struct measure *measure,
+                                weight_t total, struct event **event) {
+    uint32_t id =
+        events_intern(events, span_of(measure->event ? measure->event : ""), measure->unit, true);
+    *event = &events->list.items[id];
+    (*event)->samples += (uint64_t)(measure_samples(measure, total) + 0.5);
+    (*event)->total += total;
+    bool is_unwanted = events->wanted.count && !find_best_fit(events, *event);
+    if (is_unwanted && measure->event)
+        return error_create(
+            "its header says %s, which --event does not ask for; leave the file out",
+            measure->event);
+    if (is_unwanted && events->is_list)
+        return error_create("it does not say which event it holds; make it with fold --header");
+    set_fate(events, id, FIT_EXACT);
+    return NULL;
+}
+
+/* Appends an event for people. Its modifiers are left out unless they tell it from another. */
+static void add_name(struct buffer *out, const struct events *events, struct span name) {
+    size_t namesakes = 0;
+    for (size_t i = 0; i < events->list.count; i++)
+        namesakes +=
+            span_equal(events_bare_name(events->list.items[i].name), events_bare_name(name));
+    if (namesakes > 1)
+        buffer_add(out, name);
+    else
+        event_format(out, name);
 }
 
 /* Lists the events that have samples: all of them, or those left out. The caller frees it. */
@@ -111,12 +179,13 @@ static char *describe(const struct events *events, bool only_left_out) {
     size_t count = 0;
     for (size_t i = 0; i < events->list.count; i++) {
         const struct event *event = &events->list.items[i];
-        if (!event->sampled || !event->name.size ||
-            (only_left_out && (event->fate == EVENT_KEPT || !event->total)))
+        if (event->fate == EVENT_UNDECIDED || !event->name.size ||
+            (only_left_out && (event->fate == EVENT_KEPT || !event->total)) ||
+            count++ >= MOST_NAMED)
             continue;
-        if (count++ < MOST_NAMED)
-            buffer_printf(&text, "%s%.*s", text.size ? ", " : "", SPAN_ARGS(event->name));
-        if (count <= MOST_NAMED && event->samples)
+        buffer_add_string(&text, text.size ? ", " : "");
+        add_name(&text, events, event->name);
+        if (event->samples)
             buffer_printf(&text, " (%" PRIu64 " sample%s)", event->samples, plural(event->samples));
     }
     if (count > MOST_NAMED)
@@ -125,14 +194,19 @@ static char *describe(const struct events *events, bool only_left_out) {
     return text.data;
 }
 
-static struct error *keep_best_fits(struct events *events, const char *wanted) {
+static struct error *keep_best_fits(struct events *events, uint32_t position) {
+    const char *wanted = events->wanted.items[position];
     enum fit best = FIT_NONE;
-    for (size_t i = 0; i < events->list.count; i++)
-        if (events->list.items[i].sampled)
-            best = MAX(best, fit_of(&events->list.items[i], wanted));
-    for (size_t i = 0; best && i < events->list.count; i++)
-        if (events->list.items[i].sampled && fit_of(&events->list.items[i], wanted) == best)
-            events->list.items[i].fate = EVENT_KEPT;
+    for (size_t i = 0; i < events->sampled.count; i++)
+        best = MAX(best, fit_of(&events->list.items[events->sampled.items[i]], wanted));
+    for (size_t i = 0; best && i < events->sampled.count; i++) {
+        struct event *event = &events->list.items[events->sampled.items[i]];
+        if (fit_of(event, wanted) != best)
+            continue;
+        if (events->is_list && event->wanted_position != position)
+            return error_create("--event names %s twice; give each event once", event->family);
+        event->fate = EVENT_KEPT;
+    }
     if (best)
         return NULL;
     char *present = describe(events, false);
@@ -143,16 +217,40 @@ static struct error *keep_best_fits(struct events *events, const char *wanted) {
 }
 
 struct error *events_settle(struct events *events, struct messages *messages) {
-    for (size_t i = 0; i < events->wanted.count; i++)
-        TRY(keep_best_fits(events, events->wanted.items[i]));
-    if (events->wanted.count)
+    for (uint32_t i = 0; i < events->wanted.count && events->sampled.count; i++)
+        TRY(keep_best_fits(events, i));
+    if (!events->first_family || events->keeps_all)
         return NULL;
     char *left_out = describe(events, true);
+    struct buffer kept = {0};
+    add_name(&kept, events, span_of(events->first_family));
     if (*left_out)
         messages_note(messages, "kept the event %s and left out %s; choose with --event",
-                      events->first_family, left_out);
+                      buffer_string(&kept), left_out);
+    buffer_deinit(&kept);
     free(left_out);
     return NULL;
+}
+
+struct error *events_check_one_value(const struct events *events, const char *holder) {
+    bool has_several = events->is_list;
+    const char *family = NULL;
+    for (size_t i = 0; i < events->list.count && events->keeps_all; i++) {
+        const struct event *event = &events->list.items[i];
+        if (event->fate != EVENT_KEPT)
+            continue;
+        has_several |= family && strcmp(family, event->family) != 0;
+        family = event->family;
+    }
+    if (!has_several)
+        return NULL;
+    char *choices = describe(events, false);
+    struct error *error =
+        error_create("%s holds one value; give --event one of %s, or use foldtop, flame or fold "
+                     "--to pprof, which take several",
+                     holder, *choices ? choices : "the events");
+    free(choices);
+    return error;
 }
 
 void events_list(const struct events *events, struct buffer *out) {

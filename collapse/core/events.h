@@ -3,8 +3,8 @@
 
 #include "lib/base/names.h"
 #include "lib/base/string_list.h"
-#include "lib/folded/header.h"
 #include "lib/io/messages.h"
+#include "lib/profile/measure.h"
 
 enum event_fate {
     EVENT_UNDECIDED, /* It has had no sample yet. */
@@ -20,18 +20,24 @@ struct event {
     uint64_t samples;
     weight_t total;
     enum event_fate fate;
-    bool sampled;
-    bool folded; /* It stands for folded input, whose stacks are always kept. */
+    uint32_t column;          /* The collector's for its samples, or NO_ID while it has none. */
+    uint32_t wanted_position; /* That of the name which it fits best. */
+    bool folded;              /* It stands for folded input, whose stacks are always kept. */
 };
 
-/* Set WANTED, which may be empty, and zero the rest. */
 struct events {
-    string_list wanted;
+    string_list wanted; /* The names in --event. */
+    bool is_list;       /* They are `A,B`, and each is a value of its own. */
+    bool keeps_all;     /* So is each event that there is. No name is then wanted. */
     VECTOR(struct event) list;
+    id_list sampled; /* Those that are decided, in that order. The default one is first. */
     struct names keys;
+    struct arena text;
     const char *first_family;
 };
 
+/* GIVEN has the text of each --event. Needs events_deinit even if it fails. */
+MUST_CHECK struct error *events_init(struct events *events, const string_list *given);
 void events_deinit(struct events *events);
 
 /* Returns the id of the event with that name and unit. UNIT may be NULL. */
@@ -43,8 +49,22 @@ struct span events_bare_name(struct span name);
 /* The unit of a perf event's period. */
 const char *events_period_unit(struct span name);
 
-/* Decides, at an event's first sample, what becomes of its samples. */
-void events_decide(struct events *events, struct event *event);
+static inline bool events_keep_apart(const struct events *events) {
+    return events->is_list || events->keeps_all;
+}
+
+/* Decides what becomes of an event's samples, unless that is done. Returns false if they go. */
+bool events_decide(struct events *events, uint32_t id);
+
+/* Decides that an event is left out, unless it is wanted by name. Returns whether it is wanted. */
+bool events_decide_against(struct events *events, uint32_t id);
+
+/* Sets *EVENT to that of folded text with this measure. Fails if --event asks for another. */
+MUST_CHECK struct error *events_add_folded(struct events *events, const struct measure *measure,
+                                           weight_t total, struct event **event);
+
+/* Fails and lists the choices if several values are kept. HOLDER is what has room for only one. */
+MUST_CHECK struct error *events_check_one_value(const struct events *events, const char *holder);
 
 /* After the last sample: settles provisional events, and tells of those left out or not found. */
 MUST_CHECK struct error *events_settle(struct events *events, struct messages *messages);

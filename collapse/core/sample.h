@@ -1,11 +1,15 @@
 /* A sample: what every reader hands to the collector. */
 #pragma once
 
-#include "collapse/locations/frame.h"
+#include "collapse/locations/raw_frame.h"
+#include "lib/base/string_list.h"
 #include "lib/profile/weight.h"
 
 /* Folded text has had its event chosen already, and may name it only at its end. */
 #define EVENT_OF_FOLDED_TEXT NO_ID
+
+/* The first of two numbers that a line of it ends in. */
+#define EVENT_OF_FIRST_COUNT (NO_ID - 1)
 
 /* An attribute of a sample, such as a request's endpoint or a thread's state. */
 struct label {
@@ -22,7 +26,6 @@ struct sample {
 
     const uint32_t *stack; /* Locations, outermost first. The task and roots are not among them. */
     uint32_t depth;
-    uint32_t hash; /* The stack's frames_hash, or 0 if the reader has not worked it out. */
 
     uint64_t time; /* In nanoseconds. */
     int32_t cpu;
@@ -35,9 +38,28 @@ struct sample {
     const struct span *roots;
     uint32_t root_count;
 
-    /* A reader may leave these out unless collector_wants_labels. A key may repeat. */
+    /* A reader may leave these out unless they are needed. A key may repeat. */
     uint32_t label_count;
     const struct label *labels;
+};
+
+static inline bool sample_is_text(const struct sample *sample) {
+    return sample->event == EVENT_OF_FOLDED_TEXT || sample->event == EVENT_OF_FIRST_COUNT;
+}
+
+/* What the options need of samples. A reader can save the work of making the rest. */
+struct sample_needs {
+    bool stacks; /* False under --list, which needs only each event's total. */
+    bool order;  /* Samples must come one by one, as they were taken. */
+    bool times;  /* Their times are kept. */
+    bool ranges; /* They are chosen by time. */
+    bool slices; /* They are merged in steps of time. */
+    bool tasks;
+    bool labels;
+    bool counts;                     /* Each weighs its number of samples. */
+    bool as_printed;                 /* Frames keep the input's own spelling. */
+    const string_list *given_labels; /* The text of each --label. */
+    unsigned workers;
 };
 
 /* The task that a finished root frame names. Only `comm-PID/TID` gives ids, as `pool-7` may be a

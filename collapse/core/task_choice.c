@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/profile/pattern.h"
+#include "lib/frames/pattern.h"
 
 void task_options_deinit(struct task_options *options) {
     free(options->pids.items);
@@ -54,7 +54,7 @@ void task_choice_deinit(struct task_choice *choice) {
     for (size_t i = 0; i < choice->regexes.count; i++)
         regex_destroy(choice->regexes.items[i]);
     free(choice->regexes.items);
-    names_deinit(&choice->comms);
+    frame_table_deinit(&choice->comms);
     free(choice->comm_is_chosen.items);
 }
 
@@ -70,14 +70,15 @@ static bool is_among(number_ranges *ranges, int32_t number) {
 
 static struct error *test_name(struct task_choice *choice, struct span name, bool *matches) {
     const string_list *patterns = &choice->options->comms;
-    uint32_t id = names_intern(&choice->comms, name);
+    uint32_t id = frame_table_intern(&choice->comms, name);
     if (id >= choice->comm_is_chosen.count) {
         bool *is_chosen = VECTOR_PUSH(choice->comm_is_chosen);
         *is_chosen = false;
         for (size_t i = 0; i < patterns->count && !*is_chosen; i++) {
             if (i == choice->regexes.count)
                 TRY(pattern_compile(VECTOR_PUSH(choice->regexes), "--comms", patterns->items[i]));
-            TRY(pattern_test(choice->regexes.items[i], patterns->items[i], name, is_chosen));
+            TRY(pattern_test(choice->regexes.items[i], patterns->items[i],
+                             frame_at(&choice->comms, id), is_chosen));
         }
     }
     *matches |= choice->comm_is_chosen.items[id];
@@ -98,7 +99,7 @@ static struct error *test_comm(struct task_choice *choice, struct span comm, boo
 }
 
 static struct error *check_facts(const struct task_choice *choice, const struct sample *sample) {
-    bool is_folded = sample->event == EVENT_OF_FOLDED_TEXT;
+    bool is_folded = sample_is_text(sample);
     if (choice->pids.count && !sample->task.has_pid && !sample->task.has_tid)
         return error_create(
             "--pids needs each sample's process or thread, and this input has none%s",

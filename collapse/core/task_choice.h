@@ -26,7 +26,7 @@ struct task_choice {
     number_ranges pids;
     number_ranges cpus;
     VECTOR(struct regex *) regexes; /* Of --comms, compiled when first needed. */
-    struct names comms;             /* Each as it is, and as a root frame shows it. */
+    struct frame_table comms;       /* Each as it is, and as a root frame shows it. */
     VECTOR(bool) comm_is_chosen;    /* By id. */
     bool lacks_pids;                /* Some sample had a tid and no pid. */
     uint64_t left_out;

@@ -2,7 +2,7 @@
 
 enum { MOST_NOTES = 5 };
 
-void frame_finder_set_source(struct frame *frame, const struct source_frame *source) {
+void frame_finder_set_source(struct raw_frame *frame, const struct source_frame *source) {
     frame->file = span_of(source->file ? source->file : "");
     frame->line = source->line;
     frame->has_line = source->file != NULL;
@@ -13,14 +13,14 @@ void frame_finder_set_source(struct frame *frame, const struct source_frame *sou
  * Addresses come in order, so most are in the same function as the one before. That shows in the
  * symbol's pointer, if the symbol comes from a symbol table.
  */
-static uint32_t intern_function(struct frame_finder *finder, const struct frame *frame,
+static uint32_t intern_function(struct frame_finder *finder, const struct raw_frame *frame,
                                 bool is_from_table) {
     if (!is_from_table || frame->file.size || finder->table->detail.addresses)
-        return frame_table_intern(finder->table, frame);
+        return raw_frames_intern(finder->table, frame);
     if (frame->function.data != finder->last.function.data || frame->space != finder->last.space ||
         frame->module.data != finder->last.module.data) {
         finder->last = *frame;
-        finder->last_id = frame_table_intern(finder->table, &finder->last);
+        finder->last_id = raw_frames_intern(finder->table, &finder->last);
     }
     return finder->last_id;
 }
@@ -39,15 +39,15 @@ uint64_t frame_finder_source_address(const struct resolution *resolution, bool r
     return resolution->address - (returns && resolution->address != resolution->symbol.start);
 }
 
-void frame_finder_add(struct frame_finder *finder, struct frame *frame,
+void frame_finder_add(struct frame_finder *finder, struct raw_frame *frame,
                       const struct resolution *resolution, struct source_stack source,
                       id_list *frames) {
     for (size_t i = 0; i + 1 < source.count; i++) {
-        struct frame inlined = *frame;
+        struct raw_frame inlined = *frame;
         inlined.function = inlined_name(finder, resolution->binary, &source.frames[i]);
         inlined.inlined = true;
         frame_finder_set_source(&inlined, &source.frames[i]);
-        *VECTOR_PUSH(*frames) = frame_table_intern(finder->table, &inlined);
+        *VECTOR_PUSH(*frames) = raw_frames_intern(finder->table, &inlined);
     }
     const struct source_frame *real = source.count ? &source.frames[source.count - 1] : NULL;
     if (real && finder->options->lines)

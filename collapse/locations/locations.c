@@ -9,7 +9,7 @@ void locations_init(struct locations *locations, const struct symbol_options *op
 }
 
 void locations_deinit(struct locations *locations) {
-    frame_table_deinit(&locations->frames);
+    raw_frames_deinit(&locations->frames);
     modules_deinit(&locations->modules);
     index_deinit(&locations->index);
     free(locations->addresses.items);

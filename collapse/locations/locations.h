@@ -11,8 +11,8 @@
  */
 #pragma once
 
-#include "collapse/locations/frame.h"
 #include "collapse/locations/maps.h"
+#include "collapse/locations/raw_frame.h"
 
 enum address_flag {
     ADDRESS_KERNEL = 1 << 0,
@@ -41,7 +41,7 @@ struct id_range {
 };
 
 struct locations {
-    struct frame_table frames;
+    struct raw_frames frames;
 
     struct modules modules;
     struct module *nowhere; /* The module of addresses that are in no mapping. */
@@ -80,8 +80,8 @@ static inline void locations_prefetch_address(const struct locations *locations,
         prefetch(&locations->addresses.items[id]);
 }
 
-static inline uint32_t locations_add_frame(struct locations *locations, struct frame frame) {
-    return location_of_frame(frame_table_intern(&locations->frames, &frame));
+static inline uint32_t locations_add_frame(struct locations *locations, struct raw_frame frame) {
+    return location_of_frame(raw_frames_intern(&locations->frames, &frame));
 }
 
 uint32_t locations_add_address(struct locations *locations, struct address address);

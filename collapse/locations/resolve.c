@@ -31,7 +31,7 @@ struct job {
 
 struct worker {
     struct job *job;
-    struct frame_table table;
+    struct raw_frames table;
     struct frame_finder finder;
     struct name_map map;
     struct group group;
@@ -49,7 +49,7 @@ static void init_worker(void *context) {
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
-    frame_table_deinit(&worker->table);
+    raw_frames_deinit(&worker->table);
     name_map_deinit(&worker->map);
     free(worker->frames.items);
     free(worker->ends.items);
@@ -62,7 +62,7 @@ static bool take(void *context) {
     return job->next < job->groups.count;
 }
 
-static void set_jit_source(struct frame *frame, const struct jit_dump *dump,
+static void set_jit_source(struct raw_frame *frame, const struct jit_dump *dump,
                            const struct address *address) {
     bool step_back = (address->flags & ADDRESS_RETURNS) && (uint32_t)address->offset;
     const char *file = jit_dump_source(dump, address->offset - step_back, &frame->line);
@@ -71,7 +71,7 @@ static void set_jit_source(struct frame *frame, const struct jit_dump *dump,
 }
 
 /* FRAME holds what all addresses of the module have in common. */
-static void resolve_address(struct worker *worker, struct module *module, struct frame frame,
+static void resolve_address(struct worker *worker, struct module *module, struct raw_frame frame,
                             struct address *address, struct source_stack source) {
     bool is_named = !worker->job->locations->only_modules;
     struct resolution resolution =
@@ -110,7 +110,7 @@ static void process(void *context) {
     const struct group *group = &worker->group;
     struct module *module = group->module;
     worker->frames.count = worker->ends.count = 0;
-    struct frame common = {.module = span_of(module->identity.path)};
+    struct raw_frame common = {.module = span_of(module->identity.path)};
     common.space = space_of_module(common.module) == SPACE_JIT ? SPACE_JIT : SPACE_USER;
     if (!locations->only_modules)
         module_open(module, &locations->modules);

@@ -26,41 +26,21 @@ void symbol_problems_init(struct symbol_problems *problems, const struct locatio
         .modules = &locations->modules,
         .address_count = locations->addresses.count,
         .by_address = xcalloc(locations->addresses.count, sizeof(uint32_t)),
-        .only = NO_ID,
+        .has_only_one = true,
         .weights = xcalloc(locations->modules.list.count + 1, sizeof(weight_t)),
     };
-    bool several = false;
+    uint32_t first = NO_ID;
     for (size_t i = 0; i < locations->addresses.count; i++) {
         uint32_t problem = problem_of(problems->modules, &locations->addresses.items[i]);
         problems->by_address[i] = problem;
-        problems->only = problems->only == NO_ID ? problem : problems->only;
-        several |= problem != NO_ID && problem != problems->only;
+        first = first == NO_ID ? problem : first;
+        problems->has_only_one &= problem == NO_ID || problem == first;
     }
-    problems->only = several ? NO_ID : problems->only;
 }
 
 void symbol_problems_deinit(struct symbol_problems *problems) {
     free(problems->by_address);
     free(problems->weights);
-}
-
-void symbol_problems_find(const struct symbol_problems *problems, const struct stack *stack,
-                          id_list *found) {
-    size_t start = found->count;
-    if (problems->only != NO_ID) {
-        *VECTOR_PUSH(*found) = problems->only;
-        return;
-    }
-    for (uint32_t at = 0; at < stack->depth; at++) {
-        uint32_t problem = symbol_problems_at(problems, stack->frames[at]);
-        if (problem == NO_ID)
-            continue;
-        size_t seen = start;
-        while (seen < found->count && found->items[seen] != problem)
-            seen++;
-        if (seen == found->count)
-            *VECTOR_PUSH(*found) = problem;
-    }
 }
 
 /* Appends the modules that have weight, the heaviest first. */
@@ -99,8 +79,9 @@ static bool lacks_build_ids(const struct symbol_problems *problems) {
     return false;
 }
 
-void symbol_problems_note(const struct symbol_problems *problems, weight_t total,
-                          struct messages *messages, const char *input_name) {
+void symbol_problems_note(const struct symbol_problems *problems, struct messages *messages,
+                          const char *input_name) {
+    weight_t total = problems->total;
     weight_t reused = problems->weights[problems->modules->list.count];
     struct buffer text = {0};
     list_modules(problems, total, &text);

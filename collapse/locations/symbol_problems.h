@@ -14,8 +14,9 @@ struct symbol_problems {
     const struct modules *modules;
     size_t address_count;
     uint32_t *by_address; /* NO_ID for an address that has none. */
-    uint32_t only;        /* The problem of all addresses that have one, or NO_ID if they differ. */
+    bool has_only_one;    /* All addresses that have a problem have the same one. */
     weight_t *weights;    /* By problem, for the caller to add to. */
+    weight_t total;       /* Of the whole input, likewise. */
 };
 
 /* After locations_resolve. */
@@ -31,10 +32,5 @@ static inline uint32_t symbol_problems_at(const struct symbol_problems *problems
     return location_is_address(location) ? problems->by_address[location] : NO_ID;
 }
 
-/* Appends each problem once, of a stack of locations that has some. Any thread may call it. */
-void symbol_problems_find(const struct symbol_problems *problems, const struct stack *stack,
-                          id_list *found);
-
-/* TOTAL is the weight of the whole input. */
-void symbol_problems_note(const struct symbol_problems *problems, weight_t total,
-                          struct messages *messages, const char *input_name);
+void symbol_problems_note(const struct symbol_problems *problems, struct messages *messages,
+                          const char *input_name);

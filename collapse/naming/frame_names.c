@@ -9,33 +9,27 @@ enum { FRAMES_A_PIECE = 256 };
 
 struct job {
     struct frame_names *result;
-    const struct frame_table *frames;
+    const struct raw_frames *frames;
     const struct naming_options *options;
-    struct names *names;
+    struct frame_table *table;
     struct slicer slicer;
 };
 
 struct worker {
     struct job *job;
     struct slice slice;
-    struct names names;
     struct namer namer;
-    struct name_map map;
-    id_list ids;
     uint32_t counts[FRAMES_A_PIECE];
 };
 
 static void init_worker(void *context) {
     struct worker *worker = context;
-    worker->namer = (struct namer){.options = worker->job->options, .names = &worker->names};
+    worker->namer = (struct namer){.options = worker->job->options};
 }
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
     namer_deinit(&worker->namer);
-    names_deinit(&worker->names);
-    name_map_deinit(&worker->map);
-    free(worker->ids.items);
 }
 
 static bool take(void *context) {
@@ -45,32 +39,32 @@ static bool take(void *context) {
 
 static void process(void *context) {
     struct worker *worker = context;
-    worker->ids.count = 0;
+    namer_forget_keys(&worker->namer);
     for (size_t id = worker->slice.first; id < worker->slice.end; id++) {
-        size_t before = worker->ids.count;
-        struct frame frame = frame_table_get(worker->job->frames, (uint32_t)id);
-        namer_add_frame(&worker->namer, &frame, &worker->ids);
-        worker->counts[id - worker->slice.first] = (uint32_t)(worker->ids.count - before);
+        struct raw_frame frame = raw_frames_get(worker->job->frames, (uint32_t)id);
+        worker->counts[id - worker->slice.first] = namer_add_frame(&worker->namer, &frame);
     }
 }
 
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct frame_names *result = worker->job->result;
-    const uint32_t *shared = name_map_update(&worker->map, &worker->names, worker->job->names);
+
     uint32_t first = (uint32_t)result->ids.count;
     for (size_t id = worker->slice.first; id < worker->slice.end; id++) {
         uint32_t count = worker->counts[id - worker->slice.first];
         result->by_frame[id] = (struct id_range){.first = first, .count = count};
         first += count;
     }
-    for (size_t i = 0; i < worker->ids.count; i++)
-        *VECTOR_PUSH(result->ids) = shared[worker->ids.items[i]];
+    for (size_t i = 0; i < worker->namer.key_ends.count; i++)
+        *VECTOR_PUSH(result->ids) =
+            frame_table_intern(worker->job->table, namer_key(&worker->namer, i));
     return NULL;
 }
 
-void frame_names_init(struct frame_names *result, const struct frame_table *frames,
-                      const struct naming_options *options, struct names *names, unsigned workers) {
+void frame_names_init(struct frame_names *result, const struct raw_frames *frames,
+                      const struct naming_options *options, struct frame_table *table,
+                      unsigned workers) {
     static const struct pipeline_steps steps = {
         .worker_size = sizeof(struct worker),
         .init_worker = init_worker,
@@ -79,13 +73,13 @@ void frame_names_init(struct frame_names *result, const struct frame_table *fram
         .process = process,
         .commit = commit,
     };
-    uint32_t count = frame_table_count(frames);
+    uint32_t count = raw_frames_count(frames);
     *result = (struct frame_names){.by_frame = xcalloc(count, sizeof *result->by_frame)};
     struct job job = {
         .result = result,
         .frames = frames,
         .options = options,
-        .names = names,
+        .table = table,
         .slicer = {.count = count, .piece = FRAMES_A_PIECE},
     };
     error_destroy(pipeline_run(&steps, &job, workers));

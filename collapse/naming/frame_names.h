@@ -9,7 +9,8 @@ struct frame_names {
     id_list ids;
 };
 
-/* The names are interned in NAMES. */
-void frame_names_init(struct frame_names *result, const struct frame_table *frames,
-                      const struct naming_options *options, struct names *names, unsigned workers);
+/* The names are frames of TABLE. */
+void frame_names_init(struct frame_names *result, const struct raw_frames *frames,
+                      const struct naming_options *options, struct frame_table *table,
+                      unsigned workers);
 void frame_names_deinit(struct frame_names *result);

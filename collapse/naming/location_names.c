@@ -3,8 +3,6 @@
 #include <stdlib.h>
 
 #include "lib/base/pipeline.h"
-#include "lib/profile/frame_facts.h"
-#include "lib/profile/place.h"
 
 enum { LOCATIONS_A_PIECE = 8192 };
 
@@ -42,29 +40,23 @@ static void fill_quick_table(void *context, size_t first, size_t end) {
 
 static void create_quick_table(struct location_names *names) {
     const struct locations *locations = names->pass->locations;
-    int32_t lowest = (int32_t)location_of_frame(frame_table_count(&locations->frames) - 1);
+    int32_t lowest = (int32_t)location_of_frame(raw_frames_count(&locations->frames) - 1);
     size_t size = locations->addresses.count + (size_t)-lowest;
     names->quick_table = xcalloc(size, sizeof *names->quick_table);
     names->quick = names->quick_table - lowest;
     pipeline_for(size, LOCATIONS_A_PIECE, fill_quick_table, names, names->pass->workers);
 }
 
-static struct span function_in(struct span name) {
-    frame_facts_cut(&name, &(struct frame_facts){0});
-    return place_split(name).function;
-}
-
-void location_names_init(struct location_names *names, const struct naming_pass *pass,
-                         struct names *interned) {
+void location_names_init(struct location_names *names, const struct naming_pass *pass) {
     *names = (struct location_names){.pass = pass};
-    frame_names_init(&names->frames, &pass->locations->frames, pass->options, interned,
+    frame_names_init(&names->frames, &pass->locations->frames, pass->options, pass->frames,
                      pass->workers);
     create_quick_table(names);
     if (!pass->ends_stack)
         return;
-    names->ends_stack = xcalloc(names_count(interned), sizeof *names->ends_stack);
-    for (uint32_t id = 0; id < names_count(interned); id++)
-        names->ends_stack[id] = pass->ends_stack(function_in(names_get(interned, id)));
+    names->ends_stack = xcalloc(frame_count(pass->frames), sizeof *names->ends_stack);
+    for (uint32_t id = 0; id < frame_count(pass->frames); id++)
+        names->ends_stack[id] = pass->ends_stack(frame_at(pass->frames, id)->function);
 }
 
 void location_names_deinit(struct location_names *names) {

@@ -7,9 +7,12 @@
 struct naming_pass {
     const struct naming_options *options;
     const struct locations *locations; /* After locations_resolve. */
-    /* If set, a frame with such a name is dropped, with all that it calls. */
-    bool (*ends_stack)(struct span name);
-    struct symbol_problems *problems; /* Gets the weight that each problem touches. */
+    struct frame_table *frames;        /* Where the names go. */
+    /* If set, a frame with such a function is dropped, with all that it calls. */
+    bool (*ends_stack)(struct span function);
+    struct symbol_problems *problems; /* Gets the weight that each problem touches, */
+    size_t first_column;              /* summed over these columns. */
+    size_t end_column;
     unsigned workers;
 };
 
@@ -25,9 +28,7 @@ struct location_names {
     bool *ends_stack;      /* By name. NULL if no name does. */
 };
 
-/* The names are interned in INTERNED. */
-void location_names_init(struct location_names *names, const struct naming_pass *pass,
-                         struct names *interned);
+void location_names_init(struct location_names *names, const struct naming_pass *pass);
 void location_names_deinit(struct location_names *names);
 
 /* Appends all names of a location, root first. */

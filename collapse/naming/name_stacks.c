@@ -3,170 +3,134 @@
 #include <stdlib.h>
 
 #include "lib/base/pipeline.h"
+#include "lib/frames/spelling.h"
 
-enum { STACKS_A_PIECE = 512, STACKS_AHEAD = 8 };
+enum { BLOCKS_A_PIECE = 64 };
 
 struct job {
-    const struct naming_pass *pass;
-    const struct stack *unnamed;
-    const struct stack_group *groups;
-    struct profile *profile;
     struct location_names names;
-    struct slicer slicer;
-    uint32_t *named_ids; /* By unnamed stack: its position in the profile. */
-    bool in_place;       /* Names may overwrite the locations of their stack. */
+    struct profile *profile;
+    uint32_t unknown;     /* The frame for a stack that is left with none. */
+    pthread_mutex_t lock; /* For the log, the pass's problems and the member below. */
+    bool is_too_deep;
 };
 
-struct named_stack {
+/* A problem with the symbols of the last stack, and the outermost location that has it. */
+struct open_problem {
+    uint32_t problem;
     uint32_t depth;
-    uint32_t problems; /* How many of the worker's are its own. */
-    uint32_t hash;
-    bool in_place;
 };
 
-struct worker {
-    struct job *job;
-    struct slice slice;
-    id_list names; /* Of the stacks that are not in place, one after the other. */
-    id_list problems;
-    struct named_stack stacks[STACKS_A_PIECE + PROFILE_LOOKAHEAD];
+/* One thread's work on some blocks. It holds what the next stack may share with the last. */
+struct piece {
+    const struct job *job;
+    id_list frames;
+    id_list counts; /* By depth in the log: how many frames the locations before it have. */
+    VECTOR(struct open_problem) open; /* The outermost first. */
+    weight_t *problem_weights;
+    struct open_block named;
+    uint32_t deepest;
 };
 
-static void deinit_worker(void *context) {
-    struct worker *worker = context;
-    free(worker->names.items);
-    free(worker->problems.items);
-}
-
-static bool take(void *context) {
-    struct worker *worker = context;
-    return slicer_next(&worker->job->slicer, &worker->slice);
-}
-
-static void add_stack_names(struct worker *worker, const struct stack *stack) {
-    const struct job *job = worker->job;
-    const uint32_t *quick = job->names.quick, *from = stack->frames;
-    id_list *out = &worker->names;
-    location_names_add(&job->names, job->groups[stack->group].root, out);
-    uint32_t *to = VECTOR_RESERVE(*out, out->count + stack->depth) + out->count, marks = 0;
-#pragma GCC unroll 4
-    for (size_t at = 0, depth = stack->depth; at < depth; at++) {
-        uint32_t entry = quick[(int32_t)from[at]];
+/* Replaces the frames after the shared locations, and returns the marks of the others. */
+static uint32_t name_own(struct piece *piece, const struct stack_delta *stack) {
+    const struct location_names *names = &piece->job->names;
+    uint32_t *counts = VECTOR_RESERVE(piece->counts, stack->depth + 1) + stack->shared;
+    uint32_t own = stack->depth - stack->shared, count = counts[0], marks = 0;
+    uint32_t *to = VECTOR_RESERVE(piece->frames, count + own);
+    for (uint32_t at = 0; at < own; counts[++at] = count) {
+        uint32_t entry = names->quick[(int32_t)stack->own[at]];
         marks |= entry;
-        to[at] = entry >> MARK_BITS;
-    }
-    if (marks & HAS_PROBLEM)
-        symbol_problems_find(job->pass->problems, stack, &worker->problems);
-    if (!(marks & NOT_ONE_NAME)) {
-        out->count += stack->depth;
-        return;
-    }
-    for (uint32_t at = 0; at < stack->depth; at++) {
-        if (quick[(int32_t)from[at]] & NOT_ONE_NAME)
-            location_names_add(&job->names, from[at], out);
-        else
-            *VECTOR_PUSH(*out) = quick[(int32_t)from[at]] >> MARK_BITS;
-    }
-}
-
-static struct named_stack name_stack(struct worker *worker, const struct stack *stack) {
-    const struct job *job = worker->job;
-    size_t start = worker->names.count, problems = worker->problems.count;
-    add_stack_names(worker, stack);
-    const uint32_t *names = worker->names.items + start;
-    uint32_t depth =
-        location_names_kept(&job->names, names, (uint32_t)(worker->names.count - start));
-    bool in_place = job->in_place && depth <= stack->depth + 1;
-    if (in_place)
-        memcpy(stack->frames, names, depth * sizeof *names);
-    worker->names.count = in_place ? start : start + depth;
-    return (struct named_stack){.depth = depth,
-                                .problems = (uint32_t)(worker->problems.count - problems),
-                                .hash = frames_hash(names, depth),
-                                .in_place = in_place};
-}
-
-static void process(void *context) {
-    struct worker *worker = context;
-    worker->names.count = worker->problems.count = 0;
-    for (size_t at = worker->slice.first; at < worker->slice.end; at++) {
-        const struct stack *stacks = worker->job->unnamed;
-        const struct stack *later = &stacks[MIN(at + STACKS_AHEAD, worker->slice.end - 1)];
-        for (uint32_t depth = 0; depth < 80; depth += 16)
-            prefetch(later->frames + MIN(depth, later->depth));
-        worker->stacks[at - worker->slice.first] = name_stack(worker, &stacks[at]);
-    }
-}
-
-static struct error *commit(void *context) {
-    struct worker *worker = context;
-    struct job *job = worker->job;
-    size_t names = 0, problems = 0;
-    for (size_t at = worker->slice.first; at < worker->slice.end; at++) {
-        const struct named_stack *next = &worker->stacks[at - worker->slice.first];
-        struct stack stack = job->unnamed[at];
-        struct placing placing = {.hash = next->hash, .lasting = next->in_place};
-        stack.depth = next->depth;
-        stack.group = job->groups[stack.group].named_group;
-        if (!next->in_place) {
-            stack.frames = worker->names.items + names;
-            names += stack.depth;
+        if (!(entry & NOT_ONE_NAME)) {
+            to[count++] = entry >> MARK_BITS;
+            continue;
         }
-        for (uint32_t i = 0; i < next->problems; i++)
-            job->pass->problems->weights[worker->problems.items[problems++]] +=
-                stack.weights[AFTER];
-        profile_prefetch(job->profile, next[PROFILE_LOOKAHEAD].hash,
-                         next[PROFILE_LOOKAHEAD / 2].hash, next[PROFILE_LOOKAHEAD / 4].hash);
-        TRY(profile_merge_stack(job->profile, &stack, placing, &job->named_ids[at]));
+        piece->frames.count = count;
+        location_names_add(names, stack->own[at], &piece->frames);
+        count = (uint32_t)piece->frames.count;
+        to = VECTOR_RESERVE(piece->frames, count + own - at);
     }
-    return NULL;
+    piece->frames.count = count;
+    return marks;
 }
 
-/*
- * The named stacks take over the memory of the unnamed ones, which halves the peak. The new list
- * overwrites the old, as the Nth stack is written only after it has been read.
- */
-static void take_over_memory(struct profile *profile, struct profile *unnamed) {
-    index_reserve(&profile->index, unnamed->stacks.count);
-    free(profile->stacks.items);
-    profile->stacks.items = unnamed->stacks.items;
-    profile->stacks.capacity = unnamed->stacks.capacity;
-    profile->frames = unnamed->frames;
-    unnamed->frames = (struct arena){0};
+static void open_problems(struct piece *piece, const struct stack_delta *stack) {
+    const struct symbol_problems *problems = piece->job->names.pass->problems;
+    /* Where the input has just one problem, the search can stop as soon as that is open. */
+    for (uint32_t at = stack->shared;
+         at < stack->depth && !(piece->open.count && problems->has_only_one); at++) {
+        uint32_t problem = symbol_problems_at(problems, stack->own[at - stack->shared]);
+        for (size_t i = 0; problem != NO_ID && i < piece->open.count; i++)
+            problem = piece->open.items[i].problem == problem ? NO_ID : problem;
+        if (problem != NO_ID)
+            *VECTOR_PUSH(piece->open) = (struct open_problem){.problem = problem, .depth = at};
+    }
 }
 
-struct error *name_stacks(const struct naming_pass *pass, struct profile *unnamed,
-                          const struct stack_group *groups, struct profile *profile) {
-    static const struct pipeline_steps steps = {
-        .worker_size = sizeof(struct worker),
-        .deinit_worker = deinit_worker,
-        .take = take,
-        .process = process,
-        .commit = commit,
-    };
-    struct job job = {
-        .pass = pass,
-        .unnamed = unnamed->stacks.items,
-        .groups = groups,
-        .profile = profile,
-        .slicer = {.count = unnamed->stacks.count, .piece = STACKS_A_PIECE},
-        /* Only for the first input, or memory would follow their number. */
-        .in_place = !profile->stacks.count,
-        .named_ids = xcalloc(unnamed->stacks.count, sizeof *job.named_ids),
-    };
-    location_names_init(&job.names, pass, &profile->names);
-    index_deinit(&unnamed->index);
-    if (job.in_place)
-        take_over_memory(profile, unnamed);
-    struct error *error = pipeline_run(&steps, &job, pass->workers);
-    for (size_t i = 0; !error && i < unnamed->runs.count; i++) {
-        struct run run = unnamed->runs.items[i];
-        run.stack = job.named_ids[run.stack];
-        profile_add_run(profile, run);
+static void weigh_problems(struct piece *piece, uint32_t id) {
+    const struct naming_pass *pass = piece->job->names.pass;
+    for (size_t at = pass->first_column; at < pass->end_column; at++) {
+        const struct column *column = &piece->job->profile->columns.items[at];
+        for (size_t i = 0; i < piece->open.count && id < column->values.count; i++)
+            piece->problem_weights[piece->open.items[i].problem] += column->values.items[id].weight;
     }
-    if (job.in_place)
-        unnamed->stacks.items = NULL;
-    free(job.named_ids);
+}
+
+static void name_stack(struct piece *piece, const struct stack_delta *stack) {
+    while (piece->open.count && VECTOR_LAST(piece->open).depth >= stack->shared)
+        piece->open.count--;
+    if (name_own(piece, stack) & HAS_PROBLEM)
+        open_problems(piece, stack);
+    if (piece->open.count)
+        weigh_problems(piece, stack->id);
+    uint32_t unknown = piece->job->unknown;
+    struct stack named = {
+        .frames = piece->frames.items,
+        .depth = location_names_kept(&piece->job->names, piece->frames.items,
+                                     (uint32_t)piece->frames.count),
+        .shared = piece->counts.items[stack->shared],
+        .id = stack->id,
+    };
+    if (!named.depth)
+        named = (struct stack){.frames = &unknown, .depth = 1, .id = stack->id};
+    piece->deepest = MAX(piece->deepest, named.depth);
+    open_block_add(&piece->named, &named);
+}
+
+static void name_blocks(void *context, size_t first, size_t end) {
+    struct job *job = context;
+    struct symbol_problems *problems = job->names.pass->problems;
+    struct stack_log *log = &job->profile->log;
+    size_t problem_count = symbol_problems_count(problems);
+    struct piece piece = {.job = job, .problem_weights = xcalloc(problem_count, sizeof(weight_t))};
+    *VECTOR_PUSH(piece.counts) = 0;
+    for (size_t i = first; i < end; i++) {
+        struct log_block block = log->blocks.items[i];
+        for (struct stack_delta stack; log_block_next(&block, &stack);)
+            name_stack(&piece, &stack);
+        stack_log_replace(log, &log->blocks.items[i], &piece.named, &job->lock);
+    }
+    pthread_mutex_lock(&job->lock);
+    for (size_t i = 0; i < problem_count; i++)
+        problems->weights[i] += piece.problem_weights[i];
+    job->is_too_deep |= piece.deepest > MAX_FRAMES;
+    pthread_mutex_unlock(&job->lock);
+    free(piece.frames.items);
+    free(piece.counts.items);
+    free(piece.open.items);
+    free(piece.problem_weights);
+    free(piece.named.words.items);
+}
+
+struct error *name_stacks(const struct naming_pass *pass, struct profile *profile) {
+    struct job job = {.profile = profile,
+                      .unknown = frame_table_intern(pass->frames, UNKNOWN_FRAME),
+                      .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (size_t at = pass->first_column; at < pass->end_column; at++)
+        pass->problems->total += profile_total(profile, at);
+    location_names_init(&job.names, pass);
+    stack_log_flush(&profile->log);
+    pipeline_for(profile->log.blocks.count, BLOCKS_A_PIECE, name_blocks, &job, pass->workers);
     location_names_deinit(&job.names);
-    return error;
+    return job.is_too_deep ? profile_depth_error() : NULL;
 }

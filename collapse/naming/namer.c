@@ -1,20 +1,18 @@
 #include "collapse/naming/namer.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "collapse/naming/library.h"
 #include "collapse/naming/tidy.h"
 #include "collapse/symbols/elf/demangle.h"
-#include "lib/profile/frame_facts.h"
-#include "lib/profile/tag.h"
-
-#define UNKNOWN SPAN("[unknown]")
+#include "lib/frames/spelling.h"
 
 void namer_deinit(struct namer *namer) {
     buffer_deinit(&namer->demangled);
-    buffer_deinit(&namer->name);
     buffer_deinit(&namer->library);
-    buffer_deinit(&namer->placed);
+    buffer_deinit(&namer->keys);
+    free(namer->key_ends.items);
 }
 
 /* Appends text without what would end a frame or a line. Each blank becomes BLANK. */
@@ -38,7 +36,7 @@ static void add_as_printed(struct buffer *out, struct span text) {
     }
 }
 
-static enum tag tag_for(const struct naming_options *options, const struct frame *frame) {
+static enum tag tag_for(const struct naming_options *options, const struct raw_frame *frame) {
     bool all = options->all || options->tag;
     if (frame->inlined)
         return all ? TAG_INLINED : TAG_NONE;
@@ -49,76 +47,79 @@ static enum tag tag_for(const struct naming_options *options, const struct frame
     return options->tag ? TAG_USER : TAG_NONE;
 }
 
-static void add_unknown(struct namer *namer, const struct frame *frame) {
+static void add_unknown(struct namer *namer, const struct raw_frame *frame) {
     struct span file = span_basename(frame->module);
-    buffer_add_char(&namer->name, '[');
-    add_clean(&namer->name, !file.size || span_equal(file, UNKNOWN) ? SPAN("unknown") : file, ' ');
+    buffer_add_char(&namer->keys, '[');
+    add_clean(&namer->keys, !file.size || span_equal(file, UNKNOWN_FRAME) ? SPAN("unknown") : file,
+              ' ');
     if (namer->options->addrs)
-        buffer_printf(&namer->name, " <%" PRIx64 ">", frame->address);
-    buffer_add_char(&namer->name, ']');
+        buffer_printf(&namer->keys, " <%" PRIx64 ">", frame->address);
+    buffer_add_char(&namer->keys, ']');
 }
 
-/* NAME with what the options put before it. It lasts until the next frame. */
-static struct span with_place(struct namer *namer, const struct frame *frame, struct span name) {
-    const struct naming_options *options = namer->options;
-    if (!options->dso && !options->sends_facts)
-        return name;
-    struct buffer *out = &namer->placed, *library = &namer->library;
-    out->size = library->size = 0;
-    library_add_name(library, frame->module);
-    if (options->sends_facts)
-        frame_facts_add(out, &(struct frame_facts){.library = buffer_span(library),
-                                                   .module = frame->module,
-                                                   .file = frame->has_line ? frame->file : SPAN(""),
-                                                   .line = frame->line});
-    if (options->dso && library->size && frame->kind == FRAME_CODE) {
-        buffer_add(out, buffer_span(library));
+/* It lasts until the next call. */
+static struct span library_of(struct namer *namer, const struct raw_frame *frame) {
+    namer->library.size = 0;
+    library_add_name(&namer->library, frame->module);
+    return buffer_span(&namer->library);
+}
+
+static void end_key(struct namer *namer, const struct raw_frame *frame) {
+    bool is_thread = frame->kind == RAW_TASK;
+    if (namer->options->keeps_facts && (frame->module.size || frame->has_line || is_thread))
+        frame_key_add_facts(
+            &namer->keys,
+            &(struct hidden_facts){.library = is_thread ? SPAN("") : library_of(namer, frame),
+                                   .module = frame->module,
+                                   .file = frame->has_line ? frame->file : SPAN(""),
+                                   .line = frame->line,
+                                   .is_thread = is_thread});
+    *VECTOR_PUSH(namer->key_ends) = namer->keys.size;
+}
+
+static void add_function(struct namer *namer, const struct raw_frame *frame, struct span text,
+                         enum tag tag) {
+    struct buffer *out = &namer->keys;
+    if (namer->options->dso && library_of(namer, frame).size) {
+        buffer_add(out, buffer_span(&namer->library));
         buffer_add_char(out, '`');
     }
-    buffer_add(out, name);
-    return buffer_span(out);
-}
-
-static uint32_t intern(struct namer *namer, const struct frame *frame, struct span text,
-                       enum tag tag) {
-    /* JIT agents can write tags themselves, and a frame has only one. */
-    if (tag_of(text))
-        tag = tag_of(text);
-    struct buffer *name = &namer->name;
-    name->size = 0;
-    add_clean(name, span_trim(tag_strip(text)), ' ');
-    name->size = span_trim_end(buffer_span(name)).size;
-    if (!name->size || span_equal(text, UNKNOWN)) {
-        name->size = 0;
-        add_unknown(namer, frame);
+    size_t start = out->size;
+    if (!span_equal(text, UNKNOWN_FRAME)) {
+        /* JIT agents can write tags themselves, and a frame has only one. */
+        enum tag own_tag = spelling_cut_tag(&text);
+        tag = own_tag ? own_tag : tag;
+        add_clean(out, span_trim(text), ' ');
+        out->size = start + span_trim_end(span_skip(buffer_span(out), start)).size;
     }
+    if (out->size == start)
+        add_unknown(namer, frame);
     if (frame->file.size && !namer->options->hides_lines) {
-        buffer_add_char(name, ':');
-        add_clean(name, frame->shows_folder ? frame->file : span_basename(frame->file), ' ');
+        buffer_add_char(out, ':');
+        add_clean(out, frame->shows_folder ? frame->file : span_basename(frame->file), ' ');
     }
     if (frame->has_line && !namer->options->hides_lines)
-        buffer_printf(name, ":%" PRIu32, frame->line);
-    if (tag)
-        buffer_add(name, (struct span){(char[]){'_', '[', (char)tag, ']'}, TAG_SIZE});
-    return names_intern(namer->names, with_place(namer, frame, buffer_span(name)));
+        buffer_printf(out, ":%" PRIu32, frame->line);
+    spelling_add_tag(out, tag);
+    end_key(namer, frame);
 }
 
 /* A Java symbol may be `outer->inlined->innermost`. */
-static void add_java(struct namer *namer, const struct frame *frame, id_list *stack) {
+static void add_java(struct namer *namer, const struct raw_frame *frame) {
     struct span rest = frame->function;
     for (size_t at = rest.size; at-- > 1;) {
         if (rest.data[at - 1] != '-' || rest.data[at] != '>')
             continue;
         struct span method = tidy_java(span_skip(rest, at + 1));
         if (method.size)
-            *VECTOR_PUSH(*stack) = intern(namer, frame, method, TAG_INLINED);
+            add_function(namer, frame, method, TAG_INLINED);
         rest.size = --at;
     }
-    *VECTOR_PUSH(*stack) = intern(namer, frame, tidy_java(rest), tag_for(namer->options, frame));
+    add_function(namer, frame, tidy_java(rest), tag_for(namer->options, frame));
 }
 
 /* The function's name, demangled and without arguments. It lasts until the next frame. */
-static struct span readable(struct namer *namer, const struct frame *frame) {
+static struct span readable(struct namer *namer, const struct raw_frame *frame) {
     struct buffer *raw = &namer->demangled;
     raw->size = 0;
     bool demangled = !namer->options->no_demangle && demangle(raw, frame->function);
@@ -135,13 +136,12 @@ static struct span readable(struct namer *namer, const struct frame *frame) {
     return span_head(whole, kept + whole.size - end);
 }
 
-static void add_code(struct namer *namer, const struct frame *frame, id_list *stack) {
+static void add_code(struct namer *namer, const struct raw_frame *frame) {
     bool may_be_jit = frame->space == SPACE_JIT || !frame->module.size;
     if (may_be_jit && tidy_is_java(frame->function))
-        add_java(namer, frame, stack);
+        add_java(namer, frame);
     else
-        *VECTOR_PUSH(*stack) =
-            intern(namer, frame, readable(namer, frame), tag_for(namer->options, frame));
+        add_function(namer, frame, readable(namer, frame), tag_for(namer->options, frame));
 }
 
 static void add_id(struct buffer *out, char before, bool known, int32_t id) {
@@ -151,43 +151,37 @@ static void add_id(struct buffer *out, char before, bool known, int32_t id) {
         buffer_printf(out, "%c?", before);
 }
 
-static uint32_t name_task(struct namer *namer, const struct task *task) {
-    struct buffer *name = &namer->name;
-    name->size = 0;
+static void add_task(struct namer *namer, const struct task *task) {
+    struct buffer *name = &namer->keys;
+    size_t start = name->size;
     if (namer->options->as_printed)
         add_as_printed(name, span_trim(task->comm));
     else
         add_clean(name, span_trim(task->comm), '_');
-    if (!name->size)
-        buffer_add(name, UNKNOWN);
+    if (name->size == start)
+        buffer_add(name, UNKNOWN_FRAME);
     if (namer->options->pid || namer->options->tid)
         add_id(name, '-', task->has_pid, task->pid);
     if (namer->options->tid)
         add_id(name, '/', task->has_tid, task->tid);
-    return names_intern(namer->names, buffer_span(name));
 }
 
-static uint32_t name_text(struct namer *namer, struct span text) {
-    if (!namer->options->as_printed)
-        return names_intern(namer->names, text);
-    namer->name.size = 0;
-    add_as_printed(&namer->name, text);
-    return names_intern(namer->names, buffer_span(&namer->name));
-}
-
-void namer_add_frame(struct namer *namer, const struct frame *frame, id_list *names) {
-    bool is_root = frame->kind == FRAME_TASK || frame->kind == FRAME_TEXT_ROOT;
-    if (is_root && namer->options->no_comm)
-        return;
-    if (frame->space == SPACE_KERNEL && namer->options->no_kernel)
-        return;
-    if (frame->kind == FRAME_CODE)
-        add_code(namer, frame, names);
-    else if (frame->kind == FRAME_TASK)
-        *VECTOR_PUSH(*names) = name_task(namer, &frame->task);
-    else if (frame->module.size || frame->has_line)
-        *VECTOR_PUSH(*names) =
-            names_intern(namer->names, with_place(namer, frame, frame->function));
+uint32_t namer_add_frame(struct namer *namer, const struct raw_frame *frame) {
+    const struct naming_options *options = namer->options;
+    size_t earlier = namer->key_ends.count;
+    bool is_root = frame->kind == RAW_TASK || frame->kind == RAW_TEXT_ROOT;
+    if ((is_root && options->no_comm) || (frame->space == SPACE_KERNEL && options->no_kernel))
+        return 0;
+    if (frame->kind == RAW_CODE) {
+        add_code(namer, frame);
+        return (uint32_t)(namer->key_ends.count - earlier);
+    }
+    if (frame->kind == RAW_TASK)
+        add_task(namer, &frame->task);
+    else if (options->as_printed)
+        add_as_printed(&namer->keys, frame->function);
     else
-        *VECTOR_PUSH(*names) = name_text(namer, frame->function);
+        buffer_add(&namer->keys, frame->function);
+    end_key(namer, frame);
+    return 1;
 }

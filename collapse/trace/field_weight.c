@@ -52,15 +52,11 @@ static struct error *meet_event(struct field_weight *weight, struct span name,
     weight->found |= has_field;
     if (has_field)
         return NULL;
-    struct event *event = &collector->events.list.items[id];
-    event->sampled = true;
-    event->fate = EVENT_LEFT_OUT;
-    if (collector->events.wanted.count)
-        events_decide(&collector->events, event);
-    if (event->fate != EVENT_LEFT_OUT)
+    bool is_wanted = events_decide_against(collector_events(collector), id);
+    if (is_wanted)
         weight->alternatives.size = 0;
     list_fields(&weight->alternatives, name, payload);
-    return event->fate == EVENT_LEFT_OUT ? NULL : no_such_field(weight);
+    return is_wanted ? no_such_field(weight) : NULL;
 }
 
 struct error *field_weight_add(struct field_weight *weight, struct sample *sample,
@@ -87,7 +83,7 @@ struct error *field_weight_add(struct field_weight *weight, struct sample *sampl
 }
 
 struct error *field_weight_finish(struct field_weight *weight, const char *input_name) {
-    struct messages *messages = weight->collector->messages;
+    struct messages *messages = collector_messages(weight->collector);
     const char *field = weight->field;
     if (weight->events.count && !weight->found)
         return no_such_field(weight);

@@ -46,17 +46,14 @@ static bool is_source(struct off_cpu *off_cpu, enum sched_event kind, struct spa
     struct collector *collector = off_cpu->waits.collector;
     if (off_cpu->source || !shows_waits(kind))
         return kind == off_cpu->source && kind != OTHER_EVENT;
-    const string_list *wanted = &collector->events.wanted;
+    const string_list *wanted = &collector_events(collector)->wanted;
     bool by_source = wanted->count && strcmp(wanted->items[0], "off-cpu") != 0;
     uint32_t id = collector_event(collector,
                                   by_source                      ? name
                                   : off_cpu->waits.options->wall ? SPAN("wall")
                                                                  : SPAN("off-cpu"),
                                   "us");
-    struct event *event = &collector->events.list.items[id];
-    if (!event->sampled)
-        events_decide(&collector->events, event);
-    if (event->fate == EVENT_LEFT_OUT)
+    if (!events_decide(collector_events(collector), id))
         return false;
     off_cpu->source = kind;
     off_cpu->signs.needs_returns = kind != OFFCPU_TIME;

@@ -42,15 +42,15 @@ static const char *what_is_missing(const struct off_cpu_signs *signs, const stru
 static void warn_of(const struct waits *waits, const char *input_name, uint64_t count,
                     const char *fault) {
     if (count)
-        messages_warn(waits->collector->messages, "%s: %" PRIu64 " wait%s %s; %s", input_name,
-                      count, plural(count), fault, remedy(waits));
+        messages_warn(collector_messages(waits->collector), "%s: %" PRIu64 " wait%s %s; %s",
+                      input_name, count, plural(count), fault, remedy(waits));
 }
 
 /* A thread's stack is sampled as it leaves the CPU, so a wait that began earlier has none. */
 static void report_earlier_waits(const struct waits *waits, const char *input_name) {
     static const char advice[] = "record from the program's start, or see where threads are now "
                                  "with `eu-stack -p PID` or gdb";
-    struct messages *messages = waits->collector->messages;
+    struct messages *messages = collector_messages(waits->collector);
     if (waits->began_before)
         messages_note(
             messages,
@@ -73,7 +73,7 @@ static void report_missed_samples(const struct off_cpu_signs *signs, const struc
     if (!signs->clock_total || waits->ran <= signs->clock_total + MAX(slack, waits->ran / 10))
         return;
     messages_note(
-        waits->collector->messages,
+        collector_messages(waits->collector),
         "%s: the clock's samples cover at most %.0f%% of the time that threads were on a CPU, so "
         "running time is too low; record on a quieter machine, or at a lower frequency",
         input_name, ceil(weight_percent(signs->clock_total, waits->ran)));
@@ -81,7 +81,7 @@ static void report_missed_samples(const struct off_cpu_signs *signs, const struc
 
 struct error *off_cpu_check(const struct off_cpu_signs *signs, const struct waits *waits,
                             const char *input_name) {
-    struct messages *messages = waits->collector->messages;
+    struct messages *messages = collector_messages(waits->collector);
     report_earlier_waits(waits, input_name);
     /* Nothing ran. The collector tells of an empty result. */
     if (!signs->any_event)

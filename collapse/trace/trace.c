@@ -34,7 +34,7 @@ struct error *trace_finish(struct trace *trace, const char *input_name) {
 
 void trace_report_gaps(const struct trace *trace, const char *input_name, bool no_stacks,
                        uint64_t lost) {
-    struct messages *messages = trace->collector->messages;
+    struct messages *messages = collector_messages(trace->collector);
     if (no_stacks)
         messages_note(messages, "%s: no call stacks in this recording; record with perf record -g",
                       input_name);
@@ -50,13 +50,16 @@ void trace_note_unused_switches(const struct events *events, struct messages *me
     bool has_switches = false, keeps_switches = false, has_clock = false;
     for (size_t i = 0; i < events->list.count; i++) {
         const struct event *event = &events->list.items[i];
-        enum sched_event kind =
-            event->folded || !event->sampled ? OTHER_EVENT : off_cpu_kind_of(event->name);
+        enum sched_event kind = event->folded || event->fate == EVENT_UNDECIDED
+                                    ? OTHER_EVENT
+                                    : off_cpu_kind_of(event->name);
         bool is_switch = kind == CONTEXT_SWITCHES || kind == SCHED_SWITCH;
         has_switches |= is_switch;
         keeps_switches |= is_switch && event->fate == EVENT_KEPT;
         has_clock |= kind == CPU_CLOCK;
     }
+    if (events->keeps_all)
+        return;
     if (has_switches && has_clock && !events->wanted.count)
         messages_note(messages,
                       "the input has both running and waiting; --wall shows them together");

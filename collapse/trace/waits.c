@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* The frame between the stack of a thread that waited and that of its waker. */
-#define WAKER_MARK SPAN("--")
+#include "lib/frames/spelling.h"
+#include "lib/profile/edit.h"
 
 /* The events of one switch come within this many nanoseconds, unwinding included. */
 enum { SWITCH_DURATION = 1000000 };
@@ -56,22 +56,22 @@ void waits_list_thread(struct waits *waits, int32_t tid) {
 
 static void add_text_frame(struct waits *waits, id_list *stack, struct span name) {
     *VECTOR_PUSH(*stack) =
-        locations_add_frame(collector_locations(waits->collector), frame_of_text(name));
+        locations_add_frame(collector_locations(waits->collector), raw_frame_of_text(name));
 }
 
 struct error *waits_add_summed(struct waits *waits, struct sample *sample) {
     /* Short waits are added up, and given a time that is made up and far in the future. */
     sample->has_time &=
-        sample->time < (uint64_t)UINT32_MAX << 32 || !waits->collector->profile.keep_time;
+        sample->time < (uint64_t)UINT32_MAX << 32 || !collector_needs(waits->collector)->times;
     sample->event = waits->event;
     wait_at(waits, sample->task.tid, 0);
     if (waits->options->wall) {
         waits->summed.count = 0;
         id_list_add(&waits->summed, sample->stack, sample->depth);
-        add_text_frame(waits, &waits->summed, OFF_CPU_FRAME);
+        add_text_frame(waits, &waits->summed, WAIT_FRAME);
         sample->stack = waits->summed.items;
         sample->depth++;
-        sample->count = sample->hash = 0;
+        sample->count = 0;
     }
     return collector_add(waits->collector, sample);
 }
@@ -132,9 +132,9 @@ static struct error *close_wait(struct waits *waits, struct wait *wait, uint64_t
         return NULL;
     waits->stackless += !wait->sampled;
     if (waits->options->wall)
-        add_text_frame(waits, &wait->stack, OFF_CPU_FRAME);
+        add_text_frame(waits, &wait->stack, WAIT_FRAME);
     if (wait->woken_at && wait->woken_at >= wait->start && wait->woken_at <= end) {
-        add_text_frame(waits, &wait->stack, WAKER_MARK);
+        add_text_frame(waits, &wait->stack, WAKER_MARK_FRAME);
         id_list_add(&wait->stack, wait->waker.items, wait->waker.count);
     }
     struct sample sample = {
@@ -170,7 +170,7 @@ void waits_wake(struct waits *waits, int32_t tid, const struct sample *waker) {
     struct wait *wait = wait_of(waits, tid);
     wait->waker.count = 0;
     *VECTOR_PUSH(wait->waker) =
-        locations_add_frame(collector_locations(waits->collector), frame_of_task(&waker->task));
+        locations_add_frame(collector_locations(waits->collector), raw_frame_of_task(&waker->task));
     id_list_add(&wait->waker, waker->stack, waker->depth);
     wait->woken_at = waker->time;
 }
@@ -217,5 +217,6 @@ static bool turn_waker(struct stack *stack, void *context) {
 }
 
 void waits_turn_wakers(struct profile *profile) {
-    profile_edit(profile, turn_waker, &(uint32_t){names_find(&profile->names, WAKER_MARK)});
+    profile_edit(profile, turn_waker,
+                 &(uint32_t){frame_table_find(&profile->frames, FRAME_WAKER_MARK)});
 }

@@ -5,16 +5,17 @@
 #include <stdlib.h>
 
 #include "collapse/locations/space.h"
+#include "lib/base/id_map.h"
 #include "lib/formats/pprof_schema.h"
 #include "lib/formats/varint.h"
 #include "lib/io/deflate.h"
-#include "lib/profile/frame_facts.h"
-#include "lib/profile/place.h"
-#include "lib/profile/stack_order.h"
+#include "lib/profile/unit.h"
 
 struct writer {
     const struct profile *profile;
-    const struct build_ids *build_ids;
+    uint32_t columns[MAX_COLUMNS]; /* In the order of the sample types. */
+    uint64_t factors[MAX_COLUMNS]; /* By column: what makes its weights nanoseconds, or 0. */
+    bool has_sample_counts;        /* A type before those has each stack's number of samples. */
     struct names strings;
     struct names modules;
     VECTOR(bool) has_lines;  /* By module. */
@@ -40,12 +41,11 @@ static void add_type(struct writer *writer, const char *name, const char *unit) 
 
 /* A mapping that has its functions keeps readers from looking for a binary. */
 static void add_mapping(struct writer *writer, uint32_t id, struct span path, bool has_lines) {
-    struct build_id build_id = build_ids_find(writer->build_ids, path);
-    char digits[2 * sizeof build_id.bytes + 1];
-    build_id_format(&build_id, digits);
+
     protobuf_add_number(&writer->message, MAPPING_ID, id);
     add_string(writer, &writer->message, MAPPING_FILE, path);
-    add_string(writer, &writer->message, MAPPING_BUILD_ID, span_of(digits));
+    add_string(writer, &writer->message, MAPPING_BUILD_ID,
+               build_ids_find(&writer->profile->build_ids, path));
     protobuf_add_number(&writer->message, MAPPING_HAS_FUNCTIONS, true);
     protobuf_add_number(&writer->message, MAPPING_HAS_FILES, has_lines);
     protobuf_add_number(&writer->message, MAPPING_HAS_LINES, has_lines);
@@ -72,127 +72,154 @@ static void add_mappings(struct writer *writer) {
         add_mapping(writer, 1, SPAN(""), false);
 }
 
-/* The id of the place's mapping, or 0. */
-static uint32_t mapping_of(struct writer *writer, const struct place *place) {
-    if (!place->library.size)
+/* The id of the frame's mapping, or 0. */
+static uint32_t mapping_of(struct writer *writer, const struct frame *frame) {
+    if (!frame->library.size)
         return 0;
-    uint32_t at = names_intern(&writer->modules, place->library);
+    uint32_t at =
+        names_intern(&writer->modules, frame->module.size ? frame->module : frame->library);
     if (at == writer->has_lines.count)
         *VECTOR_PUSH(writer->has_lines) = false;
-    writer->has_lines.items[at] |= place->file.size > 0;
+    writer->has_lines.items[at] |= frame->file.size > 0;
     return at + 1;
 }
 
-/* Removes the `:FILE:LINE` that --srcline makes of the facts, if the name has it. */
-static struct span without_source(struct span name, const struct frame_facts *facts) {
-    char line[sizeof ":4294967295"];
-    snprintf(line, sizeof line, ":%" PRIu32, facts->line);
-    struct span rest = name;
-    bool has_source =
-        span_eat_end(&rest, span_of(line)) &&
-        (span_eat_end(&rest, facts->file) || span_eat_end(&rest, span_basename(facts->file))) &&
-        span_eat_end(&rest, SPAN(":"));
-    return has_source && rest.size ? rest : name;
-}
-
-/* Removes the facts from NAME. The place has whole paths where they give them. */
-static struct place place_of(struct span *name) {
-    struct frame_facts facts = {0};
-    frame_facts_cut(name, &facts);
-    struct place place = place_split(*name);
-    if (facts.library.size)
-        place.library = facts.module;
-    if (!facts.file.size || span_equal(facts.file, SPAN("??")))
-        return place;
-    if (!place.file.size)
-        place.function = without_source(place.function, &facts);
-    place.file = facts.file;
-    place.line = facts.line;
-    return place;
-}
-
-/* TEXT is the frame as it is folded. Returns the function's id. */
-static uint32_t function_of(struct writer *writer, const struct place *place, struct span text) {
-    uint32_t system_name = names_intern(&writer->strings, text);
-    uint32_t file = names_intern(&writer->strings, place->file);
+static uint32_t function_of(struct writer *writer, const struct frame *frame) {
+    uint32_t system_name = names_intern(&writer->strings, frame->text);
+    uint32_t file = names_intern(&writer->strings, frame->file);
     size_t known = writer->functions.keys.count;
     uint32_t id = id_map_intern(&writer->functions, (uint64_t)system_name << 32 | file) + 1;
     if (id <= known)
         return id;
     protobuf_add_number(&writer->message, FUNCTION_ID, id);
-    add_string(writer, &writer->message, FUNCTION_NAME, place->function);
+    add_string(writer, &writer->message, FUNCTION_NAME, frame->function);
     protobuf_add_number(&writer->message, FUNCTION_SYSTEM_NAME, system_name);
     protobuf_add_number(&writer->message, FUNCTION_FILE, file);
     protobuf_add_message(&writer->out, PROFILE_FUNCTION, &writer->message);
     return id;
 }
 
-static void add_location(struct writer *writer, uint32_t name) {
-    struct span text = names_get(&writer->profile->names, name);
-    struct place place = place_of(&text);
-    protobuf_add_number(&writer->inner, LINE_FUNCTION, function_of(writer, &place, text));
-    protobuf_add_number(&writer->inner, LINE_NUMBER, place.line);
-    writer->ids[name] = ++writer->id_count;
-    protobuf_add_number(&writer->message, LOCATION_ID, writer->ids[name]);
-    protobuf_add_number(&writer->message, LOCATION_MAPPING, mapping_of(writer, &place));
+static void add_location(struct writer *writer, uint32_t id) {
+    const struct frame *frame = profile_frame(writer->profile, id);
+    protobuf_add_number(&writer->inner, LINE_FUNCTION, function_of(writer, frame));
+    protobuf_add_number(&writer->inner, LINE_NUMBER, frame->line);
+    writer->ids[id] = ++writer->id_count;
+    protobuf_add_number(&writer->message, LOCATION_ID, writer->ids[id]);
+    protobuf_add_number(&writer->message, LOCATION_MAPPING, mapping_of(writer, frame));
     protobuf_add_message(&writer->message, LOCATION_LINE, &writer->inner);
     protobuf_add_message(&writer->out, PROFILE_LOCATION, &writer->message);
 }
 
-/* SAMPLES is NULL in a profile that has no such type. */
-static struct error *add_sample(struct writer *writer, const struct stack *stack, weight_t weight,
-                                const uint64_t *samples) {
-    if (weight % WEIGHT_ONE || weight > weight_of(INT64_MAX))
-        return error_create("pprof holds only whole counts below 2^63; scale the input");
-    for (uint32_t at = 0; at < stack->depth; at++)
+/* The stack is that of the profile with its id, or that of the run if the profile has any. */
+static struct value value_of(const struct profile *profile, size_t column, uint32_t id) {
+    if (!profile->runs.count)
+        return profile->columns.items[column].values.items[id];
+    const struct run *run = &profile->runs.items[id];
+    return run->column == column ? run->value : (struct value){0};
+}
+
+static struct error *add_sample(struct writer *writer, const struct stack *stack) {
+    const struct profile *profile = writer->profile;
+    for (uint32_t at = stack->shared; at < stack->depth; at++)
         if (!writer->ids[stack->frames[at]])
             add_location(writer, stack->frames[at]);
     for (uint32_t at = stack->depth; at--;)
         varint_add(&writer->inner, writer->ids[stack->frames[at]]);
     protobuf_add_message(&writer->message, SAMPLE_LOCATION, &writer->inner);
-    if (samples)
-        varint_add(&writer->inner, *samples);
-    varint_add(&writer->inner, weight / WEIGHT_ONE);
+    if (writer->has_sample_counts)
+        varint_add(&writer->inner, value_of(profile, MAIN_COLUMN, stack->id).samples);
+    for (size_t i = 0; i < profile->columns.count; i++) {
+        uint64_t factor = writer->factors[writer->columns[i]];
+        weight_t weight = value_of(profile, writer->columns[i], stack->id).weight;
+        if (factor)
+            weight = (weight * factor + WEIGHT_ONE / 2) / WEIGHT_ONE * WEIGHT_ONE;
+        if (weight % WEIGHT_ONE || weight > weight_of(INT64_MAX))
+            return error_create("pprof holds only whole counts below 2^63; scale the input");
+        varint_add(&writer->inner, (uint64_t)(weight / WEIGHT_ONE));
+    }
     protobuf_add_message(&writer->message, SAMPLE_VALUE, &writer->inner);
     protobuf_add_message(&writer->out, PROFILE_SAMPLE, &writer->message);
     return NULL;
 }
 
-struct error *pprof_write(struct profile *profile, const struct header *header,
-                          const struct build_ids *build_ids, bool with_counts,
-                          struct output *output) {
+static bool has_fractions(const struct profile *profile, size_t column) {
+    size_t count = profile->runs.count ? profile->runs.count : profile->stacks.count;
+    for (uint32_t id = 0; id < count; id++)
+        if (value_of(profile, column, id).weight % WEIGHT_ONE)
+            return true;
+    return false;
+}
+
+/* pprof calls the unit of anything that is counted `count`, and says what it is in the type. */
+static const char *unit_name(const struct measure *measure, bool is_alone) {
+    if (unit_named(measure->unit))
+        return unit_named(measure->unit)->long_name;
+    if (!measure->unit)
+        return measure->event ? UNKNOWN_UNIT_WORD : "count";
+    if (measure_counts_samples(measure))
+        return is_alone || !measure->event || strcmp(measure->event, "samples") == 0 ? "count"
+                                                                                     : "samples";
+    bool is_count = strcmp(measure->unit, "events") == 0 || strcmp(measure->unit, "objects") == 0;
+    return is_count ? "count" : measure->unit;
+}
+
+static const char *type_name(const struct measure *measure, bool is_alone) {
+    if (measure_counts_samples(measure) && (is_alone || !measure->event))
+        return "samples";
+    return measure->event ? measure->event : measure->unit ? "weight" : UNKNOWN_UNIT_WORD;
+}
+
+static int compare_columns(const void *left, const void *right, void *columns) {
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    int64_t order = (int64_t)((const struct column *)columns)[a].input_position -
+                    ((const struct column *)columns)[b].input_position;
+    return order ? (order > 0) - (order < 0) : (a > b) - (a < b);
+}
+
+/* Types come in the input's order. Times that are not whole numbers become nanoseconds. */
+static void add_types(struct writer *writer) {
+    const struct profile *profile = writer->profile;
+    const struct measure *main = profile_measure(profile, MAIN_COLUMN);
+    bool is_alone = profile->columns.count == 1;
+    writer->has_sample_counts =
+        is_alone && main->samples && !main->is_from_text && !measure_counts_samples(main);
+    if (writer->has_sample_counts)
+        add_type(writer, "samples", "count");
+    for (uint32_t i = 0; i < profile->columns.count; i++)
+        writer->columns[i] = i;
+    qsort_r(writer->columns, profile->columns.count, sizeof *writer->columns, compare_columns,
+            profile->columns.items);
+    for (size_t i = 0; i < profile->columns.count; i++) {
+        uint32_t column = writer->columns[i];
+        const struct measure *measure = profile_measure(profile, column);
+        uint64_t nanoseconds = unit_nanoseconds(measure->unit);
+        writer->factors[column] = nanoseconds && has_fractions(profile, column) ? nanoseconds : 0;
+        add_type(writer, type_name(measure, is_alone),
+                 writer->factors[column] ? "nanoseconds" : unit_name(measure, is_alone));
+    }
+    if (!is_alone)
+        add_string(writer, &writer->out, PROFILE_DEFAULT_TYPE, span_of(type_name(main, false)));
+}
+
+struct error *pprof_write(struct profile *profile, struct output *output) {
     if (output->terminal)
         return error_create("pprof is binary; add `-o profile.pb.gz`");
     struct writer writer = {.profile = profile,
-                            .build_ids = build_ids,
-                            .ids = xcalloc(names_count(&profile->names), sizeof *writer.ids)};
-    bool counts_samples = !header->unit || strcmp(header->unit, "samples") == 0;
-    with_counts &= !counts_samples;
+                            .ids = xcalloc(frame_count(&profile->frames), sizeof *writer.ids)};
+    struct stack_list runs = {0};
+    if (profile->runs.count)
+        profile_list_runs(profile, &runs);
     names_intern(&writer.strings, SPAN(""));
-    if (with_counts)
-        add_type(&writer, "samples", "count");
-    add_type(&writer,
-             counts_samples  ? "samples"
-             : header->event ? header->event
-                             : "weight",
-             pprof_unit_from_ours(header->unit));
+    add_types(&writer);
     add_string(&writer, &writer.out, PROFILE_COMMENT, PPROF_OWN_MARK);
-
-    struct stack_order order;
     struct error *error = NULL;
-    stack_order_init(&order, profile, SORT_BY_BYTES, 0);
-    for (size_t i = 0; i < order.count && !error; i++) {
-        const struct stack *stack = stack_order_stack(&order, i);
-        const uint64_t *samples =
-            profile->keep_order ? &profile->runs.items[order.items[i].id].samples : &stack->samples;
-        error = add_sample(&writer, stack, stack_order_weights(&order, i)[AFTER],
-                           with_counts ? samples : NULL);
-    }
+    FOR_EACH_STACK (stack, runs.count ? &runs : &profile->stacks)
+        error = error ? error : add_sample(&writer, &stack);
     add_mappings(&writer);
     for (uint32_t id = 0; id < names_count(&writer.strings); id++)
         protobuf_add_bytes(&writer.out, PROFILE_STRING, names_get(&writer.strings, id));
     deflate_gzip(&output->buffer, buffer_span(&writer.out), 1);
-    stack_order_deinit(&order);
+    stack_list_deinit(&runs);
     names_deinit(&writer.strings);
     names_deinit(&writer.modules);
     free(writer.has_lines.items);

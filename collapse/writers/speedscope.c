@@ -4,6 +4,7 @@
 
 #include "lib/base/sort.h"
 #include "lib/formats/speedscope_schema.h"
+#include "lib/profile/unit.h"
 #include "lib/report/json.h"
 
 enum { BLOCK_SIZE = 256 << 10 };
@@ -21,8 +22,10 @@ struct thread {
 
 struct writer {
     const struct profile *profile;
-    const struct header *header;
-    const struct speedscope_unit *unit;
+    const struct measure *measure;
+    const struct unit *unit;    /* NULL if speedscope has no name for it. */
+    const struct stack *stacks; /* Those of the profile, with all their frames. */
+    struct buffer event;
     struct output *output;
     struct json_writer json;
     struct buffer digits;
@@ -60,7 +63,7 @@ static void open_array(struct writer *writer, const char *key) {
 }
 
 static const struct stack *stack_of(const struct writer *writer, const struct entry *entry) {
-    return &writer->profile->stacks.items[entry->run->stack];
+    return &writer->stacks[entry->run->stack];
 }
 
 /* Only the names that stacks use, in the order of their bytes, which no count of threads changes.
@@ -68,18 +71,18 @@ static const struct stack *stack_of(const struct writer *writer, const struct en
 static void add_frames(struct writer *writer) {
     const struct profile *profile = writer->profile;
     for (size_t i = 0; i < profile->stacks.count; i++)
-        for (uint32_t at = 0; at < profile->stacks.items[i].depth; at++)
-            writer->positions[profile->stacks.items[i].frames[at]] = NO_ID;
+        for (uint32_t at = writer->stacks[i].shared; at < writer->stacks[i].depth; at++)
+            writer->positions[writer->stacks[i].frames[at]] = NO_ID;
     json_add_key(&writer->json, "shared");
     json_open_object(&writer->json);
     open_array(writer, "frames");
-    uint32_t *sorted = names_sorted(&profile->names);
-    for (uint32_t i = 0, count = 0; i < names_count(&profile->names); i++) {
+    uint32_t *sorted = names_sorted(&profile->frames.keys);
+    for (uint32_t i = 0, count = 0; i < frame_count(&profile->frames); i++) {
         if (writer->positions[sorted[i]] != NO_ID)
             continue;
         writer->positions[sorted[i]] = count++;
         json_open_object(&writer->json);
-        add_text(writer, "name", names_get(&profile->names, sorted[i]));
+        add_text(writer, "name", profile_frame(profile, sorted[i])->text);
         json_close_object(&writer->json);
     }
     free(sorted);
@@ -101,8 +104,8 @@ static weight_t add_samples(struct writer *writer, struct thread thread) {
     json_close_array(&writer->json);
     open_array(writer, "weights");
     for (const struct entry *entry = thread.first; entry < thread.end; entry++) {
-        add_weight(writer, NULL, entry->run->weights[AFTER]);
-        total += entry->run->weights[AFTER];
+        add_weight(writer, NULL, entry->run->value.weight);
+        total += entry->run->value.weight;
     }
     json_close_array(&writer->json);
     return total;
@@ -118,7 +121,7 @@ static void add_event(struct writer *writer, struct span type, uint32_t name, we
 
 static void change_stack(struct writer *writer, const struct stack *from, const struct stack *to,
                          weight_t at) {
-    uint32_t shared = stack_shared_depth(from, to, 0);
+    uint32_t shared = stack_shared_depth(from, to);
     for (uint32_t depth = from->depth; depth > shared; depth--)
         add_event(writer, SPAN("C"), from->frames[depth - 1], at);
     for (uint32_t depth = shared; depth < to->depth; depth++)
@@ -137,7 +140,7 @@ static weight_t add_events(struct writer *writer, struct thread thread) {
     open_array(writer, "events");
     for (const struct entry *entry = thread.first; entry < thread.end; entry++) {
         weight_t start = weight_of(entry->run->time) / writer->unit->nanoseconds;
-        weight_t length = entry->run->weights[AFTER];
+        weight_t length = entry->run->value.weight;
         if (!length)
             continue;
         if (start > now && (open == &none || start - now >= length)) {
@@ -161,16 +164,17 @@ static struct span name_of(const struct writer *writer, struct thread thread) {
         has_one_root =
             stack_of(writer, entry)->frames[0] == stack_of(writer, thread.first)->frames[0];
     if (has_one_root)
-        return names_get(&writer->profile->names, stack_of(writer, thread.first)->frames[0]);
-    return span_of(writer->header->event ? writer->header->event : "profile");
+        return profile_frame(writer->profile, stack_of(writer, thread.first)->frames[0])->text;
+    return buffer_span(&writer->event);
 }
 
 static void add_thread(struct writer *writer, struct thread thread) {
-    bool is_evented = writer->profile->keep_time && writer->unit->nanoseconds;
+    bool is_evented =
+        writer->profile->runs.options.keep_time && unit_nanoseconds(writer->measure->unit);
     json_open_object(&writer->json);
     add_text(writer, "type", is_evented ? SPAN("evented") : SPAN("sampled"));
     add_text(writer, "name", name_of(writer, thread));
-    add_text(writer, "unit", span_of(writer->unit->name));
+    add_text(writer, "unit", span_of(writer->unit ? writer->unit->long_name : "none"));
     add_weight(writer, "startValue", 0);
     weight_t end = is_evented ? add_events(writer, thread) : add_samples(writer, thread);
     add_weight(writer, "endValue", end);
@@ -187,7 +191,7 @@ static void add_threads(struct writer *writer, const struct entry *entries, size
         weight_t weight = 0;
         for (; thread.end < entries + count && thread.end->thread == thread.first->thread;
              thread.end++)
-            weight += thread.end->run->weights[AFTER];
+            weight += thread.end->run->value.weight;
         add_thread(writer, thread);
         heaviest = weight > most ? position : heaviest;
         most = MAX(most, weight);
@@ -198,16 +202,20 @@ static void add_threads(struct writer *writer, const struct entry *entries, size
     add_position(writer, "activeProfileIndex", heaviest);
 }
 
-void speedscope_write(struct profile *profile, const struct header *header, struct output *output) {
+void speedscope_write(struct profile *profile, struct output *output) {
+    const struct measure *measure = profile_measure(profile, MAIN_COLUMN);
+    struct arena stacks = {0};
     struct writer writer = {
         .profile = profile,
-        .header = header,
-        .unit = speedscope_unit_of(header->unit),
+        .measure = measure,
+        .unit = unit_named(measure->unit),
+        .stacks = stack_list_expand(&profile->stacks, &stacks),
         .output = output,
-        .positions = xcalloc(names_count(&profile->names), sizeof *writer.positions),
+        .positions = xcalloc(frame_count(&profile->frames), sizeof *writer.positions),
     };
-    if (profile->keep_time)
-        profile_order_runs(profile);
+    event_format(&writer.event, span_of(measure->event ? measure->event : "profile"));
+    if (profile->runs.options.keep_time)
+        runs_sort(&profile->runs);
     struct entry *entries = xcalloc(profile->runs.count, sizeof *entries);
     for (size_t i = 0; i < profile->runs.count; i++)
         entries[i] =
@@ -218,6 +226,8 @@ void speedscope_write(struct profile *profile, const struct header *header, stru
     json_open_object(&writer.json);
     add_text(&writer, "$schema", SPAN(SPEEDSCOPE_SCHEMA));
     add_text(&writer, "exporter", SPAN(SPEEDSCOPE_EXPORTER));
+    if (measure_has_waits(measure))
+        add_text(&writer, "name", span_of(measure->event));
     add_frames(&writer);
     add_threads(&writer, entries, profile->runs.count);
     json_close_object(&writer.json);
@@ -226,4 +236,6 @@ void speedscope_write(struct profile *profile, const struct header *header, stru
     buffer_deinit(&writer.digits);
     free(writer.positions);
     free(entries);
+    buffer_deinit(&writer.event);
+    arena_deinit(&stacks);
 }

@@ -6,4 +6,4 @@
 #include "lib/profile/profile.h"
 
 /* The profile must keep order. Each thread becomes one of speedscope's profiles. */
-void speedscope_write(struct profile *profile, const struct header *header, struct output *output);
+void speedscope_write(struct profile *profile, struct output *output);

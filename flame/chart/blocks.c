@@ -110,7 +110,7 @@ static void add_lane(struct builder *builder, const struct chart *chart) {
         covered += all[at].end - all[at].start;
         bool goes_on =
             at + 1 < count && all[at + 1].start - all[at].end <= builder->cell / GAPS_IN_A_CELL;
-        open = goes_on ? stack_shared_depth(stack, chart_stack(chart, &all[at + 1]), 0) : 0;
+        open = goes_on ? stack_shared_depth(stack, chart_stack(chart, &all[at + 1])) : 0;
         for (uint32_t depth = (uint32_t)open; depth < stack->depth; depth++) {
             struct row *row = &builder->rows.items[depth];
             add_frame(builder, row,

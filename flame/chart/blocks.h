@@ -33,6 +33,11 @@ struct chart_blocks {
 
 /* Frames that are shorter than CELL are thin. */
 void blocks_init(struct chart_blocks *blocks, const struct chart *chart, uint64_t cell);
+static inline const struct frame *block_frame(const struct chart *chart,
+                                              const struct block *block) {
+    return block->name == NO_ID ? &NO_FRAME : profile_frame(&chart->graph->profile, block->name);
+}
+
 void blocks_deinit(struct chart_blocks *blocks);
 
 /* The share of a block that is not gaps. */

@@ -1,6 +1,5 @@
 #include "flame/chart/captions.h"
 
-#include "lib/profile/tag.h"
 #include "lib/profile/timestamp.h"
 
 void captions_add_length(struct buffer *out, uint64_t length) {
@@ -26,7 +25,7 @@ void captions_add_tick(struct buffer *out, uint64_t time, uint64_t step) {
 
 void captions_add_lane_name(struct buffer *out, const struct chart *chart,
                             const struct lane *lane) {
-    buffer_add(out, tag_strip(names_get(&chart->graph->profile.names, lane->root)));
+    buffer_add(out, profile_frame(&chart->graph->profile, lane->root)->name);
     if (lane->namesakes > 1)
         buffer_printf(out, " (%s %u of %u)", lane->is_mixed ? "mixed threads, lane" : "thread",
                       lane->ordinal, lane->namesakes);
@@ -54,7 +53,7 @@ void captions_add_caveats(struct buffer *out, const struct chart *chart) {
     if (chart->interval) {
         buffer_add_string(out, "durations are estimates: each sample is drawn ");
         captions_add_length(out, chart->interval);
-        buffer_add_string(out, chart->graph->header.unit
+        buffer_add_string(out, graph_measure(chart->graph)->unit
                                    ? " long\n"
                                    : " long; if they weigh time, as waits do, add fold --header\n");
     }

@@ -4,43 +4,35 @@
 
 #include "flame/chart/interval.h"
 #include "flame/chart/segments.h"
+#include "lib/base/id_map.h"
 #include "lib/profile/timestamp.h"
+#include "lib/profile/unit.h"
 
 /* Over a century. Times and lengths are cut to it, so that their sums cannot overflow. */
 #define LONGEST ((uint64_t)1 << 62)
 
-/* The nanoseconds in a unit, or 0 if it is not one of time. */
-static uint64_t nanoseconds_in(const char *unit) {
-    return !unit                          ? 0
-           : strcmp(unit, "ns") == 0      ? 1
-           : strcmp(unit, "us") == 0      ? MICROSECOND
-           : strcmp(unit, "ms") == 0      ? MILLISECOND
-           : strcmp(unit, "seconds") == 0 ? SECOND
-                                          : 0;
-}
-
 /* Gives each run a segment as long as its weight says, in the lane of its thread and root. */
 static void add_runs(struct chart *chart, const struct graph *graph) {
     const struct profile *profile = &graph->profile;
-    uint64_t unit = nanoseconds_in(graph->header.unit);
-    uint32_t off_cpu = names_find(&profile->names, OFF_CPU_FRAME);
-    bool all_wait = header_is_off_cpu(&graph->header);
+    uint64_t unit = unit_nanoseconds(graph_measure(graph)->unit);
+    uint32_t off_cpu = frame_table_find(&profile->frames, FRAME_WAIT);
+    bool all_wait = measure_kind(graph_measure(graph)) == MEASURE_WAITING;
     struct id_map known = {0};
     chart->weighs_time = unit != 0;
     for (size_t i = 0; i < profile->runs.count; i++) {
         const struct run *run = &profile->runs.items[i];
-        const struct stack *stack = &profile->stacks.items[run->stack];
-        if (!run->weights[AFTER])
+        const struct stack *stack = &chart->stacks[run->stack];
+        if (!run->value.weight)
             continue;
         struct lane *lane =
             ID_MAP_ITEM(&known, chart->lanes, (uint64_t)run->thread << 32 | stack->frames[0]);
         uint64_t start = MIN(run->time, LONGEST);
-        weight_t length = run->weights[AFTER] * unit / WEIGHT_ONE;
+        weight_t length = run->value.weight * unit / WEIGHT_ONE;
         lane->root = stack->frames[0];
         *VECTOR_PUSH(lane->segments) = (struct segment){
             .start = start,
             .end = start + (uint64_t)MIN(MAX(length, 1), LONGEST),
-            .weight = run->weights[AFTER],
+            .weight = run->value.weight,
             .stack = run->stack,
             .is_wait = unit && (all_wait || stack->frames[stack->depth - 1] == off_cpu),
         };
@@ -76,7 +68,7 @@ static void place_samples(struct chart *chart, bool knows_threads) {
 }
 
 static void number_lanes(struct chart *chart) {
-    uint32_t *counts = xcalloc(names_count(&chart->graph->profile.names), sizeof *counts);
+    uint32_t *counts = xcalloc(frame_count(&chart->graph->profile.frames), sizeof *counts);
     struct lane *lanes = chart->lanes.items;
     for (size_t i = 0; i < chart->lanes.count; i++)
         lanes[i].ordinal = ++counts[lanes[i].root];
@@ -96,25 +88,21 @@ static void measure(struct chart *chart) {
     chart->end = MAX(chart->end, chart->start + MICROSECOND);
 }
 
-struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_input,
-                          unsigned workers) {
+struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_input) {
     struct profile *profile = &graph->profile;
-    *chart = (struct chart){.graph = graph, .slice = MIN(graph->header.slice, LONGEST)};
-    bool is_ordered = true;
-    for (size_t i = 1; i < profile->runs.count; i++)
-        is_ordered &= profile->runs.items[i - 1].time <= profile->runs.items[i].time;
-    if (!is_ordered)
-        profile_order_runs(profile);
+    *chart = (struct chart){.graph = graph, .slice = MIN(graph->profile.time_base.slice, LONGEST)};
+    chart->stacks = stack_list_expand(&profile->stacks, &chart->frames);
+    runs_sort(&profile->runs);
     add_runs(chart, graph);
-    free(profile->runs.items);
-    memset(&profile->runs, 0, sizeof profile->runs);
-    profile->keep_order = profile->keep_time = graph->options.flamechart = false;
+    runs_deinit(&profile->runs);
+    graph->options.flamechart = false;
     graph->has_time_axis = true;
-    TRY(graph_build(graph, workers));
+    TRY(graph_build(graph));
 
     bool has_threads = profile->has_real_threads;
     /* A header would have named the slice. */
-    if (!chart->slice && !graph->header.has_start && !graph->header.total && !has_threads)
+    if (!chart->slice && !graph->profile.time_base.has_start && !graph_measure(graph)->total &&
+        !has_threads)
         chart->slice = interval_of_slices(&chart->lanes);
     if (chart->slice)
         place_in_slices(chart);
@@ -129,4 +117,5 @@ void chart_deinit(struct chart *chart) {
     for (size_t i = 0; i < chart->lanes.count; i++)
         free(chart->lanes.items[i].segments.items);
     free(chart->lanes.items);
+    arena_deinit(&chart->frames);
 }

@@ -5,7 +5,9 @@
 #include "flame/model/graph.h"
 
 struct chart {
-    const struct graph *graph; /* The same stacks, merged. */
+    const struct graph *graph;  /* The same stacks, merged. */
+    const struct stack *stacks; /* Those of its profile, with all their frames. */
+    struct arena frames;
     lane_list lanes;
     uint64_t start;
     uint64_t end;
@@ -19,11 +21,10 @@ struct chart {
  * Takes the runs out of GRAPH's profile, which keeps time, and builds GRAPH as a merged graph.
  * Only within one input do different numbers of threads show that it knows its threads.
  */
-MUST_CHECK struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_input,
-                                     unsigned workers);
+MUST_CHECK struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_input);
 void chart_deinit(struct chart *chart);
 
 static inline const struct stack *chart_stack(const struct chart *chart,
                                               const struct segment *segment) {
-    return &chart->graph->profile.stacks.items[segment->stack];
+    return &chart->stacks[segment->stack];
 }

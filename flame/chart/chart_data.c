@@ -41,8 +41,8 @@ static uint32_t *find_nodes(const struct viewer_data *data) {
         uint32_t frames = detail_end(&data->detail, tree, i) - branch->from;
         last += frames;
         at_depth[branch->to] = frames ? last : at_depth[branch->from];
-        if (tree->depths[branch->first_stack] == branch->to)
-            nodes[tree->stacks.items[branch->first_stack].id] = at_depth[branch->to];
+        if (tree_ends_stack(tree, branch))
+            nodes[branch->first_stack] = at_depth[branch->to];
     }
     free(at_depth);
     return nodes;

@@ -9,7 +9,6 @@
 #include "flame/svg/tree_data.h"
 #include "flame/svg/xml.h"
 #include "lib/base/pipeline.h"
-#include "lib/profile/tag.h"
 
 enum { CELL_PIXELS = 4, MOST_BLOCKS = 12000, TICK_LETTERS = 16 };
 
@@ -57,11 +56,13 @@ static void add_pale(struct picture *picture, struct painter *painter, const str
     bool is_merged = block->frames > 1;
     if (is_merged)
         buffer_printf(text, "[%u thin frames%s", block->frames, is_named ? ", mostly " : "");
-    buffer_add(text, tag_strip(box.name));
+    buffer_add(text, box.frame->name);
     buffer_add_string(text, is_merged ? "]" : "");
     buffer_add_string(out, is_merged ? "<g class=\"merged\"><title>" : "<g><title>");
     svg_add_title(out, graph,
-                  &(struct box){.name = buffer_span(text), .depth = 1, .total = {block->weight}});
+                  &(struct box){.frame = &(struct frame){.name = buffer_span(text)},
+                                .depth = 1,
+                                .total = block->weight});
     buffer_printf(out, "</title><rect x=\"%.2f\" y=\"%.0f\" width=\"%.2f\" height=\"%g\" fill=\"",
                   x, layout_y(painter->layout, box.depth), width,
                   MAX(painter->layout->row_height - 1, 1));
@@ -95,7 +96,7 @@ static double add_lanes(struct picture *picture, double top) {
     layout.top = top;
     struct painter painter = {
         .out = &picture->frames, .graph = &graph, .style = picture->style, .layout = &layout};
-    svg_add_box(&(struct box){.name = SPAN(""), .width = graph.whole}, &painter);
+    svg_add_box(&(struct box){.frame = &NO_FRAME, .width = graph.whole}, &painter);
     top += layout.row_height;
     for (size_t i = 0; i < picture->blocks.lanes.count; i++) {
         const struct lane_blocks *lane = &picture->blocks.lanes.items[i];
@@ -109,12 +110,11 @@ static double add_lanes(struct picture *picture, double top) {
         for (size_t at = 0; at < lane->blocks.count; at++) {
             const struct block *block = &lane->blocks.items[at];
             struct box box = {
-                .name =
-                    block->name == NO_ID ? SPAN("") : names_get(&graph.profile.names, block->name),
+                .frame = block_frame(chart, block),
                 .depth = block->row + 1,
                 .offset = block->start - chart->start,
                 .width = MAX(block->end - block->start, (uint64_t)(0.5 / picture->scale)),
-                .total = {block->weight},
+                .total = block->weight,
             };
             if (block->frames > 1 || block_fullness(block) < 0.9)
                 add_pale(picture, &painter, block, box);

@@ -4,4 +4,4 @@
 #include "lib/profile/profile.h"
 
 /* PROFILE keeps order. Returns a sentence if its stacks were sorted or merged, and else NULL. */
-const char *input_order_caveat(const struct profile *profile);
+const char *input_order_caveat(struct profile *profile);

@@ -13,6 +13,7 @@ struct color_options {
 };
 
 /* Neither looks at palette.map. */
-color_t coloring_of_name(const struct color_options *options, struct span name, bool is_second);
+color_t coloring_of_frame(const struct color_options *options, const struct frame *frame,
+                          bool is_second);
 color_t coloring_of_box(const struct color_options *options, const struct graph *graph,
                         const struct box *box);

@@ -19,7 +19,7 @@ static size_t legend_of_palette(const struct color_options *options, const struc
 
 size_t legend_of(const struct color_options *options, const struct graph *graph,
                  struct legend_entry entries[MOST_LEGEND_ENTRIES]) {
-    if (!graph->differential)
+    if (!graph->profile.is_differential)
         return legend_of_palette(options, graph, entries);
     double sign = graph->options.negate ? -1 : 1;
     entries[0] = (struct legend_entry){.label = SPAN("grew"),
@@ -45,6 +45,6 @@ void legend_add_vanished(struct buffer *out, const struct graph *graph) {
     if (graph->count_name)
         buffer_printf(out, " %s", graph->count_name);
     buffer_printf(out, ", %.2f%% of %s.",
-                  weight_percent(graph->vanished, graph->profile.totals[BEFORE]),
+                  weight_percent(graph->vanished, profile_total(&graph->profile, BEFORE)),
                   graph->options.negate ? "their profile" : "before");
 }

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/place.h"
-
 struct library {
     struct span name;
     weight_t weight;
@@ -17,15 +15,16 @@ static int compare_libraries(const void *left, const void *right) {
 
 struct libraries libraries_find(const struct profile *profile) {
     struct names known = {0};
-    struct library *all = xcalloc(names_count(&profile->names), sizeof *all);
-    uint32_t *positions = xcalloc(names_count(&profile->names), sizeof *positions); /* By name. */
-    for (uint32_t id = 0; id < names_count(&profile->names); id++) {
-        struct span name = place_split(names_get(&profile->names, id)).library;
+    struct library *all = xcalloc(frame_count(&profile->frames), sizeof *all);
+    uint32_t *positions = xcalloc(frame_count(&profile->frames), sizeof *positions); /* By frame. */
+    for (uint32_t id = 0; id < frame_count(&profile->frames); id++) {
+        struct span name = profile_frame(profile, id)->library;
         all[positions[id] = names_intern(&known, name)].name = name;
     }
     for (size_t i = 0; i < profile->stacks.count; i++) {
-        const struct stack *stack = &profile->stacks.items[i];
-        all[positions[stack->frames[stack->depth - 1]]].weight += stack->weights[AFTER];
+        const struct stack_delta *stack = &profile->stacks.items[i];
+        all[positions[stack->own[stack->depth - 1 - stack->shared]]].weight +=
+            profile_weight(profile, MAIN_COLUMN, i);
     }
     qsort(all, names_count(&known), sizeof *all, compare_libraries);
     struct libraries libraries = {0};
@@ -38,10 +37,9 @@ struct libraries libraries_find(const struct profile *profile) {
     return libraries;
 }
 
-size_t libraries_position(const struct libraries *libraries, struct span name) {
-    struct span library = place_split(name).library;
+size_t libraries_position(const struct libraries *libraries, const struct frame *frame) {
     for (size_t i = 0; i < libraries->count; i++)
-        if (span_equal(libraries->names[i], library))
+        if (span_equal(libraries->names[i], frame->library))
             return i;
     return LIBRARY_HUES;
 }

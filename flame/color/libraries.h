@@ -12,5 +12,5 @@ struct libraries {
 
 struct libraries libraries_find(const struct profile *profile);
 
-/* The position of the library of the frame NAME, or LIBRARY_HUES if it has no colour. */
-size_t libraries_position(const struct libraries *libraries, struct span name);
+/* The position of the frame's library, or LIBRARY_HUES if it has no colour. */
+size_t libraries_position(const struct libraries *libraries, const struct frame *frame);

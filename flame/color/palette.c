@@ -4,8 +4,6 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/index.h"
-#include "lib/folded/header.h"
-#include "lib/profile/tag.h"
 
 /* A name's colour lies between the two. The ranges are those that readers of flame graphs know. */
 struct hue {
@@ -35,41 +33,44 @@ static bool is_java_package(struct span name) {
 }
 
 /* What the runtime palettes share: orange for the kernel, yellow for C++, red for the rest. */
-static const struct hue *native_hue(struct span name, enum tag tag) {
-    return tag == TAG_KERNEL ? &ORANGE : contains(name, "::") ? &YELLOW : &RED;
+static const struct hue *native_hue(const struct frame *frame) {
+    struct span name = frame->name;
+    return frame->space == SPACE_KERNEL ? &ORANGE : contains(name, "::") ? &YELLOW : &RED;
 }
 
-static const struct hue *java_hue(struct span name, enum tag tag) {
-    if (tag == TAG_INLINED)
+static const struct hue *java_hue(const struct frame *frame) {
+    struct span name = frame->name;
+    if (frame->is_inlined)
         return &AQUA;
-    return tag == TAG_JIT || is_java_package(name) || contains(name, ":::") ? &GREEN
-                                                                            : native_hue(name, tag);
+    return frame->space == SPACE_JIT || is_java_package(name) || contains(name, ":::")
+               ? &GREEN
+               : native_hue(frame);
 }
 
-static const struct hue *js_hue(struct span name, enum tag tag) {
+static const struct hue *js_hue(const struct frame *frame) {
+    struct span name = frame->name;
     const char *path = span_find(name, '/');
-    if (tag == TAG_JIT)
+    if (frame->space == SPACE_JIT)
         return path ? &GREEN : &AQUA;
-    if (tag == TAG_KERNEL || contains(name, "::"))
-        return native_hue(name, tag);
+    if (frame->space == SPACE_KERNEL || contains(name, "::"))
+        return native_hue(frame);
     if (!span_trim(name).size || (path && contains(span_between(path, span_end(name)), ".js")))
         return &GREEN;
     return span_find(name, ':') ? &AQUA : &RED;
 }
 
-static const struct hue *perl_hue(struct span name, enum tag tag) {
+static const struct hue *perl_hue(const struct frame *frame) {
+    struct span name = frame->name;
     bool perl = !contains(name, "::") && (contains(name, "Perl") || contains(name, ".pl"));
-    return perl ? &GREEN : native_hue(name, tag);
+    return perl ? &GREEN : native_hue(frame);
 }
 
-static const struct hue *chain_hue(struct span name, enum tag tag) {
-    (void)name;
-    return tag == TAG_WAKER ? &AQUA : &BLUE;
+static const struct hue *chain_hue(const struct frame *frame) {
+    return frame->is_waker ? &AQUA : &BLUE;
 }
 
-static const struct hue *wall_hue(struct span name, enum tag tag) {
-    (void)tag;
-    return span_equal(name, OFF_CPU_FRAME) ? &IO : &HOT;
+static const struct hue *wall_hue(const struct frame *frame) {
+    return frame->kind == FRAME_WAIT ? &IO : &HOT;
 }
 
 static bool starts_with_any(struct span name, const char *first, const char *second,
@@ -78,15 +79,17 @@ static bool starts_with_any(struct span name, const char *first, const char *sec
            span_starts(name, span_of(third));
 }
 
-static const struct hue *rust_hue(struct span name, enum tag tag) {
+static const struct hue *rust_hue(const struct frame *frame) {
+    struct span name = frame->name;
     span_eat(&name, SPAN("<"));
-    if (tag == TAG_KERNEL || !contains(name, "::"))
-        return native_hue(name, tag);
+    if (frame->space == SPACE_KERNEL || !contains(name, "::"))
+        return native_hue(frame);
     return starts_with_any(name, "std::", "core::", "alloc::") ? &YELLOW : &GREEN;
 }
 
-static const struct hue *python_hue(struct span name, enum tag tag) {
-    if (tag == TAG_KERNEL)
+static const struct hue *python_hue(const struct frame *frame) {
+    struct span name = frame->name;
+    if (frame->space == SPACE_KERNEL)
         return &ORANGE;
     if (!contains(name, ".py") && !contains(name, "<frozen ") && !span_starts(name, SPAN("py::")))
         return starts_with_any(name, "Py", "_Py", "pymain") ? &YELLOW : &RED;
@@ -95,18 +98,19 @@ static const struct hue *python_hue(struct span name, enum tag tag) {
     return installed ? &AQUA : &GREEN;
 }
 
-static const struct hue *space_hue(struct span name, enum tag tag) {
-    (void)name;
-    static const struct hue *const hues[] = {&ORANGE, &BLUE, &GREEN, &AQUA, &PURPLE, &GREY};
-    static const char tags[] = {TAG_KERNEL, TAG_USER, TAG_JIT, TAG_INLINED, TAG_WAKER, TAG_NONE};
-    return hues[strchr(tags, (int)tag) - tags];
+static const struct hue *space_hue(const struct frame *frame) {
+    static const struct hue *const by_space[] = {[SPACE_USER] = &BLUE,
+                                                 [SPACE_KERNEL] = &ORANGE,
+                                                 [SPACE_JIT] = &GREEN,
+                                                 [SPACE_UNKNOWN] = &GREY};
+    return frame->is_inlined ? &AQUA : frame->is_waker ? &PURPLE : by_space[frame->space];
 }
 
 static const struct palette {
     const char *name;
     const char *background;
     const struct hue *hue; /* NULL if CHOOSE picks one for each name. */
-    const struct hue *(*choose)(struct span name, enum tag tag);
+    const struct hue *(*choose)(const struct frame *frame);
     struct {
         const char *label;
         const struct hue *hue;
@@ -209,26 +213,25 @@ static color_t pick(const struct hue *hue, struct span name, uint64_t seed) {
     return blend(*hue, (double)(XXH3_64bits_withSeed(name.data, name.size, seed) & 0xFF) / 0xFF);
 }
 
-color_t palette_color(int palette, struct span name, uint64_t seed) {
+color_t palette_color(int palette, const struct frame *frame, uint64_t seed) {
     const struct palette *chosen = &palettes[palette];
-    struct span bare = tag_strip(name);
-    return pick(chosen->hue ? chosen->hue : chosen->choose(bare, tag_of(name)), bare, seed);
+    struct span bare = frame->name;
+    return pick(chosen->hue ? chosen->hue : chosen->choose(frame), bare, seed);
 }
 
-color_t palette_v8_color(struct span name, uint64_t seed) {
-    struct span bare = tag_strip(name);
+color_t palette_v8_color(const struct frame *frame, uint64_t seed) {
+    struct span bare = frame->name;
     bool is_made_up = span_equal(bare, SPAN("v8")) ||
                       (span_starts(bare, SPAN("(")) && !span_starts(bare, SPAN("(anonymous")));
-    return pick(is_made_up ? &RED : tag_of(name) == TAG_USER ? &AQUA : &GREEN, bare, seed);
+    return pick(is_made_up ? &RED : frame->space == SPACE_USER ? &AQUA : &GREEN, bare, seed);
 }
 
 enum second_color palette_second_use(int palette) {
     return palettes[palette].second_use;
 }
 
-color_t palette_second_color(int palette, struct span name, uint64_t seed) {
-    return pick(palettes[palette].second_use == SECOND_FOR_WAKERS ? &AQUA : &IO, tag_strip(name),
-                seed);
+color_t palette_second_color(int palette, const struct frame *frame, uint64_t seed) {
+    return pick(palettes[palette].second_use == SECOND_FOR_WAKERS ? &AQUA : &IO, frame->name, seed);
 }
 
 bool palette_is_by_library(int palette) {
@@ -238,18 +241,17 @@ bool palette_is_by_library(int palette) {
 static const struct hue *const library_hues[LIBRARY_HUES + 1] = {&RED,    &GREEN, &BLUE,   &YELLOW,
                                                                  &PURPLE, &AQUA,  &ORANGE, &GREY};
 
-color_t palette_library_color(size_t position, struct span name, uint64_t seed) {
-    return pick(library_hues[position], tag_strip(name), seed);
+color_t palette_library_color(size_t position, const struct frame *frame, uint64_t seed) {
+    return pick(library_hues[position], frame->name, seed);
 }
 
 struct legend_entry palette_library_entry(size_t position, struct span label) {
     return (struct legend_entry){.label = label, .color = blend(*library_hues[position], 0.5)};
 }
 
-bool palette_separator_color(struct span name, color_t *color) {
-    bool is_long = span_equal(name, SPAN("--"));
-    *color = is_long ? 0xa0a0a0 : 0xc8c8c8;
-    return is_long || span_equal(name, SPAN("-"));
+bool palette_separator_color(const struct frame *frame, color_t *color) {
+    *color = frame->kind == FRAME_WAKER_MARK ? 0xa0a0a0 : 0xc8c8c8;
+    return frame->kind == FRAME_WAKER_MARK || frame->kind == FRAME_DIVIDER;
 }
 
 color_t palette_change_color(double change, bool colorblind) {

@@ -1,7 +1,7 @@
 /* The colours of frames and backgrounds. */
 #pragma once
 
-#include "lib/base/span.h"
+#include "lib/frames/frame.h"
 
 /* 0xRRGGBB */
 typedef uint32_t color_t;
@@ -17,11 +17,11 @@ const char *palette_name(size_t position);
 /* NAME must be a palette's. */
 int palette_find(const char *name);
 
-/* The same for a name in every graph, as long as SEED is 0. NAME may end in a tag. */
-color_t palette_color(int palette, struct span name, uint64_t seed);
+/* The same for a name in every graph, as long as SEED is 0. */
+color_t palette_color(int palette, const struct frame *frame, uint64_t seed);
 
 /* The js palette for V8's own profiles, in which a function is JavaScript without naming a file. */
-color_t palette_v8_color(struct span name, uint64_t seed);
+color_t palette_v8_color(const struct frame *frame, uint64_t seed);
 
 /* What gives a frame its palette's second colour, which depends on where it is and not on its name.
  */
@@ -32,7 +32,7 @@ enum second_color {
 };
 
 enum second_color palette_second_use(int palette);
-color_t palette_second_color(int palette, struct span name, uint64_t seed);
+color_t palette_second_color(int palette, const struct frame *frame, uint64_t seed);
 
 enum { LIBRARY_HUES = 7 };
 
@@ -40,10 +40,10 @@ enum { LIBRARY_HUES = 7 };
 bool palette_is_by_library(int palette);
 
 /* POSITION is LIBRARY_HUES for the libraries that share one colour. */
-color_t palette_library_color(size_t position, struct span name, uint64_t seed);
+color_t palette_library_color(size_t position, const struct frame *frame, uint64_t seed);
 
 /* The grey of the `-` and `--` frames, which is the same in every palette. */
-bool palette_separator_color(struct span name, color_t *color);
+bool palette_separator_color(const struct frame *frame, color_t *color);
 
 /* From blue at -1 through white to red, or to orange, at 1. */
 color_t palette_change_color(double change, bool colorblind);

@@ -3,12 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/profile/edit.h"
 #include "lib/profile/timestamp.h"
 
-const char *graph_sibling_order_name(size_t value) {
-    return (const char *[]){"name", "weight", NULL}[value];
-}
-
+const struct frame NO_FRAME = {.text = {"", 0},
+                               .name = {"", 0},
+                               .function = {"", 0},
+                               .library = {"", 0},
+                               .space = SPACE_UNKNOWN};
+const struct frame ROOT_FRAME = {.name = {"all", 3}, .function = {"all", 3}};
 const char *graph_diff_by_name(size_t value) {
     return (const char *[]){"self", "total", NULL}[value];
 }
@@ -23,172 +26,193 @@ static bool reverse_stack(struct stack *stack, void *context) {
     return true;
 }
 
-static weight_t distance(weight_t a, weight_t b) {
-    return a > b ? a - b : b - a;
+const struct measure *graph_measure(const struct graph *graph) {
+    static const struct measure none;
+    return graph->profile.columns.count ? profile_measure(&graph->profile, MAIN_COLUMN) : &none;
+}
+
+static weight_t whole_growth(const struct graph *graph) {
+    const struct profile *profile = &graph->profile;
+    return profile->is_differential ? profile_total(profile, AFTER) - profile_total(profile, BEFORE)
+                                    : 0;
+}
+
+static weight_t total_growth(const struct graph *graph, const struct branch *branch) {
+    return tree_weight(&graph->tree, AFTER, branch) - tree_weight(&graph->tree, BEFORE, branch);
+}
+
+static weight_t self_growth(const struct graph *graph, const struct branch *branch) {
+    return tree_self(&graph->tree, AFTER, branch) - tree_self(&graph->tree, BEFORE, branch);
+}
+
+static void measure_changes(struct graph *graph) {
+    const struct tree *tree = &graph->tree;
+    bool by_total = graph->options.diff_by == DIFF_BY_TOTAL, reverse = graph->options.reverse;
+    graph->largest_change = by_total ? weight_abs(whole_growth(graph)) : 0;
+    for (size_t i = 0; i < tree->branches.count; i++) {
+        const struct branch *branch = &tree->branches.items[i];
+        weight_t change = weight_abs(by_total || reverse ? total_growth(graph, branch)
+                                                         : self_growth(graph, branch));
+        if (by_total || !reverse || !branch->from)
+            graph->largest_change = MAX(graph->largest_change, change);
+        graph->vanished += tree_self(tree, AFTER, branch) ? 0 : tree_self(tree, BEFORE, branch);
+    }
 }
 
 static void measure(struct graph *graph) {
     const struct graph_options *options = &graph->options;
-    const weight_t *totals = graph->profile.totals;
-    graph->whole_after = MAX(totals[AFTER], options->total);
-    graph->whole = MAX(placement_width(graph->width, totals), options->total);
-    bool by_total = options->diff_by == DIFF_BY_TOTAL;
-    graph->largest_change = by_total ? distance(totals[AFTER], totals[BEFORE]) : 0;
-    for (size_t i = 0; i < graph->tree.branches.count; i++) {
-        const struct branch *branch = &graph->tree.branches.items[i];
-        struct column_weights self = tree_self(&graph->tree, branch);
-        graph->fractional = graph->fractional || self.of[AFTER] % WEIGHT_ONE != 0;
-        if (!graph->differential)
-            continue;
-        weight_t change = by_total || options->reverse
-                              ? distance(tree_weight(&graph->tree, branch, AFTER),
-                                         tree_weight(&graph->tree, branch, BEFORE))
-                              : distance(self.of[AFTER], self.of[BEFORE]);
-        if (by_total || !options->reverse || !branch->from)
-            graph->largest_change = MAX(graph->largest_change, change);
-        graph->vanished += self.of[AFTER] ? 0 : self.of[BEFORE];
-    }
-    graph->count_name = options->count_name ? options->count_name : graph->header.unit;
+    const struct tree *tree = &graph->tree;
+    graph->percent_base = MAX(profile_total(&graph->profile, MAIN_COLUMN), options->total);
+    graph->whole = MAX(placement_offset(tree, graph->width, tree->stacks->count), options->total);
+    /* Only a count that is multiplied needs to know. */
+    for (size_t i = 0; i < tree->branches.count && options->factor != 1 && !graph->fractional; i++)
+        graph->fractional = tree_self(tree, MAIN_COLUMN, &tree->branches.items[i]) % WEIGHT_ONE;
+    graph->count_name = options->count_name ? options->count_name : graph_measure(graph)->unit;
+    if (graph->profile.is_differential)
+        measure_changes(graph);
 }
 
 static void sum_waits(struct graph *graph) {
-    const struct stack_order *stacks = &graph->tree.stacks;
-    uint32_t mark = names_find(&graph->profile.names, OFF_CPU_FRAME);
+    const struct profile *profile = &graph->profile;
+    const struct tree *tree = &graph->tree;
+    if (frame_table_find(&profile->frames, FRAME_WAIT) == NO_ID)
+        return;
+    bool *is_wait = profile_find_waits(profile);
+    weight_t *sums = graph->earlier_waits = xcalloc(tree->stacks->count + 1, sizeof *sums);
+    for (size_t i = 0; i < tree->stacks->count; i++) {
+        weight_t weight = tree_offset(tree, MAIN_COLUMN, i + 1) - tree_offset(tree, MAIN_COLUMN, i);
+        size_t stack = graph->options.flamechart ? profile->runs.items[i].stack : i;
+        sums[i + 1] = sums[i] + (is_wait[stack] ? weight : 0);
+    }
+    free(is_wait);
+}
+
+/* In a reversed stack the wakers come first, up to the last mark. */
+static void find_wakers(struct graph *graph) {
+    uint32_t mark = frame_table_find(&graph->profile.frames, FRAME_WAKER_MARK);
     if (mark == NO_ID)
         return;
-    weight_t *sums = graph->waits_before = xcalloc(stacks->count + 1, sizeof *sums);
-    for (size_t i = 0; i < stacks->count; i++) {
-        const struct stack *stack = stack_order_stack(stacks, i);
-        uint32_t at = stack->depth;
-        while (at && stack->frames[at - 1] != mark)
-            at--;
-        sums[i + 1] = sums[i] + (at ? stack_order_weights(stacks, i)[AFTER] : 0);
-    }
+    graph->waker_depths = xcalloc(graph->tree.stacks->count, sizeof *graph->waker_depths);
+    FOR_EACH_STACK (stack, graph->tree.stacks)
+        for (uint32_t at = 0; at < stack.depth; at++)
+            if (stack.frames[at] == mark)
+                graph->waker_depths[stack.id] = at;
 }
 
 void graph_init(struct graph *graph, const struct graph_options *options) {
-    *graph = (struct graph){.options = *options, .profile.keep_order = options->flamechart};
+    *graph = (struct graph){.options = *options};
 }
 
 void graph_deinit(struct graph *graph) {
-    free(graph->waits_before);
+    free(graph->earlier_waits);
+    free(graph->waker_depths);
     tree_deinit(&graph->tree);
     profile_deinit(&graph->profile);
-    header_deinit(&graph->header);
 }
 
-/* A timeline's tree is that of the merged stacks, so it must not be built from the runs. */
-static struct error *set_runs_aside(struct graph *graph) {
+static struct error *sort_times(struct graph *graph) {
     struct profile *profile = &graph->profile;
-    if (graph->differential)
+    if (graph->profile.is_differential)
         return error_create("a differential has no timeline; give --timeline one profile, and "
                             "select two ranges of it in the page to compare them");
-    if (!profile->keep_time)
-        return error_create("--timeline needs times, and this folded text has none; give it the "
-                            "recording, or text from fold --timed");
-    profile_order_runs(profile);
-    profile->keep_order = profile->keep_time = false;
+    if (!profile->runs.options.keep_time)
+        return error_create("--timeline needs times, and this input has none; give it a recording "
+                            "that has them, or text from fold --timed");
+    runs_sort(&profile->runs);
     if (VECTOR_LAST(profile->runs).time / MICROSECOND > LATEST_TIME)
         return error_create("--timeline takes times of up to 100 years; they should be seconds "
                             "from the first sample, as fold --timed writes them");
     return NULL;
 }
 
-struct error *graph_build(struct graph *graph, unsigned workers) {
+struct error *graph_build(struct graph *graph) {
+    struct profile *profile = &graph->profile;
     const struct graph_options *options = &graph->options;
-    graph->width = graph->differential ? (enum diff_width)options->diff_width : DIFF_WIDTH_AFTER;
-    if (!placement_width(graph->width, graph->profile.totals))
+    graph->width =
+        graph->profile.is_differential ? (enum diff_width)options->diff_width : DIFF_WIDTH_AFTER;
+    if (!(graph->width != DIFF_WIDTH_BEFORE && profile_total(profile, MAIN_COLUMN)) &&
+        !(graph->width != DIFF_WIDTH_AFTER && profile_total(profile, BEFORE)))
         return error_create(
-            graph->differential
+            graph->profile.is_differential
                 ? "no samples on the side that gives the widths; try --diff-width both"
                 : "no samples in the input; check the step that folded it");
     if (options->reverse)
         profile_edit(&graph->profile, reverse_stack, NULL);
     if (options->timeline)
-        TRY(set_runs_aside(graph));
-    tree_init(&graph->tree, &graph->profile, workers);
+        TRY(sort_times(graph));
+    tree_init(&graph->tree, profile, options->flamechart);
     measure(graph);
     sum_waits(graph);
+    if (options->reverse)
+        find_wakers(graph);
     return NULL;
-}
-
-/* In a reversed stack the wakers come first. Returns where they end in the branch's first stack. */
-static uint32_t end_of_wakers(const struct graph *graph, const struct branch *branch) {
-    uint32_t separator = names_find(&graph->profile.names, SPAN("--"));
-    const struct stack *stack = stack_order_stack(&graph->tree.stacks, branch->first_stack);
-    uint32_t at = separator == NO_ID ? 0 : stack->depth - 1;
-    while (at && stack->frames[at] != separator)
-        at--;
-    return at;
 }
 
 static bool mostly_waits(const struct graph *graph, size_t first_stack, size_t end_stack,
                          weight_t total) {
-    const weight_t *sums = graph->waits_before;
+    const weight_t *sums = graph->earlier_waits;
     return sums && (sums[end_stack] - sums[first_stack]) * 2 > total;
 }
 
-static void visit_branch(const struct graph *graph, const struct placed_branch *place,
-                         uint32_t *separator_at, box_visitor *visit, void *context) {
-    const struct branch *branch = place->branch;
+static void visit_branch(const struct graph *graph, const struct placed_branch *placed,
+                         uint32_t *mark_at, box_visitor *visit, void *context) {
+    const struct branch *branch = placed->branch;
     const uint32_t *frames = tree_frames(&graph->tree, branch);
+    bool reverse = graph->options.reverse, is_differential = graph->profile.is_differential;
     struct box box = {
-        .offset = place->offset,
-        .width = place->width,
-        .total = {tree_weight(&graph->tree, branch, AFTER),
-                  tree_weight(&graph->tree, branch, BEFORE)},
+        .offset = placed->offset,
+        .width = placed->width,
+        .total = tree_weight(&graph->tree, MAIN_COLUMN, branch),
+        .total_growth = is_differential ? total_growth(graph, branch) : 0,
     };
-    box.mostly_waits =
-        mostly_waits(graph, branch->first_stack, branch->end_stack, box.total[AFTER]);
-    bool reverse = graph->options.reverse;
-    uint32_t wakers = reverse ? end_of_wakers(graph, branch) : 0;
+    box.mostly_waits = mostly_waits(graph, branch->first_stack, branch->end_stack, box.total);
+    uint32_t wakers = graph->waker_depths ? graph->waker_depths[branch->first_stack] : 0;
     for (uint32_t at = branch->from; at < branch->to; at++) {
-        box.name = names_get(&graph->profile.names, frames[at]);
-        if (at <= *separator_at)
-            *separator_at = span_equal(box.name, SPAN("--")) ? at : NO_ID;
+        box.frame = profile_frame(&graph->profile, frames[at - branch->from]);
+        if (at <= *mark_at)
+            *mark_at = box.frame->kind == FRAME_WAKER_MARK ? at : NO_ID;
         box.depth = at + 1;
-        box.waker = reverse ? at < wakers : at > *separator_at;
+        box.waker = reverse ? at < wakers : at > *mark_at;
         /* In a reversed graph, the code that was running is in the first row. */
         if (reverse)
-            memcpy(box.self, at ? (weight_t[COLUMNS]){0} : box.total, sizeof box.self);
-        else if (box.depth == branch->to)
-            memcpy(box.self, tree_self(&graph->tree, branch).of, sizeof box.self);
+            box.self_growth = at ? 0 : box.total_growth;
+        else if (box.depth == branch->to && is_differential)
+            box.self_growth = self_growth(graph, branch);
         visit(&box, context);
     }
 }
 
 void graph_walk(const struct graph *graph, weight_t least, box_visitor *visit, void *context) {
-    place_list places = placement_create(&graph->tree, graph->width,
-                                         graph->options.sibling_order == SIBLINGS_BY_WEIGHT, least);
-    uint32_t separator_at = NO_ID; /* The lowest `--` on the way to the current frame. */
-    const weight_t *totals = graph->profile.totals;
-    visit(&(struct box){.name = SPAN(""),
+    placed_branches placed =
+        placement_create(&graph->tree, graph->width, graph->options.sorts_by_total, least);
+    uint32_t mark_at = NO_ID; /* The lowest waker's mark on the way to the current frame. */
+    visit(&(struct box){.frame = &NO_FRAME,
                         .width = graph->whole,
-                        .total = {totals[AFTER], totals[BEFORE]}},
+                        .total = profile_total(&graph->profile, MAIN_COLUMN),
+                        .total_growth = whole_growth(graph)},
           context);
-    for (size_t i = 0; i < places.count; i++)
-        visit_branch(graph, &places.items[i], &separator_at, visit, context);
-    free(places.items);
+    for (size_t i = 0; i < placed.count; i++)
+        visit_branch(graph, &placed.items[i], &mark_at, visit, context);
+    free(placed.items);
 }
 
 uint32_t graph_depth(const struct graph *graph, weight_t least) {
-    place_list places = placement_create(&graph->tree, graph->width, false, least);
+    placed_branches placed = placement_create(&graph->tree, graph->width, false, least);
     uint32_t depth = 0;
-    for (size_t i = 0; i < places.count; i++)
-        depth = MAX(depth, places.items[i].branch->to);
-    free(places.items);
+    for (size_t i = 0; i < placed.count; i++)
+        depth = MAX(depth, placed.items[i].branch->to);
+    free(placed.items);
     return depth;
 }
 
-double graph_change(const struct graph *graph, const weight_t weights[COLUMNS]) {
-    double size = weight_to_double(distance(weights[AFTER], weights[BEFORE]));
-    bool grew = weights[AFTER] > weights[BEFORE];
-    return size == 0 || grew != graph->options.negate ? size : -size;
+double graph_change(const struct graph *graph, weight_t growth) {
+    return weight_to_double(graph->options.negate ? -growth : growth);
 }
 
 double graph_relative_change(const struct graph *graph, const struct box *box) {
-    const weight_t *weights = graph->options.diff_by == DIFF_BY_TOTAL ? box->total : box->self;
-    return graph_change(graph, weights) / weight_to_double(MAX(graph->largest_change, 1));
+    weight_t growth =
+        graph->options.diff_by == DIFF_BY_TOTAL ? box->total_growth : box->self_growth;
+    return graph_change(graph, growth) / weight_to_double(MAX(graph->largest_change, 1));
 }
 
 void graph_add_count(struct buffer *out, const struct graph *graph, weight_t weight) {

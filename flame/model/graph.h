@@ -2,26 +2,24 @@
 #pragma once
 
 #include "flame/model/placement.h"
-#include "lib/folded/header.h"
 
 /* 100 years in microseconds. A timeline's viewer counts in doubles, which are exact that far. */
 #define LATEST_TIME ((uint64_t)100 * 365 * 24 * 60 * 60 * 1000000)
-
-enum sibling_order { SIBLINGS_BY_NAME, SIBLINGS_BY_WEIGHT };
 
 /* Which weight's change a differential shows. */
 enum diff_by { DIFF_BY_SELF, DIFF_BY_TOTAL };
 
 /* The names of the values of each enum, and NULL after the last. */
-const char *graph_sibling_order_name(size_t value);
+
 const char *graph_diff_by_name(size_t value);
 const char *graph_diff_width_name(size_t value);
 
 struct graph_options {
-    const char *count_name; /* NULL for the input's own unit. */
-    weight_t total; /* The count that the full width stands for, or 0 for the input's sum. */
-    double factor;  /* Counts are multiplied by it when they are shown. */
-    int sibling_order;
+    const char *count_name;         /* NULL for the input's own unit. */
+    const char *default_count_name; /* For input that does not say its unit. */
+    weight_t total;      /* The count that the full width stands for, or 0 for the input's sum. */
+    double factor;       /* Counts are multiplied by it when they are shown. */
+    bool sorts_by_total; /* Siblings are otherwise in the order of their names. */
     int diff_by;
     int diff_width;
     bool reverse;
@@ -33,42 +31,47 @@ struct graph_options {
 struct graph {
     struct graph_options options;
 
-    /* The caller reads the input into these, between graph_init and graph_build. */
-    struct profile profile;
-    struct header header;
-    bool differential;
-    bool has_time_axis; /* A chart draws it, and takes only its names and totals. */
+    struct profile profile; /* The caller loads it, between graph_init and graph_build. */
+    bool has_time_axis;     /* A chart draws it, and takes only its names and totals. */
 
     struct tree tree;
     const char *count_name; /* NULL if neither the options nor the input say what is counted. */
     enum diff_width width;
     weight_t whole;          /* What the full width stands for. */
-    weight_t whole_after;    /* What percentages are of. */
+    weight_t percent_base;   /* What percentages are of. */
     weight_t largest_change; /* Of self or total weight, as DIFF_BY says. */
     weight_t vanished;       /* The weight of the stacks that only BEFORE has. */
     /* In a wall-clock profile: the waiting time of the sorted stacks before each. Otherwise NULL.
      */
-    weight_t *waits_before;
-    bool fractional; /* Some count has decimals. */
+    weight_t *earlier_waits;
+    uint32_t *waker_depths; /* By stack of a reversed graph: how many of its frames are wakers. */
+    bool fractional;        /* Some count has decimals. */
 };
 
 /* One frame of the tree. */
 struct box {
-    struct span name; /* With its tag. Empty for the root. */
-    uint32_t depth;   /* 0 for the root. */
+    const struct frame *frame; /* The root's has no text. */
+    uint32_t depth;            /* 0 for the root. */
     weight_t offset;
     weight_t width;
-    weight_t total[COLUMNS];
-    weight_t self[COLUMNS];
+    weight_t total;
+    weight_t total_growth; /* These two are 0 unless the graph is a differential. */
+    weight_t self_growth;
     bool mostly_waits; /* In a wall-clock profile, over half of its weight is off the CPU. */
     bool waker;        /* It is above a `--`, in the stack of the thread that woke this one. */
 };
+
+/* One with no text, and the one that the root is labelled as. */
+extern const struct frame NO_FRAME, ROOT_FRAME;
 
 void graph_init(struct graph *graph, const struct graph_options *options);
 void graph_deinit(struct graph *graph);
 
 /* Builds the tree from the profile. Fails if there is nothing to draw. */
-MUST_CHECK struct error *graph_build(struct graph *graph, unsigned workers);
+MUST_CHECK struct error *graph_build(struct graph *graph);
+
+/* What the widths measure. It says nothing if the profile could not be loaded. */
+const struct measure *graph_measure(const struct graph *graph);
 
 typedef void box_visitor(const struct box *box, void *context);
 
@@ -78,8 +81,8 @@ void graph_walk(const struct graph *graph, weight_t least, box_visitor *visit, v
 /* The depth of the deepest frame that such a walk visits. */
 uint32_t graph_depth(const struct graph *graph, weight_t least);
 
-/* The change from one weight to the other, with the sign that --negate asks for. */
-double graph_change(const struct graph *graph, const weight_t weights[COLUMNS]);
+/* A growth with the sign that --negate asks for. */
+double graph_change(const struct graph *graph, weight_t growth);
 
 /* A frame's change as a share of the largest one, from -1 to 1. */
 double graph_relative_change(const struct graph *graph, const struct box *box);

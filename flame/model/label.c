@@ -1,7 +1,6 @@
 #include "flame/model/label.h"
 
-#include "lib/profile/place.h"
-#include "lib/profile/templates.h"
+#include "lib/frames/templates.h"
 
 /* Returns where the last KEPT parts of a qualified name start. Separators in brackets are ignored.
  */
@@ -37,18 +36,18 @@ static struct span without_clone_suffix(struct span name) {
     return name;
 }
 
-/* `JS:*scan /lib/scanner.js:12:3` and `scan (lib/scanner.py:12)` are a function and its place. */
-static bool add_with_place(struct buffer *out, struct span name, enum label_form form) {
-    struct span function = name, place = span_cut_last_word(&function);
+/* `JS:*scan /lib/scanner.js:12:3` and `scan (lib/scanner.py:12)` are a function and its source. */
+static bool add_with_source(struct buffer *out, struct span name, enum label_form form) {
+    struct span function = name, source = span_cut_last_word(&function);
     function = span_trim_end(function);
-    bool in_parentheses = span_starts(place, SPAN("("));
-    bool has_line = span_find(place, ':') && !span_search(place, SPAN("::"));
-    if (!function.size || !(span_starts(place, SPAN("/")) || (has_line && span_find(place, '.'))))
+    bool in_parentheses = span_starts(source, SPAN("("));
+    bool has_line = span_find(source, ':') && !span_search(source, SPAN("::"));
+    if (!function.size || !(span_starts(source, SPAN("/")) || (has_line && span_find(source, '.'))))
         return false;
     buffer_add(out, function);
     if (form == LABEL_SHORT) {
-        struct span file = span_basename(place);
-        buffer_printf(out, " %s%.*s", in_parentheses && file.size < place.size ? "(" : "",
+        struct span file = span_basename(source);
+        buffer_printf(out, " %s%.*s", in_parentheses && file.size < source.size ? "(" : "",
                       SPAN_ARGS(file));
     }
     return true;
@@ -59,7 +58,7 @@ void label_add_form(struct buffer *out, struct span name, enum label_form form) 
         buffer_add(out, name);
         return;
     }
-    if (add_with_place(out, name, form))
+    if (add_with_source(out, name, form))
         return;
     size_t start = out->size;
     templates_remove(out, without_clone_suffix(name));
@@ -69,8 +68,8 @@ void label_add_form(struct buffer *out, struct span name, enum label_form form) 
     out->size -= dropped;
 }
 
-void label_fit(struct buffer *out, struct span name, size_t room, label_cutter *cut) {
-    name = place_split(name).function;
+void label_fit(struct buffer *out, const struct frame *frame, size_t room, label_cutter *cut) {
+    struct span name = frame->function;
     for (int form = 0; form < LABEL_FORMS; form++) {
         out->size = 0;
         label_add_form(out, name, (enum label_form)form);

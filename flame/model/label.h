@@ -1,7 +1,7 @@
 /* What to write in a frame that is too narrow for its name. */
 #pragma once
 
-#include "lib/base/buffer.h"
+#include "lib/frames/frame.h"
 
 enum label_form {
     LABEL_FULL,
@@ -19,4 +19,4 @@ typedef struct span label_cutter(struct span text, size_t room);
 
 /* Replaces OUT's contents with the longest form that fits in ROOM, or else with a cut one. A
  * library and a line are left out. */
-void label_fit(struct buffer *out, struct span name, size_t room, label_cutter *cut);
+void label_fit(struct buffer *out, const struct frame *frame, size_t room, label_cutter *cut);

@@ -15,12 +15,12 @@ static int compare_positions(const void *left, const void *right) {
     return (a->branch > b->branch) - (a->branch < b->branch);
 }
 
-/* Each place's parent plus one, or 0 at the top. */
-static size_t *find_parents(const place_list *places) {
-    size_t *parents = xcalloc(places->count, sizeof *parents);
-    for (size_t i = 1; i < places->count; i++) {
+/* Each branch's parent plus one, or 0 at the top. */
+static size_t *find_parents(const placed_branches *placed) {
+    size_t *parents = xcalloc(placed->count, sizeof *parents);
+    for (size_t i = 1; i < placed->count; i++) {
         size_t parent = i;
-        while (parent && places->items[parent - 1].branch->to > places->items[i].branch->from)
+        while (parent && placed->items[parent - 1].branch->to > placed->items[i].branch->from)
             parent = parents[parent - 1];
         parents[i] = parent;
     }
@@ -29,36 +29,36 @@ static size_t *find_parents(const place_list *places) {
 
 /* The widest child goes leftmost. A parent is never narrower than a child, so it is placed first.
  */
-static void move_by_weight(place_list *places) {
-    size_t count = places->count, *parents = find_parents(places);
+static void move_by_weight(placed_branches *placed) {
+    size_t count = placed->count, *parents = find_parents(placed);
     struct placed_branch **order = xcalloc(count, sizeof(struct placed_branch *));
     weight_t *next_offsets = xcalloc(count + 1, sizeof *next_offsets);
     for (size_t i = 0; i < count; i++)
-        order[i] = &places->items[i];
+        order[i] = &placed->items[i];
     qsort(order, count, sizeof(struct placed_branch *), compare_widths);
     for (size_t i = 0; i < count; i++) {
-        size_t at = (size_t)(order[i] - places->items);
+        size_t at = (size_t)(order[i] - placed->items);
         order[i]->offset = next_offsets[at + 1] = next_offsets[parents[at]];
         next_offsets[parents[at]] += order[i]->width;
     }
-    qsort(places->items, count, sizeof *places->items, compare_positions);
+    qsort(placed->items, count, sizeof *placed->items, compare_positions);
     free(next_offsets);
     free(order);
     free(parents);
 }
 
-place_list placement_create(const struct tree *tree, enum diff_width width, bool by_weight,
-                            weight_t least) {
-    place_list places = {0};
+placed_branches placement_create(const struct tree *tree, enum diff_width width, bool by_weight,
+                                 weight_t least) {
+    placed_branches placed = {0};
     for (size_t i = 0; i < tree->branches.count; i++) {
         const struct branch *branch = &tree->branches.items[i];
-        weight_t offset = placement_width(width, tree_offsets(tree, branch->first_stack).of);
-        weight_t size = placement_width(width, tree_offsets(tree, branch->end_stack).of) - offset;
+        weight_t offset = placement_offset(tree, width, branch->first_stack);
+        weight_t size = placement_offset(tree, width, branch->end_stack) - offset;
         if (size >= least)
-            *VECTOR_PUSH(places) =
+            *VECTOR_PUSH(placed) =
                 (struct placed_branch){.offset = offset, .width = size, .branch = branch};
     }
-    if (by_weight && places.count)
-        move_by_weight(&places);
-    return places;
+    if (by_weight && placed.count)
+        move_by_weight(&placed);
+    return placed;
 }

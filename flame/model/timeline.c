@@ -18,27 +18,11 @@ enum {
 
 struct stretch timeline_stretch(const struct timeline *timeline, const struct run *run) {
     struct stretch stretch = {.start = run->time / MICROSECOND};
-    weight_t weight = run->weights[AFTER];
+    weight_t weight = run->value.weight;
     if (timeline->waits_last && timeline->is_wait[run->stack] && weight % WEIGHT_ONE == 0 &&
         weight <= weight_of(LATEST_TIME))
         stretch.length = (uint64_t)(weight / WEIGHT_ONE);
     return stretch;
-}
-
-static bool *find_waits(const struct graph *graph) {
-    const struct profile *profile = &graph->profile;
-    bool all_wait = header_is_off_cpu(&graph->header);
-    if (!all_wait && !header_is_wall(&graph->header))
-        return NULL;
-    uint32_t mark = names_find(&profile->names, OFF_CPU_FRAME);
-    bool *is_wait = xcalloc(profile->stacks.count, sizeof *is_wait);
-    for (size_t id = 0; id < profile->stacks.count; id++) {
-        const struct stack *stack = &profile->stacks.items[id];
-        is_wait[id] = all_wait;
-        for (uint32_t at = stack->depth; at-- && !is_wait[id];)
-            is_wait[id] = stack->frames[at] == mark;
-    }
-    return is_wait;
 }
 
 /* Whether some wait goes on one STEP later, as those that --slice has cut do. */
@@ -61,10 +45,10 @@ static bool has_cut_wait(const struct timeline *timeline, uint64_t step) {
  */
 static uint64_t find_step(struct timeline *timeline) {
     const struct graph *graph = timeline->graph;
-    weight_t step = graph->header.slice;
+    weight_t step = graph->profile.time_base.slice;
     if (step)
         return (uint64_t)MIN(step / weight_gcd(step, MICROSECOND), LATEST_TIME);
-    if (graph->header.has_start)
+    if (graph->profile.time_base.has_start)
         return 1;
     for (size_t i = 0; i < graph->profile.runs.count && step % MILLISECOND == 0; i++)
         step = weight_gcd(step, graph->profile.runs.items[i].time);
@@ -102,8 +86,8 @@ static struct extent find_extent(struct timeline *timeline) {
         const struct run *run = &profile->runs.items[i];
         struct stretch stretch = timeline_stretch(timeline, run);
         extent.last = MAX(extent.last, stretch.start + MAX(stretch.length, 1) - 1);
-        if (run->weights[AFTER] != timeline->unit)
-            timeline->unit = weight_gcd(timeline->unit, run->weights[AFTER]);
+        if (run->value.weight != timeline->unit)
+            timeline->unit = weight_gcd(timeline->unit, run->value.weight);
     }
     /* A short piece that was cut from late in a recording gets all the room. */
     uint64_t first = profile->runs.items[0].time / MICROSECOND;
@@ -165,7 +149,7 @@ static void fill_cells(struct timeline *timeline) {
         struct stretch stretch = timeline_stretch(timeline, &profile->runs.items[i]);
         uint32_t first = timeline_cell(timeline, stretch.start);
         if (!timeline_crosses(timeline, stretch)) {
-            heat[first] += profile->runs.items[i].weights[AFTER];
+            heat[first] += profile->runs.items[i].value.weight;
             continue;
         }
         uint64_t end = stretch.start + stretch.length;
@@ -185,11 +169,15 @@ static void fill_cells(struct timeline *timeline) {
 
 void timeline_init(struct timeline *timeline, const struct graph *graph,
                    struct timeline_room room) {
-    *timeline = (struct timeline){.graph = graph, .is_wait = find_waits(graph)};
-    timeline->waits_last = timeline->is_wait && !graph->header.slice;
+    *timeline = (struct timeline){
+        .graph = graph,
+    };
+    if (measure_has_waits(graph_measure(graph)))
+        timeline->is_wait = profile_find_waits(&graph->profile);
+    timeline->waits_last = timeline->is_wait && !graph->profile.time_base.slice;
     for (size_t id = 0; timeline->is_wait && id < graph->profile.stacks.count; id++)
         timeline->heat_is_running |=
-            !timeline->is_wait[id] && graph->profile.stacks.items[id].weights[AFTER];
+            !timeline->is_wait[id] && profile_weight(&graph->profile, MAIN_COLUMN, id);
     choose_cells(timeline, room);
     fill_cells(timeline);
 }

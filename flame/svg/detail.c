@@ -13,9 +13,10 @@ struct tie {
 
 /* A wider branch has a lower rank. In a differential, the wider side counts. */
 static uint32_t rank_of(const struct graph *graph, const struct branch *branch) {
-    weight_t before = graph->differential ? tree_weight(&graph->tree, branch, BEFORE) : 0;
+    weight_t before =
+        graph->profile.is_differential ? tree_weight(&graph->tree, BEFORE, branch) : 0;
     /* The bits of a positive float sort as it does. */
-    float width = (float)MAX(tree_weight(&graph->tree, branch, AFTER), before);
+    float width = (float)MAX(tree_weight(&graph->tree, MAIN_COLUMN, branch), before);
     uint32_t bits;
     memcpy(&bits, &width, sizeof bits);
     return ~bits;

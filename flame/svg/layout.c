@@ -18,7 +18,7 @@ static int compare_widths(const void *left, const void *right) {
 
 /* Raises LEAST until about USUAL_FRAMES are left, but never past a pixel. */
 static weight_t thin_out(const struct layout *layout, const struct graph *graph, weight_t least) {
-    place_list places = placement_create(&graph->tree, graph->width, false, least);
+    placed_branches places = placement_create(&graph->tree, graph->width, false, least);
     weight_t pixel = graph->whole / (weight_t)(layout->width - 2 * LAYOUT_MARGIN);
     qsort(VECTOR_RESERVE(places, 0), places.count, sizeof *places.items, compare_widths);
     size_t at = 0;

@@ -5,7 +5,6 @@
 #include "flame/svg/xml.h"
 #include "lib/io/chunks.h"
 #include "lib/io/side_file.h"
-#include "lib/profile/tag.h"
 
 void nameattr_deinit(struct nameattr *nameattr) {
     names_deinit(&nameattr->names);
@@ -117,11 +116,12 @@ struct error *nameattr_load(struct nameattr *nameattr, const char *path,
     return error;
 }
 
-const struct frame_markup *nameattr_find(const struct nameattr *nameattr, struct span name) {
+const struct frame_markup *nameattr_find(const struct nameattr *nameattr,
+                                         const struct frame *frame) {
     if (!nameattr->markup.count)
         return NULL;
-    uint32_t id = names_find(&nameattr->names, name);
+    uint32_t id = names_find(&nameattr->names, frame->text);
     if (id == NO_ID)
-        id = names_find(&nameattr->names, tag_strip(name));
+        id = names_find(&nameattr->names, frame->name);
     return id == NO_ID ? NULL : &nameattr->markup.items[id];
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/names.h"
+#include "lib/frames/frame.h"
 #include "lib/io/messages.h"
 
 /* All of it is ready to be written as XML. */
@@ -24,4 +25,5 @@ MUST_CHECK struct error *nameattr_load(struct nameattr *nameattr, const char *pa
                                        struct messages *messages);
 
 /* By the name with its tag, or else without. NULL if the file has neither. */
-const struct frame_markup *nameattr_find(const struct nameattr *nameattr, struct span name);
+const struct frame_markup *nameattr_find(const struct nameattr *nameattr,
+                                         const struct frame *frame);

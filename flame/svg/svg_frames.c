@@ -3,7 +3,6 @@
 #include "flame/model/label.h"
 #include "flame/svg/xml.h"
 #include "lib/base/utf8.h"
-#include "lib/profile/tag.h"
 
 enum { LABEL_INDENT = 3, SHORTEST_LABEL = 3 };
 
@@ -17,21 +16,23 @@ static void add_pixels(struct buffer *out, struct span name, double value) {
 }
 
 void svg_add_title(struct buffer *out, const struct graph *graph, const struct box *box) {
-    xml_add_text(out, box->depth ? tag_strip(box->name) : SPAN("all"));
+    xml_add_text(out, box->depth ? box->frame->name : ROOT_FRAME.name);
     buffer_add(out, SPAN(" ("));
-    graph_add_count(out, graph, box->depth ? box->total[AFTER] : graph->whole_after);
+    graph_add_count(out, graph, box->depth ? box->total : graph->percent_base);
     buffer_add_char(out, ' ');
-    /* Scripts parse these titles, and expect the word that flamegraph.pl has by default. */
-    xml_add_text(out, span_of(graph->count_name ? graph->count_name : "samples"));
+
+    xml_add_text(
+        out, span_of(graph->count_name ? graph->count_name : graph->options.default_count_name));
     if (!box->depth) {
         buffer_add(out, SPAN(", 100%)"));
         return;
     }
-    buffer_printf(out, ", %.2f%%", weight_percent(box->total[AFTER], graph->whole_after));
-    if (graph->differential) {
-        double change = graph_change(graph, box->self);
+    buffer_printf(out, ", %.2f%%", weight_percent(box->total, graph->percent_base));
+    if (graph->profile.is_differential) {
+        double change = graph_change(graph, box->self_growth);
         buffer_printf(out, "; %s%.2f%%", change > 0 ? "+" : "",
-                      graph->whole_after ? 100 * change / weight_to_double(graph->whole_after) : 0);
+                      graph->percent_base ? 100 * change / weight_to_double(graph->percent_base)
+                                          : 0);
     }
     buffer_add_char(out, ')');
 }
@@ -47,8 +48,9 @@ static void add_rgb(struct buffer *out, color_t color) {
 void svg_add_fill(struct buffer *out, const struct frame_style *style, const struct graph *graph,
                   const struct box *box) {
     color_t grey, color = coloring_of_box(style->colors, graph, box);
-    if (style->palette_map && !graph->differential && !palette_separator_color(box->name, &grey))
-        xml_add_text(out, palette_map_color(style->palette_map, box->name, color));
+    if (style->palette_map && !graph->profile.is_differential &&
+        !palette_separator_color(box->frame, &grey))
+        xml_add_text(out, palette_map_color(style->palette_map, box->frame->text, color));
     else
         add_rgb(out, color);
 }
@@ -59,13 +61,13 @@ void svg_add_label(struct painter *painter, const struct box *box, double x, dou
     if (room < SHORTEST_LABEL)
         return;
     struct buffer *out = painter->out;
-    struct span name = box->depth ? tag_strip(box->name) : SPAN("all");
+
     buffer_add(out, SPAN("<text"));
     add_pixels(out, SPAN("x"), x + LABEL_INDENT);
     add_pixels(out, SPAN("y"),
                layout_y(layout, box->depth) + (layout->row_height - 1) / 2 + layout->font_size / 3);
     buffer_add_char(out, '>');
-    label_fit(&painter->label, name, (size_t)room, utf8_head);
+    label_fit(&painter->label, box->depth ? box->frame : &ROOT_FRAME, (size_t)room, utf8_head);
     xml_add_text(out, buffer_span(&painter->label));
     buffer_add(out, SPAN("</text>"));
 }
@@ -73,7 +75,7 @@ void svg_add_label(struct painter *painter, const struct box *box, double x, dou
 void svg_add_box(const struct box *box, void *context) {
     struct painter *painter = context;
     struct buffer *out = painter->out;
-    const struct frame_markup *markup = nameattr_find(painter->style->nameattr, box->name);
+    const struct frame_markup *markup = nameattr_find(painter->style->nameattr, box->frame);
     bool is_link = markup && markup->is_link;
     buffer_add(out, is_link ? SPAN("<a") : SPAN("<g"));
     if (markup)

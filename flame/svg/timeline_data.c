@@ -14,10 +14,10 @@ static void add_nodes(struct buffer *out, const struct viewer_data *data) {
         uint32_t end = detail_end(&data->detail, tree, i);
         count += end - branch->from;
         uint32_t node = nodes[branch->to] = end > branch->from ? count : nodes[branch->from];
-        if (tree->depths[branch->first_stack] != branch->to)
+        if (!tree_ends_stack(tree, branch))
             continue;
         weight_t step = node < last ? (weight_t)(last - node) * 2 + 1 : (weight_t)(node - last) * 2;
-        bool is_cold = timeline_is_cold(data->timeline, tree->stacks.items[branch->first_stack].id);
+        bool is_cold = timeline_is_cold(data->timeline, branch->first_stack);
         digits_add(out, (step * 2 + is_cold) * 2 + (end < branch->to));
         last = node;
     }
@@ -31,8 +31,8 @@ struct entry {
 
 struct cell_writer {
     const struct viewer_data *data;
-    uint32_t *positions; /* By stack. */
-    uint32_t *places;    /* By stack: its entry, if that has the stack's position. */
+
+    uint32_t *entry_of; /* By stack: its entry, if that has the stack's position. */
     VECTOR(struct entry) entries;
     weight_t last_weight;
     struct buffer waits;
@@ -40,7 +40,7 @@ struct cell_writer {
 };
 
 static void take_run(struct cell_writer *writer, const struct run *run, struct stretch stretch) {
-    uint32_t position = writer->positions[run->stack], *place = &writer->places[run->stack];
+    uint32_t position = run->stack, *entry = &writer->entry_of[run->stack];
     if (timeline_crosses(writer->data->timeline, stretch)) {
         digits_add(&writer->waits, position);
         digits_add(&writer->waits, stretch.start - writer->last_wait);
@@ -48,11 +48,11 @@ static void take_run(struct cell_writer *writer, const struct run *run, struct s
         writer->last_wait = stretch.start;
         return;
     }
-    if (*place >= writer->entries.count || writer->entries.items[*place].position != position) {
-        *place = (uint32_t)writer->entries.count;
+    if (*entry >= writer->entries.count || writer->entries.items[*entry].position != position) {
+        *entry = (uint32_t)writer->entries.count;
         *VECTOR_PUSH(writer->entries) = (struct entry){.position = position};
     }
-    writer->entries.items[*place].weight += run->weights[AFTER];
+    writer->entries.items[*entry].weight += run->value.weight;
 }
 
 static void add_cell(struct buffer *out, struct cell_writer *writer) {
@@ -72,14 +72,12 @@ static void add_cell(struct buffer *out, struct cell_writer *writer) {
 
 void timeline_data_add(struct buffer *out, const struct viewer_data *data) {
     const struct timeline *timeline = data->timeline;
-    const struct stack_order *order = &data->graph->tree.stacks;
-    const struct run *run = order->profile->runs.items, *end = run + order->profile->runs.count;
+    const struct profile *profile = &data->graph->profile;
+    const struct run *run = profile->runs.items, *end = run + profile->runs.count;
     struct cell_writer writer = {.data = data,
-                                 .positions = xcalloc(order->count, sizeof *writer.positions),
-                                 .places = xcalloc(order->count, sizeof *writer.places),
+                                 .entry_of =
+                                     xcalloc(profile->stacks.count, sizeof *writer.entry_of),
                                  .last_wait = timeline->start};
-    for (uint32_t position = 0; position < order->count; position++)
-        writer.positions[order->items[position].id] = position;
     add_nodes(out, data);
     for (uint32_t cell = 0; cell < timeline->cells; cell++) {
         uint64_t start = timeline_cell_start(timeline, cell);
@@ -94,6 +92,6 @@ void timeline_data_add(struct buffer *out, const struct viewer_data *data) {
     buffer_add(out, buffer_span(&writer.waits));
     buffer_deinit(&writer.waits);
     free(writer.entries.items);
-    free(writer.positions);
-    free(writer.places);
+
+    free(writer.entry_of);
 }

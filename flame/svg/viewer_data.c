@@ -4,32 +4,34 @@
 
 #include "flame/color/legend.h"
 #include "flame/model/label.h"
+#include "lib/folded/header.h"
 #include "lib/formats/graph_data.h"
 #include "lib/formats/varint.h"
+#include "lib/frames/spelling.h"
 #include "lib/io/deflate.h"
-#include "lib/profile/place.h"
 #include "lib/report/json.h"
 
 void viewer_data_init(struct viewer_data *data, const struct graph *graph,
                       const struct viewer_options *options, const struct layout_options *layout,
                       const struct frame_style *style) {
     const struct tree *tree = &graph->tree;
-    *data =
-        (struct viewer_data){.graph = graph,
-                             .options = options,
-                             .layout = layout,
-                             .style = style,
-                             .ids = xcalloc(names_count(&graph->profile.names), sizeof *data->ids)};
+    *data = (struct viewer_data){
+        .graph = graph,
+        .options = options,
+        .layout = layout,
+        .style = style,
+        .columns = graph->profile.is_differential ? SIDES : 1,
+        .ids = xcalloc(frame_count(&graph->profile.frames), sizeof *data->ids)};
     detail_init(&data->detail, graph, options->detail);
-    for (size_t stack = 1; stack <= tree->stacks.count; stack++)
-        for (int column = 0; column <= (graph->differential ? BEFORE : AFTER); column++)
-            data->unit = weight_gcd(data->unit, tree_offsets(tree, stack).of[column]);
+    for (size_t stack = 1; stack <= tree->stacks->count; stack++)
+        for (size_t column = 0; column < data->columns; column++)
+            data->unit = weight_gcd(data->unit, tree_offset(tree, column, stack));
     for (size_t i = 0; i < tree->branches.count; i++) {
-        tree_prefetch_frames(tree, i);
+
         const struct branch *branch = &tree->branches.items[i];
         const uint32_t *frames = tree_frames(tree, branch);
         for (uint32_t at = branch->from, end = detail_end(&data->detail, tree, i); at < end; at++) {
-            uint32_t name = frames[at];
+            uint32_t name = frames[at - branch->from];
             if (data->ids[name])
                 continue;
             *VECTOR_PUSH(data->names) = name;
@@ -59,13 +61,14 @@ static void add_number(struct json_writer *json, const char *key, double number)
     json_add_number(json, number);
 }
 
-static bool has_places(const struct viewer_data *data) {
-    for (size_t id = 0; id < data->names.count; id++) {
-        struct place place =
-            place_split(names_get(&data->graph->profile.names, data->names.items[id]));
-        if (place.library.size || place.file.size)
+static const struct frame *embedded_frame(const struct viewer_data *data, size_t id) {
+    return profile_frame(&data->graph->profile, data->names.items[id]);
+}
+
+static bool has_libraries_or_files(const struct viewer_data *data) {
+    for (size_t id = 0; id < data->names.count; id++)
+        if (embedded_frame(data, id)->library.size || embedded_frame(data, id)->file.size)
             return true;
-    }
     return false;
 }
 
@@ -76,7 +79,7 @@ static void add_options(struct json_writer *json, const struct viewer_data *data
     add_text(json, "subtitle", data->options->subtitle);
     add_text(json, "origin", data->options->origin);
     add_text(json, "nameType", data->options->name_type);
-    add_text(json, "sort", graph_sibling_order_name((size_t)graph->sibling_order));
+    add_text(json, "sort", graph->sorts_by_total ? "weight" : "name");
     add_text(json, "diffBy", graph_diff_by_name((size_t)graph->diff_by));
     add_text(json, "diffWidth", graph_diff_width_name((size_t)graph->diff_width));
     add_number(json, "width", data->layout->width);
@@ -90,7 +93,7 @@ static void add_options(struct json_writer *json, const struct viewer_data *data
     add_number(json, "negate", graph->negate);
     add_number(json, "showsWakers", palette_second_use(colors->palette) == SECOND_FOR_WAKERS);
     add_number(json, "showsWaits", palette_second_use(colors->palette) == SECOND_FOR_WAITS);
-    add_number(json, "hasPlaces", has_places(data));
+    add_number(json, "hasPlaces", has_libraries_or_files(data));
     add_number(json, "grew", palette_change_color(1, colors->colorblind));
     add_number(json, "shrank", palette_change_color(-1, colors->colorblind));
 }
@@ -115,10 +118,10 @@ static void add_extras(struct json_writer *json, const struct viewer_data *data)
     json_add_key(json, "extras");
     json_open_array(json);
     for (size_t id = 0; id < data->names.count; id++) {
-        struct span name = names_get(&data->graph->profile.names, data->names.items[id]);
+        const struct frame *frame = embedded_frame(data, id);
         struct span color =
-            style->palette_map ? palette_map_find(style->palette_map, name) : SPAN("");
-        const struct frame_markup *markup = nameattr_find(style->nameattr, name);
+            style->palette_map ? palette_map_find(style->palette_map, frame->text) : SPAN("");
+        const struct frame_markup *markup = nameattr_find(style->nameattr, frame);
         if (!color.size && !markup)
             continue;
         json_open_array(json);
@@ -131,24 +134,28 @@ static void add_extras(struct json_writer *json, const struct viewer_data *data)
     json_close_array(json);
 }
 
+/* The total of a differential's first side, and otherwise 0. */
+static weight_t total_before(const struct profile *profile) {
+    return profile->is_differential ? profile_total(profile, BEFORE) : 0;
+}
+
 static void add_totals(struct json_writer *json, const struct viewer_data *data) {
     const struct graph *graph = data->graph;
-    const weight_t *totals = graph->profile.totals;
+    weight_t total = profile_total(&graph->profile, MAIN_COLUMN);
     add_number(json, "vanished", (double)graph->vanished / (double)data->unit);
     add_text(json, "countName", graph->count_name ? graph->count_name : "");
-    add_number(json, "differential", graph->differential);
+    add_number(json, "differential", graph->profile.is_differential);
     add_number(json, "unit", weight_to_double(data->unit));
-    add_number(json, "after", (double)totals[AFTER] / (double)data->unit);
-    add_number(json, "before",
-               graph->differential ? (double)totals[BEFORE] / (double)data->unit : 0);
+    add_number(json, "after", (double)total / (double)data->unit);
+    add_number(json, "before", (double)total_before(&graph->profile) / (double)data->unit);
     add_number(json, "total", (double)graph->options.total / (double)data->unit);
     add_number(json, "samples",
-               graph->differential ? 0 : header_samples(&graph->header, totals[AFTER]));
-    add_number(json, "estimated", header_is_estimate(&graph->header, totals[AFTER]));
+               graph->profile.is_differential ? 0 : measure_samples(graph_measure(graph), total));
+    add_number(json, "estimated", measure_is_estimate(graph_measure(graph), total));
     add_number(json, "leftOut", (double)data->detail.left_out);
     add_number(json, "names", (double)data->names.count);
     add_number(json, "frames", (double)data->detail.kept);
-    add_number(json, "stacks", (double)graph->tree.stacks.count);
+    add_number(json, "stacks", (double)graph->tree.stacks->count);
 }
 
 static void add_weight(struct json_writer *json, const char *key, weight_t weight) {
@@ -161,19 +168,15 @@ static void add_weight(struct json_writer *json, const char *key, weight_t weigh
 /* What only fold reads. The origin stays out, as --title hides it. */
 static void add_exact_facts(struct json_writer *json, const struct viewer_data *data) {
     const struct graph *graph = data->graph;
-    const struct header *header = &graph->header;
+
     struct buffer line = {0};
-    header_format(&(struct header){.event = header->event,
-                                   .unit = header->unit,
-                                   .samples = header->samples,
-                                   .total = header->total},
-                  &line);
+    header_format(&(struct header){.measure = *graph_measure(graph)}, &line);
     line.size--;
     add_number(json, "version", GRAPH_DATA_VERSION);
     add_text(json, "header", buffer_string(&line));
     add_weight(json, "exactUnit", data->unit);
-    add_weight(json, "exactAfter", graph->profile.totals[AFTER]);
-    add_weight(json, "exactBefore", graph->differential ? graph->profile.totals[BEFORE] : 0);
+    add_weight(json, "exactAfter", profile_total(&graph->profile, MAIN_COLUMN));
+    add_weight(json, "exactBefore", total_before(&graph->profile));
     buffer_deinit(&line);
 }
 
@@ -232,22 +235,21 @@ static void add_labels(struct buffer *out, struct span name) {
 }
 
 static void add_names(struct buffer *out, const struct viewer_data *data) {
-    const struct graph *graph = data->graph;
     struct buffer colors = {0};
-    bool with_places = has_places(data);
+    bool has_parts = has_libraries_or_files(data);
     for (size_t id = 0; id < data->names.count; id++) {
-        struct span name = names_get(&graph->profile.names, data->names.items[id]);
-        struct place place = place_split(name);
-        add_labels(out, place.function);
+        const struct frame *frame = embedded_frame(data, id);
+        add_labels(out, frame->function);
         /* Two more lines hold what stands before the function and after it. */
-        if (with_places)
+        if (has_parts)
             buffer_printf(
-                out, "%.*s\n%.*s\n", SPAN_ARGS(span_between(name.data, place.function.data)),
-                SPAN_ARGS(span_between(span_end(place.function), span_end(tag_strip(name)))));
-        varint_add(&colors, tag_of(name));
-        varint_add(&colors, coloring_of_name(data->style->colors, name, false));
+                out, "%.*s\n%.*s\n",
+                SPAN_ARGS(span_between(frame->name.data, frame->function.data)),
+                SPAN_ARGS(span_between(span_end(frame->function), span_end(frame->name))));
+        varint_add(&colors, spelling_tag_of(frame));
+        varint_add(&colors, coloring_of_frame(data->style->colors, frame, false));
         if (palette_second_use(data->style->colors->palette))
-            varint_add(&colors, coloring_of_name(data->style->colors, name, true));
+            varint_add(&colors, coloring_of_frame(data->style->colors, frame, true));
     }
     buffer_add(out, buffer_span(&colors));
     buffer_deinit(&colors);

@@ -24,9 +24,10 @@ struct viewer_data {
     const struct frame_style *style;
     const struct timeline *timeline; /* May be NULL. */
     struct detail detail;
-    id_list names; /* The profile's id of each embedded name, by the viewer's id. */
-    uint32_t *ids; /* By the profile's id: the viewer's id plus one, or 0 if it has none. */
-    weight_t unit; /* Every weight is a multiple of it. */
+    id_list names;  /* The profile's id of each embedded name, by the viewer's id. */
+    uint32_t *ids;  /* By the profile's id: the viewer's id plus one, or 0 if it has none. */
+    size_t columns; /* How many of the profile's are embedded. */
+    weight_t unit;  /* Every weight is a multiple of it. */
 };
 
 /* These borrow all of their arguments. */

@@ -21,6 +21,15 @@ void arena_deinit(struct arena *arena) {
     *arena = (struct arena){0};
 }
 
+void arena_move(struct arena *arena, struct arena *other) {
+    struct arena_block **end = &arena->newest;
+    while (*end)
+        end = &(*end)->older;
+    *end = other->newest;
+    arena->total += other->total;
+    *other = (struct arena){0};
+}
+
 static size_t round_up(size_t size, size_t unit) {
     return (size + unit - 1) / unit * unit;
 }

@@ -13,6 +13,9 @@ struct arena {
 
 void arena_deinit(struct arena *arena);
 
+/* Gives ARENA all objects of OTHER, which is left empty. */
+void arena_move(struct arena *arena, struct arena *other);
+
 /* Returns SIZE bytes, aligned to eight, that live as long as the arena. */
 void *arena_alloc(struct arena *arena, size_t size);
 

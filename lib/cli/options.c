@@ -9,20 +9,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "lib/cli/profile_options.h"
-
 enum { FILE_ARGUMENT = 1, FIRST_OPTION_CODE = 256, LARGEST_COUNT = 1000000000 };
 
 #define AT(member) offsetof(struct arguments, member)
-#define FILTER_AT(member) AT(filters.member)
-#define FOR_FOLD(member) .is_for_fold = true, .offset = 0
-
-static const struct option_spec for_profiles[] = {
-    SELECTION_OPTIONS(FOR_FOLD),
-    FILTER_OPTIONS(FILTER_AT),
-    NAMING_OPTIONS(FOR_FOLD, false),
-    SYMBOL_OPTIONS(FOR_FOLD, false),
-};
 
 static const struct option_spec common[] = {
     {"output", OPTION_TEXT, AT(output), "FILE", "write to FILE, only on success", .letter = 'o',
@@ -35,16 +24,19 @@ static const struct option_spec common[] = {
     {"list-options", OPTION_FLAG, AT(list_options), NULL, "print the options as a table"},
 };
 
-void arguments_deinit(struct arguments *arguments) {
-    free(arguments->files.items);
-    filters_deinit(&arguments->filters);
-    for (size_t i = 0; i < arguments->fold_words.count; i++)
-        free(arguments->fold_words.items[i]);
-    free(arguments->fold_words.items);
+static bool is_among(const struct option_spec *option, const struct option_spec *items,
+                     size_t count) {
+    return (uintptr_t)option - (uintptr_t)items < count * sizeof *option;
+}
+
+static bool has_perl_spellings(const struct command *command, const struct option_spec *option) {
+    const struct option_table *shared = command->shared;
+    return option->perl && (command->shares_perl_spellings || !shared ||
+                            !is_among(option, shared->items, shared->count));
 }
 
 static size_t option_count(const struct command *command) {
-    return command->option_count + (command->reads_profiles ? ARRAY_SIZE(for_profiles) : 0) +
+    return command->option_count + (command->shared ? command->shared->count : 0) +
            ARRAY_SIZE(common);
 }
 
@@ -55,7 +47,7 @@ const struct option_spec *options_at(const struct command *command, size_t at) {
     if (at >= first_common)
         return &common[at - first_common];
     return at < command->option_count ? &command->options[at]
-                                      : &for_profiles[at - command->option_count];
+                                      : &command->shared->items[at - command->option_count];
 }
 
 static const struct option_spec *find_letter(const struct command *command, int letter) {
@@ -72,7 +64,8 @@ static const struct option_spec *find_name(const struct command *command, struct
     unsigned matches = 0;
     for (size_t i = 0; name.size && i < option_count(command); i++) {
         const struct option_spec *option = options_at(command, i);
-        bool perl_prefix = option->perl && strncasecmp(option->name, name.data, name.size) == 0;
+        bool perl_prefix = has_perl_spellings(command, option) &&
+                           strncasecmp(option->name, name.data, name.size) == 0;
         if (span_equal(span_of(option->name), name) || (perl_prefix && !option->name[name.size]))
             return option;
         if (perl_prefix) {
@@ -217,16 +210,8 @@ static struct error *handle(struct parser *parser, int code, const char *value) 
         return error_create("--%s %s; see %s --help", option->name,
                             code == ':' ? "needs a value" : "takes no value",
                             parser->command->name);
-    if (option->is_for_fold) {
-        *VECTOR_PUSH(parser->arguments->fold_words) =
-            option->type == OPTION_FLAG ? xasprintf("--%s", option->name)
-                                        : xasprintf("--%s=%s", option->name, value);
-        return NULL;
-    }
-    const struct command *command = parser->command;
-    bool is_own =
-        (uintptr_t)option - (uintptr_t)command->options < command->option_count * sizeof *option;
-    return store(option, value, is_own ? parser->settings : parser->arguments);
+    bool is_common = is_among(option, common, ARRAY_SIZE(common));
+    return store(option, value, is_common ? parser->arguments : parser->settings);
 }
 
 static struct error *parse_words(struct parser *parser, int argc, char **argv) {

@@ -4,7 +4,6 @@
 #include "lib/base/buffer.h"
 #include "lib/base/error.h"
 #include "lib/base/string_list.h"
-#include "lib/profile/filters.h"
 
 #define FLAMEKIT_VERSION "0.1.0"
 
@@ -34,7 +33,11 @@ struct option_spec {
     const char *(*choice)(size_t position);
     const char *heading; /* Of the group in --help that starts with this option. */
     bool clears;         /* The flag stores false, and so undoes another. */
-    bool is_for_fold;    /* It is only passed on to stackfold, and has no offset. */
+};
+
+struct option_table {
+    const struct option_spec *items;
+    size_t count;
 };
 
 struct command {
@@ -44,7 +47,9 @@ struct command {
     const struct option_spec *options;
     size_t option_count;
     const char *examples[2];
-    bool reads_profiles; /* It also takes the options of profile_options.h. */
+    /* Options that other programs have too, or NULL. Their offsets are into the same settings. */
+    const struct option_table *shared;
+    bool shares_perl_spellings; /* Those that are marked as a Perl tool's are this program's. */
     /* The operands are a command to run. They end the options, and a failure is exit 125. */
     bool runs_command;
 };
@@ -52,8 +57,7 @@ struct command {
 /* What every program takes besides its own options. */
 struct arguments {
     string_list files;
-    struct filters filters;
-    VECTOR(char *) fold_words; /* The options for stackfold, each as one word. */
+
     const char *output;
     bool quiet;
     bool strict;
@@ -62,9 +66,7 @@ struct arguments {
     bool list_options;
 };
 
-void arguments_deinit(struct arguments *arguments);
-
-/* Strings are borrowed from ARGV. Free the arguments and any OPTION_TEXTS, even on failure. */
+/* Strings are borrowed from ARGV. Free the list of files and any OPTION_TEXTS, even on failure. */
 MUST_CHECK struct error *options_parse(const struct command *command, int argc, char **argv,
                                        void *settings, struct arguments *arguments);
 

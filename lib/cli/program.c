@@ -53,20 +53,14 @@ int program_main(const struct command *command, int argc, char **argv, void *set
     messages_init(&program.messages, command->name, stderr);
     struct error *error = options_parse(command, argc, argv, settings, &arguments);
     program.files = arguments.files;
-    program.filters = &arguments.filters;
-    for (size_t i = 0; i < arguments.fold_words.count; i++)
-        *VECTOR_PUSH(program.fold_options) = arguments.fold_words.items[i];
-    if (!error)
-        error = filters_check(program.filters);
+
     program.messages.quiet = arguments.quiet;
     program.messages.strict = arguments.strict;
     if (!error && (arguments.help || arguments.version || arguments.list_options))
         error = describe(command, &arguments);
     else if (!error)
         error = run(&program, arguments.output, body, settings);
-    arguments.files = program.files;
-    arguments_deinit(&arguments);
-    free(program.fold_options.items);
+    free(program.files.items);
     int status = messages_finish(&program.messages, error);
     if (!status)
         return program.status;

@@ -9,8 +9,7 @@
 
 struct program {
     string_list files;
-    const struct filters *filters; /* The body applies them to a profile that it has loaded. */
-    string_list fold_options;      /* Those of the command line that are for stackfold. */
+
     struct messages messages;
     struct output output;
     int status;              /* The exit status of a run with no error. */

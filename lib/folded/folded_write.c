@@ -5,7 +5,7 @@
 #include "lib/base/pipeline.h"
 #include "lib/base/utf8.h"
 #include "lib/folded/folded_line.h"
-#include "lib/profile/stack_order.h"
+#include "lib/profile/differential.h"
 #include "lib/profile/timestamp.h"
 
 /*
@@ -18,18 +18,18 @@ struct line {
     bool can_be_shared; /* False before the first line, and for a quoted one. */
 };
 
-/* Appends a stack, which has SHARED frames at its root in common with that line. */
+/* Appends a stack, whose shared frames are those of that line. */
 static void add_stack(struct buffer *out, struct line *line, const struct span *names,
-                      const struct stack *stack, uint32_t shared) {
-    const uint32_t *frames = stack->frames, depth = stack->depth;
+                      const struct stack_delta *stack) {
+    const uint32_t *own = stack->own, shared = stack->shared, depth = stack->depth;
     size_t *ends = VECTOR_RESERVE(line->ends, depth), known = shared ? ends[shared - 1] : 0;
     /*
      * The sizes are summed first, which also starts loading the names into the cache before they
      * are copied.
      */
     for (size_t at = shared, size = known; at < depth; at++) {
-        prefetch(names[frames[at]].data);
-        ends[at] = size += names[frames[at]].size + 1;
+        prefetch(names[own[at - shared]].data);
+        ends[at] = size += names[own[at - shared]].size + 1;
     }
     char *text = buffer_reserve(out, ends[depth - 1]);
     memcpy(text, out->data + line->start, known);
@@ -39,7 +39,7 @@ static void add_stack(struct buffer *out, struct line *line, const struct span *
     if (known)
         text[known - 1] = ';';
     for (size_t at = shared, start = known; at < depth; start = ends[at++]) {
-        memcpy(text + start, names[frames[at]].data, ends[at] - start - 1);
+        memcpy(text + start, names[own[at - shared]].data, ends[at] - start - 1);
         text[ends[at] - 1] = ';';
     }
     text[ends[depth - 1] - 1] = ' ';
@@ -76,87 +76,81 @@ static void make_printable(struct buffer *text) {
     *text = printable;
 }
 
+/* At usual name lengths, this many make about as much text as stays in the CPU's cache. */
+enum { FRAMES_A_PIECE = 6 << 10 };
+
 struct job {
-    const struct names *names;
-    struct stack_order order;
-    struct log_merge *log; /* In place of the order. */
+    const struct profile *profile;
+    const struct stack_list *lines;
     struct output *output;
-    bool differential;
-    struct slicer slicer;
+    struct stack last; /* That of the last line that was taken. */
+    size_t next;
 };
 
 struct worker {
     struct job *job;
     struct slice slice;
+    struct stack stack; /* That of the line before. */
     struct line line;
     struct buffer text;
-    struct open_block block; /* In place of the slice. */
-    id_list frames;          /* Of a log's stack. */
 };
+
+static void init_worker(void *context) {
+    struct worker *worker = context;
+    worker->stack = stack_create();
+}
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
     buffer_deinit(&worker->text);
     free(worker->line.ends.items);
-    free(worker->block.words.items);
-    free(worker->frames.items);
+    stack_destroy(&worker->stack);
 }
 
 static bool take(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
-    if (!job->log)
-        return slicer_next(&job->slicer, &worker->slice);
-    log_merge_next(job->log, &worker->block);
-    return log_merge_has_more(job->log);
+    memcpy(worker->stack.frames, job->last.frames, job->last.depth * sizeof(uint32_t));
+    worker->slice.first = job->next;
+    for (size_t frames = 0; frames < FRAMES_A_PIECE && job->next < job->lines->count;
+         frames += job->last.depth)
+        stack_apply(&job->last, &job->lines->items[job->next++]);
+    worker->slice.end = job->next;
+    return job->next < job->lines->count;
 }
 
-/* The stack has SHARED frames in common with that of the line before. */
-static void add_line(struct worker *worker, const struct stack *stack, uint32_t shared,
-                     const weight_t weights[COLUMNS], bool has_time) {
+static void add_line(struct worker *worker, struct stack_delta stack) {
+    const struct profile *profile = worker->job->profile;
+    const struct run *run = profile->runs.count ? &profile->runs.items[stack.id] : NULL;
     struct buffer *out = &worker->text;
-    add_stack(out, &worker->line, worker->job->names->list.items, stack,
-              worker->line.can_be_shared ? shared : 0);
+    bool has_time = run && profile->runs.options.keep_time;
+    if (has_time) {
+        buffer_add_char(out, '@');
+        timestamp_format(out, run->time);
+        buffer_add_char(out, ';');
+    }
+    stack_apply(&worker->stack, &stack);
+    if (!worker->line.can_be_shared)
+        stack =
+            (struct stack_delta){.own = worker->stack.frames, .depth = stack.depth, .id = stack.id};
+    /* A profile that is written as text has no hidden facts, so its keys are its texts. */
+    add_stack(out, &worker->line, profile->frames.keys.list.items, &stack);
     bool is_quoted = !has_time && quote_stack(out, &worker->line);
     worker->line.can_be_shared = !is_quoted;
-    if (worker->job->differential) {
-        weight_format(out, weights[BEFORE]);
+    if (profile->is_differential) {
+        weight_format(out, profile_weight(profile, BEFORE, stack.id));
         buffer_add_char(out, is_quoted ? '\t' : ' ');
     }
-    weight_format(out, weights[AFTER]);
+    weight_format(out, run ? run->value.weight : profile_weight(profile, MAIN_COLUMN, stack.id));
     buffer_add_char(out, '\n');
-}
-
-static void add_ordered_lines(struct worker *worker) {
-    const struct stack_order *order = &worker->job->order;
-    for (size_t i = worker->slice.first; i < worker->slice.end; i++) {
-        stack_order_prefetch(order, i);
-        if (order->profile->keep_time) {
-            buffer_add_char(&worker->text, '@');
-            timestamp_format(&worker->text, stack_order_time(order, i));
-            buffer_add_char(&worker->text, ';');
-        }
-        add_line(worker, stack_order_stack(order, i), order->items[i].shared,
-                 stack_order_weights(order, i), order->profile->keep_time);
-    }
-}
-
-static void add_logged_lines(struct worker *worker) {
-    struct stack_log_reader reader = {.block = open_block_take(&worker->block)};
-    for (struct logged_stack logged; stack_log_next(&reader, &logged);) {
-        struct stack stack = logged_stack_expand(&logged, &worker->frames);
-        add_line(worker, &stack, logged.shared, stack.weights, false);
-    }
 }
 
 static void process(void *context) {
     struct worker *worker = context;
     worker->text.size = worker->line.start = 0;
     worker->line.can_be_shared = false;
-    if (worker->job->log)
-        add_logged_lines(worker);
-    else
-        add_ordered_lines(worker);
+    for (size_t i = worker->slice.first; i < worker->slice.end; i++)
+        add_line(worker, worker->job->lines->items[i]);
     if (worker->job->output->terminal)
         make_printable(&worker->text);
 }
@@ -166,29 +160,24 @@ static struct error *commit(void *context) {
     return output_write(worker->job->output, buffer_span(&worker->text));
 }
 
-static const struct pipeline_steps STEPS = {
-    .worker_size = sizeof(struct worker),
-    .deinit_worker = deinit_worker,
-    .take = take,
-    .process = process,
-    .commit = commit,
-};
-
-struct error *folded_write(struct profile *profile, bool differential, struct output *output,
-                           unsigned workers) {
-    struct job job = {.names = &profile->names, .output = output, .differential = differential};
-    stack_order_init(&job.order, profile, SORT_BY_BYTES, workers);
-    size_t usual_depth =
-        1 + profile->frames.total / sizeof(uint32_t) / MAX(profile->stacks.count, 1);
-    job.slicer =
-        (struct slicer){.count = job.order.count, .piece = 1 + FRAMES_A_BLOCK / usual_depth};
-    struct error *error = pipeline_run(&STEPS, &job, workers);
-    stack_order_deinit(&job.order);
+struct error *folded_write(struct profile *profile, struct output *output) {
+    static const struct pipeline_steps steps = {
+        .worker_size = sizeof(struct worker),
+        .init_worker = init_worker,
+        .deinit_worker = deinit_worker,
+        .take = take,
+        .process = process,
+        .commit = commit,
+    };
+    struct stack_list runs = {0};
+    if (profile->runs.count)
+        profile_list_runs(profile, &runs);
+    struct job job = {.profile = profile,
+                      .lines = runs.count ? &runs : &profile->stacks,
+                      .output = output,
+                      .last = stack_create()};
+    struct error *error = pipeline_run(&steps, &job, profile->workers);
+    stack_destroy(&job.last);
+    stack_list_deinit(&runs);
     return error;
-}
-
-struct error *folded_write_log(struct log_merge *log, const struct names *names,
-                               struct output *output, unsigned workers) {
-    struct job job = {.names = names, .log = log, .output = output};
-    return pipeline_run(&STEPS, &job, workers);
 }

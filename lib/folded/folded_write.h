@@ -2,15 +2,10 @@
 #pragma once
 
 #include "lib/io/output.h"
-#include "lib/stack_log/log_merge.h"
+#include "lib/profile/profile.h"
 
 /*
- * Writes the stacks sorted by their bytes, or in time order if the profile keeps it. A differential
- * has both columns, and plain text only AFTER.
+ * Writes the stacks in the profile's order, or its runs if it keeps those. A differential has both
+ * of its counts, and any other profile that of its main column.
  */
-MUST_CHECK struct error *folded_write(struct profile *profile, bool differential,
-                                      struct output *output, unsigned workers);
-
-/* Writes all stacks that LOG gives, whose frames are ids of NAMES. */
-MUST_CHECK struct error *folded_write_log(struct log_merge *log, const struct names *names,
-                                          struct output *output, unsigned workers);
+MUST_CHECK struct error *folded_write(struct profile *profile, struct output *output);

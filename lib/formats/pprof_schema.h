@@ -1,4 +1,4 @@
-/* What reading and writing pprof have in common: its field numbers and its units. */
+/* What reading and writing pprof have in common: its field numbers and our marks. */
 #pragma once
 
 #include "lib/formats/protobuf.h"
@@ -38,12 +38,3 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
 
 /* The comment in our own profiles. Their system names are frames exactly as they were folded. */
 #define PPROF_OWN_MARK SPAN("folded by flamekit")
-
-/* The unit that we write for weights whose own is not known. */
-#define PPROF_UNKNOWN_UNIT "unknown"
-
-/* Our name for a unit of pprof's, which the caller frees. TYPE names what a `count` counts. */
-char *pprof_unit_to_ours(struct span unit, struct span type);
-
-/* UNIT may be NULL. */
-const char *pprof_unit_from_ours(const char *unit);

@@ -1,5 +1,4 @@
 #include "lib/io/input.h"
-#include "lib/io/files.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,8 +6,8 @@
 #include <unistd.h>
 
 #include "lib/io/fd.h"
+#include "lib/io/files.h"
 #include "lib/io/overwrite.h"
-#include "lib/io/relay.h"
 #include "lib/io/source.h"
 
 /*
@@ -23,14 +22,9 @@ struct file_source {
     int failure; /* An errno. */
     uint64_t done;
     uint64_t size; /* What was left of a regular file when it was opened, or 0. */
-    /* A stream cannot be read twice, so its bytes are kept until the reader starts to take them. */
-    bool keeps_start;
-    struct buffer start;
+
     bool is_awaited;  /* The rest of a stream was moved to a temporary file, */
     int copy_failure; /* unless this holds an errno. */
-    bool is_handed_over;
-    bool has_relay;
-    struct relay relay;
 };
 
 static const char *temporary_folder(void) {
@@ -57,8 +51,7 @@ static size_t read_file(struct source *source, char *to, size_t size, const char
     if (!got && has_shrunk(file))
         *damage = "the file was shortened while it was being read";
     file->done += (uint64_t)got;
-    if (file->keeps_start)
-        buffer_add(&file->start, span_between(to, to + got));
+
     return (size_t)got;
 }
 
@@ -66,7 +59,7 @@ static void destroy_file(struct source *source) {
     struct file_source *file = (struct file_source *)source;
     if (file->fd != STDIN_FILENO)
         close(file->fd);
-    buffer_deinit(&file->start);
+
     free(file);
 }
 
@@ -79,25 +72,8 @@ static struct file_source *create_file(int fd) {
         file->size = (uint64_t)MAX(status.st_size - lseek(fd, 0, SEEK_CUR), 0);
     else
         fd_widen_pipe(fd);
-    file->keeps_start = !file->size;
+
     return file;
-}
-
-/* This is global because a process has one standard input. */
-static const char *standard_name = "standard input";
-
-void input_name_standard(const char *name) {
-    standard_name = name;
-}
-
-struct error *input_open(struct input *input, const char *path, struct messages *messages) {
-    bool standard = strcmp(path, "-") == 0;
-    int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return error_create("cannot read %s: %s", path, strerror(errno));
-    input_adopt(input, fd, standard ? standard_name : path, messages);
-    input->path = standard ? NULL : path;
-    return NULL;
 }
 
 static bool is_piped(const struct input *input) {
@@ -113,9 +89,16 @@ void input_on_piped_open(input_callback *callback) {
     on_piped_open = callback;
 }
 
-void input_adopt(struct input *input, int fd, const char *name, struct messages *messages) {
-    *input =
-        (struct input){.name = name, .messages = messages, .file = create_file(fd), .copy = -1};
+struct error *input_open(struct input *input, const char *path, struct messages *messages) {
+    bool standard = strcmp(path, "-") == 0;
+    int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_create("cannot read %s: %s", path, strerror(errno));
+    *input = (struct input){.name = standard ? "standard input" : path,
+                            .path = standard ? NULL : path,
+                            .messages = messages,
+                            .file = create_file(fd),
+                            .copy = -1};
     input->top = &input->file->source;
     if (on_piped_open && is_piped(input))
         on_piped_open(input);
@@ -127,6 +110,7 @@ void input_adopt(struct input *input, int fd, const char *name, struct messages 
     }
     if (span_equal(input_peek(input, 3), SPAN("\xef\xbb\xbf")))
         source_skip(input->top, 3);
+    return NULL;
 }
 
 struct error *input_close(struct input *input, struct error *error) {
@@ -134,8 +118,7 @@ struct error *input_close(struct input *input, struct error *error) {
     messages_clear_progress(input->messages);
     if (fstat(input->file->fd, &status) == 0)
         overwrite_note_input(&status, input->is_folded_text);
-    if (input->file->has_relay)
-        input->file->failure = relay_finish(&input->file->relay);
+
     if (input->on_close)
         input->on_close(input);
     error = error_prefix(error, input->name);
@@ -149,7 +132,7 @@ struct error *input_close(struct input *input, struct error *error) {
     } else if (input->top->damage == SOURCE_NO_CONVERTER) {
         error_destroy(error);
         error = error_create("cannot read %s: %s", input->name, SOURCE_NO_CONVERTER);
-    } else if (input->top->damage && !input->file->is_handed_over) {
+    } else if (input->top->damage) {
         messages_warn(input->messages, "%s: %s, by offset %" PRIu64 "; kept what came before",
                       input->name, input->top->damage, input->file->done);
     }
@@ -160,7 +143,7 @@ struct error *input_close(struct input *input, struct error *error) {
 }
 
 size_t input_read(struct input *input, void *to, size_t size) {
-    input->file->keeps_start = false;
+
     return source_read(input->top, to, size);
 }
 
@@ -201,7 +184,7 @@ struct span input_peek(struct input *input, size_t size) {
 }
 
 void input_skip(struct input *input, size_t size) {
-    input->file->keeps_start = false;
+
     source_skip(input->top, size);
 }
 
@@ -277,26 +260,6 @@ bool input_await_end(struct input *input) {
     if (copy >= 0)
         close(copy);
     return true;
-}
-
-struct error *input_hand_over(struct input *input, const char **path, int *fd) {
-    struct file_source *file = input->file;
-    if (file->failure)
-        return error_create("%s", strerror(file->failure));
-    file->is_handed_over = true;
-    *path = file->size ? input->path : NULL;
-    if (*path)
-        return NULL;
-    if (file->size) {
-        if (lseek(file->fd, -(off_t)file->done, SEEK_CUR) < 0 ||
-            (*fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0)) < 0)
-            return error_create("cannot read it again: %s", strerror(errno));
-        return NULL;
-    }
-    TRY(relay_start(&file->relay, buffer_span(&file->start), file->source.ended ? -1 : file->fd,
-                    fd));
-    file->has_relay = true;
-    return NULL;
 }
 
 int64_t input_modified_at(const struct input *input) {

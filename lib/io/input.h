@@ -24,15 +24,9 @@ struct input {
 /* CALLBACK will run whenever a piped standard input is opened, before any byte of it is read. */
 void input_on_piped_open(input_callback *callback);
 
-/* From now on, messages call standard input NAME, which is borrowed. */
-void input_name_standard(const char *name);
-
 /* PATH is borrowed, and "-" is standard input. */
 MUST_CHECK struct error *input_open(struct input *input, const char *path,
                                     struct messages *messages);
-
-/* The same for an open descriptor, which it takes over. */
-void input_adopt(struct input *input, int fd, const char *name, struct messages *messages);
 
 /*
  * Ends the reading of an input whose reader returned ERROR. Returns a failure to read, or else that
@@ -73,13 +67,6 @@ struct file_part {
  * once; the descriptor lasts until the input is closed.
  */
 MUST_CHECK struct error *input_as_file(struct input *input, struct file_part *part);
-
-/*
- * Gives all of an input, which has only been peeked at, to another program, with its bytes as they
- * are stored. Sets *PATH if that program can open it, or else *FD, which the caller closes. The
- * input itself can then only be closed, and that waits until *FD has no reader.
- */
-MUST_CHECK struct error *input_hand_over(struct input *input, const char **path, int *fd);
 
 /*
  * Waits until the program that writes a stream has finished, and keeps the rest of the stream in a

@@ -11,10 +11,6 @@ void overwrite_watch(const char *path) {
     watched_path = stat(path, &watched) == 0 && S_ISREG(watched.st_mode) ? path : NULL;
 }
 
-const char *overwrite_watched_path(void) {
-    return watched_path;
-}
-
 void overwrite_note_input(const struct stat *file, bool is_folded_text) {
     if (watched_path && file->st_dev == watched.st_dev && file->st_ino == watched.st_ino)
         atomic_store(is_folded_text ? &was_read_as_folded_text : &was_read_otherwise, true);

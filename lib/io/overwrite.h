@@ -9,9 +9,6 @@
 /* Names the file that the result will replace. PATH is borrowed, and need not exist. */
 void overwrite_watch(const char *path);
 
-/* The path that is watched, or NULL if no existing file will be replaced. */
-const char *overwrite_watched_path(void);
-
 /* These record that a file is an input of this run. Any thread may call them. PATH may be NULL. */
 void overwrite_note_input(const struct stat *file, bool is_folded_text);
 void overwrite_note_path(const char *path);

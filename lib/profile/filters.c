@@ -2,14 +2,13 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/frame_facts.h"
-#include "lib/profile/pattern.h"
-#include "lib/profile/place.h"
+#include "lib/frames/pattern.h"
+#include "lib/frames/spelling.h"
+#include "lib/frames/templates.h"
+#include "lib/profile/edit.h"
 #include "lib/profile/renames.h"
-#include "lib/profile/tag.h"
-#include "lib/profile/templates.h"
 
-/* Each array is by name id. */
+/* Each array is by frame. */
 struct matches {
     const struct filters *filters;
     bool *focus;
@@ -31,11 +30,6 @@ static bool has_patterns(const struct filters *filters) {
            filters->skip_after.count;
 }
 
-bool filters_are_used(const struct filters *filters) {
-    return filters->stable_names || filters->renames.count || has_patterns(filters) ||
-           filters->shorten || filters->recursion;
-}
-
 struct error *filters_check(const struct filters *filters) {
     TRY(renames_check(&filters->renames));
     TRY(pattern_check("--focus", &filters->focus));
@@ -46,48 +40,47 @@ struct error *filters_check(const struct filters *filters) {
 static bool select_frames(struct stack *stack, void *context) {
     const struct matches *matches = context;
     bool focused = !matches->filters->focus.count, started = false;
-    uint32_t kept = 0;
+    uint32_t spared = matches->filters->spares_root, kept = spared;
     for (uint32_t at = 0; at < stack->depth; at++) {
-        uint32_t name = stack->frames[at];
-        if (matches->ignore[name])
+        uint32_t frame = stack->frames[at];
+        if (matches->ignore[frame])
             return false;
-        focused |= matches->focus[name];
-        kept = matches->start[name] && !started ? 0 : kept;
-        started |= matches->start[name];
-        if (!matches->hide[name])
-            stack->frames[kept++] = name;
+        focused |= matches->focus[frame];
+        kept = matches->start[frame] && !started ? spared : kept;
+        started |= matches->start[frame];
+        if (!matches->hide[frame] && at >= spared)
+            stack->frames[kept++] = frame;
     }
     stack->depth = kept;
     return focused;
 }
 
 /* Marks the ids of NAME with any tag, and returns whether it has one. */
-static bool mark_name(const struct names *names, const char *name, bool *marks) {
+static bool mark_name(const struct frame_table *frames, const char *name, bool *marks) {
     bool found = false;
-    struct span wanted = tag_strip(span_of(name));
-    for (uint32_t id = 0; id < names_count(names); id++) {
-        struct span text = frame_facts_strip(names_get(names, id));
-        if (span_equal(tag_strip(text), wanted) || span_equal(place_split(text).function, wanted))
+    struct span wanted = spelling_parse(span_of(name)).name;
+    for (uint32_t id = 0; id < frame_count(frames); id++)
+        if (span_equal(frame_at(frames, id)->name, wanted) ||
+            span_equal(frame_at(frames, id)->function, wanted))
             found = marks[id] = true;
-    }
     return found;
 }
 
 static struct error *select_stacks(const struct filters *filters, struct profile *profile,
                                    struct messages *messages) {
-    const struct names *names = &profile->names;
+    const struct frame_table *frames = &profile->frames;
     struct matches matches = {.filters = filters,
-                              .start = xcalloc(names_count(names), sizeof(bool))};
+                              .start = xcalloc(frame_count(frames), sizeof(bool))};
     for (size_t i = 0; i < filters->skip_after.count; i++)
-        if (!mark_name(names, filters->skip_after.items[i], matches.start))
+        if (!mark_name(frames, filters->skip_after.items[i], matches.start))
             messages_note(messages, "--skip-after '%s' is the name of no frame",
                           filters->skip_after.items[i]);
     struct error *error =
-        pattern_match("--focus", &filters->focus, names, messages, &matches.focus);
+        pattern_match("--focus", &filters->focus, frames, messages, &matches.focus);
     if (!error)
-        error = pattern_match("--ignore", &filters->ignore, names, messages, &matches.ignore);
+        error = pattern_match("--ignore", &filters->ignore, frames, messages, &matches.ignore);
     if (!error)
-        error = pattern_match("--hide", &filters->hide, names, messages, &matches.hide);
+        error = pattern_match("--hide", &filters->hide, frames, messages, &matches.hide);
     if (!error)
         profile_edit(profile, select_frames, &matches);
     free(matches.focus);
@@ -97,9 +90,10 @@ static struct error *select_stacks(const struct filters *filters, struct profile
     return error;
 }
 
-struct tagged_function {
-    uint32_t id;
-    enum tag tag;
+/* Frames with the same function are recursion. They read the same if they have the same text. */
+struct recursion_ids {
+    uint32_t function;
+    uint32_t text;
 };
 
 /*
@@ -107,14 +101,13 @@ struct tagged_function {
  * innermost stays, as its facts have the line that was running.
  */
 static bool merge_recursion(struct stack *stack, void *context) {
-    const struct tagged_function *functions = context;
+    const struct recursion_ids *ids = context;
     uint32_t kept = 1;
     for (uint32_t at = 1; at < stack->depth; at++) {
-        struct tagged_function own = functions[stack->frames[at]],
-                               last = functions[stack->frames[kept - 1]];
-        if (own.id != last.id)
+        struct recursion_ids own = ids[stack->frames[at]], last = ids[stack->frames[kept - 1]];
+        if (own.function != last.function)
             stack->frames[kept++] = stack->frames[at];
-        else if (own.tag == last.tag)
+        else if (own.text == last.text)
             stack->frames[kept - 1] = stack->frames[at];
     }
     stack->depth = kept;
@@ -122,20 +115,22 @@ static bool merge_recursion(struct stack *stack, void *context) {
 }
 
 static void remove_recursion(struct profile *profile, bool tags_differ) {
-    struct names bare = {0};
-    struct tagged_function *functions = xcalloc(names_count(&profile->names), sizeof *functions);
-    for (uint32_t id = 0; id < names_count(&profile->names); id++) {
-        struct span name = frame_facts_strip(names_get(&profile->names, id));
-        functions[id] = (struct tagged_function){
-            .id = names_intern(&bare, tags_differ ? name : tag_strip(name)), .tag = tag_of(name)};
+    struct names known = {0};
+    struct recursion_ids *ids = xcalloc(frame_count(&profile->frames), sizeof *ids);
+    for (uint32_t id = 0; id < frame_count(&profile->frames); id++) {
+        const struct frame *frame = profile_frame(profile, id);
+        ids[id].text = names_intern(&known, frame->text);
+        ids[id].function = tags_differ ? ids[id].text : names_intern(&known, frame->name);
     }
-    profile_edit(profile, merge_recursion, functions);
-    free(functions);
-    names_deinit(&bare);
+    profile_edit(profile, merge_recursion, ids);
+    free(ids);
+    names_deinit(&known);
 }
 
-static void shorten(struct buffer *out, struct span name) {
-    templates_remove(out, frame_facts_copy(out, name));
+static bool shorten(struct buffer *out, const struct frame *frame, bool is_root, void *context) {
+    (void)is_root, (void)context;
+    templates_remove(out, frame->text);
+    return true;
 }
 
 struct error *filters_apply(const struct filters *filters, struct profile *profile,
@@ -159,7 +154,7 @@ struct error *filters_select(const struct filters *filters, struct profile *prof
     if (stacks_before && !profile->stacks.count)
         messages_warn(messages, "no samples are left; check --focus and --ignore");
     if (filters->shorten)
-        profile_rename(profile, shorten);
+        profile_rename(profile, shorten, NULL);
     if (filters->recursion)
         remove_recursion(profile, filters->tags_differ);
     return NULL;
@@ -167,12 +162,12 @@ struct error *filters_select(const struct filters *filters, struct profile *prof
 
 /* An inlined frame is in the space of the frame that holds it. */
 static bool remove_kernel_frames(struct stack *stack, void *context) {
-    const struct names *names = context;
+    const struct frame_table *frames = context;
     uint32_t kept = 0;
     bool in_kernel = false;
     for (uint32_t at = 0; at < stack->depth; at++) {
-        enum tag tag = tag_of(names_get(names, stack->frames[at]));
-        in_kernel = tag == TAG_KERNEL || (tag == TAG_INLINED && in_kernel);
+        const struct frame *frame = frame_at(frames, stack->frames[at]);
+        in_kernel = frame->is_inlined ? in_kernel : frame->space == SPACE_KERNEL;
         if (!in_kernel)
             stack->frames[kept++] = stack->frames[at];
     }
@@ -180,12 +175,12 @@ static bool remove_kernel_frames(struct stack *stack, void *context) {
     return true;
 }
 
-void filters_remove_tagged_kernel(struct profile *profile, struct messages *messages) {
+void filters_remove_kernel(struct profile *profile, struct messages *messages) {
     bool has_tags = false;
-    for (uint32_t id = 0; id < names_count(&profile->names); id++)
-        has_tags |= tag_of(names_get(&profile->names, id)) != TAG_NONE;
+    for (uint32_t id = 0; id < frame_count(&profile->frames); id++)
+        has_tags |= frame_is_tagged(profile_frame(profile, id));
     if (has_tags)
-        profile_edit(profile, remove_kernel_frames, &profile->names);
+        profile_edit(profile, remove_kernel_frames, &profile->frames);
     else
         messages_note(messages, "the folded text has no tags, so --no-kernel cannot tell the "
                                 "kernel's frames; make it with --kernel or --no-kernel");

@@ -14,11 +14,12 @@ struct filters {
     string_list skip_after;
     bool shorten;
     bool recursion;
+    bool spares_root; /* No filter removes a stack's first frame. */
     bool tags_differ; /* Recursion merges only frames whose tags are equal too. */
 };
 
 void filters_deinit(struct filters *filters);
-bool filters_are_used(const struct filters *filters);
+
 MUST_CHECK struct error *filters_check(const struct filters *filters);
 
 /* They apply in the order of the members. All from FOCUS on match the names that renames left. */
@@ -32,4 +33,4 @@ MUST_CHECK struct error *filters_select(const struct filters *filters, struct pr
                                         struct messages *messages);
 
 /* --no-kernel for folded text, where only tags tell which frames are the kernel's. */
-void filters_remove_tagged_kernel(struct profile *profile, struct messages *messages);
+void filters_remove_kernel(struct profile *profile, struct messages *messages);

@@ -2,100 +2,122 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/tag.h"
+/*
+ * The stacks are gone through in order, looking only at the frames in which each differs from the
+ * one before. A function's total gains what the running sum gains while it is on the stack.
+ */
 
-/* A frame's name, split into the function and what its tag says. */
-struct parsed_name {
-    uint32_t bare; /* The id of the name without its tag, or NO_ID if it is not counted. */
-    uint8_t space;
-    bool inlined;
+/* One depth of the current stack. */
+struct level {
+    uint32_t frame;
+    enum function_space space;
+    uint32_t function; /* The one that counts here, or NO_ID. */
 };
 
-/* The state of one pass that adds up the weights of all stacks. */
 struct counter {
     struct functions *functions;
-    const struct parsed_name *parsed_names;
-    uint32_t *positions; /* By bare name and space: the place in the list, plus one. */
-    enum function_role role;
-    const bool *chosen;
+    const struct profile *profile;
+    struct function_choice choice;
+    VECTOR(struct level) levels;
+    id_list open_levels; /* By function: at how many levels it counts now. */
+    weight_t sums[MAX_COLUMNS];
 };
 
-static struct parsed_name *parse_names(struct functions *functions, const struct names *names,
-                                       const struct span *rows) {
-    struct parsed_name *parsed_names = xcalloc(names_count(names), sizeof *parsed_names);
-    for (uint32_t id = 0; id < names_count(names); id++) {
-        enum tag tag = tag_of(names_get(names, id));
-        parsed_names[id] = (struct parsed_name){
-            .bare = !rows ? names_intern(&functions->names, tag_strip(names_get(names, id)))
-                    : rows[id].size ? names_intern(&functions->names, rows[id])
-                                    : NO_ID,
-            .space = (uint8_t)function_space_of(tag),
-            .inlined = tag == TAG_INLINED,
-        };
-    }
-    return parsed_names;
+struct function *functions_add(struct functions *functions, struct span name, size_t columns) {
+    size_t size = 2 * columns * sizeof(weight_t);
+    weight_t *weights = memset(arena_alloc(&functions->weights, size), 0, size);
+    struct function *function = VECTOR_PUSH(functions->list);
+    *function = (struct function){.name = name, .self = weights, .total = weights + columns};
+    return function;
 }
 
-static struct function *function_of(struct counter *counter, uint32_t bare,
-                                    enum function_space space) {
+static uint32_t function_of(struct counter *counter, const struct level *level) {
     struct functions *functions = counter->functions;
-    uint32_t *position = &counter->positions[(size_t)bare * FUNCTION_SPACES + space];
+    uint32_t name = functions->name_ids[level->frame];
+    if (name == NO_ID)
+        return NO_ID;
+    uint32_t *position = &functions->positions[(size_t)name * FUNCTION_SPACES + level->space];
     if (!*position) {
-        *VECTOR_PUSH(functions->list) =
-            (struct function){.name = names_get(&functions->names, bare), .space = space};
+        struct function *function = functions_add(functions, names_get(&functions->names, name),
+                                                  counter->profile->columns.count);
+        function->kind = profile_frame(counter->profile, level->frame)->kind;
+        function->space = level->space;
+        *VECTOR_PUSH(counter->open_levels) = 0;
         *position = (uint32_t)functions->list.count;
     }
-    return &functions->list.items[*position - 1];
+    return *position - 1;
 }
 
-static bool is_counted(const struct counter *counter, const struct stack *stack, uint32_t at) {
-    if (counter->role == ROLE_CALLER)
-        return at + 1 < stack->depth && counter->chosen[stack->frames[at + 1]];
-    return counter->role == ROLE_ANY || (at && counter->chosen[stack->frames[at - 1]]);
+static void add_to_total(const struct counter *counter, uint32_t function, int sign) {
+    for (size_t column = 0; column < counter->profile->columns.count; column++)
+        counter->functions->list.items[function].total[column] += sign * counter->sums[column];
 }
 
-static void add_stack(struct counter *counter, const struct stack *stack, size_t number) {
-    enum function_space space = IN_NO_SPACE;
-    uint32_t leaf = stack->depth - 1 - (counter->role == ROLE_CALLER);
-    for (uint32_t at = 0; at < stack->depth; at++) {
-        struct parsed_name name = counter->parsed_names[stack->frames[at]];
-        space = name.inlined ? space : (enum function_space)name.space;
-        if (name.bare == NO_ID || !is_counted(counter, stack, at))
-            continue;
-        struct function *function = function_of(counter, name.bare, space);
-        for (int column = 0; column < COLUMNS && function->last_stack != number; column++)
-            function->total[column] += stack->weights[column];
-        for (int column = 0; column < COLUMNS && at == leaf; column++)
-            function->self[column] += stack->weights[column];
-        function->last_stack = number;
+static void enter(struct counter *counter, uint32_t frame) {
+    const struct function_choice *choice = &counter->choice;
+    struct level *level = VECTOR_PUSH(counter->levels);
+    const struct level *caller = counter->levels.count > 1 ? level - 1 : NULL;
+    level->frame = frame;
+    level->space = function_space_of(profile_frame(counter->profile, frame),
+                                     caller ? caller->space : IN_NO_SPACE);
+    bool counts = choice->role == ROLE_ANY ||
+                  (caller && choice->chosen[choice->role == ROLE_CALLER ? frame : caller->frame]);
+    level->function =
+        counts ? function_of(counter, choice->role == ROLE_CALLER ? caller : level) : NO_ID;
+    if (level->function != NO_ID && !counter->open_levels.items[level->function]++)
+        add_to_total(counter, level->function, -1);
+}
+
+static void leave_down_to(struct counter *counter, size_t depth) {
+    while (counter->levels.count > depth) {
+        uint32_t function = counter->levels.items[--counter->levels.count].function;
+        if (function != NO_ID && !--counter->open_levels.items[function])
+            add_to_total(counter, function, 1);
+    }
+}
+
+static void add_stack(struct counter *counter, const struct stack_delta *stack) {
+    leave_down_to(counter, stack->shared);
+    for (uint32_t at = stack->shared; at < stack->depth; at++)
+        enter(counter, stack->own[at - stack->shared]);
+    uint32_t leaf = VECTOR_LAST(counter->levels).function;
+    for (size_t column = 0; column < counter->profile->columns.count; column++) {
+        weight_t weight = profile_weight(counter->profile, column, stack->id);
+        counter->sums[column] += weight;
+        if (leaf != NO_ID)
+            counter->functions->list.items[leaf].self[column] += weight;
     }
 }
 
 void functions_init(struct functions *functions, const struct profile *profile,
-                    enum function_role role, const bool *chosen) {
-    functions_init_rows(functions, profile, NULL, role, chosen);
-}
-
-void functions_init_rows(struct functions *functions, const struct profile *profile,
-                         const struct span *rows, enum function_role role, const bool *chosen) {
-    *functions = (struct functions){0};
+                    struct function_choice choice) {
+    uint32_t count = frame_count(&profile->frames);
+    *functions = (struct functions){
+        .name_ids = xcalloc(count, sizeof(uint32_t)),
+        .positions = xcalloc(count, FUNCTION_SPACES * sizeof(uint32_t)),
+    };
     VECTOR_RESERVE(functions->list, 0);
-    struct parsed_name *parsed_names = parse_names(functions, &profile->names, rows);
-    struct counter counter = {
-        .functions = functions,
-        .parsed_names = parsed_names,
-        .positions = xcalloc(names_count(&functions->names), FUNCTION_SPACES * sizeof(uint32_t)),
-        .role = role,
-        .chosen = chosen};
+    for (uint32_t id = 0; id < count; id++) {
+        struct span name = choice.names ? choice.names[id] : profile_frame(profile, id)->name;
+        functions->name_ids[id] =
+            name.size || !choice.names ? names_intern(&functions->names, name) : NO_ID;
+    }
+    struct counter counter = {.functions = functions, .profile = profile, .choice = choice};
+    VECTOR_RESERVE(counter.levels, 0);
+    VECTOR_RESERVE(counter.open_levels, 0);
     for (size_t i = 0; i < profile->stacks.count; i++)
-        add_stack(&counter, &profile->stacks.items[i], i + 1);
-    free(counter.positions);
-    free(parsed_names);
+        add_stack(&counter, &profile->stacks.items[i]);
+    leave_down_to(&counter, 0);
+    free(counter.levels.items);
+    free(counter.open_levels.items);
 }
 
 void functions_deinit(struct functions *functions) {
-    names_deinit(&functions->names);
     free(functions->list.items);
+    names_deinit(&functions->names);
+    arena_deinit(&functions->weights);
+    free(functions->name_ids);
+    free(functions->positions);
 }
 
 const char *function_space_name(enum function_space space) {

@@ -2,48 +2,57 @@
 #pragma once
 
 #include "lib/profile/profile.h"
-#include "lib/profile/tag.h"
 
 enum function_space { IN_NO_SPACE, IN_KERNEL, IN_USER, FUNCTION_SPACES };
 
-/* That of a frame that is not inlined. */
-static inline enum function_space function_space_of(enum tag tag) {
-    return tag == TAG_KERNEL                   ? IN_KERNEL
-           : tag == TAG_USER || tag == TAG_JIT ? IN_USER
-                                               : IN_NO_SPACE;
-}
-
 struct function {
-    struct span name; /* Without a tag. */
+    struct span name;
+    enum frame_kind kind;
     enum function_space space;
-    weight_t self[COLUMNS];
-    weight_t total[COLUMNS]; /* Of the stacks that it is in, each counted once. */
-    size_t last_stack;       /* The last stack added to TOTAL, so that recursion counts once. */
+    weight_t *self;  /* By column. */
+    weight_t *total; /* The same, of the stacks that it is in, each counted once. */
 };
 
-/* Which frames count. */
-enum function_role {
-    ROLE_ANY,
-    ROLE_CALLER, /* Those that call a chosen frame. Their self weight is that frame's. */
-    ROLE_CALLEE, /* Those that a chosen frame calls. */
+/* Which frames count, and as what. All zeros counts each frame under its name. */
+struct function_choice {
+    enum function_role {
+        ROLE_ANY,
+        ROLE_CALLER, /* Those that call a chosen frame. Their self weight is that frame's. */
+        ROLE_CALLEE, /* Those that a chosen frame calls. */
+    } role;
+    const bool *chosen;       /* By frame. */
+    const struct span *names; /* By frame, or NULL. One whose text here is empty is not counted. */
 };
 
 struct functions {
-    struct names names;
     VECTOR(struct function) list; /* In no particular order. */
+    struct names names;
+    struct arena weights;
+    uint32_t *name_ids;  /* By frame: an id of NAMES, or NO_ID if it is not counted. */
+    uint32_t *positions; /* By such an id and a space: the position in the list, plus one. */
 };
 
-/* CHOSEN is by name id, and NULL for ROLE_ANY. */
 void functions_init(struct functions *functions, const struct profile *profile,
-                    enum function_role role, const bool *chosen);
-
-/*
- * The same, but each frame counts under the text that ROWS has for its name's id. A frame whose
- * text is empty is not counted.
- */
-void functions_init_rows(struct functions *functions, const struct profile *profile,
-                         const struct span *rows, enum function_role role, const bool *chosen);
+                    struct function_choice choice);
 void functions_deinit(struct functions *functions);
+
+/* Appends a function with no weight. NAME is borrowed. */
+struct function *functions_add(struct functions *functions, struct span name, size_t columns);
+
+/* The space of a frame, whose caller is in CALLER_SPACE. */
+static inline enum function_space function_space_of(const struct frame *frame,
+                                                    enum function_space caller_space) {
+    return frame->is_inlined               ? caller_space
+           : frame->space == SPACE_UNKNOWN ? IN_NO_SPACE
+           : frame->space == SPACE_KERNEL  ? IN_KERNEL
+                                           : IN_USER;
+}
+
+/* The position of the function that a frame was counted in, while the list is not reordered. */
+static inline uint32_t functions_find(const struct functions *functions, uint32_t frame,
+                                      enum function_space space) {
+    return functions->positions[(size_t)functions->name_ids[frame] * FUNCTION_SPACES + space] - 1;
+}
 
 /* `k`, `.` or nothing. */
 const char *function_space_name(enum function_space space);

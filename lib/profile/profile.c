@@ -2,16 +2,31 @@
 
 #include <stdlib.h>
 
-#include "lib/base/sort.h"
+#include "lib/base/pipeline.h"
+#include "lib/stacks/stack_merge.h"
+
+/*
+ * So that memory follows the number of distinct stacks, the log is merged whenever it has grown
+ * to GROWTH times its last merged size and some spare words more. While stacks repeat those are
+ * few, and the work stays in the CPU's cache. While they do not, merging early is wasted. The rows
+ * words-fp.data and node.data of `make bench` are the two cases.
+ */
+enum { GROWTH = 4, SPARE_WORDS = 48 << 10, SPARE_WORDS_IF_DISTINCT = 16 << 20 };
+
+enum { VALUES_AHEAD = 16, RUNS_A_PIECE = 2048 };
 
 void profile_deinit(struct profile *profile) {
-    names_deinit(&profile->names);
-    free(profile->stacks.items);
-    free(profile->runs.items);
-    free(profile->newest_runs.items);
-    id_map_deinit(&profile->sliced_runs);
-    index_deinit(&profile->index);
-    arena_deinit(&profile->frames);
+    for (size_t i = 0; i < profile->columns.count; i++) {
+        measure_deinit(&profile->columns.items[i].measure);
+        free(profile->columns.items[i].values.items);
+    }
+    free(profile->columns.items);
+    frame_table_deinit(&profile->frames);
+    build_ids_deinit(&profile->build_ids);
+    stack_list_deinit(&profile->stacks);
+    runs_deinit(&profile->runs);
+    origin_deinit(&profile->origin);
+    stack_log_deinit(&profile->log);
     *profile = (struct profile){0};
 }
 
@@ -19,187 +34,199 @@ struct error *profile_depth_error(void) {
     return error_create("a stack is deeper than the limit of 100,000 frames");
 }
 
-static void add_weights(weight_t sums[COLUMNS], const weight_t weights[COLUMNS]) {
-    sums[AFTER] += weights[AFTER];
-    sums[BEFORE] += weights[BEFORE];
-}
-
-/* Returns the id of the stack that took the weights. A new one borrows the frames. */
-static inline uint32_t merge(struct profile *profile, const struct stack *stack, uint32_t hash) {
-    size_t size = stack->depth * sizeof *stack->frames, step = 0;
-    uint32_t id;
-    hash = (hash ? hash : frames_hash(stack->frames, stack->depth)) + stack->group;
-    while ((id = index_next(&profile->index, hash, &step)) != NO_ID) {
-        struct stack *known = &profile->stacks.items[id];
-        if (known->depth == stack->depth && known->group == stack->group &&
-            memcmp(known->frames, stack->frames, size) == 0) {
-            add_weights(known->weights, stack->weights);
-            known->samples += stack->samples;
-            return id;
-        }
-    }
-    id = (uint32_t)profile->stacks.count;
-    *VECTOR_PUSH(profile->stacks) = *stack;
-    index_add(&profile->index, hash, id);
-    return id;
-}
-
-/* The position of the run that RUN merges into, or that of a new one. */
-static size_t find_run(struct profile *profile, const struct run *run) {
-    if (profile->keep_time && !profile->slice)
-        return profile->runs.count;
-    if (profile->keep_time) {
-        return id_map_intern(&profile->sliced_runs,
-                             run->time / profile->slice * (uint64_t)INT32_MAX + run->stack);
-    }
-    while (profile->newest_runs.count <= run->thread)
-        *VECTOR_PUSH(profile->newest_runs) = NO_ID;
-    uint32_t *newest = &profile->newest_runs.items[run->thread];
-    if (*newest == NO_ID || profile->runs.items[*newest].stack != run->stack)
-        *newest = (uint32_t)profile->runs.count;
-    return *newest;
-}
-
-void profile_add_run(struct profile *profile, struct run run) {
-    run.time -= profile->slice ? run.time % profile->slice : 0;
-    size_t at = find_run(profile, &run);
-    if (at == profile->runs.count) {
-        *VECTOR_PUSH(profile->runs) = run;
-        return;
-    }
-    add_weights(profile->runs.items[at].weights, run.weights);
-    profile->runs.items[at].samples += run.samples;
-}
-
-/* STACK's frames have room for one. */
-static void name_if_empty(struct profile *profile, struct stack *stack) {
-    if (!stack->depth && !profile->is_unnamed)
-        stack->frames[stack->depth++] = names_intern(&profile->names, SPAN("[unknown]"));
-}
-
-struct error *profile_add(struct profile *profile, const struct stack *stack, uint32_t thread) {
-    return profile_place(profile, stack, (struct placing){.thread = thread});
-}
-
-struct error *profile_merge_stack(struct profile *profile, const struct stack *stack,
-                                  struct placing placing, uint32_t *position) {
-    TRY(profile_add_to_totals(profile, stack));
-    uint32_t only_frame;
-    struct stack empty;
-    if (!stack->depth) {
-        empty = *stack;
-        empty.frames = &only_frame;
-        name_if_empty(profile, &empty);
-        stack = &empty;
-        placing = (struct placing){0};
-    }
-
-    size_t known = profile->stacks.count, size = stack->depth * sizeof *stack->frames;
-    uint32_t id = merge(profile, stack, placing.hash);
-    if (id == known && !placing.lasting) {
-        size_t room = size + (profile->is_unnamed ? sizeof *stack->frames : 0);
-        profile->stacks.items[id].frames =
-            memcpy(arena_alloc(&profile->frames, room), stack->frames, size);
-    }
-    *position = id;
+struct error *profile_need_columns(struct profile *profile, size_t count) {
+    if (count > MAX_COLUMNS)
+        return error_create("--event fits more events than the limit of 250; name fewer");
+    while (profile->columns.count < count)
+        *VECTOR_PUSH(profile->columns) = (struct column){0};
     return NULL;
 }
 
-struct error *profile_place(struct profile *profile, const struct stack *stack,
-                            struct placing placing) {
-    uint32_t id;
-    TRY(profile_merge_stack(profile, stack, placing, &id));
-    if (profile->keep_order)
-        profile_add_run(profile,
-                        (struct run){.time = placing.time,
-                                     .stack = id,
-                                     .thread = placing.thread,
-                                     .weights = {stack->weights[AFTER], stack->weights[BEFORE]},
-                                     .samples = stack->samples});
+static inline struct value *extend_values(struct column *column, size_t count) {
+    struct value *values = VECTOR_RESERVE(column->values, count);
+    for (; column->values.count < count; column->values.count++)
+        values[column->values.count] = (struct value){0};
+    return values;
+}
+
+static inline struct error *add_to_sum(struct column *column, struct value value) {
+    TRY(weight_add(&column->sum.weight, value.weight));
+    if (__builtin_add_overflow(column->sum.samples, value.samples, &column->sum.samples))
+        return error_create("the samples add up to more than the limit of 2^64-1");
     return NULL;
 }
 
-static void renumber_runs(struct profile *profile, const uint32_t *new_ids) {
-    size_t count = profile->runs.count;
-    profile->runs.count = profile->newest_runs.count = 0;
-    id_map_deinit(&profile->sliced_runs);
-    for (size_t i = 0; i < count; i++) {
-        struct run run = profile->runs.items[i];
-        run.stack = new_ids[run.stack];
-        if (run.stack != NO_ID)
-            profile_add_run(profile, run);
-    }
-}
-
-void profile_edit(struct profile *profile, stack_editor *edit, void *context) {
-    size_t count = profile->stacks.count;
-    uint32_t *new_ids = xcalloc(count, sizeof *new_ids);
-    index_deinit(&profile->index);
-    profile->stacks.count = 0;
-    profile->totals[AFTER] = profile->totals[BEFORE] = profile->samples = 0;
-    /* The new list overwrites the old, which is safe as it never grows faster. */
-    for (size_t i = 0; i < count; i++) {
-        struct stack stack = profile->stacks.items[i];
-        new_ids[i] = NO_ID;
-        if (!edit(&stack, context))
+/* NEW_IDS has ID_COUNT items, and there will be COUNT stacks. */
+static void renumber_values(struct column *column, const uint32_t *new_ids, size_t id_count,
+                            size_t count) {
+    struct value *old = column->values.items, sum = {0};
+    struct value *values = xcalloc(count + 1, sizeof *values);
+    for (size_t id = 0, end = MIN(id_count, column->values.count); id < end; id++) {
+        prefetch(&values[MIN(new_ids[MIN(id + VALUES_AHEAD, end - 1)], count)]);
+        if (new_ids[id] == NO_ID)
             continue;
-        name_if_empty(profile, &stack);
-        add_weights(profile->totals, stack.weights);
-        profile->samples += stack.samples;
-        new_ids[i] = merge(profile, &stack, 0);
+        value_add(&values[new_ids[id]], old[id]);
+        value_add(&sum, old[id]);
     }
-    renumber_runs(profile, new_ids);
+    free(old);
+    column->sum = sum;
+    column->values.items = values;
+    column->values.count = column->values.capacity = count;
+}
+
+static void merge_log(struct profile *profile, const uint32_t *ranks) {
+    size_t id_count = profile->log.id_count;
+    stack_list_deinit(&profile->stacks);
+    uint32_t *new_ids = stack_merge(&profile->log, ranks, profile->workers, &profile->stacks);
+    for (size_t i = 0; i < profile->columns.count; i++)
+        if (profile->columns.items[i].values.count)
+            renumber_values(&profile->columns.items[i], new_ids, id_count, profile->stacks.count);
+    runs_renumber(&profile->runs, new_ids, NULL);
     free(new_ids);
 }
 
-static bool replace_ids(struct stack *stack, void *context) {
-    const uint32_t *new_ids = context;
-    for (uint32_t i = 0; i < stack->depth; i++)
-        stack->frames[i] = new_ids[stack->frames[i]];
-    return true;
+void profile_merge(struct profile *profile) {
+    uint32_t *ranks = stack_token_ranks(&profile->frames.keys, profile->order);
+    merge_log(profile, ranks);
+    for (size_t i = 0; i < profile->columns.count; i++)
+        extend_values(&profile->columns.items[i], profile->stacks.count);
+    free(ranks);
 }
 
-void profile_rename(struct profile *profile, void (*rename)(struct buffer *out, struct span name)) {
-    uint32_t count = names_count(&profile->names);
-    uint32_t *new_ids = xcalloc(count, sizeof *new_ids);
-    struct buffer name = {0};
-    for (uint32_t id = 0; id < count; id++) {
-        name.size = 0;
-        rename(&name, names_get(&profile->names, id));
-        new_ids[id] = names_intern(&profile->names, buffer_span(&name));
+static void shrink_log(struct profile *profile) {
+    size_t logged = profile->log.id_count;
+    merge_log(profile, NULL);
+    profile->is_distinct = profile->stacks.count > logged / 2;
+    FOR_EACH_STACK (stack, &profile->stacks) {
+        struct stack rest = {.frames = stack.frames + 1, .depth = stack.depth - 1, .id = stack.id};
+        stack_log_add(&profile->log, stack.frames[0], &rest, 0);
     }
-    profile_edit(profile, replace_ids, new_ids);
-    buffer_deinit(&name);
-    free(new_ids);
+    stack_list_deinit(&profile->stacks);
+    profile->merged_words = profile->log.words;
 }
 
-weight_t profile_divisor(const struct profile *profile, enum column column) {
+static inline void shrink_log_if_due(struct profile *profile) {
+    size_t spare = profile->is_distinct ? SPARE_WORDS_IF_DISTINCT : SPARE_WORDS;
+    if (profile->log.words > GROWTH * profile->merged_words + spare)
+        shrink_log(profile);
+}
+
+struct error *profile_add(struct profile *profile, uint32_t root, struct stack rest,
+                          struct run run) {
+    struct column *column = &profile->columns.items[run.column];
+    if (rest.depth > MAX_FRAMES)
+        return profile_depth_error();
+    TRY(add_to_sum(column, run.value));
+    rest.id = run.stack = profile->log.id_count;
+    extend_values(column, run.stack + 1)[run.stack] = run.value;
+    stack_log_add(&profile->log, root, &rest, run.thread);
+    if (profile->runs.options.keep_order)
+        runs_add(&profile->runs, run);
+    shrink_log_if_due(profile);
+    return NULL;
+}
+
+/* The stacks of FROM get ids from FIRST on. */
+static struct error *move_values(struct column *to, struct column *from, size_t first) {
+    TRY(add_to_sum(to, from->sum));
+    if (!first && !to->values.items) {
+        to->values = from->values;
+    } else {
+        struct value *values = extend_values(to, first + from->values.count) + first;
+        for (size_t id = 0; id < from->values.count; id++)
+            value_add(&values[id], from->values.items[id]);
+        free(from->values.items);
+    }
+    *from = (struct column){.measure = from->measure};
+    return NULL;
+}
+
+static void move_runs(struct runs *to, struct runs *from, uint32_t first_stack) {
+    if (!first_stack) {
+        runs_deinit(to);
+        *to = *from;
+        *from = (struct runs){.options = from->options};
+    }
+    for (size_t i = 0; i < from->count; i++) {
+        from->items[i].stack += first_stack;
+        runs_add(to, from->items[i]);
+    }
+    runs_deinit(from);
+}
+
+struct error *profile_move_stacks(struct profile *profile, struct profile *other,
+                                  const uint32_t *columns) {
+    /* This comes first, as a merge is wasted on the last stacks to be moved. */
+    shrink_log_if_due(profile);
+    uint32_t first = profile->log.id_count;
+    for (size_t i = 0; i < other->columns.count; i++)
+        if (columns[i] != NO_ID && other->columns.items[i].values.count)
+            TRY(move_values(&profile->columns.items[columns[i]], &other->columns.items[i], first));
+    runs_renumber(&other->runs, NULL, columns);
+    move_runs(&profile->runs, &other->runs, first);
+    stack_log_move(&profile->log, &other->log);
+    return NULL;
+}
+
+weight_t profile_divisor(const struct profile *profile, size_t column) {
     weight_t divisor = 0;
-    for (size_t i = 0; i < profile->stacks.count; i++)
-        divisor = weight_gcd(divisor, profile->stacks.items[i].weights[column]);
+    for (size_t id = 0; id < profile->stacks.count; id++)
+        divisor = weight_gcd(divisor, profile_weight(profile, column, id));
     return divisor;
 }
 
-void profile_order_runs(struct profile *profile) {
-    if (profile->keep_time) {
-        sort_by_key(profile->runs.items, profile->runs.count, sizeof *profile->runs.items);
-        return;
+bool profile_weighs_any(const struct profile *profile, size_t column, const bool *marks) {
+    uint32_t marked_at = NO_ID; /* The depth of the current stack's first marked frame. */
+    for (size_t id = 0; id < profile->stacks.count; id++) {
+        const struct stack_delta *stack = &profile->stacks.items[id];
+        marked_at = marked_at < stack->shared ? marked_at : NO_ID;
+        for (uint32_t at = stack->shared; at < stack->depth && marked_at == NO_ID; at++)
+            marked_at = marks[stack->own[at - stack->shared]] ? at : NO_ID;
+        if (marked_at != NO_ID && profile_weight(profile, column, id))
+            return true;
     }
-    size_t count = profile->runs.count, threads = profile->newest_runs.count;
-    size_t *starts = xcalloc(threads + 1, sizeof *starts);
-    struct run *sorted = xcalloc(count, sizeof *sorted);
-    for (size_t i = 0; i < count; i++)
-        starts[profile->runs.items[i].thread + 1]++;
-    for (size_t thread = 1; thread < threads; thread++)
-        starts[thread] += starts[thread - 1];
-    for (size_t i = 0; i < count; i++)
-        sorted[starts[profile->runs.items[i].thread]++] = profile->runs.items[i];
+    return false;
+}
 
-    profile->runs.count = profile->newest_runs.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        sorted[i].thread = 0;
-        profile_add_run(profile, sorted[i]);
+bool *profile_find_waits(const struct profile *profile) {
+    const struct measure *measure = profile_measure(profile, MAIN_COLUMN);
+    bool all_wait = measure_kind(measure) == MEASURE_WAITING;
+    uint32_t mark = frame_table_find(&profile->frames, FRAME_WAIT);
+    if (!measure_has_waits(measure) && mark == NO_ID)
+        return NULL;
+    bool *is_wait = xcalloc(profile->stacks.count, sizeof *is_wait);
+    FOR_EACH_STACK (stack, &profile->stacks) {
+        is_wait[stack.id] = all_wait;
+        for (uint32_t at = stack.depth; at-- && !is_wait[stack.id];)
+            is_wait[stack.id] = stack.frames[at] == mark;
     }
-    free(sorted);
-    free(starts);
+    return is_wait;
+}
+
+struct run_listing {
+    const struct run *runs;
+    const struct stack *stacks;
+    struct stack_delta *deltas;
+};
+
+static void list_runs(void *context, size_t first, size_t end) {
+    const struct run_listing *listing = context;
+    for (size_t i = first; i < end; i++) {
+        const struct stack *stack = &listing->stacks[listing->runs[i].stack];
+        uint32_t shared =
+            i ? stack_shared_depth(&listing->stacks[listing->runs[i - 1].stack], stack) : 0;
+        listing->deltas[i] = (struct stack_delta){.own = stack->frames + shared,
+                                                  .shared = shared,
+                                                  .depth = stack->depth,
+                                                  .id = (uint32_t)i};
+    }
+}
+
+void profile_list_runs(struct profile *profile, struct stack_list *list) {
+    runs_sort(&profile->runs);
+    list->count = profile->runs.count;
+    struct run_listing listing = {.runs = profile->runs.items,
+                                  .stacks = stack_list_expand(&profile->stacks, &list->frames),
+                                  .deltas = VECTOR_RESERVE(*list, list->count)};
+    pipeline_for(list->count, RUNS_A_PIECE, list_runs, &listing, profile->workers);
 }

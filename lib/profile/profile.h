@@ -1,165 +1,95 @@
-/* Merged stacks: each distinct list of frames once, with its weight. */
+/*
+ * The profile that every program loads: frames, stacks of them, and a column for each value.
+ *
+ * Stacks are first added to a log. profile_merge then leaves each distinct one once, in order, and
+ * only from then on can they be read.
+ */
 #pragma once
 
-#include "lib/base/error.h"
-#include "lib/base/id_map.h"
-#include "lib/base/names.h"
-#include "lib/profile/weight.h"
+#include "lib/frames/build_ids.h"
+#include "lib/frames/frame_table.h"
+#include "lib/profile/measure.h"
+#include "lib/profile/origin.h"
+#include "lib/profile/runs.h"
+#include "lib/stacks/stack_log.h"
+#include "lib/stacks/stack_order.h"
 
-enum { MAX_FRAMES = 100000 };
+/* A view with room for only one value shows the main column. */
+enum { MAIN_COLUMN = 0, MAX_COLUMNS = 256 };
 
-/* A plain profile has only the AFTER column. */
-enum column { AFTER, BEFORE, COLUMNS };
-
-/* A stack to add to a profile, and the form in which the profile keeps it. */
-struct stack {
-    uint32_t *frames; /* Name ids, root first. */
-    uint32_t depth;
-    uint32_t group; /* Stacks of different groups do not merge. Most users leave it 0. */
-    weight_t weights[COLUMNS];
-    uint64_t samples; /* How many samples the weight comes from, or 0 if that is not counted. */
+struct column {
+    struct measure measure;
+    VECTOR(struct value) values; /* By stack. Until the merge, zeros at the end may be missing. */
+    struct value sum;
+    uint32_t input_position; /* Among the values as the input lists them. */
 };
 
-/*
- * A stretch of a flame chart in which one thread stayed on one stack. In a profile that keeps time
- * it is one sample, or all those with one stack in one slice.
- */
-struct run {
-    uint64_t time; /* In nanoseconds from the first sample. */
-    uint32_t stack;
-    uint32_t thread;
-    weight_t weights[COLUMNS];
-    uint64_t samples;
-};
-
-/* All zeros is an empty profile. Set keep_order before the first stack, to get runs too. */
+/* All zeros is an empty profile. */
 struct profile {
-    struct names names;
-    VECTOR(struct stack) stacks;
-    weight_t totals[COLUMNS];
-    uint64_t samples;
+    struct frame_table frames;
+    struct build_ids build_ids; /* Only if frames have hidden facts. */
+    struct stack_list stacks;
+    enum stack_order order;
+    VECTOR(struct column) columns;
+    struct runs runs;
+    struct time_base time_base;
+    struct origin origin;
+    bool is_differential;  /* See differential.h. */
+    bool has_real_threads; /* Those of the runs go by their ids, and not by their names. */
+    unsigned workers;      /* For merging. 0 is one for each CPU. */
 
-    /* Its frames are not names yet. A stack may then be empty, and has room for one more frame. */
-    bool is_unnamed;
-    bool keep_order;
-    bool keep_time;   /* Needs keep_order. Runs are then ordered by time, and not by thread. */
-    uint64_t slice;   /* If it is not 0, their times are rounded down to a multiple of it. */
-    uint32_t threads; /* How many the inputs so far have numbered, so that the next one's differ. */
-    bool has_real_threads; /* The last input's threads go by their ids, and not by their names. */
-    VECTOR(struct run) runs;
-    id_list newest_runs;       /* By thread. */
-    struct id_map sliced_runs; /* With a slice: each run's position, by its slice and stack. */
-
-    struct index index;
-    struct arena frames;
+    struct stack_log log;
+    size_t merged_words; /* The log's size when its equal stacks were last merged. */
+    bool is_distinct;    /* That merge found few equal ones. */
 };
 
 void profile_deinit(struct profile *profile);
 
-/*
- * Adds a copy of the stack, or its weights to an equal one. A stack with no frame is [unknown].
- * THREAD matters only with keep_order, and counts from 0 in order of first appearance.
- */
-MUST_CHECK struct error *profile_add(struct profile *profile, const struct stack *stack,
-                                     uint32_t thread);
-
-/* Workers can hash stacks in parallel, and pass the result to profile_place. */
-static inline uint32_t frames_hash(const uint32_t *frames, uint32_t depth) {
-    return hash_bytes(frames, depth * sizeof *frames);
-}
-
-/* What a caller of profile_place knows about a stack, so that it need not be worked out again. */
-struct placing {
-    uint64_t time; /* Matters only with keep_time. */
-    uint32_t thread;
-    uint32_t hash; /* Of the frames, or 0 if it is not worked out. */
-    bool lasting;  /* The frames are in the profile's arena already, and need no copy. */
-};
-
-MUST_CHECK struct error *profile_place(struct profile *profile, const struct stack *stack,
-                                       struct placing placing);
-
-/* The two halves of profile_place. The first merges the stack, and sets *ID to its position. */
-MUST_CHECK struct error *profile_merge_stack(struct profile *profile, const struct stack *stack,
-                                             struct placing placing, uint32_t *id);
-void profile_add_run(struct profile *profile, struct run run);
+/* Adds empty columns until there are COUNT. */
+MUST_CHECK struct error *profile_need_columns(struct profile *profile, size_t count);
 
 /*
- * Placing a stack waits for memory three times: for a slot of the index, for the stack in that
- * slot, and for that stack's frames. A loop that places many stacks can fetch each ahead. FAR,
- * MIDDLE and NEAR are the hashes of the stacks that come 12, 6 and 3 turns later.
+ * Adds a stack of ROOT and the frames of REST, with the run's value in the run's column. The frames
+ * may be ids of any kind, as long as they are those of the profile's table by the merge.
  */
-enum { PROFILE_LOOKAHEAD = 12 };
+MUST_CHECK struct error *profile_add(struct profile *profile, uint32_t root, struct stack rest,
+                                     struct run run);
 
-static inline void profile_prefetch(const struct profile *profile, uint32_t far, uint32_t middle,
-                                    uint32_t near) {
-    if (!profile->index.count)
-        return;
-    index_prefetch(&profile->index, far);
-    const struct stack *stack = &profile->stacks.items[index_guess(&profile->index, middle)];
-    prefetch(stack);
-    prefetch(&stack->samples);
-    stack = &profile->stacks.items[index_guess(&profile->index, near)];
-    for (uint32_t at = 0; at < 80; at += 16)
-        prefetch(stack->frames + MIN(at, stack->depth));
-}
+/*
+ * Moves the stacks, values and runs of OTHER to PROFILE. Neither is merged yet. COLUMNS has the new
+ * position of each column, or NO_ID to drop it.
+ */
+MUST_CHECK struct error *profile_move_stacks(struct profile *profile, struct profile *other,
+                                             const uint32_t *columns);
 
+void profile_merge(struct profile *profile);
 MUST_CHECK struct error *profile_depth_error(void);
 
-/* Checks the limits and adds the stack to the totals, for one that is kept somewhere else. */
-MUST_CHECK static inline struct error *profile_add_to_totals(struct profile *profile,
-                                                             const struct stack *stack) {
-    if (stack->depth > MAX_FRAMES)
-        return profile_depth_error();
-    TRY(weight_add(&profile->totals[AFTER], stack->weights[AFTER]));
-    TRY(weight_add(&profile->totals[BEFORE], stack->weights[BEFORE]));
-    if (__builtin_add_overflow(profile->samples, stack->samples, &profile->samples))
-        return error_create("the samples add up to more than the limit of 2^64-1");
-    return NULL;
+static inline const struct frame *profile_frame(const struct profile *profile, uint32_t id) {
+    return frame_at(&profile->frames, id);
 }
 
-/* Changes a stack's group, or its frames in place without adding any. False drops the stack. */
-typedef bool stack_editor(struct stack *stack, void *context);
+static inline const struct measure *profile_measure(const struct profile *profile, size_t column) {
+    return &profile->columns.items[column].measure;
+}
 
-/* Edits every stack, and merges those that have become equal. */
-void profile_edit(struct profile *profile, stack_editor *edit, void *context);
+static inline weight_t profile_weight(const struct profile *profile, size_t column, size_t stack) {
+    return profile->columns.items[column].values.items[stack].weight;
+}
 
-/* Renames every frame. RENAME is called once for each name, and appends the new one to OUT. */
-void profile_rename(struct profile *profile, void (*rename)(struct buffer *out, struct span name));
+static inline weight_t profile_total(const struct profile *profile, size_t column) {
+    return profile->columns.items[column].sum.weight;
+}
 
 /* The greatest common divisor of a column. */
-weight_t profile_divisor(const struct profile *profile, enum column column);
+weight_t profile_divisor(const struct profile *profile, size_t column);
 
-/* Sorts the runs by time, or by thread with equal neighbours merged. Nothing may be added after. */
-void profile_order_runs(struct profile *profile);
+/* Whether a stack with weight in the column has one of the frames that are marked, by their id. */
+bool profile_weighs_any(const struct profile *profile, size_t column, const bool *marks);
 
-/* How many of the first LIMIT frames are equal, before any that differ. The first FROM are. */
-static inline uint32_t frames_shared(const uint32_t *a, const uint32_t *b, uint32_t from,
-                                     uint32_t limit) {
-    while (from + 4 <= limit && memcmp(a + from, b + from, 16) == 0)
-        from += 4;
-    while (from < limit && a[from] == b[from])
-        from++;
-    return from;
-}
+/* By stack: whether it is a wait. Returns NULL if none can be, or an array for the caller to free.
+ */
+bool *profile_find_waits(const struct profile *profile);
 
-/* The number of frames that two stacks share at the root. The first FROM are known to be equal. */
-static inline uint32_t stack_shared_depth(const struct stack *a, const struct stack *b,
-                                          uint32_t from) {
-    return frames_shared(a->frames, b->frames, from, MIN(a->depth, b->depth));
-}
-
-typedef uint32_t four_frames __attribute__((vector_size(16), aligned(4), may_alias));
-
-static inline void frames_reverse(uint32_t *frames, size_t count) {
-    for (; count >= 8; frames += 4, count -= 8) {
-        four_frames low = *(four_frames *)frames, high = *(four_frames *)(frames + count - 4);
-        *(four_frames *)frames = (four_frames){high[3], high[2], high[1], high[0]};
-        *(four_frames *)(frames + count - 4) = (four_frames){low[3], low[2], low[1], low[0]};
-    }
-    for (; count >= 2; frames++, count -= 2) {
-        uint32_t first = frames[0];
-        frames[0] = frames[count - 1];
-        frames[count - 1] = first;
-    }
-}
+/* Sorts the runs, and fills the empty LIST with the stack of each. */
+void profile_list_runs(struct profile *profile, struct stack_list *list);

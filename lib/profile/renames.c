@@ -2,17 +2,10 @@
 
 #include <stdlib.h>
 
-#include "lib/profile/frame_facts.h"
-#include "lib/profile/pattern.h"
-#include "lib/profile/stable_names.h"
-#include "lib/profile/tag.h"
-
-/* The new names, and their ids by old id. NO_ID removes a frame. */
-struct renaming {
-    struct names names;
-    uint32_t *ids;
-    uint32_t *root_ids; /* For a root that has frames above it. */
-};
+#include "lib/frames/pattern.h"
+#include "lib/frames/spelling.h"
+#include "lib/frames/stable_names.h"
+#include "lib/profile/edit.h"
 
 struct rule {
     char *pattern;
@@ -20,59 +13,15 @@ struct rule {
     struct regex *regex;
 };
 
-static bool replace_frames(struct stack *stack, void *context) {
-    const struct renaming *renaming = context;
-    uint32_t kept = 0;
-    for (uint32_t at = 0; at < stack->depth; at++) {
-        const uint32_t *ids = !at && stack->depth > 1 ? renaming->root_ids : renaming->ids;
-        if (ids[stack->frames[at]] != NO_ID)
-            stack->frames[kept++] = ids[stack->frames[at]];
-    }
-    stack->depth = kept;
+static bool make_stable(struct buffer *out, const struct frame *frame, bool is_root,
+                        void *context) {
+    (void)context;
+    stable_name_add(out, frame, is_root);
     return true;
 }
 
-static void replace_names(struct profile *profile, struct renaming *renaming) {
-    names_deinit(&profile->names);
-    profile->names = renaming->names;
-    profile_edit(profile, replace_frames, renaming);
-}
-
-/* Empties NAME for the next one. */
-static uint32_t intern(struct renaming *renaming, struct buffer *name) {
-    struct span text = buffer_span(name);
-    name->size = 0;
-    return tag_strip(frame_facts_strip(text)).size ? names_intern(&renaming->names, text) : NO_ID;
-}
-
 void renames_make_stable(struct profile *profile) {
-    enum { AS_ROOT = 1, AS_OTHER = 2 };
-    uint32_t count = names_count(&profile->names);
-    uint8_t *uses = xcalloc(count, sizeof *uses);
-    for (size_t i = 0; i < profile->stacks.count; i++) {
-        const struct stack *stack = &profile->stacks.items[i];
-        for (uint32_t at = 0; at < stack->depth; at++)
-            uses[stack->frames[at]] |= !at && stack->depth > 1 ? AS_ROOT : AS_OTHER;
-    }
-    struct renaming renaming = {.ids = xcalloc(count, sizeof(uint32_t)),
-                                .root_ids = xcalloc(count, sizeof(uint32_t))};
-    struct buffer name = {0};
-    for (uint32_t id = 0; id < count; id++) {
-        for (int use = AS_ROOT; use <= AS_OTHER; use++) {
-            if (!(uses[id] & use))
-                continue;
-            struct span old = frame_facts_copy(&name, names_get(&profile->names, id));
-            stable_name_add(&name, old, use == AS_ROOT);
-            (use == AS_ROOT ? renaming.root_ids : renaming.ids)[id] =
-                names_intern(&renaming.names, buffer_span(&name));
-            name.size = 0;
-        }
-    }
-    replace_names(profile, &renaming);
-    buffer_deinit(&name);
-    free(renaming.ids);
-    free(renaming.root_ids);
-    free(uses);
+    profile_rename(profile, make_stable, NULL);
 }
 
 static struct error *check_text(const struct rule *rule, const char *given) {
@@ -139,34 +88,37 @@ static struct error *add_replaced(struct buffer *out, const struct rule *rule, s
     return NULL;
 }
 
+struct renaming {
+    const struct rule *rule;
+    const struct frame *frames; /* The old ones, */
+    const bool *matches;        /* and which of them the rule changes. */
+    struct buffer replaced;
+    struct error *error;
+};
+
+static bool rename_match(struct buffer *out, const struct frame *frame, bool is_root,
+                         void *context) {
+    struct renaming *renaming = context;
+    (void)is_root;
+    if (renaming->error || !renaming->matches[frame - renaming->frames]) {
+        buffer_add(out, frame->text);
+        return true;
+    }
+    struct span seen = pattern_sees_tags(renaming->rule->pattern) ? frame->text : frame->name;
+    renaming->replaced.size = 0;
+    renaming->error = add_replaced(&renaming->replaced, renaming->rule, seen);
+    buffer_add(out, span_trim(buffer_span(&renaming->replaced)));
+    buffer_add(out, span_skip(frame->text, seen.size));
+    return spelling_parse(buffer_span(out)).name.size;
+}
+
 static struct error *rename_matches(const struct rule *rule, const bool *matches,
                                     struct profile *profile) {
-    struct renaming renaming = {.ids = xcalloc(names_count(&profile->names), sizeof(uint32_t))};
-    renaming.root_ids = renaming.ids;
-    struct buffer name = {0}, replaced = {0};
-    struct error *error = NULL;
-    for (uint32_t id = 0; id < names_count(&profile->names) && !error; id++) {
-        struct span old = names_get(&profile->names, id);
-        if (!matches[id]) {
-            renaming.ids[id] = names_intern(&renaming.names, old);
-            continue;
-        }
-        old = frame_facts_copy(&name, old);
-        struct span seen = pattern_sees_tags(rule->pattern) ? old : tag_strip(old);
-        replaced.size = 0;
-        error = add_replaced(&replaced, rule, seen);
-        buffer_add(&name, span_trim(buffer_span(&replaced)));
-        buffer_add(&name, span_skip(old, seen.size));
-        renaming.ids[id] = intern(&renaming, &name);
-    }
-    if (error)
-        names_deinit(&renaming.names);
-    else
-        replace_names(profile, &renaming);
-    buffer_deinit(&name);
-    buffer_deinit(&replaced);
-    free(renaming.ids);
-    return error;
+    struct renaming renaming = {
+        .rule = rule, .frames = profile->frames.list.items, .matches = matches};
+    profile_rename(profile, rename_match, &renaming);
+    buffer_deinit(&renaming.replaced);
+    return renaming.error;
 }
 
 struct error *renames_apply(const string_list *rules, struct profile *profile,
@@ -177,7 +129,7 @@ struct error *renames_apply(const string_list *rules, struct profile *profile,
         bool *matches;
         TRY(rule_init(&rule, rules->items[i]));
         string_list pattern = {.items = (const char *[]){rule.pattern}, .count = 1};
-        error = pattern_match("--rename", &pattern, &profile->names, messages, &matches);
+        error = pattern_match("--rename", &pattern, &profile->frames, messages, &matches);
         if (!error)
             error = rename_matches(&rule, matches, profile);
         free(matches);

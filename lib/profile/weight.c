@@ -70,15 +70,12 @@ struct error *weight_limit_error(void) {
 }
 
 weight_t weight_scale(weight_t weight, weight_t to, weight_t from) {
-    weight_t product;
-    if (!(weight >> 64) && !(to >> 64)) {
-        product = weight * to;
-        return product / from;
-    }
+    if (!(weight >> 63) && !(to >> 63))
+        return weight * to / from;
     /* The product needs up to 168 bits, so divide it by parts, 32 bits of TO at a time. */
     weight_t quotient = 0, remainder = 0;
     for (int shift = 96; shift >= 0; shift -= 32) {
-        product = (remainder << 32) + weight * (uint32_t)(to >> shift);
+        weight_t product = (remainder << 32) + weight * (uint32_t)(to >> shift);
         quotient = (quotient << 32) + product / from;
         remainder = product % from;
     }
@@ -108,6 +105,10 @@ static void add_whole(struct buffer *out, uint64_t whole, bool grouped) {
 }
 
 static void format(struct buffer *out, weight_t weight, bool grouped) {
+    if (weight < 0) {
+        buffer_add_char(out, '-');
+        weight = -weight;
+    }
     uint64_t whole = (uint64_t)(weight / WEIGHT_ONE);
     unsigned fraction = (unsigned)(weight - weight_of(whole));
     add_whole(out, whole, grouped);

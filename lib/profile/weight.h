@@ -1,11 +1,11 @@
-/* Exact weights: a 64-bit whole part and six decimals, held as a count of millionths. */
+/* Exact weights: a sign, a 64-bit whole part and six decimals, held as a count of millionths. */
 #pragma once
 
 #include "lib/base/buffer.h"
 #include "lib/base/error.h"
 
 /* Its natural alignment of 16 would only put padding in the structs that hold it. */
-__extension__ typedef unsigned __int128 weight_t __attribute__((aligned(8)));
+__extension__ typedef __int128 weight_t __attribute__((aligned(8)));
 
 #define WEIGHT_ONE ((weight_t)1000000)
 #define WEIGHT_MAX ((weight_t)UINT64_MAX * WEIGHT_ONE)
@@ -21,6 +21,10 @@ static inline double weight_to_double(weight_t weight) {
 /* PART as a percentage of WHOLE, or 0 if WHOLE is 0. */
 static inline double weight_percent(weight_t part, weight_t whole) {
     return whole ? 100 * weight_to_double(part) / weight_to_double(whole) : 0;
+}
+
+static inline weight_t weight_abs(weight_t weight) {
+    return weight < 0 ? -weight : weight;
 }
 
 static inline int weight_compare(weight_t a, weight_t b) {
@@ -40,13 +44,14 @@ MUST_CHECK struct error *weight_limit_error(void);
 
 /* Adds to a sum, or leaves it alone and fails if that would pass WEIGHT_MAX. */
 MUST_CHECK static inline struct error *weight_add(weight_t *sum, weight_t weight) {
-    if (weight > WEIGHT_MAX - *sum)
+    if (weight_abs(*sum + weight) > WEIGHT_MAX)
         return weight_limit_error();
     *sum += weight;
     return NULL;
 }
 
-/* WEIGHT * TO / FROM, rounded down. WEIGHT is at most FROM, which is not 0. */
+/* WEIGHT * TO / FROM, rounded down. None is negative, and WEIGHT is at most FROM, which is not 0.
+ */
 weight_t weight_scale(weight_t weight, weight_t to, weight_t from);
 
 /* The greatest common divisor. That of 0 and a weight is the weight. */

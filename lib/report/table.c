@@ -6,13 +6,27 @@
 #include "lib/base/utf8.h"
 #include "lib/report/json.h"
 
-enum { MOST_COLUMNS = 16 };
-
 const char *table_format_name(size_t format) {
     return (const char *[]){"text", "tsv", "json", "markdown", NULL}[format];
 }
 
+void table_add_columns(struct table *table, const struct table_column *columns, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        *VECTOR_PUSH(table->columns) = columns[i];
+}
+
+const char *table_text(struct table *table, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    const char *kept = arena_copy(&table->text, text, strlen(text));
+    free(text);
+    return kept;
+}
+
 void table_deinit(struct table *table) {
+    free(table->columns.items);
     free(table->cells.items);
     free(table->summary.items);
     free(table->warnings.items);
@@ -99,11 +113,11 @@ static bool needs_apostrophe(struct span text) {
 }
 
 static void format_tsv(const struct table *table, struct buffer *out) {
-    size_t columns = table->column_count;
+    size_t columns = table->columns.count;
     for (size_t i = 0; columns && i < columns + table->cells.count; i++) {
         struct span cell =
-            i < columns ? span_of(table->columns[i].key) : table->cells.items[i - columns];
-        if (table->columns[i % columns].kind > CELL_CHANGE && needs_apostrophe(cell))
+            i < columns ? span_of(table->columns.items[i].key) : table->cells.items[i - columns];
+        if (table->columns.items[i % columns].kind > CELL_CHANGE && needs_apostrophe(cell))
             buffer_add_char(out, '\'');
         utf8_add_printable(out, cell);
         buffer_add_char(out, i % columns + 1 < columns ? '\t' : '\n');
@@ -125,9 +139,9 @@ static void add_json_row(struct json_writer *json, const struct table *table,
                          const struct span *cells) {
     json_open_object(json);
     json_break_before_bracket(json);
-    for (size_t column = 0; column < table->column_count; column++) {
-        json_add_key(json, table->columns[column].key);
-        if (table->columns[column].kind <= CELL_CHANGE)
+    for (size_t column = 0; column < table->columns.count; column++) {
+        json_add_key(json, table->columns.items[column].key);
+        if (table->columns.items[column].kind <= CELL_CHANGE)
             json_add_digits(json, cells[column]);
         else
             json_add_string(json, cells[column]);
@@ -148,7 +162,7 @@ static void format_json(const struct table *table, struct buffer *out) {
     json_close_array(&json);
     json_add_key(&json, "functions");
     json_open_array(&json);
-    for (size_t i = 0; i < table->cells.count; i += table->column_count)
+    for (size_t i = 0; i < table->cells.count; i += table->columns.count)
         add_json_row(&json, table, &table->cells.items[i]);
     json_close_array(&json);
     json_break_before_bracket(&json);
@@ -172,9 +186,9 @@ static void add_markdown(struct buffer *out, struct span text, bool is_name) {
 
 /* Replaces OUT's contents with a cell as people see it. Row 0 is the headings. */
 static void show_cell(struct buffer *out, const struct table *table, size_t row, size_t column) {
-    enum cell_kind kind = row ? table->columns[column].kind : CELL_WORD;
-    struct span cell = row ? table->cells.items[(row - 1) * table->column_count + column]
-                           : span_of(table->columns[column].heading);
+    enum cell_kind kind = row ? table->columns.items[column].kind : CELL_WORD;
+    struct span cell = row ? table->cells.items[(row - 1) * table->columns.count + column]
+                           : span_of(table->columns.items[column].heading);
     bool grew = kind == CELL_CHANGE && cell.data[0] != '-' && !span_equal(cell, SPAN("0.00"));
     bool bracketed = kind == CELL_SPACE && cell.size;
     out->size = 0;
@@ -184,11 +198,11 @@ static void show_cell(struct buffer *out, const struct table *table, size_t row,
 }
 
 /* A column that has nothing to show has no width. */
-static void measure(const struct table *table, size_t rows, size_t widths[MOST_COLUMNS]) {
+static void measure(const struct table *table, size_t rows, size_t *widths) {
     struct buffer cell = {0};
-    for (size_t column = 0; column < table->column_count; column++) {
+    for (size_t column = 0; column < table->columns.count; column++) {
         for (size_t row = rows;
-             table->columns[column].heading && row-- && (row || widths[column]);) {
+             table->columns.items[column].heading && row-- && (row || widths[column]);) {
             show_cell(&cell, table, row, column);
             widths[column] = MAX(widths[column], cell.size);
         }
@@ -200,14 +214,14 @@ static void add_row(struct buffer *out, const struct table *table, size_t row, c
                     bool markdown) {
     struct buffer cell = {0};
     size_t start = out->size;
-    for (size_t column = 0; column < table->column_count; column++) {
-        enum cell_kind kind = table->columns[column].kind;
+    for (size_t column = 0; column < table->columns.count; column++) {
+        enum cell_kind kind = table->columns.items[column].kind;
         if (!widths[column])
             continue;
         show_cell(&cell, table, row, column);
         buffer_add_string(out, markdown ? "| " : out->size > start ? "  " : "");
         if (markdown)
-            add_markdown(out, buffer_span(&cell), kind == CELL_NAME);
+            add_markdown(out, buffer_span(&cell), kind == CELL_NAME || !row);
         else
             buffer_printf(out, "%*s",
                           kind == CELL_NAME ? 0
@@ -216,10 +230,10 @@ static void add_row(struct buffer *out, const struct table *table, size_t row, c
         buffer_add_string(out, markdown ? " " : "");
     }
     buffer_add_string(out, markdown ? "|\n" : "\n");
-    for (size_t column = 0; markdown && !row && column < table->column_count; column++)
-        buffer_add_string(out, !widths[column]                              ? ""
-                               : table->columns[column].kind <= CELL_CHANGE ? "| ---: "
-                                                                            : "| --- ");
+    for (size_t column = 0; markdown && !row && column < table->columns.count; column++)
+        buffer_add_string(out, !widths[column]                                    ? ""
+                               : table->columns.items[column].kind <= CELL_CHANGE ? "| ---: "
+                                                                                  : "| --- ");
     buffer_add_string(out, markdown && !row ? "|\n" : "");
     buffer_deinit(&cell);
 }
@@ -238,13 +252,15 @@ static void format_for_people(const struct table *table, bool markdown, struct b
             utf8_add_printable(out, text);
         buffer_add_string(out, markdown ? "\n\n" : "\n");
     }
-    size_t rows = table->cells.count / table->column_count + 1, widths[MOST_COLUMNS] = {0};
-    if (rows == 1)
+    if (!table->cells.count)
         return;
+    size_t rows = table->cells.count / table->columns.count + 1;
+    size_t *widths = xcalloc(table->columns.count, sizeof *widths);
     buffer_add_string(out, markdown ? "" : "\n");
     measure(table, rows, widths);
     for (size_t row = 0; row < rows; row++)
         add_row(out, table, row, widths, markdown);
+    free(widths);
 }
 
 void table_write(const struct table *table, enum table_format format, struct buffer *out,

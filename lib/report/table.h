@@ -35,10 +35,9 @@ struct table_fact {
     bool flag;
 };
 
-/* Set the columns and zero the rest. */
+/* All zeros is an empty table. */
 struct table {
-    const struct table_column *columns;
-    size_t column_count;
+    VECTOR(struct table_column) columns;
     VECTOR(struct span) cells; /* Row after row. */
     VECTOR(struct span) summary;
     size_t first_sentence_with_names; /* In the summary, or 0. Markdown escapes more of those. */
@@ -49,6 +48,12 @@ struct table {
 };
 
 void table_deinit(struct table *table);
+
+/* All columns come before the first cell. Their texts are borrowed. */
+void table_add_columns(struct table *table, const struct table_column *columns, size_t count);
+
+/* Makes a text that lasts as long as the table. */
+const char *table_text(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Each adds the next cell. */
 void table_add_text(struct table *table, struct span text);

@@ -122,7 +122,7 @@ captions() {
 }
 
 @test "chart: one sample, huge times and weights, and very many threads" {
-    chart <<<'@0.000000;app;only 1' | titles | holds 'only (1 samples, 100.00%)'
+    chart <<<'@0.000000;app;only 1' | titles | holds 'only (1 counts, 100.00%)'
     lines '# flamekit event=off-cpu unit=us' '@0.000000;a 9000000000000000000' '@18000000000.000000;a;b 9000000000000000000' >huge
     chart huge | titles | holds 'a ('
     chart --terminal huge | holds '|a'

@@ -78,6 +78,6 @@ load helpers
 }
 
 @test "difffold: --growth" {
-    says 'shrank by 3 (unit unknown)' difffold --growth <(lines 'a 1' 'b 5' 'c 2') <(lines 'a 4' 'b 2' 'c 2' 'd 1')
+    says 'shrank by 3 counts' difffold --growth <(lines 'a 1' 'b 5' 'c 2') <(lines 'a 4' 'b 2' 'c 2' 'd 1')
     gives 'a 3' 'd 1' <out
 }

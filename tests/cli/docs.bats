@@ -52,7 +52,7 @@ draws_calls() {
 @test "docs: CI" {
     follow ci.md
     holds Passed <report.md
-    run -1 grep 'unit unknown' report.md printed
+    run -1 grep '[0-9] counts' report.md printed
     has_unit 'ns|events' diff
 }
 

@@ -3,19 +3,19 @@ load helpers
 
 @test "flame: frames merge in a tree, and siblings sort by name" {
     flame "$FOLDED/sort-split.folded" >svg
-    titles <svg | gives 'all (100 samples, 100%)' 'main (100 samples, 100.00%)' 'read (70 samples, 70.00%)' \
-        'copy (40 samples, 40.00%)' 'read64 (30 samples, 30.00%)'
+    titles <svg | gives 'all (100 counts, 100%)' 'main (100 counts, 100.00%)' 'read (70 counts, 70.00%)' \
+        'copy (40 counts, 40.00%)' 'read64 (30 counts, 30.00%)'
     attribute copy x <svg | gives 364
     attribute copy width <svg | gives 472
 }
 
 @test "flame: tags are hidden, but keep frames apart" {
-    lines 'f 1000' 'f_[i] 0.5' | flame | titles | gives 'all (1,000.5 samples, 100%)' 'f (1,000 samples, 99.95%)' 'f (0.5 samples, 0.05%)'
+    lines 'f 1000' 'f_[i] 0.5' | flame | titles | gives 'all (1,000.5 counts, 100%)' 'f (1,000 counts, 99.95%)' 'f (0.5 counts, 0.05%)'
 }
 
 @test "flame: charts, reversal and icicles" {
     flame --flamechart "$FOLDED/chart.folded" | titles | cut -d, -f1 | tail -n 3 |
-        gives 'warm_up (10 samples' 'serve (40 samples' 'warm_up (50 samples'
+        gives 'warm_up (10 counts' 'serve (40 counts' 'warm_up (50 counts'
     lines 'a;x 1 2' 'b;x 1 2' | flame --reverse | titles | cut -d' ' -f1,2 | gives 'all (4' 'x (4' 'a (2' 'b (2'
     flame --inverted <<<'a 1' >svg
     (($(attribute a y <svg) > $(attribute all y <svg)))
@@ -34,10 +34,10 @@ load helpers
     flame in >svg
     attribute grew fill <svg | gives 'rgb(255,60,60)'
     attribute same fill <svg | gives 'rgb(255,255,255)'
-    titles <svg | holds 'shrank (20 samples, 20.00%; -30.00%)'
+    titles <svg | holds 'shrank (20 counts, 20.00%; -30.00%)'
     flame --negate in >svg
     attribute grew fill <svg | gives 'rgb(90,90,255)'
-    titles <svg | holds 'shrank (20 samples, 20.00%; +30.00%)'
+    titles <svg | holds 'shrank (20 counts, 20.00%; +30.00%)'
 }
 
 # hue PALETTE STACK: the leaf's hue, to the nearest of twelve steps from red.

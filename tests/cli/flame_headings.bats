@@ -31,7 +31,7 @@ fill() {
 
 @test "flame: --reverse keeps the own change and the wakers with their functions" {
     lines 'main;grew 10 40' 'main;same 60 60' >in
-    flame --reverse in | titles | grep -E '^(grew|main \(40)' | gives 'grew (40 samples, 40.00%; +30.00%)' 'main (40 samples, 40.00%; 0.00%)'
+    flame --reverse in | titles | grep -E '^(grew|main \(40)' | gives 'grew (40 counts, 40.00%; +30.00%)' 'main (40 counts, 40.00%; 0.00%)'
     flame in >upright
     flame --reverse in | fill grew | gives "$(fill grew <upright)"
     lines 'waits;sleep;--;wake;waker 1' >in

@@ -115,10 +115,10 @@ load helpers
 @test "folded text: nine lines in ten make a differential" {
     { seq -f 'f%g 1 2' 9 && echo 'g 5'; } >nine
     says 'nine: line 10: one count' flame nine
-    titles <out | sed -n 1,2p | gives 'all (18 samples, 100%)' 'f1 (2 samples, 11.11%; +5.56%)'
-    tail -n 9 nine | flame --strict | titles | holds 'f2 1 (2 samples'
-    flame --no-diff nine | titles | holds 'f1 1 (2 samples'
-    tail -n 3 nine | flame --diff | titles | holds 'f9 (2 samples, 50.00%; +25.00%)'
+    titles <out | sed -n 1,2p | gives 'all (18 counts, 100%)' 'f1 (2 counts, 11.11%; +5.56%)'
+    tail -n 9 nine | flame --strict | titles | holds 'f2 1 (2 counts'
+    flame --no-diff nine | titles | holds 'f1 1 (2 counts'
+    tail -n 3 nine | flame --diff | titles | holds 'f9 (2 counts, 50.00%; +25.00%)'
     refuses 'only flame' fold nine
     refuses 'only flame' difffold nine nine
     fold --no-diff nine | total | gives 23

@@ -12,7 +12,7 @@ profile() {
 }
 
 @test "foldtop: text, sorted and limited" {
-    profile | foldtop --sort children --limit 3 | gives 'Total: 1,001 (unit unknown); 19.98% kernel, 80.02% user.' \
+    profile | foldtop --sort children --limit 3 | gives 'Total: 1,001 counts; 19.98% kernel, 80.02% user.' \
         'The top 3 of 6 functions; --limit shows more.' '' '  Self  Children       Function' \
         ' 0.00%   100.00%       app' ' 0.00%   100.00%  [.]  main' '69.93%    69.93%  [.]  f'
     seq -f 'f%g 99' 40 | foldtop | grep -c % | gives 30
@@ -37,7 +37,7 @@ profile() {
     refuses 'no samples' foldtop </dev/null
 }
 
-@test "one step: a named profile is folded by the stackfold beside the program" {
+@test "one step: a program reads any profile itself" {
     cp "$SCRIPT/period.perf" './-a; b'
     foldtop -- '-a; b' | holds 'Total: 30.3 ms (3 samples) of cpu-clock; 0.00% kernel'
     flame --flamechart -- '-a; b' | titles | holds 'all (30,303,030 ns, 100%)'
@@ -46,8 +46,7 @@ profile() {
     printf 'PERFILE2\0\0' >cut.data
     refuses 'is cut off' foldtop cut.data
     refuses 'is cut off' foldtop <cut.data
-    cp "$BIN/flame" alone
-    refuses 'stackfold cannot be run' ./alone cut.data
+    [ "$(wc -l <err)" = 1 ]
 }
 
 @test "foldtop: JSON holds only valid UTF-8, and no raw control character" {

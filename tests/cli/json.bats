@@ -87,7 +87,7 @@ capped() {
         gives '@0.002000;two;main 1' '@0.003000;two;main;reply 2.5' '@0.005500;two;main 0.5' '@0.020000;two;parse 10'
     fold -q --time +0.025,+0.2 --header "$JSON/threads.speedscope.json" | holds 'two;parse 5000'
     changed threads.speedscope.json 'p.profiles = [{ unit: "seconds", samples: Array(1000).fill([0]), weights: Array(1000).fill(3e-7) }]'
-    fold changed.json | gives 'main 0.0003'
+    fold changed.json | gives 'main 300000'
 }
 
 @test "speedscope: damage is told" {

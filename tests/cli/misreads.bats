@@ -58,7 +58,7 @@ seems() {
     gives $'"# flamekit unit=ns"\t8' $'"# x;a"\t2' $'"# x;a;""b"""\t3' '#c 7' < <(grep '^"# \|^#' exposed)
     fold --strict exposed | total | gives 36
     fold --strict exposed | cmp - exposed
-    difffold --strict exposed exposed | flame --strict | titles | holds '# x (5 samples'
+    difffold --strict exposed exposed | flame --strict | titles | holds '# x (5 counts'
     fold < <(lines '# x 5' '"# x, y 6"' 'a 1') | gives 'a 1'
 }
 

@@ -79,7 +79,7 @@ becomes() {
     lines 'app;old.isra.0 3' 'app;other 1' >in
     options=(--stable-names --rename '^old$=new' --focus '^new$')
     difffold "${options[@]}" in in | gives 'app;new 3 3'
-    flame "${options[@]}" in | titles | holds 'new (3 samples, 100'
+    flame "${options[@]}" in | titles | holds 'new (3 counts, 100'
     foldtop "${options[@]}" --to tsv in | grep -c 'new$\|other$' | gives 1
     says "--ignore 'old' matches no name" fold "${options[@]}" --ignore old in
 }

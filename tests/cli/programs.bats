@@ -131,7 +131,7 @@ with_inline() {
     flame -q --event instructions:u events.perf | titles | cut -d ' ' -f 1,2 | gives 'all (700' 'server (700' 'main (700' 'reply (700'
     difffold -q --event instructions:u events.perf events.perf | tail -n 1 | gives 'server;main;reply 700 700'
     lines '@0.000000;a;b 1' '@1.000000;a;c 2' | foldtop --time 1, --no-comm --to tsv | cut -f 3,6 | gives $'self\tname' $'2\tc'
-    lines 'a;b 1 2' 'a;c 3 4' | flame --ignore b | titles | holds 'all (4 samples'
+    lines 'a;b 1 2' 'a;c 3 4' | flame --ignore b | titles | holds 'all (4 counts'
     refuses 'no-such-folder' foldtop --symfs no-such-folder events.perf
     refuses 'not an extended regular expression' flame --focus '(' events.perf
 }

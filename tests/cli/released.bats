@@ -4,8 +4,19 @@ load helpers
 
 RELEASED=$ROOT/testdata/released
 
+# The steps that CHANGELOG.md asks of a script: it names the word for counts of no known unit.
+setup_file() {
+    UPGRADED=$BATS_FILE_TMPDIR/bin
+    export UPGRADED
+    mkdir "$UPGRADED"
+    ln -s "$BIN"/* "$UPGRADED"
+    rm "$UPGRADED/flame"
+    printf '#!/bin/sh\nexec "%s/flame" --default-countname samples "$@"\n' "$BIN" >"$UPGRADED/flame"
+    chmod +x "$UPGRADED/flame"
+}
+
 replays() {
-    "$ROOT/tests/replay" "$BIN" "$RELEASED/transcripts/$1.txt" | diff -u -F '^\$ ' "$RELEASED/transcripts/$1.txt" -
+    "$ROOT/tests/replay" "$UPGRADED" "$RELEASED/transcripts/$1.txt" | diff -u -F '^\$ ' "$RELEASED/transcripts/$1.txt" -
 }
 
 # Prints a line for each fact in a table of options: that one exists, its letter, whether it takes a value, each choice.

@@ -48,12 +48,12 @@ interrupts() {
 }
 
 @test "streams: a refusal does not wait for an endless or idle writer" {
-    refuses 'standard input: stackfold could not fold it' timeout 60 flame < <(yes 'no profile')
+    refuses 'standard input: not a profile that flamekit reads' timeout 60 flame < <(yes 'no profile')
     mkfifo idle
     exec 4<>idle
     # The writer must not hold the reading end, or it would wait for ever after a failure.
     { yes 'no profile' | head -c 17000000; } >idle 3>&- 4>&- &
-    refuses 'idle: stackfold could not fold it' timeout 60 foldtop idle
+    refuses 'idle: not a profile that flamekit reads' timeout 60 foldtop idle
     cat idle >/dev/null 3>&- 4>&- &
     exec 4>&-
 }
@@ -64,7 +64,7 @@ interrupts() {
     refuses 'cannot be added to a differential' flame "$DEMO" d.folded
     refuses 'cannot be added to a differential' flame d.folded "$DEMO"
     flame --no-diff --minwidth 0 "$DEMO" d.folded | titles | holds 'a 1 (2 ns'
-    { seq -f '# comment %g' 20000 && cat d.folded; } | flame | titles | holds 'a (2 samples, 33.33%; +16.67%)'
+    { seq -f '# comment %g' 20000 && cat d.folded; } | flame | titles | holds 'a (2 counts, 33.33%; +16.67%)'
 }
 
 @test "streams: Ctrl-C on a stored recording never passes as complete" {
@@ -106,10 +106,10 @@ interrupts() {
         difffold --growth before after
     } >shown 2>&1
     run -1 grep samples shown
-    holds 'Total: 41 (unit unknown).' <shown
-    holds 'shrank by 11 (unit unknown)' <shown
+    holds 'Total: 41 counts.' <shown
+    holds 'shrank by 11 counts' <shown
     foldtop --to json before | holds '"unit":"unknown"'
-    flame before | titles | holds 'all (41 samples, 100%)'
+    flame before | titles | holds 'all (41 counts, 100%)'
     fold --samples --header "$DEMO" | foldtop >shown
     holds 'Total: 12 samples' <shown
     holds 'too few samples (12)' <shown

@@ -36,10 +36,9 @@ static int small_chunks_main(int argc, char **argv) {
     struct buffer input = {0};
     if (!file_read_regular(argv[argc - 1], &input))
         give_up("cannot read", argv[argc - 1]);
-    struct fold_settings settings;
-    fold_settings_init(&settings);
-    settings.symbols.symfs = "/dev/null";
-    settings.parallelism = (struct parallelism){.workers = 1, .chunk_size = 64};
+    struct fold_settings settings = {.load = LOAD_DEFAULTS};
+    settings.load.symbols.symfs = "/dev/null";
+    settings.load.parallelism = (struct parallelism){.workers = 1, .chunk_size = 64};
     struct fold_result result = run_fold(buffer_span(&input), &settings);
     fold_result_deinit(&result);
     buffer_deinit(&input);

@@ -4,6 +4,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 
 const MOST_MODULES = 16;
+const LOADER = "collapse/load";
 const tablePath = process.argv[2];
 const table = fs.readFileSync(tablePath, "utf8").split("\n").filter((line) => line && !line.startsWith("#"));
 const problems = new Set();
@@ -34,6 +35,7 @@ function siblingOf(file) {
 /** Why one file may not include another, if it may not. */
 function objection(file, included) {
   if (!sources.includes(included)) return "is not the full path of a source file";
+  if (topOf(included) !== topOf(file) && path.dirname(included) === LOADER && topOf(file) !== "lib") return undefined;
   if (topOf(included) !== topOf(file) && topOf(included) !== "lib") return "belongs to another program";
   if (siblingOf(file) && siblingOf(included) && siblingOf(file) !== siblingOf(included)) return "belongs to a sibling";
   if (rowOf(included) >= 0 && rowOf(included) < rowOf(file)) return `is higher in ${tablePath}`;

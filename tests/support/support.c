@@ -4,8 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "collapse/fold.h"
-
 void assert_span_equal(struct span actual, const char *expected) {
     char *text = xstrndup(actual.data, actual.size);
     assert_string_equal(text, expected);
@@ -62,8 +60,7 @@ static struct error *fold_into(struct output *output, const char *path,
 }
 
 struct fold_result run_fold(struct span input, const struct fold_settings *settings) {
-    struct fold_settings defaults;
-    fold_settings_init(&defaults);
+    struct fold_settings defaults = {.load = LOAD_DEFAULTS};
     struct fold_result result = {0};
     struct memory_file in, out;
     struct messages messages;

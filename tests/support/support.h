@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "collapse/settings.h"
+#include "collapse/fold.h"
 #include "lib/base/buffer.h"
 #include "lib/base/error.h"
 

@@ -1,6 +1,7 @@
 #include "flame/model/label.h"
 #include "lib/base/utf8.h"
-#include "lib/profile/templates.h"
+#include "lib/frames/spelling.h"
+#include "lib/frames/templates.h"
 #include "tests/support/support.h"
 
 static void check_templates(const char *name, const char *expected) {
@@ -28,7 +29,8 @@ TEST(template_arguments_go_and_operators_stay) {
 
 static void check_fit(const char *name, size_t room, const char *expected) {
     struct buffer out = {0};
-    label_fit(&out, span_of(name), room, utf8_head);
+    label_fit(&out, &(struct frame){.function = spelling_parse(span_of(name)).function}, room,
+              utf8_head);
     assert_span_equal(buffer_span(&out), expected);
     buffer_deinit(&out);
 }
@@ -49,7 +51,8 @@ TEST(labels_keep_the_function) {
 
 static void check_columns(const char *name, size_t room, const char *expected) {
     struct buffer out = {0};
-    label_fit(&out, span_of(name), room, utf8_head_columns);
+    label_fit(&out, &(struct frame){.function = spelling_parse(span_of(name)).function}, room,
+              utf8_head_columns);
     assert_span_equal(buffer_span(&out), expected);
     buffer_deinit(&out);
 }

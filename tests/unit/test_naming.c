@@ -8,23 +8,18 @@
 
 static void check_with(struct naming_options options, const char *symbol, const char *dso,
                        const char *expected) {
-    struct names names = {0};
-    struct namer namer = {.options = &options, .names = &names};
-    struct frame frame = {.function = span_of(symbol),
-                          .module = span_of(dso),
-                          .address = 0xbeef,
-                          .space = space_of_module(span_of(dso))};
-    id_list stack = {0};
+    struct namer namer = {.options = &options};
+    struct raw_frame frame = {.function = span_of(symbol),
+                              .module = span_of(dso),
+                              .address = 0xbeef,
+                              .space = space_of_module(span_of(dso))};
     struct buffer text = {0};
-    namer_add_frame(&namer, &frame, &stack);
-    while (stack.count--)
-        buffer_printf(&text, "%s%s", names_get(&names, stack.items[stack.count]).data,
-                      stack.count ? ";" : "");
+    uint32_t count = namer_add_frame(&namer, &frame);
+    while (count--)
+        buffer_printf(&text, "%.*s%s", SPAN_ARGS(namer_key(&namer, count)), count ? ";" : "");
     assert_span_equal(buffer_span(&text), expected);
     buffer_deinit(&text);
-    free(stack.items);
     namer_deinit(&namer);
-    names_deinit(&names);
 }
 
 static void check(const char *symbol, const char *dso, const char *expected) {

@@ -4,7 +4,6 @@
 #include "collapse/readers/perf_data/file/record_merge.h"
 #include "collapse/symbols/elf/symbol_table.h"
 #include "lib/base/sort.h"
-#include "lib/profile/stack_order.h"
 #include "tests/support/support.h"
 
 /* Each item is its key, and then its first position in all other words. */
@@ -62,68 +61,6 @@ TEST(records_come_out_by_time_and_then_as_they_went_in) {
     free(out.items);
 }
 
-/* Each stack goes on from a part of the one before. Those of different groups may be equal. */
-static void add_random_stacks(uint64_t *random, struct profile *profile, size_t count) {
-    static const char *const names[] = {"read", "read64", "read!", "read~", "a", "b"};
-    uint32_t frames[40];
-    struct stack stack = {.frames = frames, .weights[AFTER] = WEIGHT_ONE};
-    while (count--) {
-        uint32_t kept = (uint32_t)random_below(random, stack.depth + 1);
-        stack.depth = MAX(1, kept + (uint32_t)random_below(random, ARRAY_SIZE(frames) - kept));
-        for (uint32_t at = kept; at < stack.depth; at++)
-            frames[at] = names_intern(&profile->names, span_of(RANDOM_ITEM(random, names)));
-        stack.group = (uint32_t)random_below(random, 2);
-        assert_no_error(profile_add(profile, &stack, 0));
-    }
-}
-
-static struct span spell(struct buffer *text, const struct stack_order *order, size_t at,
-                         char separator) {
-    const struct stack *stack = stack_order_stack(order, at);
-    text->size = 0;
-    for (uint32_t i = 0; i < stack->depth; i++) {
-        buffer_add(text, names_get(&order->profile->names, stack->frames[i]));
-        buffer_add_char(text, separator);
-    }
-    return span_head(buffer_span(text), text->size - 1);
-}
-
-static void check_order(const struct stack_order *order, enum sort_key key) {
-    /* With a separator that is below all bytes, byte order goes frame by frame. */
-    char separator = key == SORT_BY_BYTES ? ';' : '\0';
-    struct buffer left = {0}, right = {0};
-    assert_int_equal(order->items[0].shared, 0);
-    for (size_t at = 1; at < order->count; at++) {
-        int sign = span_compare(spell(&left, order, at - 1, separator),
-                                spell(&right, order, at, separator));
-        assert_true(sign < 0 || (!sign && order->items[at - 1].id < order->items[at].id));
-        uint32_t shared =
-            stack_shared_depth(stack_order_stack(order, at - 1), stack_order_stack(order, at), 0);
-        assert_in_range(shared, order->items[at].shared,
-                        order->items[at].shared + (key == SORT_BY_BYTES));
-    }
-    buffer_deinit(&left);
-    buffer_deinit(&right);
-}
-
-TEST(stacks_are_ordered_and_know_what_they_share) {
-    static const size_t counts[] = {1, 2, 3, 50, 9000};
-    uint64_t random = 2;
-    for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
-        struct profile profile = {0};
-        add_random_stacks(&random, &profile, counts[i]);
-        for (unsigned turn = 0; turn < 4; turn++) {
-            enum sort_key key = turn % 2 ? SORT_BY_BYTES : SORT_BY_NAME;
-            struct stack_order order;
-            stack_order_init(&order, &profile, key, turn < 2 ? 1 : 3);
-            assert_int_equal(order.count, profile.stacks.count);
-            check_order(&order, key);
-            stack_order_deinit(&order);
-        }
-        profile_deinit(&profile);
-    }
-}
-
 TEST(the_last_symbol_is_reused_only_where_it_holds) {
     static const char *const names[] = {"a", "_a", "bb", "ccc"};
     uint64_t random = 3;
@@ -150,7 +87,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorting_by_key_is_stable_at_any_length_and_item_size),
         cmocka_unit_test(records_come_out_by_time_and_then_as_they_went_in),
-        cmocka_unit_test(stacks_are_ordered_and_know_what_they_share),
+
         cmocka_unit_test(the_last_symbol_is_reused_only_where_it_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

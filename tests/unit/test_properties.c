@@ -43,12 +43,11 @@ static uint64_t add_script(uint64_t *random, struct buffer *text, bool damaged) 
 }
 
 static struct fold_settings random_settings(uint64_t *random) {
-    struct fold_settings settings;
-    fold_settings_init(&settings);
-    settings.naming.tid = random_below(random, 2);
-    settings.naming.tag = random_below(random, 2);
-    settings.srcline = random_below(random, 2);
-    settings.selection.keep_order = random_below(random, 2);
+    struct fold_settings settings = {.load = LOAD_DEFAULTS};
+    settings.load.naming.tid = random_below(random, 2);
+    settings.load.naming.tag = random_below(random, 2);
+    settings.load.srcline = random_below(random, 2);
+    settings.load.selection.keep_order = random_below(random, 2);
     return settings;
 }
 
@@ -79,7 +78,7 @@ TEST(weight_is_conserved_and_stacks_are_sorted) {
         struct fold_settings settings = random_settings(&random);
         struct fold_result result = run_fold(buffer_span(&text), &settings);
         assert_int_equal(total_of(buffer_span(&result.output)), total);
-        if (!settings.selection.keep_order)
+        if (!settings.load.selection.keep_order)
             assert_sorted(buffer_span(&result.output));
         fold_result_deinit(&result);
         buffer_deinit(&text);
@@ -88,14 +87,14 @@ TEST(weight_is_conserved_and_stacks_are_sorted) {
 
 static void assert_independent_of_splits(uint64_t *random, struct span input,
                                          struct fold_settings settings) {
-    settings.parallelism.workers = 1;
+    settings.load.parallelism.workers = 1;
     struct fold_result plain = run_fold(input, &settings);
     assert_int_equal(plain.status, 0);
     /* The smallest chunks hold one sample, too little for any fast path, so this checks those too.
      */
     const size_t sizes[] = {1, 2 + random_below(random, 200), 200 + random_below(random, 5000)};
     for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-        settings.parallelism = (struct parallelism){
+        settings.load.parallelism = (struct parallelism){
             .workers = 1 + (unsigned)random_below(random, 5), .chunk_size = sizes[i]};
         struct fold_result split = run_fold(input, &settings);
         assert_string_equal(buffer_string(&split.output), buffer_string(&plain.output));

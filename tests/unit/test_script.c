@@ -9,10 +9,9 @@ static void check(const char *input, const char *output, const char *message) {
 }
 
 static void check_heading(const char *heading, const char *root, const char *count) {
-    struct fold_settings settings;
+    struct fold_settings settings = {.load = LOAD_DEFAULTS};
     struct buffer input = {0}, output = {0};
-    fold_settings_init(&settings);
-    settings.naming.tid = true;
+    settings.load.naming.tid = true;
     buffer_printf(&input, "%s" STACK "\n%s" STACK "\n", heading, heading);
     buffer_printf(&output, "%s;main;leaf %s\n", root, count);
     assert_folds(buffer_span(&input), &settings, buffer_string(&output), NULL);
@@ -163,9 +162,8 @@ TEST(a_last_stack_with_no_blank_line_is_kept) {
 static void check_events(const char *first, const char *second, const char *output,
                          const char *message) {
     const char *names[] = {first, second};
-    struct fold_settings settings;
-    fold_settings_init(&settings);
-    settings.selection.events = (string_list){
+    struct fold_settings settings = {.load = LOAD_DEFAULTS};
+    settings.load.selection.events = (string_list){
         .items = names, .count = (size_t)((first != NULL) + (second != NULL)), .capacity = 2};
     assert_folds(SPAN("a 1 1.000000: 1 cycles:u:\n\na 1 1.000000: 10 cycles:\n\n"
                       "a 1 1.000000: 100 cpu_core/instructions/P:\n\na 1 1.000000: 1000 "

@@ -69,8 +69,7 @@ TEST(of_folded_text_with_a_header) {
 }
 
 TEST(of_pprof_packed_and_not) {
-    struct fold_settings settings;
-    fold_settings_init(&settings);
+    struct fold_settings settings = {.load = LOAD_DEFAULTS};
     settings.to = TO_PPROF;
     struct fold_result written = run_fold(SPAN("main;parse 60\nmain;reply 40\n"), &settings);
     check_truncations(buffer_span(&written.output), true);

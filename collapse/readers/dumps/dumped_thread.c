@@ -10,7 +10,7 @@ void dumped_thread_start(struct dumped_thread *thread, struct span name) {
     thread->first_line = thread->lines.number;
 }
 
-void dumped_thread_add_frame(struct dumped_thread *thread, struct frame frame) {
+void dumped_thread_add_frame(struct dumped_thread *thread, struct raw_frame frame) {
     /* One frame past the limit is enough for the stack to be refused. */
     if (thread->stack.count > MAX_FRAMES)
         return;

@@ -21,7 +21,7 @@ struct dumped_thread {
 /* Starts a thread at the current line. The name is copied. */
 void dumped_thread_start(struct dumped_thread *thread, struct span name);
 
-void dumped_thread_add_frame(struct dumped_thread *thread, struct frame frame);
+void dumped_thread_add_frame(struct dumped_thread *thread, struct raw_frame frame);
 
 /* Counts the current line as damage, and has the open thread dropped. CAUSE is a string literal. */
 void dumped_thread_spoil(struct dumped_thread *thread, const char *cause);

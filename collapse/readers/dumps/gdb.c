@@ -40,8 +40,8 @@ static void add_frame(struct parser *parser, struct gdb_frame *parsed) {
         *VECTOR_PUSH(parser->inlined) = (uint32_t)depth - 1;
     parser->has_addresses |= parsed->has_address;
     parser->after_mark = parsed->is_mark;
-    if (thread->collector->options.naming->as_printed)
-        parsed->frame = frame_of_text(parsed->frame.function);
+    if (collector_needs(thread->collector)->as_printed)
+        parsed->frame = raw_frame_of_text(parsed->frame.function);
     else if (span_equal(parsed->frame.function, SPAN("??")))
         parsed->frame.function = SPAN("");
     dumped_thread_add_frame(thread, parsed->frame);
@@ -66,7 +66,7 @@ static struct error *end_thread(struct parser *parser) {
     struct locations *locations = collector_locations(thread->collector);
     for (size_t i = 0; parser->has_addresses && i < parser->inlined.count; i++) {
         uint32_t *location = &thread->stack.items[parser->inlined.items[i]];
-        struct frame frame = frame_table_get(&locations->frames, frame_of_location(*location));
+        struct raw_frame frame = raw_frames_get(&locations->frames, frame_of_location(*location));
         frame.inlined = true;
         *location = locations_add_frame(locations, frame);
     }

@@ -11,7 +11,7 @@ bool gdb_line_cut_number(struct span *line, uint64_t *number) {
 }
 
 /* A quoted argument can hold the same words, so the search goes from the end. */
-static bool parse_place(struct span arguments, struct frame *frame) {
+static bool parse_place(struct span arguments, struct raw_frame *frame) {
     if (span_last(arguments) == ')')
         return true;
     for (struct span before = arguments; span_find(before, ')');) {
@@ -48,8 +48,8 @@ static bool cut_address(struct span *text, uint64_t *address) {
 }
 
 bool gdb_line_parse_frame(struct span text, struct gdb_frame *result) {
-    struct frame *frame = &result->frame;
-    *frame = (struct frame){.module = SPAN("")};
+    struct raw_frame *frame = &result->frame;
+    *frame = (struct raw_frame){.module = SPAN("")};
     result->has_address = cut_address(&text, &frame->address);
     const char *arguments = thread_dump_find_arguments(text);
     result->is_mark = !arguments && span_starts(text, SPAN("<")) && span_last(text) == '>';

@@ -1,13 +1,13 @@
 /* The lines of gdb's backtraces. */
 #pragma once
 
-#include "collapse/locations/frame.h"
+#include "collapse/locations/raw_frame.h"
 
 /* Removes a leading `#N` and its blanks. */
 bool gdb_line_cut_number(struct span *line, uint64_t *number);
 
 struct gdb_frame {
-    struct frame frame; /* Its function is as printed, and `??` if it is unknown. */
+    struct raw_frame frame; /* Its function is as printed, and `??` if it is unknown. */
     bool has_address;
     bool is_mark; /* Such as `<signal handler called>`. */
 };

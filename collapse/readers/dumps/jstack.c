@@ -240,7 +240,7 @@ static struct error *parse_lines(struct parser *parser) {
 }
 
 static void note_waiting(const struct parser *parser, const struct input *input) {
-    const string_list *labels = &parser->thread.collector->options.selection->labels;
+    const string_list *labels = collector_needs(parser->thread.collector)->given_labels;
     bool are_left_out = labels->count == 1 && strcmp(labels->items[0], "activity=running") == 0;
     if (parser->waiting && (are_left_out || !labels->count))
         messages_note(input->messages,
@@ -264,7 +264,7 @@ static void report(const struct parser *parser, const struct input *input) {
                       "%s: the JVM cut %" PRIu64 " stack%s at %d frames; run it with a larger "
                       "-XX:MaxJavaStackTraceDepth",
                       input->name, parser->too_deep, plural(parser->too_deep), JVM_DEPTH_LIMIT);
-    if (parser->early && collector->profile.keep_time)
+    if (parser->early && collector_needs(collector)->times)
         messages_warn(
             input->messages,
             "%s: some dumps are older than the first, and got its time; put them in order",

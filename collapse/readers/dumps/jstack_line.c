@@ -99,8 +99,8 @@ bool jstack_line_parse_frame(struct span text, struct jstack_frame *result) {
     const char *open = span_find_last(text, '(');
     if (!open || open == text.data || span_last(text) != ')')
         return false;
-    struct frame *frame = &result->frame;
-    *frame = (struct frame){.function = span_between(text.data, open), .module = SPAN("")};
+    struct raw_frame *frame = &result->frame;
+    *frame = (struct raw_frame){.function = span_between(text.data, open), .module = SPAN("")};
     /* This is `MODULE@VERSION/FILE:LINE`, or less. */
     struct span place = span_between(open + 1, span_end(text) - 1);
     if (span_find(place, '/')) {

@@ -1,7 +1,7 @@
 /* The lines of a JVM's thread dump. Each function takes a line without blanks at its ends. */
 #pragma once
 
-#include "collapse/locations/frame.h"
+#include "collapse/locations/raw_frame.h"
 #include "lib/profile/timestamp.h"
 
 /* Takes `2024-01-31 23:59:59`, which names no zone. The time reads it as UTC, the date as local. */
@@ -20,7 +20,7 @@ struct task jstack_line_parse_heading(struct span heading);
 struct span jstack_line_pool_name(struct span name);
 
 struct jstack_frame {
-    struct frame frame;
+    struct raw_frame frame;
     bool is_waiting; /* It is a native method that blocks, though the thread is called RUNNABLE. */
 };
 

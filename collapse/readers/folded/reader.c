@@ -1,106 +1,189 @@
 #include "collapse/readers/folded/reader.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/folded/folded_read.h"
+#include "collapse/readers/folded/batch.h"
+#include "collapse/readers/folded/tally.h"
+#include "lib/base/pipeline.h"
+#include "lib/folded/folded_line.h"
+#include "lib/frames/spelling.h"
+#include "lib/profile/timestamp.h"
 
-struct reader {
+struct job {
     struct collector *collector;
+    struct pairs *pairs;
+    struct chunker chunker;
     struct header header;
-    struct profile lines; /* Holds only the names. */
-    id_list locations;    /* By name. */
-    id_list stack;
-    weight_t total;
-
-    /* Most lines have the root of the line before. */
-    uint32_t root_name;
-    uint32_t root; /* Its location. */
-    struct task task;
+    struct folded_tally tally;
+    id_list stack;        /* That of the last line, in locations. */
+    struct sample sample; /* It keeps the task of the last line, which most lines share. */
+    uint32_t wait_mark;   /* The location of that frame, or NO_ID until a line has it. */
 };
 
-/* A wait lasts for as long as it weighs, unless several were merged into a slice. */
-static bool is_wait(const struct reader *reader, const struct stack *stack) {
-    if (reader->header.slice || stack->weights[AFTER] % WEIGHT_ONE)
-        return false;
-    uint32_t mark =
-        header_is_wall(&reader->header) ? names_find(&reader->lines.names, OFF_CPU_FRAME) : NO_ID;
-    for (uint32_t at = 0; mark != NO_ID && at < stack->depth; at++)
-        if (stack->frames[at] == mark)
-            return true;
-    return header_is_off_cpu(&reader->header);
+struct worker {
+    struct job *job;
+    struct chunk chunk;
+    struct folded_batch batch;
+    id_list locations; /* By the batch's name. */
+};
+
+static void deinit_worker(void *context) {
+    struct worker *worker = context;
+    buffer_deinit(&worker->chunk.text);
+    folded_batch_deinit(&worker->batch);
+    free(worker->locations.items);
 }
 
-static struct error *add_timed(struct reader *reader, const struct stack *stack,
-                               struct sample *sample, uint64_t time) {
-    const struct header *header = &reader->header;
-    uint64_t origin =
-        collector_see_text_start(reader->collector, header->has_start ? header->start : 0);
-    weight_t end = (weight_t)origin + time + sample->weight / WEIGHT_ONE * MICROSECOND;
-    sample->time = origin + time;
-    sample->has_time = true;
-    /* Without an id, a flame chart goes by the root. A negative number is no real thread's. */
-    if (!sample->task.has_tid)
-        sample->task.tid = -1 - (int32_t)reader->root_name;
-    if (end > UINT64_MAX || !is_wait(reader, stack))
-        return collector_add(reader->collector, sample);
-    return collector_add_interval(reader->collector, sample, (uint64_t)end);
+static bool take(void *context) {
+    struct worker *worker = context;
+    return chunker_next(&worker->job->chunker, &worker->chunk);
 }
 
-static void change_root(struct reader *reader, uint32_t name) {
-    struct frame frame = {.kind = FRAME_TEXT_ROOT,
-                          .function = names_get(&reader->lines.names, name)};
-    reader->root_name = name;
-    reader->root = locations_add_frame(collector_locations(reader->collector), frame);
-    reader->task = task_of_root(frame.function);
+static void process(void *context) {
+    struct worker *worker = context;
+    folded_batch_parse(&worker->batch, buffer_span(&worker->chunk.text));
 }
 
-static struct error *take_stack(void *context, const struct stack *stack, const uint64_t *time) {
-    struct reader *reader = context;
-    struct locations *locations = collector_locations(reader->collector);
-    const struct names *names = &reader->lines.names;
-    while (reader->locations.count < names_count(names)) {
-        struct frame frame = frame_of_text(names_get(names, (uint32_t)reader->locations.count));
-        *VECTOR_PUSH(reader->locations) = locations_add_frame(locations, frame);
+static struct error *locate_new_names(struct worker *worker) {
+    struct job *job = worker->job;
+    while (worker->locations.count < names_count(&worker->batch.names)) {
+        struct span name = names_get(&worker->batch.names, (uint32_t)worker->locations.count);
+        *VECTOR_PUSH(worker->locations) =
+            locations_add_frame(collector_locations(job->collector), raw_frame_of_text(name));
+        if (!span_equal(name, WAIT_FRAME))
+            continue;
+        job->wait_mark = VECTOR_LAST(worker->locations);
+        /* Only `fold --wall` writes this frame, so it tells the unit of text that has no header. */
+        if (job->tally.signs.has_header)
+            continue;
+        measure_add_event(&job->header.measure, SPAN("wall"));
+        TRY(measure_add_unit(&job->header.measure, SPAN("us")));
     }
-    uint32_t *frames = VECTOR_RESERVE(reader->stack, stack->depth);
-    for (uint32_t at = 1; at < stack->depth; at++)
-        frames[at] = reader->locations.items[stack->frames[at]];
-    if (stack->depth && stack->frames[0] != reader->root_name)
-        change_root(reader, stack->frames[0]);
-    if (stack->depth)
-        frames[0] = reader->root;
-    struct sample sample = {.event = EVENT_OF_FOLDED_TEXT,
-                            .weight = stack->weights[AFTER],
-                            .stack = frames,
-                            .depth = stack->depth};
-    if (stack->depth)
-        sample.task = reader->task;
-    reader->total += sample.weight;
-    return time ? add_timed(reader, stack, &sample, *time)
-                : collector_add(reader->collector, &sample);
+    return NULL;
 }
 
-struct error *folded_text_read(struct input *input, struct collector *collector,
-                               const struct folded_text_options *options) {
-    struct reader reader = {.collector = collector, .root_name = NO_ID};
-    struct folded_reader text = {
-        .profile = &reader.lines,
-        .header = &reader.header,
-        .diff = options->no_diff ? DIFF_NEVER : DIFF_REFUSE,
-        .parallelism = options->parallelism,
-        .take_stack = take_stack,
-        .context = &reader,
+/* A wait lasts for as long as it weighs, unless several were merged into a slice. */
+static bool is_wait(const struct job *job, const struct sample *sample) {
+    if (job->header.time_base.slice || sample->weight % WEIGHT_ONE)
+        return false;
+    enum measure_kind kind = measure_kind(&job->header.measure);
+    for (uint32_t at = 0; kind == MEASURE_WALL && at < sample->depth; at++)
+        if (sample->stack[at] == job->wait_mark)
+            return true;
+    return kind == MEASURE_WAITING;
+}
+
+static struct error *add_timed(struct job *job, struct sample sample, uint64_t time) {
+    const struct time_base *base = &job->header.time_base;
+    uint64_t origin = collector_see_text_start(job->collector, base->has_start ? base->start : 0);
+    weight_t end = (weight_t)origin + time + sample.weight / WEIGHT_ONE * MICROSECOND;
+    sample.time = origin + time;
+    sample.has_time = true;
+    /* Without an id, a flame chart goes by the root. A location is negative, as no real id is. */
+    if (!sample.task.has_tid)
+        sample.task.tid = sample.depth ? (int32_t)sample.stack[0] : -1;
+    if (end > UINT64_MAX || !is_wait(job, &sample))
+        return collector_add(job->collector, &sample);
+    return collector_add_interval(job->collector, &sample, (uint64_t)end);
+}
+
+static struct error *add_count(struct job *job, const struct folded_entry *entry, uint32_t event,
+                               weight_t count) {
+    job->sample.event = event;
+    job->sample.weight = count;
+    return entry->has_time ? add_timed(job, job->sample, entry->time)
+                           : collector_add(job->collector, &job->sample);
+}
+
+/* A line's only frame ends in its first number, if it has two. That is no part of a task. */
+static struct span without_number(struct span name) {
+    folded_cut_count(&name, &(weight_t){0});
+    return name;
+}
+
+static void set_root(struct job *job, const struct folded_entry *entry, struct span root) {
+    job->stack.items[0] =
+        locations_add_frame(collector_locations(job->collector),
+                            (struct raw_frame){.kind = RAW_TEXT_ROOT, .function = root});
+    bool is_pair = entry->depth == 1 && pairs_are_wanted(job->pairs);
+    job->sample.task = task_of_root(is_pair ? without_number(root) : root);
+    if (entry->depth == 1 && entry->count == job->tally.total && job->tally.total &&
+        spreadsheet_is_total(without_number(root)))
+        damage_add(&job->tally.signs.totals, job->tally.lines + entry->line, NULL);
+}
+
+/* OWN holds the batch's names of the frames that the entry does not share. */
+static struct error *add_entry(struct worker *worker, const struct folded_entry *entry,
+                               const uint32_t *own) {
+    struct job *job = worker->job;
+    if (entry->depth > MAX_FRAMES)
+        return profile_depth_error();
+    uint32_t *stack = VECTOR_RESERVE(job->stack, entry->depth);
+    for (uint32_t at = entry->shared; at < entry->depth; at++)
+        stack[at] = worker->locations.items[own[at - entry->shared]];
+    if (!entry->depth)
+        job->sample.task = (struct task){0};
+    else if (!entry->shared)
+        set_root(job, entry, names_get(&worker->batch.names, own[0]));
+    job->sample.stack = stack;
+    job->sample.depth = entry->depth;
+    job->tally.total += entry->count;
+    TRY(add_count(job, entry, EVENT_OF_FOLDED_TEXT, entry->count));
+    return pairs_take_first(job->pairs, entry->first_count)
+               ? add_count(job, entry, EVENT_OF_FIRST_COUNT, entry->first_count)
+               : NULL;
+}
+
+static struct error *commit(void *context) {
+    struct worker *worker = context;
+    struct job *job = worker->job;
+    const struct folded_batch *batch = &worker->batch;
+    for (size_t i = 0; i < batch->headers.count; i++)
+        TRY(header_add_line(&job->header, batch->headers.items[i]));
+    job->tally.signs.has_header |= batch->headers.count != 0;
+    TRY(locate_new_names(worker));
+    const uint32_t *own = VECTOR_RESERVE(worker->batch.frames, 0);
+    for (size_t i = 0; i < batch->entries.count; i++) {
+        const struct folded_entry *entry = &batch->entries.items[i];
+        struct error *error = add_entry(worker, entry, own);
+        if (error)
+            return error_at_line(error, job->tally.lines + entry->line);
+        own += entry->depth - entry->shared;
+    }
+    folded_tally_add(&job->tally, batch, buffer_span(&worker->chunk.text));
+    return chunk_check(&worker->chunk, job->tally.lines);
+}
+
+static struct error *conclude(struct job *job, const struct input *input) {
+    struct folded_tally *tally = &job->tally;
+    TRY(folded_tally_check(tally));
+    TRY(pairs_add_input(job->pairs, tally->data_lines, &tally->unpaired, input->name));
+    folded_tally_report(tally, &job->header.measure, input);
+    return tally->data_lines
+               ? collector_declare_folded(job->collector, &job->header, tally->total, input->name)
+               : NULL;
+}
+
+struct error *folded_read(struct input *input, struct collector *collector, struct pairs *pairs,
+                          struct parallelism parallelism) {
+    static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
+                                                .deinit_worker = deinit_worker,
+                                                .take = take,
+                                                .process = process,
+                                                .commit = commit};
+    struct job job = {
+        .collector = collector,
+        .pairs = pairs,
+        .chunker = {.input = input, .chunk_size = parallelism.chunk_size},
+        .wait_mark = NO_ID,
     };
-    struct error *error = folded_read(&text, input);
-    if (!error && text.data_lines)
-        error = collector_declare_folded(collector, &reader.header, reader.total, input->name);
-    header_deinit(&reader.header);
-    profile_deinit(&reader.lines);
-    free(reader.locations.items);
-    free(reader.stack.items);
+    input->is_folded_text = true;
+    struct error *error = pipeline_run(&steps, &job, parallelism.workers);
+    if (!error)
+        error = conclude(&job, input);
+    chunker_deinit(&job.chunker);
+    header_deinit(&job.header);
+    free(job.stack.items);
     return error;
-}
-
-bool folded_text_recognise(struct span start, bool whole) {
-    return folded_recognise(start, whole, NULL);
 }

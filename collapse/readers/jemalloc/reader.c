@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "collapse/readers/jemalloc/dump.h"
-#include "lib/profile/tag.h"
+#include "lib/frames/spelling.h"
 
 /* A prompt or a title may stand above a dump that was pasted into a file. */
 enum { MOST_LINES_ABOVE = 8 };
@@ -29,10 +29,10 @@ static void add_symbol(struct reader *reader, struct span text, uint64_t address
             end = span_search(span_between(end + 2, span_end(text)), SPAN("--"));
         struct span name = end ? span_between(text.data, end) : text;
         text = span_skip(text, name.size + (end ? 2 : 0));
-        struct frame frame = {.function = span_equal(name, SPAN("??")) ? SPAN("") : name,
-                              .module = SPAN("[unknown]"),
-                              .address = address,
-                              .inlined = inlined};
+        struct raw_frame frame = {.function = span_equal(name, SPAN("??")) ? SPAN("") : name,
+                                  .module = SPAN("[unknown]"),
+                                  .address = address,
+                                  .inlined = inlined};
         *VECTOR_PUSH(*frames) = locations_add_frame(reader->locations, frame);
     }
 }
@@ -94,7 +94,7 @@ static bool is_allocator_entry(struct span name) {
         "rallocx", "xallocx",         "memalign",       "posix_memalign", "aligned_alloc",
         "valloc",  "pvalloc",         "malloc_default", "operator new",   "operator new[]",
         "newImpl", "fallbackNewImpl", "fallback_impl",  "prof_backtrace", "prof_tctx_create"};
-    name = tag_strip(name);
+
     if (!span_eat(&name, SPAN("je_")) && !span_eat(&name, SPAN("_rjem_je_")) &&
         !span_eat(&name, SPAN("_rjem_")))
         span_eat(&name, SPAN("void* "));

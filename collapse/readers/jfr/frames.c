@@ -46,7 +46,7 @@ static struct span guess_file(struct buffer *file, struct span class) {
 }
 
 static void describe_java(struct jfr_describer *describer, const struct jfr_record *method,
-                          struct jfr_record *holder, struct frame *frame) {
+                          struct jfr_record *holder, struct raw_frame *frame) {
     struct buffer *name = &describer->function;
     read_text(describer, holder, ROLE_NAME, name);
     tidy_class(name);
@@ -68,7 +68,7 @@ static void describe_java(struct jfr_describer *describer, const struct jfr_reco
 
 /* async-profiler stores the library as the class, without the brackets of `[vdso]`. */
 static void describe_native(struct jfr_describer *describer, const struct jfr_record *method,
-                            const struct jfr_record *library, struct frame *frame) {
+                            const struct jfr_record *library, struct raw_frame *frame) {
     frame->has_line = false;
     frame->function = read_text(describer, method, ROLE_NAME, &describer->function);
     frame->module = read_text(describer, library, ROLE_NAME, &describer->module);
@@ -85,14 +85,15 @@ static void describe_native(struct jfr_describer *describer, const struct jfr_re
     }
 }
 
-struct frame jfr_describe_frame(struct jfr_describer *describer, const struct jfr_record *entry) {
+struct raw_frame jfr_describe_frame(struct jfr_describer *describer,
+                                    const struct jfr_record *entry) {
     struct span type = read_text(describer, entry, ROLE_TYPE, &describer->function);
     bool is_native = span_equal(type, SPAN("Native")), is_kernel = span_equal(type, SPAN("Kernel"));
     /* To the JDK, a native frame is a Java method that was declared so. */
     bool is_java =
         !is_kernel && !span_equal(type, SPAN("C++")) && !(is_native && describer->is_async);
     int32_t line = (int32_t)entry->values[ROLE_LINE];
-    struct frame frame = {
+    struct raw_frame frame = {
         .space = is_kernel               ? SPACE_KERNEL
                  : is_java && !is_native ? SPACE_JIT
                                          : SPACE_USER,

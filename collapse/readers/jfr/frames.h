@@ -16,7 +16,8 @@ struct jfr_describer {
 void jfr_describer_deinit(struct jfr_describer *describer);
 
 /* ENTRY is one of the frames of a stack. */
-struct frame jfr_describe_frame(struct jfr_describer *describer, const struct jfr_record *entry);
+struct raw_frame jfr_describe_frame(struct jfr_describer *describer,
+                                    const struct jfr_record *entry);
 
 /* All but the pid. */
 struct task jfr_describe_thread(struct jfr_describer *describer, const struct jfr_record *thread);

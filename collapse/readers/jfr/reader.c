@@ -47,8 +47,8 @@ static void init_worker(void *context) {
     struct worker *worker = context;
     struct collector *collector = worker->job->collector;
     worker->batch.needs_times = worker->job->needs_times;
-    worker->batch.needs_labels = collector_wants_labels(collector);
-    worker->batch.needs_tasks = collector->task_choice.is_used;
+    worker->batch.needs_labels = collector_needs(collector)->labels;
+    worker->batch.needs_tasks = collector_needs(collector)->tasks;
     jfr_stacks_init(&worker->batch.stacks, collector_locations(collector)->frames.detail,
                     worker->job->keep_inlined);
 }
@@ -90,7 +90,6 @@ static struct sample sample_of(const struct worker *worker, const struct jfr_par
                            .count = group->count,
                            .stack = stack,
                            .depth = frames.count,
-                           .hash = stack ? frames_hash(stack, frames.count) : 0,
                            .task = group->task,
                            .has_task = true,
                            .labels = &group->label,
@@ -219,7 +218,8 @@ static struct error *read_chunks(struct job *job) {
         .commit = commit,
     };
     TRY(input_as_file(job->input, &job->file));
-    unsigned workers = MIN(pipeline_threads(job->collector->options.workers), MOST_WORKERS);
+    unsigned workers =
+        MIN(pipeline_threads(collector_needs(job->collector)->workers), MOST_WORKERS);
     TRY(jfr_survey_file(&job->survey, &job->file, workers));
     if (job->survey.parts.count) {
         jfr_survey_declare(&job->survey, job->collector);
@@ -239,8 +239,8 @@ struct error *jfr_read(struct input *input, struct collector *collector, bool ke
         .collector = collector,
         .input = input,
         .keep_inlined = keep_inlined,
-        .needs_times = collector->profile.keep_order || collector->options.selection->times.count,
-        .needs_order = collector->profile.keep_order,
+        .needs_times = collector_needs(collector)->order || collector_needs(collector)->ranges,
+        .needs_order = collector_needs(collector)->order,
     };
     struct error *error = read_chunks(&job);
     jfr_survey_deinit(&job.survey);

@@ -29,7 +29,7 @@ void jfr_stacks_init(struct jfr_stacks *stacks, struct frame_detail detail, bool
 
 void jfr_stacks_deinit(struct jfr_stacks *stacks) {
     jfr_describer_deinit(&stacks->describer);
-    frame_table_deinit(&stacks->frames);
+    raw_frames_deinit(&stacks->frames);
     id_map_deinit(&stacks->keys);
     free(stacks->cache);
     free(stacks->list.items);
@@ -55,14 +55,14 @@ static uint32_t frame_id(struct jfr_stacks *stacks, const struct jfr_record *ent
     if (known->method == method && known->type == type && known->line == line &&
         known->generation == stacks->generation)
         return known->id;
-    struct frame frame = jfr_describe_frame(&stacks->describer, entry);
+    struct raw_frame frame = jfr_describe_frame(&stacks->describer, entry);
     bool is_kept = stacks->keep_inlined || !frame.inlined;
     *known = (struct jfr_known_frame){
         .method = method,
         .type = type,
         .line = line,
         .generation = stacks->generation,
-        .id = is_kept ? frame_table_intern(&stacks->frames, &frame) : NO_ID,
+        .id = is_kept ? raw_frames_intern(&stacks->frames, &frame) : NO_ID,
     };
     return known->id;
 }

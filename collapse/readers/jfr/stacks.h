@@ -14,7 +14,7 @@ struct jfr_stack {
 struct jfr_stacks {
     struct jfr_describer describer;
     bool keep_inlined;
-    struct frame_table frames; /* These last from chunk to chunk. */
+    struct raw_frames frames; /* These last from chunk to chunk. */
     struct jfr_known_frame *cache;
     uint32_t generation;
 

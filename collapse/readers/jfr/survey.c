@@ -215,7 +215,7 @@ void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector) 
             if (!(part->kinds >> kind & 1) || !collector_wants_event(collector, part->events[kind]))
                 continue;
             earliest = MIN(earliest, part->earliest[kind]);
-            part->kept_kinds |= (uint32_t)collector_keeps_stacks(collector) << kind;
+            part->kept_kinds |= (uint32_t)collector_needs(collector)->stacks << kind;
         }
     }
     /* The timestamps are dates themselves. */

@@ -116,14 +116,13 @@ static void finish_stacks(struct decoder *decoder, size_t depths) {
         own = join_stack(decoder, &samples[i], own, frames);
 
     struct shared_locations *shared = decoder->builder.cache.shared;
-    if (shared->locations->only_modules)
-        outliner_update(&decoder->outliner, shared);
+    if (!shared->locations->only_modules)
+        return;
+    outliner_update(&decoder->outliner, shared);
     for (size_t i = 0; i < decoder->samples.count; i++) {
         struct sample *sample = &samples[i].sample;
-        if (shared->locations->only_modules)
-            sample->depth =
-                outliner_reduce(&decoder->outliner, (uint32_t *)sample->stack, sample->depth);
-        sample->hash = decoder->skips_hashes ? 0 : frames_hash(sample->stack, sample->depth);
+        sample->depth =
+            outliner_reduce(&decoder->outliner, (uint32_t *)sample->stack, sample->depth);
     }
 }
 

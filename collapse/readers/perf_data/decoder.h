@@ -17,7 +17,6 @@ struct decoded_sample {
 struct decoder {
     struct stack_builder builder;
     struct outliner outliner;
-    bool skips_hashes;
 
     /* These are of the last batch, and point into it. */
     VECTOR(struct decoded_sample) samples;

@@ -39,7 +39,6 @@ static struct error *release(struct deferred *deferred, struct waiting_thread *t
         payloads = span_skip(payloads, decoded->payload.size);
         decoded->sample.stack = deferred->joined.items;
         decoded->sample.depth = (uint32_t)deferred->joined.count;
-        decoded->sample.hash = 0;
         TRY(deferred->pass_on(deferred->context, decoded));
     }
     return NULL;

@@ -123,13 +123,10 @@ static struct error *commit(void *context) {
     const struct decoder *decoder = job->committing = &worker->decoder;
     damage_merge(&job->damage, &decoder->damage, 0);
     collector_set_date(job->collector, worker->start);
-    worker->decoder.skips_hashes = !collector_wants_hashes(job->collector);
+
     for (size_t i = 0; i < decoder->samples.count; i++) {
         struct decoded_sample *decoded = &decoder->samples.items[i];
-        if (i + PROFILE_LOOKAHEAD < decoder->samples.count)
-            collector_prefetch(job->collector, decoded[PROFILE_LOOKAHEAD].sample.hash,
-                               decoded[PROFILE_LOOKAHEAD / 2].sample.hash,
-                               decoded[PROFILE_LOOKAHEAD / 4].sample.hash);
+
         TRY(deferred_is_complete(decoded) ? add_sample(job, decoded)
                                           : deferred_add(&job->deferred, decoded));
     }
@@ -170,7 +167,7 @@ static void report(struct job *job) {
     /* Newer perf counts at the end, as LOST_SAMPLES, what the LOST records told already. */
     trace_report_gaps(&job->trace, input->name, job->samples && !job->stacked,
                       MAX(machine->lost_records, machine->lost_samples));
-    if (!collector_keeps_stacks(job->collector))
+    if (!collector_needs(job->collector)->stacks)
         return;
     jit_dumps_report(&job->source.jit_dumps);
     stack_quality_report(&job->quality, &job->rules, architecture_named(job->recording.arch),
@@ -218,7 +215,7 @@ static void declare_origin(struct job *job) {
     struct origin *origin = &job->recording.origin;
     origin->inputs = 1;
     origin->duration = weight_of((job->last_time - job->first_time) / 1000) / 1000000;
-    origin_add(&job->collector->folded_headers.origin, origin);
+    collector_add_origin(job->collector, origin);
 }
 
 /* *NEXT says where the recording starts, and then where the next one does. */
@@ -260,11 +257,11 @@ static void job_init(struct job *job, struct input *input, struct collector *col
         .source = {.jit_dumps = {.recording = &job->recording, .input = input},
                    .keeps_task_changes = trace_is_off_cpu(options->trace),
                    .reads_kernel_early = pipeline_threads(options->workers) > 1 &&
-                                         collector_keeps_stacks(collector) &&
+                                         collector_needs(collector)->stacks &&
                                          !locations->only_modules},
         .deferred = {.pass_on = add_sample, .context = job},
     };
-    collector_allow_stack_log(collector);
+
     machine_init(&job->source.machine, &job->shared);
     trace_init(&job->trace, collector, options->trace);
 }

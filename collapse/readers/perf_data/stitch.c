@@ -97,7 +97,6 @@ static void prepend_path(struct stitcher *stitcher, struct sample *sample) {
     id_list_add(&stitcher->stack, sample->stack, sample->depth);
     sample->stack = stitcher->stack.items;
     sample->depth = (uint32_t)stitcher->stack.count;
-    sample->hash = 0;
 }
 
 bool stitcher_add(struct stitcher *stitcher, struct sample *sample, uint32_t user_depth,

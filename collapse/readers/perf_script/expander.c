@@ -25,7 +25,7 @@ static bool names_agree(struct span printed, const char *symbol,
     return agree;
 }
 
-static bool fits(struct resolution *guess, uint64_t address, const struct frame *frame,
+static bool fits(struct resolution *guess, uint64_t address, const struct raw_frame *frame,
                  const uint64_t *symbol_offset) {
     guess->address = address;
     guess->symbol = symbol_table_find(binary_symbols(guess->binary), address);
@@ -35,7 +35,7 @@ static bool fits(struct resolution *guess, uint64_t address, const struct frame 
 }
 
 /* perf prints an offset in the file, or else the address in memory, which is whole pages away. */
-static bool locate(struct resolution *guess, uint64_t *bias, const struct frame *frame,
+static bool locate(struct resolution *guess, uint64_t *bias, const struct raw_frame *frame,
                    const uint64_t *symbol_offset) {
     uint64_t address;
     if ((elf_file_address(guess->binary->file, frame->address, &address) &&
@@ -55,7 +55,7 @@ static bool locate(struct resolution *guess, uint64_t *bias, const struct frame 
 }
 
 /* The caller holds the lock. The result has no binary if the frame is not found. */
-static struct resolution resolve(struct expander *expander, const struct frame *frame,
+static struct resolution resolve(struct expander *expander, const struct raw_frame *frame,
                                  const uint64_t *symbol_offset) {
     struct resolution resolution = {0};
     if (frame->space == SPACE_USER && span_starts(frame->module, SPAN("/")) &&
@@ -80,11 +80,11 @@ static struct source_stack find_source(const struct resolution *resolution, bool
 }
 
 void expander_add_frames(struct expander *expander, struct frame_finder *finder,
-                         const struct frame *frame, const uint64_t *symbol_offset, bool returns,
+                         const struct raw_frame *frame, const uint64_t *symbol_offset, bool returns,
                          id_list *stack) {
     pthread_mutex_lock(&expander->lock);
     struct resolution resolution = resolve(expander, frame, symbol_offset);
-    struct frame own = *frame;
+    struct raw_frame own = *frame;
     frame_finder_add(finder, &own, &resolution, find_source(&resolution, returns), stack);
     pthread_mutex_unlock(&expander->lock);
 }
@@ -94,15 +94,15 @@ static bool is_same_but_for_scopes(struct span whole, struct span printed) {
     return span_eat_end(&whole, printed) && (!whole.size || span_last(whole) == ':');
 }
 
-void expander_add_with_lines(struct expander *expander, struct frame_table *table,
-                             struct frame *frames, size_t count, const uint64_t *symbol_offset,
+void expander_add_with_lines(struct expander *expander, struct raw_frames *table,
+                             struct raw_frame *frames, size_t count, const uint64_t *symbol_offset,
                              bool returns, id_list *stack) {
     pthread_mutex_lock(&expander->lock);
     struct resolution resolution = resolve(expander, &frames[count - 1], symbol_offset);
     struct source_stack source = find_source(&resolution, returns);
     /* perf expands a return address as it stands, which may be in other calls than the call is. */
     for (size_t depth = 1; depth <= MIN(count, source.count); depth++) {
-        struct frame *frame = &frames[count - depth];
+        struct raw_frame *frame = &frames[count - depth];
         const struct source_frame *found = &source.frames[source.count - depth];
         if (depth > 1 &&
             !(found->name && names_agree(frame->function, found->name, is_same_but_for_scopes)))
@@ -111,7 +111,7 @@ void expander_add_with_lines(struct expander *expander, struct frame_table *tabl
             frame_finder_set_source(frame, found);
     }
     for (size_t i = 0; i < count; i++)
-        *VECTOR_PUSH(*stack) = frame_table_intern(table, &frames[i]);
+        *VECTOR_PUSH(*stack) = raw_frames_intern(table, &frames[i]);
     pthread_mutex_unlock(&expander->lock);
 }
 

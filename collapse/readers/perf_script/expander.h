@@ -18,15 +18,15 @@ void expander_deinit(struct expander *expander);
  * unless the file has its symbol at its address, so a file that was rebuilt gives no wrong names.
  */
 void expander_add_frames(struct expander *expander, struct frame_finder *finder,
-                         const struct frame *frame, const uint64_t *symbol_offset, bool returns,
+                         const struct raw_frame *frame, const uint64_t *symbol_offset, bool returns,
                          id_list *stack);
 
 /*
  * Appends FRAMES, the calls that perf expanded and then the function that holds them, with the line
  * of each that the file confirms.
  */
-void expander_add_with_lines(struct expander *expander, struct frame_table *table,
-                             struct frame *frames, size_t count, const uint64_t *symbol_offset,
+void expander_add_with_lines(struct expander *expander, struct raw_frames *table,
+                             struct raw_frame *frames, size_t count, const uint64_t *symbol_offset,
                              bool returns, id_list *stack);
 
 /* Notes the files that were not found. */

@@ -27,7 +27,7 @@ void frame_cache_init(struct frame_cache *cache, const struct frame_cache_option
 }
 
 void frame_cache_deinit(struct frame_cache *cache) {
-    frame_table_deinit(&cache->frames);
+    raw_frames_deinit(&cache->frames);
     free(cache->store);
     id_map_deinit(&cache->expanded_keys);
     id_map_deinit(&cache->addresses);
@@ -38,8 +38,8 @@ void frame_cache_deinit(struct frame_cache *cache) {
 
 enum expansion { EXPAND_NOT, EXPAND_AT, EXPAND_BEFORE };
 
-static enum expansion expansion_of(const struct frame_cache *cache, const struct frame *frame) {
-    const struct frame *above = cache->has_above ? &cache->above : NULL;
+static enum expansion expansion_of(const struct frame_cache *cache, const struct raw_frame *frame) {
+    const struct raw_frame *above = cache->has_above ? &cache->above : NULL;
     /* perf prints the frames that it expanded itself above their function, with its address. */
     if (frame->inlined || (above && above->inlined && above->address == frame->address))
         return EXPAND_NOT;
@@ -49,7 +49,7 @@ static enum expansion expansion_of(const struct frame_cache *cache, const struct
 /* Appends the frame, whose id is PLAIN, with the calls that are inlined at its address. */
 static void add_expanded(struct frame_cache *cache, const struct frame_line *line, uint32_t plain,
                          enum expansion expansion, id_list *stack) {
-    const struct frame *frame = &line->frame;
+    const struct raw_frame *frame = &line->frame;
     if (expansion == EXPAND_NOT || !cache->options.expand_inlines) {
         *VECTOR_PUSH(*stack) = plain;
         return;
@@ -92,7 +92,7 @@ bool frame_cache_add(struct frame_cache *cache, struct span text, struct span re
         return false;
     if (source.size)
         frame_line_add_source(&line, source, cache->options.keep_source_lines);
-    uint32_t frame = frame_table_intern(&cache->frames, &line.frame);
+    uint32_t frame = raw_frames_intern(&cache->frames, &line.frame);
     enum expansion expansion = expansion_of(cache, &line.frame);
     bool returns = cache->has_above && cache->above.space != SPACE_KERNEL;
     cache->above = line.frame;

@@ -25,14 +25,14 @@ struct frame_cache_options {
 
 struct frame_cache {
     struct frame_cache_options options;
-    struct frame_table frames;
+    struct raw_frames frames;
     uint32_t (*sets)[FRAME_CACHE_WAYS]; /* Offsets of known frames in the store, or 0. */
     char *store;
     size_t stored;
 
     /* With --inline a line may give several frames, which also depend on the frame above it. */
     struct frame_finder finder;
-    struct frame above;
+    struct raw_frame above;
     bool has_above;
     struct id_map expanded_keys;
     VECTOR(struct id_range) expansions; /* Ranges of `expanded`, each leaf first. */

@@ -58,7 +58,7 @@ bool frame_line_has_dso(struct span text) {
 
 bool frame_line_parse(struct span text, struct frame_line *parsed) {
     *parsed = (struct frame_line){.frame = {.module = SPAN(""), .file = SPAN("")}};
-    struct frame *frame = &parsed->frame;
+    struct raw_frame *frame = &parsed->frame;
     text = span_trim_end(text);
     if (!span_to_hex(span_cut_word(&text), &frame->address))
         return false;
@@ -83,7 +83,7 @@ bool frame_line_parse(struct span text, struct frame_line *parsed) {
 }
 
 /* TEXT is `file:line`, or anything else that perf knew of the place. */
-static void set_source(struct frame *frame, struct span text) {
+static void set_source(struct raw_frame *frame, struct span text) {
     const char *colon = span_find_last(text, ':');
     uint64_t line = 0;
     frame->has_line = colon && colon > text.data &&

@@ -1,10 +1,10 @@
 /* A frame in perf script text, `ADDRESS SYMBOL+0xOFFSET (DSO)`, and the source line after it. */
 #pragma once
 
-#include "collapse/locations/frame.h"
+#include "collapse/locations/raw_frame.h"
 
 struct frame_line {
-    struct frame frame;
+    struct raw_frame frame;
     uint64_t offset; /* Into the symbol. */
     bool has_offset;
 };

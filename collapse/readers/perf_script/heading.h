@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "collapse/locations/frame.h"
+#include "collapse/locations/raw_frame.h"
 
 enum heading_field {
     FIELD_COMM = 1 << 0,

@@ -12,7 +12,7 @@ void inlined_calls_deinit(struct inlined_calls *calls) {
 
 /* The holder is the last of the frames that wait. */
 static void complete(struct inlined_calls *calls, const struct frame_line *holder) {
-    struct frame *frames = calls->waiting.items;
+    struct raw_frame *frames = calls->waiting.items;
     size_t count = calls->waiting.count;
     *VECTOR_PUSH(calls->starts) = (uint32_t)calls->completed.count;
     for (size_t i = 0; i < count && holder->frame.module.size; i++)
@@ -24,12 +24,12 @@ static void complete(struct inlined_calls *calls, const struct frame_line *holde
         return;
     }
     for (size_t i = 0; i < count; i++)
-        *VECTOR_PUSH(calls->completed) = frame_table_intern(calls->table, &frames[i]);
+        *VECTOR_PUSH(calls->completed) = raw_frames_intern(calls->table, &frames[i]);
 }
 
 bool inlined_calls_take(struct inlined_calls *calls, const struct frame_line *line, uint32_t plain,
                         bool returns, id_list *stack) {
-    const struct frame *frame = &line->frame;
+    const struct raw_frame *frame = &line->frame;
     if (calls->waiting.count && calls->waiting.items[0].address != frame->address)
         calls->waiting.count = 0;
     if (!calls->waiting.count && !frame->inlined)

@@ -10,11 +10,12 @@
 
 /* Set the first two members and zero the rest. */
 struct inlined_calls {
-    struct frame_table *table;
+    struct raw_frames *table;
     struct expander *expander; /* NULL if no lines are wanted. */
 
-    VECTOR(struct frame) waiting; /* The last frames of the stack, whose holder is yet to come. */
-    bool returns;                 /* Their address is a return address. */
+    VECTOR(struct raw_frame)
+    waiting;      /* The last frames of the stack, whose holder is yet to come. */
+    bool returns; /* Their address is a return address. */
 
     struct buffer key;
     struct names keys; /* Of the groups that were completed before. */

@@ -75,7 +75,7 @@ static void process(void *context) {
 
 static uint32_t event_of(struct job *job, const struct heading *heading) {
     bool has_period = heading->fields & FIELD_PERIOD;
-    const struct event *events = job->collector->events.list.items;
+    const struct event *events = collector_events(job->collector)->list.items;
     if (job->last_event == NO_ID || has_period != job->last_had_period ||
         !span_equal(events[job->last_event].name, heading->event))
         job->last_event =

@@ -4,7 +4,7 @@
 
 #include "collapse/symbols/elf/demangle.h"
 #include "lib/base/utf8.h"
-#include "lib/profile/templates.h"
+#include "lib/frames/templates.h"
 
 /* pprof puts the anchors around the pattern as text, and ignores a pattern that it cannot read. */
 static bool compile(struct regex **regex, const char *label, struct span pattern,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "collapse/readers/pprof/stacks.h"
+#include "lib/profile/unit.h"
 
 struct reader {
     struct collector *collector;
@@ -24,6 +25,21 @@ struct reader {
     struct buffer digits;
 };
 
+/* Our name for the unit of a sample type, which the caller frees, or NULL if it is not known. */
+static char *unit_of(struct span type, struct span unit) {
+    const struct unit *known = unit_with_long_name(unit);
+    bool is_count = span_equal(unit, SPAN("count")) || !unit.size;
+    /* Files that we wrote say either of these. */
+    if (span_equal(is_count ? type : unit, SPAN(UNKNOWN_UNIT_WORD)) ||
+        span_equal(unit, SPAN("unknown")))
+        return NULL;
+    if (is_count)
+        unit = span_ends(type, SPAN("objects"))    ? SPAN("objects")
+               : span_equal(type, SPAN("samples")) ? type
+                                                   : SPAN("events");
+    return known ? xasprintf("%s", known->name) : xstrndup(unit.data, unit.size);
+}
+
 static void declare_types(struct reader *reader) {
     struct pprof_message *message = &reader->message;
     const struct part_list *types = &message->lists[PROFILE_SAMPLE_TYPE];
@@ -32,10 +48,13 @@ static void declare_types(struct reader *reader) {
         uint64_t numbers[PROTOBUF_MOST_NUMBERS];
         message->dangling |= !protobuf_numbers(types->parts.items[i], numbers);
         struct span name = pprof_string(message, numbers[TYPE_NAME]);
-        char *unit = pprof_unit_to_ours(pprof_string(message, numbers[TYPE_UNIT]), name);
-        *VECTOR_PUSH(reader->events) = collector_event(
-            reader->collector, name, strcmp(unit, PPROF_UNKNOWN_UNIT) == 0 ? NULL : unit);
-        reader->count_type = strcmp(unit, "samples") == 0 ? i : reader->count_type;
+        char *unit = unit_of(name, pprof_string(message, numbers[TYPE_UNIT]));
+        bool is_nameless = message->is_own && span_equal(name, SPAN(UNKNOWN_UNIT_WORD));
+        *VECTOR_PUSH(reader->events) =
+            collector_event(reader->collector, is_nameless ? SPAN("") : name, unit);
+        if (unit && strcmp(unit, "samples") == 0 &&
+            (!message->is_own || span_equal(name, SPAN("samples"))))
+            reader->count_type = i;
         if (message->default_type && span_equal(name, pprof_string(message, message->default_type)))
             preferred = i;
         free(unit);
@@ -52,7 +71,7 @@ static bool split_sample(struct reader *reader, struct span sample) {
             valid = protobuf_append_numbers(&field, &reader->location_ids);
         else if (field.number == SAMPLE_VALUE)
             valid = protobuf_append_numbers(&field, &reader->values);
-        else if (field.number == SAMPLE_LABEL && collector_wants_labels(reader->collector))
+        else if (field.number == SAMPLE_LABEL && collector_needs(reader->collector)->labels)
             *VECTOR_PUSH(reader->label_parts) = field.bytes;
     }
     return valid && !sample.size;
@@ -94,12 +113,16 @@ static struct error *add_values(struct reader *reader) {
                             .label_count = (uint32_t)reader->labels.count};
     if (reader->count_type != SIZE_MAX && values->items[reader->count_type] <= INT64_MAX)
         sample.count = values->items[reader->count_type];
+    /* In our own files a stack may weigh nothing, but not because it is of another type. */
+    bool keeps_zero = reader->message.is_own;
+    for (size_t type = 0; type < values->count; type++)
+        keeps_zero &= type == reader->count_type || !values->items[type];
     for (size_t type = 0; type < values->count; type++) {
         sample.event = reader->events.items[type];
         sample.weight = weight_of(values->items[type]);
         if (values->items[type] > INT64_MAX)
             reader->negative += collector_wants_event(reader->collector, sample.event);
-        else if (sample.weight || reader->message.is_own)
+        else if (sample.weight || keeps_zero)
             TRY(collector_add(reader->collector, &sample));
     }
     return NULL;

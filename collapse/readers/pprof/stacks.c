@@ -35,8 +35,8 @@ static struct mapping mapping_of(struct pprof_stacks *stacks, uint64_t id) {
 }
 
 /* FRAME holds what the lines of a location have in common. */
-static struct frame frame_of_line(struct pprof_message *message, struct span line,
-                                  struct frame frame) {
+static struct raw_frame frame_of_line(struct pprof_message *message, struct span line,
+                                      struct raw_frame frame) {
     uint64_t numbers[PROTOBUF_MOST_NUMBERS], function[PROTOBUF_MOST_NUMBERS];
     message->dangling |= !protobuf_numbers(line, numbers);
     protobuf_numbers(numbers[LINE_FUNCTION]
@@ -46,7 +46,8 @@ static struct frame frame_of_line(struct pprof_message *message, struct span lin
     struct span system_name = pprof_string(message, function[FUNCTION_SYSTEM_NAME]);
     if (message->is_own && !span_find(system_name, ';') && !span_find(system_name, '\n')) {
         /* The name is finished, so no option may tag it or take it for the kernel's. */
-        frame = (struct frame){.kind = FRAME_TEXT, .function = system_name, .module = frame.module};
+        frame =
+            (struct raw_frame){.kind = RAW_TEXT, .function = system_name, .module = frame.module};
     } else {
         frame.function =
             function[FUNCTION_NAME] ? pprof_string(message, function[FUNCTION_NAME]) : system_name;
@@ -58,11 +59,11 @@ static struct frame frame_of_line(struct pprof_message *message, struct span lin
 }
 
 /* Lines come leaf first. A dropped function that was inlined takes the later ones with it. */
-static enum ending add_lines(struct pprof_stacks *stacks, struct frame common) {
+static enum ending add_lines(struct pprof_stacks *stacks, struct raw_frame common) {
     enum ending ending = GOES_ON;
     for (size_t at = stacks->lines.count; at--;) {
         common.inlined = at + 1 < stacks->lines.count;
-        struct frame frame = frame_of_line(stacks->message, stacks->lines.items[at], common);
+        struct raw_frame frame = frame_of_line(stacks->message, stacks->lines.items[at], common);
         if (ending == GOES_ON && pruning_drops(&stacks->pruning, frame.function))
             ending = common.inlined ? ENDS_AFTER : ENDS_BEFORE;
         if (ending != ENDS_AFTER && (stacks->keep_inlined || !common.inlined))
@@ -76,8 +77,9 @@ static void add_location(struct pprof_stacks *stacks, struct span bytes) {
     uint64_t numbers[PROTOBUF_MOST_NUMBERS];
     protobuf_numbers(bytes, numbers);
     struct mapping mapping = mapping_of(stacks, numbers[LOCATION_MAPPING]);
-    struct frame frame = {.module = span_of(mapping.module ? mapping.module->identity.path : ""),
-                          .address = numbers[LOCATION_ADDRESS]};
+    struct raw_frame frame = {.module =
+                                  span_of(mapping.module ? mapping.module->identity.path : ""),
+                              .address = numbers[LOCATION_ADDRESS]};
     frame.space = space_of_module(frame.module);
     stacks->lines.count = 0;
     for (struct protobuf_field field; protobuf_next(&bytes, &field);)
@@ -102,7 +104,7 @@ static void prune_address(struct pprof_stacks *stacks, struct pprof_location *lo
     while (kept < found.count &&
            !pruning_drops(
                &stacks->pruning,
-               frame_table_get(&locations->frames, leaf_first[found.count - 1 - kept]).function))
+               raw_frames_get(&locations->frames, leaf_first[found.count - 1 - kept]).function))
         kept++;
     if (kept == found.count)
         return;
@@ -117,7 +119,7 @@ static void prune_address(struct pprof_stacks *stacks, struct pprof_location *lo
 /* Where a stack ends depends on names, so addresses are looked up ahead of their usual turn. */
 static void prune_addresses(struct pprof_stacks *stacks) {
     struct locations *locations = collector_locations(stacks->collector);
-    locations_resolve(locations, stacks->collector->options.workers);
+    locations_resolve(locations, collector_needs(stacks->collector)->workers);
     for (size_t i = 0; i < stacks->locations.count; i++) {
         struct pprof_location *location = &stacks->locations.items[i];
         uint32_t first = stacks->frames.items[location->frames.first];
@@ -128,7 +130,7 @@ static void prune_addresses(struct pprof_stacks *stacks) {
 
 struct error *pprof_stacks_load(struct pprof_stacks *stacks, const struct input *input) {
     const struct part_list *locations = &stacks->message->lists[PROFILE_LOCATION];
-    if (collector_keeps_stacks(stacks->collector))
+    if (collector_needs(stacks->collector)->stacks)
         pruning_init(&stacks->pruning, stacks->message, input);
     for (size_t i = 0; i < locations->parts.count; i++)
         add_location(stacks, locations->parts.items[i]);

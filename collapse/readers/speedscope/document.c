@@ -11,6 +11,7 @@ enum { MOST_PROFILES = 1000000 };
 enum place {
     WHOLE_FILE = JSON_FIRST_PLACE,
     EXPORTER,
+    FILE_NAME,
     SHARED,
     FRAMES,
     FRAME,
@@ -38,6 +39,7 @@ enum place {
 static const struct json_rule rules[] = {
     {JSON_DOCUMENT, NULL, JSON_OBJECT, WHOLE_FILE},
     {WHOLE_FILE, "exporter", JSON_STRING, EXPORTER},
+    {WHOLE_FILE, "name", JSON_STRING, FILE_NAME},
     {WHOLE_FILE, "shared", JSON_OBJECT, SHARED},
     {WHOLE_FILE, "profiles", JSON_ARRAY, PROFILES},
     {SHARED, "frames", JSON_ARRAY, FRAMES},
@@ -121,7 +123,8 @@ static struct error *take_profile_part(struct speedscope_document *document, int
     if (place == PROFILE_NAME) {
         profile->name = names_intern(&document->texts, text);
     } else if (place == PROFILE_UNIT) {
-        profile->unit = speedscope_unit_named(text);
+        profile->unit = unit_with_long_name(text);
+        profile->has_unit = true;
     } else if (place == PROFILE_START) {
         profile->start = json_number(text);
     } else if (place == STACK) {
@@ -145,6 +148,8 @@ static struct error *take(void *context, int place, struct span text) {
     struct speedscope_document *document = context;
     if (place == EXPORTER) {
         document->is_own = span_equal(text, SPAN(SPEEDSCOPE_EXPORTER));
+    } else if (place == FILE_NAME) {
+        document->name = names_intern(&document->texts, text) + 1;
     } else if (place == FRAME) {
         *VECTOR_PUSH(document->frames) =
             (struct speedscope_frame){.name = NO_ID, .file = NO_ID, .line = NO_ID, .column = NO_ID};

@@ -5,6 +5,7 @@
 #include "lib/formats/call_tree.h"
 #include "lib/formats/json_reader.h"
 #include "lib/formats/speedscope_schema.h"
+#include "lib/profile/unit.h"
 
 /* The texts are ids in the document's, or NO_ID. A line or column that is not known is NO_ID. */
 struct speedscope_frame {
@@ -19,7 +20,8 @@ enum { EMPTY_STACK };
 
 struct speedscope_profile {
     uint32_t name;
-    const struct speedscope_unit *unit; /* NULL if it names none. */
+    const struct unit *unit; /* NULL for `none`, or one that we do not know. */
+    bool has_unit;
     long double start;
     bool has_events;
     bool has_samples;
@@ -42,7 +44,8 @@ struct speedscope_document {
     VECTOR(struct speedscope_profile) profiles;
     struct call_tree tree; /* Its frames are positions among the document's. */
     bool has_all_frames;
-    bool is_own; /* flamekit wrote it. */
+    uint32_t name; /* Of the whole file, among the texts plus one, or 0. */
+    bool is_own;   /* flamekit wrote it. */
     uint64_t bad_events;
     struct json_stop stop;
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "collapse/readers/speedscope/document.h"
+#include "lib/frames/spelling.h"
 
 /* In nanoseconds, over a century. */
 #define LATEST_TIME 0x1p62L
@@ -16,8 +17,10 @@ struct reader {
     bool *is_broken; /* By call: its stack names a frame that the file lacks. */
     uint64_t bad_samples;
 
-    const struct speedscope_unit *time_unit; /* What all times are converted to. */
-    long double first_time;                  /* The earliest, in nanoseconds. */
+    const struct unit *time_unit; /* What all times are converted to. */
+    struct span time_event;
+    long double *owed;      /* By call: the millionths that rounding has taken from its weights. */
+    long double first_time; /* The earliest, in nanoseconds. */
     bool needs_order;
     bool splits_intervals; /* --time or --slice takes parts of the gaps between events. */
     struct sum {
@@ -38,12 +41,12 @@ static bool is_finished(const struct reader *reader, struct span name) {
 }
 
 static uint32_t locate(struct reader *reader, struct speedscope_frame given, struct buffer *name) {
-    struct frame frame = {.function = text_of(reader, given.name), .line = given.line};
+    struct raw_frame frame = {.function = text_of(reader, given.name), .line = given.line};
     struct span file = text_of(reader, given.file);
     frame.has_line = file.size && given.line != NO_ID && given.line;
     frame.file = frame.has_line ? file : SPAN("");
     if (is_finished(reader, frame.function)) {
-        frame = frame_of_text(frame.function);
+        frame = raw_frame_of_text(frame.function);
     } else if (frame.has_line &&
                (!frame.function.size || span_equal(frame.function, SPAN("(anonymous)")))) {
         name->size = 0;
@@ -85,14 +88,39 @@ static bool has_times(const struct reader *reader, const struct speedscope_profi
 
 /* A profile that was cut off before its unit cannot be weighed. */
 static size_t usable_count(const struct speedscope_profile *profile) {
-    return profile->is_whole || profile->unit ? MIN(profile->calls.count, profile->values.count)
-                                              : 0;
+    return profile->is_whole || profile->has_unit ? MIN(profile->calls.count, profile->values.count)
+                                                  : 0;
+}
+
+static long double length_at(const struct speedscope_profile *profile, size_t at) {
+    const long double *values = profile->values.items;
+    return profile->has_events ? values[at + 1] - values[at] : values[at];
+}
+
+/* Weights have six decimals, which in seconds is too few for a time that has nanoseconds. */
+static bool needs_nanoseconds(const struct speedscope_profile *profile) {
+    for (size_t at = 0; at + profile->has_events < usable_count(profile); at++)
+        if (fabsl(remainderl(length_at(profile, at) * SECOND, MICROSECOND)) >= 0.5L)
+            return true;
+    return false;
+}
+
+/* Our own file is named after its event if that is one of waits. The frame of a wait shows it too.
+ */
+static struct span find_time_event(const struct reader *reader) {
+    const struct speedscope_document *document = &reader->document;
+    if (document->is_own && document->name)
+        return text_of(reader, document->name - 1);
+    bool is_wall = document->is_own && names_find(&document->texts, WAIT_FRAME) != NO_ID;
+    return is_wall ? SPAN("wall") : SPAN("time");
 }
 
 static void survey_profiles(struct reader *reader) {
     struct speedscope_document *document = &reader->document;
     reader->first_time = LATEST_TIME;
-    reader->time_unit = speedscope_unit_of("seconds");
+    reader->time_unit = unit_named("seconds");
+    reader->time_event = find_time_event(reader);
+    bool is_too_coarse = false;
     for (size_t i = 0; i < document->profiles.count; i++) {
         const struct speedscope_profile *profile = &document->profiles.items[i];
         for (size_t at = 0; at < usable_count(profile); at++)
@@ -102,15 +130,19 @@ static void survey_profiles(struct reader *reader) {
             continue;
         if (unit < reader->time_unit->nanoseconds)
             reader->time_unit = profile->unit;
+        is_too_coarse |= unit == SECOND && needs_nanoseconds(profile);
         long double start = profile->has_events ? profile->values.items[0] : profile->start;
         reader->first_time = fminl(reader->first_time, start * unit);
         reader->splits_intervals |= profile->has_events;
     }
+    if (is_too_coarse && reader->time_unit->nanoseconds == SECOND)
+        reader->time_unit = unit_named("ns");
     const struct collector *collector = reader->collector;
-    reader->needs_order = collector->profile.keep_order || collector->ranges.given.count;
-    reader->splits_intervals &= collector->profile.slice || collector->ranges.given.count;
+    reader->needs_order = collector_needs(collector)->order || collector_needs(collector)->ranges;
+    reader->splits_intervals &=
+        collector_needs(collector)->slices || collector_needs(collector)->ranges;
     if (reader->splits_intervals)
-        reader->time_unit = speedscope_unit_of("us");
+        reader->time_unit = unit_named("us");
 }
 
 /* A profile may start before 0, and then all are moved. */
@@ -121,8 +153,8 @@ static uint64_t timestamp_of(const struct reader *reader, long double nanosecond
 
 static uint32_t event_of(struct reader *reader, const struct speedscope_profile *profile) {
     if (nanoseconds_in(profile))
-        return collector_event(reader->collector, SPAN("time"), reader->time_unit->ours);
-    const char *unit = profile->unit ? profile->unit->ours : NULL;
+        return collector_event(reader->collector, reader->time_event, reader->time_unit->name);
+    const char *unit = profile->unit ? profile->unit->name : NULL;
     return collector_event(reader->collector, unit ? SPAN("space") : SPAN("count"), unit);
 }
 
@@ -158,9 +190,9 @@ static struct error *add_sums(struct reader *reader, struct sample sample) {
  */
 static uint64_t count_of(const struct reader *reader, const struct speedscope_profile *profile,
                          weight_t weight) {
-    if (!reader->collector->options.selection->count_samples)
+    if (!collector_needs(reader->collector)->counts)
         return 0;
-    return profile->unit && profile->unit->ours ? 1 : (uint64_t)(weight / WEIGHT_ONE);
+    return profile->unit ? 1 : (uint64_t)(weight / WEIGHT_ONE);
 }
 
 /* SAMPLE has all that the profile's samples have in common. */
@@ -168,10 +200,10 @@ static struct error *add_profile(struct reader *reader, const struct speedscope_
                                  struct sample sample) {
     const long double *values = profile->values.items, unit = nanoseconds_in(profile);
     long double scale = unit > 0 ? unit / reader->time_unit->nanoseconds : 1;
-    long double now = profile->start, owed = 0;
+    long double now = profile->start;
     for (size_t at = 0; at + profile->has_events < usable_count(profile); at++) {
         uint32_t call = profile->calls.items[at];
-        long double length = profile->has_events ? values[at + 1] - values[at] : values[at];
+        long double length = length_at(profile, at);
         if (!(length >= 0 && length * scale <= UINT64_MAX)) {
             reader->bad_samples++;
             continue;
@@ -182,11 +214,12 @@ static struct error *add_profile(struct reader *reader, const struct speedscope_
         reader->bad_samples += reader->is_broken[call];
         if (call == EMPTY_STACK || reader->is_broken[call])
             continue;
-        /* What rounding takes from one weight goes to the next, so tiny ones still add up. */
-        long double whole = floorl(length * scale);
-        owed += (length * scale - whole) * WEIGHT_ONE;
-        long double millionths = fmaxl(roundl(owed), 0);
-        owed -= millionths;
+        /* What rounding takes from one weight goes to the stack's next, so tiny ones add up. */
+        long double weight = scale == SECOND ? roundl(length * scale) : length * scale;
+        long double whole = floorl(weight), *owed = &reader->owed[call];
+        *owed += (weight - whole) * (long double)WEIGHT_ONE;
+        long double millionths = fmaxl(roundl(*owed), 0);
+        *owed -= millionths;
         sample.weight = weight_of((uint64_t)whole) + (uint64_t)millionths;
         sample.count = count_of(reader, profile, sample.weight);
         if (!reader->needs_order) {
@@ -254,6 +287,7 @@ static struct error *read_file(struct reader *reader) {
     survey_profiles(reader);
     TRY(call_tree_measure(&document->tree, MAX_FRAMES));
     reader->sums = xcalloc(document->tree.calls.count, sizeof *reader->sums);
+    reader->owed = xcalloc(document->tree.calls.count, sizeof *reader->owed);
     return add_profiles(reader);
 }
 
@@ -263,6 +297,7 @@ struct error *speedscope_read(struct input *input, struct collector *collector) 
     speedscope_document_deinit(&reader.document);
     free(reader.is_broken);
     free(reader.sums);
+    free(reader.owed);
     free(reader.summed.items);
     return error;
 }

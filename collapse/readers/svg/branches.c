@@ -44,7 +44,7 @@ static weight_t read_weight(struct branch_reader *reader) {
 
 static void read_weights(struct branch_reader *reader, struct embedded_branch *branch) {
     const struct description *description = reader->description;
-    int columns = description->is_differential ? COLUMNS : 1;
+    int columns = description->is_differential ? SIDES : 1;
     bool is_first = description->is_first_version;
     for (int column = 0; is_first && column < columns; column++)
         branch->total[column] = read_weight(reader);

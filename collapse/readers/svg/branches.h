@@ -7,8 +7,8 @@
 struct embedded_branch {
     uint32_t from;
     uint32_t to;
-    weight_t own[COLUMNS];
-    weight_t total[COLUMNS]; /* Known only if the description says that frames were left out. */
+    weight_t own[SIDES];
+    weight_t total[SIDES]; /* Known only if the description says that frames were left out. */
 };
 
 struct branch_reader {

@@ -80,7 +80,7 @@ static struct error *read_first_version(struct description *description, yajl_va
     struct span name = text_at(json, "countName");
     bool is_unit = name.size && number_at(json, "factor") == 1 &&
                    !span_equal(name, SPAN("samples")) && span_all(name, is_letter);
-    return is_unit ? header_add_unit(&description->header, name) : NULL;
+    return is_unit ? measure_add_unit(&description->header.measure, name) : NULL;
 }
 
 static struct error *read_settings(struct description *description, yajl_val json) {

@@ -3,6 +3,7 @@
 
 #include "lib/base/error.h"
 #include "lib/folded/header.h"
+#include "lib/profile/differential.h"
 #include "lib/profile/profile.h"
 
 enum { LARGEST_GRAPH = 1 << 30 };
@@ -15,7 +16,7 @@ struct description {
     bool has_timeline;
     uint64_t left_out; /* How many frames --detail left out. */
     weight_t unit;     /* What a 1 in the tree weighs. */
-    weight_t totals[COLUMNS];
+    weight_t totals[SIDES];
     struct header header;
     VECTOR(struct span) names;
     struct arena text;

@@ -34,7 +34,7 @@ bool svg_recognise(struct span start, bool whole) {
 /* A branch on the way to the current one. */
 struct open_branch {
     uint32_t to;
-    weight_t unplaced[COLUMNS]; /* What neither it nor its children so far account for. */
+    weight_t unplaced[SIDES]; /* What neither it nor its children so far account for. */
 };
 
 struct reader {
@@ -42,20 +42,20 @@ struct reader {
     const struct description *description;
     struct branch_reader branches;
     VECTOR(struct open_branch) open; /* The first is the root. */
-    uint32_t events[COLUMNS];
+    uint32_t events[SIDES];
     id_list locations; /* By position in a path. The first is TOO_THIN's. */
     id_list stack;
-    weight_t totals[COLUMNS];
+    weight_t totals[SIDES];
     weight_t too_thin;
 };
 
-static uint32_t add_text(struct reader *reader, struct span name, enum frame_kind kind) {
+static uint32_t add_text(struct reader *reader, struct span name, enum raw_kind kind) {
     return locations_add_frame(collector_locations(reader->collector),
-                               (struct frame){.kind = kind, .function = name});
+                               (struct raw_frame){.kind = kind, .function = name});
 }
 
-static struct error *add_stack(struct reader *reader, uint32_t depth,
-                               const weight_t weights[COLUMNS], bool is_cut) {
+static struct error *add_stack(struct reader *reader, uint32_t depth, const weight_t weights[SIDES],
+                               bool is_cut) {
     const struct description *description = reader->description;
     const uint32_t *path = reader->branches.path.items;
     uint32_t *stack = VECTOR_RESERVE(reader->stack, depth + 1), size = depth + is_cut;
@@ -68,9 +68,9 @@ static struct error *add_stack(struct reader *reader, uint32_t depth,
         struct span root =
             description->names.items[path[description->is_reversed ? depth - 1 : 0] - 1];
         sample.task = task_of_root(root);
-        stack[0] = add_text(reader, root, FRAME_TEXT_ROOT);
+        stack[0] = add_text(reader, root, RAW_TEXT_ROOT);
     }
-    for (int column = 0; column < COLUMNS; column++) {
+    for (int column = 0; column < SIDES; column++) {
         sample.event = reader->events[column];
         sample.weight = weights[column];
         TRY(weight_add(&reader->totals[column], weights[column]));
@@ -95,7 +95,7 @@ static struct error *add_branch(struct reader *reader, const struct embedded_bra
     struct open_branch *parent = &VECTOR_LAST(reader->open), opened = {.to = branch->to};
     if (parent->to != branch->from || !branch_reader_names(&reader->branches, branch))
         return graph_damage_error();
-    for (int column = 0; reader->description->left_out && column < COLUMNS; column++) {
+    for (int column = 0; reader->description->left_out && column < SIDES; column++) {
         if (branch->own[column] > branch->total[column] ||
             branch->total[column] > parent->unplaced[column])
             return graph_damage_error();
@@ -125,9 +125,9 @@ static struct error *check_size(const struct description *description, struct sp
 
 static struct error *add_stacks(struct reader *reader) {
     const struct description *description = reader->description;
-    *VECTOR_PUSH(reader->locations) = add_text(reader, TOO_THIN, FRAME_TEXT);
+    *VECTOR_PUSH(reader->locations) = add_text(reader, TOO_THIN, RAW_TEXT);
     for (size_t i = 0; i < description->names.count; i++)
-        *VECTOR_PUSH(reader->locations) = add_text(reader, description->names.items[i], FRAME_TEXT);
+        *VECTOR_PUSH(reader->locations) = add_text(reader, description->names.items[i], RAW_TEXT);
     *VECTOR_PUSH(reader->open) =
         (struct open_branch){.unplaced = {description->totals[AFTER], description->totals[BEFORE]}};
     for (struct embedded_branch branch; branch_reader_next(&reader->branches, &branch);)
@@ -167,10 +167,11 @@ static struct error *read_tree(const struct description *description, struct spa
                             .description = description,
                             .events = {EVENT_OF_FOLDED_TEXT, EVENT_OF_FOLDED_TEXT}};
     if (description->is_differential) {
-        reader.events[AFTER] = collector_event(collector, SPAN("after"), description->header.unit);
+        reader.events[AFTER] =
+            collector_event(collector, SPAN("after"), description->header.measure.unit);
         reader.events[BEFORE] =
-            collector_event(collector, SPAN("before"), description->header.unit);
-        collector_declare_events(collector, &(id_list){.items = reader.events, .count = COLUMNS},
+            collector_event(collector, SPAN("before"), description->header.measure.unit);
+        collector_declare_events(collector, &(id_list){.items = reader.events, .count = SIDES},
                                  AFTER);
     }
     branch_reader_init(&reader.branches, description, tree);

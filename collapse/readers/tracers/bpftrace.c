@@ -124,7 +124,7 @@ static void parse_frame(struct parser *parser, struct span line) {
     parser->indented = indented;
     /* The raw style prints addresses with no 0x. */
     char address[sizeof "0x0123456789abcdef"];
-    if (!indented && !parser->record.collector->options.naming->as_printed &&
+    if (!indented && !collector_needs(parser->record.collector)->as_printed &&
         text.size < sizeof address - 2 && span_all(text, is_hex_digit)) {
         snprintf(address, sizeof address, "0x%.*s", SPAN_ARGS(text));
         text = span_of(address);

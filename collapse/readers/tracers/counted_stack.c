@@ -67,26 +67,26 @@ void counted_stack_set_task(struct counted_stack *record, const struct task *tas
     record->has_task = true;
 }
 
-static bool is_mark(const struct frame *frame, struct span mark) {
-    return frame->kind == FRAME_TEXT && span_equal(frame->function, mark);
+static bool is_mark(const struct raw_frame *frame, struct span mark) {
+    return frame->kind == RAW_TEXT && span_equal(frame->function, mark);
 }
 
 /* How many of the frames, which are leaf first, are known to be the kernel's. */
-static size_t kernel_depth(const struct frame *frames, size_t count) {
+static size_t kernel_depth(const struct raw_frame *frames, size_t count) {
     while (count && !is_mark(&frames[count - 1], SPAN("-")) &&
            !frame_text_is_kernel(&frames[count - 1]))
         count--;
     return count;
 }
 
-static void mark_kernel(struct frame *frames, size_t count) {
+static void mark_kernel(struct raw_frame *frames, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (frames[i].kind == FRAME_CODE)
+        if (frames[i].kind == RAW_CODE)
             frames[i].space = SPACE_KERNEL;
 }
 
 /* offwaketime prints the waker's stack root first, then `--`, and then the sleeper's leaf first. */
-static void mark_kernel_of_one_part(struct frame *frames, size_t count) {
+static void mark_kernel_of_one_part(struct raw_frame *frames, size_t count) {
     size_t turn = 0, first = 0;
     while (turn < count && !is_mark(&frames[turn], SPAN("--")))
         turn++;
@@ -98,7 +98,7 @@ static void mark_kernel_of_one_part(struct frame *frames, size_t count) {
 }
 
 /* The scripts for SystemTap and DTrace drop arguments only from DTrace's names with a `::`. */
-static bool keeps_arguments(const struct frame *frame, struct span text) {
+static bool keeps_arguments(const struct raw_frame *frame, struct span text) {
     return span_search(text, SPAN(" : ")) ||
            (span_last(frame->function) == ')' && !span_search(frame->function, SPAN("::")));
 }
@@ -106,14 +106,14 @@ static bool keeps_arguments(const struct frame *frame, struct span text) {
 /* Under --as-printed, an address stays a frame's name, and so does all of a line of bpftrace's. */
 static void respell(struct counted_stack *record) {
     for (size_t i = 0; i < record->frames.count; i++) {
-        struct frame *frame = &record->frames.items[i];
+        struct raw_frame *frame = &record->frames.items[i];
         struct span text = names_get(&record->texts, record->printed.items[i].text);
         if (record->has_whole_lines)
-            *frame = frame_of_text(text);
+            *frame = raw_frame_of_text(text);
         else if (!frame->function.size)
-            *frame = frame_of_text(frame_text_without_offset(text));
+            *frame = raw_frame_of_text(frame_text_without_offset(text));
         else if (keeps_arguments(frame, text))
-            *frame = frame_of_text(frame->function);
+            *frame = raw_frame_of_text(frame->function);
     }
 }
 
@@ -125,12 +125,12 @@ static size_t parse_frames(struct counted_stack *record) {
         const struct printed_frame *printed = &record->printed.items[i];
         struct span text = names_get(&record->texts, printed->text);
         *VECTOR_PUSH(record->frames) =
-            printed->is_finished_name ? frame_of_text(text) : frame_text_parse(text);
+            printed->is_finished_name ? raw_frame_of_text(text) : frame_text_parse(text);
         second = printed->starts_part ? i : second;
     }
     if (!count)
         return 0;
-    struct frame *frames = record->frames.items;
+    struct raw_frame *frames = record->frames.items;
     if (record->parts != 2) {
         mark_kernel_of_one_part(frames, count);
         return 0;
@@ -149,13 +149,13 @@ void counted_stack_clear(struct counted_stack *record) {
 
 static struct error *add_sample(struct counted_stack *record, uint32_t event, uint64_t count) {
     size_t leaf = parse_frames(record), depth = record->frames.count;
-    if (record->collector->options.naming->as_printed)
+    if (collector_needs(record->collector)->as_printed)
         respell(record);
     record->locations.count = 0;
     for (size_t i = depth; i--;)
         *VECTOR_PUSH(record->locations) = locations_add_frame(
             collector_locations(record->collector), record->frames.items[(leaf + i) % depth]);
-    const char *unit = record->collector->events.list.items[event].unit;
+    const char *unit = collector_events(record->collector)->list.items[event].unit;
     struct sample sample = {
         .event = event,
         .weight = weight_of(count),

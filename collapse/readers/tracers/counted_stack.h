@@ -22,7 +22,7 @@ struct counted_stack {
     VECTOR(struct span) roots;
     struct task task;
     bool has_task;
-    VECTOR(struct frame) frames;
+    VECTOR(struct raw_frame) frames;
     id_list locations;
     uint64_t first_line; /* 0 while the record is empty. */
     bool spoiled;        /* It has been counted as damage, and will be dropped. */

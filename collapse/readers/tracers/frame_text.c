@@ -12,7 +12,7 @@ struct span frame_text_unquote(struct span text) {
 }
 
 /* Removes a leading `ADDRESS`, libbpf's `#N ADDRESS` or SystemTap's `ADDRESS :`. */
-static void cut_address(struct span *text, struct frame *frame) {
+static void cut_address(struct span *text, struct raw_frame *frame) {
     struct span rest = *text, word = span_cut_word(&rest);
     if (span_starts(word, SPAN("#")) && span_all(span_skip(word, 1), is_digit))
         word = span_cut_word(&rest);
@@ -48,7 +48,7 @@ struct span frame_text_without_offset(struct span text) {
 }
 
 /* Removes bpftrace's `@file:line`. Both a symbol and a path may hold another `@`. */
-static void cut_source_line(struct span *text, struct frame *frame) {
+static void cut_source_line(struct span *text, struct raw_frame *frame) {
     const char *colon = span_find_last(*text, ':');
     uint64_t line;
     if (!colon || !span_to_decimal(span_between(colon + 1, span_end(*text)), &line))
@@ -66,7 +66,7 @@ static void cut_source_line(struct span *text, struct frame *frame) {
 }
 
 /* Removes a trailing `(/path)` or `([name])`. */
-static void cut_path(struct span *text, struct frame *frame) {
+static void cut_path(struct span *text, struct raw_frame *frame) {
     if (span_last(*text) != ')')
         return;
     const char *open = text->data;
@@ -82,7 +82,7 @@ static void cut_path(struct span *text, struct frame *frame) {
 
 /* Removes a trailing `[module]`. Names have brackets too, so it must follow an offset or no name.
  */
-static void cut_module(struct span *text, struct frame *frame) {
+static void cut_module(struct span *text, struct raw_frame *frame) {
     if (span_last(*text) != ']')
         return;
     const char *open = span_find_last(*text, '[');
@@ -99,8 +99,8 @@ static void cut_module(struct span *text, struct frame *frame) {
     *text = name;
 }
 
-struct frame frame_text_parse(struct span text) {
-    struct frame frame = {.module = SPAN("")};
+struct raw_frame frame_text_parse(struct span text) {
+    struct raw_frame frame = {.module = SPAN("")};
     text = frame_text_unquote(text);
     span_eat_end(&text, SPAN(" (inexact)"));
     frame.inlined = span_eat_end(&text, SPAN(" (inlined)"));
@@ -121,7 +121,7 @@ struct frame frame_text_parse(struct span text) {
     return frame;
 }
 
-bool frame_text_is_kernel(const struct frame *frame) {
+bool frame_text_is_kernel(const struct raw_frame *frame) {
     static const char *const prefixes[] = {"entry_SYSCALL",
                                            "entry_INT80",
                                            "do_syscall_",

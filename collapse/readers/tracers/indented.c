@@ -49,8 +49,9 @@ static struct error *end_record(struct parser *parser, const struct indented_lin
         bool off_cpu = parser->unit && strcmp(parser->unit, "us") == 0;
         parser->event =
             collector_event(record->collector, off_cpu ? SPAN("off-cpu") : SPAN(""), parser->unit);
-        if (off_cpu && strcmp(record->collector->events.list.items[parser->event].unit, "us") != 0)
-            messages_note(record->collector->messages,
+        if (off_cpu &&
+            strcmp(collector_events(record->collector)->list.items[parser->event].unit, "us") != 0)
+            messages_note(collector_messages(record->collector),
                           "--samples sums these counts, but they are microseconds");
     }
     return counted_stack_end(record, parser->event, line->number);

@@ -1,7 +1,7 @@
 /* What a line of BCC's, DTrace's or SystemTap's output is, as far as its own shape tells. */
 #pragma once
 
-#include "collapse/locations/frame.h"
+#include "collapse/locations/raw_frame.h"
 
 /* DTrace indents a key by the first, and a frame by the second or more, as no other tracer does. */
 enum { DTRACE_KEY_INDENT = 2, DTRACE_FRAME_INDENT = 12 };

@@ -114,7 +114,7 @@ uint32_t v8_functions_locate(struct v8_functions *functions, uint32_t id, uint32
     bool is_anonymous = !name.size || span_equal(name, SPAN("(anonymous function)")) ||
                         span_equal(name, SPAN("(anonymous)"));
     bool is_generated = path.size || function.line || span_starts(name, SPAN("RegExp:"));
-    struct frame frame = {
+    struct raw_frame frame = {
         .function = is_anonymous ? name_by_place(functions, function) : name,
         .space = is_generated ? SPACE_JIT : SPACE_USER,
         .line = line ? line : function.line,

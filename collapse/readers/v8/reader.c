@@ -179,7 +179,7 @@ static struct error *read_profile(struct reader *reader) {
     format.take_items = v8_compact_take_items;
     TRY(json_read(reader->input, &format, document, &document->stop));
     TRY(check_parts(reader));
-    if (is_heap(document) && collector->options.selection->count_samples)
+    if (is_heap(document) && collector_needs(collector)->counts)
         return error_create("a heap profile has only bytes; leave out --samples");
     TRY(v8_samples_find_times(document));
     TRY(v8_samples_link(document));
@@ -189,7 +189,7 @@ static struct error *read_profile(struct reader *reader) {
     mark_sampled(reader);
     TRY(call_tree_measure(&document->tree, MAX_FRAMES));
     choose_event(reader);
-    bool needs_order = collector->profile.keep_order || collector->ranges.given.count;
+    bool needs_order = collector_needs(collector)->order || collector_needs(collector)->ranges;
     TRY(needs_order && document->times.count ? add_in_order(reader) : add_sums(reader));
     if (reader->idle.samples)
         messages_note(reader->input->messages,

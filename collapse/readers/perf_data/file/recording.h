@@ -7,7 +7,7 @@
 #include "collapse/readers/perf_data/file/tracing.h"
 #include "collapse/symbols/module.h"
 #include "lib/base/id_map.h"
-#include "lib/folded/origin.h"
+#include "lib/profile/origin.h"
 #include "lib/profile/timestamp.h"
 
 /* A record's header, and what follows it. */

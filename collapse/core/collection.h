@@ -1,0 +1,92 @@
+/*
+ * The collector as the loader sees it. It takes the samples of some inputs, has their stacks named
+ * at the end of each, and at last moves those of the chosen events to the result.
+ */
+#pragma once
+
+#include "collapse/core/events.h"
+#include "collapse/core/label_choice.h"
+#include "collapse/core/missing.h"
+#include "collapse/core/task_choice.h"
+#include "collapse/core/time_range.h"
+#include "collapse/naming/namer.h"
+#include "lib/base/id_map.h"
+#include "lib/io/input.h"
+#include "lib/profile/profile.h"
+
+/* Which samples are kept, and what they weigh. */
+struct selection_options {
+    string_list events;
+    string_list times;  /* The text of each --time. */
+    string_list labels; /* The text of each --label. */
+    struct task_options tasks;
+    bool count_samples; /* Each sample weighs 1. */
+    bool keep_order;
+    bool keep_time;        /* With keep_order too, an input with no times keeps just its order. */
+    double slice;          /* In milliseconds, or 0. It implies keep_time. */
+    bool only_totals;      /* No stack is kept, only each event's total. */
+    bool keeps_line_order; /* Folded text is one thread, whatever its roots. */
+};
+
+/* The collector borrows all of these. */
+struct collector_options {
+    const struct selection_options *selection;
+    const struct naming_options *naming;
+    const struct symbol_options *symbols;
+    struct profile *result;        /* Frames go to its table as they are named. */
+    struct missing_files *missing; /* NULL unless they are to be listed. */
+    uint32_t first_thread;         /* The number for the runs of the first thread that it meets. */
+    struct messages *messages;
+};
+
+/*
+ * The columns of a collector's profiles. The first has the samples that are sure to be summed, and
+ * the second those of EVENT_OF_FIRST_COUNT. Any other event that may be kept gets one of its own.
+ */
+enum { SUM_COLUMN, FIRST_COUNT_COLUMN, FIXED_COLUMNS };
+
+/* What lasts only while one input is read. */
+struct input_stacks {
+    struct locations locations;
+    struct profile unnamed; /* Its stacks hold locations. */
+    uint32_t text_column;   /* Where the counts of folded text belong. */
+    struct task last_task;  /* Samples come in runs of one task, so its location is kept at hand. */
+    uint32_t last_root;
+    id_list rooted; /* The stack of a sample that has root frames other than its task. */
+    bool (*ends_stack)(struct span function);
+    uint64_t first_time;
+    bool has_first_time;
+    bool has_text_times;   /* It is timed text, whose header says where its times count from. */
+    uint64_t date_at_zero; /* Adding a timestamp to it gives nanoseconds since 1970. */
+    bool has_date;
+};
+
+struct collector {
+    struct collector_options options;
+    struct sample_needs needs;
+    struct events events;
+    struct time_ranges ranges;
+    uint64_t outside_range; /* How many samples --time has left out. */
+    struct task_choice task_choice;
+    struct label_choice label_choice;
+    struct id_map threads;
+    struct input_stacks input;
+    struct profile named; /* The finished inputs. Its measures are what folded text has said. */
+};
+
+/* Needs collector_deinit even if it fails. */
+MUST_CHECK struct error *collector_init(struct collector *collector,
+                                        const struct collector_options *options);
+void collector_deinit(struct collector *collector);
+
+/* These go around the reading of each input. The second takes over and returns the reader's ERROR.
+ */
+void collector_start_input(struct collector *collector, const struct input *input);
+MUST_CHECK struct error *collector_finish_input(struct collector *collector,
+                                                const struct input *input, struct error *error);
+
+/*
+ * After the last input: settles the events, and tells of what the options left out. If no sample is
+ * left that is a warning, unless there was none and the caller says that it MAY_BE_EMPTY.
+ */
+MUST_CHECK struct error *collector_finish(struct collector *collector, bool may_be_empty);

@@ -1,0 +1,212 @@
+#include "collapse/load/formats.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "collapse/core/probe.h"
+#include "collapse/readers/dumps/gdb.h"
+#include "collapse/readers/dumps/jstack.h"
+#include "collapse/readers/folded/probe.h"
+#include "collapse/readers/folded/reader.h"
+#include "collapse/readers/jemalloc/reader.h"
+#include "collapse/readers/jfr/reader.h"
+#include "collapse/readers/perf_data/reader.h"
+#include "collapse/readers/perf_script/reader.h"
+#include "collapse/readers/pprof/reader.h"
+#include "collapse/readers/speedscope/reader.h"
+#include "collapse/readers/svg/reader.h"
+#include "collapse/readers/tracers/bpftrace.h"
+#include "collapse/readers/tracers/indented.h"
+#include "collapse/readers/tracers/indented_probe.h"
+#include "collapse/readers/v8/reader.h"
+#include "lib/formats/foreign.h"
+
+/* The reading of one input. The functions below give each reader the options that are its own. */
+struct reading {
+    const struct load_options *options;
+    struct collector *collector;
+    struct pairs *pairs;
+    struct input *input;
+};
+
+static struct error *read_perf_data(struct reading reading) {
+    struct perf_data_options options = {
+        .trace = &reading.options->trace,
+        .only_modules = reading.options->facts == FACTS_ONLY_LIBRARIES,
+        .stitch = reading.options->stitch,
+        .workers = reading.options->parallelism.workers,
+    };
+    return perf_data_read(reading.input, reading.collector, &options);
+}
+
+static struct error *read_perf_script(struct reading reading) {
+    const struct load_options *given = reading.options;
+    struct perf_script_options options = {
+        .trace = &given->trace,
+        .parallelism = given->parallelism,
+        .expand_inlines = given->inlines && !given->no_inlines,
+        .add_lines = given->context && !given->no_inlines,
+        .keep_source_lines = given->srcline || given->facts == FACTS_WITH_LINES,
+    };
+    return perf_script_read(reading.input, reading.collector, &options);
+}
+
+static struct error *read_pprof(struct reading reading) {
+    return pprof_read(reading.input, reading.collector, !reading.options->no_inlines);
+}
+
+static struct error *read_jfr(struct reading reading) {
+    return jfr_read(reading.input, reading.collector, !reading.options->no_inlines);
+}
+
+static struct error *read_jemalloc(struct reading reading) {
+    return jemalloc_read(reading.input, reading.collector, !reading.options->no_inlines);
+}
+
+static struct error *read_svg(struct reading reading) {
+    return svg_read(reading.input, reading.collector);
+}
+
+static struct error *read_jstack(struct reading reading) {
+    struct jstack_options options = {
+        .keeps_numbers = reading.options->include_tid,
+        .shortens_packages = reading.options->shorten_pkgs,
+    };
+    return jstack_read(reading.input, reading.collector, &options);
+}
+
+static struct error *read_gdb(struct reading reading) {
+    return gdb_read(reading.input, reading.collector);
+}
+
+static struct error *read_v8(struct reading reading) {
+    return v8_read(reading.input, reading.collector);
+}
+
+static struct error *read_speedscope(struct reading reading) {
+    return speedscope_read(reading.input, reading.collector);
+}
+
+static struct error *read_bpftrace(struct reading reading) {
+    return bpftrace_read(reading.input, reading.collector);
+}
+
+static struct error *read_stack_counts(struct reading reading) {
+    return stack_counts_read(reading.input, reading.collector);
+}
+
+static struct error *read_folded(struct reading reading) {
+    return folded_read(reading.input, reading.collector, reading.pairs,
+                       reading.options->parallelism);
+}
+
+struct format {
+    const char *name;
+    /* START is the first bytes of the input, or all of them if WHOLE. */
+    bool (*recognise)(struct span start, bool whole);
+    struct error *(*read)(struct reading reading);
+    bool wants_whole_lines; /* The start of a line, such as an address, could pass for a count. */
+    bool has_traces;        /* It serves --off-cpu and --weight. */
+};
+
+/* The first to recognise an input reads it, so the least particular comes last. */
+static const struct format formats[] = {
+    {.name = "perf-data",
+     .recognise = perf_data_recognise,
+     .read = read_perf_data,
+     .has_traces = true},
+    {.name = "jfr", .recognise = jfr_recognise, .read = read_jfr},
+    {.name = "v8", .recognise = v8_recognise, .read = read_v8},
+    {.name = "speedscope", .recognise = speedscope_recognise, .read = read_speedscope},
+    {.name = "pprof", .recognise = pprof_recognise, .read = read_pprof},
+    {.name = "svg", .recognise = svg_recognise, .read = read_svg},
+    {.name = "jemalloc", .recognise = jemalloc_recognise, .read = read_jemalloc},
+    {.name = "jstack", .recognise = jstack_recognise, .read = read_jstack},
+    {.name = "gdb", .recognise = gdb_recognise, .read = read_gdb},
+    {.name = "bpftrace", .recognise = bpftrace_recognise, .read = read_bpftrace},
+    {.name = "stack-counts",
+     .recognise = stack_counts_recognise,
+     .read = read_stack_counts,
+     .wants_whole_lines = true},
+    {.name = "perf-script",
+     .recognise = perf_script_recognise,
+     .read = read_perf_script,
+     .has_traces = true},
+    {.name = "folded", .recognise = folded_recognise, .read = read_folded},
+};
+
+const char *format_name(size_t position) {
+    return position < ARRAY_SIZE(formats) ? formats[position].name : NULL;
+}
+
+static struct error *read_as(const struct format *format, struct reading reading) {
+    const struct trace_options *trace = &reading.options->trace;
+    if (trace_is_wanted(trace) && !format->has_traces && input_peek(reading.input, 1).size)
+        return error_create("%s needs a perf recording or its text, and this is %s input",
+                            trace->weight_field ? "--weight"
+                            : trace->wall       ? "--wall"
+                                                : "--off-cpu",
+                            format->name);
+    if (format->read != read_folded)
+        reading.pairs->plain_input = reading.input->name;
+    collector_start_input(reading.collector, reading.input);
+    return collector_finish_input(reading.collector, reading.input, format->read(reading));
+}
+
+static struct error *explain_unknown(struct span start) {
+    struct damage bad;
+    struct buffer cause = {0};
+    folded_probe(start, start.size < FIRST_PROBE_SIZE, &bad);
+    if (bad.count && !span_find(start, '\0'))
+        buffer_printf(&cause, " (as folded text, line %" PRIu64 ": %s)", bad.first, bad.cause);
+    const struct foreign_format *foreign = foreign_identify(start, FOREIGN_POSSIBLE);
+    struct error *error =
+        foreign ? error_create("not a profile that flamekit reads: this looks like %s; %s%s",
+                               foreign->name, foreign->advice,
+                               foreign->certainty == FOREIGN_POSSIBLE ? buffer_string(&cause) : "")
+                : error_create("not a profile that flamekit reads%s; `man stackfold` lists the "
+                               "formats, and --format forces one",
+                               buffer_string(&cause));
+    buffer_deinit(&cause);
+    return error;
+}
+
+static bool is_recognised(const struct format *format, struct span start, bool whole) {
+    const char *last_newline = span_find_last(start, '\n');
+    if (format->wants_whole_lines && !whole && last_newline)
+        start = span_between(start.data, last_newline + 1);
+    return format->recognise(start, whole);
+}
+
+static struct error *read_input(struct reading reading) {
+    if (reading.options->format >= 0)
+        return read_as(&formats[reading.options->format], reading);
+    for (size_t size = FIRST_PROBE_SIZE; size <= LARGEST_PROBE_SIZE; size *= PROBE_GROWTH) {
+        struct span start = input_peek(reading.input, size);
+        if (foreign_identify(start, FOREIGN_CERTAIN))
+            break;
+        for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+            if (is_recognised(&formats[i], start, start.size < size))
+                return read_as(&formats[i], reading);
+    }
+    return explain_unknown(input_peek(reading.input, FIRST_PROBE_SIZE));
+}
+
+struct error *format_read(const struct load_options *options, struct collector *collector,
+                          struct pairs *pairs, const char *path) {
+    /* `perf record --threads` makes a directory, with its header in this file. */
+    char *inside = xasprintf("%s/data", path);
+    struct input input;
+    struct error *error = input_open(&input, access(inside, F_OK) == 0 ? inside : path,
+                                     collector_messages(collector));
+    struct reading reading = {
+        .options = options, .collector = collector, .pairs = pairs, .input = &input};
+    if (!error)
+        error = input_close(&input, read_input(reading));
+    /* These outlast the input. */
+    pairs->plain_input = pairs->plain_input == inside ? path : pairs->plain_input;
+    pairs->unpaired_input = pairs->unpaired_input == inside ? path : pairs->unpaired_input;
+    free(inside);
+    return error;
+}

@@ -1,0 +1,179 @@
+#include "collapse/load/load.h"
+
+#include "collapse/load/columns.h"
+#include "collapse/load/formats.h"
+#include "collapse/symbols/places/sources.h"
+#include "lib/profile/differential.h"
+#include "lib/profile/edit.h"
+
+struct loader {
+    const struct load_options *options;
+    struct messages *messages;
+    struct profile *profile;
+    struct buffer *listing; /* NULL unless only a table is wanted. */
+    /* These are what the options come to. */
+    struct selection_options selection;
+    struct naming_options naming;
+    struct symbol_options symbols;
+
+    struct pairs pairs;
+    struct missing_files missing;
+    uint32_t threads; /* How many the runs so far have numbered. */
+    bool has_dropped;
+};
+
+static void loader_init(struct loader *loader) {
+    const struct load_options *options = loader->options;
+    bool shows_lines = options->context || options->srcline;
+    loader->selection = options->selection;
+    loader->naming = options->naming;
+    loader->naming.hides_lines = !shows_lines;
+    loader->naming.keeps_facts = options->facts != FACTS_AS_SHOWN;
+    loader->symbols = options->symbols;
+    loader->symbols.inlines = !options->no_inlines;
+    loader->symbols.lines = shows_lines || options->facts == FACTS_WITH_LINES;
+    loader->symbols.stay_mangled = options->naming.no_demangle;
+    loader->pairs.policy = options->no_diff ? DIFF_NEVER : options->differentials;
+    /* Thread 0 is left to the lines of timed text. */
+    loader->threads = 1;
+    loader->profile->order = options->order;
+    loader->profile->workers = options->parallelism.workers;
+}
+
+/* The first input with samples decides whether time is kept, and the later ones must follow it. */
+static void take_times(struct loader *loader, const struct collector *collector) {
+    struct profile *profile = loader->profile;
+    const struct profile *named = &collector->named;
+    struct run_options kept = named->runs.options;
+    loader->threads += (uint32_t)collector->threads.keys.count + 1;
+    if (kept.keep_time) {
+        time_base_add(&profile->time_base, named->time_base);
+        time_base_add(&profile->time_base, (struct time_base){.slice = kept.slice});
+    }
+    if (!named->log.id_count)
+        return;
+    loader->selection.keep_time = kept.keep_time;
+    loader->selection.keep_order = kept.keep_order && !kept.keep_time;
+    profile->has_real_threads = named->has_real_threads;
+}
+
+static struct error *take_samples(struct loader *loader, struct collector *collector,
+                                  uint32_t column, bool has_only_text) {
+    const struct load_options *options = loader->options;
+    /* A program that draws or ranks has its own words for text with no lines. */
+    TRY(collector_finish(collector, has_only_text && options->inputs != INPUTS_JOINED));
+    if (loader->listing)
+        return NULL;
+    if (!trace_is_wanted(&options->trace))
+        trace_note_unused_switches(&collector->events, loader->messages);
+    struct column_plan plan = {.column = column, .first_count = NO_ID};
+    plan.one_value_for = options->one_value_for;
+    if (!events_keep_apart(&collector->events) || plan.one_value_for)
+        TRY(profile_need_columns(loader->profile, column + 1));
+    if (pairs_are_wanted(&loader->pairs)) {
+        plan.first_count = BEFORE;
+        TRY(profile_need_columns(loader->profile, SIDES));
+    }
+    if (options->describe)
+        origin_add(&loader->profile->origin, &collector->named.origin);
+    take_times(loader, collector);
+    return columns_fill(collector, plan, &loader->has_dropped);
+}
+
+/* Reads inputs that share one choice of events. A single value goes to COLUMN. */
+static struct error *read_together(struct loader *loader, string_list paths, uint32_t column) {
+    struct collector collector;
+    struct collector_options options = {
+        .selection = &loader->selection,
+        .naming = &loader->naming,
+        .symbols = &loader->symbols,
+        .result = loader->profile,
+        .missing = loader->symbols.lists_missing ? &loader->missing : NULL,
+        .first_thread = loader->threads,
+        .messages = loader->messages,
+    };
+    struct error *error = collector_init(&collector, &options);
+    if (events_keep_apart(&collector.events) && pairs_are_wanted(&loader->pairs))
+        loader->pairs.policy = DIFF_REFUSE;
+    const char *earlier_plain_input = loader->pairs.plain_input;
+    for (size_t i = 0; !error && i < paths.count; i++)
+        error = format_read(loader->options, &collector, &loader->pairs, paths.items[i]);
+    if (!error && loader->selection.only_totals) {
+        events_list(&collector.events, loader->listing);
+        label_choice_list(&collector.label_choice, loader->messages);
+    } else if (!error) {
+        error = take_samples(loader, &collector, column,
+                             loader->pairs.plain_input == earlier_plain_input);
+        if (loader->options->inputs != INPUTS_JOINED && strcmp(paths.items[0], "-") != 0)
+            error = error_prefix(error, paths.items[0]);
+    }
+    collector_deinit(&collector);
+    return error;
+}
+
+static struct error *read_inputs(struct loader *loader, const string_list *paths) {
+    enum input_use use = loader->listing ? INPUTS_JOINED : loader->options->inputs;
+    loader_init(loader);
+    TRY(symbol_sources_open(&loader->symbols, loader->messages));
+    if (use == INPUTS_JOINED)
+        TRY(read_together(loader, *paths, MAIN_COLUMN));
+    for (size_t i = 0; use != INPUTS_JOINED && i < paths->count; i++)
+        TRY(read_together(loader, (string_list){.items = &paths->items[i], .count = 1},
+                          use == INPUTS_COMPARED && i == 0 ? BEFORE : MAIN_COLUMN));
+    return symbol_sources_finish(&loader->symbols, loader->messages);
+}
+
+static bool has_value(struct stack *stack, void *context) {
+    const struct profile *profile = context;
+    for (size_t i = 0; i < profile->columns.count; i++) {
+        struct value value = profile->columns.items[i].values.items[stack->id];
+        if (value.weight || value.samples)
+            return true;
+    }
+    return false;
+}
+
+static struct error *finish_profile(const struct loader *loader) {
+    struct profile *profile = loader->profile;
+    TRY(profile_need_columns(profile, 1));
+    TRY(columns_settle_units(profile));
+    profile->is_differential = loader->options->inputs == INPUTS_COMPARED;
+    profile_merge(profile);
+    if (loader->has_dropped)
+        profile_edit(profile, has_value, profile);
+    if (pairs_are_wanted(&loader->pairs))
+        TRY(pairs_settle(&loader->pairs, profile, loader->messages));
+    profile_drop_unused_frames(profile);
+    bool has_text = false;
+    for (size_t i = 0; i < profile->columns.count; i++)
+        has_text |= profile_measure(profile, i)->is_from_text;
+    if (loader->naming.no_kernel && has_text)
+        filters_remove_kernel(profile, loader->messages);
+    if (loader->options->trace.wakeup)
+        waits_turn_wakers(profile);
+    return NULL;
+}
+
+struct error *profile_load(struct profile *profile, const struct load_options *options,
+                           const string_list *paths, struct messages *messages) {
+    struct loader loader = {.options = options, .messages = messages, .profile = profile};
+    struct error *error = read_inputs(&loader, paths);
+    symbol_sources_close(&loader.symbols);
+    if (paths->count > 1)
+        origin_deinit(&profile->origin);
+    return error ? error : finish_profile(&loader);
+}
+
+struct error *profile_list(struct buffer *out, const struct load_options *options,
+                           const string_list *paths, struct messages *messages) {
+    struct profile profile = {0};
+    struct loader loader = {
+        .options = options, .messages = messages, .profile = &profile, .listing = out};
+    struct error *error = read_inputs(&loader, paths);
+    if (!error && loader.symbols.lists_missing)
+        missing_files_write(&loader.missing, out, messages);
+    symbol_sources_close(&loader.symbols);
+    missing_files_deinit(&loader.missing);
+    profile_deinit(&profile);
+    return error ? error : messages_check_strict(messages);
+}

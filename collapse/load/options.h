@@ -1,0 +1,52 @@
+/* How profiles are loaded: what the user asks for in any program, and what that program needs. */
+#pragma once
+
+#include "collapse/core/collection.h"
+#include "collapse/readers/folded/pairs.h"
+#include "collapse/trace/trace.h"
+#include "lib/io/chunks.h"
+#include "lib/profile/filters.h"
+
+enum input_use {
+    INPUTS_JOINED,   /* They are read as one, with one choice of events. */
+    INPUTS_SUMMED,   /* Each has its own default event, and they add up. */
+    INPUTS_COMPARED, /* There are two, which become the sides of a differential. */
+};
+
+/* What frames are to know besides what their names show. */
+enum wanted_facts {
+    FACTS_AS_SHOWN,
+    FACTS_ONLY_LIBRARIES, /* Names may be left out, and so may frames that repeat a library. */
+    FACTS_WITH_LIBRARIES,
+    FACTS_WITH_LINES, /* And libraries. */
+};
+
+/* Start from LOAD_DEFAULTS. Each part of the loader is given only the group that it uses. */
+struct load_options {
+    struct trace_options trace;
+    struct selection_options selection;
+    struct symbol_options symbols; /* The loader works out what follows from other options. */
+    struct naming_options naming;
+    struct filters filters;
+    struct parallelism parallelism;
+    int format; /* A position in the table of formats, or -1 to go by content. */
+    bool inlines;
+    bool no_inlines;
+    bool context;
+    bool srcline;
+    bool stitch;
+    bool include_tid;
+    bool shorten_pkgs;
+    bool no_diff;
+
+    /* The program sets these. */
+    enum input_use inputs;
+    enum stack_order order;
+    enum wanted_facts facts;
+    enum diff_policy differentials;
+    const char *one_value_for; /* Its output, in messages, if that holds only one value. */
+    bool lists_itself;         /* Its body also runs under --list. */
+    bool describe;             /* The profile is to keep the origin of a single input. */
+};
+
+#define LOAD_DEFAULTS ((struct load_options){.format = -1})

@@ -1,0 +1,67 @@
+#include "lib/frames/frame_table.h"
+
+#include <stdlib.h>
+
+#include "lib/frames/spelling.h"
+
+/* In a key, each fact comes after a newline, which no text holds. */
+static void add_fact(struct buffer *key, struct span text) {
+    buffer_add_char(key, '\n');
+    while (text.size) {
+        buffer_add(key, span_cut(&text, '\n'));
+        buffer_add_string(key, text.size ? " " : "");
+    }
+}
+
+void frame_key_add_facts(struct buffer *key, const struct hidden_facts *facts) {
+    add_fact(key, facts->library);
+    add_fact(key, facts->module);
+    add_fact(key, facts->file);
+    buffer_add_char(key, '\n');
+    buffer_add_number(key, facts->line);
+    buffer_add_string(key, facts->is_thread ? "\nthread" : "");
+}
+
+void frame_key_copy_facts(struct buffer *text, const struct frame_table *table, uint32_t id) {
+    buffer_add(text, span_skip(names_get(&table->keys, id), frame_at(table, id)->text.size));
+}
+
+static void take_facts(struct frame *frame, struct span facts) {
+    struct span library = span_cut(&facts, '\n'), module = span_cut(&facts, '\n');
+    struct span file = span_cut(&facts, '\n');
+    uint64_t line = 0;
+    span_to_decimal(span_cut(&facts, '\n'), &line);
+    if (facts.size && frame->kind == FRAME_CODE)
+        frame->kind = FRAME_THREAD;
+    if (library.size) {
+        frame->hides_library = !frame->library.size;
+        frame->library = library;
+        frame->module = module;
+    }
+    if (file.size && !span_equal(file, SPAN("??")))
+        spelling_set_source(frame, file, (uint32_t)line);
+}
+
+void frame_table_deinit(struct frame_table *table) {
+    names_deinit(&table->keys);
+    free(table->list.items);
+    *table = (struct frame_table){0};
+}
+
+uint32_t frame_table_intern(struct frame_table *table, struct span key) {
+    uint32_t id = names_intern(&table->keys, key);
+    if (id < table->list.count)
+        return id;
+    struct span facts = names_get(&table->keys, id);
+    *VECTOR_PUSH(table->list) = spelling_parse(span_cut(&facts, '\n'));
+    if (facts.size)
+        take_facts(&VECTOR_LAST(table->list), facts);
+    return id;
+}
+
+uint32_t frame_table_find(const struct frame_table *table, enum frame_kind kind) {
+    for (uint32_t id = 0; id < frame_count(table); id++)
+        if (frame_at(table, id)->kind == kind)
+            return id;
+    return NO_ID;
+}

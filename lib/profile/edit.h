@@ -1,0 +1,24 @@
+/* Changes to the stacks and frames of a merged profile. Stacks that become equal are merged. */
+#pragma once
+
+#include "lib/profile/profile.h"
+
+/*
+ * Changes a stack's frames in place, without adding any. False drops the stack. One that is left
+ * with no frame becomes [unknown].
+ */
+typedef bool stack_editor(struct stack *stack, void *context);
+void profile_edit(struct profile *profile, stack_editor *edit, void *context);
+
+/*
+ * Appends the new text of a frame to OUT, or returns false to remove the frame. IS_ROOT says that
+ * it is the first of several in its stack.
+ */
+typedef bool frame_renamer(struct buffer *out, const struct frame *frame, bool is_root,
+                           void *context);
+
+/* Frames keep their hidden facts. The old texts are forgotten, so no later pattern matches them. */
+void profile_rename(struct profile *profile, frame_renamer *rename, void *context);
+
+/* Forgets the frames that no stack has. */
+void profile_drop_unused_frames(struct profile *profile);

@@ -1,0 +1,85 @@
+#include "lib/profile/runs.h"
+
+#include <stdlib.h>
+
+#include "lib/base/sort.h"
+
+void runs_deinit(struct runs *runs) {
+    free(runs->items);
+    free(runs->newest.items);
+    index_deinit(&runs->sliced);
+    *runs = (struct runs){.options = runs->options};
+}
+
+static bool is_alike(const struct run *a, const struct run *b) {
+    return a->stack == b->stack && a->column == b->column;
+}
+
+static size_t find_in_slice(struct runs *runs, const struct run *run) {
+    uint64_t key[] = {run->time, (uint64_t)run->column << 32 | run->stack};
+    uint32_t hash = hash_bytes(key, sizeof key), at;
+    for (size_t step = 0; (at = index_next(&runs->sliced, hash, &step)) != NO_ID;)
+        if (runs->items[at].time == run->time && is_alike(&runs->items[at], run))
+            return at;
+    index_add(&runs->sliced, hash, (uint32_t)runs->count);
+    return runs->count;
+}
+
+/* The position of the run that RUN continues, or that of a new one. */
+static size_t find_run(struct runs *runs, const struct run *run) {
+    if (runs->options.keep_time)
+        return runs->options.slice ? find_in_slice(runs, run) : runs->count;
+    while (runs->newest.count <= run->thread)
+        *VECTOR_PUSH(runs->newest) = NO_ID;
+    uint32_t *newest = &runs->newest.items[run->thread];
+    if (*newest == NO_ID || !is_alike(&runs->items[*newest], run))
+        *newest = (uint32_t)runs->count;
+    return *newest;
+}
+
+void runs_add(struct runs *runs, struct run run) {
+    run.time -= runs->options.slice ? run.time % runs->options.slice : 0;
+    size_t at = find_run(runs, &run);
+    if (at == runs->count)
+        *VECTOR_PUSH(*runs) = run;
+    else
+        value_add(&runs->items[at].value, run.value);
+}
+
+void runs_renumber(struct runs *runs, const uint32_t *stacks, const uint32_t *columns) {
+    size_t count = runs->count;
+    runs->count = runs->newest.count = 0;
+    index_deinit(&runs->sliced);
+    /* The new list overwrites the old, which is safe as it never grows faster. */
+    for (size_t i = 0; i < count; i++) {
+        struct run run = runs->items[i];
+        run.stack = stacks ? stacks[run.stack] : run.stack;
+        run.column = columns ? columns[run.column] : run.column;
+        if (run.stack != NO_ID && run.column != NO_ID)
+            runs_add(runs, run);
+    }
+}
+
+void runs_sort(struct runs *runs) {
+    /* Where only order is kept, the time is free to serve as the key. */
+    for (size_t i = 0; i < runs->count && !runs->options.keep_time; i++) {
+        runs->items[i].time = runs->items[i].thread;
+        runs->items[i].thread = 0;
+    }
+    size_t ordered = 1;
+    while (ordered < runs->count && runs->items[ordered - 1].time <= runs->items[ordered].time)
+        ordered++;
+    if (ordered < runs->count)
+        sort_by_key(runs->items, runs->count, sizeof *runs->items);
+    if (!runs->options.keep_time)
+        runs_renumber(runs, NULL, NULL);
+}
+
+void time_base_add(struct time_base *base, struct time_base other) {
+    base->slice = MAX(base->slice, other.slice);
+    if (!other.has_start)
+        return;
+    base->has_other_start |= base->has_start && base->start != other.start;
+    base->has_start = !base->has_other_start;
+    base->start = other.start;
+}
