@@ -62,7 +62,7 @@ static struct error *load(struct comparison *comparison, const struct settings *
     struct profile *profile = &comparison->profile;
     struct load_options load = settings->load;
     load.inputs = INPUTS_COMPARED;
-    load.order = settings->report ? ORDER_BY_FRAME : ORDER_AS_TEXT;
+    load.order = ORDER_AS_TEXT;
     load.one_value_for = "each side of a comparison";
     load.naming.tag |= settings->report;
     /* A busy machine loses a few samples in most recordings, and that must not fail a check. */

@@ -150,6 +150,8 @@ static struct error *load(struct report *report) {
     struct load_options options = report->settings->load;
     enum row_kind kind = needed_rows(report->settings);
     options.inputs = INPUTS_SUMMED;
+    /* Any order will do, and folded text is in this one already. */
+    options.order = ORDER_AS_TEXT;
     options.naming.tag = true;
     options.one_value_for = report->settings->annotated.count ? "--annotate" : NULL;
     options.facts = kind == BY_FILE || kind == BY_LINE ? FACTS_WITH_LINES

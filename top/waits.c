@@ -154,6 +154,11 @@ void waits_summarise(struct table *table, const struct profile *profile) {
     uint8_t *roles = find_roles(&profile->frames);
     bool all_are_waits = measure_kind(measure) == MEASURE_WAITING ||
                          (may_be_waits && all_end_in_scheduler(profile, roles));
+    if (!all_are_waits && frame_table_find(&profile->frames, FRAME_WAIT) == NO_ID &&
+        frame_table_find(&profile->frames, FRAME_WAKER_MARK) == NO_ID) {
+        free(roles);
+        return;
+    }
     struct names texts = {0};
     VECTOR(struct wait) waits = {0};
     struct buffer text = {0};

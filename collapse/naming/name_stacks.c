@@ -10,8 +10,7 @@ enum { BLOCKS_A_PIECE = 64 };
 struct job {
     struct location_names names;
     struct profile *profile;
-    uint32_t unknown;     /* The frame for a stack that is left with none. */
-    pthread_mutex_t lock; /* For the log, the pass's problems and the member below. */
+    pthread_mutex_t lock; /* For the log, the pass's frames and problems, and the member below. */
     bool is_too_deep;
 };
 
@@ -23,13 +22,14 @@ struct open_problem {
 
 /* One thread's work on some blocks. It holds what the next stack may share with the last. */
 struct piece {
-    const struct job *job;
+    struct job *job;
     id_list frames;
     id_list counts; /* By depth in the log: how many frames the locations before it have. */
     VECTOR(struct open_problem) open; /* The outermost first. */
     weight_t *problem_weights;
     struct open_block named;
     uint32_t deepest;
+    uint32_t unknown; /* The frame for a stack that is left with none, or NO_ID until one is. */
 };
 
 /* Replaces the frames after the shared locations, and returns the marks of the others. */
@@ -76,6 +76,15 @@ static void weigh_problems(struct piece *piece, uint32_t id) {
     }
 }
 
+static uint32_t *unknown_frame(struct piece *piece) {
+    if (piece->unknown == NO_ID) {
+        pthread_mutex_lock(&piece->job->lock);
+        piece->unknown = frame_table_intern(piece->job->names.pass->frames, UNKNOWN_FRAME);
+        pthread_mutex_unlock(&piece->job->lock);
+    }
+    return &piece->unknown;
+}
+
 static void name_stack(struct piece *piece, const struct stack_delta *stack) {
     while (piece->open.count && VECTOR_LAST(piece->open).depth >= stack->shared)
         piece->open.count--;
@@ -83,7 +92,7 @@ static void name_stack(struct piece *piece, const struct stack_delta *stack) {
         open_problems(piece, stack);
     if (piece->open.count)
         weigh_problems(piece, stack->id);
-    uint32_t unknown = piece->job->unknown;
+
     struct stack named = {
         .frames = piece->frames.items,
         .depth = location_names_kept(&piece->job->names, piece->frames.items,
@@ -92,7 +101,7 @@ static void name_stack(struct piece *piece, const struct stack_delta *stack) {
         .id = stack->id,
     };
     if (!named.depth)
-        named = (struct stack){.frames = &unknown, .depth = 1, .id = stack->id};
+        named = (struct stack){.frames = unknown_frame(piece), .depth = 1, .id = stack->id};
     piece->deepest = MAX(piece->deepest, named.depth);
     open_block_add(&piece->named, &named);
 }
@@ -102,7 +111,8 @@ static void name_blocks(void *context, size_t first, size_t end) {
     struct symbol_problems *problems = job->names.pass->problems;
     struct stack_log *log = &job->profile->log;
     size_t problem_count = symbol_problems_count(problems);
-    struct piece piece = {.job = job, .problem_weights = xcalloc(problem_count, sizeof(weight_t))};
+    struct piece piece = {
+        .job = job, .unknown = NO_ID, .problem_weights = xcalloc(problem_count, sizeof(weight_t))};
     *VECTOR_PUSH(piece.counts) = 0;
     for (size_t i = first; i < end; i++) {
         struct log_block block = log->blocks.items[i];
@@ -124,7 +134,7 @@ static void name_blocks(void *context, size_t first, size_t end) {
 
 struct error *name_stacks(const struct naming_pass *pass, struct profile *profile) {
     struct job job = {.profile = profile,
-                      .unknown = frame_table_intern(pass->frames, UNKNOWN_FRAME),
+
                       .lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t at = pass->first_column; at < pass->end_column; at++)
         pass->problems->total += profile_total(profile, at);

@@ -7,11 +7,10 @@
 
 /*
  * So that memory follows the number of distinct stacks, the log is merged whenever it has grown
- * to GROWTH times its last merged size and some spare words more. While stacks repeat those are
- * few, and the work stays in the CPU's cache. While they do not, merging early is wasted. The rows
- * words-fp.data and node.data of `make bench` are the two cases.
+ * to GROWTH times its last merged size and some spare words more. Those are many until a merge has
+ * found repeats, as merging distinct stacks early is wasted; see node.data in `make bench`.
  */
-enum { GROWTH = 4, SPARE_WORDS = 48 << 10, SPARE_WORDS_IF_DISTINCT = 16 << 20 };
+enum { GROWTH = 4, SPARE_WORDS = 16 << 20, SPARE_WORDS_WITH_REPEATS = 256 << 10 };
 
 enum { VALUES_AHEAD = 16, RUNS_A_PIECE = 2048 };
 
@@ -27,6 +26,7 @@ void profile_deinit(struct profile *profile) {
     runs_deinit(&profile->runs);
     origin_deinit(&profile->origin);
     stack_log_deinit(&profile->log);
+    repeats_deinit(&profile->repeats);
     *profile = (struct profile){0};
 }
 
@@ -77,6 +77,7 @@ static void renumber_values(struct column *column, const uint32_t *new_ids, size
 static void merge_log(struct profile *profile, const uint32_t *ranks) {
     size_t id_count = profile->log.id_count;
     stack_list_deinit(&profile->stacks);
+    repeats_deinit(&profile->repeats);
     uint32_t *new_ids = stack_merge(&profile->log, ranks, profile->workers, &profile->stacks);
     for (size_t i = 0; i < profile->columns.count; i++)
         if (profile->columns.items[i].values.count)
@@ -96,7 +97,7 @@ void profile_merge(struct profile *profile) {
 static void shrink_log(struct profile *profile) {
     size_t logged = profile->log.id_count;
     merge_log(profile, NULL);
-    profile->is_distinct = profile->stacks.count > logged / 2;
+    profile->has_repeats = profile->stacks.count < logged / 2;
     FOR_EACH_STACK (stack, &profile->stacks) {
         struct stack rest = {.frames = stack.frames + 1, .depth = stack.depth - 1, .id = stack.id};
         stack_log_add(&profile->log, stack.frames[0], &rest, 0);
@@ -106,7 +107,7 @@ static void shrink_log(struct profile *profile) {
 }
 
 static inline void shrink_log_if_due(struct profile *profile) {
-    size_t spare = profile->is_distinct ? SPARE_WORDS_IF_DISTINCT : SPARE_WORDS;
+    size_t spare = profile->has_repeats ? SPARE_WORDS_WITH_REPEATS : SPARE_WORDS;
     if (profile->log.words > GROWTH * profile->merged_words + spare)
         shrink_log(profile);
 }
@@ -117,9 +118,11 @@ struct error *profile_add(struct profile *profile, uint32_t root, struct stack r
     if (rest.depth > MAX_FRAMES)
         return profile_depth_error();
     TRY(add_to_sum(column, run.value));
-    rest.id = run.stack = profile->log.id_count;
-    extend_values(column, run.stack + 1)[run.stack] = run.value;
-    stack_log_add(&profile->log, root, &rest, run.thread);
+    rest.id = profile->log.id_count;
+    run.stack = repeats_find(&profile->repeats, root, &rest);
+    if (run.stack == rest.id)
+        stack_log_add(&profile->log, root, &rest, run.thread);
+    value_add(&extend_values(column, run.stack + 1)[run.stack], run.value);
     if (profile->runs.options.keep_order)
         runs_add(&profile->runs, run);
     shrink_log_if_due(profile);
@@ -165,6 +168,12 @@ struct error *profile_move_stacks(struct profile *profile, struct profile *other
     runs_renumber(&other->runs, NULL, columns);
     move_runs(&profile->runs, &other->runs, first);
     stack_log_move(&profile->log, &other->log);
+    repeats_deinit(&other->repeats);
+    /* Inputs that are added up mostly repeat each other. */
+    if (!first) {
+        profile->merged_words = profile->log.words;
+        profile->has_repeats = true;
+    }
     return NULL;
 }
 

@@ -11,6 +11,7 @@
 #include "lib/profile/measure.h"
 #include "lib/profile/origin.h"
 #include "lib/profile/runs.h"
+#include "lib/stacks/repeats.h"
 #include "lib/stacks/stack_log.h"
 #include "lib/stacks/stack_order.h"
 
@@ -39,8 +40,9 @@ struct profile {
     unsigned workers;      /* For merging. 0 is one for each CPU. */
 
     struct stack_log log;
+    struct repeats repeats;
     size_t merged_words; /* The log's size when its equal stacks were last merged. */
-    bool is_distinct;    /* That merge found few equal ones. */
+    bool has_repeats;    /* Merging it again is likely to find many. */
 };
 
 void profile_deinit(struct profile *profile);

@@ -12,6 +12,10 @@
  */
 enum { SMALLEST_PART = 64 << 10, LARGEST_PART = 4 << 20 };
 
+/* In stacks. Joining shorter stretches takes longer than a trie; see node.folded in `make bench`.
+ */
+enum { LONG_STRETCH = 64, FEW_STRETCHES = 16 };
+
 struct part {
     const struct log_block *blocks;
     size_t block_count;
@@ -37,22 +41,6 @@ static void divide(struct job *job, const struct stack_log *log, size_t threads)
         VECTOR_LAST(job->parts).block_count++;
         VECTOR_LAST(job->parts).words += (size_t)(block->end - block->next);
     }
-}
-
-static void sort_part(void *context, size_t at, size_t end) {
-    (void)end;
-    const struct job *job = context;
-    struct part *part = &job->parts.items[at];
-    struct stack_trie trie = {0};
-    struct stack_list sorted = {0};
-    for (size_t i = 0; i < part->block_count; i++) {
-        struct log_block block = part->blocks[i];
-        for (struct stack_delta stack; log_block_next(&block, &stack);)
-            job->equal_to[stack.id] = stack_trie_add(&trie, &stack);
-    }
-    stack_trie_write(&trie, job->ranks, &sorted);
-    stack_trie_deinit(&trie);
-    part->sorted = sorted;
 }
 
 static int64_t rank_at(const struct job *job, const struct stack_delta *stack, uint32_t own) {
@@ -92,6 +80,77 @@ static void join_lists(const struct job *job, struct stack_list *left, struct st
     stack_list_deinit(left);
     stack_list_deinit(right);
     *left = joined;
+}
+
+typedef VECTOR(struct stack_list) stack_lists;
+
+/* Appends a stack to the last stretch if it sorts after LAST, which it becomes, or else starts one.
+ */
+static void add_to_stretch(const struct job *job, stack_lists *stretches, struct stack *last,
+                           struct stack_delta stack, struct arena *frames) {
+    struct stack_delta before = {
+        .own = last->frames + stack.shared, .shared = stack.shared, .depth = last->depth};
+
+    int64_t order = stretches->count ? compare(job, &before, &stack) : 1;
+    job->equal_to[stack.id] = order == 0 ? last->id : stack.id;
+    if (order == 0)
+        return;
+    stack_apply(last, &stack);
+    if (order > 0) {
+        *VECTOR_PUSH(*stretches) = (struct stack_list){0};
+        stack.shared = 0;
+    }
+    size_t size = (stack.depth - stack.shared) * sizeof *stack.own;
+    stack.own = memcpy(arena_alloc(frames, size), last->frames + stack.shared, size);
+    *VECTOR_PUSH(VECTOR_LAST(*stretches)) = stack;
+}
+
+/*
+ * Folded text is mostly sorted already. A part that is a few long stretches in order needs only to
+ * have them joined. This soon returns false for any other part.
+ */
+static bool sort_by_stretches(const struct job *job, struct part *part) {
+    stack_lists stretches = {0};
+    struct arena frames = {0};
+    struct stack last = stack_create();
+    size_t allowed = FEW_STRETCHES * LONG_STRETCH;
+    for (size_t i = 0; i < part->block_count && stretches.count * LONG_STRETCH <= allowed; i++) {
+        struct log_block block = part->blocks[i];
+        for (struct stack_delta stack; log_block_next(&block, &stack); allowed++)
+            add_to_stretch(job, &stretches, &last, stack, &frames);
+    }
+    bool is_sorted = stretches.count && stretches.count * LONG_STRETCH <= allowed;
+    for (size_t distance = 1; is_sorted && distance < stretches.count; distance *= 2)
+        for (size_t at = 0; at + distance < stretches.count; at += 2 * distance)
+            join_lists(job, &stretches.items[at], &stretches.items[at + distance]);
+    if (is_sorted) {
+        part->sorted = stretches.items[0];
+        arena_move(&part->sorted.frames, &frames);
+    }
+    for (size_t i = is_sorted; i < stretches.count; i++)
+        stack_list_deinit(&stretches.items[i]);
+    free(stretches.items);
+    arena_deinit(&frames);
+    stack_destroy(&last);
+    return is_sorted;
+}
+
+static void sort_part(void *context, size_t at, size_t end) {
+    (void)end;
+    const struct job *job = context;
+    struct part *part = &job->parts.items[at];
+    if (sort_by_stretches(job, part))
+        return;
+    struct stack_trie trie = {0};
+    struct stack_list sorted = {0};
+    for (size_t i = 0; i < part->block_count; i++) {
+        struct log_block block = part->blocks[i];
+        for (struct stack_delta stack; log_block_next(&block, &stack);)
+            job->equal_to[stack.id] = stack_trie_add(&trie, &stack);
+    }
+    stack_trie_write(&trie, job->ranks, &sorted);
+    stack_trie_deinit(&trie);
+    part->sorted = sorted;
 }
 
 static void join_pair(void *context, size_t at, size_t end) {

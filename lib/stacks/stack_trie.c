@@ -42,15 +42,16 @@ static uint32_t token_of(const struct stack_delta *stack, uint32_t at) {
 /* Adds the stack's frames from the depth FROM on. */
 static void add_segment(struct stack_trie *trie, const struct stack_delta *stack, uint32_t from) {
     uint32_t *path = trie->path.items, node = (uint32_t)trie->words.count;
-    trie->words.count += 1 + (stack->depth - from) + 1;
+    const uint32_t *own = stack->own + (from - stack->shared), count = stack->depth - from;
+    trie->words.count += count + 2;
     uint32_t *words = VECTOR_RESERVE(trie->words, trie->words.count);
     index_add(&trie->branches, branch_hash(path[from], token_of(stack, from)), node + 1);
     words[node] = path[from];
-    for (uint32_t at = from; at < stack->depth; at++) {
-        path[at + 1] = ++node;
-        words[node] = token_of(stack, at);
+    for (uint32_t i = 0; i < count; i++) {
+        path[from + 1 + i] = node + 1 + i;
+        words[node + 1 + i] = stack_token(own[i], i + 1 < count);
     }
-    words[node + 1] = stack->id;
+    words[node + 1 + count] = stack->id;
 }
 
 uint32_t stack_trie_add(struct stack_trie *trie, const struct stack_delta *stack) {
@@ -148,15 +149,15 @@ static void push_children(struct walk *walk, struct visit parent) {
 }
 
 /* Appends the frames from AT's node on to FRAMES, and moves AT to a fork or to the stack's end. */
-static bool walk_to_fork(const struct walk *walk, struct visit *at, id_list *frames) {
+static bool walk_to_fork(const struct walk *walk, struct visit *at, uint32_t *frames) {
     uint32_t fork = parent_of(&walk->branches.items[at->next_branch]);
-    for (frames->count = at->depth;; at->node++) {
-        uint32_t token = walk->words[at->node];
-        *VECTOR_PUSH(*frames) = token_frame(token);
-        if (!token_has_callee(token) || at->node == fork)
-            break;
-    }
-    at->depth = (uint32_t)frames->count;
+    const uint32_t *tokens = walk->words + at->node;
+    uint32_t count = 0, most = fork - at->node;
+    do
+        frames[at->depth + count] = token_frame(tokens[count]);
+    while (count++ < most && token_has_callee(tokens[count - 1]));
+    at->node += count - 1;
+    at->depth += count;
     return at->node == fork;
 }
 
@@ -165,7 +166,7 @@ void stack_trie_write(struct stack_trie *trie, const uint32_t *ranks, struct sta
         return;
     struct walk walk = {.words = trie->words.items, .ranks = ranks};
     VECTOR_RESERVE(*list, trie->branches.count);
-    id_list frames = {0};
+    struct stack current = stack_create();
     list_branches(trie, ranks, &walk.branches);
     push_children(&walk, (struct visit){.node = ROOT});
     for (uint32_t shared = 0; walk.pending.count;) {
@@ -173,20 +174,20 @@ void stack_trie_write(struct stack_trie *trie, const uint32_t *ranks, struct sta
         if (at.next_branch == NO_ID)
             at.next_branch = walk.words[at.node - 1];
         shared = MIN(shared, at.depth);
-        if (walk_to_fork(&walk, &at, &frames)) {
+        if (walk_to_fork(&walk, &at, current.frames)) {
             push_children(&walk, at);
             continue;
         }
-        size_t size = (at.depth - shared) * sizeof *frames.items;
+        size_t size = (at.depth - shared) * sizeof *current.frames;
         *VECTOR_PUSH(*list) = (struct stack_delta){
-            .own = memcpy(arena_alloc(&list->frames, size), frames.items + shared, size),
+            .own = memcpy(arena_alloc(&list->frames, size), current.frames + shared, size),
             .shared = shared,
             .depth = at.depth,
             .id = walk.words[at.node + 1]};
         shared = at.depth;
     }
 
-    free(frames.items);
+    stack_destroy(&current);
     free(walk.branches.items);
     free(walk.pending.items);
 }

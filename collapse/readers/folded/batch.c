@@ -12,14 +12,19 @@ void folded_batch_deinit(struct folded_batch *batch) {
     free(batch->frames.items);
     free(batch->headers.items);
     free(batch->ends.items);
+
     buffer_deinit(&batch->unquoted);
     arena_deinit(&batch->kept);
 }
 
 /* Sorted lines repeat most of the line before, and those frames need no look-up. */
+static size_t count_equal_bytes(const struct folded_batch *batch, struct span text) {
+    return scan_shared(batch->previous.data, text.data, MIN(batch->previous.size, text.size));
+}
+
 static uint32_t count_shared_frames(const struct folded_batch *batch, struct span stack) {
-    size_t equal =
-        scan_shared(batch->previous.data, stack.data, MIN(batch->previous.size, stack.size));
+    size_t equal = stack.data == batch->repeated.data ? MIN(batch->repeated.size, stack.size)
+                                                      : count_equal_bytes(batch, stack);
     size_t count = batch->ends.count;
     while (count && batch->ends.items[count - 1] >= equal)
         count--;
@@ -58,6 +63,13 @@ static void add_entry(struct folded_batch *batch, const struct folded_line *line
         damage_add(&batch->unpaired, batch->lines, "one count, where a differential has two");
 }
 
+/* What a line repeats of the last stack holds no newline, so only the rest is searched for one. */
+static struct span cut_line(struct folded_batch *batch, struct span *text) {
+    batch->repeated = span_head(*text, count_equal_bytes(batch, *text));
+    *text = span_skip(*text, batch->repeated.size);
+    return span_between(batch->repeated.data, span_end(span_cut(text, '\n')));
+}
+
 void folded_batch_parse(struct folded_batch *batch, struct span text) {
     batch->entries.count = batch->frames.count = batch->headers.count = batch->ends.count = 0;
     batch->lines = batch->heading_line = batch->rounded = 0;
@@ -67,7 +79,7 @@ void folded_batch_parse(struct folded_batch *batch, struct span text) {
     arena_deinit(&batch->kept);
     while (text.size) {
         struct folded_line line;
-        enum folded_kind kind = folded_line_parse(span_cut(&text, '\n'), &line, &batch->unquoted);
+        enum folded_kind kind = folded_line_parse(cut_line(batch, &text), &line, &batch->unquoted);
         batch->lines++;
         if (line.text.data == batch->unquoted.data)
             line.text.data = arena_copy(&batch->kept, line.text.data, line.text.size);

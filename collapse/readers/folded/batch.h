@@ -31,6 +31,8 @@ struct folded_batch {
 
     struct span previous; /* The last entry's stack, and where each of its frames ends. */
     id_list ends;
+    struct span repeated; /* The start of the current line, as far as it equals that stack. */
+
     struct buffer unquoted;
     struct arena kept; /* The text of the lines that were quoted. */
 };
