@@ -6,11 +6,11 @@
 #include "lib/stacks/stack_merge.h"
 
 /*
- * So that memory follows the number of distinct stacks, the log is merged whenever it has grown
- * to GROWTH times its last merged size and some spare words more. Those are many until a merge has
- * found repeats, as merging distinct stacks early is wasted; see node.data in `make bench`.
+ * So that memory follows the number of distinct stacks, the log is merged whenever it has grown to
+ * GROWTH times its last merged size and some spare words more. Those are many if no repeats are
+ * expected, as merging distinct stacks early is wasted; see node.data in `make bench`.
  */
-enum { GROWTH = 4, SPARE_WORDS = 16 << 20, SPARE_WORDS_WITH_REPEATS = 256 << 10 };
+enum { GROWTH = 3, SPARE_WORDS = 16 << 20, SPARE_WORDS_WITH_REPEATS = 256 << 10 };
 
 enum { VALUES_AHEAD = 16, RUNS_A_PIECE = 2048 };
 
@@ -77,7 +77,7 @@ static void renumber_values(struct column *column, const uint32_t *new_ids, size
 static void merge_log(struct profile *profile, const uint32_t *ranks) {
     size_t id_count = profile->log.id_count;
     stack_list_deinit(&profile->stacks);
-    repeats_deinit(&profile->repeats);
+    repeats_restart(&profile->repeats);
     uint32_t *new_ids = stack_merge(&profile->log, ranks, profile->workers, &profile->stacks);
     for (size_t i = 0; i < profile->columns.count; i++)
         if (profile->columns.items[i].values.count)
@@ -95,9 +95,9 @@ void profile_merge(struct profile *profile) {
 }
 
 static void shrink_log(struct profile *profile) {
-    size_t logged = profile->log.id_count;
+
     merge_log(profile, NULL);
-    profile->has_repeats = profile->stacks.count < logged / 2;
+
     FOR_EACH_STACK (stack, &profile->stacks) {
         struct stack rest = {.frames = stack.frames + 1, .depth = stack.depth - 1, .id = stack.id};
         stack_log_add(&profile->log, stack.frames[0], &rest, 0);
@@ -106,8 +106,8 @@ static void shrink_log(struct profile *profile) {
     profile->merged_words = profile->log.words;
 }
 
-static inline void shrink_log_if_due(struct profile *profile) {
-    size_t spare = profile->has_repeats ? SPARE_WORDS_WITH_REPEATS : SPARE_WORDS;
+static inline void shrink_log_if_due(struct profile *profile, bool expects_repeats) {
+    size_t spare = expects_repeats ? SPARE_WORDS_WITH_REPEATS : SPARE_WORDS;
     if (profile->log.words > GROWTH * profile->merged_words + spare)
         shrink_log(profile);
 }
@@ -125,7 +125,7 @@ struct error *profile_add(struct profile *profile, uint32_t root, struct stack r
     value_add(&extend_values(column, run.stack + 1)[run.stack], run.value);
     if (profile->runs.options.keep_order)
         runs_add(&profile->runs, run);
-    shrink_log_if_due(profile);
+    shrink_log_if_due(profile, repeats_are_common(&profile->repeats));
     return NULL;
 }
 
@@ -159,8 +159,8 @@ static void move_runs(struct runs *to, struct runs *from, uint32_t first_stack) 
 
 struct error *profile_move_stacks(struct profile *profile, struct profile *other,
                                   const uint32_t *columns) {
-    /* This comes first, as a merge is wasted on the last stacks to be moved. */
-    shrink_log_if_due(profile);
+    /* Inputs mostly repeat each other. This comes first, as it is wasted on the last of them. */
+    shrink_log_if_due(profile, true);
     uint32_t first = profile->log.id_count;
     for (size_t i = 0; i < other->columns.count; i++)
         if (columns[i] != NO_ID && other->columns.items[i].values.count)
@@ -169,11 +169,8 @@ struct error *profile_move_stacks(struct profile *profile, struct profile *other
     move_runs(&profile->runs, &other->runs, first);
     stack_log_move(&profile->log, &other->log);
     repeats_deinit(&other->repeats);
-    /* Inputs that are added up mostly repeat each other. */
-    if (!first) {
+    if (!first)
         profile->merged_words = profile->log.words;
-        profile->has_repeats = true;
-    }
     return NULL;
 }
 

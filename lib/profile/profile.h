@@ -42,7 +42,6 @@ struct profile {
     struct stack_log log;
     struct repeats repeats;
     size_t merged_words; /* The log's size when its equal stacks were last merged. */
-    bool has_repeats;    /* Merging it again is likely to find many. */
 };
 
 void profile_deinit(struct profile *profile);

@@ -1,24 +1,36 @@
 /*
- * A small cache of recent stacks, so that one which comes again need not be logged again. It only
- * saves work: the merge finds what it misses. While it finds little, it takes a pause.
+ * Notices stacks that come again. A small cache finds recent ones, which then need not be logged.
+ * It only saves work, as the merge finds what it misses, and it pauses while it finds little. A
+ * survey of the others tells when that merge is worth its time.
  */
 #pragma once
 
 #include "lib/stacks/stack.h"
 
-/* All zeros is an empty cache. */
+/* All zeros has seen no stack. */
 struct repeats {
-    struct index index; /* Of positions in WORDS. */
+    struct index cache; /* Of positions in WORDS. */
     id_list words;      /* For each stack: its id, its depth, its root and its other frames. */
-    size_t found;       /* Since it was last emptied. */
+    size_t found;       /* Since the cache was last emptied. */
     size_t pause;       /* How many more stacks it lets pass. */
+
+    struct index surveyed; /* The hashes of a part of the stacks, chosen by their frames. */
+    size_t survey_count;   /* How often one of those was missed since the last merge, */
+    size_t survey_repeats; /* and how often it was known by then. */
 };
 
-/* Forgets all stacks. Call it too when their ids or frames change. */
 void repeats_deinit(struct repeats *repeats);
+
+/* Call it after a merge, which changes the ids. */
+void repeats_restart(struct repeats *repeats);
 
 /*
  * The stack is ROOT and the frames of REST. Returns the id of an equal one, or else remembers it
  * and returns its own.
  */
 uint32_t repeats_find(struct repeats *repeats, uint32_t root, const struct stack *rest);
+
+/* Whether most of the stacks that the cache has missed had come before. */
+static inline bool repeats_are_common(const struct repeats *repeats) {
+    return repeats->survey_repeats * 2 > repeats->survey_count;
+}

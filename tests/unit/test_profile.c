@@ -112,7 +112,7 @@ TEST(repeats_are_merged_before_they_take_much_memory) {
         for (uint32_t at = 0; at < DEPTH; at++)
             frames[at] = frame;
         add_to_both(&both, frames, DEPTH, (struct run){.value.weight = WEIGHT_ONE});
-        assert_in_range(both.profile.log.memory.total, 0, 72 << 20);
+        assert_in_range(both.profile.log.memory.total, 0, 20 << 20);
     }
     check_and_free(&both);
 }
