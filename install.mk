@@ -28,7 +28,7 @@ ALIAS_TABLE := \
 	difffolded.pl=difffold
 ALIASES := $(foreach alias,$(ALIAS_TABLE),$(firstword $(subst :, ,$(alias))))
 SHIPPED := $(FOLDERS) record bench completions debian docs examples man testdata tests .ci .clang-format \
-	.clang-tidy LICENSE Makefile README.md eslint.config.js install.mk package-lock.json package.json \
+	.clang-tidy CHANGELOG.md LICENSE Makefile README.md eslint.config.js install.mk package-lock.json package.json \
 	quickstart tsconfig.json
 
 .PHONY: install install-programs install-aliases uninstall dist deb

@@ -36,7 +36,7 @@ struct error *profile_depth_error(void) {
 
 struct error *profile_need_columns(struct profile *profile, size_t count) {
     if (count > MAX_COLUMNS)
-        return error_create("--event fits more events than the limit of 250; name fewer");
+        return error_create("--event fits more events than the limit of 254; name fewer");
     while (profile->columns.count < count)
         *VECTOR_PUSH(profile->columns) = (struct column){0};
     return NULL;
