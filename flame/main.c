@@ -3,6 +3,7 @@
 #include "flame/chart/chart_svg.h"
 #include "flame/chart/input_order.h"
 #include "flame/count_name.h"
+#include "flame/model/values.h"
 #include "flame/options.h"
 #include "flame/terminal_chart.h"
 #include "lib/cli/program.h"
@@ -50,6 +51,8 @@ static struct error *load(struct inputs *inputs, struct flame_options *options,
         TRY(palette_map_load(&inputs->palette_map, messages));
     TRY(profile_load(&graph->profile, &options->load, &program->files, messages));
     TRY(filters_apply(&options->load.filters, &graph->profile, messages));
+    if (graph_has_several_values(graph))
+        TRY(values_settle(graph, messages));
     if (options->colors.palette >= 0 && palette_is_by_library(options->colors.palette)) {
         options->colors.libraries = libraries_find(&graph->profile);
         if (!options->colors.libraries.count)
@@ -89,6 +92,7 @@ static void draw_as_svg(struct inputs *inputs, const struct frame_style *style,
     buffer_add_string(&title, svg.viewer.title);
     if (!options->title_is_given) {
         const char *event = graph_measure(graph)->event;
+        svg.viewer.title_start = svg.viewer.title;
         buffer_add_string(&title, event ? ": " : "");
         event_format(&title, span_of(event ? event : ""));
         origin_describe(&graph->profile.origin, &origin);

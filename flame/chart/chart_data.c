@@ -85,11 +85,11 @@ void chart_data_add(struct buffer *out, struct chart *chart, const struct viewer
     enum { GAPS, LENGTHS, WEIGHTS, NODES, PARTS };
     struct buffer bytes = {0}, parts[PARTS] = {0};
     add_description(&bytes, chart, thin_out(chart, data->options->detail / FRAMES_PER_SEGMENT));
-    weight_t unit = data->unit;
+    weight_t unit = data->units[MAIN_COLUMN];
     for (size_t i = 0; i < chart->lanes.count; i++)
         for (size_t at = 0; at < chart->lanes.items[i].segments.count; at++)
             unit = weight_gcd(chart->lanes.items[i].segments.items[at].weight, unit);
-    varint_add(&bytes, data->unit / unit);
+    varint_add(&bytes, data->units[MAIN_COLUMN] / unit);
     uint32_t *nodes = find_nodes(data);
     for (size_t i = 0; i < chart->lanes.count; i++) {
         const struct lane *lane = &chart->lanes.items[i];

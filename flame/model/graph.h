@@ -73,6 +73,11 @@ MUST_CHECK struct error *graph_build(struct graph *graph);
 /* What the widths measure. It says nothing if the profile could not be loaded. */
 const struct measure *graph_measure(const struct graph *graph);
 
+/* Whether the page has a switch between values. A differential's two sides are one value. */
+static inline bool graph_has_several_values(const struct graph *graph) {
+    return !graph->profile.is_differential && graph->profile.columns.count > 1;
+}
+
 typedef void box_visitor(const struct box *box, void *context);
 
 /* Visits the root and each frame that is at least LEAST wide: parents first, left to right. */

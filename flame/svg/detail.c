@@ -11,12 +11,25 @@ struct tie {
     uint64_t frames;
 };
 
-/* A wider branch has a lower rank. In a differential, the wider side counts. */
+/* Values in different units can be compared only as shares of their totals. */
+static float largest_share(const struct graph *graph, const struct branch *branch) {
+    double largest = 0;
+    for (size_t column = 0; column < graph->tree.columns.count; column++) {
+        double share = weight_percent(tree_weight(&graph->tree, column, branch),
+                                      profile_total(&graph->profile, column));
+        largest = MAX(largest, share);
+    }
+    return (float)largest;
+}
+
+/* A wider branch has a lower rank. It counts in the side or the value where it is widest. */
 static uint32_t rank_of(const struct graph *graph, const struct branch *branch) {
     weight_t before =
         graph->profile.is_differential ? tree_weight(&graph->tree, BEFORE, branch) : 0;
     /* The bits of a positive float sort as it does. */
-    float width = (float)MAX(tree_weight(&graph->tree, MAIN_COLUMN, branch), before);
+    float width = graph_has_several_values(graph)
+                      ? largest_share(graph, branch)
+                      : (float)MAX(tree_weight(&graph->tree, MAIN_COLUMN, branch), before);
     uint32_t bits;
     memcpy(&bits, &width, sizeof bits);
     return ~bits;

@@ -63,7 +63,7 @@ static void add_cell(struct buffer *out, struct cell_writer *writer) {
         struct entry entry = writer->entries.items[i];
         digits_add(out, (entry.position - last) * 2 + (entry.weight != writer->last_weight));
         if (entry.weight != writer->last_weight)
-            digits_add(out, entry.weight / writer->data->unit);
+            digits_add(out, entry.weight / writer->data->units[MAIN_COLUMN]);
         last = entry.position;
         writer->last_weight = entry.weight;
     }

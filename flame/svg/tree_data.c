@@ -38,11 +38,12 @@ static void add_weights(struct buffer *out, const struct viewer_data *data,
     const struct graph *graph = data->graph;
     const struct tree *tree = &graph->tree;
     for (size_t column = 0; column < data->columns; column++) {
-        digits_add(out, end == branch->to ? tree_self(tree, column, branch) / data->unit : 0);
+        weight_t unit = data->units[column];
+        digits_add(out, end == branch->to ? tree_self(tree, column, branch) / unit : 0);
         if (data->detail.left_out)
-            digits_add(out, tree_weight(tree, column, branch) / data->unit);
+            digits_add(out, tree_weight(tree, column, branch) / unit);
         if (graph->options.flamechart)
-            digits_add(out, tree_offset(tree, column, branch->first_stack) / data->unit);
+            digits_add(out, tree_offset(tree, column, branch->first_stack) / unit);
     }
 }
 

@@ -4,12 +4,26 @@
 
 #include "flame/color/legend.h"
 #include "flame/model/label.h"
+#include "flame/model/values.h"
 #include "lib/folded/header.h"
 #include "lib/formats/graph_data.h"
 #include "lib/formats/varint.h"
 #include "lib/frames/spelling.h"
 #include "lib/io/deflate.h"
 #include "lib/report/json.h"
+
+static void find_units(struct viewer_data *data) {
+    const struct tree *tree = &data->graph->tree;
+    weight_t *units = data->units;
+    for (size_t column = 0; column < data->columns; column++)
+        for (size_t stack = 1; stack <= tree->stacks->count; stack++)
+            units[column] = weight_gcd(units[column], tree_offset(tree, column, stack));
+    if (data->graph->profile.is_differential)
+        units[AFTER] = units[BEFORE] = weight_gcd(units[AFTER], units[BEFORE]);
+    /* A value that is zero everywhere has no divisor. */
+    for (size_t column = 0; column < data->columns; column++)
+        units[column] = units[column] ? units[column] : WEIGHT_ONE;
+}
 
 void viewer_data_init(struct viewer_data *data, const struct graph *graph,
                       const struct viewer_options *options, const struct layout_options *layout,
@@ -20,14 +34,11 @@ void viewer_data_init(struct viewer_data *data, const struct graph *graph,
         .options = options,
         .layout = layout,
         .style = style,
-        .columns = graph->profile.is_differential ? SIDES : 1,
+        .columns = graph->profile.columns.count,
         .ids = xcalloc(frame_count(&graph->profile.frames), sizeof *data->ids)};
     detail_init(&data->detail, graph, options->detail);
-    for (size_t stack = 1; stack <= tree->stacks->count; stack++)
-        for (size_t column = 0; column < data->columns; column++)
-            data->unit = weight_gcd(data->unit, tree_offset(tree, column, stack));
+    find_units(data);
     for (size_t i = 0; i < tree->branches.count; i++) {
-
         const struct branch *branch = &tree->branches.items[i];
         const uint32_t *frames = tree_frames(tree, branch);
         for (uint32_t at = branch->from, end = detail_end(&data->detail, tree, i); at < end; at++) {
@@ -42,7 +53,7 @@ void viewer_data_init(struct viewer_data *data, const struct graph *graph,
 
 void viewer_data_set_timeline(struct viewer_data *data, const struct timeline *timeline) {
     data->timeline = timeline;
-    data->unit = weight_gcd(data->unit, timeline->unit);
+    data->units[MAIN_COLUMN] = weight_gcd(data->units[MAIN_COLUMN], timeline->unit);
 }
 
 void viewer_data_deinit(struct viewer_data *data) {
@@ -141,14 +152,14 @@ static weight_t total_before(const struct profile *profile) {
 
 static void add_totals(struct json_writer *json, const struct viewer_data *data) {
     const struct graph *graph = data->graph;
-    weight_t total = profile_total(&graph->profile, MAIN_COLUMN);
-    add_number(json, "vanished", (double)graph->vanished / (double)data->unit);
+    weight_t total = profile_total(&graph->profile, MAIN_COLUMN), unit = data->units[MAIN_COLUMN];
+    add_number(json, "vanished", (double)graph->vanished / (double)unit);
     add_text(json, "countName", graph->count_name ? graph->count_name : "");
     add_number(json, "differential", graph->profile.is_differential);
-    add_number(json, "unit", weight_to_double(data->unit));
-    add_number(json, "after", (double)total / (double)data->unit);
-    add_number(json, "before", (double)total_before(&graph->profile) / (double)data->unit);
-    add_number(json, "total", (double)graph->options.total / (double)data->unit);
+    add_number(json, "unit", weight_to_double(unit));
+    add_number(json, "after", (double)total / (double)unit);
+    add_number(json, "before", (double)total_before(&graph->profile) / (double)unit);
+    add_number(json, "total", (double)graph->options.total / (double)unit);
     add_number(json, "samples",
                graph->profile.is_differential ? 0 : measure_samples(graph_measure(graph), total));
     add_number(json, "estimated", measure_is_estimate(graph_measure(graph), total));
@@ -166,18 +177,48 @@ static void add_weight(struct json_writer *json, const char *key, weight_t weigh
 }
 
 /* What only fold reads. The origin stays out, as --title hides it. */
-static void add_exact_facts(struct json_writer *json, const struct viewer_data *data) {
+static void add_exact_facts(struct json_writer *json, const struct viewer_data *data,
+                            size_t column) {
     const struct graph *graph = data->graph;
-
     struct buffer line = {0};
-    header_format(&(struct header){.measure = *graph_measure(graph)}, &line);
+    header_format(&(struct header){.measure = *profile_measure(&graph->profile, column)}, &line);
     line.size--;
-    add_number(json, "version", GRAPH_DATA_VERSION);
     add_text(json, "header", buffer_string(&line));
-    add_weight(json, "exactUnit", data->unit);
-    add_weight(json, "exactAfter", profile_total(&graph->profile, MAIN_COLUMN));
+    add_weight(json, "exactUnit", data->units[column]);
+    add_weight(json, "exactAfter", profile_total(&graph->profile, column));
     add_weight(json, "exactBefore", total_before(&graph->profile));
     buffer_deinit(&line);
+}
+
+static void add_value(struct json_writer *json, const struct viewer_data *data, size_t column) {
+    const struct profile *profile = &data->graph->profile;
+    const struct measure *measure = profile_measure(profile, column);
+    weight_t total = profile_total(profile, column), unit = data->units[column];
+    struct buffer name = {0};
+    values_add_name(&name, profile, column);
+    json_open_object(json);
+    add_text(json, "valueName", buffer_string(&name));
+    if (data->options->title_start) {
+        char *title = xasprintf("%s: %s", data->options->title_start, buffer_string(&name));
+        add_text(json, "title", title);
+        free(title);
+    }
+    add_text(json, "countName", measure->unit);
+    add_number(json, "unit", weight_to_double(unit));
+    add_number(json, "after", (double)total / (double)unit);
+    add_number(json, "samples", measure_samples(measure, total));
+    add_number(json, "estimated", measure_is_estimate(measure, total));
+    add_exact_facts(json, data, column);
+    json_close_object(json);
+    buffer_deinit(&name);
+}
+
+static void add_values(struct json_writer *json, const struct viewer_data *data) {
+    json_add_key(json, "values");
+    json_open_array(json);
+    for (size_t column = 0; column < data->columns; column++)
+        add_value(json, data, column);
+    json_close_array(json);
 }
 
 static void add_timeline(struct json_writer *json, const struct timeline *timeline) {
@@ -201,7 +242,13 @@ static void add_description(struct buffer *out, const struct viewer_data *data) 
     add_options(&json, data);
     add_legend(&json, data);
     add_totals(&json, data);
-    add_exact_facts(&json, data);
+    if (graph_has_several_values(data->graph)) {
+        add_number(&json, "version", GRAPH_VERSION_OF_SEVERAL_VALUES);
+        add_values(&json, data);
+    } else {
+        add_number(&json, "version", GRAPH_VERSION_OF_ONE_VALUE);
+        add_exact_facts(&json, data, MAIN_COLUMN);
+    }
     add_extras(&json, data);
     if (data->timeline)
         add_timeline(&json, data->timeline);

@@ -1,6 +1,6 @@
 /*
  * The data that the viewer draws from: the names here, and the tree in tree_data.h.
- * flame/viewer/data reads it and is embedded in the same SVG, so the form may change freely.
+ * flame/viewer/data reads it, and so does fold: see lib/formats/graph_data.h before changing it.
  */
 #pragma once
 
@@ -11,8 +11,9 @@
 
 struct viewer_options {
     const char *title;
-    const char *subtitle; /* May be NULL. */
-    const char *origin;   /* The recording's command, date and length. May be empty. */
+    const char *title_start; /* What stands before the event in the title. NULL under --title. */
+    const char *subtitle;    /* May be NULL. */
+    const char *origin;      /* The recording's command, date and length. May be empty. */
     const char *name_type;
     unsigned detail; /* The most frames that are embedded. */
 };
@@ -27,7 +28,8 @@ struct viewer_data {
     id_list names;  /* The profile's id of each embedded name, by the viewer's id. */
     uint32_t *ids;  /* By the profile's id: the viewer's id plus one, or 0 if it has none. */
     size_t columns; /* How many of the profile's are embedded. */
-    weight_t unit;  /* Every weight is a multiple of it. */
+    /* By column: every weight is a multiple of it. A differential's sides have the same. */
+    weight_t units[MAX_COLUMNS];
 };
 
 /* These borrow all of their arguments. */
@@ -39,7 +41,8 @@ void viewer_data_deinit(struct viewer_data *data);
 
 /*
  * Appends, gzipped and in base64: a line of JSON, a line for each form of each name, and varints
- * for their tags and colours.
+ * for their tags and colours. The JSON describes the main value. If there are several, its list
+ * `values` has, for each column, the members that differ between them.
  */
 void viewer_data_add_names(struct buffer *out, const struct viewer_data *data);
 

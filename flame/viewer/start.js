@@ -19,12 +19,12 @@ export async function start(show) {
   try {
     const profile = await unpack(script.dataset);
     if (document.readyState === "loading") await new Promise((done) => document.addEventListener("DOMContentLoaded", done));
-    await show(svg, profile, script.dataset);
     if (svg.parentNode === document) svg.prepend(Object.assign(document.createElementNS(svg.namespaceURI, "title"), { textContent: profile.info.title }));
+    await show(svg, profile, script.dataset);
     svg.classList.add("ready");
   } catch (error) {
     // In a browser that lacks something, the picture as written is still there.
-    svg.querySelector("foreignObject")?.remove();
+    for (const added of svg.querySelectorAll(":scope > foreignObject, :scope > title")) added.remove();
     svg.append(picture);
     svg.classList.remove("live");
     svg.setAttribute("viewBox", viewBox);

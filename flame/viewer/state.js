@@ -11,6 +11,7 @@
  * @property {string} hide Names, one a line.
  * @property {string} range The seconds that a timeline has selected, as `1.2-1.4`.
  * @property {string} baseline The same, for the range that it is compared with.
+ * @property {string} value The name of the one that is shown, in a graph with several.
  * @property {string} icicle
  * @property {string} sort
  * @property {string} diffBy
@@ -34,8 +35,8 @@ export function placeOf({ zoom, calleeZoom, callers, sandwich, hide, range, base
  * @param {import("./data/unpack.js").Description} info
  * @returns {State}
  */
-export function initialState({ sort, diffBy, diffWidth, inverted }) {
-  return { ...HOME, search: "", ignoreCase: "", icicle: inverted ? "1" : "", sort, diffBy, diffWidth, panel: "", tableSort: "" };
+export function initialState({ sort, diffBy, diffWidth, inverted, valueName = "" }) {
+  return { ...HOME, value: valueName, search: "", ignoreCase: "", icicle: inverted ? "1" : "", sort, diffBy, diffWidth, panel: "", tableSort: "" };
 }
 
 /**

@@ -24,9 +24,10 @@ export class View {
   constructor(profile, state) {
     this.info = profile.info;
     this.narrow = profile.narrow;
+    this.values = profile.values;
     this.state = state;
     /**
-     * Every figure comes from this: the whole profile, or the time that is selected.
+     * Every figure comes from this: the whole profile, or the time or the value that is selected.
      * @type {import("./data/call_tree.js").WeightedTree}
      */
     this.original = profile;
@@ -50,6 +51,11 @@ export class View {
      * @type {string[]}
      */
     this.missing = [];
+    /**
+     * What the state leads to, if it has no weight in the chosen value.
+     * @type {Frame | null}
+     */
+    this.weightless = null;
     this.update(state, true);
   }
 
@@ -62,6 +68,7 @@ export class View {
     const changed = (/** @type {(keyof State)[]} */ ...keys) => everything || keys.some((key) => old[key] !== state[key]);
     this.state = { ...state };
     this.missing = [];
+    if (changed("value")) everything = this.selectValue() || everything;
     if (changed("range", "baseline")) everything = this.selectTime() || everything;
     if (changed("hide")) this.hideFunctions();
     const rebuilt = changed("hide", "callers", "sandwich"), moved = rebuilt || changed(...ZOOMS);
@@ -98,6 +105,15 @@ export class View {
     return this.panes.find((pane) => pane.root.growth === frame.growth) ?? this.panes[0];
   }
 
+  /** Returns whether the graph has the state's value. */
+  selectValue() {
+    const { state } = this, chosen = this.values?.find(({ info }) => info.valueName === state.value && info.after);
+    if (chosen) [this.original, this.info] = [chosen, chosen.info];
+    else if (state.value) this.missing.push(`the value ${state.value.slice(0, 80)}`);
+    state.value = this.info.valueName ?? "";
+    return Boolean(chosen);
+  }
+
   /** Returns whether there is a timeline to select in. */
   selectTime() {
     const selected = this.narrow?.(this.state, this.missing);
@@ -132,13 +148,24 @@ export class View {
   }
 
   findZooms() {
+    this.weightless = null;
     this.panes.forEach((pane, position) => {
       const found = findZoom(pane.root, this.state[ZOOMS[position]]);
       pane.zoom = found ?? pane.root;
+      if (this.values && !pane.zoom.after) this.zoomOutToWeight(pane);
       if (found) return;
       this.state[ZOOMS[position]] = "";
       this.missing.push("the frame that it zooms to");
     });
+  }
+
+  /**
+   * The state keeps its zoom, which so comes back with a value that has it.
+   * @param {Pane} pane
+   */
+  zoomOutToWeight(pane) {
+    this.weightless = pane.zoom;
+    while (pane.zoom.parent && !pane.zoom.after) pane.zoom = pane.zoom.parent;
   }
 
   arrange() {
@@ -150,6 +177,8 @@ export class View {
     for (const pane of this.panes) {
       if (pane.root.layout?.width !== this.width || pane.root.layout.order !== order) layOut(pane.zoom, { width: this.width, order });
       pane.span = pane.zoom.parent || pane.relation ? pane.zoom.width : this.whole;
+      // A function whose callers are shown is drawn even if it has no weight in this value.
+      if (this.values) pane.span ||= 1;
     }
   }
 

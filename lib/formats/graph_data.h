@@ -7,7 +7,11 @@
 
 #include "lib/profile/weight.h"
 
-enum { GRAPH_DATA_VERSION = 2 };
+/* A graph has the oldest version that can hold it, so that older programs read it if they can. */
+enum { GRAPH_VERSION_OF_ONE_VALUE = 2, GRAPH_VERSION_OF_SEVERAL_VALUES = 3 };
+
+/* What stands for the event of one value among several, if the input names none. */
+#define UNNAMED_VALUE "unnamed"
 
 /*
  * Numbers as text for an XML attribute, which flame/viewer/data/digits.js reads. Each character

@@ -8,8 +8,9 @@
 enum { MOST_BITS = 100 };
 
 void branch_reader_init(struct branch_reader *reader, const struct description *description,
-                        struct span bytes) {
+                        size_t value, struct span bytes) {
     *reader = (struct branch_reader){.description = description,
+                                     .value = value,
                                      .rest = bytes,
                                      .guesses = xcalloc(NAME_GUESSES, sizeof *reader->guesses)};
 }
@@ -37,26 +38,27 @@ static weight_t read_number(struct branch_reader *reader, weight_t largest) {
     return 0;
 }
 
-static weight_t read_weight(struct branch_reader *reader) {
-    weight_t unit = reader->description->unit;
+static weight_t read_weight(struct branch_reader *reader, size_t value) {
+    weight_t unit = reader->description->values.items[value].unit;
     return read_number(reader, WEIGHT_MAX / unit) * unit;
 }
 
-static void read_weights(struct branch_reader *reader, struct embedded_branch *branch) {
+static void read_weights(struct branch_reader *reader, size_t value,
+                         struct embedded_branch *branch) {
     const struct description *description = reader->description;
     int columns = description->is_differential ? SIDES : 1;
     bool is_first = description->is_first_version;
     for (int column = 0; is_first && column < columns; column++)
-        branch->total[column] = read_weight(reader);
+        branch->total[column] = read_weight(reader, value);
     for (int column = 0; column < columns; column++) {
-        branch->own[column] = read_weight(reader);
+        branch->own[column] = read_weight(reader, value);
         if (!is_first && description->left_out)
-            branch->total[column] = read_weight(reader);
+            branch->total[column] = read_weight(reader, value);
         if (!is_first && description->is_chart)
-            read_weight(reader);
+            read_weight(reader, value);
     }
     for (int column = 0; is_first && description->is_chart && column < columns; column++)
-        read_weight(reader);
+        read_weight(reader, value);
 }
 
 bool branch_reader_next(struct branch_reader *reader, struct embedded_branch *branch) {
@@ -64,7 +66,9 @@ bool branch_reader_next(struct branch_reader *reader, struct embedded_branch *br
         return false;
     *branch = (struct embedded_branch){.from = (uint32_t)read_number(reader, reader->path.count)};
     branch->to = branch->from + (uint32_t)read_number(reader, MAX_FRAMES - branch->from);
-    read_weights(reader, branch);
+    struct embedded_branch ignored;
+    for (size_t value = 0; value < reader->description->values.count; value++)
+        read_weights(reader, value, value == reader->value ? branch : &ignored);
     reader->is_damaged |= branch->to == branch->from;
     return !reader->is_damaged;
 }

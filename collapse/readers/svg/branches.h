@@ -13,6 +13,7 @@ struct embedded_branch {
 
 struct branch_reader {
     const struct description *description;
+    size_t value; /* The position of the one whose weights are read. */
     struct span rest;
     bool is_damaged;
     uint32_t *guesses;
@@ -21,7 +22,7 @@ struct branch_reader {
 
 /* The first version packs the attribute, so BYTES must then be unpacked. Both are borrowed. */
 void branch_reader_init(struct branch_reader *reader, const struct description *description,
-                        struct span bytes);
+                        size_t value, struct span bytes);
 void branch_reader_deinit(struct branch_reader *reader);
 
 /* Reads a branch's numbers. Returns false at the end, or at damage. */

@@ -47,7 +47,9 @@ bool attribute_unpack(struct buffer *out, struct span attribute) {
 }
 
 void description_deinit(struct description *description) {
-    header_deinit(&description->header);
+    for (size_t i = 0; i < description->values.count; i++)
+        header_deinit(&description->values.items[i].header);
+    free(description->values.items);
     free(description->names.items);
     arena_deinit(&description->text);
 }
@@ -66,6 +68,11 @@ static struct span text_at(yajl_val object, const char *key) {
     return span_of(value ? value->u.string : "");
 }
 
+static struct embedded_value *add_value(struct description *description) {
+    *VECTOR_PUSH(description->values) = (struct embedded_value){0};
+    return &VECTOR_LAST(description->values);
+}
+
 /* It has weights only as doubles, and for a unit only the word that its titles show. */
 static struct error *read_first_version(struct description *description, yajl_val json) {
     double unit = number_at(json, "unit"), after = number_at(json, "after"),
@@ -73,14 +80,40 @@ static struct error *read_first_version(struct description *description, yajl_va
     if (MAX(unit, MAX(after, before)) >= 0x1p53)
         return error_create("this graph of flamekit 0.1 does not hold such large counts exactly");
     description->is_first_version = true;
-    description->unit = (weight_t)roundl((long double)unit * WEIGHT_ONE);
-    if (__builtin_mul_overflow(description->unit, (uint64_t)after, &description->totals[AFTER]) ||
-        __builtin_mul_overflow(description->unit, (uint64_t)before, &description->totals[BEFORE]))
+    struct embedded_value *value = add_value(description);
+    value->unit = (weight_t)roundl((long double)unit * WEIGHT_ONE);
+    if (!value->unit ||
+        __builtin_mul_overflow(value->unit, (uint64_t)after, &value->totals[AFTER]) ||
+        __builtin_mul_overflow(value->unit, (uint64_t)before, &value->totals[BEFORE]))
         return graph_damage_error();
     struct span name = text_at(json, "countName");
     bool is_unit = name.size && number_at(json, "factor") == 1 &&
                    !span_equal(name, SPAN("samples")) && span_all(name, is_letter);
-    return is_unit ? measure_add_unit(&description->header.measure, name) : NULL;
+    return is_unit ? measure_add_unit(&value->header.measure, name) : NULL;
+}
+
+static struct error *read_value(struct description *description, yajl_val json) {
+    struct embedded_value *value = add_value(description);
+    if (!weight_parse(text_at(json, "exactUnit"), &value->unit) || !value->unit ||
+        !weight_parse(text_at(json, "exactAfter"), &value->totals[AFTER]) ||
+        !weight_parse(text_at(json, "exactBefore"), &value->totals[BEFORE]))
+        return graph_damage_error();
+    return header_add_line(&value->header, span_trim(text_at(json, "header")));
+}
+
+static struct error *read_several_values(struct description *description, yajl_val json) {
+    yajl_val list = yajl_tree_get(json, (const char *[]){"values", NULL}, yajl_t_array);
+    if (!list || list->u.array.len < 2 || list->u.array.len > MAX_COLUMNS ||
+        description->is_differential)
+        return graph_damage_error();
+    for (size_t i = 0; i < list->u.array.len; i++) {
+        TRY(read_value(description, list->u.array.values[i]));
+        /* Stacks of no event would be added to those of whichever is chosen. */
+        struct measure *measure = &VECTOR_LAST(description->values).header.measure;
+        if (!measure->event)
+            measure_add_event(measure, SPAN(UNNAMED_VALUE));
+    }
+    return NULL;
 }
 
 static struct error *read_settings(struct description *description, yajl_val json) {
@@ -89,15 +122,13 @@ static struct error *read_settings(struct description *description, yajl_val jso
     description->is_chart = is_set(json, "chart");
     description->has_timeline = yajl_tree_get(json, (const char *[]){"timeline", NULL}, yajl_t_any);
     description->left_out = (uint64_t)MIN(number_at(json, "leftOut"), 1e18);
-    if (number_at(json, "version") > GRAPH_DATA_VERSION)
+    if (number_at(json, "version") > GRAPH_VERSION_OF_SEVERAL_VALUES)
         return error_create("this graph is from a newer flamekit; fold it with that one");
     if (!is_set(json, "version"))
         return read_first_version(description, json);
-    if (!weight_parse(text_at(json, "exactUnit"), &description->unit) ||
-        !weight_parse(text_at(json, "exactAfter"), &description->totals[AFTER]) ||
-        !weight_parse(text_at(json, "exactBefore"), &description->totals[BEFORE]))
-        return graph_damage_error();
-    return header_add_line(&description->header, span_trim(text_at(json, "header")));
+    return number_at(json, "version") > GRAPH_VERSION_OF_ONE_VALUE
+               ? read_several_values(description, json)
+               : read_value(description, json);
 }
 
 /* The lines of all names come first, and then each one's tag and colours. */
@@ -154,7 +185,7 @@ struct error *description_init(struct description *description, struct span attr
     yajl_val json =
         is_whole && is_shallow(line) ? MEMORY_CHECKED(yajl_tree_parse(text, NULL, 0)) : NULL;
     struct error *error = json ? read_settings(description, json) : graph_damage_error();
-    if (!error && (!description->unit || !read_names(description, json, rest)))
+    if (!error && !read_names(description, json, rest))
         error = graph_damage_error();
     yajl_tree_free(json);
     free(text);

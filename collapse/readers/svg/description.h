@@ -8,6 +8,13 @@
 
 enum { LARGEST_GRAPH = 1 << 30 };
 
+/* One of a graph's values. A differential has one, with two sides. */
+struct embedded_value {
+    weight_t unit; /* What a 1 in the tree weighs. */
+    weight_t totals[SIDES];
+    struct header header;
+};
+
 struct description {
     bool is_first_version;
     bool is_differential;
@@ -15,9 +22,7 @@ struct description {
     bool is_chart;
     bool has_timeline;
     uint64_t left_out; /* How many frames --detail left out. */
-    weight_t unit;     /* What a 1 in the tree weighs. */
-    weight_t totals[SIDES];
-    struct header header;
+    VECTOR(struct embedded_value) values;
     VECTOR(struct span) names;
     struct arena text;
 };

@@ -40,6 +40,7 @@ struct open_branch {
 struct reader {
     struct collector *collector;
     const struct description *description;
+    const struct embedded_value *value;
     struct branch_reader branches;
     VECTOR(struct open_branch) open; /* The first is the root. */
     uint32_t events[SIDES];
@@ -112,7 +113,7 @@ static struct error *check_size(const struct description *description, struct sp
     struct branch_reader branches;
     struct embedded_branch branch;
     uint64_t frames = 0;
-    branch_reader_init(&branches, description, tree);
+    branch_reader_init(&branches, description, 0, tree);
     while (frames <= MOST_STACKED_FRAMES && branch_reader_next(&branches, &branch) &&
            branch_reader_names(&branches, &branch))
         frames += branch.to;
@@ -125,30 +126,30 @@ static struct error *check_size(const struct description *description, struct sp
 
 static struct error *add_stacks(struct reader *reader) {
     const struct description *description = reader->description;
+    const weight_t *totals = reader->value->totals;
     *VECTOR_PUSH(reader->locations) = add_text(reader, TOO_THIN, RAW_TEXT);
     for (size_t i = 0; i < description->names.count; i++)
         *VECTOR_PUSH(reader->locations) = add_text(reader, description->names.items[i], RAW_TEXT);
-    *VECTOR_PUSH(reader->open) =
-        (struct open_branch){.unplaced = {description->totals[AFTER], description->totals[BEFORE]}};
+    *VECTOR_PUSH(reader->open) = (struct open_branch){.unplaced = {totals[AFTER], totals[BEFORE]}};
     for (struct embedded_branch branch; branch_reader_next(&reader->branches, &branch);)
         TRY(add_branch(reader, &branch));
     while (reader->open.count)
         TRY(close_branch(reader));
-    return memcmp(reader->totals, description->totals, sizeof reader->totals) != 0
-               ? graph_damage_error()
-               : NULL;
+    return memcmp(reader->totals, totals, sizeof reader->totals) != 0 ? graph_damage_error() : NULL;
 }
 
 static void report(const struct reader *reader, const struct input *input) {
     const struct description *description = reader->description;
+    bool is_only_value = description->values.count == 1;
     if (reader->too_thin)
         messages_warn(
             input->messages,
             "%s: the graph left out %" PRIu64
-            " thin frame%s, with %.2f%% of the weight, which is now in [too thin]; "
+            " thin frame%s, with %.2f%% of %s, which is now in [too thin]; "
             "for all of them draw it with a larger --detail",
             input->name, description->left_out, plural(description->left_out),
-            weight_percent(reader->too_thin, reader->totals[AFTER] + reader->totals[BEFORE]));
+            weight_percent(reader->too_thin, reader->totals[AFTER] + reader->totals[BEFORE]),
+            is_only_value ? "the weight" : reader->value->header.measure.event);
     if (description->has_timeline || description->is_chart)
         messages_note(input->messages,
                       "%s: the stacks' times and order are left out; only their profile has them",
@@ -160,25 +161,27 @@ static void report(const struct reader *reader, const struct input *input) {
                       input->name);
 }
 
-static struct error *read_tree(const struct description *description, struct span tree,
-                               struct input *input, struct collector *collector) {
-    TRY(check_size(description, tree));
+static struct error *read_value(const struct description *description, size_t position,
+                                struct span tree, struct input *input,
+                                struct collector *collector) {
+    const struct embedded_value *value = &description->values.items[position];
     struct reader reader = {.collector = collector,
                             .description = description,
+                            .value = value,
                             .events = {EVENT_OF_FOLDED_TEXT, EVENT_OF_FOLDED_TEXT}};
     if (description->is_differential) {
         reader.events[AFTER] =
-            collector_event(collector, SPAN("after"), description->header.measure.unit);
+            collector_event(collector, SPAN("after"), value->header.measure.unit);
         reader.events[BEFORE] =
-            collector_event(collector, SPAN("before"), description->header.measure.unit);
+            collector_event(collector, SPAN("before"), value->header.measure.unit);
         collector_declare_events(collector, &(id_list){.items = reader.events, .count = SIDES},
                                  AFTER);
     }
-    branch_reader_init(&reader.branches, description, tree);
+    branch_reader_init(&reader.branches, description, position, tree);
     struct error *error = add_stacks(&reader);
     if (!error && !description->is_differential)
-        error = collector_declare_folded(collector, &description->header, reader.totals[AFTER],
-                                         input->name);
+        error =
+            collector_declare_folded(collector, &value->header, reader.totals[AFTER], input->name);
     if (!error)
         report(&reader, input);
     branch_reader_deinit(&reader.branches);
@@ -186,6 +189,35 @@ static struct error *read_tree(const struct description *description, struct spa
     free(reader.locations.items);
     free(reader.stack.items);
     return error;
+}
+
+/* Each value that --event chooses is read as if it were an input of folded text. */
+static struct error *read_several_values(const struct description *description, struct span tree,
+                                         struct input *input, struct collector *collector) {
+    struct events *events = collector_events(collector);
+    for (size_t i = 0; i < description->values.count; i++) {
+        const struct embedded_value *value = &description->values.items[i];
+        const struct measure *measure = &value->header.measure;
+        uint32_t id = events_intern(events, span_of(measure->event), measure->unit, true);
+        if (events_decide(events, id)) {
+            TRY(read_value(description, i, tree, input, collector));
+            TRY(collector_restart_input(collector, input));
+        } else {
+            /* --list and the note on what was left out show these. */
+            struct event *event = &events->list.items[id];
+            event->samples +=
+                (uint64_t)MIN(measure_samples(measure, value->totals[AFTER]) + 0.5, 1e19);
+            event->total = MIN(event->total + value->totals[AFTER], WEIGHT_MAX);
+        }
+    }
+    return NULL;
+}
+
+static struct error *read_tree(const struct description *description, struct span tree,
+                               struct input *input, struct collector *collector) {
+    TRY(check_size(description, tree));
+    return description->values.count > 1 ? read_several_values(description, tree, input, collector)
+                                         : read_value(description, 0, tree, input, collector);
 }
 
 static struct error *read_graph(struct span svg, struct input *input, struct collector *collector) {

@@ -34,13 +34,14 @@ function readBranchNames(digits, { name, parent }, guesses, first, end) {
  * @param {string} text
  * @param {import("./unpack.js").Description} info
  * @param {import("./unpack.js").Name[]} names
- * @returns {import("./call_tree.js").WeightedTree}
+ * @returns {{ tree: import("./call_tree.js").CallTree, sides: import("./call_tree.js").Side[] }} A side for each column.
  */
 export function readTree(text, info, names) {
   const digits = new Digits(text), nodes = info.frames + 1;
   const [name, parent, end] = [0, 1, 2].map(() => new Int32Array(nodes));
   const tree = { names, reversed: Boolean(info.reverse), name, parent, end };
-  const sides = Array.from({ length: info.differential ? 2 : 1 }, () => emptySide(nodes, Boolean(info.chart)));
+  const totals = info.values?.map((value) => value.after) ?? (info.differential ? [info.after, info.before] : [info.after]);
+  const sides = totals.map(() => emptySide(nodes, Boolean(info.chart)));
   const guesses = new Int32Array(GUESSES), lastAtDepth = new Int32Array(nodes);
   name[0] = names.length - 1;
   parent[0] = -1;
@@ -60,7 +61,7 @@ export function readTree(text, info, names) {
   findEnds(tree);
   sides.forEach((side, i) => {
     if (!info.leftOut) sumTotals(tree, side);
-    side.total[0] = i ? info.before : info.after;
+    side.total[0] = totals[i];
   });
-  return { tree, weights: { after: sides[0], before: sides[1] ?? null } };
+  return { tree, sides };
 }

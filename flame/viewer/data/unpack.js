@@ -21,9 +21,11 @@ import { readTree } from "./read_tree.js";
  * @typedef {"showsWakers" | "showsWaits" | "hasPlaces" | "grew" | "shrank" | "differential" | "unit" | "after" | "before" | "total" | "vanished"} GraphKey
  * @typedef {"samples" | "estimated" | "leftOut" | "names" | "frames" | "stacks"} CountKey
  * @typedef {{ start: number, slice: number, cells: number, rows: number, caption: string }} Grid A timeline's cells, in microseconds.
+ * @typedef {{ valueName: string, title?: string, countName: string } & Record<"unit" | "after" | "samples" | "estimated", number>} Value
  * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey, number> & {
- *   legend: [string, number][], extras: [number, string, string, string][], timeline?: Grid, beforeScale?: number }} Description
- * @typedef {{ info: Description } & import("./call_tree.js").WeightedTree} Profile
+ *   legend: [string, number][], extras: [number, string, string, string][], timeline?: Grid, beforeScale?: number,
+ *   values?: Value[], valueName?: string }} Description
+ * @typedef {{ info: Description, values?: Profile[] } & import("./call_tree.js").WeightedTree} Profile With several values, it has the profile of each.
  */
 
 class Reader {
@@ -110,8 +112,12 @@ function swapSides({ info, weights }) {
  */
 export async function unpack(parts) {
   const reader = await readerOf(parts.names ?? "");
+  /** @type {Description} */
   const info = JSON.parse(reader.lines(1)[0]);
-  const profile = { info, ...readTree(parts.tree ?? "", info, readNames(reader, info)) };
+  const { tree, sides } = readTree(parts.tree ?? "", info, readNames(reader, info));
+  const values = info.values?.map((value, i) => ({ info: { ...info, ...value }, tree, weights: { after: sides[i], before: null } }));
+  if (values) return { ...values[0], values };
+  const profile = { info, tree, weights: { after: sides[0], before: sides[1] ?? null } };
   if (info.negate) swapSides(profile);
   return profile;
 }

@@ -71,12 +71,13 @@ function vanishedNote({ info, width }) {
 
 /** @param {View} view */
 export function notesOf(view) {
-  const { info, state, panes, missing } = view;
+  const { info, state, panes, missing, weightless } = view;
   const hidden = state.hide.split("\n"), label = panes[0].root.name.labels[1];
   const recurses = panes.some(({ root, neighbours }) => neighbours && root.after + root.before > neighbours.center.after + neighbours.center.before);
   const notes = spans([
     state.callers && (state.sandwich ? `Callers of ${label} above, and its callees below.` : `Callers of ${label}, over ${view.scope}.`),
     recurses && "It recurses, so a stack can count for several of them.",
+    weightless && `${weightless.name.labels[1]} has no ${info.valueName}${weightless.parent ? " here, so the graph is zoomed out" : ""}.`,
     state.hide && `Hidden: ${hidden.length > 1 ? `${hidden.length} functions` : hidden[0].slice(0, 80)}.`,
     info.vanished && vanishedNote(view),
     info.leftOut && `${counted(info.leftOut, "frames")} too thin for --detail ${info.leftOut > 1 ? "were" : "was"} left out; \u2265 marks a lower bound.`,

@@ -15,7 +15,7 @@ export function html(tag, properties, ...children) {
 
 /**
  * A span for each text that is not empty.
- * @param {(string | false | 0)[]} texts
+ * @param {(string | false | 0 | null)[]} texts
  */
 export function spans(texts) {
   return texts.filter(Boolean).map((text) => html("span", {}, String(text)));

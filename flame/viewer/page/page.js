@@ -9,7 +9,7 @@ import { cssColor } from "../data/unpack.js";
  * A part of the page, under the toolbar, that only some graphs have.
  * @typedef {object} Addition
  * @property {HTMLElement} element
- * @property {HTMLElement} tools Gets the buttons of its commands.
+ * @property {HTMLElement} [tools] Gets the buttons of its commands.
  * @property {Command[]} commands
  * @property {() => void} render
  */
@@ -51,6 +51,7 @@ export function buildPage(svg, info, commands, press, addition) {
   };
   const page = {
     buttons,
+    title: new Text(info.title),
     search: html("input", { placeholder: "Search (/)", spellcheck: false, ariaLabel: "Search by name or regular expression" }),
     matched: html("span", { className: "matched", role: "status" }),
     legend: html("span", {}),
@@ -66,7 +67,7 @@ export function buildPage(svg, info, commands, press, addition) {
   };
   const buttonsOf = (/** @type {Command[]} */ list) => list.filter((command) => command.label).map((command) => button(command.key));
   const tools = buttonsOf(commands);
-  addition?.tools.append(...buttonsOf(addition.commands));
+  addition?.tools?.append(...buttonsOf(addition.commands));
   const holder = document.createElementNS(svg.namespaceURI, "foreignObject");
   holder.setAttribute("width", "100%");
   holder.setAttribute("height", "100%");
@@ -74,7 +75,7 @@ export function buildPage(svg, info, commands, press, addition) {
   page.footer.append(page.details);
   holder.append(html("div", { className: "page" },
     html("header", {},
-      html("div", { className: "bar" }, html("h1", {}, info.title, html("small", {}, info.subtitle)), html("span", { className: "bar tools" }, ...tools),
+      html("div", { className: "bar" }, html("h1", {}, page.title, html("small", {}, info.subtitle)), html("span", { className: "bar tools" }, ...tools),
         html("span", { className: "bar find" }, page.search, button("a", "Aa"), button("N", "\u2039"), button("n", "\u203a"))),
       addition?.element ?? "",
       html("div", { className: "bar about" }, ...spans([info.origin]), page.legend, page.notes, "\u00a0", page.matched)),
