@@ -69,3 +69,102 @@ awkward_text() {
     refuses 'damaged' fold < <(sed 's/data-names="H4sI.\{30\}/&A/' graph.svg)
     refuses 'holds no data from flame' fold < <(lines '<svg xmlns="http://www.w3.org/2000/svg"></svg>')
 }
+
+# Three values with a header each. Only `tiny` has `rare`, and only `huge` has `main;big`.
+three_values() {
+    lines '# flamekit event=cpu-clock:pppH unit=ns samples=4 total=4000000' 'app;main;parse 3000000' 'app;main;read_[k] 1000000' >cpu
+    lines '# flamekit event=huge unit=bytes' 'app;main;big 18446744073709551000' 'app;main;parse 615' >huge
+    lines '# flamekit event=<tiny&"> unit=seconds' 'app;main;parse 0.000001' 'app;rare 0.000003' >tiny
+}
+
+# What a graph on standard input holds for its script: a line that describes it, and its names.
+description() {
+    grep -o ' data-names="[^"]*' | cut -d'"' -f2 | awk '{ while (length % 4) $0 = $0 "="; print }' | base64 -d | gunzip
+}
+
+# describe_as GRAPH SCRIPT: prints the graph with its description changed by sed.
+describe_as() {
+    local names
+    names=$(description <"$1" | LC_ALL=C sed "1$2" | gzip | base64 -w0 | tr -d =)
+    sed "s| data-names=\"[^\"]*| data-names=\"$names|" "$1"
+}
+
+@test "svg: each of several values comes back exactly, with its name, unit and samples" {
+    three_values
+    for options in '' --reverse '--minwidth 50%' '--sort total'; do
+        read -ra words <<<"$options"
+        flame --event all "${words[@]}" cpu huge tiny >graph.svg
+        titles <graph.svg | holds 'parse (3,000,000 ns, 75.00%)'
+        fold --strict --header --event cpu-clock graph.svg | same_as cat cpu
+        fold --strict --header --event huge graph.svg | same_as cat huge
+        fold --strict --header --event '<tiny&">' graph.svg | same_as cat tiny
+    done
+    says 'kept the event cpu-clock and left out huge, <tiny&">' fold --header graph.svg
+    diff cpu out
+    fold --list graph.svg | tr -s ' ' | gives ' samples total unit event' ' 4 4000000 ns cpu-clock:pppH' \
+        ' - 18446744073709551615 bytes huge' ' - 0.000004 seconds <tiny&">'
+    flame --event all --sort total graph.svg | same_as cat graph.svg
+    flame --event huge,cpu-clock graph.svg | same_as flame --event all huge cpu
+    fold --event huge,cpu-clock --to pprof graph.svg --ignore big | fold --event cpu-clock | same_as fold cpu
+    refuses 'holds one value' fold --event all graph.svg
+    refuses "no samples of the event 'cycles'" fold --event cycles graph.svg
+    says '--samples cannot undo folding' fold --samples --event huge graph.svg
+}
+
+@test "svg: a value of no event is not added to another" {
+    three_values
+    flame --event all cpu <(lines 'app;other 7') >graph.svg
+    fold -q graph.svg | gives 'app;main;parse 3000000' 'app;main;read_[k] 1000000'
+    fold --event unnamed graph.svg | gives 'app;other 7'
+}
+
+@test "svg: --detail keeps the frames that are wide in any value" {
+    lines '# flamekit event=big' 'a;wide 9000000' 'a;thin 1000000' >big
+    lines '# flamekit event=small' 'a;own 8' 'a;less 2' >small
+    flame --event all --detail 3 big small >graph.svg
+    says 'with 10.00% of big' fold --event big graph.svg
+    gives 'a;[too thin] 1000000' 'a;wide 9000000' <out
+    says 'with 20.00% of small' fold --event small graph.svg
+    gives 'a;[too thin] 2' 'a;own 8' <out
+}
+
+@test "svg: a graph starts with a value that has weight, and refuses options for one value" {
+    three_values
+    says 'cpu-clock is zero everywhere, so the graph starts with huge' flame --event all --focus big cpu huge
+    titles <out | holds 'all (18,446,744,073,709,551,000 bytes, 100%)'
+    fold -q out | gives 'app;main;big 18446744073709551000'
+    refuses 'no samples' flame --event all --focus nothing cpu huge
+    for option in --countname --total --factor; do
+        refuses "$option describes one value" flame --event all "$option" 5 cpu huge
+    done
+    flame --event all --countname ticks cpu | titles | holds 'all (4,000,000 ticks, 100%)'
+}
+
+@test "svg: only a graph with several values has the third version, and its damage is found" {
+    three_values
+    flame --event all cpu | description | holds '"version":2.0,'
+    lines 'a 1 2' | flame | description | holds '"version":2.0,'
+    flame --event all cpu huge >graph.svg
+    description <graph.svg | holds '"version":3.0,'
+    describe_as graph.svg 's/Flame/Other/' | fold --header --event huge | same_as cat huge
+    for change in 's/"values"/"other"/' 's/"values":\[/&1,/' 's/"values":\[{[^}]*},/"values":[/' 's/"exactUnit":"[0-9]*"/"exactUnit":"0"/2' \
+        's/"exactAfter":"1844/"exactAfter":"844/' 's/"differential":0/"differential":1/' 's/"version":3/"version":2/'; do
+        refuses 'damaged' fold --event huge < <(describe_as graph.svg "$change")
+    done
+    refuses 'damaged' fold --event huge < <(sed 's/\(data-tree="[^"]*\)[^"][^"]"/\1"/' graph.svg)
+    refuses 'newer flamekit' fold < <(describe_as graph.svg 's/"version":3/"version":4/')
+}
+
+@test "svg: the four types of a Go heap profile come back" {
+    command -v go >/dev/null || skip "go is not installed"
+    GOCACHE=$BATS_RUN_TMPDIR/go-cache go build -o profiles "$ROOT/tests/programs/profiles.go"
+    ./profiles 4
+    flame --event all heap.pprof >graph.svg
+    fold --event all --to pprof graph.svg -o back.pb.gz
+    for type in alloc_objects alloc_space inuse_objects inuse_space; do
+        fold --header --event $type graph.svg | same_as fold --header --event $type heap.pprof
+        fold --event $type back.pb.gz | same_as fold --event $type heap.pprof
+    done
+    go tool pprof -raw back.pb.gz | holds 'inuse_space/bytes[dflt] alloc_objects/count alloc_space/bytes inuse_objects/count'
+    fold --event inuse_space --focus '^main\.left$' graph.svg | grep -c 'main.left;main.branch;main.keep ' | gives 8
+}
