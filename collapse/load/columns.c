@@ -18,7 +18,10 @@ static uint32_t column_named(const struct profile *result, const struct event *e
 
 static struct error *describe(struct measure *measure, const struct event *event,
                               const struct events *events) {
-    measure_add_event(measure, span_of(event->family));
+    /* The twins of a hybrid CPU keep their own names where they are listed one by one. */
+    bool is_listed = events->is_list &&
+                     span_equal(event->name, span_of(events->wanted.items[event->wanted_position]));
+    measure_add_event(measure, is_listed ? event->name : span_of(event->family));
     if (event->folded)
         return NULL;
     if (event->unit && measure->unit && strcmp(event->unit, measure->unit) != 0 &&

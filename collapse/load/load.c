@@ -104,7 +104,8 @@ static struct error *read_together(struct loader *loader, string_list paths, uin
     } else if (!error) {
         error = take_samples(loader, &collector, column,
                              loader->pairs.plain_input == earlier_plain_input);
-        if (loader->options->inputs != INPUTS_JOINED && strcmp(paths.items[0], "-") != 0)
+        if (loader->options->inputs != INPUTS_JOINED && paths.count == 1 &&
+            strcmp(paths.items[0], "-") != 0)
             error = error_prefix(error, paths.items[0]);
     }
     collector_deinit(&collector);
@@ -112,7 +113,11 @@ static struct error *read_together(struct loader *loader, string_list paths, uin
 }
 
 static struct error *read_inputs(struct loader *loader, const string_list *paths) {
-    enum input_use use = loader->listing ? INPUTS_JOINED : loader->options->inputs;
+    const string_list *events = &loader->options->selection.events;
+    enum input_use use = loader->options->inputs;
+    /* With --event A,B, one input may have A and another B. */
+    if (loader->listing || (use == INPUTS_SUMMED && events->count && strchr(events->items[0], ',')))
+        use = INPUTS_JOINED;
     loader_init(loader);
     TRY(symbol_sources_open(&loader->symbols, loader->messages));
     if (use == INPUTS_JOINED)

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "lib/base/error.h"
-#include "lib/base/regex.h"
 #include "lib/base/string_list.h"
 #include "lib/frames/frame_table.h"
 #include "lib/io/messages.h"
+#include "lib/regex/regex.h"
 
 /*
  * Sets *MATCHES to an array, which the caller frees, that says by id whether any of the patterns

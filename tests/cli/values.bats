@@ -48,6 +48,7 @@ speedscope() {
     foldtop -q --event all --to json faults both clock.folded >out
     holds '"total:page-faults":245,' <out
     holds '"total:cpu-clock:pppH":8000000,' <out
+    foldtop -q --event cpu-clock,page-faults --to json faults clock.folded | holds '"total:page-faults":5,'
     refuses 'make it with fold --header' foldtop --event page-faults,cpu-clock both <(lines 'a 1')
 }
 
@@ -74,6 +75,12 @@ speedscope() {
 
 @test "values: a comma between slashes is part of an event's name" {
     { two_events && sample cpu/event=0x3c,umask=0/ 9 spin; } | fold --event cpu/event=0x3c,umask=0/ | gives 'app;main;spin 9'
+}
+
+@test "values: the twins of a hybrid CPU are one value, unless they are listed" {
+    { sample cpu_core/cycles/ 7 f && sample cpu_atom/cycles/ 2 f; } >in
+    foldtop -q --event all --to json in | holds '"total":9,'
+    foldtop -q --event cpu_atom/cycles/,cpu_core/cycles/ --to json in | holds '"total:cpu_atom/cycles/":2,'
 }
 
 @test "values: an event that fits loosely gives way to one that fits exactly" {

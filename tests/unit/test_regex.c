@@ -1,7 +1,7 @@
 #include <regex.h>
 #include <stdlib.h>
 
-#include "lib/base/regex.h"
+#include "lib/regex/regex.h"
 #include "tests/support/support.h"
 
 static struct regex *create(const char *pattern) {

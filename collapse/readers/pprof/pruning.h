@@ -3,7 +3,7 @@
 
 #include "collapse/readers/pprof/message.h"
 #include "lib/base/names.h"
-#include "lib/base/regex.h"
+#include "lib/regex/regex.h"
 
 /* All zeros drops nothing. */
 struct pruning {
