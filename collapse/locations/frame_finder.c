@@ -60,9 +60,12 @@ void frame_finder_add(struct frame_finder *finder, struct raw_frame *frame,
 
 void frame_finder_report(const struct modules *modules, struct messages *messages,
                          const char *input_name) {
-    size_t count = 0;
+    size_t count = 0, missing = 0;
+    const char *first_missing = NULL;
     for (size_t i = 0; i < modules->list.count; i++) {
         const struct module *module = modules->list.items[i];
+        if (module->only_adds_source && !module->binary && !missing++)
+            first_missing = module->identity.path;
         if (module->binary && module->binary->dwarf_problem && count++ < MOST_NOTES)
             messages_note(messages, "%s: inlined calls or lines of %s are left out, as %s",
                           input_name, module->identity.path, module->binary->dwarf_problem);
@@ -70,4 +73,9 @@ void frame_finder_report(const struct modules *modules, struct messages *message
     if (count > MOST_NOTES)
         messages_note(messages, "%s: inlined calls or lines of %zu more file%s are left out too",
                       input_name, count - MOST_NOTES, plural(count - MOST_NOTES));
+    if (missing)
+        messages_note(messages,
+                      "%s: no inlined calls from %zu missing file%s, such as %s; point --symfs at "
+                      "the files that ran",
+                      input_name, missing, plural(missing), first_missing);
 }

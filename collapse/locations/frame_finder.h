@@ -30,6 +30,6 @@ void frame_finder_add(struct frame_finder *finder, struct raw_frame *frame,
                       const struct resolution *resolution, struct source_stack source,
                       id_list *frames);
 
-/* Notes each module whose DWARF could not all be read. */
+/* Notes each module whose DWARF could not all be read, or was wanted and is missing. */
 void frame_finder_report(const struct modules *modules, struct messages *messages,
                          const char *input_name);

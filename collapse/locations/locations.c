@@ -4,12 +4,15 @@
 
 void locations_init(struct locations *locations, const struct symbol_options *options,
                     struct frame_detail detail) {
-    *locations = (struct locations){.frames.detail = detail, .modules.options = options};
+    *locations = (struct locations){
+        .frames.detail = detail, .given_frames.detail = detail, .modules.options = options};
     locations->nowhere = modules_intern(&locations->modules, SPAN("[unknown]"), (struct module){0});
 }
 
 void locations_deinit(struct locations *locations) {
     raw_frames_deinit(&locations->frames);
+    raw_frames_deinit(&locations->given_frames);
+    names_deinit(&locations->given);
     modules_deinit(&locations->modules);
     index_deinit(&locations->index);
     free(locations->addresses.items);
@@ -26,6 +29,30 @@ uint32_t locations_add_address(struct locations *locations, struct address addre
     *VECTOR_PUSH(locations->addresses) = address;
     index_add(&locations->index, hash, id);
     return id;
+}
+
+uint32_t given_intern(struct names *table, struct buffer *scratch,
+                      const struct given_location *head, const uint32_t *frames) {
+    scratch->size = 0;
+    buffer_add(scratch, (struct span){(const char *)head, sizeof *head});
+    buffer_add(scratch, (struct span){(const char *)frames, head->count * sizeof *frames});
+    return names_intern(table, buffer_span(scratch));
+}
+
+uint32_t locations_add_given(struct locations *locations, const struct given_location *head,
+                             const uint32_t *frames) {
+    struct address address = {
+        .offset = head->address,
+        .given = given_intern(&locations->given, &locations->given_frames.scratch, head, frames),
+        .module = locations->nowhere->id,
+        .flags = ADDRESS_GIVEN,
+    };
+    if (head->flags & GIVEN_LOOK_UP) {
+        struct span path = raw_frames_get(&locations->given_frames, frames[head->count - 1]).module;
+        struct module model = {.kind = MODULE_FILE, .only_adds_source = true};
+        address.module = modules_intern(&locations->modules, path, model)->id;
+    }
+    return locations_add_address(locations, address);
 }
 
 struct address locations_address_in(const struct locations *locations,

@@ -1,6 +1,6 @@
 /*
  * What the stacks of one input are made of. A location is a frame that the input spelled out, or an
- * address whose frames must be looked up in a module's symbols.
+ * address whose frames must be looked up in a module's symbols, or are given with it.
  *
  * Stacks are merged on location ids. Addresses are looked up only when the input has been read,
  * because JIT maps and build ids are complete by then, and because each distinct address then costs
@@ -20,12 +20,16 @@ enum address_flag {
     ADDRESS_UNMAPPED = 1 << 2, /* Outside the module's recorded range, so it may not be its own. */
     ADDRESS_REUSED = 1 << 3,   /* Set by the look-up: a JIT map has several functions there. */
     ADDRESS_FUNCTION_ONLY =
-        1 << 4, /* The thread was somewhere in its function, but not just there. */
+        1 << 4,             /* The thread was somewhere in its function, but not just there. */
+    ADDRESS_GIVEN = 1 << 5, /* It stands for a given_location. */
 };
 
 struct address {
     uint64_t offset; /* In the module. */
-    uint64_t shown;  /* The address that --addrs prints. */
+    union {
+        uint64_t shown; /* The address that --addrs prints. */
+        uint64_t given; /* Under ADDRESS_GIVEN, an id in the table of given locations. */
+    };
     uint32_t module;
     uint32_t flags;
 };
@@ -33,6 +37,29 @@ struct address {
 static inline uint32_t address_hash(const struct address *address) {
     return hash_bytes(address, sizeof *address);
 }
+
+enum given_flag {
+    GIVEN_LOOK_UP = 1 << 0, /* The holder's file is to add inlined calls or lines. */
+    GIVEN_RETURNS = 1 << 1,
+    GIVEN_SYMBOL_OFFSET = 1 << 2,
+};
+
+/* What an input says is at one address: any inlined calls, and the function that holds them. */
+struct given_location {
+    uint64_t address; /* In the file or in memory. Only GIVEN_LOOK_UP needs it and the offset. */
+    uint64_t symbol_offset;
+    uint32_t flags;
+    uint32_t count;
+    uint32_t frames[]; /* Leaf first. */
+};
+
+static inline uint32_t given_holder(const struct given_location *given) {
+    return given->frames[given->count - 1];
+}
+
+/* Interns HEAD and its FRAMES in TABLE, as one run of bytes that is built in SCRATCH. */
+uint32_t given_intern(struct names *table, struct buffer *scratch,
+                      const struct given_location *head, const uint32_t *frames);
 
 /* A stretch of an id_list. */
 struct id_range {
@@ -48,6 +75,9 @@ struct locations {
     VECTOR(struct address) addresses;
     struct index index;
     bool only_modules; /* The stacks are outlines (see outline.h), so no symbol is looked up. */
+
+    struct names given;
+    struct raw_frames given_frames; /* The look-up reads these while it adds to `frames`. */
 
     /* After locations_resolve: the frames of each address, leaf first, as a range of `resolved`. */
     VECTOR(struct id_range) frames_of_address;
@@ -85,6 +115,15 @@ static inline uint32_t locations_add_frame(struct locations *locations, struct r
 }
 
 uint32_t locations_add_address(struct locations *locations, struct address address);
+
+/* The location for HEAD, whose FRAMES are ids of `given_frames`. */
+uint32_t locations_add_given(struct locations *locations, const struct given_location *head,
+                             const uint32_t *frames);
+
+static inline const struct given_location *locations_given(const struct locations *locations,
+                                                           const struct address *address) {
+    return (const void *)names_get(&locations->given, (uint32_t)address->given).data;
+}
 
 /* What an address in memory is to its module. MAPPING holds it, or is NULL. Any thread may ask. */
 struct address locations_address_in(const struct locations *locations,

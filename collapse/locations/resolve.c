@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "collapse/locations/frame_finder.h"
+#include "collapse/locations/given.h"
 #include "collapse/locations/space.h"
 #include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
@@ -73,6 +73,10 @@ static void set_jit_source(struct raw_frame *frame, const struct jit_dump *dump,
 /* FRAME holds what all addresses of the module have in common. */
 static void resolve_address(struct worker *worker, struct module *module, struct raw_frame frame,
                             struct address *address, struct source_stack source) {
+    if (address->flags & ADDRESS_GIVEN) {
+        given_add_frames(worker->job->locations, address, &worker->finder, source, &worker->frames);
+        return;
+    }
     bool is_named = !worker->job->locations->only_modules;
     struct resolution resolution =
         is_named ? module_resolve(module, address->offset) : (struct resolution){0};
@@ -93,9 +97,14 @@ static void find_sources(const struct job *job, const struct group *group,
                          struct source_batch *batch) {
     struct binary *binary = group->module->binary;
     uint64_t *wanted = xcalloc(group->count, sizeof *wanted); /* No unit holds the address 0. */
+    uint64_t bias = 0;
     binary_load_dwarf(binary, job->workers);
     for (size_t i = 0; i < group->count; i++) {
         const struct address *address = &job->locations->addresses.items[group->addresses[i].id];
+        if (address->flags & ADDRESS_GIVEN) {
+            wanted[i] = given_source_address(job->locations, address, binary, &bias);
+            continue;
+        }
         struct resolution resolution = module_resolve(group->module, address->offset);
         if (resolution.binary && !(address->flags & ADDRESS_FUNCTION_ONLY))
             wanted[i] = frame_finder_source_address(&resolution, address->flags & ADDRESS_RETURNS);

@@ -9,7 +9,7 @@ enum { MOST_LISTED = 5 };
 static uint32_t problem_of(const struct modules *modules, const struct address *address) {
     if (address->flags & ADDRESS_REUSED)
         return (uint32_t)modules->list.count;
-    if (address->flags & ADDRESS_UNMAPPED)
+    if (address->flags & (ADDRESS_UNMAPPED | ADDRESS_GIVEN))
         return NO_ID;
     struct module *module = modules->list.items[address->module];
     if (module->state == MODULE_MISSING)
@@ -24,7 +24,7 @@ static uint32_t problem_of(const struct modules *modules, const struct address *
 void symbol_problems_init(struct symbol_problems *problems, const struct locations *locations) {
     *problems = (struct symbol_problems){
         .modules = &locations->modules,
-        .address_count = locations->addresses.count,
+        .address_count = locations->addresses.count - names_count(&locations->given),
         .by_address = xcalloc(locations->addresses.count, sizeof(uint32_t)),
         .has_only_one = true,
         .weights = xcalloc(locations->modules.list.count + 1, sizeof(weight_t)),

@@ -12,7 +12,7 @@
  */
 struct symbol_problems {
     const struct modules *modules;
-    size_t address_count;
+    size_t address_count; /* Of those that came without names. */
     uint32_t *by_address; /* NO_ID for an address that has none. */
     bool has_only_one;    /* All addresses that have a problem have the same one. */
     weight_t *weights;    /* By problem, for the caller to add to. */

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "collapse/naming/library.h"
-#include "collapse/naming/tidy.h"
 #include "collapse/symbols/elf/demangle.h"
+#include "collapse/symbols/tidy.h"
 #include "lib/frames/spelling.h"
 
 void namer_deinit(struct namer *namer) {

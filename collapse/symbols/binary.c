@@ -70,35 +70,16 @@ void binary_load_dwarf(struct binary *binary, unsigned workers) {
 }
 
 void binary_unload_dwarf(struct binary *binary) {
-    source_lookup_destroy(binary->lookup);
     debug_info_destroy(binary->debug_info);
-    binary->lookup = NULL;
     binary->debug_info = NULL;
-}
-
-static void update_problem(struct binary *binary) {
-    size_t count = debug_info_count_problems(binary->debug_info);
-    if (count == binary->described_problems)
-        return;
-    binary->described_problems = count;
-    free(binary->dwarf_problem);
-    binary->dwarf_problem = debug_info_describe_problem(binary->debug_info);
 }
 
 void binary_find_sources(struct binary *binary, const uint64_t *addresses, size_t count,
                          unsigned workers, struct source_batch *batch) {
     binary_load_dwarf(binary, workers);
     source_batch_init(batch, binary->debug_info, addresses, count, workers);
-    update_problem(binary);
-}
-
-struct source_stack binary_find_source(struct binary *binary, uint64_t address) {
-    binary_load_dwarf(binary, 1);
-    if (!binary->lookup)
-        binary->lookup = source_lookup_create(binary->debug_info);
-    struct source_stack stack = source_lookup_find(binary->lookup, address);
-    update_problem(binary);
-    return stack;
+    free(binary->dwarf_problem);
+    binary->dwarf_problem = debug_info_describe_problem(binary->debug_info);
 }
 
 Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address) {

@@ -17,9 +17,7 @@ struct binary {
     struct call_frames call_frames;
     struct symbol_options options;
     struct debug_info *debug_info;
-    struct source_lookup *lookup;
     char *dwarf_problem; /* Why inlined calls or lines were withheld and what to do, or NULL. */
-    size_t described_problems;
     bool has_read_symbols;
 };
 
@@ -42,9 +40,6 @@ void binary_find_sources(struct binary *binary, const uint64_t *addresses, size_
 
 /* Frees the DWARF, and with it the texts of all answers. A later look-up reads it again. */
 void binary_unload_dwarf(struct binary *binary);
-
-/* As binary_find_sources, for one address. The answer is valid until the next call. */
-struct source_stack binary_find_source(struct binary *binary, uint64_t address);
 
 /* The call frame information at an address, or NULL. The caller frees it. */
 Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address);

@@ -176,10 +176,6 @@ void debug_info_add_problems(struct debug_info *info, const struct reading_state
     info->found_damage |= state->lacked_alternate && !info->alternate_name;
 }
 
-size_t debug_info_count_problems(const struct debug_info *info) {
-    return info->missing_splits + info->found_damage + info->lacked_alternate;
-}
-
 static char *describe_missing_units(const struct debug_info *info) {
     const char *first = NULL;
     size_t count = 0;

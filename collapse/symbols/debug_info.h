@@ -51,8 +51,5 @@ const struct unit *debug_info_full_unit(struct debug_info *info, struct unit_cac
 /* Keeps what a thread has found wrong. One thread at a time. */
 void debug_info_add_problems(struct debug_info *info, const struct reading_state *state);
 
-/* A number that grows whenever there is something new to describe. */
-size_t debug_info_count_problems(const struct debug_info *info);
-
 /* What was withheld so far, why, and what to do about it, or NULL. The caller frees it. */
 char *debug_info_describe_problem(const struct debug_info *info);

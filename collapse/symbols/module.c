@@ -125,6 +125,8 @@ static enum module_state open_file(struct module *module, struct modules *module
     struct build_id listed[MOST_BUILDS_OF_A_PATH];
     struct binary_request request = {
         .identity = identity, .provenance = provenance_of(modules), .listed_ids = listed};
+    if (module->only_adds_source)
+        request.provenance.written_at = 0;
     pthread_mutex_lock(&modules->lock);
     const struct path_files *files = files_at(modules, span_of(identity->path));
     for (size_t i = 0; i < files->ids.count; i++)
@@ -138,7 +140,8 @@ static enum module_state open_file(struct module *module, struct modules *module
 
     struct binary_result result = search_binary(modules->options, &request);
     module->absence = result.absence;
-    module->build_id = result.build_id;
+    if (!module->only_adds_source)
+        module->build_id = result.build_id;
     module->binary = binary_create(modules->options, identity->path, result.file);
     module->by_function = modules->options->by_function;
     return result.file ? MODULE_FOUND : MODULE_MISSING;

@@ -22,6 +22,8 @@ struct module {
     enum module_kind kind;
     struct identity identity;
     uint64_t start; /* Of a kernel part. */
+    /* The input names its functions. Those vouch for the file, which may be of any age or build. */
+    bool only_adds_source;
 
     uint32_t id;
     enum module_state state;

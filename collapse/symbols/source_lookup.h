@@ -23,10 +23,3 @@ struct source_batch {
 void source_batch_init(struct source_batch *batch, struct debug_info *info,
                        const uint64_t *addresses, size_t count, unsigned workers);
 void source_batch_deinit(struct source_batch *batch);
-
-/* For addresses that come one at a time. It keeps the index of every unit that it has read. */
-struct source_lookup *source_lookup_create(struct debug_info *info);
-void source_lookup_destroy(struct source_lookup *lookup);
-
-/* The answer is valid until the next call. */
-struct source_stack source_lookup_find(struct source_lookup *lookup, uint64_t address);

@@ -42,7 +42,7 @@ struct script_batch {
 };
 
 /*
- * The batch must stay where it is, and borrows SHAPE. KEEPS_TASK_CHANGES makes it list switches,
+ * The batch borrows SHAPE. KEEPS_TASK_CHANGES makes it list switches,
  * forks and exits among the samples.
  */
 void script_batch_init(struct script_batch *batch, const struct shape *shape,

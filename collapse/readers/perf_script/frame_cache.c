@@ -16,10 +16,6 @@ void frame_cache_init(struct frame_cache *cache, const struct frame_cache_option
     *cache = (struct frame_cache){
         .options = *options,
         .frames.detail = options->detail,
-        .finder = {.options = options->expander ? options->expander->modules.options : NULL,
-                   .table = &cache->frames},
-        .inlined_calls = {.table = &cache->frames,
-                          .expander = options->detail.lines ? options->expander : NULL},
         .store = xmalloc_huge(STORE_SIZE),
     };
     cache->sets = (void *)cache->store;
@@ -29,42 +25,53 @@ void frame_cache_init(struct frame_cache *cache, const struct frame_cache_option
 void frame_cache_deinit(struct frame_cache *cache) {
     raw_frames_deinit(&cache->frames);
     free(cache->store);
-    id_map_deinit(&cache->expanded_keys);
-    id_map_deinit(&cache->addresses);
-    free(cache->expansions.items);
-    free(cache->expanded.items);
-    inlined_calls_deinit(&cache->inlined_calls);
+    names_deinit(&cache->given);
+    free(cache->group.items);
 }
 
-enum expansion { EXPAND_NOT, EXPAND_AT, EXPAND_BEFORE };
-
-static enum expansion expansion_of(const struct frame_cache *cache, const struct raw_frame *frame) {
-    const struct raw_frame *above = cache->has_above ? &cache->above : NULL;
-    /* perf prints the frames that it expanded itself above their function, with its address. */
-    if (frame->inlined || (above && above->inlined && above->address == frame->address))
-        return EXPAND_NOT;
-    return above && above->space != SPACE_KERNEL ? EXPAND_BEFORE : EXPAND_AT;
+/* The last COUNT frames of the group as a given location. LINE is the last frame's. */
+static uint32_t intern_given(struct frame_cache *cache, const struct frame_line *line,
+                             size_t count) {
+    const struct raw_frame *holder = &line->frame;
+    struct given_location head = {.count = (uint32_t)count};
+    if ((count > 1 ? cache->options.detail.lines : cache->options.expand_inlines) &&
+        !holder->inlined && holder->space == SPACE_USER && span_starts(holder->module, SPAN("/")) &&
+        !span_equal(holder->function, SPAN("[unknown]"))) {
+        head.address = holder->address;
+        head.symbol_offset = line->has_offset ? line->offset : 0;
+        head.flags = GIVEN_LOOK_UP | (cache->group_returns ? GIVEN_RETURNS : 0) |
+                     (line->has_offset ? GIVEN_SYMBOL_OFFSET : 0);
+    }
+    return given_intern(&cache->given, &cache->frames.scratch, &head,
+                        cache->group.items + cache->group.count - count);
 }
 
-/* Appends the frame, whose id is PLAIN, with the calls that are inlined at its address. */
-static void add_expanded(struct frame_cache *cache, const struct frame_line *line, uint32_t plain,
-                         enum expansion expansion, id_list *stack) {
-    const struct raw_frame *frame = &line->frame;
-    if (expansion == EXPAND_NOT || !cache->options.expand_inlines) {
-        *VECTOR_PUSH(*stack) = plain;
-        return;
+/* Appends FRAME, the id of LINE. If it holds the calls that wait, they are replaced as well. */
+static void add_grouped(struct frame_cache *cache, const struct frame_line *line, uint32_t frame,
+                        id_list *stack) {
+    const struct frame_detail *detail = &cache->options.detail;
+    id_list *group = &cache->group;
+    if (!group->count || cache->group_address != line->frame.address) {
+        group->count = 0;
+        cache->group_address = line->frame.address;
+        cache->group_returns = cache->next_returns;
     }
-    uint64_t address = id_map_intern(&cache->addresses, frame->address);
-    uint64_t key = (address * 2 + (expansion == EXPAND_BEFORE)) << 32 | plain;
-    struct id_range *range = ID_MAP_ITEM(&cache->expanded_keys, cache->expansions, key);
-    if (!range->count) {
-        range->first = (uint32_t)cache->expanded.count;
-        expander_add_frames(cache->options.expander, &cache->finder, frame,
-                            line->has_offset ? &line->offset : NULL, expansion == EXPAND_BEFORE,
-                            &cache->expanded);
-        range->count = (uint32_t)cache->expanded.count - range->first;
+    cache->next_returns = line->frame.space != SPACE_KERNEL;
+    size_t calls = line->frame.inlined ? 0 : group->count;
+    bool shares_module = (detail->libraries || detail->lines) && line->frame.module.size;
+    for (size_t i = 0; shares_module && i < calls; i++) {
+        struct raw_frame call = raw_frames_get(&cache->frames, group->items[i]);
+        call.module = line->frame.module;
+        group->items[i] = raw_frames_intern(&cache->frames, &call);
     }
-    id_list_add(stack, cache->expanded.items + range->first, range->count);
+    *VECTOR_PUSH(*group) = frame;
+    stack->count -= calls;
+    if (cache->options.looks_up)
+        *VECTOR_PUSH(*stack) = intern_given(cache, line, calls + 1);
+    else
+        id_list_add(stack, &VECTOR_LAST(*group) - calls, calls + 1);
+    if (!line->frame.inlined)
+        group->count = 0;
 }
 
 /* TEXT goes on past the frame, and KNOWN says how far the frame reaches. */
@@ -75,9 +82,9 @@ static void remember(struct frame_cache *cache, struct span text, const struct k
     size_t size = (sizeof *known + known->size + STORE_ALIGNMENT - 1) & -(size_t)STORE_ALIGNMENT;
     if (cache->stored + size > STORE_SIZE)
         forget_lines(cache);
-    char *place = cache->store + cache->stored;
-    memcpy(place, known, sizeof *known);
-    memcpy(place + sizeof *known, text.data, known->size);
+    char *entry = cache->store + cache->stored;
+    memcpy(entry, known, sizeof *known);
+    memcpy(entry + sizeof *known, text.data, known->size);
     uint32_t *set = frame_cache_set(cache, text.data);
     memmove(set + 1, set, (FRAME_CACHE_WAYS - 1) * sizeof *set);
     set[0] = (uint32_t)cache->stored;
@@ -93,19 +100,12 @@ bool frame_cache_add(struct frame_cache *cache, struct span text, struct span re
     if (source.size)
         frame_line_add_source(&line, source, cache->options.keep_source_lines);
     uint32_t frame = raw_frames_intern(&cache->frames, &line.frame);
-    enum expansion expansion = expansion_of(cache, &line.frame);
-    bool returns = cache->has_above && cache->above.space != SPACE_KERNEL;
-    cache->above = line.frame;
-    cache->has_above = true;
-    if ((cache->options.detail.libraries || cache->inlined_calls.expander) &&
-        inlined_calls_take(&cache->inlined_calls, &line, frame, returns, stack))
-        return true;
-    if (cache->options.expander) {
-        add_expanded(cache, &line, frame, expansion, stack);
-        return true;
-    }
-    *VECTOR_PUSH(*stack) = frame;
-    if (rest.size && text.size < LONGEST_STORED && !frame_cache_awaits_frame(cache))
+    if (cache->options.looks_up || cache->options.detail.libraries)
+        add_grouped(cache, &line, frame, stack);
+    else
+        *VECTOR_PUSH(*stack) = frame;
+    if (rest.size && text.size < LONGEST_STORED && !cache->options.looks_up &&
+        !frame_cache_awaits_frame(cache))
         remember(cache, span_between(text.data, span_end(rest)),
                  &(struct known_frame){.frame = frame,
                                        .lines = source.size ? 2 : 1,

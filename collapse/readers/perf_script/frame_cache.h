@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "collapse/readers/perf_script/inlined_calls.h"
+#include "collapse/locations/locations.h"
+#include "collapse/readers/perf_script/frame_line.h"
 
 enum { FRAME_CACHE_BITS = 15, FRAME_CACHE_WAYS = 2, FRAME_KEY_START = 8, FRAME_KEY_END = 32 };
 
@@ -20,7 +21,7 @@ struct frame_cache_options {
     struct frame_detail detail;
     bool keep_source_lines;
     bool expand_inlines;
-    struct expander *expander; /* NULL if no file is looked at. */
+    bool looks_up; /* Stacks then hold ids of given locations, and not of frames. */
 };
 
 struct frame_cache {
@@ -30,19 +31,18 @@ struct frame_cache {
     char *store;
     size_t stored;
 
-    /* With --inline a line may give several frames, which also depend on the frame above it. */
-    struct frame_finder finder;
-    struct raw_frame above;
-    bool has_above;
-    struct id_map expanded_keys;
-    VECTOR(struct id_range) expansions; /* Ranges of `expanded`, each leaf first. */
-    id_list expanded;
-    struct id_map addresses;
+    struct names given;
 
-    struct inlined_calls inlined_calls;
+    /*
+     * perf prints the calls that it expanded above the function that holds them, with that
+     * function's address, but with no library and no line. They wait here for their holder.
+     */
+    id_list group;
+    uint64_t group_address;
+    bool group_returns; /* That address is a return address. */
+    bool next_returns;  /* So is the address on the next line. */
 };
 
-/* The cache must stay where it is. */
 void frame_cache_init(struct frame_cache *cache, const struct frame_cache_options *options);
 void frame_cache_deinit(struct frame_cache *cache);
 
@@ -54,13 +54,13 @@ void frame_cache_deinit(struct frame_cache *cache);
 bool frame_cache_add(struct frame_cache *cache, struct span text, struct span rest, id_list *stack);
 
 static inline void frame_cache_start_stack(struct frame_cache *cache) {
-    cache->has_above = false;
-    cache->inlined_calls.waiting.count = 0;
+    cache->next_returns = false;
+    cache->group.count = 0;
 }
 
 /* Whether the next frame must be given to frame_cache_add, even if it is known. */
 static inline bool frame_cache_awaits_frame(const struct frame_cache *cache) {
-    return cache->inlined_calls.waiting.count > 0;
+    return cache->group.count > 0;
 }
 
 static inline uint32_t *frame_cache_set(const struct frame_cache *cache, const char *text) {

@@ -16,7 +16,6 @@ struct job {
     const struct perf_script_options *options;
     struct chunker chunker;
     struct shape shape;
-    struct expander expander;
     struct trace trace;
     bool is_tracing;
     uint64_t lines;
@@ -42,6 +41,7 @@ struct worker {
     struct chunk chunk;
     struct script_batch batch;
     struct name_map map;
+    id_list locations; /* By the id that the batch's stacks hold. */
 };
 
 static void init_worker(void *context) {
@@ -51,7 +51,7 @@ static void init_worker(void *context) {
         .detail = collector_locations(job->collector)->frames.detail,
         .keep_source_lines = job->options->keep_source_lines,
         .expand_inlines = job->options->expand_inlines,
-        .expander = job->options->expand_inlines || job->options->add_lines ? &job->expander : NULL,
+        .looks_up = job->options->expand_inlines || job->options->add_lines,
     };
     script_batch_init(&worker->batch, &job->shape, &options, trace_is_off_cpu(job->options->trace));
 }
@@ -60,6 +60,7 @@ static void deinit_worker(void *context) {
     struct worker *worker = context;
     script_batch_deinit(&worker->batch);
     name_map_deinit(&worker->map);
+    free(worker->locations.items);
     buffer_deinit(&worker->chunk.text);
 }
 
@@ -85,22 +86,31 @@ static uint32_t event_of(struct job *job, const struct heading *heading) {
     return job->last_event;
 }
 
-/* When every stack starts with one frame that nothing calls, a stack that has it is whole. */
-static void compare_root(struct job *job, const uint32_t *stack, uint32_t depth) {
-    if (!job->rooted++)
-        job->root = stack[0];
-    job->roots_differ |= stack[0] != job->root;
-    for (uint32_t at = 1; job->rooted <= STACKS_SEARCHED && at < depth; at++)
-        job->roots_differ |= stack[at] == job->root;
+/* An id for a location's outermost frame, which is the same at any address. */
+static uint32_t outermost_frame(const struct job *job, uint32_t location) {
+    if (!location_is_address(location))
+        return location;
+    const struct locations *locations = collector_locations(job->collector);
+    return given_holder(locations_given(locations, &locations->addresses.items[location]));
 }
 
-/* LEAF_FIRST holds the worker's own ids of frames, which IDS translates. */
+/* When every stack starts with one frame that nothing calls, a stack that has it is whole. */
+static void compare_root(struct job *job, const uint32_t *stack, uint32_t depth) {
+    uint32_t root = outermost_frame(job, stack[0]);
+    if (!job->rooted++)
+        job->root = root;
+    job->roots_differ |= root != job->root;
+    for (uint32_t at = 1; job->rooted <= STACKS_SEARCHED && at < depth; at++)
+        job->roots_differ |= outermost_frame(job, stack[at]) == job->root;
+}
+
+/* LEAF_FIRST holds the worker's own ids, which IDS turns into locations. */
 static struct error *add_sample(struct job *job, const struct script_sample *parsed,
                                 const uint32_t *leaf_first, const uint32_t *ids) {
     const struct heading *heading = &parsed->heading;
     uint32_t *stack = VECTOR_RESERVE(job->frames, parsed->depth);
     for (uint32_t at = 0, depth = parsed->depth; at < depth; at++)
-        stack[at] = location_of_frame(ids[leaf_first[depth - 1 - at]]);
+        stack[at] = ids[leaf_first[depth - 1 - at]];
     if (!job->roots_differ && parsed->depth)
         compare_root(job, stack, parsed->depth);
     struct sample sample = {
@@ -124,12 +134,32 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
     return collector_add(job->collector, &sample);
 }
 
+/* Gives a location to each id that the worker's stacks have gained, and returns them all. */
+static const uint32_t *update_locations(struct worker *worker) {
+    struct locations *locations = collector_locations(worker->job->collector);
+    const struct frame_cache *cache = &worker->batch.cache;
+    bool looks_up = cache->options.looks_up;
+    const uint32_t *ids =
+        name_map_update(&worker->map, &cache->frames.packed,
+                        looks_up ? &locations->given_frames.packed : &locations->frames.packed);
+    id_list *known = &worker->locations;
+    for (size_t id = known->count; !looks_up && id < raw_frames_count(&cache->frames); id++)
+        *VECTOR_PUSH(*known) = location_of_frame(ids[id]);
+    for (uint32_t id = (uint32_t)known->count; id < names_count(&cache->given); id++) {
+        const struct given_location *given = (const void *)names_get(&cache->given, id).data;
+        uint32_t *frames = VECTOR_RESERVE(worker->job->frames, given->count);
+        for (uint32_t i = 0; i < given->count; i++)
+            frames[i] = ids[given->frames[i]];
+        *VECTOR_PUSH(*known) = locations_add_given(locations, given, frames);
+    }
+    return known->items;
+}
+
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
     struct script_batch *batch = &worker->batch;
-    const uint32_t *ids = name_map_update(&worker->map, &batch->cache.frames.packed,
-                                          &collector_locations(job->collector)->frames.packed);
+    const uint32_t *ids = update_locations(worker);
     const uint32_t *frames = VECTOR_RESERVE(batch->frames, 0);
     for (size_t i = 0; i < batch->samples.count; i++) {
         const struct script_sample *sample = &batch->samples.items[i];
@@ -221,7 +251,6 @@ struct error *perf_script_read(struct input *input, struct collector *collector,
     struct job job = {
         .collector = collector,
         .options = options,
-        .expander.modules.options = collector_locations(collector)->modules.options,
         .chunker = {.input = input,
                     .chunk_size = parallelism->chunk_size,
                     .cut = shape_cut,
@@ -238,11 +267,8 @@ struct error *perf_script_read(struct input *input, struct collector *collector,
     }
     struct error *error = pipeline_run(&steps, &job, parallelism->workers);
     if (!error)
-        expander_report(&job.expander, input->messages, input->name);
-    if (!error)
         error = conclude(&job, input);
     trace_deinit(&job.trace);
-    expander_deinit(&job.expander);
     chunker_deinit(&job.chunker);
     free(job.frames.items);
     return error;

@@ -1,4 +1,4 @@
-#include "collapse/naming/tidy.h"
+#include "collapse/symbols/tidy.h"
 
 #include "lib/base/alloc.h"
 
