@@ -87,7 +87,7 @@ static struct error *name_input(struct collector *collector, const char *input_n
         .options = options->naming,
         .locations = &input->locations,
         .frames = &options->result->frames,
-        .ends_stack = input->ends_stack,
+        .stack_end = input->stack_end,
         .problems = &problems,
         .workers = collector->needs.workers,
     };

@@ -53,7 +53,7 @@ struct input_stacks {
     struct task last_task;  /* Samples come in runs of one task, so its location is kept at hand. */
     uint32_t last_root;
     id_list rooted; /* The stack of a sample that has root frames other than its task. */
-    bool (*ends_stack)(struct span function);
+    struct stack_end stack_end;
     uint64_t first_time;
     bool has_first_time;
     bool has_text_times;   /* It is timed text, whose header says where its times count from. */

@@ -37,8 +37,8 @@ void collector_add_origin(struct collector *collector, const struct origin *orig
     origin_add(&collector->named.origin, origin);
 }
 
-void collector_end_stacks_at(struct collector *collector, bool (*test)(struct span function)) {
-    collector->input.ends_stack = test;
+void collector_end_stacks_at(struct collector *collector, struct stack_end end) {
+    collector->input.stack_end = end;
 }
 
 void collector_see_time(struct collector *collector, uint64_t time) {

@@ -52,8 +52,8 @@ void collector_set_date(struct collector *collector, struct clock_reading readin
 
 void collector_add_origin(struct collector *collector, const struct origin *origin);
 
-/* In this input, a frame whose function passes the test is dropped, with all that it calls. */
-void collector_end_stacks_at(struct collector *collector, bool (*test)(struct span function));
+/* For this input. The context must last until the input is finished. */
+void collector_end_stacks_at(struct collector *collector, struct stack_end end);
 
 /* Once folded text has been read: gives the event and unit of its samples, and their total. */
 MUST_CHECK struct error *collector_declare_folded(struct collector *collector,

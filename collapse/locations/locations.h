@@ -67,6 +67,14 @@ struct id_range {
     uint32_t count;
 };
 
+/* A function that passes the test is dropped from a stack, with all that it calls. */
+struct stack_end {
+    /* SYMBOL is as the input or its file spells it, and NAME as it is shown. NULL drops nothing. */
+    bool (*test)(void *context, struct span symbol, struct span name);
+    void *context;
+    bool spares_root; /* No stack ends before it has passed a location with nothing to drop. */
+};
+
 struct locations {
     struct raw_frames frames;
 
@@ -88,6 +96,11 @@ struct locations {
 void locations_init(struct locations *locations, const struct symbol_options *options,
                     struct frame_detail detail);
 void locations_deinit(struct locations *locations);
+
+/* False under --no-inline, when a reader leaves out the inlined calls that its input lists. */
+static inline bool locations_keep_inlined(const struct locations *locations) {
+    return locations->modules.options->inlines;
+}
 
 /* The location of a frame that is in the table already. It is never NO_ID. */
 static inline uint32_t location_of_frame(uint32_t frame) {

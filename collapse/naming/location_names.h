@@ -6,10 +6,10 @@
 
 struct naming_pass {
     const struct naming_options *options;
-    const struct locations *locations; /* After locations_resolve. */
-    struct frame_table *frames;        /* Where the names go. */
-    /* If set, a frame with such a function is dropped, with all that it calls. */
-    bool (*ends_stack)(struct span function);
+    struct locations
+        *locations;             /* After locations_resolve. They lose the calls that are dropped. */
+    struct frame_table *frames; /* Where the names go. */
+    struct stack_end stack_end;
     struct symbol_problems *problems; /* Gets the weight that each problem touches, */
     size_t first_column;              /* summed over these columns. */
     size_t end_column;
@@ -25,7 +25,7 @@ struct location_names {
     /* Most locations have one name and no problem, which this small table gives in one look. */
     uint32_t *quick_table;
     const uint32_t *quick; /* The same by location, as an int32_t. NO_ID has no names. */
-    bool *ends_stack;      /* By name. NULL if no name does. */
+    uint8_t *endings;      /* In the order of the quick table. NULL if no function ends a stack. */
 };
 
 void location_names_init(struct location_names *names, const struct naming_pass *pass);
@@ -34,11 +34,13 @@ void location_names_deinit(struct location_names *names);
 /* Appends all names of a location, root first. */
 void location_names_add(const struct location_names *names, uint32_t location, id_list *out);
 
-/* How many of a stack's names are kept: those before the first that ends it. */
-static inline uint32_t location_names_kept(const struct location_names *names,
-                                           const uint32_t *stack, uint32_t depth) {
-    for (uint32_t at = 0; names->ends_stack && at < depth; at++)
-        if (names->ends_stack[stack[at]])
-            return at;
-    return depth;
-}
+/* What the next stack may share with the last. Depths count from 1, and 0 means none. */
+struct stack_cut {
+    uint32_t first_whole; /* The first location with nothing to drop. */
+    uint32_t end;         /* The location that ended the stack, */
+    uint32_t kept;        /* and how many are left. */
+};
+
+/* If there are endings, shortens each stack of a block in turn. CUT starts as all zeros. */
+void location_names_cut(const struct location_names *names, struct stack_delta *stack,
+                        struct stack_cut *cut);

@@ -26,6 +26,7 @@ struct piece {
     id_list frames;
     id_list counts; /* By depth in the log: how many frames the locations before it have. */
     VECTOR(struct open_problem) open; /* The outermost first. */
+    struct stack_cut cut;
     weight_t *problem_weights;
     struct open_block named;
     uint32_t deepest;
@@ -85,7 +86,9 @@ static uint32_t *unknown_frame(struct piece *piece) {
     return &piece->unknown;
 }
 
-static void name_stack(struct piece *piece, const struct stack_delta *stack) {
+static void name_stack(struct piece *piece, struct stack_delta *stack) {
+    if (piece->job->names.endings)
+        location_names_cut(&piece->job->names, stack, &piece->cut);
     while (piece->open.count && VECTOR_LAST(piece->open).depth >= stack->shared)
         piece->open.count--;
     if (name_own(piece, stack) & HAS_PROBLEM)
@@ -95,8 +98,7 @@ static void name_stack(struct piece *piece, const struct stack_delta *stack) {
 
     struct stack named = {
         .frames = piece->frames.items,
-        .depth = location_names_kept(&piece->job->names, piece->frames.items,
-                                     (uint32_t)piece->frames.count),
+        .depth = (uint32_t)piece->frames.count,
         .shared = piece->counts.items[stack->shared],
         .id = stack->id,
     };

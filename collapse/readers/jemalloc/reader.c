@@ -88,7 +88,9 @@ static struct error *add_stacks(struct reader *reader) {
     return NULL;
 }
 
-static bool is_allocator_entry(struct span name) {
+static bool is_allocator_entry(void *context, struct span symbol, struct span name) {
+    (void)context;
+    (void)symbol;
     static const char *const entries[] = {
         "malloc",  "calloc",          "realloc",        "reallocarray",   "mallocx",
         "rallocx", "xallocx",         "memalign",       "posix_memalign", "aligned_alloc",
@@ -131,7 +133,7 @@ static struct error *fold_dump(struct reader *reader, struct input *input) {
         messages_note(input->messages,
                       "%s: for cumulative values, run with prof_accum:true in MALLOC_CONF",
                       input->name);
-    collector_end_stacks_at(collector, is_allocator_entry);
+    collector_end_stacks_at(collector, (struct stack_end){.test = is_allocator_entry});
     return NULL;
 }
 

@@ -80,8 +80,10 @@ static bool is_dropped(struct pruning *pruning, struct span function) {
     return result;
 }
 
-bool pruning_drops(struct pruning *pruning, struct span function) {
-    if (!pruning->is_used || !function.size)
+bool pruning_drops(void *context, struct span function, struct span name) {
+    struct pruning *pruning = context;
+    (void)name;
+    if (!function.size)
         return false;
     uint32_t id = names_intern(&pruning->functions, function);
     if (id == pruning->is_dropped.count)

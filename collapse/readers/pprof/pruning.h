@@ -20,5 +20,6 @@ void pruning_init(struct pruning *pruning, struct pprof_message *message,
                   const struct input *input);
 void pruning_deinit(struct pruning *pruning);
 
-/* FUNCTION may be mangled, and may have its arguments. */
-bool pruning_drops(struct pruning *pruning, struct span function);
+/* The test of a stack_end, whose context is a pruning. FUNCTION may be mangled, or have arguments.
+ */
+bool pruning_drops(void *context, struct span function, struct span name);

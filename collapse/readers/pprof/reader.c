@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "collapse/readers/pprof/pruning.h"
 #include "collapse/readers/pprof/stacks.h"
 #include "lib/profile/unit.h"
 
@@ -10,6 +11,7 @@ struct reader {
     struct collector *collector;
     struct pprof_message message;
     struct pprof_stacks stacks;
+    struct pruning pruning;
 
     id_list events;    /* By sample type. */
     size_t count_type; /* The type that counts samples, or SIZE_MAX. */
@@ -145,10 +147,26 @@ static struct error *add_samples(struct reader *reader) {
     return NULL;
 }
 
+/* The input is finished here, because naming its stacks needs the patterns. */
+static struct error *prune(struct reader *reader, const struct input *input) {
+    collector_end_stacks_at(reader->collector, (struct stack_end){.test = pruning_drops,
+                                                                  .context = &reader->pruning,
+                                                                  .spares_root = true});
+    struct error *error = collector_restart_input(reader->collector, input);
+    if (!error)
+        return reader->pruning.error;
+    error_destroy(reader->pruning.error);
+    return error;
+}
+
 static struct error *fold_message(struct reader *reader, struct input *input) {
     TRY(pprof_message_read(&reader->message, input));
     declare_types(reader);
-    TRY(pprof_stacks_load(&reader->stacks, input));
+    if (collector_needs(reader->collector)->stacks)
+        pruning_init(&reader->pruning, &reader->message, input);
+    /* An inlined call can end a stack even where it is not shown. */
+    reader->stacks.keep_inlined |= reader->pruning.is_used;
+    pprof_stacks_load(&reader->stacks);
     if (reader->message.dangling)
         return error_create("the pprof profile is cut off or damaged: it refers to names that it "
                             "lacks; fetch it again");
@@ -160,7 +178,7 @@ static struct error *fold_message(struct reader *reader, struct input *input) {
                       " negative value%s, which a diff has and folded text cannot; "
                       "fold both profiles and use difffold",
                       input->name, reader->negative, plural(reader->negative));
-    return NULL;
+    return reader->pruning.is_used ? prune(reader, input) : NULL;
 }
 
 struct error *pprof_read(struct input *input, struct collector *collector, bool keep_inlined) {
@@ -179,6 +197,7 @@ struct error *pprof_read(struct input *input, struct collector *collector, bool 
     free(reader.label_parts.items);
     free(reader.labels.items);
     buffer_deinit(&reader.digits);
+    pruning_deinit(&reader.pruning);
     pprof_stacks_deinit(&reader.stacks);
     pprof_message_deinit(&reader.message);
     return error;
