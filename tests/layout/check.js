@@ -5,6 +5,9 @@ const path = require("node:path");
 
 const MOST_MODULES = 16;
 const LOADER = "collapse/load";
+// Readers record addresses, and the pass that follows them looks those up.
+const READERS = "collapse/readers/";
+const LOOK_UP = ["resolve", "frame_finder", "given"].map((name) => `collapse/locations/${name}.h`);
 const tablePath = process.argv[2];
 const table = fs.readFileSync(tablePath, "utf8").split("\n").filter((line) => line && !line.startsWith("#"));
 const problems = new Set();
@@ -37,6 +40,7 @@ function objection(file, included) {
   if (!sources.includes(included)) return "is not the full path of a source file";
   if (topOf(included) !== topOf(file) && path.dirname(included) === LOADER && topOf(file) !== "lib") return undefined;
   if (topOf(included) !== topOf(file) && topOf(included) !== "lib") return "belongs to another program";
+  if (file.startsWith(READERS) && LOOK_UP.includes(included)) return "looks up addresses, as no reader may";
   if (siblingOf(file) && siblingOf(included) && siblingOf(file) !== siblingOf(included)) return "belongs to a sibling";
   if (rowOf(included) >= 0 && rowOf(included) < rowOf(file)) return `is higher in ${tablePath}`;
 }

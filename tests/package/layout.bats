@@ -43,6 +43,31 @@ check() {
     holds '../high/y.h, which is not the full path' <err
 }
 
+@test "layout: a reader that includes the look-up of addresses" {
+    lines 'collapse/readers/*' collapse/core collapse/locations >table
+    includes collapse/readers/a/a.c collapse/locations/locations.h
+    includes collapse/core/c.c collapse/locations/{resolve,frame_finder,given}.h
+    check
+    includes collapse/readers/a/a.c collapse/locations/{resolve,frame_finder,given}.h
+    for name in resolve frame_finder given; do
+        ends_with 1 "a.c: includes collapse/locations/$name.h, which looks up addresses" check
+    done
+}
+
+@test "layout: other programs may include the loader, and nothing else of collapse" {
+    lines collapse collapse/load collapse/core flame diff top lib/high lib/low >table
+    includes collapse/load/load.h collapse/core/c.h
+    for program in flame diff top; do includes $program/main.c collapse/load/load.h; done
+    check
+    for program in flame diff top; do includes $program/main.c collapse/core/c.h collapse/fold.h; done
+    includes lib/low/w.c collapse/load/load.h
+    ends_with 1 'lib/low/w.c: includes collapse/load/load.h, which belongs to another program' check
+    for program in flame diff top; do
+        holds "$program/main.c: includes collapse/core/c.h, which belongs to another program" <err
+        holds "$program/main.c: includes collapse/fold.h, which belongs to another program" <err
+    done
+}
+
 @test "layout: a circle of modules, though no header is in one" {
     includes lib/high/y.c lib/high/w.h
     includes lib/high/w.c lib/high/x.h
