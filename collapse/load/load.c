@@ -2,7 +2,7 @@
 
 #include "collapse/load/columns.h"
 #include "collapse/load/formats.h"
-#include "collapse/symbols/places/sources.h"
+#include "collapse/symbols/files/sources.h"
 #include "lib/profile/differential.h"
 #include "lib/profile/edit.h"
 

@@ -69,19 +69,19 @@ static void split(struct map_node *tree, uint64_t address, struct map_node **bel
 
 /* Makes one tree of two. All of LOW lies below all of HIGH. */
 static struct map_node *join(struct map_node *low, struct map_node *high) {
-    struct map_node *root, **place = &root;
+    struct map_node *root, **link = &root;
     while (low && high) {
         if (low->priority > high->priority) {
-            *place = low = make_own(low);
-            place = &low->higher;
+            *link = low = make_own(low);
+            link = &low->higher;
             low = low->higher;
         } else {
-            *place = high = make_own(high);
-            place = &high->lower;
+            *link = high = make_own(high);
+            link = &high->lower;
             high = high->lower;
         }
     }
-    *place = low ? low : high;
+    *link = low ? low : high;
     return root;
 }
 

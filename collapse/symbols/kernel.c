@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
-#include "collapse/symbols/places/perf_cache.h"
-#include "collapse/symbols/places/store.h"
+#include "collapse/symbols/files/perf_cache.h"
+#include "collapse/symbols/files/store.h"
 #include "collapse/symbols/search_binary.h"
 #include "lib/io/files.h"
 
@@ -79,16 +79,17 @@ static bool read_own_kallsyms(struct kernel *kernel) {
 }
 
 static void open_vmlinux(struct kernel *kernel, const struct symbol_options *options) {
-    static const char *const places[][2] = {
+    static const char *const patterns[][2] = {
         {"/usr/lib/debug/boot/vmlinux-", ""},
         {"/usr/lib/debug/lib/modules/", "/vmlinux"},
         {"/lib/modules/", "/build/vmlinux"},
         {"/boot/vmlinux-", ""},
     };
     const struct kernel_identity *identity = &kernel->identity;
-    for (size_t i = 0; i < ARRAY_SIZE(places) && identity->build_id.size && !kernel->vmlinux; i++) {
-        char *path = xasprintf("%s%s%s", places[i][0], identity->release ? identity->release : "",
-                               places[i][1]);
+    for (size_t i = 0; i < ARRAY_SIZE(patterns) && identity->build_id.size && !kernel->vmlinux;
+         i++) {
+        char *path = xasprintf("%s%s%s", patterns[i][0], identity->release ? identity->release : "",
+                               patterns[i][1]);
         struct identity file = {.path = path, .build_id = identity->build_id};
         struct binary_request request = {.identity = &file};
         kernel->vmlinux = binary_create(options, path, search_binary(options, &request).file);

@@ -4,8 +4,8 @@
 #include <pthread.h>
 
 #include "collapse/symbols/binary.h"
+#include "collapse/symbols/files/identity.h"
 #include "collapse/symbols/kallsyms.h"
-#include "collapse/symbols/places/identity.h"
 
 /* What a recording says about its kernel. Members that it does not know are 0. */
 struct kernel_identity {

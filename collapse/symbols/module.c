@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "collapse/symbols/elf/function_bounds.h"
-#include "collapse/symbols/places/store.h"
+#include "collapse/symbols/files/store.h"
 #include "collapse/symbols/search_binary.h"
 #include "lib/io/files.h"
 

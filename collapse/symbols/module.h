@@ -1,9 +1,9 @@
 /* The things that code is mapped from: files, JIT maps, the kernel and its parts. */
 #pragma once
 
+#include "collapse/symbols/files/processes.h"
 #include "collapse/symbols/jit_dump.h"
 #include "collapse/symbols/kernel.h"
-#include "collapse/symbols/places/processes.h"
 
 enum module_kind {
     MODULE_NAMELESS, /* Memory that no symbols describe, or no mapping at all. */

@@ -5,19 +5,19 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "collapse/symbols/places/perf_cache.h"
-#include "collapse/symbols/places/places.h"
+#include "collapse/symbols/files/candidates.h"
+#include "collapse/symbols/files/perf_cache.h"
 
 static struct span folder_of(const char *path) {
     return span_between(path, span_basename(span_of(path)).data);
 }
 
 /* Whether the search is over, with a file or with none. --debuginfod may yet find a missing one. */
-static bool take_saved(struct places *places, uint64_t question, struct elf_file **file) {
-    struct stored_answer saved = symbol_store_find(places->options->saved, question);
-    places_add(places, NULL, saved.path);
-    *file = places_open(places);
-    return *file || (saved.is_known && !places->options->debuginfod);
+static bool take_saved(struct candidates *candidates, uint64_t question, struct elf_file **file) {
+    struct stored_answer saved = symbol_store_find(candidates->options->saved, question);
+    candidates_add(candidates, NULL, saved.path);
+    *file = candidates_open(candidates);
+    return *file || (saved.is_known && !candidates->options->debuginfod);
 }
 
 struct debug_link {
@@ -37,46 +37,47 @@ static bool is_debug_file(const struct elf_file *file, const void *context) {
     return link->name && crc32_z(0, (const Bytef *)bytes.data, bytes.size) == link->checksum;
 }
 
-static void add_linked(struct places *places, const char *path, const struct debug_link *link) {
+static void add_linked(struct candidates *candidates, const char *path,
+                       const struct debug_link *link) {
     static const char *const around_folder[][2] = {
         {"", ""}, {"", ".debug/"}, {"/usr/lib/debug", ""}};
     for (size_t i = 0; i < ARRAY_SIZE(around_folder); i++) {
         const char *before = around_folder[i][0], *after = around_folder[i][1];
-        places_add_recorded(places, "%s%.*s%s%s", before, SPAN_ARGS(folder_of(path)), after,
-                            link->name);
+        candidates_add_recorded(candidates, "%s%.*s%s%s", before, SPAN_ARGS(folder_of(path)), after,
+                                link->name);
         if (link->binary->path && !link->binary->root)
-            places_add(places, NULL,
-                       xasprintf("%s%.*s%s%s", before, SPAN_ARGS(folder_of(link->binary->path)),
-                                 after, link->name));
+            candidates_add(candidates, NULL,
+                           xasprintf("%s%.*s%s%s", before, SPAN_ARGS(folder_of(link->binary->path)),
+                                     after, link->name));
     }
 }
 
-static struct elf_file *find_debug_file(struct places *places, const char *path,
+static struct elf_file *find_debug_file(struct candidates *candidates, const char *path,
                                         const struct debug_link *link) {
     const struct build_id *id = &link->binary->build_id;
-    places_add_build_id(places, id, ".debug");
+    candidates_add_build_id(candidates, id, ".debug");
     if (link->name)
-        add_linked(places, path, link);
-    places_add(places, NULL, perf_cache_path(places->options->symfs, id, "/debug"));
-    places_add(places, NULL, perf_cache_path(places->options->symfs, id, "/elf"));
-    places_add_recorded(places, "/usr/lib/debug%s.debug", path);
-    places_add_recorded(places, "/usr/lib/debug%s", path);
-    struct elf_file *file = places_open(places);
-    return file ? file : places_fetch(places, DEBUGINFOD_DEBUG_FILE, id, path);
+        add_linked(candidates, path, link);
+    candidates_add(candidates, NULL, perf_cache_path(candidates->options->symfs, id, "/debug"));
+    candidates_add(candidates, NULL, perf_cache_path(candidates->options->symfs, id, "/elf"));
+    candidates_add_recorded(candidates, "/usr/lib/debug%s.debug", path);
+    candidates_add_recorded(candidates, "/usr/lib/debug%s", path);
+    struct elf_file *file = candidates_open(candidates);
+    return file ? file : candidates_fetch(candidates, DEBUGINFOD_DEBUG_FILE, id, path);
 }
 
 struct elf_file *search_debug_file(const struct symbol_options *options, const char *path,
                                    const struct elf_file *binary) {
     struct debug_link link = {.binary = binary};
     link.name = MEMORY_CHECKED(dwelf_elf_gnu_debuglink(binary->elf, &link.checksum));
-    struct places places = {
+    struct candidates candidates = {
         .options = options, .container = binary->root, .accept = is_debug_file, .context = &link};
     uint64_t question = symbol_question("debug file %" PRIx64, binary->question);
     struct elf_file *file;
-    if (!take_saved(&places, question, &file))
-        file = find_debug_file(&places, path, &link);
+    if (!take_saved(&candidates, question, &file))
+        file = find_debug_file(&candidates, path, &link);
     char *name = xasprintf("%s.debug", path);
-    places_settle(options, question, name, file, ABSENCE_NOT_FOUND);
+    candidates_settle(options, question, name, file, ABSENCE_NOT_FOUND);
     free(name);
     return file;
 }
@@ -87,60 +88,62 @@ static bool is_companion(const struct elf_file *file, const void *context) {
            (!wanted->accept || wanted->accept(file, wanted->context));
 }
 
-static void add_beside_path(struct places *places, const char *root, const char *path,
+static void add_beside_path(struct candidates *candidates, const char *root, const char *path,
                             const struct companion *wanted) {
     struct span folder = folder_of(path), name = span_of(wanted->name ? wanted->name : "");
     if (wanted->kind == COMPANION_DWP) {
         struct span stem = span_of(path);
-        places_add(places, root, xasprintf("%s.dwp", path));
+        candidates_add(candidates, root, xasprintf("%s.dwp", path));
         if (span_eat_end(&stem, SPAN(".debug")))
-            places_add(places, root, xasprintf("%.*s.dwp", SPAN_ARGS(stem)));
+            candidates_add(candidates, root, xasprintf("%.*s.dwp", SPAN_ARGS(stem)));
         return;
     }
     if (!span_starts(name, SPAN("/")))
-        places_add(places, root, xasprintf("%.*s%s", SPAN_ARGS(folder), name.data));
-    /* A file that was moved may have taken its companion along. That one must have an id. */
+        candidates_add(candidates, root, xasprintf("%.*s%s", SPAN_ARGS(folder), name.data));
+    /* The companion may have been moved with the binary. Only an id can show that it is right. */
     if (span_find(name, '/') && (wanted->build_id.size || wanted->accept))
-        places_add(places, root, xasprintf("%.*s%s", SPAN_ARGS(folder), span_basename(name).data));
+        candidates_add(candidates, root,
+                       xasprintf("%.*s%s", SPAN_ARGS(folder), span_basename(name).data));
 }
 
-/* A relative name starts from where the file really is, and .build-id is full of links. */
-static void add_beside(struct places *places, const struct elf_file *file,
+/* A relative name starts from FILE's real folder, so links such as .build-id's are resolved. */
+static void add_beside(struct candidates *candidates, const struct elf_file *file,
                        const struct companion *wanted) {
     if (!file || !file->path)
         return;
     char *real = file->root ? NULL : MEMORY_CHECKED(realpath(file->path, NULL));
     if (real && strcmp(real, file->path) != 0)
-        add_beside_path(places, NULL, real, wanted);
-    add_beside_path(places, file->root, file->path, wanted);
+        add_beside_path(candidates, NULL, real, wanted);
+    add_beside_path(candidates, file->root, file->path, wanted);
     free(real);
 }
 
-static struct elf_file *find_companion(struct places *places, const struct elf_file *binary,
+static struct elf_file *find_companion(struct candidates *candidates, const struct elf_file *binary,
                                        const struct elf_file *debug,
                                        const struct companion *wanted) {
     const char *name = wanted->name ? wanted->name : "";
-    places_add_build_id(places, &wanted->build_id, ".debug");
+    candidates_add_build_id(candidates, &wanted->build_id, ".debug");
     if (name[0] == '/')
-        places_add_recorded(places, "%s", name);
+        candidates_add_recorded(candidates, "%s", name);
     else if (name[0] && wanted->directory)
-        places_add_recorded(places, "%s/%s", wanted->directory, name);
-    add_beside(places, debug, wanted);
-    add_beside(places, binary, wanted);
-    struct elf_file *file = places_open(places);
-    return file ? file : places_fetch(places, DEBUGINFOD_DEBUG_FILE, &wanted->build_id, name);
+        candidates_add_recorded(candidates, "%s/%s", wanted->directory, name);
+    add_beside(candidates, debug, wanted);
+    add_beside(candidates, binary, wanted);
+    struct elf_file *file = candidates_open(candidates);
+    return file ? file
+                : candidates_fetch(candidates, DEBUGINFOD_DEBUG_FILE, &wanted->build_id, name);
 }
 
 struct elf_file *search_companion(const struct symbol_options *options,
                                   const struct elf_file *binary, const struct elf_file *debug,
                                   const struct companion *wanted) {
-    struct places places = {
+    struct candidates candidates = {
         .options = options, .container = binary->root, .accept = is_companion, .context = wanted};
     uint64_t question = symbol_question("companion %" PRIx64 " %d %s\n%s", binary->question,
                                         wanted->kind, wanted->name ? wanted->name : "",
                                         wanted->directory ? wanted->directory : "");
     struct elf_file *file;
-    if (!take_saved(&places, question, &file))
-        file = find_companion(&places, binary, debug, wanted);
-    return places_settle(options, question, file ? file->path : "", file, ABSENCE_NOT_FOUND);
+    if (!take_saved(&candidates, question, &file))
+        file = find_companion(&candidates, binary, debug, wanted);
+    return candidates_settle(options, question, file ? file->path : "", file, ABSENCE_NOT_FOUND);
 }

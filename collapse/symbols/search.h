@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collapse/symbols/elf/elf_file.h"
-#include "collapse/symbols/places/symbol_options.h"
+#include "collapse/symbols/files/symbol_options.h"
 
 /* A separate file with the symbols or DWARF of BINARY, which was recorded as PATH, or NULL. */
 struct elf_file *search_debug_file(const struct symbol_options *options, const char *path,

@@ -3,15 +3,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collapse/symbols/places/perf_cache.h"
-#include "collapse/symbols/places/places.h"
+#include "collapse/symbols/files/candidates.h"
+#include "collapse/symbols/files/perf_cache.h"
 
 /* What a file must show to be taken for the one that ran. */
 struct test {
     const struct binary_request *request;
     const struct build_id *build_id; /* May be NULL. */
     bool needs_inode;                /* It has the recorded inode. */
-    bool needs_no_change;            /* Neither its inode nor its age speaks against it. */
+    bool needs_no_change;            /* Its inode and age show no change since the recording. */
 };
 
 static bool passes(const struct elf_file *file, const void *context) {
@@ -29,11 +29,12 @@ static bool passes(const struct elf_file *file, const void *context) {
     return elf_file_has_code(file);
 }
 
-static struct places places_for(const struct symbol_options *options, const struct test *test) {
-    return (struct places){.options = options,
-                           .container = test->request->container,
-                           .accept = passes,
-                           .context = test};
+static struct candidates candidates_for(const struct symbol_options *options,
+                                        const struct test *test) {
+    return (struct candidates){.options = options,
+                               .container = test->request->container,
+                               .accept = passes,
+                               .context = test};
 }
 
 static struct elf_file *try_path(struct test test, const char *root, const char *path) {
@@ -59,21 +60,22 @@ static char *local_path(const struct symbol_options *options, const struct ident
 static struct elf_file *find_by_build_id(const struct symbol_options *options, struct test test) {
     const struct identity *identity = test.request->identity;
     const struct build_id *id = test.build_id;
-    struct places places = places_for(options, &test);
+    struct candidates candidates = candidates_for(options, &test);
     if (has_path(identity))
-        places_add_recorded(&places, "%s", identity->path);
-    places_add(&places, NULL,
-               perf_cache_path(options->symfs, id, has_path(identity) ? "/elf" : "/vdso"));
-    places_add(&places, NULL, perf_cache_path(options->symfs, id, ""));
-    places_add_build_id(&places, id, "");
-    places_add_build_id(&places, id, ".debug");
+        candidates_add_recorded(&candidates, "%s", identity->path);
+    candidates_add(&candidates, NULL,
+                   perf_cache_path(options->symfs, id, has_path(identity) ? "/elf" : "/vdso"));
+    candidates_add(&candidates, NULL, perf_cache_path(options->symfs, id, ""));
+    candidates_add_build_id(&candidates, id, "");
+    candidates_add_build_id(&candidates, id, ".debug");
     if (options->symfs)
-        places_add(&places, NULL,
-                   xasprintf("%s/%s", options->symfs, span_basename(span_of(identity->path)).data));
-    struct elf_file *file = places_open(&places);
+        candidates_add(
+            &candidates, NULL,
+            xasprintf("%s/%s", options->symfs, span_basename(span_of(identity->path)).data));
+    struct elf_file *file = candidates_open(&candidates);
     return file || test.needs_inode
                ? file
-               : places_fetch(&places, DEBUGINFOD_EXECUTABLE, id, identity->path);
+               : candidates_fetch(&candidates, DEBUGINFOD_EXECUTABLE, id, identity->path);
 }
 
 /* The user vouches for the file under --symfs. */
@@ -142,7 +144,7 @@ static struct elf_file *find(const struct symbol_options *options,
                              const struct binary_request *request, const struct build_id *id) {
     const struct identity *identity = request->identity;
     struct elf_file *file = own_vdso(options, request, id);
-    /* What a living process has at the path counts for more than a build id that perf listed. */
+    /* A file in a running process's container is preferred to a build id that perf listed. */
     if (!file && request->container && !identity->build_id.size && has_path(identity))
         file = try_path((struct test){.request = request, .needs_no_change = true},
                         request->container, identity->path);
@@ -163,7 +165,7 @@ static struct elf_file *find_named_binary(const struct symbol_options *options,
                               span_equal(span_basename(span_of(identity->path)),
                                          span_basename(span_of(options->binary)))))
         return NULL;
-    /* One file cannot stand for each of several builds. */
+    /* If several builds ran from the path, --binary serves only the one with its inode. */
     struct test test = {
         .request = request, .build_id = id, .needs_inode = !id && is_ambiguous(request)};
     return try_path(test, NULL, options->binary);
@@ -175,8 +177,8 @@ static enum absence explain_file(const struct symbol_options *options,
     if (!elf_file_has_code(file))
         return ABSENCE_UNREADABLE;
     /* A copy on another machine is often newer than the recording, without having been rebuilt. */
-    bool is_original_place = !options->symfs && (!id || request->provenance.is_this_machine);
-    if (is_original_place && provenance_predates_file(&request->provenance, file))
+    bool is_original_path = !options->symfs && (!id || request->provenance.is_this_machine);
+    if (is_original_path && provenance_predates_file(&request->provenance, file))
         return ABSENCE_REBUILT;
     return id ? ABSENCE_ANOTHER_BUILD : ABSENCE_ANOTHER_FILE;
 }
@@ -198,7 +200,7 @@ static enum absence explain(const struct symbol_options *options,
     return absence;
 }
 
-/* It holds only what the profile says, so it is the same on every machine. */
+/* The key of a binary among saved symbols. It uses only the profile, so all machines agree. */
 static uint64_t question_of(const struct binary_request *request) {
     const struct identity *identity = request->identity;
     char own[41], listed[41] = "";
@@ -213,7 +215,10 @@ struct binary_result search_binary(const struct symbol_options *options,
                                    const struct binary_request *request) {
     uint64_t question = question_of(request);
     struct stored_answer saved = symbol_store_find(options->saved, question);
-    /* A saved answer that withholds names may stand for doubts that this machine cannot see. */
+    /*
+     * The machine that saved the symbols may have found that the listed build id is not that of the
+     * file that ran. This machine cannot repeat that check, so it does not search by the id either.
+     */
     bool is_withheld =
         saved.is_known && !saved.path &&
         (saved.absence == ABSENCE_ANOTHER_FILE || saved.absence == ABSENCE_SEVERAL_BUILDS);
@@ -228,7 +233,7 @@ struct binary_result search_binary(const struct symbol_options *options,
         result.absence = explain(options, request, id);
     if (result.file || id)
         result.build_id = result.file ? result.file->build_id : *id;
-    places_settle(options, question, request->identity->path, result.file, result.absence);
+    candidates_settle(options, question, request->identity->path, result.file, result.absence);
     free(saved.path);
     return result;
 }

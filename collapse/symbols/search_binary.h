@@ -1,8 +1,8 @@
 /* Finds the file that ran, and makes sure that it is the right one. */
 #pragma once
 
-#include "collapse/symbols/places/identity.h"
-#include "collapse/symbols/places/symbol_options.h"
+#include "collapse/symbols/files/identity.h"
+#include "collapse/symbols/files/symbol_options.h"
 
 struct binary_request {
     const struct identity *identity;

@@ -10,7 +10,7 @@ void index_deinit(struct index *index) {
     *index = (struct index){0};
 }
 
-static void place(struct index *index, struct index_slot slot) {
+static void insert(struct index *index, struct index_slot slot) {
     size_t at = slot.hash & (index->size - 1);
     while (index->slots[at].entry)
         at = (at + 1) & (index->size - 1);
@@ -33,7 +33,7 @@ void index_reserve(struct index *index, size_t count) {
         used += old.slots[i].entry != 0;
     }
     for (size_t i = 0; i < used; i++)
-        place(index, old.slots[i]);
+        insert(index, old.slots[i]);
     free(old.slots);
 }
 
@@ -43,5 +43,5 @@ void index_add(struct index *index, uint32_t hash, uint32_t id) {
         out_of_memory();
     if (++index->count * 2 > index->size)
         index_reserve(index, index->count);
-    place(index, (struct index_slot){.hash = hash, .entry = id + 1});
+    insert(index, (struct index_slot){.hash = hash, .entry = id + 1});
 }

@@ -8,7 +8,7 @@
 
 enum { MOST_FILES = 2 };
 
-/* These are global because signal handlers read them. An empty path is a free place. */
+/* These are global because signal handlers read them. An empty path is a free slot. */
 static char paths[MOST_FILES][PATH_MAX];
 
 int temporary_create(const char *folder, size_t folder_size, char **path) {

@@ -12,10 +12,10 @@ enum { MOST_NESTING = 200100, LONGEST_VALUE = 16 << 20, BLOCK_SIZE = 256 << 10 }
 
 #define LARGEST_DOCUMENT (UINT64_C(2) << 30)
 
-enum { SKIPPED = JSON_MOST_PLACES };
+enum { SKIPPED = JSON_MOST_ROLES };
 
 struct level {
-    uint8_t place;
+    uint8_t role;
     bool is_array;
 };
 
@@ -23,7 +23,7 @@ struct parser {
     const struct json_format *format;
     void *context;
     yajl_handle yajl;
-    const struct json_rule *first_rules[JSON_MOST_PLACES + 1]; /* By the place they are within. */
+    const struct json_rule *first_rules[JSON_MOST_ROLES + 1]; /* By the role they are within. */
     const struct json_rule *rule; /* The first for the key that was just read, or NULL. */
     VECTOR(struct level) levels;
     bool is_complete;
@@ -36,7 +36,7 @@ struct parser {
 };
 
 static const struct json_rule *find_rule(const struct parser *parser, struct span key) {
-    int within = VECTOR_LAST(parser->levels).place;
+    int within = VECTOR_LAST(parser->levels).role;
     const struct json_rule *end = parser->format->rules + parser->format->rule_count;
     for (const struct json_rule *rule = parser->first_rules[within];
          rule && rule < end && rule->within == within; rule++)
@@ -45,17 +45,16 @@ static const struct json_rule *find_rule(const struct parser *parser, struct spa
     return NULL;
 }
 
-/* The place of the value that comes now, or -1 if it has the wrong type. */
-static int find_place(const struct parser *parser, enum json_type type) {
+/* The role of the value that comes now, or -1 if it has the wrong type. */
+static int find_role(const struct parser *parser, enum json_type type) {
     struct level level = VECTOR_LAST(parser->levels);
-    const struct json_rule *first =
-                               level.is_array ? parser->first_rules[level.place] : parser->rule,
+    const struct json_rule *first = level.is_array ? parser->first_rules[level.role] : parser->rule,
                            *end = parser->format->rules + parser->format->rule_count;
     if (!first || (type == JSON_NULL && !level.is_array))
         return SKIPPED;
-    for (const struct json_rule *rule = first; rule < end && rule->within == level.place; rule++)
+    for (const struct json_rule *rule = first; rule < end && rule->within == level.role; rule++)
         if (rule->type == type && (rule == first || !rule->key || !strcmp(rule->key, first->key)))
-            return rule->place;
+            return rule->role;
     return -1;
 }
 
@@ -64,22 +63,22 @@ static void mark_token(struct parser *parser) {
 }
 
 static int take_value(struct parser *parser, enum json_type type, struct span text) {
-    int place = find_place(parser, type);
+    int role = find_role(parser, type);
     bool opens = type == JSON_OBJECT || type == JSON_ARRAY;
     mark_token(parser);
     parser->next_item = parser->last_token + !opens;
-    if (place < 0) {
+    if (role < 0) {
         parser->stop.cause = "a value has the wrong type";
         return false;
     }
     if (opens)
         *VECTOR_PUSH(parser->levels) =
-            (struct level){.place = (uint8_t)place, .is_array = type == JSON_ARRAY};
+            (struct level){.role = (uint8_t)role, .is_array = type == JSON_ARRAY};
     if (parser->levels.count > MOST_NESTING)
         parser->error = error_create("the JSON is nested deeper than the limit of 200,100 levels, "
                                      "which is a stack of 100,000 frames");
-    else if (place != SKIPPED)
-        parser->error = parser->format->take(parser->context, place, text);
+    else if (role != SKIPPED)
+        parser->error = parser->format->take(parser->context, role, text);
     return !parser->error;
 }
 
@@ -116,12 +115,12 @@ static int on_key(void *context, const unsigned char *key, size_t size) {
 
 static int on_close(void *context) {
     struct parser *parser = context;
-    int place = parser->levels.items[--parser->levels.count].place;
+    int role = parser->levels.items[--parser->levels.count].role;
     mark_token(parser);
     parser->next_item = parser->last_token + 1;
     parser->is_complete = parser->levels.count == 1;
-    if (place != SKIPPED && parser->format->close)
-        parser->format->close(parser->context, place);
+    if (role != SKIPPED && parser->format->close)
+        parser->format->close(parser->context, role);
     return true;
 }
 
@@ -144,7 +143,7 @@ static void parser_init(struct parser *parser, const struct json_format *format,
     yajl_config(parser->yajl, yajl_dont_validate_strings, 1);
     for (size_t i = format->rule_count; i--;)
         parser->first_rules[format->rules[i].within] = &format->rules[i];
-    *VECTOR_PUSH(parser->levels) = (struct level){.place = JSON_DOCUMENT, .is_array = true};
+    *VECTOR_PUSH(parser->levels) = (struct level){.role = JSON_DOCUMENT, .is_array = true};
 }
 
 static void parser_deinit(struct parser *parser) {
@@ -191,7 +190,7 @@ static bool parse_block(struct parser *parser, struct span block) {
         bool is_after_mark = span_last(piece) == ',' || span_last(piece) == '[';
         if (!level.is_array || parser->next_item != parser->offset || !is_after_mark)
             continue;
-        size_t taken = parser->format->take_items(parser->context, level.place, block);
+        size_t taken = parser->format->take_items(parser->context, level.role, block);
         block = span_skip(block, taken);
         parser->last_token = parser->offset += taken;
         misses = taken ? 0 : misses;
@@ -242,18 +241,18 @@ bool json_read_text(struct span text, const struct json_format *format, void *co
     return is_whole;
 }
 
-static struct error *note_place(void *places, int place, struct span text) {
+static struct error *note_role(void *roles, int role, struct span text) {
     (void)text;
-    *(uint64_t *)places |= JSON_BIT(place);
+    *(uint64_t *)roles |= JSON_BIT(role);
     return NULL;
 }
 
 uint64_t json_survey(struct span start, const struct json_format *format) {
     struct json_format survey = {
-        .rules = format->rules, .rule_count = format->rule_count, .take = note_place};
-    uint64_t places = 0;
-    json_read_text(start, &survey, &places);
-    return places;
+        .rules = format->rules, .rule_count = format->rule_count, .take = note_role};
+    uint64_t roles = 0;
+    json_read_text(start, &survey, &roles);
+    return roles;
 }
 
 long double json_number(struct span digits) {

@@ -5,7 +5,7 @@
 /* A shorter hexadecimal number is more likely a constant than an address. */
 enum { SHORTEST_ADDRESS = 6, RUST_HASH_SIZE = 16 };
 
-/* A name, cut at the place that is being looked at. */
+/* A name, cut at the byte that is being looked at. */
 struct scan {
     struct span before;
     struct span rest;

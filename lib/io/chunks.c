@@ -58,9 +58,9 @@ struct error *chunk_check(const struct chunk *chunk, uint64_t last_line) {
 struct error *error_at_line(struct error *error, uint64_t line) {
     if (!error)
         return NULL;
-    char place[32];
-    snprintf(place, sizeof place, "line %" PRIu64, line);
-    return error_prefix(error, place);
+    char prefix[32];
+    snprintf(prefix, sizeof prefix, "line %" PRIu64, line);
+    return error_prefix(error, prefix);
 }
 
 bool line_reader_next(struct line_reader *reader, struct span *line) {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-void damage_add(struct damage *damage, uint64_t place, const char *cause) {
-    damage_merge(damage, &(struct damage){.count = 1, .first = place, .cause = cause}, 0);
+void damage_add(struct damage *damage, uint64_t position, const char *cause) {
+    damage_merge(damage, &(struct damage){.count = 1, .first = position, .cause = cause}, 0);
 }
 
 void damage_merge(struct damage *damage, const struct damage *part, uint64_t base) {
@@ -15,9 +15,9 @@ void damage_merge(struct damage *damage, const struct damage *part, uint64_t bas
 }
 
 static void report(const struct damage *damage, struct messages *messages, const char *name,
-                   const char *place, const char *part) {
+                   const char *unit, const char *part) {
     if (damage->count)
-        messages_warn(messages, "%s: %s %" PRIu64 ": %s; skipped %" PRIu64 " bad %s%s", name, place,
+        messages_warn(messages, "%s: %s %" PRIu64 ": %s; skipped %" PRIu64 " bad %s%s", name, unit,
                       damage->first, damage->cause, damage->count, part, plural(damage->count));
 }
 

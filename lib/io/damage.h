@@ -3,7 +3,7 @@
 
 #include "lib/io/messages.h"
 
-/* All zeros means no damage. Only the place and the cause of the first bad part are kept. */
+/* All zeros means no damage. Only the position and the cause of the first bad part are kept. */
 struct damage {
     uint64_t count;
     uint64_t first; /* A line number or an offset. */
@@ -11,9 +11,9 @@ struct damage {
 };
 
 /* CAUSE is a string literal. */
-void damage_add(struct damage *damage, uint64_t place, const char *cause);
+void damage_add(struct damage *damage, uint64_t position, const char *cause);
 
-/* Adds PART, whose places count from BASE. */
+/* Adds PART, whose positions count from BASE. */
 void damage_merge(struct damage *damage, const struct damage *part, uint64_t base);
 
 void damage_report_lines(const struct damage *damage, struct messages *messages, const char *name);

@@ -11,24 +11,24 @@ bool gdb_line_cut_number(struct span *line, uint64_t *number) {
 }
 
 /* A quoted argument can hold the same words, so the search goes from the end. */
-static bool parse_place(struct span arguments, struct raw_frame *frame) {
+static bool parse_source(struct span arguments, struct raw_frame *frame) {
     if (span_last(arguments) == ')')
         return true;
     for (struct span before = arguments; span_find(before, ')');) {
         before = span_between(before.data, span_find_last(before, ')'));
-        struct span place = span_skip(arguments, before.size);
-        if (span_eat(&place, SPAN(") from "))) {
-            frame->module = place;
+        struct span source = span_skip(arguments, before.size);
+        if (span_eat(&source, SPAN(") from "))) {
+            frame->module = source;
             return true;
         }
-        if (!span_eat(&place, SPAN(") at ")))
+        if (!span_eat(&source, SPAN(") at ")))
             continue;
-        const char *colon = span_find_last(place, ':');
+        const char *colon = span_find_last(source, ':');
         uint64_t line;
-        if (!colon || !span_to_decimal(span_between(colon + 1, span_end(place)), &line) ||
+        if (!colon || !span_to_decimal(span_between(colon + 1, span_end(source)), &line) ||
             line > UINT32_MAX)
             return false;
-        frame->file = span_between(place.data, colon);
+        frame->file = span_between(source.data, colon);
         frame->line = (uint32_t)line;
         frame->has_line = line != 0;
         return true;
@@ -55,7 +55,7 @@ bool gdb_line_parse_frame(struct span text, struct gdb_frame *result) {
     result->is_mark = !arguments && span_starts(text, SPAN("<")) && span_last(text) == '>';
     frame->function = arguments ? span_between(text.data, arguments) : text;
     return result->is_mark ||
-           (arguments && parse_place(span_between(arguments, span_end(text)), frame));
+           (arguments && parse_source(span_between(arguments, span_end(text)), frame));
 }
 
 /* The number that follows WORD in the text. */

@@ -10,11 +10,11 @@
 /* The default of -XX:MaxJavaStackTraceDepth. The JVM prints no mark where it stops. */
 enum { JVM_DEPTH_LIMIT = 1024, MOST_HEADING_LINES = 16 };
 
-enum place {
-    PLACE_OUTSIDE, /* Threads occur here too, in an excerpt. */
-    PLACE_DUMP,
-    PLACE_DEADLOCK, /* Its report repeats stacks of the dump before it. */
-    PLACE_HEAP,     /* The summary that follows a dump on SIGQUIT. */
+enum section {
+    SECTION_OUTSIDE, /* Threads occur here too, in an excerpt. */
+    SECTION_DUMP,
+    SECTION_DEADLOCK, /* Its report repeats stacks of the dump before it. */
+    SECTION_HEAP,     /* The summary that follows a dump on SIGQUIT. */
 };
 
 /* What the lines above a dump's heading say of it. */
@@ -27,7 +27,7 @@ struct preface {
 struct parser {
     struct dumped_thread thread;
     const struct jstack_options *options;
-    enum place place;
+    enum section section;
     struct preface next, current;
     uint64_t first_time;
     struct buffer heading; /* Lines from a quote on, which may turn out to start a thread. */
@@ -89,12 +89,12 @@ static struct error *start_thread(struct parser *parser) {
     return NULL;
 }
 
-/* Other text may have taken the place of a frame, so a thread that it interrupts is dropped. */
+/* Other text may have replaced a frame, so a thread that it interrupts is dropped. */
 static void skip_line(struct parser *parser, uint64_t number) {
     struct dumped_thread *thread = &parser->thread;
     if (thread->first_line)
         dumped_thread_spoil(thread, "other text interrupts a stack, which is left out");
-    else if (parser->place == PLACE_DUMP)
+    else if (parser->section == SECTION_DUMP)
         damage_add(&thread->damage, number, "this line is part of no thread");
     else
         damage_add(&thread->passed_over, number, "");
@@ -153,14 +153,14 @@ static void parse_thread_line(struct parser *parser, struct span line) {
 }
 
 static void check_dump_ended(struct parser *parser) {
-    if (parser->place == PLACE_DUMP)
+    if (parser->section == SECTION_DUMP)
         dumped_thread_spoil(&parser->thread,
                             "a dump is cut off, so some of its threads are missing");
 }
 
 static struct error *start_dump(struct parser *parser) {
     check_dump_ended(parser);
-    parser->place = PLACE_DUMP;
+    parser->section = SECTION_DUMP;
     parser->current = parser->next;
     parser->next = (struct preface){0};
     if (!parser->first_time && parser->current.clock.time) {
@@ -173,21 +173,21 @@ static struct error *start_dump(struct parser *parser) {
 /* Takes the lines above and below a dump, and says whether this was one. */
 static bool parse_surroundings(struct parser *parser, struct span line, bool is_indented) {
     if (span_starts(line, SPAN("JNI global ref"))) {
-        parser->place = PLACE_OUTSIDE;
+        parser->section = SECTION_OUTSIDE;
         parser->current = (struct preface){0};
     } else if (span_starts(line, SPAN("Found one Java-level deadlock"))) {
-        parser->place = PLACE_DEADLOCK;
-    } else if (parser->place == PLACE_OUTSIDE && span_equal(line, SPAN("Heap"))) {
-        parser->place = PLACE_HEAP;
+        parser->section = SECTION_DEADLOCK;
+    } else if (parser->section == SECTION_OUTSIDE && span_equal(line, SPAN("Heap"))) {
+        parser->section = SECTION_HEAP;
     } else if (jstack_line_parse_pid(line, &parser->next.pid)) {
         parser->next.has_pid = true;
     } else if (jstack_line_parse_time(line, &parser->next.clock)) {
         return true;
-    } else if (parser->place == PLACE_DEADLOCK && !jstack_line_ends_heading(line)) {
+    } else if (parser->section == SECTION_DEADLOCK && !jstack_line_ends_heading(line)) {
         if (span_starts(line, SPAN("Found ")) && span_search(line, SPAN(" deadlock")))
-            parser->place = PLACE_OUTSIDE;
-    } else if (parser->place != PLACE_HEAP || !is_indented) {
-        parser->place = parser->place == PLACE_DUMP ? PLACE_DUMP : PLACE_OUTSIDE;
+            parser->section = SECTION_OUTSIDE;
+    } else if (parser->section != SECTION_HEAP || !is_indented) {
+        parser->section = parser->section == SECTION_DUMP ? SECTION_DUMP : SECTION_OUTSIDE;
         /* A JVM prints nothing between these and its heading, so they were of something else. */
         parser->next = (struct preface){0};
         return false;
@@ -204,7 +204,7 @@ static struct error *parse_line(struct parser *parser, struct span text) {
         TRY(start_thread(parser));
     if (is_quoted || is_heading || parser->heading_lines == MOST_HEADING_LINES)
         drop_heading(parser);
-    if (parser->heading_lines && parser->place == PLACE_DUMP)
+    if (parser->heading_lines && parser->section == SECTION_DUMP)
         return add_to_heading(parser, span_trim_end(text));
     drop_heading(parser);
     if (is_heading)

@@ -102,19 +102,19 @@ bool jstack_line_parse_frame(struct span text, struct jstack_frame *result) {
     struct raw_frame *frame = &result->frame;
     *frame = (struct raw_frame){.function = span_between(text.data, open), .module = SPAN("")};
     /* This is `MODULE@VERSION/FILE:LINE`, or less. */
-    struct span place = span_between(open + 1, span_end(text) - 1);
-    if (span_find(place, '/')) {
-        struct span module = span_cut(&place, '/');
+    struct span source = span_between(open + 1, span_end(text) - 1);
+    if (span_find(source, '/')) {
+        struct span module = span_cut(&source, '/');
         frame->module = span_cut(&module, '@');
     }
-    bool is_native = span_equal(place, SPAN("Native Method"));
+    bool is_native = span_equal(source, SPAN("Native Method"));
     result->is_waiting = is_native && is_wait(frame->function);
-    struct span file = span_cut(&place, ':');
+    struct span file = span_cut(&source, ':');
     if (is_native || span_equal(file, SPAN("Unknown Source")))
         return true;
     uint64_t line;
     frame->file = file;
-    frame->has_line = span_to_decimal(place, &line) && line <= UINT32_MAX;
+    frame->has_line = span_to_decimal(source, &line) && line <= UINT32_MAX;
     frame->line = frame->has_line ? (uint32_t)line : 0;
     return true;
 }

@@ -116,5 +116,5 @@ void jfr_pools_add_text(const struct jfr_pools *pools, const struct jfr_record *
     if (field->is_key)
         jfr_pools_add_entry_text(pools, field->type, record->values[role], out);
     else if (field->form == FORM_STRING)
-        add_text(pools, jfr_record_place(record, role), field->type, out);
+        add_text(pools, jfr_record_cursor(record, role), field->type, out);
 }

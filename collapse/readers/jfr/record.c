@@ -55,13 +55,13 @@ void jfr_skip_values(const struct jfr_metadata *metadata, struct jfr_cursor *cur
 
 uint64_t jfr_read_other(const struct jfr_metadata *metadata, struct jfr_cursor *cursor,
                         const struct jfr_field *field) {
-    if (!jfr_is_kept_as_place(field))
+    if (!jfr_is_kept_as_offset(field))
         return jfr_byte(cursor);
-    uint64_t place = jfr_left(cursor);
+    uint64_t from_end = jfr_left(cursor);
     uint32_t count = field->is_array ? jfr_count(cursor) : 1;
     if (field->is_key)
         jfr_skip_numbers(cursor, count);
     else
         jfr_skip_values(metadata, cursor, &metadata->types.items[field->type], count);
-    return place;
+    return from_end;
 }

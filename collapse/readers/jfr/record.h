@@ -42,12 +42,12 @@ static inline void jfr_read_fields(const struct jfr_metadata *metadata, struct j
 }
 
 /* Whether a record keeps where the field is, and not its value. */
-static inline bool jfr_is_kept_as_place(const struct jfr_field *field) {
+static inline bool jfr_is_kept_as_offset(const struct jfr_field *field) {
     return field->is_array || field->form > FORM_BYTE;
 }
 
 /* A cursor at such a field. */
-static inline struct jfr_cursor jfr_record_place(const struct jfr_record *record,
-                                                 enum jfr_role role) {
+static inline struct jfr_cursor jfr_record_cursor(const struct jfr_record *record,
+                                                  enum jfr_role role) {
     return (struct jfr_cursor){.at = record->end - record->values[role], .end = record->end};
 }

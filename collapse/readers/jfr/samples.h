@@ -41,7 +41,7 @@ struct jfr_samples {
     bool is_async;
     bool has_default_state;
     uint64_t default_state;
-    struct damage damage; /* Its places are offsets in the chunk. */
+    struct damage damage; /* It counts by offsets in the chunk. */
 };
 
 /* Whether async-profiler wrote the chunk, or a fork of it. */

@@ -109,7 +109,7 @@ static struct jfr_stack decode(struct jfr_stacks *stacks, uint64_t key) {
     const struct jfr_field *field = jfr_type_field(trace.type, ROLE_FRAMES);
     if (!is_found || !field || !field->is_array || field->form != FORM_FIELDS)
         return (struct jfr_stack){0};
-    struct jfr_cursor cursor = jfr_record_place(&trace, ROLE_FRAMES);
+    struct jfr_cursor cursor = jfr_record_cursor(&trace, ROLE_FRAMES);
     uint32_t count = jfr_count(&cursor), depth = 0;
     if (count > MAX_FRAMES)
         return (struct jfr_stack){.is_too_deep = true};

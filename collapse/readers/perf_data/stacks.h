@@ -33,7 +33,7 @@ struct stack_facts {
      * builder gives its position, which the decoder replaces with its location.
      */
     uint32_t unchecked_leaf;
-    /* For an unwound stack: its number of user frames, and their place among the stack pointers. */
+    /* For an unwound stack: its number of user frames, and their index among the stack pointers. */
     uint32_t user_depth;
     uint32_t first_pointer;
     uint32_t copy_size;

@@ -82,7 +82,7 @@ bool frame_line_parse(struct span text, struct frame_line *parsed) {
     return true;
 }
 
-/* TEXT is `file:line`, or anything else that perf knew of the place. */
+/* TEXT is `file:line`, or anything else that perf knew of the source. */
 static void set_source(struct raw_frame *frame, struct span text) {
     const char *colon = span_find_last(text, ':');
     uint64_t line = 0;

@@ -8,8 +8,8 @@
 enum { MOST_PROFILES = 1000000 };
 
 /* The parts of a frame stand together, and so do those of an event and of a profile. */
-enum place {
-    WHOLE_FILE = JSON_FIRST_PLACE,
+enum role {
+    WHOLE_FILE = JSON_FIRST_ROLE,
     EXPORTER,
     FILE_NAME,
     SHARED,
@@ -98,43 +98,43 @@ static void enter(struct speedscope_document *document, uint32_t frame) {
     document->open_call = document->last_children.items[parent] = child;
 }
 
-static void take_frame_part(struct speedscope_document *document, int place, struct span text) {
+static void take_frame_part(struct speedscope_document *document, int role, struct span text) {
     struct speedscope_frame *frame = &VECTOR_LAST(document->frames);
-    if (place == FRAME_NAME || place == FRAME_FILE)
-        *(place == FRAME_NAME ? &frame->name : &frame->file) = names_intern(&document->texts, text);
+    if (role == FRAME_NAME || role == FRAME_FILE)
+        *(role == FRAME_NAME ? &frame->name : &frame->file) = names_intern(&document->texts, text);
     else
-        *(place == FRAME_LINE ? &frame->line : &frame->column) = json_index(text);
+        *(role == FRAME_LINE ? &frame->line : &frame->column) = json_index(text);
 }
 
-static void take_event_part(struct speedscope_event *event, int place, struct span text) {
-    if (place == EVENT)
+static void take_event_part(struct speedscope_event *event, int role, struct span text) {
+    if (role == EVENT)
         *event = (struct speedscope_event){.at = NAN, .frame = NO_ID};
-    else if (place == EVENT_TYPE)
+    else if (role == EVENT_TYPE)
         event->type = (char)(text.size == 1 ? text.data[0] : '\0');
-    else if (place == EVENT_AT)
+    else if (role == EVENT_AT)
         event->at = json_number(text);
     else
         event->frame = json_index(text);
 }
 
-static struct error *take_profile_part(struct speedscope_document *document, int place,
+static struct error *take_profile_part(struct speedscope_document *document, int role,
                                        struct span text) {
     struct speedscope_profile *profile = &VECTOR_LAST(document->profiles);
-    if (place == PROFILE_NAME) {
+    if (role == PROFILE_NAME) {
         profile->name = names_intern(&document->texts, text);
-    } else if (place == PROFILE_UNIT) {
+    } else if (role == PROFILE_UNIT) {
         profile->unit = unit_with_long_name(text);
         profile->has_unit = true;
-    } else if (place == PROFILE_START) {
+    } else if (role == PROFILE_START) {
         profile->start = json_number(text);
-    } else if (place == STACK) {
+    } else if (role == STACK) {
         profile->has_samples = true;
         document->open_call = EMPTY_STACK;
-    } else if (place == STACK_FRAME) {
+    } else if (role == STACK_FRAME) {
         /* NO_ID would hide the frame, so a bad number becomes one that no frame has. */
         uint32_t frame = json_index(text);
         enter(document, MIN(frame, NO_ID - 1));
-    } else if (place == WEIGHT) {
+    } else if (role == WEIGHT) {
         profile->has_samples = true;
         *VECTOR_PUSH(profile->values) = json_number(text);
         document->entries++;
@@ -144,27 +144,27 @@ static struct error *take_profile_part(struct speedscope_document *document, int
     return NULL;
 }
 
-static struct error *take(void *context, int place, struct span text) {
+static struct error *take(void *context, int role, struct span text) {
     struct speedscope_document *document = context;
-    if (place == EXPORTER) {
+    if (role == EXPORTER) {
         document->is_own = span_equal(text, SPAN(SPEEDSCOPE_EXPORTER));
-    } else if (place == FILE_NAME) {
+    } else if (role == FILE_NAME) {
         document->name = names_intern(&document->texts, text) + 1;
-    } else if (place == FRAME) {
+    } else if (role == FRAME) {
         *VECTOR_PUSH(document->frames) =
             (struct speedscope_frame){.name = NO_ID, .file = NO_ID, .line = NO_ID, .column = NO_ID};
-    } else if (place >= FRAME_NAME && place <= FRAME_COLUMN) {
-        take_frame_part(document, place, text);
-    } else if (place == PROFILE) {
+    } else if (role >= FRAME_NAME && role <= FRAME_COLUMN) {
+        take_frame_part(document, role, text);
+    } else if (role == PROFILE) {
         *VECTOR_PUSH(document->profiles) = (struct speedscope_profile){.name = NO_ID};
         document->open_call = EMPTY_STACK;
         if (document->profiles.count > MOST_PROFILES)
             return error_create("the file has more than the limit of a million profiles");
-    } else if (place > PROFILE) {
-        VECTOR_LAST(document->profiles).has_events |= place == EVENT;
-        if (place >= EVENT)
-            take_event_part(&document->event, place, text);
-        TRY(take_profile_part(document, place, text));
+    } else if (role > PROFILE) {
+        VECTOR_LAST(document->profiles).has_events |= role == EVENT;
+        if (role >= EVENT)
+            take_event_part(&document->event, role, text);
+        TRY(take_profile_part(document, role, text));
     }
     if (document->tree.calls.items[document->open_call].depth > MAX_FRAMES)
         return profile_depth_error();
@@ -198,22 +198,22 @@ static void close_event(struct speedscope_document *document) {
     VECTOR_LAST(profile->calls) = document->open_call;
 }
 
-static void close_place(void *context, int place) {
+static void close_role(void *context, int role) {
     struct speedscope_document *document = context;
-    if (place == FRAMES) {
+    if (role == FRAMES) {
         document->has_all_frames = true;
-    } else if (place == PROFILE) {
+    } else if (role == PROFILE) {
         VECTOR_LAST(document->profiles).is_whole = true;
-    } else if (place == EVENT) {
+    } else if (role == EVENT) {
         close_event(document);
-    } else if (place == STACK) {
+    } else if (role == STACK) {
         *VECTOR_PUSH(VECTOR_LAST(document->profiles).calls) = document->open_call;
         document->entries++;
     }
 }
 
 static const struct json_format format = {
-    .rules = rules, .rule_count = ARRAY_SIZE(rules), .take = take, .close = close_place};
+    .rules = rules, .rule_count = ARRAY_SIZE(rules), .take = take, .close = close_role};
 
 struct error *speedscope_document_read(struct speedscope_document *document, struct input *input) {
     intern_call(document, NO_ID, NO_ID);

@@ -29,7 +29,7 @@ static void add_keys(struct parser *parser, struct span keys, uint64_t line_numb
         counted_stack_add_root(&parser->record, indented_line_cut_column(&keys), line_number);
 }
 
-/* Blank lines part DTrace's two stacks. In other places they may hide the loss of a count. */
+/* Blank lines part DTrace's two stacks. Elsewhere they may hide the loss of a count. */
 static void check_parts(struct parser *parser) {
     struct counted_stack *record = &parser->record;
     if (record->parts > (parser->is_dtrace ? 2 : 1) && parser->dense_gaps)
@@ -67,7 +67,7 @@ static bool is_dtrace_frame(const struct indented_line *line) {
 }
 
 /* Notes the layout of a line that is about to become a frame. */
-static void place_frame(struct parser *parser, const struct indented_line *line) {
+static void note_layout(struct parser *parser, const struct indented_line *line) {
     struct counted_stack *record = &parser->record;
     if (record->has_task)
         counted_stack_abandon(record);
@@ -93,7 +93,7 @@ static void parse_text(struct parser *parser, const struct indented_line *line, 
         damage_add(&parser->record.damage, number - 1,
                    "a number between two stacks was read as a count, but may be a key");
     parser->is_dtrace |= is_dtrace_frame(line);
-    place_frame(parser, line);
+    note_layout(parser, line);
     counted_stack_add_frame(&parser->record, line->text, number);
 }
 
@@ -136,7 +136,7 @@ static void parse_party(struct parser *parser, struct indented_line *line) {
         counted_stack_set_task(record, &line->task, parser->line);
         return;
     }
-    place_frame(parser, line);
+    note_layout(parser, line);
     counted_stack_add_command(record, line->task.comm, parser->line);
 }
 
@@ -162,7 +162,7 @@ static struct error *parse_number(struct parser *parser, const struct indented_l
     return end_record(parser, line);
 }
 
-static struct error *place_line(struct parser *parser, struct indented_line *line) {
+static struct error *take_line(struct parser *parser, struct indented_line *line) {
     struct counted_stack *record = &parser->record;
     switch (line->kind) {
     case LINE_BLANK:
@@ -198,7 +198,7 @@ static struct error *place_line(struct parser *parser, struct indented_line *lin
         break;
     case LINE_SPACE_END:
     case LINE_WAKER_END:
-        place_frame(parser, line);
+        note_layout(parser, line);
         counted_stack_add_mark(record, line->kind == LINE_WAKER_END ? SPAN("--") : SPAN("-"),
                                parser->line);
         break;
@@ -221,7 +221,7 @@ static struct error *parse_line(struct parser *parser, struct span text, bool un
         buffer_add(&parser->held, text);
         parser->held_line = parser->line;
     } else {
-        TRY(place_line(parser, &line));
+        TRY(take_line(parser, &line));
     }
     parser->after_count = !holds && line.kind == LINE_NUMBER && !parser->record.first_line;
     return NULL;

@@ -106,12 +106,12 @@ static bool eat_delta(struct v8_document *document, struct span *text) {
     return true;
 }
 
-size_t v8_compact_take_items(void *document, int place, struct span text) {
+size_t v8_compact_take_items(void *document, int role, struct span text) {
     struct span rest = text;
     size_t taken = 0;
-    while (place == V8_NODES     ? eat_node(document, &rest)
-           : place == V8_SAMPLES ? eat_sample(document, &rest)
-                                 : place == V8_DELTAS && eat_delta(document, &rest))
+    while (role == V8_NODES     ? eat_node(document, &rest)
+           : role == V8_SAMPLES ? eat_sample(document, &rest)
+                                : role == V8_DELTAS && eat_delta(document, &rest))
         taken = text.size - rest.size;
     return taken;
 }

@@ -8,4 +8,4 @@
 #include "lib/base/span.h"
 
 /* The take_items of a struct json_format. DOCUMENT is a struct v8_document. */
-size_t v8_compact_take_items(void *document, int place, struct span text);
+size_t v8_compact_take_items(void *document, int role, struct span text);

@@ -96,19 +96,19 @@ static uint32_t counted_from_one(struct span digits, uint32_t first) {
     return number == NO_ID ? 0 : number + 1 - first;
 }
 
-static struct error *take_function_part(void *context, int place, struct span text) {
+static struct error *take_function_part(void *context, int role, struct span text) {
     struct v8_document *document = context;
     struct v8_function *function = &VECTOR_LAST(document->open_functions);
-    if (place == V8_NAME)
+    if (role == V8_NAME)
         function->name = names_intern(&document->texts, text);
-    else if (place == V8_URL)
+    else if (role == V8_URL)
         function->url = names_intern(&document->texts, text);
-    else if (place == V8_SCRIPT)
+    else if (role == V8_SCRIPT)
         function->script = names_intern(&document->texts, text);
-    else if (place == V8_LINE || place == V8_LEGACY_LINE)
-        function->line = counted_from_one(text, place == V8_LEGACY_LINE);
-    else if (place == V8_COLUMN || place == V8_LEGACY_COLUMN)
-        function->column = counted_from_one(text, place == V8_LEGACY_COLUMN);
+    else if (role == V8_LINE || role == V8_LEGACY_LINE)
+        function->line = counted_from_one(text, role == V8_LEGACY_LINE);
+    else if (role == V8_COLUMN || role == V8_LEGACY_COLUMN)
+        function->column = counted_from_one(text, role == V8_LEGACY_COLUMN);
     return NULL;
 }
 
@@ -121,23 +121,23 @@ static struct error *take_amount(struct v8_node *node, struct span digits) {
     return NULL;
 }
 
-static struct error *take_node_part(struct v8_document *document, int place, struct span text) {
+static struct error *take_node_part(struct v8_document *document, int role, struct span text) {
     uint32_t node = document->open_node;
-    if (place == V8_HIT_COUNT || place == V8_SELF_SIZE)
+    if (role == V8_HIT_COUNT || role == V8_SELF_SIZE)
         return take_amount(&document->nodes.items[node], text);
-    if (place == V8_ID)
+    if (role == V8_ID)
         document->nodes.items[node].id = json_index(text);
-    else if (place == V8_CHILD_ID)
+    else if (role == V8_CHILD_ID)
         *VECTOR_PUSH(document->children) = (struct v8_link){.node = node, .id = json_index(text)};
-    else if (place == V8_PARENT)
+    else if (role == V8_PARENT)
         *VECTOR_PUSH(document->parents) = (struct v8_link){.node = node, .id = json_index(text)};
-    else if (place == V8_POSITION && document->keeps_lines)
+    else if (role == V8_POSITION && document->keeps_lines)
         *VECTOR_PUSH(document->lines) = (struct v8_line){.node = node};
-    else if (place == V8_POSITION_LINE && document->keeps_lines)
+    else if (role == V8_POSITION_LINE && document->keeps_lines)
         VECTOR_LAST(document->lines).line = counted_from_one(text, 1);
-    else if (place == V8_POSITION_TICKS && document->keeps_lines)
+    else if (role == V8_POSITION_TICKS && document->keeps_lines)
         VECTOR_LAST(document->lines).ticks = counted_from_one(text, 1);
-    return take_function_part(document, place, text);
+    return take_function_part(document, role, text);
 }
 
 static void take_time(struct v8_document *document, struct span microseconds) {
@@ -146,36 +146,36 @@ static void take_time(struct v8_document *document, struct span microseconds) {
 }
 
 /* Two of one list would be joined into a profile that nobody recorded. */
-static bool is_repeated(const struct v8_document *document, int place) {
+static bool is_repeated(const struct v8_document *document, int role) {
     static const uint64_t kinds[] = {JSON_BIT(V8_NODES) | JSON_BIT(V8_HEAD), JSON_BIT(V8_SAMPLES),
                                      JSON_BIT(V8_DELTAS), JSON_BIT(V8_TIMESTAMPS)};
     for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-        if (kinds[i] & JSON_BIT(place))
+        if (kinds[i] & JSON_BIT(role))
             return kinds[i] & document->seen;
     return false;
 }
 
-static struct error *take(void *context, int place, struct span text) {
+static struct error *take(void *context, int role, struct span text) {
     struct v8_document *document = context;
-    if (is_repeated(document, place))
+    if (is_repeated(document, role))
         return error_create("the JSON holds more than one profile; give each a file of its own");
-    document->seen |= JSON_BIT(place);
-    if (place == V8_HEAD || place == V8_NODE) {
+    document->seen |= JSON_BIT(role);
+    if (role == V8_HEAD || role == V8_NODE) {
         v8_document_add_node(document, (struct v8_node){.id = NO_ID, .function = NO_ID},
                              document->open_functions.count ? document->open_node : NO_ID);
         document->open_node = (uint32_t)document->nodes.count - 1;
         open_function(document);
     } else if (document->open_functions.count) {
-        TRY(take_node_part(document, place, text));
-    } else if (place == V8_SAMPLE) {
+        TRY(take_node_part(document, role, text));
+    } else if (role == V8_SAMPLE) {
         *VECTOR_PUSH(document->samples) = json_index(text);
-    } else if (place == V8_DELTAS) {
+    } else if (role == V8_DELTAS) {
         document->times.count = 0;
-    } else if (place == V8_DELTA ||
-               (place == V8_TIMESTAMP && !v8_document_has(document, V8_DELTAS))) {
+    } else if (role == V8_DELTA ||
+               (role == V8_TIMESTAMP && !v8_document_has(document, V8_DELTAS))) {
         take_time(document, text);
-    } else if (place == V8_START || place == V8_END) {
-        *(place == V8_START ? &document->start : &document->end) = json_number(text);
+    } else if (role == V8_START || role == V8_END) {
+        *(role == V8_START ? &document->start : &document->end) = json_number(text);
     }
     size_t in_nodes =
         MAX(document->children.count + document->parents.count, document->lines.count);
@@ -183,17 +183,17 @@ static struct error *take(void *context, int place, struct span text) {
                                 MAX(in_nodes, MAX(document->samples.count, document->times.count)));
 }
 
-static void close_place(void *context, int place) {
+static void close_role(void *context, int role) {
     struct v8_document *document = context;
-    document->closed |= JSON_BIT(place);
-    if (place != V8_HEAD && place != V8_NODE)
+    document->closed |= JSON_BIT(role);
+    if (role != V8_HEAD && role != V8_NODE)
         return;
     document->nodes.items[document->open_node].function = close_function(document);
     document->open_node = document->tree.calls.items[document->open_node].parent;
 }
 
 const struct json_format v8_format = {
-    .rules = rules, .rule_count = ARRAY_SIZE(rules), .take = take, .close = close_place};
+    .rules = rules, .rule_count = ARRAY_SIZE(rules), .take = take, .close = close_role};
 
 uint32_t v8_document_read_call_frame(struct v8_document *document, struct span text) {
     static const struct json_rule own_rules[] = {

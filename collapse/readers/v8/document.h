@@ -39,7 +39,7 @@ struct v8_line {
 /* Set keeps_lines and zero the rest. */
 struct v8_document {
     bool keeps_lines;
-    uint64_t seen;   /* The places that have a value, */
+    uint64_t seen;   /* The roles that have a value, */
     uint64_t closed; /* and those of which one was read to its end. */
     struct json_stop stop;
 
@@ -61,8 +61,8 @@ struct v8_document {
     id_list call_frame_functions;              /* and the function of each. */
 };
 
-enum v8_place {
-    V8_PROFILE = JSON_FIRST_PLACE,
+enum v8_role {
+    V8_PROFILE = JSON_FIRST_ROLE,
     V8_NODES,
     V8_HEAD,
     V8_NODE,
@@ -100,8 +100,8 @@ extern const struct json_format v8_format;
 
 void v8_document_deinit(struct v8_document *document);
 
-static inline bool v8_document_has(const struct v8_document *document, enum v8_place place) {
-    return document->seen & JSON_BIT(place);
+static inline bool v8_document_has(const struct v8_document *document, enum v8_role role) {
+    return document->seen & JSON_BIT(role);
 }
 
 struct v8_function v8_document_function(const struct v8_document *document, uint32_t id);

@@ -81,7 +81,7 @@ void v8_functions_deinit(struct v8_functions *functions) {
 }
 
 /* As in `(anonymous app.js:12:5)`. DevTools calls a script that has no URL `VM` and its id. */
-static struct span name_by_place(struct v8_functions *functions, struct v8_function function) {
+static struct span name_by_source(struct v8_functions *functions, struct v8_function function) {
     struct buffer *name = &functions->name;
     struct span label = functions->scripts[function.url].label;
     struct span script = names_get(&functions->document->texts, function.script);
@@ -115,7 +115,7 @@ uint32_t v8_functions_locate(struct v8_functions *functions, uint32_t id, uint32
                         span_equal(name, SPAN("(anonymous)"));
     bool is_generated = path.size || function.line || span_starts(name, SPAN("RegExp:"));
     struct raw_frame frame = {
-        .function = is_anonymous ? name_by_place(functions, function) : name,
+        .function = is_anonymous ? name_by_source(functions, function) : name,
         .space = is_generated ? SPACE_JIT : SPACE_USER,
         .line = line ? line : function.line,
     };

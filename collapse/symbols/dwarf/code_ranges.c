@@ -89,18 +89,19 @@ static struct cursor find_entries(const struct unit *unit, struct value value) {
 void code_ranges_add(struct ranges *ranges, const struct unit *unit,
                      const struct attributes *attributes, uint32_t value) {
     struct range_list list = {.ranges = ranges, .unit = unit, .value = value};
-    struct value high = attributes->of[ATTRIBUTE_HIGH_PC], place = attributes->of[ATTRIBUTE_RANGES];
+    struct value high = attributes->of[ATTRIBUTE_HIGH_PC],
+                 reference = attributes->of[ATTRIBUTE_RANGES];
     uint64_t start, end;
     if (high.form && unit_address(unit, attributes->of[ATTRIBUTE_LOW_PC], &start)) {
         add(&list, start, unit_address(unit, high, &end) ? end : start + high.number);
-    } else if (place.form) {
+    } else if (reference.form) {
         struct cursor cursor;
         set_base_or_none(&list, unit->base_address);
         if (unit->encoding.version < 5) {
-            cursor = unit_section(unit, DEBUG_RANGES, unit->ranges_base + place.number);
+            cursor = unit_section(unit, DEBUG_RANGES, unit->ranges_base + reference.number);
             read_pairs(&list, &cursor);
         } else {
-            cursor = find_entries(unit, place);
+            cursor = find_entries(unit, reference);
             read_entries(&list, &cursor);
         }
         unit_check(unit, &cursor);

@@ -24,7 +24,7 @@ void function_names_clear(struct function_names *names) {
     *names = (struct function_names){.units = names->units, .text = names->text};
 }
 
-static uint64_t place_of(struct entry entry) {
+static uint64_t key_of(struct entry entry) {
     return (uintptr_t)entry.unit->bytes.data + entry.offset;
 }
 
@@ -63,7 +63,7 @@ static struct description describe(struct function_names *names, struct entry en
 }
 
 static struct child_list list_children(struct function_names *names, struct entry first_child) {
-    struct child_list *list = ID_MAP_ITEM(&names->list_ids, names->lists, place_of(first_child));
+    struct child_list *list = ID_MAP_ITEM(&names->list_ids, names->lists, key_of(first_child));
     const struct unit *unit = first_child.unit;
     if (list->is_read || !unit_spend(unit, 1))
         return *list;
@@ -168,5 +168,5 @@ const char *function_names_find(struct function_names *names, struct entry funct
 }
 
 uint64_t function_names_identity(struct function_names *names, struct entry function) {
-    return place_of(describe(names, function).declaration);
+    return key_of(describe(names, function).declaration);
 }

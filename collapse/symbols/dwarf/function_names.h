@@ -21,7 +21,7 @@ struct child_list {
 struct function_names {
     struct unit_cache *units;
     struct arena *text;
-    struct id_map list_ids; /* By the place of the first child. */
+    struct id_map list_ids; /* By the key of the first child. */
     VECTOR(struct child_list) lists;
     VECTOR(struct subtree) subtrees;
 };

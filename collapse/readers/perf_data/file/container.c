@@ -92,17 +92,17 @@ static bool read_features(struct file *file, struct cursor bitmap, uint64_t tabl
             word = narrow ? cursor_u32(&bitmap) : cursor_u64(&bitmap);
         if (!(word & 1))
             continue;
-        struct cursor place = read_at(file, table, SECTION_SIZE, &entry);
+        struct cursor section = read_at(file, table, SECTION_SIZE, &entry);
         table += SECTION_SIZE;
         recording->is_directory |= feature == FEATURE_DIR_FORMAT;
         if (feature > FEATURE_EVENT_DESC && feature != FEATURE_CLOCK_DATA) {
-            uint64_t offset = cursor_u64(&place), end = offset + cursor_u64(&place);
+            uint64_t offset = cursor_u64(&section), end = offset + cursor_u64(&section);
             file->reach = MAX(file->reach, MAX(end, table));
             continue;
         }
-        struct cursor data = read_section(file, &place, &storage);
-        whole &= !place.failed && !data.failed;
-        if (!place.failed && !data.failed)
+        struct cursor data = read_section(file, &section, &storage);
+        whole &= !section.failed && !data.failed;
+        if (!section.failed && !data.failed)
             recording_add_feature(recording, feature, data);
     }
     buffer_deinit(&entry);

@@ -15,7 +15,7 @@ static uint64_t word_at(const struct cursor *body, size_t offset) {
                : 0;
 }
 
-/* Every event of a recording has its id in the same place, so the first tells where. */
+/* Every event of a recording has its id at the same offset, so the first event gives it. */
 static struct attr *attr_of(const struct recording *recording, const struct record *record) {
     if (recording->attrs.count <= 1)
         return recording_find_attr(recording, 0);

@@ -25,7 +25,7 @@ bool read_ahead_work(struct read_ahead *ahead, size_t distance) {
 }
 
 /* Orders the block that is DISTANCE blocks past the extent's offset. The caller holds its lock. */
-static void place_order(struct ordered_block *order, const struct extent *extent,
+static void order_block(struct ordered_block *order, const struct extent *extent,
                         struct block_pool *pool, size_t distance) {
     if (!order->block)
         order->block = block_take(pool);
@@ -40,12 +40,12 @@ size_t read_ahead_take(struct read_ahead *ahead, struct extent *extent, struct b
     pthread_mutex_lock(&order->lock);
     /* The first blocks were not ordered, and a short read puts all later orders out of step. */
     if (!order->block || order->rest.offset != extent->offset)
-        place_order(order, extent, pool, 0);
+        order_block(order, extent, pool, 0);
     fill(order);
     struct block *block = order->block;
     extent->offset += block->size - ROOM;
     order->block = NULL;
-    place_order(order, extent, pool, BLOCKS_AHEAD - 1);
+    order_block(order, extent, pool, BLOCKS_AHEAD - 1);
     pthread_mutex_unlock(&order->lock);
 
     struct span left = window_bytes(window);

@@ -45,7 +45,7 @@ void record_merge_add(struct record_merge *merge, const record_list *records) {
     }
 }
 
-/* Moves the top of the heap down to its place. */
+/* Moves the top of the heap down until the heap is in order. */
 static void sink_top(struct stretch *heap, size_t count) {
     for (size_t at = 0, child; (child = 2 * at + 1) < count; at = child) {
         child += child + 1 < count && comes_first(&heap[child + 1], &heap[child]);

@@ -8,7 +8,7 @@
 #include "collapse/readers/perf_data/file/raw_sample.h"
 
 struct timed_record {
-    uint64_t order; /* The time, or 0 for a record that keeps its place in the file. */
+    uint64_t order; /* The time, or 0 for a record that keeps its position in the file. */
     struct stamp stamp;
     struct record record;
     struct block *block;

@@ -1,4 +1,4 @@
-#include "collapse/symbols/places/store.h"
+#include "collapse/symbols/files/store.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-#include "collapse/symbols/places/identity.h"
+#include "collapse/symbols/files/identity.h"
 
 /* overlayfs may put the number of a layer in the highest bits of an inode number. */
 static const uint64_t INODE_BITS = (1ULL << 48) - 1;

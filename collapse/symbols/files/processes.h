@@ -1,7 +1,7 @@
 /* The recorded processes that still run, and the way into their containers. */
 #pragma once
 
-#include "collapse/symbols/places/identity.h"
+#include "collapse/symbols/files/identity.h"
 #include "lib/base/id_map.h"
 
 enum { PROCESS_LANDMARKS = 4, PROCESS_ROOT_SIZE = 32 };

@@ -1,7 +1,7 @@
 /* Opens and closes the sources of symbols that last for a whole run. */
 #pragma once
 
-#include "collapse/symbols/places/symbol_options.h"
+#include "collapse/symbols/files/symbol_options.h"
 #include "lib/io/messages.h"
 
 /* Fills in the last group of the options' members. Needs symbol_sources_close even if it fails. */

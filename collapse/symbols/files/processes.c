@@ -1,4 +1,4 @@
-#include "collapse/symbols/places/processes.h"
+#include "collapse/symbols/files/processes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "collapse/symbols/places/identity.h"
+#include "collapse/symbols/files/identity.h"
 #include "lib/base/error.h"
 
 struct symbol_store;

@@ -24,35 +24,35 @@ libraries() {
     sample 1 '60 alias+0x1 (inlined)' '20 main+0x1 (/bin/app)'
 }
 
-@test "places: --dso names libraries as perf does, and inlined calls by their holder" {
+@test "dso and lines: --dso names libraries as perf does, and inlined calls by their holder" {
     libraries | fold --dso | gives 'app;[JIT] tid 7`JS:*run /a.js:2:16 8' \
         'app;[kernel.kallsyms]`sys;[snd_pcm]`play 16' 'app;[vdso]`[[vdso]] 4' 'app;app`main;alias 1' \
         'app;app`main;libx.so`f 96' 'app;app`outer;app`inner 2'
     lines '@[' '    7f01 read+4 (/lib/libc.so.6)' ']: 3' | fold --dso | gives 'libc.so.6`read 3'
 }
 
-@test "places: --by dso, from a recording and from folded text" {
+@test "dso and lines: --by dso, from a recording and from folded text" {
     libraries | rows --by dso | gives 64,64,a/libx.so 32,32,b/libx.so '16,16,[snd_pcm]' '8,8,[JIT] tid 7' \
         '4,4,[vdso]' 2,99,app '1,1,[unknown]' '0,16,[kernel.kallsyms]'
     libraries | fold --dso | rows --by dso --limit 2 | gives 96,96,libx.so '16,16,[snd_pcm]'
     lines 'app 3' 'app;a`f 1' | rows --by dso | gives '3,3,[no frames]' 1,1,a
 }
 
-@test "places: filters match functions, whatever the rows are" {
+@test "dso and lines: filters match functions, whatever the rows are" {
     libraries | rows --by dso --focus '^f$' --hide libx | gives 64,64,a/libx.so 32,32,b/libx.so 0,96,app
     libraries | rows --by dso --callers '^f$' | gives 96,96,app
     libraries | rows --by comm --skip-after main | gives 127,127,app
     { sample 2 '10 f<int>+0x1 (/a)' && sample 1 '10 f<long>+0x1 (/b)'; } | rows --by dso --short | gives 2,2,a 1,1,b
 }
 
-@test "places: files and lines, with namesakes apart" {
+@test "dso and lines: files and lines, with namesakes apart" {
     lines 'app;main:m.c:3;a`f:u.c:7 4' 'app;main:m.c:3;b`g:u.c:7 2' 'app;main:m.c:4;JS:*h a.js:2:16 1' >in
     rows --by line in | gives '4,4,u.c:7 (a)' '2,2,u.c:7 (b)' '1,1,JS:*h a.js:2:16 [no line]' 0,6,m.c:3 0,1,m.c:4
     lines 'f:/x/a/u.c:1 4' 'g:/x/b/u.c:1 2' 'h:/x/b/../a/u.c:2 1' | rows --by file | gives 5,5,a/u.c 2,2,b/u.c
     rows --by line "$SCRIPT/srcline.perf" | gives 1000,1000,hash.h:12 0,1000,main.c:9 0,1000,table.c:40
 }
 
-@test "places: a missing fact names the flag that adds it" {
+@test "dso and lines: a missing fact names the flag that adds it" {
     lines 'main_[.];JS:*f a.js:2:16_[j] 1' >in
     refuses 'fold --dso' foldtop --by dso in
     refuses 'fold --srcline' foldtop --by line in
@@ -61,7 +61,7 @@ libraries() {
     refuses 'no such folder' foldtop --annotate f --source absent in
 }
 
-@test "places: libraries and units show on a terminal, and scripts keep their columns" {
+@test "dso and lines: libraries and units show on a terminal, and scripts keep their columns" {
     sample 2500000 '10 f+0x1 (/a/libx.so)' >in
     in_terminal 'foldtop in' | tr -s ' ' | holds '100.00% 100.00% 2.5 ms 2.5 ms libx.so [.] f'
     foldtop in | holds '100.00%   100.00%  [.]  f'
@@ -70,7 +70,7 @@ libraries() {
     lines '# flamekit unit=bytes' 'f 41943040' | foldtop --units | holds '40 MiB  f'
 }
 
-@test "places: waits are found under libraries and lines" {
+@test "dso and lines: waits are found under libraries and lines" {
     lines 'app;app`main:m.c:1;app`load:m.c:9;libc.so.6`read:read.c:2;k`entry_SYSCALL_64;k`schedule 5' |
         foldtop | holds 'app`main:m.c:1 > app`load:m.c:9 > libc.so.6`read:read.c:2'
 }
@@ -135,7 +135,7 @@ loops() {
 }
 
 # bats test_tags=slow
-@test "places: --by dso agrees with perf report" {
+@test "dso and lines: --by dso agrees with perf report" {
     words
     record -e cpu-clock -g ./words 1
     perf report --stdio --sort dso --no-children -g none | awk '!/^#/ && NF { print $2, $1 + 0 }' | sort >theirs

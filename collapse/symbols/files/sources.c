@@ -1,7 +1,7 @@
-#include "collapse/symbols/places/sources.h"
+#include "collapse/symbols/files/sources.h"
 
-#include "collapse/symbols/places/debuginfod.h"
-#include "collapse/symbols/places/store.h"
+#include "collapse/symbols/files/debuginfod.h"
+#include "collapse/symbols/files/store.h"
 
 struct error *symbol_sources_open(struct symbol_options *options, const struct messages *messages) {
     if (options->asks_servers)

@@ -1,4 +1,4 @@
-#include "collapse/symbols/places/debuginfod.h"
+#include "collapse/symbols/files/debuginfod.h"
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>

@@ -1,4 +1,4 @@
-#include "collapse/symbols/places/perf_cache.h"
+#include "collapse/symbols/files/perf_cache.h"
 
 #include <limits.h>
 #include <pthread.h>
