@@ -22,7 +22,7 @@
 #include "collapse/readers/v8/reader.h"
 #include "lib/formats/foreign.h"
 
-/* The reading of one input. The functions below give each reader the options that are its own. */
+/* The reading of one input. The functions below serve readers with options of their own. */
 struct reading {
     const struct load_options *options;
     struct collector *collector;
@@ -52,48 +52,12 @@ static struct error *read_perf_script(struct reading reading) {
     return perf_script_read(reading.input, reading.collector, &options);
 }
 
-static struct error *read_pprof(struct reading reading) {
-    return pprof_read(reading.input, reading.collector, !reading.options->no_inlines);
-}
-
-static struct error *read_jfr(struct reading reading) {
-    return jfr_read(reading.input, reading.collector, !reading.options->no_inlines);
-}
-
-static struct error *read_jemalloc(struct reading reading) {
-    return jemalloc_read(reading.input, reading.collector, !reading.options->no_inlines);
-}
-
-static struct error *read_svg(struct reading reading) {
-    return svg_read(reading.input, reading.collector);
-}
-
 static struct error *read_jstack(struct reading reading) {
     struct jstack_options options = {
         .keeps_numbers = reading.options->include_tid,
         .shortens_packages = reading.options->shorten_pkgs,
     };
     return jstack_read(reading.input, reading.collector, &options);
-}
-
-static struct error *read_gdb(struct reading reading) {
-    return gdb_read(reading.input, reading.collector);
-}
-
-static struct error *read_v8(struct reading reading) {
-    return v8_read(reading.input, reading.collector);
-}
-
-static struct error *read_speedscope(struct reading reading) {
-    return speedscope_read(reading.input, reading.collector);
-}
-
-static struct error *read_bpftrace(struct reading reading) {
-    return bpftrace_read(reading.input, reading.collector);
-}
-
-static struct error *read_stack_counts(struct reading reading) {
-    return stack_counts_read(reading.input, reading.collector);
 }
 
 static struct error *read_folded(struct reading reading) {
@@ -105,7 +69,9 @@ struct format {
     const char *name;
     /* START is the first bytes of the input, or all of them if WHOLE. */
     bool (*recognise)(struct span start, bool whole);
-    struct error *(*read)(struct reading reading);
+    /* A format has one of these. */
+    struct error *(*read)(struct input *input, struct collector *collector);
+    struct error *(*read_with_options)(struct reading reading);
     bool wants_whole_lines; /* The start of a line, such as an address, could pass for a count. */
     bool has_traces;        /* It serves --off-cpu and --weight. */
 };
@@ -114,26 +80,26 @@ struct format {
 static const struct format formats[] = {
     {.name = "perf-data",
      .recognise = perf_data_recognise,
-     .read = read_perf_data,
+     .read_with_options = read_perf_data,
      .has_traces = true},
-    {.name = "jfr", .recognise = jfr_recognise, .read = read_jfr},
-    {.name = "v8", .recognise = v8_recognise, .read = read_v8},
-    {.name = "speedscope", .recognise = speedscope_recognise, .read = read_speedscope},
-    {.name = "pprof", .recognise = pprof_recognise, .read = read_pprof},
-    {.name = "svg", .recognise = svg_recognise, .read = read_svg},
-    {.name = "jemalloc", .recognise = jemalloc_recognise, .read = read_jemalloc},
-    {.name = "jstack", .recognise = jstack_recognise, .read = read_jstack},
-    {.name = "gdb", .recognise = gdb_recognise, .read = read_gdb},
-    {.name = "bpftrace", .recognise = bpftrace_recognise, .read = read_bpftrace},
+    {.name = "jfr", .recognise = jfr_recognise, .read = jfr_read},
+    {.name = "v8", .recognise = v8_recognise, .read = v8_read},
+    {.name = "speedscope", .recognise = speedscope_recognise, .read = speedscope_read},
+    {.name = "pprof", .recognise = pprof_recognise, .read = pprof_read},
+    {.name = "svg", .recognise = svg_recognise, .read = svg_read},
+    {.name = "jemalloc", .recognise = jemalloc_recognise, .read = jemalloc_read},
+    {.name = "jstack", .recognise = jstack_recognise, .read_with_options = read_jstack},
+    {.name = "gdb", .recognise = gdb_recognise, .read = gdb_read},
+    {.name = "bpftrace", .recognise = bpftrace_recognise, .read = bpftrace_read},
     {.name = "stack-counts",
      .recognise = stack_counts_recognise,
-     .read = read_stack_counts,
+     .read = stack_counts_read,
      .wants_whole_lines = true},
     {.name = "perf-script",
      .recognise = perf_script_recognise,
-     .read = read_perf_script,
+     .read_with_options = read_perf_script,
      .has_traces = true},
-    {.name = "folded", .recognise = folded_recognise, .read = read_folded},
+    {.name = "folded", .recognise = folded_recognise, .read_with_options = read_folded},
 };
 
 const char *format_name(size_t position) {
@@ -148,10 +114,12 @@ static struct error *read_as(const struct format *format, struct reading reading
                             : trace->wall       ? "--wall"
                                                 : "--off-cpu",
                             format->name);
-    if (format->read != read_folded)
+    if (format->read_with_options != read_folded)
         reading.pairs->plain_input = reading.input->name;
     collector_start_input(reading.collector, reading.input);
-    return collector_finish_input(reading.collector, reading.input, format->read(reading));
+    struct error *error = format->read ? format->read(reading.input, reading.collector)
+                                       : format->read_with_options(reading);
+    return collector_finish_input(reading.collector, reading.input, error);
 }
 
 static struct error *explain_unknown(struct span start) {

@@ -11,7 +11,6 @@ enum { MOST_LINES_ABOVE = 8 };
 struct reader {
     struct collector *collector;
     struct locations *locations;
-    bool keep_inlined;
     struct heap_dump dump;
     id_list events;
     id_list stack;
@@ -23,7 +22,8 @@ struct reader {
 
 /* `outer--inlined--innermost`, where `operator--` is a name and `??` is none. */
 static void add_symbol(struct reader *reader, struct span text, uint64_t address, id_list *frames) {
-    for (bool inlined = false; !inlined || (text.size && reader->keep_inlined); inlined = true) {
+    bool keeps_inlined = locations_keep_inlined(reader->locations);
+    for (bool inlined = false; !inlined || (text.size && keeps_inlined); inlined = true) {
         const char *end = span_search(text, SPAN("--"));
         while (end && span_ends(span_between(text.data, end), SPAN("operator")))
             end = span_search(span_between(end + 2, span_end(text)), SPAN("--"));
@@ -137,11 +137,10 @@ static struct error *fold_dump(struct reader *reader, struct input *input) {
     return NULL;
 }
 
-struct error *jemalloc_read(struct input *input, struct collector *collector, bool keep_inlined) {
+struct error *jemalloc_read(struct input *input, struct collector *collector) {
     struct reader reader = {
         .collector = collector,
         .locations = collector_locations(collector),
-        .keep_inlined = keep_inlined,
     };
     struct error *error = fold_dump(&reader, input);
     for (size_t i = 0; i < reader.named.count; i++)

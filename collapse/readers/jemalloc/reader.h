@@ -6,6 +6,4 @@
 /* START is the first bytes of an input, or all of them if WHOLE. */
 bool jemalloc_recognise(struct span start, bool whole);
 
-/* KEEP_INLINED keeps the inlined calls that a symbolized dump lists. */
-MUST_CHECK struct error *jemalloc_read(struct input *input, struct collector *collector,
-                                       bool keep_inlined);
+MUST_CHECK struct error *jemalloc_read(struct input *input, struct collector *collector);

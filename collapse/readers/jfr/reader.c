@@ -234,11 +234,11 @@ static struct error *read_chunks(struct job *job) {
     return NULL;
 }
 
-struct error *jfr_read(struct input *input, struct collector *collector, bool keep_inlined) {
+struct error *jfr_read(struct input *input, struct collector *collector) {
     struct job job = {
         .collector = collector,
         .input = input,
-        .keep_inlined = keep_inlined,
+        .keep_inlined = locations_keep_inlined(collector_locations(collector)),
         .needs_times = collector_needs(collector)->order || collector_needs(collector)->ranges,
         .needs_order = collector_needs(collector)->order,
     };

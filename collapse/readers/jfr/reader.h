@@ -6,6 +6,4 @@
 /* START is the first bytes of an input, or all of them if WHOLE. */
 bool jfr_recognise(struct span start, bool whole);
 
-/* KEEP_INLINED keeps the calls that the JIT compiler inlined. */
-MUST_CHECK struct error *jfr_read(struct input *input, struct collector *collector,
-                                  bool keep_inlined);
+MUST_CHECK struct error *jfr_read(struct input *input, struct collector *collector);

@@ -181,12 +181,12 @@ static struct error *fold_message(struct reader *reader, struct input *input) {
     return reader->pruning.is_used ? prune(reader, input) : NULL;
 }
 
-struct error *pprof_read(struct input *input, struct collector *collector, bool keep_inlined) {
+struct error *pprof_read(struct input *input, struct collector *collector) {
     struct reader reader = {
         .collector = collector,
         .stacks = {.collector = collector,
                    .message = &reader.message,
-                   .keep_inlined = keep_inlined},
+                   .keep_inlined = locations_keep_inlined(collector_locations(collector))},
         .count_type = SIZE_MAX,
     };
     struct error *error = fold_message(&reader, input);

@@ -6,6 +6,4 @@
 /* START is the first bytes of an input, or all of them if WHOLE. */
 bool pprof_recognise(struct span start, bool whole);
 
-/* KEEP_INLINED keeps the inlined calls that the profile lists. */
-MUST_CHECK struct error *pprof_read(struct input *input, struct collector *collector,
-                                    bool keep_inlined);
+MUST_CHECK struct error *pprof_read(struct input *input, struct collector *collector);
