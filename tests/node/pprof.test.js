@@ -40,9 +40,9 @@ test("pprof: negative values and an oversized message are named", () => {
 function made(samples, { drop = "", keep = "" } = {}) {
   const strings = [""];
   const string = (text) => (strings.includes(text) ? strings.indexOf(text) : strings.push(text) - 1);
-  const places = [...new Set(samples.flatMap((sample) => sample.stack))];
-  const functions = [...new Set(places.flatMap((place) => (typeof place === "string" ? place.split("+") : [])))];
-  const lines = (place) => place.split("+").reverse().map((name) => bytes(4, numbers(functions.indexOf(name) + 1)));
+  const locations = [...new Set(samples.flatMap((sample) => sample.stack))];
+  const functions = [...new Set(locations.flatMap((location) => (typeof location === "string" ? location.split("+") : [])))];
+  const lines = (location) => location.split("+").reverse().map((name) => bytes(4, numbers(functions.indexOf(name) + 1)));
   const label = ([key, value, unit = ""]) =>
     bytes(3, typeof value === "string" ? numbers(string(key), string(value)) : numbers(string(key), 0, value, string(unit)));
   const fields = [
@@ -50,9 +50,9 @@ function made(samples, { drop = "", keep = "" } = {}) {
     bytes(3, numbers(1, 0x5000, 0x6000, 0, string(library))),
     // pprof rewrites a name that equals its system name, as it does one that is mangled.
     functions.map((name, i) => bytes(5, numbers(i + 1, string(name), name.startsWith("_Z") ? string(name) : 0))),
-    places.map((place, i) => bytes(4, numbers(i + 1, 1), typeof place === "string" ? lines(place) : number(3, place))),
+    locations.map((location, i) => bytes(4, numbers(i + 1, 1), typeof location === "string" ? lines(location) : number(3, location))),
     samples.map(({ stack, labels = [], weight }, i) =>
-      bytes(2, stack.map((place) => number(1, places.indexOf(place) + 1)).reverse(), number(2, weight ?? i + 1), labels.map(label))),
+      bytes(2, stack.map((location) => number(1, locations.indexOf(location) + 1)).reverse(), number(2, weight ?? i + 1), labels.map(label))),
   ];
   return join(fields, strings.map((text) => bytes(6, Buffer.from(text))));
 }
@@ -109,6 +109,12 @@ test("pprof: drop_frames cuts stacks where go tool pprof does", needsGo, () => {
   assert.deepEqual(run("stackfold", ["--no-inline"], made([{ stack: ["main", "work+alloc", "x"] }], { drop: "alloc" })).lines, ["main;work 1"]);
   assert.deepEqual(run("stackfold", [], made([{ stack: ["main", 0x5104, "x"] }, { stack: ["main", 0x5900] }], { drop: "resolved" })).lines,
     ["main 1", "main;[lib.so] 2"]);
+});
+
+test("pprof: drop_frames neither drops a label's frame nor takes it for a caller", () => {
+  const labels = [["tag", "x"]];
+  const input = made([{ stack: ["alloc", "main", "alloc"], labels }, { stack: ["main"], labels }], { drop: "alloc|tag.*|x" });
+  assert.deepEqual(run("stackfold", ["--label", "tag"], input).lines, ["tag=x;alloc;main 1", "tag=x;main 2"]);
 });
 
 test("pprof: RE2 patterns match the names that they do in go tool pprof", needsGo, () => {
