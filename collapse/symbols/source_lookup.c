@@ -8,48 +8,6 @@
 #include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
 
-/* What one thread needs to read units. It must not move. */
-struct unit_reader {
-    struct debug_info *info;
-    struct unit_cache units;
-    struct function_names names;
-    struct arena memory;
-    source_frames found;
-};
-
-static void unit_reader_init(struct unit_reader *reader, struct debug_info *info) {
-    *reader = (struct unit_reader){.info = info,
-                                   .names = {.units = &reader->units, .text = &reader->memory}};
-    debug_info_allow(info, &reader->units);
-}
-
-static void unit_reader_deinit(struct unit_reader *reader) {
-    function_names_clear(&reader->names);
-    unit_cache_deinit(&reader->units);
-    arena_deinit(&reader->memory);
-    free(reader->found.items);
-}
-
-static struct unit_index open_index(struct unit_reader *reader, uint32_t position,
-                                    struct lines *lines) {
-    const struct symbol_options *options = reader->info->search.options;
-    const struct unit *unit = unit_cache_open(&reader->units, &reader->info->main, position);
-    struct unit_index index = {.lines = lines, .names = &reader->names};
-    lines_clear(lines);
-    if (unit && options->lines)
-        lines_read(lines, unit);
-    if (unit && options->inlines)
-        index.unit = debug_info_full_unit(reader->info, &reader->units, unit, position);
-    return index;
-}
-
-static struct source_stack find(struct unit_reader *reader, struct unit_index *index,
-                                uint64_t address) {
-    reader->found.count = 0;
-    unit_index_find(index, address, &reader->found);
-    return (struct source_stack){.frames = reader->found.items, .count = reader->found.count};
-}
-
 struct query {
     uint64_t unit;  /* Its position. */
     size_t address; /* Its position in the batch. */
@@ -67,25 +25,30 @@ struct job {
 struct worker {
     struct job *job;
     struct slice queries; /* Those of one unit. */
-    struct unit_reader reader;
+    struct unit_cache units;
+    struct function_names names;
+    struct arena memory; /* Of the answers. The batch takes it over. */
+    source_frames found;
     struct lines lines;
     bool keeps_units;
 };
 
 static void init_worker(void *context) {
     struct worker *worker = context;
-    unit_reader_init(&worker->reader, worker->job->info);
+    worker->names = (struct function_names){.units = &worker->units, .text = &worker->memory};
+    debug_info_allow(worker->job->info, &worker->units);
 }
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
     pthread_mutex_lock(&job->lock);
-    debug_info_add_problems(job->info, &worker->reader.units.state);
-    *VECTOR_PUSH(job->batch->memory) = worker->reader.memory;
+    debug_info_add_problems(job->info, &worker->units.state);
+    *VECTOR_PUSH(job->batch->memory) = worker->memory;
     pthread_mutex_unlock(&job->lock);
-    worker->reader.memory = (struct arena){0};
-    unit_reader_deinit(&worker->reader);
+    function_names_clear(&worker->names);
+    unit_cache_deinit(&worker->units);
+    free(worker->found.items);
     lines_deinit(&worker->lines);
 }
 
@@ -100,26 +63,38 @@ static bool take_unit(void *context) {
     return job->next < job->queries.count;
 }
 
+static struct unit_index open_index(struct worker *worker, uint32_t position) {
+    struct debug_info *info = worker->job->info;
+    const struct unit *unit = unit_cache_open(&worker->units, &info->main, position);
+    struct unit_index index = {.lines = &worker->lines, .names = &worker->names};
+    lines_clear(&worker->lines);
+    if (unit && info->search.options->lines)
+        lines_read(&worker->lines, unit);
+    if (unit && info->search.options->inlines)
+        index.unit = debug_info_full_unit(info, &worker->units, unit, position);
+    return index;
+}
+
 static void read_unit(void *context) {
     struct worker *worker = context;
     const struct job *job = worker->job;
-    struct unit_reader *reader = &worker->reader;
     const struct query *queries = job->queries.items;
-    struct unit_index index =
-        open_index(reader, (uint32_t)queries[worker->queries.first].unit, &worker->lines);
-    size_t own_units = reader->units.units.count;
+    struct unit_index index = open_index(worker, (uint32_t)queries[worker->queries.first].unit);
+    size_t own_units = worker->units.units.count;
     for (size_t i = worker->queries.first; i < worker->queries.end; i++) {
-        struct source_stack stack = find(reader, &index, job->addresses[queries[i].address]);
-        size_t size = stack.count * sizeof *stack.frames;
-        stack.frames = memcpy(arena_alloc(&reader->memory, size), stack.frames, size);
-        job->batch->stacks[queries[i].address] = stack;
+        worker->found.count = 0;
+        unit_index_find(&index, job->addresses[queries[i].address], &worker->found);
+        size_t size = worker->found.count * sizeof *worker->found.items;
+        job->batch->stacks[queries[i].address] = (struct source_stack){
+            .frames = memcpy(arena_alloc(&worker->memory, size), worker->found.items, size),
+            .count = worker->found.count};
     }
     unit_index_deinit(&index);
     /* After LTO or dwz, many units refer to the same few others, which are then worth keeping. */
-    worker->keeps_units |= reader->units.units.count > own_units;
+    worker->keeps_units |= worker->units.units.count > own_units;
     if (!worker->keeps_units) {
-        function_names_clear(&reader->names);
-        unit_cache_close_units(&reader->units);
+        function_names_clear(&worker->names);
+        unit_cache_close_units(&worker->units);
     }
 }
 
