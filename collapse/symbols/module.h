@@ -1,9 +1,9 @@
 /* The things that code is mapped from: files, JIT maps, the kernel and its parts. */
 #pragma once
 
+#include "collapse/symbols/files/processes.h"
 #include "collapse/symbols/jit_dump.h"
 #include "collapse/symbols/kernel.h"
-#include "collapse/symbols/places/processes.h"
 
 enum module_kind {
     MODULE_NAMELESS, /* Memory that no symbols describe, or no mapping at all. */
@@ -22,6 +22,8 @@ struct module {
     enum module_kind kind;
     struct identity identity;
     uint64_t start; /* Of a kernel part. */
+    /* The input names its functions. Those vouch for the file, which may be of any age or build. */
+    bool only_adds_source;
 
     uint32_t id;
     enum module_state state;
