@@ -48,16 +48,28 @@ install: install-programs
 	@echo 'The system has a fold of its own, so ours is stackfold. `make install-aliases` adds the name fold,'
 	@echo 'and flamegraph.pl, difffolded.pl and the stackcollapse scripts that docs/migrating.md lists.'
 
-# The .pl aliases are shell scripts, because `perl NAME` hands a file to the interpreter on its #! line
-# but cannot run a binary. The others are links.
+# The .pl aliases are scripts, because `perl NAME` cannot run a binary. The others are links.
 SCRIPT_ALIASES := $(foreach alias,$(ALIAS_TABLE),$(if $(findstring .pl=,$(alias)),$(alias)))
 ALIAS_MARK := \# This is an alias that flamekit installed.
+
+# Both sh and perl can run this. Without its name in the first line, perl would start sh with its own
+# switches, such as -w. The matches are for -T, which trusts only what a pattern has matched.
+define ALIAS_SCRIPT
+#!/usr/bin/env -S /bin/sh # or perl
+$(ALIAS_MARK)
+eval 'self=$$(readlink -f -- "$$0"); exec "$${self%%/*}/%s"/%s "$$@"'
+    if 0;
+%%ENV = map { /(.*)/s } %%ENV;
+exec map { /(.*)/s } "/bin/sh", "--", $$0, @ARGV;
+
+endef
 alias_path = '$(DESTDIR)$(ALIASDIR)'/$${pair%%=*}
 
 # Whether the alias in $$pair is a link or a script that install-aliases made, in any release.
 is_ours = if [ -L $(alias_path) ]; then [ "$$(basename "$$(readlink $(alias_path))")" = $${pair\#*=} ]; \
 	else [ -f $(alias_path) ] && [ "$$(sed -n '2{p;q}' $(alias_path))" = '$(ALIAS_MARK)' ]; fi
 
+install-aliases: export SCRIPT_FORMAT = $(ALIAS_SCRIPT)
 install-aliases: install-programs
 	@for pair in $(ALIASES); do \
 		if { [ -e $(alias_path) ] || [ -L $(alias_path) ]; } && ! { $(is_ours); }; then \
@@ -68,10 +80,9 @@ install-aliases: install-programs
 	for pair in $(filter-out $(SCRIPT_ALIASES),$(ALIAS_TABLE)); do \
 		ln -sfr '$(DESTDIR)$(BINDIR)'/$${pair#*=} $(alias_path) || exit; \
 	done
-	folder=$$(realpath --relative-to='$(DESTDIR)$(ALIASDIR)' '$(DESTDIR)$(BINDIR)') && for pair in $(SCRIPT_ALIASES); do \
+	folder=$$(realpath --relative-to='$(DESTDIR)$(ALIASDIR)' '$(DESTDIR)$(BINDIR)' | sed 's/["$$`\\]/\\&/g') && for pair in $(SCRIPT_ALIASES); do \
 		rm -f $(alias_path) && \
-		printf '#!/bin/sh\n%s\nself=$$(readlink -f -- "$$0")\nexec "$${self%%/*}"/'"'%s'"'/%s "$$@"\n' \
-			'$(ALIAS_MARK)' "$$folder" "$$(echo "$${pair#*=}" | tr : ' ')" >$(alias_path) && \
+		printf "$$SCRIPT_FORMAT" "$$folder" "$$(echo "$${pair#*=}" | tr : ' ')" >$(alias_path) && \
 		chmod 755 $(alias_path) || exit; \
 	done
 ifeq ($(ALIASDIR),$(BINDIR))

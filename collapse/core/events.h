@@ -49,6 +49,11 @@ struct span events_bare_name(struct span name);
 /* The unit of a perf event's period. */
 const char *events_period_unit(struct span name);
 
+/* Whether --event was given. */
+static inline bool events_are_chosen(const struct events *events) {
+    return events->wanted.count || events->keeps_all;
+}
+
 static inline bool events_keep_apart(const struct events *events) {
     return events->is_list || events->keeps_all;
 }

@@ -93,7 +93,9 @@ static uint32_t function_of(struct writer *writer, const struct frame *frame) {
         return id;
     protobuf_add_number(&writer->message, FUNCTION_ID, id);
     add_string(writer, &writer->message, FUNCTION_NAME, frame->function);
-    protobuf_add_number(&writer->message, FUNCTION_SYSTEM_NAME, system_name);
+    /* pprof takes a name that equals its system name for C++, and cuts out all `<...>`. */
+    if (!span_equal(frame->text, frame->function))
+        protobuf_add_number(&writer->message, FUNCTION_SYSTEM_NAME, system_name);
     protobuf_add_number(&writer->message, FUNCTION_FILE, file);
     protobuf_add_message(&writer->out, PROFILE_FUNCTION, &writer->message);
     return id;

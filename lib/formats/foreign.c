@@ -43,7 +43,8 @@ static bool has_escaped_newlines(struct span start) {
 
 static bool holds_heap_dump(struct span start) {
     return !is_binary(start) &&
-           (span_search(start, SPAN("heap_v2/")) || span_search(start, SPAN("--- symbol")));
+           (span_search(start, SPAN("heap_v2/")) || span_search(start, SPAN("heap_v2\\/")) ||
+            span_search(start, SPAN("--- symbol")));
 }
 
 /* `goroutine profile: total 5`, or `--- contention:` and the like. */
@@ -53,6 +54,34 @@ static bool is_legacy_pprof(struct span start) {
     return (span_eat(&rest, SPAN(" profile: total ")) && span_all(rest, is_digit)) ||
            span_starts(line, SPAN("--- contention")) || span_equal(line, SPAN("--- mutex:")) ||
            span_starts(line, SPAN("--- threadz ")) || span_starts(line, SPAN("--- heapz "));
+}
+
+/* `desc: --time-unit=B`, `cmd: ./app` and `time_unit: B`. The command may fill many lines. */
+static bool is_massif(struct span start) {
+    return has_line_starting(start, SPAN("desc: ")) && has_line_starting(start, SPAN("cmd: ")) &&
+           (has_line_starting(start, SPAN("time_unit: ")) || start.size == LONGEST_LOOK);
+}
+
+/* `v 10400 3` gives the versions, and then a letter starts each record. */
+static bool is_heaptrack(struct span start) {
+    struct span line = span_trim(span_cut(&start, '\n'));
+    if (!span_eat(&line, SPAN("v ")))
+        return false;
+    struct span version = span_cut(&line, ' ');
+    return version.size >= 5 && span_all(version, is_hex_digit) && span_all(line, is_digit) &&
+           (span_starts(start, SPAN("X ")) || span_starts(start, SPAN("x ")) ||
+            span_starts(start, SPAN("I ")) || span_starts(start, SPAN("s ")));
+}
+
+static bool is_raw_pprof(struct span start) {
+    return has_line_starting(start, SPAN("Period: ")) && has_line_starting(start, SPAN("Samples:"));
+}
+
+/* That of -traces, or of -top or -tree. */
+static bool is_pprof_report(struct span start) {
+    return has_line_starting(start, SPAN("Type: ")) &&
+           (has_line_starting(start, SPAN("-----------+---")) ||
+            has_line_starting(start, SPAN("Showing nodes accounting for ")));
 }
 
 static bool is_callgrind(struct span start) {
@@ -81,6 +110,12 @@ static bool is_chrome_trace(struct span start) {
     return is_json(start) &&
            (span_search(start, SPAN("\"traceEvents\"")) ||
             (span_search(start, SPAN("\"ph\"")) && span_search(start, SPAN("\"pid\""))));
+}
+
+/* The columns' types come before the rows. */
+static bool is_query_result(struct span start) {
+    return is_json(start) && span_search(start, SPAN("\"data\"")) &&
+           span_search(start, SPAN("\"String\""));
 }
 
 /* No line is wider than the system's fold leaves it, and several go on in the next line. */
@@ -151,6 +186,22 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_CERTAIN,
      .name = "legacy pprof text",
      .advice = "fetch it without ?debug=, or convert it with `pprof -proto`"},
+    {.test = is_raw_pprof,
+     .certainty = FOREIGN_CERTAIN,
+     .name = "the text of `go tool pprof -raw`",
+     .advice = "give fold the profile itself, or what -proto writes"},
+    {.test = is_pprof_report,
+     .certainty = FOREIGN_CERTAIN,
+     .name = "a report of `go tool pprof`",
+     .advice = "give fold the profile itself, or what -proto writes"},
+    {.test = is_massif,
+     .certainty = FOREIGN_CERTAIN,
+     .name = "a file of Valgrind's massif",
+     .advice = "read it with ms_print"},
+    {.test = is_heaptrack,
+     .certainty = FOREIGN_CERTAIN,
+     .name = "a heaptrack log",
+     .advice = "fold it with `heaptrack_print FILE -F OUTPUT`"},
     {.holds = "Time and Allocation Profiling Report",
      .certainty = FOREIGN_LIKELY,
      .name = "a GHC .prof report",
@@ -219,10 +270,15 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_LIKELY,
      .name = "a Chrome trace",
      .advice = "open it in speedscope and export that, or record with `node --cpu-prof`"},
+    {.holds = "\"meta\"",
+     .test = is_query_result,
+     .certainty = FOREIGN_LIKELY,
+     .name = "the result of a query, as JSON",
+     .advice = "in ClickHouse, export it with FORMAT TSVRaw"},
     {.test = is_json,
      .certainty = FOREIGN_LIKELY,
-     .name = "JSON",
-     .advice = "export collapsed stacks or pprof; from ClickHouse, use FORMAT TSVRaw"},
+     .name = "JSON, but neither V8's nor speedscope's",
+     .advice = "have its producer export collapsed stacks, pprof or speedscope"},
     {.test = is_binary,
      .certainty = FOREIGN_POSSIBLE,
      .name = "binary data, or UTF-16 with no byte-order mark",
@@ -234,8 +290,7 @@ static const struct foreign_format formats[] = {
     {.test = is_csv,
      .certainty = FOREIGN_POSSIBLE,
      .name = "CSV",
-     .advice =
-         "save a stack and a count with a tab between them; from ClickHouse, use FORMAT TSVRaw"},
+     .advice = "save a stack and a count with a tab between them"},
     {.test = is_prose,
      .certainty = FOREIGN_POSSIBLE,
      .name = "plain prose",

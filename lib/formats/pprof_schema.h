@@ -36,5 +36,8 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
 
-/* The comment in our own profiles. Their system names are frames exactly as they were folded. */
+/*
+ * The comment in our own profiles. There a function's system name, or its name if it has none, is
+ * the frame exactly as it was folded.
+ */
 #define PPROF_OWN_MARK SPAN("folded by flamekit")

@@ -15,6 +15,10 @@ seems() {
     seems 'a gperftools' 'heap profile: 1: 8 [1: 8] @ heap\nMAPPED_LIBRARIES:\n1-2 rw-p 0 00:00 0\n3-4 rw-p 0 00:00 0\n'
     seems 'legacy pprof' 'goroutine profile: total 0\n'
     seems 'legacy pprof' '--- contention:\ncycles/second = 1000\nsampling period = 1\n'
+    seems "a file of Valgrind's massif" 'desc: (none)\ncmd: ./app 5\ntime_unit: i\nsnapshot=0\nn1: 60 (heap allocation functions)\n n0: 60 0x10915E: main (a.c:5)\n'
+    seems 'a heaptrack log' 'v 10400 3\nX ./app\nI 1000 5e26b9\ni 401200 1 2 3 9\nt 1 0\na 1770 1\n+ 0\n- 0\n'
+    seems 'a heaptrack log' 'v 10400 3\nx 4 /app\nX ./app\nt 7f10 0\n+ 18 1 5510\n'
+    lines 'v 10400 3' 'main;f 2' | fold | total | gives 5
     seems 'a GHC' '\tMon Mar 4 Time and Allocation Profiling Report (Final)\n\n CAF Main <x>                    239 0\n'
     seems 'a callgrind' 'version: 1\nevents: Ir\nfn=main\n16 20\n17 4\n18 9\n19 2\n'
     seems "the output of \`perf report" '# Overhead  Command  Symbol\n    60.00%%  app  [.] main\n'
@@ -24,6 +28,8 @@ seems() {
 @test "misreads: files that are no profiles are refused by name" {
     seems JSON '{"nodes": [],\n "startTime": 5\n}\n'
     seems JSON "{\"a\":\"$(printf '%0100000d' 0)\"}"
+    lacks ClickHouse err
+    refuses 'FORMAT TSVRaw' fold <<<'{"meta": [{"name": "line", "type": "String"}], "data": []}'
     seems 'an SVG' '<?xml version="1.0"?>\n<svg></svg>\n'
     seems 'XML or HTML' '<!DOCTYPE html>\n<html></html>\n'
     seems CSV 'stack,count\nmain;f,5\n'

@@ -134,3 +134,14 @@ go_list() {
     holds 'File: demo' <top
     holds "Build ID: $(readelf -n demo | awk '/Build ID/ { print $3 }')" <top
 }
+
+@test "pprof: go tool pprof's own text is refused by name, and its diff by default" {
+    go_profiles
+    for report in raw traces top; do
+        go tool pprof -$report heap.pprof >text
+        refuses 'go tool pprof' fold text
+    done
+    go tool pprof -proto -diff_base heap.pprof heap.pprof >diff.pb.gz
+    refuses 'a difference of two profiles' fold diff.pb.gz
+    for sign in positive negative; do fold --strict --event inuse_space-$sign diff.pb.gz | like_go heap.pprof B; done
+}

@@ -1,7 +1,9 @@
 // pprof as producers other than Go write it.
 const assert = require("node:assert/strict");
+const fs = require("node:fs");
+const path = require("node:path");
 const { test } = require("node:test");
-const { run, save, succeed } = require("./support");
+const { run, save, scratch, succeed } = require("./support");
 const { elf, join } = require("./writers");
 
 function varint(value) {
@@ -26,10 +28,20 @@ test("pprof: sparse ids, unpacked numbers, a default type, and addresses without
   assert.deepEqual(run("stackfold", ["--event", "exceptions"], input).lines, ["Shop.Cart.Total;resolved;[lib.so] 1"]);
 });
 
-test("pprof: negative values and an oversized message are named", () => {
-  const done = run("stackfold", [], profile([5, -5].map((value) => bytes(2, number(1, 2), number(2, value), number(2, 0)))));
-  assert.deepEqual(done.lines, ["resolved 5"]);
-  assert.match(done.err, /warning: .*1 negative value/);
+test("pprof: a diff has an event for each sign, and no default", () => {
+  const input = profile([[2, 5], [3, -7]].map(([location, value]) => bytes(2, number(1, location), number(2, value), number(2, 1))));
+  for (const program of ["stackfold", "flame", "foldtop"]) {
+    const done = run(program, [], input);
+    assert.equal(done.status, 2);
+    assert.match(done.err, /a difference of two profiles.*--event wall-positive or wall-negative/);
+  }
+  assert.deepEqual(run("stackfold", ["--event", "wall-positive"], input).lines, ["resolved 5"]);
+  assert.deepEqual(run("stackfold", ["--event", "wall-negative"], input).lines, ["[lib.so] 7"]);
+  assert.deepEqual(run("stackfold", ["--strict", "--event", "exceptions"], input).lines, ["[lib.so] 1", "resolved 1"]);
+  assert.match(run("stackfold", ["--event", "wall"], input).err, /the input has wall-positive, wall-negative/);
+});
+
+test("pprof: an oversized message is named", () => {
   assert.match(run("stackfold", [], join(profile(), varint(0x32), varint(3 * 2 ** 30))).err, /limit of 2 GiB/);
 });
 
@@ -37,7 +49,7 @@ test("pprof: negative values and an oversized message are named", () => {
  * A profile of samples, each a `stack` of locations from the root with perhaps `labels` and a `weight`.
  * A location is `outer+inlined`, or an address in the library.
  */
-function made(samples, { drop = "", keep = "" } = {}) {
+function made(samples, { drop = "", keep = "", types = ["samples/count"], systemName = () => "" } = {}) {
   const strings = [""];
   const string = (text) => (strings.includes(text) ? strings.indexOf(text) : strings.push(text) - 1);
   const locations = [...new Set(samples.flatMap((sample) => sample.stack))];
@@ -46,13 +58,12 @@ function made(samples, { drop = "", keep = "" } = {}) {
   const label = ([key, value, unit = ""]) =>
     bytes(3, typeof value === "string" ? numbers(string(key), string(value)) : numbers(string(key), 0, value, string(unit)));
   const fields = [
-    bytes(1, numbers(string("samples"), string("count"))), number(7, string(drop)), number(8, string(keep)),
+    types.map((type) => bytes(1, numbers(...type.split("/").map(string)))), number(7, string(drop)), number(8, string(keep)),
     bytes(3, numbers(1, 0x5000, 0x6000, 0, string(library))),
-    // pprof rewrites a name that equals its system name, as it does one that is mangled.
-    functions.map((name, i) => bytes(5, numbers(i + 1, string(name), name.startsWith("_Z") ? string(name) : 0))),
+    functions.map((name, i) => bytes(5, numbers(i + 1, string(name), string(systemName(name))))),
     locations.map((location, i) => bytes(4, numbers(i + 1, 1), typeof location === "string" ? lines(location) : number(3, location))),
     samples.map(({ stack, labels = [], weight }, i) =>
-      bytes(2, stack.map((location) => number(1, locations.indexOf(location) + 1)).reverse(), number(2, weight ?? i + 1), labels.map(label))),
+      bytes(2, stack.map((location) => number(1, locations.indexOf(location) + 1)).reverse(), [weight ?? i + 1].flat().map((value) => number(2, value)), labels.map(label))),
   ];
   return join(fields, strings.map((text) => bytes(6, Buffer.from(text))));
 }
@@ -127,7 +138,7 @@ test("pprof: RE2 patterns match the names that they do in go tool pprof", needsG
     "a[_-]b", "a[[:digit:][:space:]]b?", "a(|b)", "(a*)*(b|^c|1$)", "(a|b|1){2,3}", "(ab?){0}a", "(.*a.{30})|a", "T::operator\\(\\)|\\(anonymous namespace\\)::f", "main\\.", "operator new(\\[\\])?|T::f",
     "(?i)AB", "(?i:A)b|A1", "a\\pL+", "a\\p{Latin}", "\\ba\\b.*", "\\Qa.b\\E|\\Qaa\\E?b", "\\x61+b", "a\\x{e9}", "aé+", "a[[:word:]]+", "(?P<n>a)1", "a{,2}|ab",
     "aa)|(1", "(a+)+(a+)+c|a"]) {
-    const input = made(samples, { drop });
+    const input = made(samples, { drop, systemName: (name) => (name.startsWith("_Z") ? name : "") });
     const ours = run("stackfold", [], input);
     assert.equal(ours.err, "", drop);
     assert.ok(dropped(ours.lines), drop);
@@ -151,4 +162,38 @@ test("pprof: a pattern that takes too much work is an error", () => {
   const done = run("stackfold", [], made([{ stack: ["main", `${"a".repeat(60)}cb`] }], { drop: "(a+){30}b" }));
   assert.equal(done.status, 2);
   assert.match(done.err, /the profile's drop_frames takes too much work/);
+});
+
+test("pprof: drop_frames sees a name simplified only where go tool pprof simplifies it", needsGo, () => {
+  const names = ["T<int>::f(int)", "T<U<int> >::f", "T::f", "_ZN1TIiE1fEv", "_ZN1T1fEv.cold", "_ZN1T1fEv.isra.0", "(anonymous namespace)::f(int)",
+    "T::operator()(int)", "T::operator>(U<int>)", "T::operator<(int)", "a.<init>", "a.(*T[int]).f", "a.f[int]", "<module>", "<T as Debug>::fmt"];
+  const samples = names.map((name, i) => ({ stack: ["root", name, "leaf"], weight: 2 ** i }));
+  const dropped = (lines) => lines.find((line) => /^root \d+$/.test(line));
+  for (const systemName of [(name) => name, () => "", () => "other"]) {
+    for (const drop of ["T::f", "T::f|.*<.*", "T::f|_Z.*", "T::f|::.*", "T::f|T::operator.?", "T::f|a\\..*"]) {
+      const input = made(samples, { drop, systemName });
+      const ours = dropped(run("stackfold", [], input).lines);
+      assert.ok(ours, drop);
+      assert.equal(ours, dropped(goStacks(input)), `${drop} with ${systemName}`);
+    }
+  }
+});
+
+test("pprof: --samples gives the profile's own counts, or is refused", () => {
+  const counted = (types, weight, ...args) => run("stackfold", ["--samples", ...args], made([{ stack: ["a"], weight }], { types }));
+  assert.deepEqual(counted(["sample/count"], 60).lines, ["a 60"]);
+  assert.deepEqual(counted(["goroutine/count"], 60).lines, ["a 60"]);
+  assert.deepEqual(counted(["sample/count", "wall/microseconds"], [60, 999]).lines, ["a 60"]);
+  assert.deepEqual(counted(["cpu/nanoseconds", "sample/count"], [999, 60], "--event", "cpu").lines, ["a 60"]);
+  const twoEvents = ["cycles_sample/count", "cycles_event/count", "faults_sample/count", "faults_event/count"];
+  assert.deepEqual(counted(twoEvents, [60, 999, 7, 99], "--event", "cycles_event").lines, ["a 60"]);
+  assert.deepEqual(counted(twoEvents, [60, 999, 7, 99]).lines, ["a 7"]);
+  assert.match(counted(["inuse_objects/count", "inuse_space/bytes"], [60, 999]).err, /does not say how many samples/);
+});
+
+test("pprof: go tool pprof shows the names that fold wrote", needsGo, () => {
+  const lines = ["<module>;<lambda> 1", "main;<T as Debug>::fmt 2", "main;std::vector<int>::at 3"];
+  succeed("stackfold", ["--to", "pprof", save("names.folded", `${lines.join("\n")}\n`), "-o", "names.pb.gz"]);
+  assert.deepEqual(goStacks(fs.readFileSync(path.join(scratch, "names.pb.gz"))), lines);
+  assert.deepEqual(succeed("stackfold", ["names.pb.gz"]).lines, lines);
 });

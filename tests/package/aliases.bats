@@ -16,9 +16,9 @@ kit() {
     kit install-aliases
     cmp "$ROOT/bin/flame" 'pre fix/bin/flame'
     ln -s 'old names/flamegraph.pl' linked.pl
-    for runner in env perl; do
+    for runner in env perl 'perl -w' 'perl -W -Mstrict -Ilib -CSDA' 'env PATH=/usr/bin perl -T'; do
         $runner 'old names/stackcollapse-perf.pl' "$SCRIPT/rust.perf" | holds ';_RNv'
-        lines 'a 1' | $runner 'old names/difffolded.pl' - <(lines 'a 2') | gives 'a 1 2'
+        lines 'a 1' | $runner 'old names/difffolded.pl' - <(lines 'a 2') 2>&1 | gives 'a 1 2'
         lines 'a 1' | $runner ./linked.pl --countname 'two words' | titles | holds 'a (1 two words'
         refuses 'no samples' $runner ./linked.pl </dev/null
     done

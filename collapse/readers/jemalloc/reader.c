@@ -115,6 +115,9 @@ static struct error *fold_dump(struct reader *reader, struct input *input) {
     static const char *const types[HEAP_VALUES] = {"inuse_objects", "inuse_space", "alloc_objects",
                                                    "alloc_space"};
     struct collector *collector = reader->collector;
+    if (collector_needs(collector)->counts)
+        return error_create("a heap dump has bytes and objects; leave out --samples, and give "
+                            "--event inuse_objects to count them");
     TRY(heap_dump_read(&reader->dump, input, &reader->locations->modules));
     for (int which = 0; which < HEAP_VALUES; which++)
         *VECTOR_PUSH(reader->events) =

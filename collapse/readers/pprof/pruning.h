@@ -10,7 +10,8 @@ struct pruning {
     bool is_used;
     struct regex *drop;
     struct regex *keep;
-    struct error *error; /* Of the first match that failed. The caller takes it. */
+    struct error *error;      /* Of the first match that failed. The caller takes it. */
+    struct names final_names; /* Those that differ from their system names. pprof keeps them. */
     struct names functions;
     VECTOR(bool) is_dropped; /* By function. */
 };

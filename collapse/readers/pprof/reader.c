@@ -7,15 +7,25 @@
 #include "collapse/readers/pprof/stacks.h"
 #include "lib/profile/unit.h"
 
+/* A type of a diff has negative values. Each sign is then an event, as their sum is no amount. */
+struct type {
+    struct span name;
+    uint32_t event;
+    uint32_t negative_event;
+    bool has_negatives;
+    bool counts_all;   /* Its values are the numbers of samples behind those of other types. */
+    size_t counted_by; /* The type that has its numbers of samples, or SIZE_MAX. */
+};
+
 struct reader {
     struct collector *collector;
     struct pprof_message message;
     struct pprof_stacks stacks;
     struct pruning pruning;
 
-    id_list events;    /* By sample type. */
-    size_t count_type; /* The type that counts samples, or SIZE_MAX. */
-    uint64_t negative;
+    VECTOR(struct type) types;
+    size_t last_counter; /* The last type so far that counts all, or SIZE_MAX. */
+    id_list events;
     struct damage damage;
 
     /* Of the sample being read. */
@@ -27,6 +37,13 @@ struct reader {
     struct buffer digits;
 };
 
+/* As `samples`, `sample`, `cpu-samples` and `cycles_sample` do. */
+static bool names_samples(struct span word) {
+    span_eat_end(&word, SPAN("s"));
+    return (span_eat_end(&word, SPAN("sample")) || span_eat_end(&word, SPAN("Sample"))) &&
+           !is_letter(span_last(word));
+}
+
 /* Our name for the unit of a sample type, which the caller frees, or NULL if it is not known. */
 static char *unit_of(struct span type, struct span unit) {
     const struct unit *known = unit_with_long_name(unit);
@@ -35,33 +52,95 @@ static char *unit_of(struct span type, struct span unit) {
     if (span_equal(is_count ? type : unit, SPAN(UNKNOWN_UNIT_WORD)) ||
         span_equal(unit, SPAN("unknown")))
         return NULL;
-    if (is_count)
-        unit = span_ends(type, SPAN("objects"))    ? SPAN("objects")
-               : span_equal(type, SPAN("samples")) ? type
-                                                   : SPAN("events");
+    if (is_count || names_samples(unit))
+        unit = names_samples(is_count ? type : unit) ? SPAN("samples")
+               : span_ends(type, SPAN("objects"))    ? SPAN("objects")
+                                                     : SPAN("events");
     return known ? xasprintf("%s", known->name) : xstrndup(unit.data, unit.size);
 }
 
-static void declare_types(struct reader *reader) {
-    struct pprof_message *message = &reader->message;
-    const struct part_list *types = &message->lists[PROFILE_SAMPLE_TYPE];
-    size_t preferred = types->parts.count - 1;
-    for (size_t i = 0; i < types->parts.count; i++) {
-        uint64_t numbers[PROTOBUF_MOST_NUMBERS];
-        message->dangling |= !protobuf_numbers(types->parts.items[i], numbers);
-        struct span name = pprof_string(message, numbers[TYPE_NAME]);
-        char *unit = unit_of(name, pprof_string(message, numbers[TYPE_UNIT]));
-        bool is_nameless = message->is_own && span_equal(name, SPAN(UNKNOWN_UNIT_WORD));
-        *VECTOR_PUSH(reader->events) =
-            collector_event(reader->collector, is_nameless ? SPAN("") : name, unit);
-        if (unit && strcmp(unit, "samples") == 0 &&
-            (!message->is_own || span_equal(name, SPAN("samples"))))
-            reader->count_type = i;
-        if (message->default_type && span_equal(name, pprof_string(message, message->default_type)))
-            preferred = i;
-        free(unit);
+static void find_negatives(struct reader *reader) {
+    const struct part_list *samples = &reader->message.lists[PROFILE_SAMPLE];
+    for (size_t i = 0; i < samples->parts.count; i++) {
+        struct span sample = samples->parts.items[i];
+        reader->values.count = 0;
+        for (struct protobuf_field field; protobuf_next(&sample, &field);)
+            if (field.number == SAMPLE_VALUE && !protobuf_append_numbers(&field, &reader->values))
+                break;
+        for (size_t at = 0; at < MIN(reader->values.count, reader->types.count); at++)
+            reader->types.items[at].has_negatives |= reader->values.items[at] > INT64_MAX;
     }
-    collector_declare_events(reader->collector, &reader->events, preferred);
+}
+
+static uint32_t add_event(struct reader *reader, struct span name, const char *ending,
+                          const char *unit) {
+    char *whole = xasprintf("%.*s%s", SPAN_ARGS(name), ending);
+    *VECTOR_PUSH(reader->events) = collector_event(reader->collector, span_of(whole), unit);
+    free(whole);
+    return VECTOR_LAST(reader->events);
+}
+
+/* A type that counts samples does so for those after it, and the first also for those before. */
+static void add_type(struct reader *reader, size_t at) {
+    struct pprof_message *message = &reader->message;
+    struct type *types = reader->types.items, *type = &types[at];
+    uint64_t numbers[PROTOBUF_MOST_NUMBERS];
+    message->dangling |=
+        !protobuf_numbers(message->lists[PROFILE_SAMPLE_TYPE].parts.items[at], numbers);
+    struct span name = type->name = pprof_string(message, numbers[TYPE_NAME]);
+    char *unit = unit_of(name, pprof_string(message, numbers[TYPE_UNIT]));
+    if (message->is_own && span_equal(name, SPAN(UNKNOWN_UNIT_WORD)))
+        name = SPAN("");
+    type->event = add_event(reader, name, type->has_negatives ? "-positive" : "", unit);
+    if (type->has_negatives)
+        type->negative_event = add_event(reader, name, "-negative", unit);
+
+    bool is_samples = unit && strcmp(unit, "samples") == 0;
+    bool may_be_samples = is_samples || !unit ||
+                          (!message->is_own && reader->types.count == 1 && !strcmp(unit, "events"));
+    type->counts_all = is_samples && (!message->is_own || span_equal(name, SPAN("samples")));
+    if (type->counts_all && reader->last_counter == SIZE_MAX)
+        for (size_t earlier = 0; earlier < at; earlier++)
+            types[earlier].counted_by = MIN(types[earlier].counted_by, at);
+    reader->last_counter = type->counts_all ? at : reader->last_counter;
+    type->counted_by =
+        may_be_samples && collector_needs(reader->collector)->counts ? at : reader->last_counter;
+    free(unit);
+}
+
+static struct error *declare_types(struct reader *reader) {
+    struct pprof_message *message = &reader->message;
+    struct collector *collector = reader->collector;
+    size_t count = message->lists[PROFILE_SAMPLE_TYPE].parts.count, position = 0;
+    for (size_t i = 0; i < count; i++)
+        *VECTOR_PUSH(reader->types) = (struct type){0};
+    find_negatives(reader);
+    const struct type *preferred = &VECTOR_LAST(reader->types);
+    for (size_t i = 0; i < count; i++) {
+        add_type(reader, i);
+        if (message->default_type &&
+            span_equal(reader->types.items[i].name, pprof_string(message, message->default_type)))
+            preferred = &reader->types.items[i];
+    }
+    while (reader->events.items[position] != preferred->event)
+        position++;
+    collector_declare_events(collector, &reader->events, position);
+    if (!collector_needs(collector)->stacks)
+        return NULL;
+    if (preferred->has_negatives && !events_are_chosen(collector_events(collector)))
+        return error_create("this is a difference of two profiles, with negative values; give "
+                            "--event %.*s-positive or %.*s-negative, or give both profiles to "
+                            "difffold",
+                            SPAN_ARGS(preferred->name), SPAN_ARGS(preferred->name));
+    for (size_t i = 0; i < count && collector_needs(collector)->counts; i++) {
+        const struct type *type = &reader->types.items[i];
+        if (type->counted_by == SIZE_MAX &&
+            (collector_wants_event(collector, type->event) ||
+             (type->has_negatives && collector_wants_event(collector, type->negative_event))))
+            return error_create("the profile does not say how many samples it took; leave out "
+                                "--samples, and see --list for what it counts");
+    }
+    return NULL;
 }
 
 /* Returns false if the sample is malformed. Its labels are left for parse_labels. */
@@ -107,24 +186,27 @@ static bool parse_labels(struct reader *reader) {
     return !message->dangling;
 }
 
+static uint64_t magnitude_of(uint64_t value) {
+    return value > INT64_MAX ? -value : value;
+}
+
 static struct error *add_values(struct reader *reader) {
     const number_list *values = &reader->values;
     struct sample sample = {.stack = reader->stack.items,
                             .depth = (uint32_t)reader->stack.count,
                             .labels = reader->labels.items,
                             .label_count = (uint32_t)reader->labels.count};
-    if (reader->count_type != SIZE_MAX && values->items[reader->count_type] <= INT64_MAX)
-        sample.count = values->items[reader->count_type];
     /* In our own files a stack may weigh nothing, but not because it is of another type. */
     bool keeps_zero = reader->message.is_own;
-    for (size_t type = 0; type < values->count; type++)
-        keeps_zero &= type == reader->count_type || !values->items[type];
-    for (size_t type = 0; type < values->count; type++) {
-        sample.event = reader->events.items[type];
-        sample.weight = weight_of(values->items[type]);
-        if (values->items[type] > INT64_MAX)
-            reader->negative += collector_wants_event(reader->collector, sample.event);
-        else if (sample.weight || keeps_zero)
+    for (size_t at = 0; at < values->count; at++)
+        keeps_zero &= reader->types.items[at].counts_all || !values->items[at];
+    for (size_t at = 0; at < values->count; at++) {
+        const struct type *type = &reader->types.items[at];
+        sample.event = values->items[at] > INT64_MAX ? type->negative_event : type->event;
+        sample.weight = weight_of(magnitude_of(values->items[at]));
+        sample.count =
+            type->counted_by == SIZE_MAX ? 0 : magnitude_of(values->items[type->counted_by]);
+        if (sample.weight || keeps_zero)
             TRY(collector_add(reader->collector, &sample));
     }
     return NULL;
@@ -135,7 +217,7 @@ static struct error *add_samples(struct reader *reader) {
     for (size_t i = 0; i < samples->parts.count; i++) {
         struct span sample = samples->parts.items[i];
         uint64_t offset = (uint64_t)(sample.data - reader->message.bytes.data);
-        if (!split_sample(reader, sample) || reader->values.count != reader->events.count ||
+        if (!split_sample(reader, sample) || reader->values.count != reader->types.count ||
             !pprof_stacks_find(&reader->stacks, &reader->location_ids, &reader->stack))
             damage_add(&reader->damage, offset,
                        "a sample does not fit the profile's types and locations");
@@ -161,7 +243,7 @@ static struct error *prune(struct reader *reader, const struct input *input) {
 
 static struct error *fold_message(struct reader *reader, struct input *input) {
     TRY(pprof_message_read(&reader->message, input));
-    declare_types(reader);
+    TRY(declare_types(reader));
     if (collector_needs(reader->collector)->stacks)
         pruning_init(&reader->pruning, &reader->message, input);
     /* An inlined call can end a stack even where it is not shown. */
@@ -172,12 +254,6 @@ static struct error *fold_message(struct reader *reader, struct input *input) {
                             "lacks; fetch it again");
     TRY(add_samples(reader));
     damage_report_records(&reader->damage, input->messages, input->name);
-    if (reader->negative)
-        messages_warn(input->messages,
-                      "%s: skipped %" PRIu64
-                      " negative value%s, which a diff has and folded text cannot; "
-                      "fold both profiles and use difffold",
-                      input->name, reader->negative, plural(reader->negative));
     return reader->pruning.is_used ? prune(reader, input) : NULL;
 }
 
@@ -187,9 +263,10 @@ struct error *pprof_read(struct input *input, struct collector *collector) {
         .stacks = {.collector = collector,
                    .message = &reader.message,
                    .keep_inlined = locations_keep_inlined(collector_locations(collector))},
-        .count_type = SIZE_MAX,
+        .last_counter = SIZE_MAX,
     };
     struct error *error = fold_message(&reader, input);
+    free(reader.types.items);
     free(reader.events.items);
     free(reader.location_ids.items);
     free(reader.values.items);

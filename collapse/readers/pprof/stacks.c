@@ -43,13 +43,13 @@ static struct raw_frame frame_of_line(struct pprof_message *message, struct span
                          : SPAN(""),
                      function);
     struct span system_name = pprof_string(message, function[FUNCTION_SYSTEM_NAME]);
-    if (message->is_own && !span_find(system_name, ';') && !span_find(system_name, '\n')) {
+    struct span name = pprof_string(message, function[FUNCTION_NAME]);
+    struct span text = system_name.size ? system_name : name;
+    if (message->is_own && !span_find(text, ';') && !span_find(text, '\n')) {
         /* The name is finished, so no option may tag it or take it for the kernel's. */
-        frame =
-            (struct raw_frame){.kind = RAW_TEXT, .function = system_name, .module = frame.module};
+        frame = (struct raw_frame){.kind = RAW_TEXT, .function = text, .module = frame.module};
     } else {
-        frame.function =
-            function[FUNCTION_NAME] ? pprof_string(message, function[FUNCTION_NAME]) : system_name;
+        frame.function = name.size ? name : system_name;
     }
     frame.file = pprof_string(message, function[FUNCTION_FILE]);
     frame.line = (uint32_t)numbers[LINE_NUMBER];
