@@ -5,14 +5,21 @@
 #include "collapse/load/loading_main.h"
 #include "collapse/options.h"
 
+static unsigned kept_of_inputs(const struct fold_settings *settings) {
+    const struct load_options *load = &settings->load;
+    if (settings->to != TO_FOLDED || load->selection.only_totals || load->symbols.lists_missing)
+        return 0;
+    return HOLDS_STACKS |
+           (load->selection.keep_time || load->selection.slice > 0 ? HOLDS_TIMES : 0) |
+           (settings->header ? HOLDS_HEADER : 0) | (load->describe ? HOLDS_ORIGIN : 0);
+}
+
 static struct error *fold(struct program *program, void *context) {
     const struct fold_settings *settings = context;
     if (!program->files.count && isatty(STDIN_FILENO) && access("perf.data", F_OK) == 0)
         *VECTOR_PUSH(program->files) = "perf.data";
     TRY(program_default_input(program));
-    program->writes_folded_text = settings->to == TO_FOLDED &&
-                                  !settings->load.selection.only_totals &&
-                                  !settings->load.symbols.lists_missing;
+    program->keeps = kept_of_inputs(settings);
     return fold_run(settings, &program->files, &program->output, &program->messages);
 }
 

@@ -215,7 +215,8 @@ static struct error *resolve(struct settings *settings, struct program *program)
 static struct error *difffold(struct program *program, void *context) {
     struct settings *settings = context;
     TRY(resolve(settings, program));
-    program->writes_folded_text = !settings->report;
+    /* Only a plain differential has the counts of both inputs. */
+    program->keeps = settings->report || settings->growth || settings->normalize ? 0 : HOLDS_STACKS;
     const string_list *files = &program->files;
     if (files->count != 2)
         return error_create("needs two files, BEFORE and AFTER; see difffold --help");

@@ -127,6 +127,7 @@ struct error *collector_finish_input(struct collector *collector, const struct i
 
     profile_deinit(&stacks->unnamed);
     free(stacks->rooted.items);
+    free(stacks->keyed.items);
 
     return error;
 }

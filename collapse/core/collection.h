@@ -12,6 +12,7 @@
 #include "collapse/naming/namer.h"
 #include "lib/base/id_map.h"
 #include "lib/io/input.h"
+#include "lib/profile/namesakes.h"
 #include "lib/profile/profile.h"
 
 /* Which samples are kept, and what they weigh. */
@@ -35,7 +36,8 @@ struct collector_options {
     const struct symbol_options *symbols;
     struct profile *result;        /* Frames go to its table as they are named. */
     struct missing_files *missing; /* NULL unless they are to be listed. */
-    uint32_t first_thread;         /* The number for the runs of the first thread that it meets. */
+    struct namesakes *namesakes;
+    uint32_t first_thread; /* The number for the runs of the first thread that it meets. */
     struct messages *messages;
 };
 
@@ -45,6 +47,13 @@ struct collector_options {
  */
 enum { SUM_COLUMN, FIRST_COUNT_COLUMN, FIXED_COLUMNS };
 
+/* The stack that a sample's key stood for when it was last added. */
+struct keyed_stack {
+    uint32_t id;
+    uint32_t root;
+    uint32_t merges; /* The profile's count then, plus one. A merge changes the ids. */
+};
+
 /* What lasts only while one input is read. */
 struct input_stacks {
     struct locations locations;
@@ -53,6 +62,7 @@ struct input_stacks {
     struct task last_task;  /* Samples come in runs of one task, so its location is kept at hand. */
     uint32_t last_root;
     id_list rooted; /* The stack of a sample that has root frames other than its task. */
+    VECTOR(struct keyed_stack) keyed;
     struct stack_end stack_end;
     uint64_t first_time;
     bool has_first_time;
@@ -67,6 +77,7 @@ struct collector {
     struct events events;
     struct time_ranges ranges;
     uint64_t outside_range; /* How many samples --time has left out. */
+    uint64_t filled_slices; /* How many slices the waits have covered, each counted on its own. */
     struct task_choice task_choice;
     struct label_choice label_choice;
     struct id_map threads;

@@ -2,6 +2,8 @@
 
 #include "collapse/core/collection.h"
 
+enum { MOST_FILLED_SLICES = 100000000 };
+
 const struct sample_needs *collector_needs(const struct collector *collector) {
     return &collector->needs;
 }
@@ -12,6 +14,10 @@ struct messages *collector_messages(const struct collector *collector) {
 
 struct events *collector_events(struct collector *collector) {
     return &collector->events;
+}
+
+struct namesakes *collector_namesakes(struct collector *collector) {
+    return collector->options.namesakes;
 }
 
 struct locations *collector_locations(struct collector *collector) {
@@ -109,11 +115,28 @@ static uint32_t thread_of(struct collector *collector, const struct sample *samp
     return first + id_map_intern(&collector->threads, (uint32_t)sample->task.tid);
 }
 
+/* A stack that comes again then costs the same, however deep it is. */
+static struct error *keep_keyed(struct input_stacks *input, uint32_t key, uint32_t root,
+                                struct stack rest, struct run run) {
+    while (input->keyed.count <= key)
+        *VECTOR_PUSH(input->keyed) = (struct keyed_stack){0};
+    struct keyed_stack *known = &input->keyed.items[key];
+    uint32_t merges = input->unnamed.merges + 1;
+    if (known->merges == merges && known->root == root) {
+        run.stack = known->id;
+        return profile_add_again(&input->unnamed, run);
+    }
+    TRY(profile_add(&input->unnamed, root, rest, run));
+    *known = (struct keyed_stack){.id = input->unnamed.last_added, .root = root, .merges = merges};
+    return NULL;
+}
+
 static struct error *keep(struct collector *collector, const struct sample *sample, weight_t weight,
                           uint32_t column) {
     struct input_stacks *input = &collector->input;
     struct stack rest = {.frames = (uint32_t *)sample->stack, .depth = sample->depth};
     struct run run = {.column = column,
+                      .slices = sample->slices,
                       .value = {.weight = weight, .samples = sample->count},
                       .thread = collector->needs.order ? thread_of(collector, sample)
                                                        : (uint32_t)sample->task.tid};
@@ -124,6 +147,8 @@ static struct error *keep(struct collector *collector, const struct sample *samp
         put_roots_first(collector, sample, &rest);
     else if (sample->has_task)
         root = root_of(input, &sample->task);
+    if (sample->stack_key && rest.frames == sample->stack)
+        return keep_keyed(input, sample->stack_key, root, rest, run);
     return profile_add(&input->unnamed, root, rest, run);
 }
 
@@ -192,8 +217,7 @@ struct error *collector_add(struct collector *collector, const struct sample *sa
     weight_t weight = needs->counts ? weight_of(MAX(sample->count, 1)) : sample->weight;
     if (event->fate == EVENT_UNDECIDED)
         events_decide(&collector->events, sample->event);
-    event->samples += sample->count;
-    event->total = MIN(event->total + weight, WEIGHT_MAX);
+    events_count(&collector->events, sample->event, weight, sample->count);
     if (event->fate == EVENT_LEFT_OUT || !needs->stacks)
         return NULL;
     if (event->column == NO_ID)
@@ -206,7 +230,7 @@ static weight_t microseconds_in(struct interval interval) {
     return weight_of(interval.end / 1000 - interval.start / 1000);
 }
 
-/* The first piece of REST that --time keeps and that lies in one slice, if there is one. */
+/* The first piece of REST that --time keeps, if there is one: a part of a slice, or whole ones. */
 static bool find_piece(const struct collector *collector, struct interval rest,
                        struct interval *piece) {
     uint64_t slice = collector->named.runs.options.slice, first = collector->input.first_time;
@@ -216,8 +240,10 @@ static bool find_piece(const struct collector *collector, struct interval rest,
     /* A range includes its last nanosecond. */
     piece->end += piece->end < rest.end;
     uint64_t left = slice ? slice - (MAX(piece->start, first) - first) % slice : UINT64_MAX;
-    if (left < piece->end - piece->start)
-        piece->end = piece->start + left;
+    uint64_t length = piece->end - piece->start;
+    if (left < length)
+        piece->end = piece->start +
+                     (left == slice && piece->start >= first ? length - length % slice : left);
     return true;
 }
 
@@ -229,6 +255,12 @@ struct error *collector_add_interval(struct collector *collector, struct sample 
         return collector_add(collector, sample);
     bool is_counted_once = collector->needs.counts && !sample_is_text(sample);
     for (bool is_first = true;; is_first = false) {
+        uint64_t slice = collector->named.runs.options.slice;
+        uint64_t slices = slice && !is_counted_once ? (piece.end - piece.start) / slice : 0;
+        if ((collector->filled_slices += slices) > MOST_FILLED_SLICES)
+            return error_create("the waits fill more than the limit of 100 million slices; give a "
+                                "longer --slice, or a part with --time");
+        sample->slices = (uint32_t)slices;
         sample->time = piece.start;
         sample->weight = microseconds_in(piece);
         if (is_first || sample->weight)

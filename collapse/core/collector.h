@@ -9,6 +9,7 @@
 #include "collapse/locations/locations.h"
 #include "lib/folded/header.h"
 #include "lib/io/input.h"
+#include "lib/profile/namesakes.h"
 #include "lib/profile/timestamp.h"
 
 struct collector;
@@ -16,6 +17,7 @@ struct collector;
 const struct sample_needs *collector_needs(const struct collector *collector);
 struct messages *collector_messages(const struct collector *collector);
 struct events *collector_events(struct collector *collector);
+struct namesakes *collector_namesakes(struct collector *collector);
 
 /* Where a reader gets the locations for its samples' stacks. They last for one input. */
 struct locations *collector_locations(struct collector *collector);

@@ -58,6 +58,14 @@ static inline bool events_keep_apart(const struct events *events) {
     return events->is_list || events->keeps_all;
 }
 
+/* Adds to an event's totals, whether or not its samples are kept. */
+static inline void events_count(struct events *events, uint32_t id, weight_t weight,
+                                uint64_t samples) {
+    struct event *event = &events->list.items[id];
+    event->samples += samples;
+    event->total = MIN(event->total + weight, WEIGHT_MAX);
+}
+
 /* Decides what becomes of an event's samples, unless that is done. Returns false if they go. */
 bool events_decide(struct events *events, uint32_t id);
 

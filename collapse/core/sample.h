@@ -26,6 +26,9 @@ struct sample {
 
     const uint32_t *stack; /* Locations, outermost first. The task and roots are not among them. */
     uint32_t depth;
+    /* If it is not 0, all samples of the input with this small number have the same stack. */
+    uint32_t stack_key;
+    uint32_t slices; /* If it is not 0, a wait fills this many slices. The collector sets it. */
 
     uint64_t time; /* In nanoseconds. */
     int32_t cpu;

@@ -18,6 +18,7 @@ struct loader {
 
     struct pairs pairs;
     struct missing_files missing;
+    struct namesakes namesakes;
     uint32_t threads; /* How many the runs so far have numbered. */
     bool has_dropped;
 };
@@ -89,6 +90,7 @@ static struct error *read_together(struct loader *loader, string_list paths, uin
         .symbols = &loader->symbols,
         .result = loader->profile,
         .missing = loader->symbols.lists_missing ? &loader->missing : NULL,
+        .namesakes = &loader->namesakes,
         .first_thread = loader->threads,
         .messages = loader->messages,
     };
@@ -119,6 +121,7 @@ static struct error *read_inputs(struct loader *loader, const string_list *paths
     if (loader->listing || (use == INPUTS_SUMMED && events->count && strchr(events->items[0], ',')))
         use = INPUTS_JOINED;
     loader_init(loader);
+    loader->namesakes.is_one_input = paths->count == 1;
     TRY(symbol_sources_open(&loader->symbols, loader->messages));
     if (use == INPUTS_JOINED)
         TRY(read_together(loader, *paths, MAIN_COLUMN));
@@ -138,7 +141,7 @@ static bool has_value(struct stack *stack, void *context) {
     return false;
 }
 
-static struct error *finish_profile(const struct loader *loader) {
+static struct error *finish_profile(struct loader *loader) {
     struct profile *profile = loader->profile;
     TRY(profile_need_columns(profile, 1));
     TRY(columns_settle_units(profile));
@@ -148,6 +151,7 @@ static struct error *finish_profile(const struct loader *loader) {
         profile_edit(profile, has_value, profile);
     if (pairs_are_wanted(&loader->pairs))
         TRY(pairs_settle(&loader->pairs, profile, loader->messages));
+    namesakes_settle(&loader->namesakes, profile);
     profile_drop_unused_frames(profile);
     bool has_text = false;
     for (size_t i = 0; i < profile->columns.count; i++)
@@ -166,7 +170,10 @@ struct error *profile_load(struct profile *profile, const struct load_options *o
     symbol_sources_close(&loader.symbols);
     if (paths->count > 1)
         origin_deinit(&profile->origin);
-    return error ? error : finish_profile(&loader);
+    if (!error)
+        error = finish_profile(&loader);
+    namesakes_deinit(&loader.namesakes);
+    return error;
 }
 
 struct error *profile_list(struct buffer *out, const struct load_options *options,
@@ -178,6 +185,7 @@ struct error *profile_list(struct buffer *out, const struct load_options *option
     if (!error && loader.symbols.lists_missing)
         missing_files_write(&loader.missing, out, messages);
     symbol_sources_close(&loader.symbols);
+    namesakes_deinit(&loader.namesakes);
     missing_files_deinit(&loader.missing);
     profile_deinit(&profile);
     return error ? error : messages_check_strict(messages);

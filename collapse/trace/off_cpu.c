@@ -7,6 +7,9 @@ void off_cpu_deinit(struct off_cpu *off_cpu) {
     id_map_deinit(&off_cpu->kernel_ids);
     free(off_cpu->own_ids.items);
     free(off_cpu->clock);
+    free(off_cpu->other_half);
+    names_deinit(&off_cpu->unused);
+    free(off_cpu->unused_time.items);
 }
 
 enum sched_event off_cpu_kind_of(struct span event) {
@@ -99,6 +102,51 @@ static weight_t to_microseconds(weight_t nanoseconds) {
     return (nanoseconds / WEIGHT_ONE + MICROSECOND / 2) / MICROSECOND * WEIGHT_ONE;
 }
 
+static void leave_out(struct off_cpu *off_cpu, struct span event, weight_t time) {
+    uint32_t id = names_intern(&off_cpu->unused, event);
+    if (id == off_cpu->unused_time.count)
+        *VECTOR_PUSH(off_cpu->unused_time) = 0;
+    off_cpu->unused_time.items[id] = MIN(off_cpu->unused_time.items[id] + time, WEIGHT_MAX);
+}
+
+/* A clock that saw clearly more than the one in use saw time that is now missing. */
+static void report_unused(const struct off_cpu *off_cpu, const char *input_name) {
+    enum { MOST_NAMED = 20 };
+    struct messages *messages = collector_messages(off_cpu->waits.collector);
+    struct buffer names = {0};
+    bool lacks_time = false;
+    for (uint32_t id = 0; id < off_cpu->unused_time.count; id++) {
+        lacks_time |= off_cpu->unused_time.items[id] / 11 > off_cpu->signs.clock_total / 10;
+        if (id >= MOST_NAMED)
+            continue;
+        buffer_add_string(&names, id ? ", " : "");
+        buffer_add(&names, names_get(&off_cpu->unused, id));
+    }
+    if (names.size)
+        (lacks_time ? messages_warn : messages_note)(
+            messages, "%s: --wall takes running time from %s, and left out %s; %s", input_name,
+            off_cpu->clock ? off_cpu->clock : "cpu-clock", buffer_string(&names),
+            lacks_time ? "another clock saw more, so record with only that one"
+                       : "for another event, give --event without --wall");
+    buffer_deinit(&names);
+}
+
+/* Whether the event's modifiers have the letter ONE and not the letter OTHER. */
+static bool counts_only(struct span event, char one, char other) {
+    struct span modifiers = span_skip(event, event_without_modifiers(event).size);
+    return span_find(modifiers, one) && !span_find(modifiers, other);
+}
+
+/* `cpu-clock:u` and `cpu-clock:k` are the two halves of one clock. */
+static bool is_chosen_clock(struct off_cpu *off_cpu, struct span event) {
+    struct span first = span_of(off_cpu->clock);
+    if (!off_cpu->other_half && ((counts_only(first, 'u', 'k') && counts_only(event, 'k', 'u')) ||
+                                 (counts_only(first, 'k', 'u') && counts_only(event, 'u', 'k'))))
+        off_cpu->other_half = xstrndup(event.data, event.size);
+    return span_equal(event, first) ||
+           (off_cpu->other_half && span_equal(event, span_of(off_cpu->other_half)));
+}
+
 /* Two clocks would count the same time twice, so only the first one that has a sample is used. */
 static struct error *add_running(struct off_cpu *off_cpu, struct sample *sample,
                                  struct span event) {
@@ -110,8 +158,12 @@ static struct error *add_running(struct off_cpu *off_cpu, struct sample *sample,
         off_cpu->waits.event = collector_event(off_cpu->waits.collector, SPAN("wall"), "us");
     }
     /* The idle task is no thread that ran. */
-    if (!span_equal(event, span_of(off_cpu->clock)) || (sample->task.has_tid && !sample->task.tid))
+    if (sample->task.has_tid && !sample->task.tid)
         return NULL;
+    if (!is_chosen_clock(off_cpu, event)) {
+        leave_out(off_cpu, event, sample->weight);
+        return NULL;
+    }
     off_cpu->signs.clock_total = MIN(off_cpu->signs.clock_total + sample->weight, WEIGHT_MAX);
     off_cpu->signs.longest_period = MAX(off_cpu->signs.longest_period, sample->weight);
     sample->event = off_cpu->waits.event;
@@ -127,6 +179,9 @@ struct error *off_cpu_add_sample(struct off_cpu *off_cpu, struct sample *sample,
     bool weighed = is_source(off_cpu, kind, event);
     off_cpu->signs.any_event = true;
     off_cpu_declare(off_cpu, event);
+    if (waits->options->wall && !weighed &&
+        (kind == OTHER_EVENT || kind == OFFCPU_TIME || kind == CONTEXT_SWITCHES))
+        leave_out(off_cpu, event, 0);
     /* perf has summed these itself, in nanoseconds, and their timestamps are made up. */
     if (kind == OFFCPU_TIME) {
         sample->weight = to_microseconds(sample->weight);
@@ -169,5 +224,7 @@ struct error *off_cpu_add_change(struct off_cpu *off_cpu, const struct sample *r
 
 struct error *off_cpu_finish(struct off_cpu *off_cpu, const char *input_name) {
     TRY(waits_finish(&off_cpu->waits));
-    return off_cpu_check(&off_cpu->signs, &off_cpu->waits, input_name);
+    TRY(off_cpu_check(&off_cpu->signs, &off_cpu->waits, input_name));
+    report_unused(off_cpu, input_name);
+    return NULL;
 }

@@ -29,6 +29,9 @@ struct off_cpu {
     enum sched_event source; /* The event whose stacks are weighed, once one is seen. */
     struct off_cpu_signs signs;
     char *clock; /* For --wall: the event whose samples give the running time, once one is seen. */
+    char *other_half; /* The clock for the kernel, if that one is for user code, or the reverse. */
+    struct names unused;          /* For --wall: the events that have no part in the result, */
+    VECTOR(weight_t) unused_time; /* and for each that is a clock, its nanoseconds. */
 
     /* In a pid namespace a thread's samples have another id than the scheduler gives it. */
     struct id_map kernel_ids;

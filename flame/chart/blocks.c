@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/sort.h"
+#include "lib/stacks/shared_depths.h"
 
 /* A gap of under a quarter of a cell does not end a frame. A row needs a fiftieth of its lane. */
 enum { MOST_LANES = 200, FEW_ROWS = 60, GAPS_IN_A_CELL = 4, LEAST_ROW_SHARE = 50 };
@@ -22,6 +23,7 @@ struct builder {
     struct lane_blocks *out;
     uint64_t cell;
     VECTOR(struct row) rows;
+    struct shared_depths shared;
 };
 
 double block_fullness(const struct block *block) {
@@ -110,7 +112,9 @@ static void add_lane(struct builder *builder, const struct chart *chart) {
         covered += all[at].end - all[at].start;
         bool goes_on =
             at + 1 < count && all[at + 1].start - all[at].end <= builder->cell / GAPS_IN_A_CELL;
-        open = goes_on ? stack_shared_depth(stack, chart_stack(chart, &all[at + 1])) : 0;
+        open = goes_on
+                   ? shared_depths_find(&builder->shared, stack, chart_stack(chart, &all[at + 1]))
+                   : 0;
         for (uint32_t depth = (uint32_t)open; depth < stack->depth; depth++) {
             struct row *row = &builder->rows.items[depth];
             add_frame(builder, row,
@@ -170,6 +174,7 @@ void blocks_init(struct chart_blocks *blocks, const struct chart *chart, uint64_
         rows += builder.rows.count;
     }
     free(builder.rows.items);
+    shared_depths_deinit(&builder.shared);
     for (size_t i = 0; i < blocks->lanes.count; i++) {
         struct lane_blocks *lane = &blocks->lanes.items[i];
         if (rows <= FEW_ROWS) {

@@ -6,7 +6,6 @@
 
 #include "lib/cli/help.h"
 #include "lib/cli/interrupt.h"
-#include "lib/io/overwrite.h"
 
 /* A program that runs a command exits with this when it fails itself, as env and timeout do. */
 enum { STATUS_OWN_FAILURE = 125 };
@@ -39,8 +38,9 @@ static struct error *run(struct program *program, const char *output_path, progr
     if (program->output.target)
         overwrite_watch(output_path);
     struct error *error = body(program, settings);
-    return output_close(&program->output,
-                        error ? error : overwrite_check(program->writes_folded_text));
+    /* A warning means that something was lost. */
+    unsigned keeps = program->messages.warnings ? 0 : program->keeps;
+    return output_close(&program->output, error ? error : overwrite_check(keeps));
 }
 
 int program_main(const struct command *command, int argc, char **argv, void *settings,

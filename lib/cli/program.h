@@ -6,14 +6,15 @@
 #include "lib/cli/options.h"
 #include "lib/io/messages.h"
 #include "lib/io/output.h"
+#include "lib/io/overwrite.h"
 
 struct program {
     string_list files;
 
     struct messages messages;
     struct output output;
-    int status;              /* The exit status of a run with no error. */
-    bool writes_folded_text; /* The body sets this, which lets the result replace folded input. */
+    int status;     /* The exit status of a run with no error. */
+    unsigned keeps; /* What the result keeps of an input, and so may replace; see overwrite.h. */
 };
 
 typedef struct error *program_body(struct program *program, void *settings);

@@ -82,6 +82,7 @@ enum { FRAMES_A_PIECE = 6 << 10 };
 struct job {
     const struct profile *profile;
     const struct stack_list *lines;
+    const struct run *runs; /* By line, or NULL. */
     struct output *output;
     struct stack last; /* That of the last line that was taken. */
     size_t next;
@@ -121,7 +122,7 @@ static bool take(void *context) {
 
 static void add_line(struct worker *worker, struct stack_delta stack) {
     const struct profile *profile = worker->job->profile;
-    const struct run *run = profile->runs.count ? &profile->runs.items[stack.id] : NULL;
+    const struct run *run = worker->job->runs ? &worker->job->runs[stack.id] : NULL;
     struct buffer *out = &worker->text;
     bool has_time = run && profile->runs.options.keep_time;
     if (has_time) {
@@ -160,7 +161,8 @@ static struct error *commit(void *context) {
     return output_write(worker->job->output, buffer_span(&worker->text));
 }
 
-struct error *folded_write(struct profile *profile, struct output *output) {
+static struct error *write_lines(const struct profile *profile, const struct stack_list *lines,
+                                 const struct run *runs, struct output *output) {
     static const struct pipeline_steps steps = {
         .worker_size = sizeof(struct worker),
         .init_worker = init_worker,
@@ -169,15 +171,39 @@ struct error *folded_write(struct profile *profile, struct output *output) {
         .process = process,
         .commit = commit,
     };
-    struct stack_list runs = {0};
-    if (profile->runs.count)
-        profile_list_runs(profile, &runs);
-    struct job job = {.profile = profile,
-                      .lines = runs.count ? &runs : &profile->stacks,
-                      .output = output,
-                      .last = stack_create()};
+    struct job job = {
+        .profile = profile, .lines = lines, .runs = runs, .output = output, .last = stack_create()};
     struct error *error = pipeline_run(&steps, &job, profile->workers);
     stack_destroy(&job.last);
-    stack_list_deinit(&runs);
+    return error;
+}
+
+/* A long wait has a line in each slice, so only some slices are spelled out at a time. */
+static struct error *write_slices(struct profile *profile, struct stack_list *lines,
+                                  struct output *output) {
+    struct slice_cursor cursor = {0};
+    struct error *error = NULL;
+    runs_sort(&profile->runs);
+    const struct stack *stacks = stack_list_expand(&profile->stacks, &lines->frames);
+    while (!error && slice_cursor_next(&cursor, &profile->runs)) {
+        profile_list_stacks(profile, &cursor.batch, stacks, lines);
+        error = write_lines(profile, lines, cursor.batch.items, output);
+    }
+    slice_cursor_deinit(&cursor);
+    return error;
+}
+
+struct error *folded_write(struct profile *profile, struct output *output) {
+    if (!profile->runs.count)
+        return write_lines(profile, &profile->stacks, NULL, output);
+    struct stack_list lines = {0};
+    struct error *error;
+    if (profile->runs.options.slice) {
+        error = write_slices(profile, &lines, output);
+    } else {
+        profile_list_runs(profile, &lines);
+        error = write_lines(profile, &lines, profile->runs.items, output);
+    }
+    stack_list_deinit(&lines);
     return error;
 }

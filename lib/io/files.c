@@ -14,7 +14,7 @@ int file_open_regular(const char *path, struct stat *status) {
     /* Merely opening a device can have effects, so look first, and again in case it changed. */
     if (stat(path, status) != 0 || !S_ISREG(status->st_mode))
         return -1;
-    overwrite_note_input(status, false);
+    overwrite_note_input(status, HOLDS_OTHER);
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (fd < 0 || (fstat(fd, status) == 0 && S_ISREG(status->st_mode)))
         return fd;

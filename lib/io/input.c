@@ -117,7 +117,7 @@ struct error *input_close(struct input *input, struct error *error) {
     struct stat status;
     messages_clear_progress(input->messages);
     if (fstat(input->file->fd, &status) == 0)
-        overwrite_note_input(&status, input->is_folded_text);
+        overwrite_note_input(&status, input->holds ? input->holds : HOLDS_OTHER);
 
     if (input->on_close)
         input->on_close(input);

@@ -18,7 +18,7 @@ struct input {
     struct file_source *file;
     int copy;                 /* The temporary file of input_as_file, or -1. */
     input_callback *on_close; /* If it is set, input_close calls it first. */
-    bool is_folded_text;      /* Its reader sets this, which lets folded output replace the file. */
+    unsigned holds; /* See overwrite.h. A reader sets it if folded text can stand for the file. */
 };
 
 /* CALLBACK will run whenever a piped standard input is opened, before any byte of it is read. */

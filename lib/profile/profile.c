@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/pipeline.h"
+#include "lib/stacks/shared_depths.h"
 #include "lib/stacks/stack_merge.h"
 
 /*
@@ -78,6 +79,7 @@ static void merge_log(struct profile *profile, const uint32_t *ranks) {
     size_t id_count = profile->log.id_count;
     stack_list_deinit(&profile->stacks);
     repeats_restart(&profile->repeats);
+    profile->merges++;
     uint32_t *new_ids = stack_merge(&profile->log, ranks, profile->workers, &profile->stacks);
     for (size_t i = 0; i < profile->columns.count; i++)
         if (profile->columns.items[i].values.count)
@@ -112,19 +114,28 @@ static inline void shrink_log_if_due(struct profile *profile, bool expects_repea
         shrink_log(profile);
 }
 
+static inline struct error *add_run(struct profile *profile, const struct run *run) {
+    struct column *column = &profile->columns.items[run->column];
+    TRY(add_to_sum(column, run->value));
+    value_add(&extend_values(column, run->stack + 1)[run->stack], run->value);
+    if (profile->runs.options.keep_order)
+        runs_add(&profile->runs, *run);
+    return NULL;
+}
+
+struct error *profile_add_again(struct profile *profile, struct run run) {
+    return add_run(profile, &run);
+}
+
 struct error *profile_add(struct profile *profile, uint32_t root, struct stack rest,
                           struct run run) {
-    struct column *column = &profile->columns.items[run.column];
     if (rest.depth > MAX_FRAMES)
         return profile_depth_error();
-    TRY(add_to_sum(column, run.value));
     rest.id = profile->log.id_count;
-    run.stack = repeats_find(&profile->repeats, root, &rest);
+    run.stack = profile->last_added = repeats_find(&profile->repeats, root, &rest);
     if (run.stack == rest.id)
         stack_log_add(&profile->log, root, &rest, run.thread);
-    value_add(&extend_values(column, run.stack + 1)[run.stack], run.value);
-    if (profile->runs.options.keep_order)
-        runs_add(&profile->runs, run);
+    TRY(add_run(profile, &run));
     shrink_log_if_due(profile, repeats_are_common(&profile->repeats));
     return NULL;
 }
@@ -217,22 +228,29 @@ struct run_listing {
 
 static void list_runs(void *context, size_t first, size_t end) {
     const struct run_listing *listing = context;
+    struct shared_depths known = {0};
     for (size_t i = first; i < end; i++) {
         const struct stack *stack = &listing->stacks[listing->runs[i].stack];
         uint32_t shared =
-            i ? stack_shared_depth(&listing->stacks[listing->runs[i - 1].stack], stack) : 0;
+            i ? shared_depths_find(&known, &listing->stacks[listing->runs[i - 1].stack], stack) : 0;
         listing->deltas[i] = (struct stack_delta){.own = stack->frames + shared,
                                                   .shared = shared,
                                                   .depth = stack->depth,
                                                   .id = (uint32_t)i};
     }
+    shared_depths_deinit(&known);
+}
+
+void profile_list_stacks(const struct profile *profile, const struct runs *runs,
+                         const struct stack *stacks, struct stack_list *list) {
+    list->count = runs->count;
+    struct run_listing listing = {
+        .runs = runs->items, .stacks = stacks, .deltas = VECTOR_RESERVE(*list, list->count)};
+    pipeline_for(list->count, RUNS_A_PIECE, list_runs, &listing, profile->workers);
 }
 
 void profile_list_runs(struct profile *profile, struct stack_list *list) {
     runs_sort(&profile->runs);
-    list->count = profile->runs.count;
-    struct run_listing listing = {.runs = profile->runs.items,
-                                  .stacks = stack_list_expand(&profile->stacks, &list->frames),
-                                  .deltas = VECTOR_RESERVE(*list, list->count)};
-    pipeline_for(list->count, RUNS_A_PIECE, list_runs, &listing, profile->workers);
+    profile_list_stacks(profile, &profile->runs, stack_list_expand(&profile->stacks, &list->frames),
+                        list);
 }

@@ -42,6 +42,8 @@ struct profile {
     struct stack_log log;
     struct repeats repeats;
     size_t merged_words; /* The log's size when its equal stacks were last merged. */
+    uint32_t merges;     /* How often that was done. It gives the stacks new ids. */
+    uint32_t last_added; /* The id that profile_add last gave, before any merge that it caused. */
 };
 
 void profile_deinit(struct profile *profile);
@@ -55,6 +57,9 @@ MUST_CHECK struct error *profile_need_columns(struct profile *profile, size_t co
  */
 MUST_CHECK struct error *profile_add(struct profile *profile, uint32_t root, struct stack rest,
                                      struct run run);
+
+/* The same for the run's stack, which was added since the last merge. */
+MUST_CHECK struct error *profile_add_again(struct profile *profile, struct run run);
 
 /*
  * Moves the stacks, values and runs of OTHER to PROFILE. Neither is merged yet. COLUMNS has the new
@@ -94,3 +99,7 @@ bool *profile_find_waits(const struct profile *profile);
 
 /* Sorts the runs, and fills the empty LIST with the stack of each. */
 void profile_list_runs(struct profile *profile, struct stack_list *list);
+
+/* Replaces the items of LIST with the stack of each run. STACKS are from stack_list_expand. */
+void profile_list_stacks(const struct profile *profile, const struct runs *runs,
+                         const struct stack *stacks, struct stack_list *list);

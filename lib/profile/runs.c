@@ -28,7 +28,7 @@ static size_t find_in_slice(struct runs *runs, const struct run *run) {
 /* The position of the run that RUN continues, or that of a new one. */
 static size_t find_run(struct runs *runs, const struct run *run) {
     if (runs->options.keep_time)
-        return runs->options.slice ? find_in_slice(runs, run) : runs->count;
+        return runs->options.slice && run->slices <= 1 ? find_in_slice(runs, run) : runs->count;
     while (runs->newest.count <= run->thread)
         *VECTOR_PUSH(runs->newest) = NO_ID;
     uint32_t *newest = &runs->newest.items[run->thread];
@@ -73,6 +73,46 @@ void runs_sort(struct runs *runs) {
         sort_by_key(runs->items, runs->count, sizeof *runs->items);
     if (!runs->options.keep_time)
         runs_renumber(runs, NULL, NULL);
+}
+
+/* Adds the first slice of the run to the batch. Returns whether any of the run is left. */
+static bool take_slice(struct runs *batch, struct run *run) {
+    struct run part = *run;
+    part.slices = 0;
+    if (run->slices <= 1) {
+        runs_add(batch, part);
+        return false;
+    }
+    part.value.weight /= run->slices--;
+    runs_add(batch, part);
+    run->value = (struct value){.weight = run->value.weight - part.value.weight};
+    run->time += batch->options.slice;
+    return true;
+}
+
+bool slice_cursor_next(struct slice_cursor *cursor, const struct runs *runs) {
+    enum { RUNS_A_BATCH = 16 << 10 };
+    cursor->batch.options = runs->options;
+    cursor->batch.count = 0;
+    index_deinit(&cursor->batch.sliced);
+    while (cursor->batch.count < RUNS_A_BATCH &&
+           (cursor->open.count || cursor->next < runs->count)) {
+        uint64_t time =
+            (cursor->open.count ? cursor->open.items : &runs->items[cursor->next])->time;
+        while (cursor->next < runs->count && runs->items[cursor->next].time == time)
+            *VECTOR_PUSH(cursor->open) = runs->items[cursor->next++];
+        size_t left = 0;
+        for (size_t i = 0; i < cursor->open.count; i++)
+            if (take_slice(&cursor->batch, &cursor->open.items[i]))
+                cursor->open.items[left++] = cursor->open.items[i];
+        cursor->open.count = left;
+    }
+    return cursor->batch.count;
+}
+
+void slice_cursor_deinit(struct slice_cursor *cursor) {
+    free(cursor->open.items);
+    runs_deinit(&cursor->batch);
 }
 
 void time_base_add(struct time_base *base, struct time_base other) {

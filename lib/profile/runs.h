@@ -23,6 +23,8 @@ struct run {
     uint32_t stack;
     uint32_t thread; /* Threads count up from 0, in order of first appearance. */
     uint32_t column;
+    uint32_t
+        slices; /* If it is over 1, the run is a wait that fills this many, with equal parts. */
     struct value value;
 };
 
@@ -54,6 +56,17 @@ void runs_renumber(struct runs *runs, const uint32_t *stacks, const uint32_t *co
 
 /* Sorts by time, or by thread with equal neighbours merged. Nothing may be added after. */
 void runs_sort(struct runs *runs);
+
+/* Goes through sorted runs with a slice, and cuts up the long ones. All zeros is at the start. */
+struct slice_cursor {
+    size_t next;
+    VECTOR(struct run) open; /* What is left of the runs that have begun. */
+    struct runs batch;       /* Those of some slices, each within one, and merged. */
+};
+
+/* Replaces the cursor's batch with the next. Returns false at the end. */
+bool slice_cursor_next(struct slice_cursor *cursor, const struct runs *runs);
+void slice_cursor_deinit(struct slice_cursor *cursor);
 
 /* What the times of runs mean, in nanoseconds. All zeros says nothing. */
 struct time_base {

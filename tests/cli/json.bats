@@ -137,3 +137,77 @@ capped() {
     refuses '500 million frames' capped fold deep.json
     sed 's/1,"children":\[{/0,"children":[{/g' deep.json | capped fold | tr ';' '\n' | wc -l | gives 90001
 }
+
+# evented NAMES EVENT...: a speedscope file. An event is `Oa0`: its type, its frame and its time.
+evented() {
+    node -e 'const [names, ...all] = process.argv.slice(1), frames = names.split(" ").map((name) => ({ name }));
+        const events = all.map((e) => ({ type: e[0], frame: e.charCodeAt(1) - 97, at: Number(e.slice(2)) }));
+        console.log(JSON.stringify({ shared: { frames }, profiles: [{ unit: "milliseconds", events }] }))' "$@"
+}
+
+@test "speedscope: the events of one instant may come in any order" {
+    for swapped in 'Cb3 Cc3 Od3' 'Cb3 Od3 Cc3' 'Od3 Cc3 Cb3' 'Cc3 Od3 Cb3' 'Cc3 Cb3 Cb3 Ob3 Od3'; do
+        read -ra events <<<"$swapped"
+        evented 'a b c d' Oa0 Ob0 Oc1 "${events[@]}" Ca7 Cd7 | fold --strict | gives 'a;b 1' 'a;b;c 2' 'a;d 4'
+    done
+    evented 'a b c' Oa0 Ob0 Ca1 Cb1 Oc1 Oa1 Cc3 Ca3 | fold --strict | gives 'a;b 1' 'c;a 2'
+    evented 'a b' Oa0 Ob1 Ca2 Cb3 | says 'closing the wrong frame' fold
+}
+
+@test "speedscope: .NET's leaves are their callers' own time" {
+    evented 'parse CPU_TIME UNMANAGED_CODE_TIME' Oa0 Ob0 Cb3 Oc3 Cc4 Ca4 >dotnet.json
+    fold dotnet.json | gives 'parse 4'
+    fold --label code dotnet.json | gives 'code=managed;parse 3' 'code=unmanaged;parse 1'
+    fold --timed --label code=unmanaged dotnet.json | gives '@0.003000;parse 1'
+}
+
+@test "speedscope: a profile with no known unit is not left out in silence" {
+    for edit in 'p.profiles[0].unit = "ticks"' 'p.profiles[1].unit = "none"' 'delete p.profiles[1].unit'; do
+        changed threads.speedscope.json "$edit"
+        refuses '1 profile with no known unit' fold --strict changed.json
+        fold --strict --event space changed.json | gives 'heap;main 64'
+    done
+    says 'left out space' fold --timed "$JSON/threads.speedscope.json"
+}
+
+@test "speedscope: a chart of many calls under a deep stack" {
+    node -e 'const n = 3000, events = [], add = (type, frame, at) => events.push({ type, frame, at });
+        for (let i = 0; i < n; i++) add("O", 0, 0);
+        for (let i = 0; i < n; i++) add("O", 1 + i % 2, 3 * i), add("C", 1 + i % 2, 3 * i + 1 + i % 2);
+        for (let i = 0; i < n; i++) add("C", 0, 3 * n);
+        console.log(JSON.stringify({ shared: { frames: ["a", "b", "c"].map((name) => ({ name })) }, profiles: [{ unit: "milliseconds", events }] }))' >deep.json
+    fold --flamechart deep.json >chart
+    fold --recursion chart | gives 'a 4500' 'a;b 1500' 'a;c 3000'
+    awk -F';' '{ print NF, $NF }' chart | sed -n 1,4p | gives '3001 b 1' '3000 a 2' '3001 c 2' '3000 a 1'
+    flame --flamechart deep.json | holds 'class="lane"'
+}
+
+# functions NAME:SCRIPT:LINE:COLUMN...: a profile in which they have 1, 2, ... samples.
+functions() {
+    node -e 'const nodes = process.argv.slice(1).map((text, i) => {
+            const [functionName, url, line, column] = text.split(":");
+            return { id: i + 1, hitCount: i + 1, callFrame: { functionName, url, lineNumber: line - 1, columnNumber: column - 1 } };
+        });
+        console.log(JSON.stringify({ nodes }))' "$@"
+}
+
+@test "v8: functions of one name get as much of their place as tells them apart" {
+    functions run:/a.js:2:5 run:/a.js:9:5 run:/b.js:1:1 run:/a.js:9:30 run::0:0 only:/a.js:20:1 only:/a.js:20:1 | fold --no-comm |
+        gives 'only 13' 'run 5' 'run a.js:2 1' 'run a.js:9:30 4' 'run a.js:9:5 2' 'run b.js 3'
+    functions run:/a.js:2:5 run:/a.js:9:5 moved:/a.js:20:1 >before
+    functions run:/a.js:2:5 moved:/a.js:25:1 >after
+    by_function 3 <before | gives 'moved 3' 'run a.js:2 1' 'run a.js:9 2'
+    fold --no-comm after | gives 'moved 2' 'run 1'
+    difffold -q --no-comm before after | tail -n +2 | gives 'moved 3 2' 'run a.js:2 1 1' 'run a.js:9 2 0'
+    difffold -q --no-comm --all after before | tail -n +2 | gives 'moved_[j] 2 3' 'run a.js:2_[j] 1 1' 'run a.js:9_[j] 0 2'
+    fold --no-comm --srcline after after | gives 'moved:a.js:25 4' 'run:a.js:2 2'
+}
+
+@test "v8: a heap profile's samples count even if its tree lacks their nodes" {
+    changed app.heapprofile 'p.samples.push({ size: 500, nodeId: 4, ordinal: 2 })'
+    says 'while it wrote the profile' fold --strict changed.json
+    gives 'v8;[unknown] 500' 'v8;main 64' 'v8;main;parse 4096' <out
+    changed app.heapprofile 'p.samples.push({ size: 500, nodeId: 77, ordinal: 2 })'
+    refuses 'lacks the node of 1 sample' fold --strict changed.json
+    fold changed.json | total | gives 4660
+}

@@ -145,3 +145,14 @@ go_list() {
     refuses 'a difference of two profiles' fold diff.pb.gz
     for sign in positive negative; do fold --strict --event inuse_space-$sign diff.pb.gz | like_go heap.pprof B; done
 }
+
+@test "pprof: all four types of a heap profile are written" {
+    go_profiles
+    fold --event all --to pprof heap.pprof -o all.pb.gz
+    for type in alloc_objects:minimum alloc_space:B inuse_objects:minimum inuse_space:B; do
+        for column in 1 4; do
+            go_top all.pb.gz "${type#*:}" $column -sample_index="${type%:*}" |
+                same_as go_top heap.pprof "${type#*:}" $column -sample_index="${type%:*}"
+        done
+    done
+}

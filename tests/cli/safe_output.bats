@@ -32,14 +32,33 @@ DEMO=$ROOT/testdata/demo.perf
 
 @test "output: only folded text may replace folded text" {
     lines 'b 1' 'a 2' 'b 3' >own
-    for program in flame foldtop 'fold --list' 'fold --to pprof' 'difffold --report own'; do
+    for program in flame foldtop 'fold --list' 'fold --to pprof' 'difffold '{--report,--growth,-n}' own'; do
         read -ra command <<<"$program"
         refuses 'own is also an input' "${command[@]}" own -o own
     done
     fold own -o own
     gives 'a 2' 'b 4' <own
-    difffold --growth <(lines 'a 1') own -o own
-    gives 'a 1' 'b 4' <own
+    difffold <(lines 'a 1') own -o own
+    gives 'a 1 2' 'b 0 4' <own
+}
+
+@test "output: folded text is not replaced by text that lacks its times, its header or some lines" {
+    lines '@0.000000;b 1' '@0.500000;a 2' >timed
+    lines '# flamekit unit=ms total=1' 'a 1' >headed
+    lines '# flamekit unit=ms total=1 duration=2' 'a 1' >described
+    lines 'a;b 1' 'a;c x' 'a;d 2' >damaged
+    cat timed headed described damaged >kept
+    for program in fold 'fold --flamechart' 'fold --header' 'difffold timed'; do
+        read -ra command <<<"$program"
+        refuses 'would destroy its times' "${command[@]}" timed -o timed
+    done
+    refuses 'would destroy its header' fold headed -o headed
+    refuses 'would destroy its description' fold --header described -o described
+    refuses 'would destroy it;' fold damaged -o damaged
+    fold --timed timed -o timed
+    fold --header headed -o headed
+    fold --header --describe described -o described
+    cat timed headed described damaged | cmp - kept
 }
 
 @test "output: a loop of links is an error" {

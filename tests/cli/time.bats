@@ -112,6 +112,26 @@ seconds_of() {
     refuses 'takes no --samples' fold --wall --samples /dev/null
 }
 
+@test "wall: it names the events that it leaves out" {
+    says 'left out page-faults' fold --wall --strict < <(runs_and_waits && event app 1 7.030000 '1 page-faults: ' parse main)
+    refuses 'another clock saw more' fold --wall --strict < <(runs_and_waits && event app 1 7.030000 '3000000 task-clock: ' parse main)
+    { runs_and_waits | sed 's/cpu-clock:/cpu-clock:u:/' && event app 1 7.028000 '1000000 cpu-clock:k: ' fault main; } |
+        fold --wall --strict | gives 'app;main;fault 1000' 'app;main;parse 2000' 'app;main;read;[off-cpu] 25000'
+}
+
+@test "slices: long waits are cut up and merged, up to a limit" {
+    lines '@0.000500;a;[off-cpu] 4000' '@0.002000;a;[off-cpu] 3000' '@0.003000;b 7' | fold --slice 1 | tail -n +2 |
+        gives '@0.000000;a;[off-cpu] 500' '@0.001000;a;[off-cpu] 1000' '@0.002000;a;[off-cpu] 2000' '@0.003000;a;[off-cpu] 2000' \
+            '@0.003000;b 7' '@0.004000;a;[off-cpu] 1500'
+    refuses 'limit of 100 million slices' fold --slice 1 <<<'@0.000000;a;[off-cpu] 100001000000'
+}
+
+@test "slices: the memory for a wait does not follow its length" {
+    (ulimit -v 100000 && fold --version >/dev/null 2>&1) || skip "a sanitizer owns the allocator and the address space"
+    (ulimit -v 100000 && fold --workers 1 --slice 1 <<<'@0.000000;a;[off-cpu] 2000000000') | awk 'END { print NR, $0 }' |
+        gives '2000001 @1999.999000;a;[off-cpu] 1000'
+}
+
 # runs_again SAMPLES: after its wait the thread runs for 50 ms, in which it is sampled that often.
 runs_again() {
     runs_and_waits

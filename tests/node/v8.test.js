@@ -32,7 +32,7 @@ async function exportedBySpeedscope(name) {
 function summary(leaves) {
   const sums = new Map();
   for (const [given, weight] of leaves) {
-    const name = given.replace(/^\(anonymous.*/, "(anonymous)");
+    const name = given.replace(/^\(anonymous.*/, "(anonymous)").replace(/ \S+\.js(:\d+)*$/, "");
     sums.set(name, (sums.get(name) ?? 0) + weight);
   }
   const sorted = [...sums].filter(([, weight]) => weight).sort(([a, x], [b, y]) => y - x || a.localeCompare(b));
@@ -52,7 +52,8 @@ function theirs({ shared, profiles }) {
   return summary(leaves);
 }
 
-const ours = (...args) => summary(succeed("stackfold", args).lines.map((line) => line.match(/([^;]*) (\d+)$/)).map(([, name, weight]) => [name, Number(weight)]));
+// speedscope leaves out the samples that have no node, and merges functions of one name.
+const ours = (...args) => summary(succeed("stackfold", args).lines.filter((line) => !line.includes("[unknown]")).map((line) => line.match(/([^;]*) (\d+)$/)).map(([, name, weight]) => [name, Number(weight)]));
 
 for (const name of ["app.cpuprofile", "app.heapprofile"]) {
   test(`the total and the top ten of ${name} are speedscope's`, { skip }, async () => {

@@ -8,6 +8,7 @@
 #include "lib/base/pipeline.h"
 #include "lib/folded/folded_line.h"
 #include "lib/frames/spelling.h"
+#include "lib/io/overwrite.h"
 #include "lib/profile/timestamp.h"
 
 struct job {
@@ -19,6 +20,7 @@ struct job {
     id_list stack;        /* That of the last line, in locations. */
     struct sample sample; /* It keeps the task of the last line, which most lines share. */
     uint32_t wait_mark;   /* The location of that frame, or NO_ID until a line has it. */
+    bool has_times;
 };
 
 struct worker {
@@ -79,7 +81,7 @@ static struct error *add_timed(struct job *job, struct sample sample, uint64_t t
     uint64_t origin = collector_see_text_start(job->collector, base->has_start ? base->start : 0);
     weight_t end = (weight_t)origin + time + sample.weight / WEIGHT_ONE * MICROSECOND;
     sample.time = origin + time;
-    sample.has_time = true;
+    sample.has_time = job->has_times = true;
     /* Without an id, a flame chart goes by the root. A location is negative, as no real id is. */
     if (!sample.task.has_tid)
         sample.task.tid = sample.depth ? (int32_t)sample.stack[0] : -1;
@@ -155,8 +157,17 @@ static struct error *commit(void *context) {
     return chunk_check(&worker->chunk, job->tally.lines);
 }
 
-static struct error *conclude(struct job *job, const struct input *input) {
+static unsigned holdings_of(const struct job *job) {
+    const struct origin *origin = &job->header.origin;
+    return HOLDS_STACKS | (job->has_times ? HOLDS_TIMES : 0) |
+           (job->tally.signs.has_header ? HOLDS_HEADER : 0) |
+           (origin->command || origin->date || origin->duration ? HOLDS_ORIGIN : 0) |
+           (job->tally.rounded ? HOLDS_OTHER : 0);
+}
+
+static struct error *conclude(struct job *job, struct input *input) {
     struct folded_tally *tally = &job->tally;
+    input->holds = holdings_of(job);
     TRY(folded_tally_check(tally));
     TRY(pairs_add_input(job->pairs, tally->data_lines, &tally->unpaired, input->name));
     folded_tally_report(tally, &job->header.measure, input);
@@ -178,7 +189,6 @@ struct error *folded_read(struct input *input, struct collector *collector, stru
         .chunker = {.input = input, .chunk_size = parallelism.chunk_size},
         .wait_mark = NO_ID,
     };
-    input->is_folded_text = true;
     struct error *error = pipeline_run(&steps, &job, parallelism.workers);
     if (!error)
         error = conclude(&job, input);

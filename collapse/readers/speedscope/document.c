@@ -77,6 +77,9 @@ void speedscope_document_deinit(struct speedscope_document *document) {
     call_tree_deinit(&document->tree);
     id_map_deinit(&document->call_keys);
     free(document->last_children.items);
+    free(document->early_closes.items);
+    id_map_deinit(&document->closing_frames);
+    free(document->closes_waiting.items);
 }
 
 static uint32_t intern_call(struct speedscope_document *document, uint32_t parent, uint32_t frame) {
@@ -125,6 +128,8 @@ static struct error *take_profile_part(struct speedscope_document *document, int
     } else if (role == PROFILE_UNIT) {
         profile->unit = unit_with_long_name(text);
         profile->has_unit = true;
+        if (!profile->unit && !span_equal(text, SPAN("none")))
+            profile->strange_unit = names_intern(&document->texts, text);
     } else if (role == PROFILE_START) {
         profile->start = json_number(text);
     } else if (role == STACK) {
@@ -156,7 +161,8 @@ static struct error *take(void *context, int role, struct span text) {
     } else if (role >= FRAME_NAME && role <= FRAME_COLUMN) {
         take_frame_part(document, role, text);
     } else if (role == PROFILE) {
-        *VECTOR_PUSH(document->profiles) = (struct speedscope_profile){.name = NO_ID};
+        *VECTOR_PUSH(document->profiles) =
+            (struct speedscope_profile){.name = NO_ID, .strange_unit = NO_ID};
         document->open_call = EMPTY_STACK;
         if (document->profiles.count > MOST_PROFILES)
             return error_create("the file has more than the limit of a million profiles");
@@ -171,13 +177,67 @@ static struct error *take(void *context, int role, struct span text) {
     return call_tree_check_size(&document->tree, MAX(document->entries, document->frames.count));
 }
 
+static uint32_t *closes_waiting_for(struct speedscope_document *document, uint32_t frame) {
+    return ID_MAP_ITEM(&document->closing_frames, document->closes_waiting, frame);
+}
+
+/* Closes the top frame if an earlier event of this instant was to. */
+static bool close_waiting_top(struct speedscope_document *document) {
+    const struct call *open = &document->tree.calls.items[document->open_call];
+    if (!document->waiting || !*closes_waiting_for(document, open->frame))
+        return false;
+    --*closes_waiting_for(document, open->frame);
+    document->waiting--;
+    document->open_call = open->parent;
+    return true;
+}
+
+/* The frames that are still to close may lie under some that opened at the same instant. */
+static void end_instant(struct speedscope_document *document) {
+    id_list lifted = {0};
+    while (document->waiting && document->open_call != EMPTY_STACK) {
+        if (close_waiting_top(document))
+            continue;
+        if (lifted.count == document->opened)
+            break;
+        const struct call *open = &document->tree.calls.items[document->open_call];
+        *VECTOR_PUSH(lifted) = open->frame;
+        document->open_call = open->parent;
+    }
+    while (lifted.count)
+        enter(document, lifted.items[--lifted.count]);
+    free(lifted.items);
+    if (document->early_closes.count)
+        VECTOR_LAST(VECTOR_LAST(document->profiles).calls) = document->open_call;
+    while (document->early_closes.count)
+        *closes_waiting_for(document,
+                            document->early_closes.items[--document->early_closes.count]) = 0;
+    document->bad_events += document->waiting;
+    document->waiting = document->opened = 0;
+}
+
+static void follow_event(struct speedscope_document *document, struct speedscope_event event) {
+    const struct call *open = &document->tree.calls.items[document->open_call];
+    if (event.type == 'O') {
+        enter(document, event.frame);
+        document->opened++;
+    } else if (open->frame == event.frame) {
+        document->open_call = open->parent;
+        while (close_waiting_top(document))
+            continue;
+    } else {
+        *VECTOR_PUSH(document->early_closes) = event.frame;
+        ++*closes_waiting_for(document, event.frame);
+        document->waiting++;
+        document->entries++;
+    }
+}
+
 /* An event that cannot be followed leaves the stack as it is. */
 static void close_event(struct speedscope_document *document) {
     struct speedscope_profile *profile = &VECTOR_LAST(document->profiles);
-    const struct call *open = &document->tree.calls.items[document->open_call];
     struct speedscope_event event = document->event;
-    bool closes = event.type == 'C' && open->frame == event.frame;
-    if (!isfinite(event.at) || event.frame == NO_ID || (event.type != 'O' && !closes)) {
+    if (!isfinite(event.at) || event.frame == NO_ID || (event.type != 'O' && event.type != 'C')) {
         document->bad_events++;
         return;
     }
@@ -185,10 +245,9 @@ static void close_event(struct speedscope_document *document) {
         document->bad_events++;
         event.at = VECTOR_LAST(profile->values);
     }
-    if (closes)
-        document->open_call = open->parent;
-    else
-        enter(document, event.frame);
+    if (profile->values.count && event.at > VECTOR_LAST(profile->values))
+        end_instant(document);
+    follow_event(document, event);
     /* Of several events at one time, only the last leaves a stack that lasts. */
     if (!profile->values.count || event.at > VECTOR_LAST(profile->values)) {
         *VECTOR_PUSH(profile->values) = event.at;
@@ -202,6 +261,8 @@ static void close_role(void *context, int role) {
     struct speedscope_document *document = context;
     if (role == FRAMES) {
         document->has_all_frames = true;
+    } else if (role == EVENTS) {
+        end_instant(document);
     } else if (role == PROFILE) {
         VECTOR_LAST(document->profiles).is_whole = true;
     } else if (role == EVENT) {

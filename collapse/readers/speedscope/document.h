@@ -22,6 +22,7 @@ struct speedscope_profile {
     uint32_t name;
     const struct unit *unit; /* NULL for `none`, or one that we do not know. */
     bool has_unit;
+    uint32_t strange_unit; /* The text of a unit that we do not know, or NO_ID. */
     long double start;
     bool has_events;
     bool has_samples;
@@ -54,6 +55,13 @@ struct speedscope_document {
     uint32_t open_call;
     size_t entries; /* The calls and values of all profiles. */
     struct speedscope_event event;
+
+    /* Events of one instant may come in any order, so a frame may close before it is on top. */
+    id_list early_closes; /* The frames that did so at this instant, */
+    size_t waiting;       /* and how many of them are still open. */
+    struct id_map closing_frames;
+    id_list closes_waiting; /* By closing frame. */
+    size_t opened;          /* At this instant. */
 };
 
 MUST_CHECK struct error *speedscope_document_read(struct speedscope_document *document,

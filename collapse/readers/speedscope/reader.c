@@ -14,7 +14,8 @@ struct reader {
     struct input *input;
     struct collector *collector;
     struct speedscope_document document;
-    bool *is_broken; /* By call: its stack names a frame that the file lacks. */
+    bool *is_broken;             /* By call: its stack names a frame that the file lacks. */
+    const struct label **labels; /* By call, or NULL: what its leaf stood for. */
     uint64_t bad_samples;
 
     const struct unit *time_unit; /* What all times are converted to. */
@@ -59,6 +60,21 @@ static uint32_t locate(struct reader *reader, struct speedscope_frame given, str
     return locations_add_frame(collector_locations(reader->collector), frame);
 }
 
+/* .NET's tools end each stack in a leaf that is no function, but says what its caller ran. */
+static const struct label *label_of_leaf(const struct reader *reader, size_t at) {
+    static const struct label managed = {.key = {"code", 4}, .value = {"managed", 7}},
+                              unmanaged = {.key = {"code", 4}, .value = {"unmanaged", 9}};
+    const struct speedscope_document *document = &reader->document;
+    const struct call *call = &document->tree.calls.items[at];
+    if (document->is_own || call->parent == EMPTY_STACK ||
+        document->last_children.items[at] != EMPTY_STACK)
+        return NULL;
+    struct span name = text_of(reader, document->frames.items[call->frame].name);
+    return span_equal(name, SPAN("CPU_TIME"))              ? &managed
+           : span_equal(name, SPAN("UNMANAGED_CODE_TIME")) ? &unmanaged
+                                                           : NULL;
+}
+
 /* Replaces the frames of the tree with locations. A call comes after its parent. */
 static void locate_calls(struct reader *reader) {
     struct speedscope_document *document = &reader->document;
@@ -67,11 +83,13 @@ static void locate_calls(struct reader *reader) {
     for (size_t i = 0; i < document->frames.count; i++)
         locations[i] = locate(reader, document->frames.items[i], &name);
     reader->is_broken = xcalloc(document->tree.calls.count, sizeof *reader->is_broken);
+    reader->labels = xcalloc(document->tree.calls.count, sizeof(const struct label *));
     for (size_t at = EMPTY_STACK + 1; at < document->tree.calls.count; at++) {
         struct call *call = &document->tree.calls.items[at];
         reader->is_broken[at] =
             reader->is_broken[call->parent] || call->frame >= document->frames.count;
-        call->frame = reader->is_broken[at] ? NO_ID : locations[call->frame];
+        reader->labels[at] = reader->is_broken[at] ? NULL : label_of_leaf(reader, at);
+        call->frame = reader->is_broken[at] || reader->labels[at] ? NO_ID : locations[call->frame];
     }
     buffer_deinit(&name);
     free(locations);
@@ -154,6 +172,8 @@ static uint64_t timestamp_of(const struct reader *reader, long double nanosecond
 static uint32_t event_of(struct reader *reader, const struct speedscope_profile *profile) {
     if (nanoseconds_in(profile))
         return collector_event(reader->collector, reader->time_event, reader->time_unit->name);
+    if (profile->strange_unit != NO_ID)
+        return collector_event(reader->collector, text_of(reader, profile->strange_unit), NULL);
     const char *unit = profile->unit ? profile->unit->name : NULL;
     return collector_event(reader->collector, unit ? SPAN("space") : SPAN("count"), unit);
 }
@@ -162,6 +182,8 @@ static void set_stack(struct reader *reader, struct sample *sample, uint32_t cal
     const id_list *stack = call_tree_stack(&reader->document.tree, call);
     sample->stack = stack->items;
     sample->depth = (uint32_t)stack->count;
+    sample->labels = reader->labels[call];
+    sample->label_count = sample->labels != NULL;
 }
 
 static struct error *add_to_sum(struct reader *reader, uint32_t call, const struct sample *sample) {
@@ -201,6 +223,8 @@ static struct error *add_profile(struct reader *reader, const struct speedscope_
     const long double *values = profile->values.items, unit = nanoseconds_in(profile);
     long double scale = unit > 0 ? unit / reader->time_unit->nanoseconds : 1;
     long double now = profile->start;
+    bool is_left_out =
+        reader->needs_order && !collector_wants_event(reader->collector, sample.event);
     for (size_t at = 0; at + profile->has_events < usable_count(profile); at++) {
         uint32_t call = profile->calls.items[at];
         long double length = length_at(profile, at);
@@ -222,11 +246,17 @@ static struct error *add_profile(struct reader *reader, const struct speedscope_
         *owed -= millionths;
         sample.weight = weight_of((uint64_t)whole) + (uint64_t)millionths;
         sample.count = count_of(reader, profile, sample.weight);
+        if (is_left_out) {
+            events_count(collector_events(reader->collector), sample.event, sample.weight,
+                         sample.count);
+            continue;
+        }
         if (!reader->needs_order) {
             TRY(add_to_sum(reader, call, &sample));
             continue;
         }
         set_stack(reader, &sample, call);
+        sample.stack_key = call;
         struct sample part = sample;
         TRY(reader->splits_intervals && sample.has_time && profile->has_events
                 ? collector_add_interval(reader->collector, &part, timestamp_of(reader, now * unit))
@@ -238,7 +268,8 @@ static struct error *add_profile(struct reader *reader, const struct speedscope_
 static struct error *add_profiles(struct reader *reader) {
     const struct speedscope_document *document = &reader->document;
     struct collector *collector = reader->collector;
-    uint64_t unmatched = 0, unclosed = 0;
+    uint64_t unmatched = 0, unclosed = 0, unitless = 0;
+    bool has_left_out = false;
     if (reader->first_time < LATEST_TIME)
         collector_see_time(collector, timestamp_of(reader, reader->first_time));
     for (size_t i = 0; i < document->profiles.count; i++) {
@@ -256,8 +287,9 @@ static struct error *add_profiles(struct reader *reader) {
             .has_task = document->profiles.count > 1 && !document->is_own,
         };
         collector_declare_events(collector, &(id_list){.items = &sample.event, .count = 1}, 0);
-        if (!reader->needs_order || collector_wants_event(collector, sample.event))
-            TRY(add_profile(reader, profile, sample));
+        TRY(add_profile(reader, profile, sample));
+        unitless += !profile->unit;
+        has_left_out |= !collector_wants_event(collector, sample.event);
     }
     const struct {
         uint64_t count;
@@ -265,6 +297,8 @@ static struct error *add_profiles(struct reader *reader) {
     } problems[] = {
         {unmatched, "profile", "with unequal numbers of samples and weights; kept those in pairs"},
         {unclosed, "profile", "with frames that never close; ended them at the last event"},
+        {has_left_out && !events_are_chosen(collector_events(collector)) ? unitless : 0, "profile",
+         "with no known unit cannot be added to the others; choose with --event"},
         {document->bad_events, "event", "incomplete, out of order, or closing the wrong frame"},
         {reader->bad_samples, "sample", "skipped for an unknown frame or an impossible weight"},
     };
@@ -296,6 +330,7 @@ struct error *speedscope_read(struct input *input, struct collector *collector) 
     struct error *error = read_file(&reader);
     speedscope_document_deinit(&reader.document);
     free(reader.is_broken);
+    free(reader.labels);
     free(reader.sums);
     free(reader.owed);
     free(reader.summed.items);

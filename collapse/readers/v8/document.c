@@ -47,6 +47,9 @@ static const struct json_rule rules[] = {
     {V8_POSITION, "ticks", JSON_NUMBER, V8_POSITION_TICKS},
     {V8_SAMPLES, NULL, JSON_NUMBER, V8_SAMPLE},
     {V8_SAMPLES, NULL, JSON_OBJECT, V8_ALLOCATION},
+    {V8_ALLOCATION, "size", JSON_NUMBER, V8_ALLOCATION_SIZE},
+    {V8_ALLOCATION, "nodeId", JSON_NUMBER, V8_ALLOCATION_NODE},
+    {V8_ALLOCATION, "ordinal", JSON_NUMBER, V8_ALLOCATION_ORDINAL},
     {V8_DELTAS, NULL, JSON_NUMBER, V8_DELTA},
     {V8_TIMESTAMPS, NULL, JSON_NUMBER, V8_TIMESTAMP},
 };
@@ -60,6 +63,7 @@ void v8_document_deinit(struct v8_document *document) {
     free(document->children.items);
     free(document->parents.items);
     free(document->lines.items);
+    free(document->allocations.items);
     free(document->samples.items);
     free(document->times.items);
     free(document->open_functions.items);
@@ -112,19 +116,19 @@ static struct error *take_function_part(void *context, int role, struct span tex
     return NULL;
 }
 
-static struct error *take_amount(struct v8_node *node, struct span digits) {
+static struct error *take_amount(uint64_t *to, struct span digits) {
     long double amount = roundl(json_number(digits));
     if (amount < 0 || amount > UINT64_MAX)
         return error_create("the profile is damaged: a node's count or size is below 0 or above "
                             "2^64-1; save it again");
-    node->own = (uint64_t)amount;
+    *to = (uint64_t)amount;
     return NULL;
 }
 
 static struct error *take_node_part(struct v8_document *document, int role, struct span text) {
     uint32_t node = document->open_node;
     if (role == V8_HIT_COUNT || role == V8_SELF_SIZE)
-        return take_amount(&document->nodes.items[node], text);
+        return take_amount(&document->nodes.items[node].own, text);
     if (role == V8_ID)
         document->nodes.items[node].id = json_index(text);
     else if (role == V8_CHILD_ID)
@@ -169,6 +173,14 @@ static struct error *take(void *context, int role, struct span text) {
         TRY(take_node_part(document, role, text));
     } else if (role == V8_SAMPLE) {
         *VECTOR_PUSH(document->samples) = json_index(text);
+    } else if (role == V8_ALLOCATION) {
+        *VECTOR_PUSH(document->allocations) = (struct v8_allocation){.node = NO_ID};
+    } else if (role == V8_ALLOCATION_SIZE) {
+        TRY(take_amount(&VECTOR_LAST(document->allocations).size, text));
+    } else if (role == V8_ALLOCATION_NODE) {
+        VECTOR_LAST(document->allocations).node = json_index(text);
+    } else if (role == V8_ALLOCATION_ORDINAL) {
+        VECTOR_LAST(document->allocations).ordinal = json_index(text);
     } else if (role == V8_DELTAS) {
         document->times.count = 0;
     } else if (role == V8_DELTA ||
@@ -179,8 +191,9 @@ static struct error *take(void *context, int role, struct span text) {
     }
     size_t in_nodes =
         MAX(document->children.count + document->parents.count, document->lines.count);
-    return call_tree_check_size(&document->tree,
-                                MAX(in_nodes, MAX(document->samples.count, document->times.count)));
+    return call_tree_check_size(
+        &document->tree, MAX(in_nodes, MAX(document->samples.count + document->allocations.count,
+                                           document->times.count)));
 }
 
 static void close_role(void *context, int role) {

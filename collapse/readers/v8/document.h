@@ -33,6 +33,13 @@ struct v8_line {
     uint32_t ticks;
 };
 
+/* One of a heap profile's samples. */
+struct v8_allocation {
+    uint64_t size;
+    uint32_t node; /* Its id. */
+    uint32_t ordinal;
+};
+
 /* The times of samples beyond this many nanoseconds, over a century, are damage. */
 #define V8_LATEST_TIME (INT64_C(1) << 61)
 
@@ -50,6 +57,7 @@ struct v8_document {
     VECTOR(struct v8_link) children;
     VECTOR(struct v8_link) parents;
     VECTOR(struct v8_line) lines;
+    VECTOR(struct v8_allocation) allocations;
     id_list samples;
     VECTOR(int64_t) times; /* In nanoseconds: timeDeltas, or else timestamps. */
     long double start;     /* In microseconds, but in seconds in the nested layout. */
@@ -87,6 +95,9 @@ enum v8_role {
     V8_SAMPLES,
     V8_SAMPLE,
     V8_ALLOCATION,
+    V8_ALLOCATION_SIZE,
+    V8_ALLOCATION_NODE,
+    V8_ALLOCATION_ORDINAL,
     V8_DELTAS,
     V8_DELTA,
     V8_TIMESTAMPS,

@@ -55,11 +55,50 @@ static void label_scripts(struct v8_functions *functions) {
     free(first_users);
 }
 
+/* As in `app.js:12:5`. DevTools calls a script that has no URL `VM` and its id. */
+static void add_place(struct v8_functions *functions, struct v8_function function,
+                      struct short_forms *forms) {
+    struct buffer *name = &functions->name;
+    struct span label = functions->scripts[function.url].label;
+    buffer_add(name, label.size ? label : SPAN("VM"));
+    if (!label.size)
+        buffer_add(name, names_get(&functions->document->texts, function.script));
+    forms->sizes[1] = name->size;
+    if (function.line)
+        buffer_printf(name, ":%" PRIu32, function.line);
+    forms->sizes[2] = name->size;
+    if (function.line && function.column)
+        buffer_printf(name, ":%" PRIu32, function.column);
+}
+
+/* `run app.js:12:5` or `(anonymous app.js:12:5)`. It lasts until the next call. */
+static struct span full_name(struct v8_functions *functions, struct v8_function function,
+                             struct short_forms *forms) {
+    struct buffer *out = &functions->name;
+    struct span name = names_get(&functions->document->texts, function.name);
+    bool has_place = functions->scripts[function.url].label.size || function.line;
+    bool is_anonymous = !name.size || span_equal(name, SPAN("(anonymous function)")) ||
+                        span_equal(name, SPAN("(anonymous)"));
+    out->size = 0;
+    buffer_add(out, is_anonymous ? SPAN("(anonymous") : name);
+    if (has_place) {
+        buffer_add_char(out, ' ');
+        add_place(functions, function, forms);
+    }
+    if (is_anonymous)
+        buffer_add_char(out, ')');
+    forms->sizes[0] = name.size;
+    for (size_t i = 0; i < SHORT_FORMS && (is_anonymous || !has_place); i++)
+        forms->sizes[i] = out->size;
+    return buffer_span(out);
+}
+
 void v8_functions_init(struct v8_functions *functions, const struct v8_document *document,
-                       struct locations *locations) {
+                       struct collector *collector) {
     *functions = (struct v8_functions){
         .document = document,
-        .locations = locations,
+        .locations = collector_locations(collector),
+        .namesakes = collector_namesakes(collector),
         .scripts = xcalloc(names_count(&document->texts), sizeof *functions->scripts),
     };
     for (uint32_t id = 0; id < names_count(&document->functions); id++) {
@@ -72,30 +111,18 @@ void v8_functions_init(struct v8_functions *functions, const struct v8_document 
         functions->scripts[url].path = names_get(&functions->paths, path);
     }
     label_scripts(functions);
+    namesakes_start_input(functions->namesakes);
+    for (uint32_t id = 0; id < names_count(&document->functions); id++) {
+        struct short_forms forms;
+        struct span name = full_name(functions, v8_document_function(document, id), &forms);
+        namesakes_add(functions->namesakes, name, forms);
+    }
 }
 
 void v8_functions_deinit(struct v8_functions *functions) {
     free(functions->scripts);
     names_deinit(&functions->paths);
     buffer_deinit(&functions->name);
-}
-
-/* As in `(anonymous app.js:12:5)`. DevTools calls a script that has no URL `VM` and its id. */
-static struct span name_by_source(struct v8_functions *functions, struct v8_function function) {
-    struct buffer *name = &functions->name;
-    struct span label = functions->scripts[function.url].label;
-    struct span script = names_get(&functions->document->texts, function.script);
-    if (!label.size && !function.line)
-        return SPAN("(anonymous)");
-    name->size = 0;
-    buffer_add(name, label.size ? SPAN("(anonymous ") : SPAN("(anonymous VM"));
-    buffer_add(name, label.size ? label : script);
-    if (function.line)
-        buffer_printf(name, ":%" PRIu32, function.line);
-    if (function.line && function.column)
-        buffer_printf(name, ":%" PRIu32, function.column);
-    buffer_add_char(name, ')');
-    return buffer_span(name);
 }
 
 /* The name of an entry that V8 makes up, such as `(program)`, or else nothing. */
@@ -111,11 +138,10 @@ uint32_t v8_functions_locate(struct v8_functions *functions, uint32_t id, uint32
     struct span path = functions->scripts[function.url].path, own = own_name(functions, function);
     if (span_equal(own, SPAN("(root)")))
         return NO_ID;
-    bool is_anonymous = !name.size || span_equal(name, SPAN("(anonymous function)")) ||
-                        span_equal(name, SPAN("(anonymous)"));
     bool is_generated = path.size || function.line || span_starts(name, SPAN("RegExp:"));
+    struct short_forms forms;
     struct raw_frame frame = {
-        .function = is_anonymous ? name_by_source(functions, function) : name,
+        .function = namesakes_spell(functions->namesakes, full_name(functions, function, &forms)),
         .space = is_generated ? SPACE_JIT : SPACE_USER,
         .line = line ? line : function.line,
     };

@@ -1,7 +1,7 @@
 /* Turns V8's functions into frames. */
 #pragma once
 
-#include "collapse/locations/locations.h"
+#include "collapse/core/collector.h"
 #include "collapse/readers/v8/document.h"
 
 struct v8_script {
@@ -12,14 +12,15 @@ struct v8_script {
 struct v8_functions {
     const struct v8_document *document;
     struct locations *locations;
+    struct namesakes *namesakes;
     struct v8_script *scripts; /* By the id of their URL among the document's texts. */
     struct names paths;
     struct buffer name;
 };
 
-/* Borrows the document, which must be complete, and the locations. */
+/* Borrows the document, which must be complete, and the collector. */
 void v8_functions_init(struct v8_functions *functions, const struct v8_document *document,
-                       struct locations *locations);
+                       struct collector *collector);
 void v8_functions_deinit(struct v8_functions *functions);
 
 /* The location of a line of a function, or of its first if LINE is 0. The root's is NO_ID. */

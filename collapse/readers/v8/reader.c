@@ -58,6 +58,7 @@ static struct error *add_in_order(struct reader *reader) {
     collector_see_time(reader->collector, (uint64_t)document->times.items[0]);
     for (size_t i = 0; i < document->samples.count; i++) {
         reader->sample.time = (uint64_t)document->times.items[i];
+        reader->sample.stack_key = document->samples.items[i] + 1;
         if (document->samples.items[i] != NO_ID)
             TRY(add(reader, document->samples.items[i], amount_of_sample(document, i)));
     }
@@ -105,7 +106,7 @@ static void locate_calls(struct reader *reader) {
     struct v8_document *document = &reader->document;
     uint32_t count = names_count(&document->functions);
     uint32_t *locations = xcalloc(count, sizeof *locations);
-    v8_functions_init(&reader->functions, document, collector_locations(reader->collector));
+    v8_functions_init(&reader->functions, document, reader->collector);
     reader->is_idle = xcalloc(count, sizeof *reader->is_idle);
     for (uint32_t id = 0; id < count; id++) {
         locations[id] = v8_functions_locate(&reader->functions, id, 0);
@@ -172,6 +173,26 @@ static void choose_event(struct reader *reader) {
     };
 }
 
+/* Their bytes are in no node's size, so they are added with no stack. */
+static struct error *add_strays(struct reader *reader) {
+    struct v8_strays strays = v8_samples_find_strays(&reader->document);
+    if (!strays.count || !is_heap(&reader->document))
+        return NULL;
+    (strays.are_late ? messages_note : messages_warn)(
+        reader->input->messages,
+        "%s: the tree lacks the node of %" PRIu64 " sample%s, counted as [unknown]; %s",
+        reader->input->name, strays.count, plural(strays.count),
+        strays.are_late ? "V8 allocated that while it wrote the profile"
+                        : "save the profile again");
+    uint32_t unknown =
+        locations_add_frame(collector_locations(reader->collector), (struct raw_frame){0});
+    struct sample sample = reader->sample;
+    sample.stack = &unknown;
+    sample.depth = 1;
+    sample.weight = strays.weight;
+    return collector_add(reader->collector, &sample);
+}
+
 static struct error *read_profile(struct reader *reader) {
     struct v8_document *document = &reader->document;
     struct collector *collector = reader->collector;
@@ -191,6 +212,7 @@ static struct error *read_profile(struct reader *reader) {
     choose_event(reader);
     bool needs_order = collector_needs(collector)->order || collector_needs(collector)->ranges;
     TRY(needs_order && document->times.count ? add_in_order(reader) : add_sums(reader));
+    TRY(add_strays(reader));
     if (reader->idle.samples)
         messages_note(reader->input->messages,
                       "%s: left out %" PRIu64 " idle sample%s, %.1f%% of the time",

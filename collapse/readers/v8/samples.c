@@ -75,6 +75,32 @@ struct error *v8_samples_link(struct v8_document *document) {
     return error;
 }
 
+/* Late samples come after all others, and their nodes are the next few that V8 made. */
+struct v8_strays v8_samples_find_strays(const struct v8_document *document) {
+    enum { MOST_LATE_NODES = 16 };
+    struct id_map ids = {0};
+    uint32_t last_id = 0, last_ordinal = 0, first_stray = UINT32_MAX;
+    for (size_t at = 0; at < document->nodes.count && document->allocations.count; at++) {
+        id_map_intern(&ids, document->nodes.items[at].id);
+        last_id = MAX(last_id, document->nodes.items[at].id);
+    }
+    struct v8_strays strays = {.are_late = true};
+    for (size_t i = 0; i < document->allocations.count && last_id != NO_ID; i++) {
+        struct v8_allocation sample = document->allocations.items[i];
+        if (sample.node == NO_ID || id_map_find(&ids, sample.node) != NO_ID) {
+            last_ordinal = MAX(last_ordinal, sample.ordinal);
+            continue;
+        }
+        strays.count++;
+        strays.weight += weight_of(sample.size);
+        strays.are_late &= sample.node > last_id && sample.node - last_id <= MOST_LATE_NODES;
+        first_stray = MIN(first_stray, sample.ordinal);
+    }
+    strays.are_late &= first_stray > last_ordinal;
+    id_map_deinit(&ids);
+    return strays;
+}
+
 /* Returns 0 for a time that cannot be. */
 static int64_t nanoseconds_of(const struct v8_document *document, long double time) {
     time *= v8_document_has(document, V8_HEAD) ? SECOND : MICROSECOND;

@@ -12,6 +12,15 @@ MUST_CHECK struct error *v8_samples_link(struct v8_document *document);
  */
 MUST_CHECK struct error *v8_samples_find_times(struct v8_document *document);
 
+/* The samples of a heap profile whose nodes are not in its tree. */
+struct v8_strays {
+    uint64_t count;
+    weight_t weight;
+    bool are_late; /* V8 took them while it copied the tree, which is not damage. */
+};
+
+struct v8_strays v8_samples_find_strays(const struct v8_document *document);
+
 /* The nanoseconds from the profile's start to its end, or 0 if it does not tell. */
 uint64_t v8_samples_duration(const struct v8_document *document);
 
