@@ -6,6 +6,7 @@
 #include "lib/formats/speedscope_schema.h"
 #include "lib/profile/unit.h"
 #include "lib/report/json.h"
+#include "lib/stacks/shared_depths.h"
 
 enum { BLOCK_SIZE = 256 << 10 };
 
@@ -25,6 +26,7 @@ struct writer {
     const struct measure *measure;
     const struct unit *unit;    /* NULL if speedscope has no name for it. */
     const struct stack *stacks; /* Those of the profile, with all their frames. */
+    struct shared_depths shared;
     struct buffer event;
     struct output *output;
     struct json_writer json;
@@ -121,7 +123,7 @@ static void add_event(struct writer *writer, struct span type, uint32_t name, we
 
 static void change_stack(struct writer *writer, const struct stack *from, const struct stack *to,
                          weight_t at) {
-    uint32_t shared = stack_shared_depth(from, to);
+    uint32_t shared = shared_depths_find(&writer->shared, from, to);
     for (uint32_t depth = from->depth; depth > shared; depth--)
         add_event(writer, SPAN("C"), from->frames[depth - 1], at);
     for (uint32_t depth = shared; depth < to->depth; depth++)
@@ -234,6 +236,7 @@ void speedscope_write(struct profile *profile, struct output *output) {
     buffer_add_char(&output->buffer, '\n');
     json_deinit(&writer.json);
     buffer_deinit(&writer.digits);
+    shared_depths_deinit(&writer.shared);
     free(writer.positions);
     free(entries);
     buffer_deinit(&writer.event);

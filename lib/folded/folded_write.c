@@ -5,6 +5,7 @@
 #include "lib/base/pipeline.h"
 #include "lib/base/utf8.h"
 #include "lib/folded/folded_line.h"
+#include "lib/folded/spreadsheet.h"
 #include "lib/profile/differential.h"
 #include "lib/profile/timestamp.h"
 
@@ -161,6 +162,26 @@ static struct error *commit(void *context) {
     return output_write(worker->job->output, buffer_span(&worker->text));
 }
 
+/* Whether a line would read back as a row that totals those above it. */
+static bool has_false_total(const struct job *job) {
+    weight_t sum = 0;
+    uint32_t root = 0;
+    for (size_t i = 0; i < job->lines->count && !job->profile->runs.options.keep_time; i++) {
+        const struct stack_delta *line = &job->lines->items[i];
+        weight_t weight =
+            job->runs ? job->runs[i].value.weight : profile_weight(job->profile, MAIN_COLUMN, i);
+        root = line->shared ? root : line->own[0];
+        if (line->depth == 1 && i > 1 && weight && weight == sum) {
+            struct span name = profile_frame(job->profile, root)->text;
+            folded_cut_count(&name, &(weight_t){0});
+            if (spreadsheet_is_total(name))
+                return true;
+        }
+        sum += weight;
+    }
+    return false;
+}
+
 static struct error *write_lines(const struct profile *profile, const struct stack_list *lines,
                                  const struct run *runs, struct output *output) {
     static const struct pipeline_steps steps = {
@@ -173,6 +194,8 @@ static struct error *write_lines(const struct profile *profile, const struct sta
     };
     struct job job = {
         .profile = profile, .lines = lines, .runs = runs, .output = output, .last = stack_create()};
+    if (!output->buffer.size && has_false_total(&job))
+        buffer_add(&output->buffer, SPAN("# flamekit\n"));
     struct error *error = pipeline_run(&steps, &job, profile->workers);
     stack_destroy(&job.last);
     return error;

@@ -27,7 +27,7 @@ bool spreadsheet_unquote(struct span line, struct buffer *out) {
 }
 
 bool spreadsheet_is_total(struct span name) {
-    static const char *const labels[] = {"total", "grand total", "sum"};
+    static const char *const labels[] = {"total", "totals", "subtotal", "grand total", "sum"};
     span_eat_end(&name, SPAN(":"));
     for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
         if (name.size == strlen(labels[i]) && strncasecmp(name.data, labels[i], name.size) == 0)
@@ -62,29 +62,14 @@ void spreadsheet_merge(struct spreadsheet_signs *signs, const struct spreadsheet
     signs->has_ungrouped |= part->has_ungrouped;
 }
 
-/*
- * Only a tab before a count shows that a spreadsheet wrote the text. Without one it may be our own
- * output, which a strict run must accept, and with our header as well it surely is.
- */
-static void report_totals(const struct spreadsheet_signs *signs, struct messages *messages,
-                          const char *name) {
-    if (!signs->totals.count || (signs->has_header && !signs->has_tabs))
-        return;
-    (signs->has_tabs ? messages_warn : messages_note)(
-        messages,
-        "%s: line %" PRIu64 ": this may be a row that totals the others; it was counted as a "
-        "stack, so remove it if it is not one",
-        name, signs->totals.first);
-}
-
 void spreadsheet_report(const struct spreadsheet_signs *signs, struct messages *messages,
                         const char *name) {
-    report_totals(signs, messages, name);
     if (signs->grouped.count && !signs->has_decimals)
-        messages_note(messages,
-                      "%s: line %" PRIu64 ": counts with a point and three digits are read as "
-                      "decimals; if the points mark thousands, remove them",
-                      name, signs->grouped.first);
+        (signs->has_tabs ? messages_warn : messages_note)(
+            messages,
+            "%s: line %" PRIu64 ": counts with a point and three digits are read as "
+            "decimals; if the points mark thousands, remove them",
+            name, signs->grouped.first);
     if (signs->split.count && (signs->has_tabs || !signs->has_ungrouped))
         messages_warn(messages,
                       "%s: line %" PRIu64 ": more than a count follows the tab, in %" PRIu64

@@ -14,7 +14,6 @@ bool spreadsheet_is_total(struct span name);
 struct spreadsheet_signs {
     struct damage grouped; /* 1.260, which may be over a thousand. */
     struct damage split;   /* A tab, and then more than a count: `about 12` or `1 260`. */
-    struct damage totals;  /* `Total 7` below lines that add up to 7. It may be a real stack. */
     bool has_header;       /* The input has a `# flamekit` line. */
     bool has_decimals;     /* Some count shows that points are not for thousands. */
     bool has_tabs;         /* Some count is a cell of its own. */

@@ -41,13 +41,21 @@ load helpers
     refuses 'line 1: the count is not a plain number' fold < <(lines $'a;b\t1,260' $'a;c\t12,345')
 }
 
-@test "folded text: a line that may be a total is kept" {
-    says 'warning: standard input: line 3: this may be a row that totals' fold < <(lines $'a\t1' $'b\t2' $'Total\t3')
-    gives 'Total 3' 'a 1' 'b 2' <out
-    says 'line 2: this may be a row that totals' fold < <(lines $'a\t1' $'Grand total:\t1')
-    refuses 'as the run is strict' fold --strict < <(lines '# flamekit' $'a\t1' $'Total\t1')
+@test "folded text: a row that totals the others is left out, or refused if it may be a stack" {
+    says 'line 3: left out 1 row with the total' fold --strict < <(lines $'a\t1' $'b\t2' $'Total\t3')
+    gives 'a 1' 'b 2' <out
+    lines $'a\t1' $'Subtotal\t1' $'b\t2' $'c\t2' $'Subtotal\t4' $'Grand total:\t5' | fold --strict | gives 'a 1' 'b 2' 'c 2'
+    lines $'a\t1\t2' $'b\t2\t2' $'Total\t3\t4' | flame --strict | titles | holds 'all (4 '
+    for program in fold flame foldtop; do
+        refuses 'line 3: this row may be the total' $program < <(lines 'a 1' 'b 2' 'Total 3')
+    done
+    refuses 'line 3: this row may be the total' fold < <(lines $'a\t1' $'b\t2' $'sum\t3' $'z\t1')
+    lines 'sum 3' 'a 1' 'b 2' >unsorted
+    fold unsorted | gives '# flamekit' 'a 1' 'b 2' 'sum 3'
+    fold unsorted | fold --strict | total | gives 6
+    difffold unsorted unsorted | flame --strict | titles | holds 'all (6 '
     lines 'Alpha 5' 'Sum 5' >ours
-    says 'note: ours: line 2: this may be a row that totals' fold --strict ours
+    says 'note: ours: line 2: this row was counted as a stack' fold --strict ours
     cmp out ours
     difffold --fail-over 1 ours ours | holds Passed
     { echo '# flamekit unit=samples' && cat ours; } | fold --strict 2>&1 | cmp - ours

@@ -157,6 +157,7 @@ evented() {
 @test "speedscope: .NET's leaves are their callers' own time" {
     evented 'parse CPU_TIME UNMANAGED_CODE_TIME' Oa0 Ob0 Cb3 Oc3 Cc4 Ca4 >dotnet.json
     fold dotnet.json | gives 'parse 4'
+    refuses 'leave out --samples' fold --samples dotnet.json
     fold --label code dotnet.json | gives 'code=managed;parse 3' 'code=unmanaged;parse 1'
     fold --timed --label code=unmanaged dotnet.json | gives '@0.003000;parse 1'
 }

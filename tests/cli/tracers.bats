@@ -92,3 +92,10 @@ dtrace_stack() {
 @test "a class descriptor that its agent cut off is still Java's" {
     dtrace_stack 1 'Lorg/shop/VeryLongNa' 'a`main' | fold | gives 'a`main;org/shop/VeryLongNa 1'
 }
+
+@test "tracers: --samples does not pass microseconds off as samples" {
+    lines 'Tracing off-CPU time (us) of all threads by user + kernel stack for 5 secs.' '' '    schedule' '    read' \
+        '    -                app (7)' '        900' >waits
+    fold waits | gives 'app;read;schedule 900'
+    refuses 'leave out --samples' fold --samples waits
+}

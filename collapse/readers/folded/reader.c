@@ -110,9 +110,6 @@ static void set_root(struct job *job, const struct folded_entry *entry, struct s
                             (struct raw_frame){.kind = RAW_TEXT_ROOT, .function = root});
     bool is_pair = entry->depth == 1 && pairs_are_wanted(job->pairs);
     job->sample.task = task_of_root(is_pair ? without_number(root) : root);
-    if (entry->depth == 1 && entry->count == job->tally.total && job->tally.total &&
-        spreadsheet_is_total(without_number(root)))
-        damage_add(&job->tally.signs.totals, job->tally.lines + entry->line, NULL);
 }
 
 /* OWN holds the batch's names of the frames that the entry does not share. */
@@ -121,6 +118,11 @@ static struct error *add_entry(struct worker *worker, const struct folded_entry 
     struct job *job = worker->job;
     if (entry->depth > MAX_FRAMES)
         return profile_depth_error();
+    struct span lone_frame = entry->depth == 1 && !entry->shared && !entry->has_time
+                                 ? without_number(names_get(&worker->batch.names, own[0]))
+                                 : SPAN("");
+    if (!folded_tally_count(&job->tally, &worker->batch, entry, lone_frame))
+        return NULL;
     uint32_t *stack = VECTOR_RESERVE(job->stack, entry->depth);
     for (uint32_t at = entry->shared; at < entry->depth; at++)
         stack[at] = worker->locations.items[own[at - entry->shared]];
@@ -130,7 +132,6 @@ static struct error *add_entry(struct worker *worker, const struct folded_entry 
         set_root(job, entry, names_get(&worker->batch.names, own[0]));
     job->sample.stack = stack;
     job->sample.depth = entry->depth;
-    job->tally.total += entry->count;
     TRY(add_count(job, entry, EVENT_OF_FOLDED_TEXT, entry->count));
     return pairs_take_first(job->pairs, entry->first_count)
                ? add_count(job, entry, EVENT_OF_FIRST_COUNT, entry->first_count)

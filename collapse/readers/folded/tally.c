@@ -4,6 +4,34 @@
 
 static const char NO_COUNT[] = "no count at the end of the line";
 
+/* Only a tab before a count shows a spreadsheet. Without one, our header shows our own output. */
+static bool is_total_row(struct folded_tally *tally, const struct folded_batch *batch,
+                         const struct folded_entry *entry, struct span name) {
+    if (!entry->count || (entry->count != tally->open_sum && entry->count != tally->total) ||
+        !spreadsheet_is_total(name))
+        return false;
+    if (tally->signs.has_tabs || batch->signs.has_tabs)
+        return true;
+    bool is_lone = tally->open_rows == 1 && !tally->total_rows.count;
+    if (is_lone && !tally->signs.has_header)
+        tally->lone_total = tally->lines + entry->line;
+    return !is_lone && !tally->signs.has_header;
+}
+
+bool folded_tally_count(struct folded_tally *tally, const struct folded_batch *batch,
+                        const struct folded_entry *entry, struct span lone_frame) {
+    if (lone_frame.size && is_total_row(tally, batch, entry, lone_frame)) {
+        damage_add(&tally->total_rows, tally->lines + entry->line, NULL);
+        tally->open_rows = 0;
+        tally->open_sum = 0;
+        return false;
+    }
+    tally->total += entry->count;
+    tally->open_sum += entry->count;
+    tally->open_rows++;
+    return true;
+}
+
 void folded_tally_add(struct folded_tally *tally, const struct folded_batch *batch,
                       struct span text) {
     if (batch->heading_line && (tally->heading_line || tally->data_lines || tally->bad.count))
@@ -21,6 +49,12 @@ void folded_tally_add(struct folded_tally *tally, const struct folded_batch *bat
 }
 
 struct error *folded_tally_check(struct folded_tally *tally) {
+    if (tally->total_rows.count && (!tally->signs.has_tabs || tally->open_rows))
+        return error_create("line %" PRIu64 ": this row may be the total of those above it, or a "
+                            "stack; remove it, or keep it by starting the text with the line "
+                            "`# flamekit`%s",
+                            tally->total_rows.first,
+                            tally->signs.has_tabs ? " and putting blanks for the tabs" : "");
     /* With nothing below it, a row of words is not a heading. */
     if (tally->heading_line && !tally->data_lines)
         damage_add(&tally->bad, tally->heading_line, NO_COUNT);
@@ -54,6 +88,16 @@ void folded_tally_report(const struct folded_tally *tally, struct measure *measu
                          const struct input *input) {
     damage_report_lines(&tally->bad, input->messages, input->name);
     report_end(tally, measure, input);
+    if (tally->total_rows.count)
+        messages_note(input->messages,
+                      "%s: line %" PRIu64 ": left out %" PRIu64 " row%s with the total of others",
+                      input->name, tally->total_rows.first, tally->total_rows.count,
+                      plural(tally->total_rows.count));
+    if (tally->lone_total)
+        messages_note(input->messages,
+                      "%s: line %" PRIu64
+                      ": this row was counted as a stack; remove it if it is a total",
+                      input->name, tally->lone_total);
     spreadsheet_report(&tally->signs, input->messages, input->name);
     if (tally->rounded)
         messages_note(input->messages, "%s: rounded %" PRIu64 " count%s to six decimals",

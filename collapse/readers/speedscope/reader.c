@@ -225,6 +225,11 @@ static struct error *add_profile(struct reader *reader, const struct speedscope_
     long double now = profile->start;
     bool is_left_out =
         reader->needs_order && !collector_wants_event(reader->collector, sample.event);
+    if (collector_needs(reader->collector)->counts && profile->unit &&
+        (profile->has_events || reader->document.is_own) &&
+        collector_wants_event(reader->collector, sample.event))
+        return error_create(
+            "the profile does not say how many samples it took; leave out --samples");
     for (size_t at = 0; at + profile->has_events < usable_count(profile); at++) {
         uint32_t call = profile->calls.items[at];
         long double length = length_at(profile, at);

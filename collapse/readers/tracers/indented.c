@@ -49,10 +49,8 @@ static struct error *end_record(struct parser *parser, const struct indented_lin
         bool off_cpu = parser->unit && strcmp(parser->unit, "us") == 0;
         parser->event =
             collector_event(record->collector, off_cpu ? SPAN("off-cpu") : SPAN(""), parser->unit);
-        if (off_cpu &&
-            strcmp(collector_events(record->collector)->list.items[parser->event].unit, "us") != 0)
-            messages_note(collector_messages(record->collector),
-                          "--samples sums these counts, but they are microseconds");
+        if (off_cpu && collector_needs(record->collector)->counts)
+            return error_create("these counts are microseconds of waiting; leave out --samples");
     }
     return counted_stack_end(record, parser->event, line->number);
 }
