@@ -3,7 +3,7 @@ const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const zlib = require("node:zlib");
 const { test } = require("node:test");
-const { chunk, fields } = require("./jfr_writer");
+const { chunk, fields, SAMPLE } = require("./jfr_writer");
 const { root, run } = require("./support");
 const { join } = require("./writers");
 
@@ -31,6 +31,13 @@ const made = (events, more) => chunk({ events, pools, ...more });
 const fold = (input, ...options) => run("stackfold", options, input);
 const list = (input) => fold(input, "--list").lines.slice(1).map((line) => line.trim().replace(/ +/g, " "));
 const RUN = "mä;app.Shop$Cart.run";
+const JDK = { isJdk: true, types: {
+  "jdk.ThreadStart": "startTime:long thread:*java.lang.Thread",
+  "jdk.ThreadAllocationStatistics": "startTime:long allocated:long thread:*java.lang.Thread",
+} };
+const allocation = (time, thread, weight) => ["jdk.ObjectAllocationSample", 5000 + time, thread, JAVA, 4, weight];
+const allocated = (time, thread, bytes) => ["jdk.ThreadAllocationStatistics", 5000 + time, bytes, thread];
+const started = (thread) => ["jdk.ThreadStart", 5000, thread];
 const one = made([cpu(0, MAIN, JAVA)]);
 
 test("JFR: frames have tags, libraries and lines, and threads have ids", () => {
@@ -57,10 +64,51 @@ test("JFR: events have their units, and the two kinds of allocation never add up
   assert.deepEqual(list(made(events)), ["1 1 samples cpu", "4 4 samples wall", "2 1016 bytes alloc", "2 7000000 ns lock"]);
   assert.deepEqual(fold(made(events), "--event", "wall", "--timed").lines, ["000", "001", "010", "020"].map((ms) => `@0.${ms}000;${RUN} 1`));
   assert.deepEqual(fold(made(events), "--event", "wall", "--label", "state=SLEEPING").lines, [`${RUN} 1`]);
-  const jdk = made([...events.slice(0, 4), ["jdk.ObjectAllocationSample", 5000, MAIN, JAVA, 4, 900]], { isJdk: true, ticksPerSecond: 2e9 / 10000 });
+  const jdk = made([...events.slice(0, 4), started(MAIN), allocation(0, MAIN, 900)], { ...JDK, ticksPerSecond: 2e9 / 10000 });
   assert.deepEqual(list(jdk), ["1 900 bytes alloc", "2 1016 bytes alloc-tlab", "1 20000 ns lock", "1 15000 ns park"]);
   assert.deepEqual(fold(jdk, "--event", "alloc", "--label", "class", "--timed").lines, [`@0.000000;class=byte[][];${RUN} 900`]);
   assert.match(fold(join(jdk, one), "--header").out, /event=cpu unit=samples samples=1 /);
+});
+
+test("JFR: a thread's first allocation sample holds nothing from before the recording", () => {
+  const weights = (input) => fold(input, "--strict", "--timed").lines.map((line) => Number(line.split(" ")[1]));
+  const samples = [allocation(20, MAIN, 30), allocation(10, MAIN, 4020)];
+  for (const [events, expected] of [
+    [[...samples, allocated(0, MAIN, 4000)], [20, 30]],
+    [[...samples, allocated(0, MAIN, 9000), allocated(30, MAIN, 9055)], [25, 30]],
+    [[...samples, allocated(0, MAIN, 9000), allocated(30, MAIN, 19000)], [4020, 30]],
+    [samples, [30]],
+    [[...samples, allocation(30, MAIN, 5000)], [4020, 30, 5000]],
+    [[...samples, started(MAIN)], [4020, 30]],
+    [[...samples, allocated(0, POOL, 4000)], [4020, 30]],
+    [[allocation(0, VIRTUAL, 700)], [700]],
+  ]) assert.deepEqual(weights(made(events, JDK)), expected);
+
+  const first = made([...samples, allocated(0, MAIN, 4000)], { ...JDK, seconds: 5 });
+  const next = (start) => made([allocated(0, MAIN, 8000), allocation(5, MAIN, 8007)], { ...JDK, start });
+  assert.deepEqual(weights(join(first, next(1700000005))), [20, 30, 8007]);
+  assert.deepEqual(weights(join(first, next(1700000060))), [20, 30, 7]);
+  assert.deepEqual(list(first), ["2 50 bytes alloc"]);
+  assert.match(fold(first).err, /left out 4000 bytes .* before the recording began/);
+});
+
+test("JFR: a live object or a malloc stands for the interval at which it was sampled", () => {
+  const types = { "profiler.LiveObject": `${SAMPLE} allocationSize:long` };
+  const live = (...more) => made([...[24, 600000].map((size) => ["profiler.LiveObject", 5000, MAIN, JAVA, size]), ...more], { types });
+  assert.deepEqual(list(live(["jdk.ActiveSetting", "alloc", "0"])), [`2 ${524287 + 600000} bytes live`]);
+  assert.deepEqual(fold(join(live(["jdk.ActiveSetting", "alloc", "1000"]), live())).lines, [`${RUN} ${2 * 601000}`]);
+  assert.match(fold(live(...Array(1022).fill(["profiler.LiveObject", 5000, MAIN, JAVA, 8]))).err, /warning: .*only 1024 live objects/);
+  const native = (interval) => made([["jdk.ActiveSetting", "nativemem", interval], ["profiler.Malloc", 5000, MAIN, JAVA, 24]],
+    { types: { "profiler.Malloc": `${SAMPLE} size:long` } });
+  assert.deepEqual(list(join(native("1000"), native("0"))), ["2 1024 bytes malloc"]);
+});
+
+test("JFR: a sleeping thread's samples count, and the main thread keeps its name", () => {
+  const types = { "profiler.WallClockSleeping": `${SAMPLE} duration:long samplesCount:int` };
+  const ended = { ...pools, "java.lang.Thread": [[MAIN, "java", 11, "DestroyJavaVM", 1]] };
+  const input = made([["profiler.WallClockSleeping", 5000, MAIN, JAVA, 20, 3]], { types, pools: ended });
+  assert.deepEqual(fold(input, "--timed").lines, ["000", "010", "020"].map((ms) => `@0.${ms}000;main;app.Shop$Cart.run 1`));
+  assert.match(fold(made([cpu(0, MAIN, JAVA)], { isJdk: true, pools: ended })).out, /^DestroyJavaVM;/);
 });
 
 test("JFR: async-profiler's setting names the event of later chunks too", () => {

@@ -33,6 +33,8 @@ function stackOf(values) {
   return [(thread?.javaName || thread?.osName || "[unknown]").replaceAll(" ", "_"), ...framesOf(values).map(functionOf).reverse()].join(";");
 }
 
+const pairsOf = ({ lines }) => lines.map((line) => line.split(/ (?=\d+$)/)).map(([stack, weight]) => [stack, Number(weight)]);
+
 function sum(pairs) {
   const sums = new Map();
   for (const [key, weight] of pairs) sums.set(key, (sums.get(key) ?? 0) + weight);
@@ -42,8 +44,10 @@ function sum(pairs) {
 test("JFR: every stack, the top ten and the times equal those of jfr print", { skip }, () => {
   const printed = record();
   for (const [event, weighers] of Object.entries(EVENTS)) {
-    const samples = printed.filter(({ type }) => weighers[type]).map(({ type, values }) => [stackOf(values), weighers[type](values)]);
-    const ours = sum(succeed("stackfold", ["--strict", "--event", event, "both.jfr"]).lines.map((line) => line.split(/ (?=\d+$)/)).map(([stack, weight]) => [stack, Number(weight)]));
+    // Only in the threads that Busy starts does every sample of allocations lie within the recording.
+    const isCompared = ([stack]) => event !== "alloc" || /^(cruncher|allocator|locker)/.test(stack);
+    const samples = printed.filter(({ type }) => weighers[type]).map(({ type, values }) => [stackOf(values), weighers[type](values)]).filter(isCompared);
+    const ours = sum(pairsOf(succeed("stackfold", ["--strict", "--event", event, "both.jfr"])).filter(isCompared));
     // The JDK turns ticks into nanoseconds in floating point.
     const slack = event === "lock" || event === "park" ? 2 * samples.length : 0;
     assert.ok(samples.length, event);
@@ -65,6 +69,14 @@ test("JFR: every stack, the top ten and the times equal those of jfr print", { s
   assert.match(timed.err, new RegExp(` ${cpu.filter((values) => values.stackTrace.truncated).length} of ${cpu.length} stacks are truncated`));
   assert.match(succeed("stackfold", ["--time", "+9999,", "both.jfr"]).err, new RegExp(`all ${cpu.length} samples are outside`));
   assert.match(succeed("stackfold", ["--srcline", "--comms", "é中", "both.jfr"]).out, /;Busy\.crunch:Busy\.java:1[01] /);
+});
+
+test("JFR: a recording that starts late has only its own allocations", { skip }, () => {
+  succeed("java", ["-Xmx64m", `${root}/tests/programs/History.java`, "one.jfr", "two.jfr"]);
+  for (const name of ["one.jfr", "two.jfr"]) {
+    const threads = sum(pairsOf(succeed("stackfold", ["--event", "alloc", name])).map(([stack, weight]) => [stack.split(";")[0], weight]));
+    for (const thread of ["main", "young"]) assert.ok(Math.abs(threads.get(thread) - 100e6) < 10e6, `${name}: ${thread} ${threads.get(thread)}`);
+  }
 });
 
 test("JFR: the recipe runs, and a cut file gives what was flushed", { skip }, () => {

@@ -58,17 +58,17 @@ function metadata(types, id) {
 }
 
 /** EVENTS are [TYPE, ...values]. POOLS has, for each type, a list of [KEY, ...values]. START is in seconds since 1970. */
-function chunk({ events, pools, types = {}, start = 1700000000, ticksPerSecond = 1000, isJdk = false, firstId = 20, isOpen = false }) {
+function chunk({ events, pools, types = {}, start = 1700000000, ticksPerSecond = 1000, isJdk = false, firstId = 20, isOpen = false, seconds = 0 }) {
   const all = { ...TYPES, ...(isJdk && { "jdk.types.Module": "name:*jdk.types.Symbol" }), ...types };
   const id = (name) => firstId + Object.keys(all).indexOf(name);
   const before = Buffer.concat([metadata(all, id), ...events.map(([type, ...values]) => event(id(type), ...values))]);
   const last = event(1, 0, 0, 0, 1, Object.entries(pools).map(([type, entries]) => fields(id(type), entries.map((entry) => fields(...entry)))));
   const header = Buffer.alloc(68);
   header.write("FLR\0\0\x02");
-  [68 + before.length + last.length, 68 + before.length, 68, BigInt(start) * 10n ** 9n, 0, 5000, ticksPerSecond]
+  [68 + before.length + last.length, 68 + before.length, 68, BigInt(start) * 10n ** 9n, BigInt(seconds) * 10n ** 9n, 5000, ticksPerSecond]
     .forEach((value, i) => header.writeBigUInt64BE(BigInt(value), 8 + 8 * i));
   header[64] = Number(isOpen);
   return Buffer.concat([header, before, last]);
 }
 
-module.exports = { chunk, fields };
+module.exports = { chunk, fields, SAMPLE };

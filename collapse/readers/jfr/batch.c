@@ -50,8 +50,24 @@ static void add_moments(struct jfr_batch *batch, const struct jfr_sample *sample
     }
 }
 
+/* The kinds whose weights depend on other events, so that the survey's totals are not final. */
+enum { REWEIGHED_KINDS = 1 << KIND_ALLOC | 1 << KIND_LIVE | 1 << KIND_MALLOC };
+
+static uint64_t final_weight(const struct jfr_batch *batch, const struct jfr_part *part,
+                             const struct jfr_sample *sample, const struct task *task) {
+    /* This is what async-profiler had the object stand for when it sampled its allocation. */
+    if (sample->kind == KIND_LIVE)
+        return MAX(sample->weight, part->alloc_interval);
+    if (sample->kind == KIND_MALLOC)
+        return MAX(sample->weight, part->malloc_interval);
+    /* The sample of a virtual thread counts from its carrier's last, not from its own. */
+    if (sample->kind != KIND_ALLOC || !task->has_tid)
+        return sample->weight;
+    return jfr_first_allocations_weigh(batch->first_allocations, sample->position, sample->weight);
+}
+
 static void add_sample(struct jfr_batch *batch, const struct jfr_part *part,
-                       const struct jfr_sample *sample) {
+                       struct jfr_sample *sample) {
     const uint64_t *values = sample->record.values;
     bool is_kept = part->kept_kinds >> sample->kind & 1;
     struct group_key key = {.kind = sample->kind,
@@ -63,6 +79,12 @@ static void add_sample(struct jfr_batch *batch, const struct jfr_part *part,
     uint32_t id = names_intern(&batch->group_keys, (struct span){(const char *)&key, sizeof key});
     if (id == batch->groups.count)
         *VECTOR_PUSH(batch->groups) = make_group(batch, part, sample);
+    uint64_t weight = final_weight(batch, part, sample, &batch->groups.items[id].task);
+    if (is_kept && weight < sample->weight)
+        batch->early_bytes += weight_of(sample->weight - weight);
+    if (!weight && sample->weight)
+        return;
+    sample->weight = weight;
     batch->groups.items[id].weight += weight_of(sample->weight);
     batch->groups.items[id].count += sample->count;
     if (batch->needs_times)
@@ -74,7 +96,7 @@ static void add_sample(struct jfr_batch *batch, const struct jfr_part *part,
 static uint32_t add_totals(struct jfr_batch *batch, const struct jfr_part *part) {
     if (batch->needs_times || batch->needs_labels || batch->needs_tasks)
         return 0;
-    uint32_t kinds = part->kinds & ~part->kept_kinds;
+    uint32_t kinds = part->kinds & ~part->kept_kinds & ~(uint32_t)REWEIGHED_KINDS;
     for (enum jfr_kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!(kinds >> kind & 1))
             continue;
@@ -106,6 +128,7 @@ const char *jfr_batch_decode(struct jfr_batch *batch, const struct file_part *fi
     names_deinit(&batch->group_keys);
     batch->group_keys = (struct names){0};
     batch->groups.count = batch->moments.count = 0;
+    batch->early_bytes = 0;
     const char *problem = jfr_chunk_load(&batch->chunk, file, &part->header);
     if (problem)
         return problem;

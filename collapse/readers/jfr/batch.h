@@ -24,14 +24,16 @@ struct jfr_moment {
 
 typedef VECTOR(struct jfr_moment) jfr_moments;
 
-/* Zero it, set the first three, and call jfr_stacks_init. Each decoding replaces the one before. */
+/* Zero it, set the first four, and call jfr_stacks_init. Each decoding replaces the one before. */
 struct jfr_batch {
     bool needs_times;
     bool needs_labels;
     bool needs_tasks; /* Even of the samples whose stacks are not needed. */
+    const struct jfr_first_allocations *first_allocations;
     struct jfr_stacks stacks;
     VECTOR(struct jfr_group) groups;
-    jfr_moments moments; /* Only with needs_times. */
+    jfr_moments moments;  /* Only with needs_times. */
+    weight_t early_bytes; /* What kept samples held of the time before their recording. */
 
     struct jfr_chunk chunk;
     struct names group_keys;

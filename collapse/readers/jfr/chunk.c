@@ -38,7 +38,7 @@ static void parse_header(struct jfr_header *header, struct cursor *cursor) {
     header->last_pools = cursor_u64(cursor);
     header->metadata = cursor_u64(cursor);
     header->start_date = cursor_u64(cursor);
-    cursor_u64(cursor); /* The duration. */
+    header->duration = cursor_u64(cursor);
     header->start_ticks = cursor_u64(cursor);
     header->ticks_per_second = cursor_u64(cursor);
     /* The first byte of the flags counts flushes, and is 0 once the chunk is closed. */

@@ -16,6 +16,7 @@ struct jfr_header {
     uint64_t last_pools;
     uint64_t metadata;
     uint64_t start_date; /* In nanoseconds since 1970. */
+    uint64_t duration;
     uint64_t start_ticks;
     uint64_t ticks_per_second;
     bool is_unfinished; /* It was still being written, or is cut off. */

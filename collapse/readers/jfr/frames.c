@@ -116,6 +116,9 @@ struct task jfr_describe_thread(struct jfr_describer *describer, const struct jf
                         .tid = (int32_t)thread->values[ROLE_OS_ID]};
     if (!task.comm.size)
         task.comm = read_text(describer, thread, ROLE_OS_NAME, &describer->function);
+    /* async-profiler keeps a thread's last name, and the main thread takes this one as it ends. */
+    if (describer->is_async && span_equal(task.comm, SPAN("DestroyJavaVM")))
+        task.comm = SPAN("main");
     task.has_tid = task.tid > 0;
     /* A virtual thread has no id in the system. Its own still gives it a lane in a flame chart. */
     if (!task.has_tid && thread->values[ROLE_JAVA_ID]) {

@@ -13,6 +13,7 @@ enum jfr_role {
     ROLE_NONE,
     ROLE_START_TIME,
     ROLE_THREAD,
+    ROLE_SUBJECT, /* The thread that an event is about, which another may have written. */
     ROLE_STACK,
     ROLE_STATE,
     ROLE_DURATION,

@@ -10,6 +10,9 @@
 /* Each worker holds a chunk, and with more of them the commits would only queue. */
 enum { MOST_WORKERS = 4 };
 
+/* The size of the table in which async-profiler follows sampled objects. */
+enum { MOST_LIVE_OBJECTS = 1024 };
+
 struct job {
     struct collector *collector;
     struct input *input;
@@ -28,6 +31,8 @@ struct job {
     uint64_t kept_samples;
     uint64_t truncated_samples;
     uint64_t stackless_samples;
+    weight_t early_bytes;
+    bool lacks_live_objects;
 };
 
 struct worker {
@@ -49,6 +54,7 @@ static void init_worker(void *context) {
     worker->batch.needs_times = worker->job->needs_times;
     worker->batch.needs_labels = collector_needs(collector)->labels;
     worker->batch.needs_tasks = collector_needs(collector)->tasks;
+    worker->batch.first_allocations = &worker->job->survey.first_allocations;
     jfr_stacks_init(&worker->batch.stacks, collector_locations(collector)->frames.detail,
                     worker->job->keep_inlined);
 }
@@ -136,7 +142,7 @@ static struct error *commit_group(struct worker *worker, const struct jfr_part *
     }
     struct sample sample = sample_of(worker, part, group);
     if (!worker->batch.needs_times)
-        return collector_add(job->collector, &sample);
+        return sample.count ? collector_add(job->collector, &sample) : NULL;
     if (job->needs_order)
         hold(job, &sample);
     *VECTOR_PUSH(job->groups) = sample;
@@ -155,6 +161,9 @@ static struct error *commit(void *context) {
         return NULL;
     }
     share_frames(worker);
+    job->early_bytes += batch->early_bytes;
+    job->lacks_live_objects |=
+        part->kept_kinds >> KIND_LIVE & 1 && part->counts[KIND_LIVE] == MOST_LIVE_OBJECTS;
     for (size_t i = 0; i < batch->moments.count; i++) {
         *VECTOR_PUSH(job->moments) = batch->moments.items[i];
         VECTOR_LAST(job->moments).group += (uint32_t)job->groups.count;
@@ -196,6 +205,16 @@ static void report(const struct job *job) {
         messages_note(messages,
                       "%s: %" PRIu64 " of %" PRIu64 " samples were recorded with no stack", name,
                       job->stackless_samples, job->kept_samples);
+    if (job->early_bytes)
+        messages_note(messages,
+                      "%s: left out %.0Lf bytes that the JDK added to threads' first samples "
+                      "from before the recording began",
+                      name, (long double)job->early_bytes / WEIGHT_ONE);
+    if (job->lacks_live_objects)
+        messages_warn(messages,
+                      "%s: async-profiler follows only %d live objects, so later ones are "
+                      "missing; record with a larger --alloc",
+                      name, MOST_LIVE_OBJECTS);
     if (survey->lost_samples)
         messages_note(messages,
                       "%s: the JVM lost %" PRIu64 " sample%s of cpu-time; a longer "

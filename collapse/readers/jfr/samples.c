@@ -12,6 +12,7 @@ static const struct jfr_source sources[] = {
     {.type = "jdk.ExecutionSample", .kind = KIND_CPU},
     {.type = "jdk.CPUTimeSample", .kind = KIND_CPU_TIME, .weight = ROLE_DURATION},
     {.type = "profiler.WallClockSample", .kind = KIND_WALL, .weight = ROLE_AMOUNT},
+    {.type = "profiler.WallClockSleeping", .kind = KIND_WALL, .weight = ROLE_AMOUNT},
     {.type = "jdk.NativeMethodSample", .kind = KIND_NATIVE},
     {.type = "jdk.ObjectAllocationSample", .kind = KIND_ALLOC, .weight = ROLE_AMOUNT},
     {.type = "jdk.ObjectAllocationInNewTLAB", .kind = KIND_TLAB, .weight = ROLE_TLAB_SIZE},
@@ -24,6 +25,8 @@ static const struct jfr_source sources[] = {
     {.type = "jdk.ActiveSetting", .kind = KIND_SETTING},
     {.type = "jdk.JVMInformation", .kind = KIND_PROCESS},
     {.type = "jdk.CPUTimeSamplesLost", .kind = KIND_LOST, .weight = ROLE_AMOUNT},
+    {.type = "jdk.ThreadAllocationStatistics", .kind = KIND_ALLOCATED, .weight = ROLE_AMOUNT},
+    {.type = "jdk.ThreadStart", .kind = KIND_THREAD_START},
 };
 
 bool jfr_is_async_profiler(const struct jfr_metadata *metadata) {
@@ -106,8 +109,9 @@ static bool weigh(const struct jfr_samples *samples, const struct jfr_source *so
         sample->weight = nanoseconds_in(header, &sample->record, ROLE_DURATION);
     if (source->kind == KIND_WALL) {
         sample->weight = sample->count = (uint32_t)MIN(sample->weight, UINT32_MAX);
-        if ((int64_t)values[ROLE_TIME_SPAN] > 0)
-            sample->duration = nanoseconds_in(header, &sample->record, ROLE_TIME_SPAN);
+        enum jfr_role span = values[ROLE_TIME_SPAN] ? ROLE_TIME_SPAN : ROLE_DURATION;
+        if ((int64_t)values[span] > 0)
+            sample->duration = nanoseconds_in(header, &sample->record, span);
     }
     if (source->kind == KIND_CPU && samples->has_default_state &&
         values[ROLE_STATE] != samples->default_state)
@@ -136,6 +140,7 @@ bool jfr_samples_next(struct jfr_samples *samples, struct jfr_sample *sample) {
             continue;
         if (sample->record.type != &chunk->metadata.types.items[type])
             sample->record = (struct jfr_record){.type = &chunk->metadata.types.items[type]};
+        sample->position = chunk->header.offset + offset;
         jfr_read_fields(&chunk->metadata, &event.body, &sample->record);
         if (event.body.failed)
             damage_add(&samples->damage, offset, "an event is shorter than its fields");

@@ -21,6 +21,8 @@ enum jfr_kind {
     KIND_SETTING,
     KIND_PROCESS,
     KIND_LOST,
+    KIND_ALLOCATED,
+    KIND_THREAD_START,
 };
 
 struct jfr_sample {
@@ -28,6 +30,7 @@ struct jfr_sample {
     uint64_t weight;
     uint32_t count;
     uint64_t duration; /* Nanoseconds from the first to the last of the samples that it counts. */
+    uint64_t position; /* Of its event, in the file. */
     struct jfr_record record;
 };
 

@@ -4,6 +4,8 @@
 
 #include "lib/base/pipeline.h"
 
+enum { DEFAULT_ALLOC_INTERVAL = 524287 };
+
 static const struct {
     const char *name;
     const char *unit;
@@ -28,6 +30,9 @@ struct job {
     /* async-profiler states these only in its first chunk, so they carry over. */
     int32_t pid;
     uint32_t cpu_name;
+    uint64_t alloc_interval;
+    uint64_t malloc_interval;
+    uint64_t end_date; /* Of the JDK's last chunk. */
 };
 
 /* What one chunk has to tell. */
@@ -50,6 +55,7 @@ struct surveyor {
     struct findings found;
     struct buffer cpu_name; /* Empty if the chunk does not say. */
     struct buffer text;
+    VECTOR(struct jfr_thread_event) thread_events;
 };
 
 static struct span text_of(struct surveyor *surveyor, const struct jfr_pools *pools,
@@ -60,17 +66,42 @@ static struct span text_of(struct surveyor *surveyor, const struct jfr_pools *po
 }
 
 /* async-profiler writes the samples of any event as those of the CPU, and names it in a setting. */
-static void read_setting(struct surveyor *surveyor, const struct jfr_pools *pools,
-                         const struct jfr_record *setting) {
+static void set_cpu_name(struct surveyor *surveyor, struct span name) {
     static const char *const clocks[] = {"", "itimer", "ctimer", "cpu-clock"};
-    if (!span_equal(text_of(surveyor, pools, setting, ROLE_NAME), SPAN("event")))
-        return;
-    struct span name = text_of(surveyor, pools, setting, ROLE_VALUE);
     for (size_t i = 0; i < ARRAY_SIZE(clocks); i++)
         if (span_equal(name, span_of(clocks[i])))
             name = span_of(kinds[KIND_CPU].name);
     surveyor->cpu_name.size = 0;
     buffer_add(&surveyor->cpu_name, name);
+}
+
+static uint64_t parse_interval(struct span text, uint64_t otherwise) {
+    uint64_t bytes;
+    return span_to_decimal(text, &bytes) && bytes && bytes <= INT64_MAX ? bytes : otherwise;
+}
+
+static void read_setting(struct surveyor *surveyor, const struct jfr_pools *pools,
+                         const struct jfr_record *setting) {
+    struct jfr_part *part = &surveyor->found.part;
+    struct span key = text_of(surveyor, pools, setting, ROLE_NAME);
+    if (span_equal(key, SPAN("event")))
+        set_cpu_name(surveyor, text_of(surveyor, pools, setting, ROLE_VALUE));
+    else if (span_equal(key, SPAN("alloc")))
+        part->alloc_interval =
+            parse_interval(text_of(surveyor, pools, setting, ROLE_VALUE), DEFAULT_ALLOC_INTERVAL);
+    else if (span_equal(key, SPAN("nativemem")))
+        part->malloc_interval = parse_interval(text_of(surveyor, pools, setting, ROLE_VALUE), 1);
+}
+
+static void keep_thread_event(struct surveyor *surveyor, const struct jfr_sample *sample) {
+    const uint64_t *values = sample->record.values;
+    *VECTOR_PUSH(surveyor->thread_events) = (struct jfr_thread_event){
+        .kind = sample->kind,
+        .thread = values[sample->kind == KIND_ALLOC ? ROLE_THREAD : ROLE_SUBJECT],
+        .time = jfr_date(&surveyor->chunk.header, values[ROLE_START_TIME]),
+        .bytes = sample->weight,
+        .position = sample->position,
+    };
 }
 
 static void read_events(struct surveyor *surveyor, const struct jfr_pools *pools) {
@@ -82,6 +113,9 @@ static void read_events(struct surveyor *surveyor, const struct jfr_pools *pools
     jfr_samples_init(&samples, pools);
     for (struct jfr_sample sample = {0}; jfr_samples_next(&samples, &sample);) {
         int64_t ticks = (int64_t)(sample.record.values[ROLE_START_TIME] - part->header.start_ticks);
+        if (sample.kind == KIND_ALLOC || sample.kind == KIND_ALLOCATED ||
+            sample.kind == KIND_THREAD_START)
+            keep_thread_event(surveyor, &sample);
         if (sample.kind < KIND_COUNT) {
             if (!(part->kinds >> sample.kind & 1) || ticks < least_ticks[sample.kind])
                 least_ticks[sample.kind] = ticks;
@@ -121,7 +155,7 @@ static void process(void *context) {
     struct surveyor *surveyor = context;
     struct findings *found = &surveyor->found;
     struct jfr_chunk *chunk = &surveyor->chunk;
-    surveyor->cpu_name.size = 0;
+    surveyor->cpu_name.size = surveyor->thread_events.count = 0;
     if (found->error || found->problem)
         return;
     found->is_loaded = true;
@@ -136,6 +170,19 @@ static void process(void *context) {
     else
         found->problem = JFR_BAD_POOLS;
     jfr_pools_deinit(&pools);
+}
+
+/* Within a recording, each of the JDK's chunks starts as the one before it ends. */
+static void commit_thread_events(const struct surveyor *surveyor) {
+    struct job *job = surveyor->job;
+    struct jfr_first_allocations *firsts = &job->survey->first_allocations;
+    const struct jfr_header *header = &surveyor->found.header;
+    if (MAX(header->start_date, job->end_date) - MIN(header->start_date, job->end_date) >
+        MILLISECOND)
+        jfr_first_allocations_end_recording(firsts);
+    job->end_date = header->start_date + header->duration;
+    for (size_t i = 0; i < surveyor->thread_events.count; i++)
+        jfr_first_allocations_add(firsts, &surveyor->thread_events.items[i]);
 }
 
 static struct error *commit(void *context) {
@@ -157,7 +204,15 @@ static struct error *commit(void *context) {
         job->cpu_name = names_intern(&survey->names, buffer_span(&surveyor->cpu_name));
     if (found->has_pid)
         job->pid = found->part.pid;
+    if (found->part.alloc_interval)
+        job->alloc_interval = found->part.alloc_interval;
+    if (found->part.malloc_interval)
+        job->malloc_interval = found->part.malloc_interval;
+    if (found->is_usable && !found->is_async)
+        commit_thread_events(surveyor);
     found->part.pid = job->pid;
+    found->part.alloc_interval = job->alloc_interval;
+    found->part.malloc_interval = job->malloc_interval;
     found->part.cpu_name = found->is_async ? job->cpu_name : 0;
     if (found->part.kinds)
         *VECTOR_PUSH(survey->parts) = found->part;
@@ -169,6 +224,7 @@ static void deinit_surveyor(void *context) {
     jfr_chunk_deinit(&surveyor->chunk);
     buffer_deinit(&surveyor->cpu_name);
     buffer_deinit(&surveyor->text);
+    free(surveyor->thread_events.items);
 }
 
 struct error *jfr_survey_file(struct jfr_survey *survey, const struct file_part *file,
@@ -182,8 +238,12 @@ struct error *jfr_survey_file(struct jfr_survey *survey, const struct file_part 
     };
     struct job job = {.survey = survey,
                       .file = file,
+                      .alloc_interval = DEFAULT_ALLOC_INTERVAL,
                       .cpu_name = names_intern(&survey->names, span_of(kinds[KIND_CPU].name))};
-    return file->size ? pipeline_run(&steps, &job, workers) : NULL;
+    if (file->size)
+        TRY(pipeline_run(&steps, &job, workers));
+    jfr_first_allocations_end_recording(&survey->first_allocations);
+    return NULL;
 }
 
 static void find_events(struct jfr_survey *survey, struct collector *collector, id_list *events) {
@@ -227,4 +287,5 @@ void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector) 
 void jfr_survey_deinit(struct jfr_survey *survey) {
     free(survey->parts.items);
     names_deinit(&survey->names);
+    jfr_first_allocations_deinit(&survey->first_allocations);
 }

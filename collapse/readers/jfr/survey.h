@@ -5,7 +5,7 @@
 #pragma once
 
 #include "collapse/core/collector.h"
-#include "collapse/readers/jfr/samples.h"
+#include "collapse/readers/jfr/first_allocations.h"
 
 /* A chunk that has samples. */
 struct jfr_part {
@@ -14,6 +14,9 @@ struct jfr_part {
     uint32_t cpu_name;   /* What its KIND_CPU samples are of, among the survey's names. */
     uint32_t kinds;      /* A bit for each that it has. */
     uint32_t kept_kinds; /* The same for those whose stacks are needed. */
+    /* The bytes between async-profiler's samples of objects, and of native memory, or 0. */
+    uint64_t alloc_interval;
+    uint64_t malloc_interval;
     uint64_t earliest[KIND_COUNT];
     weight_t weights[KIND_COUNT];
     uint64_t counts[KIND_COUNT];
@@ -24,6 +27,7 @@ struct jfr_part {
 struct jfr_survey {
     VECTOR(struct jfr_part) parts;
     struct names names;
+    struct jfr_first_allocations first_allocations;
     struct damage damage;
     uint64_t usable_chunks;
     uint64_t unfinished_chunks;
