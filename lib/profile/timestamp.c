@@ -22,14 +22,14 @@ void timestamp_format(struct buffer *out, uint64_t time) {
     out->size -= time % MICROSECOND ? 0 : 3;
 }
 
-bool timestamp_cut_frame(struct span *stack, uint64_t *time) {
+struct span timestamp_cut_frame(struct span *stack) {
     struct span rest = *stack;
     if (!span_eat(&rest, SPAN("@")))
-        return false;
-    struct span text = span_cut(&rest, ';');
-    if (text.size < FRAME_DECIMALS + 2 || span_end(text)[-FRAME_DECIMALS - 1] != '.' ||
-        !timestamp_parse(text, time))
-        return false;
+        return SPAN("");
+    struct span text = span_cut(&rest, ';'), decimals = text, seconds = span_cut(&decimals, '.');
+    if (!seconds.size || decimals.size != FRAME_DECIMALS || !span_all(seconds, is_digit) ||
+        !span_all(decimals, is_digit))
+        return SPAN("");
     *stack = rest;
-    return true;
+    return text;
 }

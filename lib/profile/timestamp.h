@@ -17,5 +17,6 @@ bool timestamp_parse(struct span text, uint64_t *time);
 /* Appends six decimals, or nine if the last three are not zero. */
 void timestamp_format(struct buffer *out, uint64_t time);
 
-/* Removes the `@1.204518;` that a stack of timed text starts with. Returns false if it has none. */
-bool timestamp_cut_frame(struct span *stack, uint64_t *time);
+/* Removes the `@1.204518;` that a stack of timed text starts with, and returns its seconds, if any.
+ */
+struct span timestamp_cut_frame(struct span *stack);

@@ -32,6 +32,17 @@ same_with() {
     same_with comm,period data_page_size
 }
 
+@test "perf script: a period counts whichever fields stand beside it" {
+    demo
+    for stacks in -g --no-bpf-event; do
+        record --no-buildid --no-bpf-event --sample-cpu -P -e cpu-clock:u -c 900000 "$stacks" ./demo 0.02
+        samples=$(perf script -i perf.data -G -F tid | wc -l)
+        for fields in '' comm, tid, comm,tid, comm,cpu, comm,time, comm,event, event,; do
+            perf script -i perf.data --no-inline -F ${fields}period,ip,sym | fold --strict | total | gives $((samples * 900000))
+        done
+    done
+}
+
 @test "perf script: a metric is no event" {
     demo
     record --no-buildid --no-bpf-event -e '{cpu-clock,page-faults}:S' -c 100000 -g ./demo 0.02

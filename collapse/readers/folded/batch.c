@@ -48,13 +48,18 @@ static void add_frames(struct folded_batch *batch, struct span stack, struct fol
 }
 
 static void add_entry(struct folded_batch *batch, const struct folded_line *line) {
+    struct span stack = line->text, seconds = timestamp_cut_frame(&stack);
+    uint64_t time = 0;
+    if (seconds.size && !timestamp_parse(seconds, &time)) {
+        damage_add(&batch->bad, batch->lines, "the time is too large; it must be in seconds");
+        return;
+    }
     struct folded_entry *entry = VECTOR_PUSH(batch->entries);
     entry->count = line->count;
     entry->first_count = line->has_pair ? line->first_count : 0;
     entry->line = batch->lines;
-    struct span stack = line->text;
-    entry->time = 0;
-    entry->has_time = timestamp_cut_frame(&stack, &entry->time);
+    entry->time = time;
+    entry->has_time = seconds.size > 0;
     add_frames(batch, stack, entry);
     if (!line->is_protected)
         spreadsheet_see(&batch->signs, line->text, line->count_text, batch->lines);

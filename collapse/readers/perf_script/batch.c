@@ -250,6 +250,8 @@ static void parse_record(struct script_batch *batch, struct span *text) {
         batch->trace_errors++;
         return;
     }
+    if (!batch->unmerged_line && span_search(line, SPAN("DEFERRED CALLCHAIN [cookie: ")))
+        batch->unmerged_line = batch->lines;
     bool indented = span_starts(line, SPAN("\t"));
     bool sure = !indented && shape_is_sure_heading(batch->shape, line, &heading);
     if (span_starts(line, SPAN("PERF_RECORD_"))) {
@@ -302,6 +304,7 @@ static enum script_end find_end(const struct script_batch *batch, struct span te
 void script_batch_parse(struct script_batch *batch, struct span text) {
     batch->samples.count = batch->frames.count = 0;
     batch->lines = batch->good_lines = batch->stacked = batch->lost = batch->trace_errors = 0;
+    batch->unmerged_line = 0;
     batch->after_sample = SPAN("\n");
     batch->damage = (struct damage){0};
     batch->model.line.size = 0;

@@ -30,6 +30,7 @@ struct script_batch {
     uint64_t stacked; /* Samples that have a call stack. */
     uint64_t lost;    /* Samples that perf says it lost. */
     uint64_t trace_errors;
+    uint64_t unmerged_line; /* The first that starts the user part of an earlier stack, or 0. */
     struct damage damage;
     enum script_end end;
     struct span last_heading; /* The last sample's first line, and what follows its last line. */

@@ -100,7 +100,10 @@ static void parse_task(struct span text, struct heading *heading) {
         text = rest;
         word = span_cut_last_word(&rest);
     }
-    if (parse_ids(word, &heading->task)) {
+    /* In a command that is padded to its columns, a last number is no tid. */
+    bool ends_comm = span_starts(text, SPAN(" ")) && span_end(word) - text.data == COMM_COLUMNS &&
+                     width_of(text.data, word) < TID_WIDTH;
+    if (!ends_comm && parse_ids(word, &heading->task)) {
         heading->fields |= FIELD_TID;
         text = rest;
     } else if (word.size >= LONGEST_ID && span_all(word, is_in_ids) && span_trim(rest).size) {
@@ -172,9 +175,11 @@ static bool is_period(struct span before, struct span number, uint64_t value) {
     struct task task;
     if (is_cpu(previous))
         return true;
-    if (!parse_ids(previous, &task))
-        return false;
     size_t width = width_of(before.data, number);
+    /* A tid has at most seven columns and a period ten. Either may start the line. */
+    if (!parse_ids(previous, &task))
+        return value != UINT32_MAX &&
+               (value > LARGEST_TID || width == PERIOD_WIDTH - 1 || width == PERIOD_WIDTH);
     /* In `pool 7  4102` the first number is part of the command, and the second is padded as a tid.
      */
     return task.has_pid || value > LARGEST_TID || width >= PERIOD_WIDTH || width < TID_WIDTH ||

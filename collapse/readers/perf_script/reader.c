@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "collapse/core/probe.h"
+#include "collapse/core/time_sorter.h"
 #include "collapse/readers/perf_script/batch.h"
 #include "collapse/readers/perf_script/survey.h"
 #include "lib/base/pipeline.h"
@@ -18,6 +19,9 @@ struct job {
     struct shape shape;
     struct trace trace;
     bool is_tracing;
+    bool is_sorting;
+    struct time_sorter sorter;
+    struct buffer record; /* For the sorter. */
     uint64_t lines;
     uint64_t good_lines;
     uint64_t samples;
@@ -104,6 +108,39 @@ static void compare_root(struct job *job, const uint32_t *stack, uint32_t depth)
         job->roots_differ |= outermost_frame(job, stack[at]) == job->root;
 }
 
+/* A trace needs more than the sample: this holds the change, the event, a newline and the payload.
+ */
+static struct span pack_record(struct job *job, const struct script_sample *parsed) {
+    job->record.size = 0;
+    buffer_add_char(&job->record, (char)parsed->change);
+    buffer_add(&job->record, parsed->heading.event);
+    buffer_add_char(&job->record, '\n');
+    buffer_add(&job->record, parsed->heading.rest);
+    return buffer_span(&job->record);
+}
+
+static void hold_sample(struct job *job, struct sample sample, const struct script_sample *parsed) {
+    const struct sample_needs *needs = collector_needs(job->collector);
+    /* The default event is the text's first, whether or not the times are kept. */
+    if (!job->is_tracing && !needs->ranges && !needs->tasks &&
+        collector_events(job->collector)->list.items[sample.event].fate == EVENT_UNDECIDED)
+        collector_declare_events(job->collector, &(id_list){.items = &sample.event, .count = 1}, 0);
+    time_sorter_add(
+        &job->sorter,
+        &(struct sorted_sample){.sample = sample,
+                                .line = job->lines + parsed->line,
+                                .extra = job->is_tracing ? pack_record(job, parsed) : SPAN("")});
+}
+
+static struct error *release_sample(struct job *job, const struct sorted_sample *held) {
+    if (!job->is_tracing)
+        return collector_add(job->collector, &held->sample);
+    struct payload payload = {.bytes = span_skip(held->extra, 1)};
+    struct span event = span_cut(&payload.bytes, '\n');
+    return trace_add(&job->trace, held->sample, (enum task_change)held->extra.data[0], event,
+                     &payload);
+}
+
 /* LEAF_FIRST holds the worker's own ids, which IDS turns into locations. */
 static struct error *add_sample(struct job *job, const struct script_sample *parsed,
                                 const uint32_t *leaf_first, const uint32_t *ids) {
@@ -127,11 +164,15 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
         .has_task = true,
     };
     job->samples += parsed->change == TASK_SAMPLED;
-    if (job->is_tracing)
-        return trace_add(&job->trace, sample, parsed->change, heading->event,
-                         &(struct payload){.bytes = heading->rest});
-    sample.event = event_of(job, heading);
-    return collector_add(job->collector, &sample);
+    if (!job->is_tracing)
+        sample.event = event_of(job, heading);
+    if (job->is_sorting) {
+        hold_sample(job, sample, parsed);
+        return NULL;
+    }
+    return job->is_tracing ? trace_add(&job->trace, sample, parsed->change, heading->event,
+                                       &(struct payload){.bytes = heading->rest})
+                           : collector_add(job->collector, &sample);
 }
 
 /* Gives a location to each id that the worker's stacks have gained, and returns them all. */
@@ -159,6 +200,11 @@ static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
     struct script_batch *batch = &worker->batch;
+    if (batch->unmerged_line)
+        return error_at_line(
+            error_create("user stacks are printed apart from their samples; run "
+                         "perf script without --no-merge-callchains, or give the perf.data"),
+            job->lines + batch->unmerged_line);
     const uint32_t *ids = update_locations(worker);
     const uint32_t *frames = VECTOR_RESERVE(batch->frames, 0);
     for (size_t i = 0; i < batch->samples.count; i++) {
@@ -206,6 +252,8 @@ static struct error *conclude(struct job *job, const struct input *input) {
             ": %s). Save the output of `perf script` alone, with no other text and no wrapping",
             job->damage.count, job->damage.count + job->good_lines, job->damage.first,
             job->damage.cause);
+    for (struct sorted_sample held; time_sorter_next(&job->sorter, &held);)
+        TRY(error_at_line(release_sample(job, &held), held.line));
     TRY(trace_finish(&job->trace, input->name));
     damage_report_lines(&job->damage, input->messages, input->name);
     report_end(job, input);
@@ -265,10 +313,15 @@ struct error *perf_script_read(struct input *input, struct collector *collector,
         if (survey_shape(&job.shape, start, start.size < size))
             break;
     }
+    job.is_sorting =
+        job.shape.fields & FIELD_TIME &&
+        (time_sorter_is_needed(collector_needs(collector)) || trace_is_off_cpu(options->trace));
     struct error *error = pipeline_run(&steps, &job, parallelism->workers);
     if (!error)
         error = conclude(&job, input);
     trace_deinit(&job.trace);
+    time_sorter_deinit(&job.sorter);
+    buffer_deinit(&job.record);
     chunker_deinit(&job.chunker);
     free(job.frames.items);
     return error;
