@@ -48,6 +48,39 @@ CALLS="work;$TASK::operator<;$TASK::operator<($TASK const&) const::{lambda(long)
     seq -f '#%g  0x10 in f ()' 0 100000 | refuses 100,000 stackfold
 }
 
+@test "gdb: a cut in or after a Thread line, or before thread 1, is a warning" {
+    heading=$(grep '^Thread 1' "$DUMPS/gdb.txt")
+    for size in 3 7 8 20 ${#heading}; do
+        { head -n 10 "$DUMPS/gdb.txt" && printf %s "${heading:0:size}"; } | refuses 'line 11: ' stackfold --strict
+    done
+    head -n 11 "$DUMPS/gdb.txt" | refuses 'has no backtrace' stackfold --strict
+    sed 's/^Thread 2/Thread 3/; s/^Thread 1/Thread 2/' "$DUMPS/gdb.txt" >chosen
+    stackfold --strict chosen | total | gives 2
+    head -n 12 chosen | says 'cut off before thread 1' stackfold
+    cut -d ';' -f 1 out | gives deck_hand
+}
+
+@test "gdb: the frames of a frame filter" {
+    lines '#0  0x00007f00000010 in pause () at /lib/libc.so.6' '#1  0x00000000401100 in doze (n=1) at a.c:4' \
+        '    #2  0x00000000401200 in elided () at a.c:6' '#3  0x00007f00000020 in  () at /lib/libc.so.6' \
+        '#4  0x00000000401300 in  ()' | stackfold --strict --no-comm --srcline |
+        gives '[unknown];[libc.so.6];elided:a.c:6;doze:a.c:4;pause 1'
+}
+
+# bats test_tags=slow
+@test "gdb: a frame filter that changes nothing gives the same stacks" {
+    stuck
+    gdb -nx -batch -ex 'python 1' 2>/dev/null || skip "gdb has no Python"
+    lines 'class Same:' '    name, priority, enabled = "same", 1, True' '    def filter(self, frames): return frames' \
+        'gdb.frame_filters["same"] = Same()' >same.py
+    crash stuck 'gcore core' >/dev/null
+    dump() { gdb -nx -batch -iex 'set debug-file-directory /dev/null' "$@" -ex 'thread apply all bt' stuck core 2>&1; }
+    dump | stackfold --strict --srcline --dso >expected
+    dump -x same.py >filtered
+    holds ' () at /' <filtered
+    stackfold --strict --srcline --dso filtered | same_as cat expected
+}
+
 # bats test_tags=slow
 @test "gdb: C++ with and without debug information, and a signal handler" {
     stuck

@@ -37,8 +37,40 @@ TILL='java.lang.Thread.run;com.shop.Till.add'
     TZ=EST5 stackfold --time 10:00:05, in | total | gives 2
     TZ=EST5 stackfold --timed --header in | same_as env TZ=UTC stackfold --timed --header in
     flame --timeline in | titles | holds 'all (5 samples'
-    sed 's/10:00:07/09:00:00/' in | says 'older than the first' stackfold --timed
+    sed 's/10:00:07/09:59:00/' in >unordered
+    stackfold --strict --timed --comms till --include-tid unordered | gives "@0.000000;till-8;$TILL 1" "@60.000000;till-7;$TILL 1"
+    stackfold --time +0,+1 --label activity=waiting unordered | cut -d ';' -f 1 | gives door
     grep -v ^2024 in | refuses 'needs timestamps' stackfold --timed
+}
+
+# activity HEADING_END LINE...: of a RUNNABLE thread with those lines.
+activity() {
+    lines "\"t\" #1 $1" '   java.lang.Thread.State: RUNNABLE' "${@:2}" | stackfold --label activity | cut -d ';' -f 1 | cut -d = -f 2
+}
+
+@test "jstack: a thread that the JVM calls RUNNABLE may be waiting" {
+    idle='cpu=40.00ms elapsed=9.00s tid=0x1 runnable' busy='cpu=8000,00ms elapsed=9,00s tid=0x1 runnable'
+    for method in sun.nio.ch.{SocketDispatcher.read0,DatagramChannelImpl.receive0,Net.connect0,EPoll.wait,FileDispatcherImpl.lock0} \
+        java.net.Inet6AddressImpl.lookupAllHostAddr java.lang.ProcessHandleImpl.waitForProcessExit0 io.netty.channel.epoll.Native.epollWait; do
+        activity "$busy" $'\tat '"$method(Native Method)" | gives waiting
+    done
+    for method in java.io.FileInputStream.readBytes sun.nio.ch.FileDispatcherImpl.write0; do
+        activity "$idle" $'\tat '"$method(Native Method)" | gives waiting
+        activity "$busy" $'\tat '"$method(Native Method)" | gives running
+    done
+    for frame in {java.util.zip.Inflater.inflateBytesBytes,jdk.internal.misc.Unsafe.unpark}'(Native Method)' 'a.Queue.poll(Queue.java:3)'; do
+        activity "$idle" $'\tat '"$frame" | gives running
+    done
+    activity "$idle" $'\tat A.f(A.java:1)' $'\t- waiting on the Class initialization monitor for B' | gives waiting
+    activity 'tid=0x1 nid=0x2 in Object.wait() [0x3]' $'\tat A.f(A.java:1)' | gives waiting
+}
+
+@test "jstack: a cut just after a thread's first lines is a warning, in an excerpt too" {
+    for last in 11 12; do
+        head -n $last "$DUMPS/jstack.txt" | refuses 'cut off' stackfold --strict
+        sed -n "5,${last}p" "$DUMPS/jstack.txt" | refuses "ends before a thread's stack" stackfold --strict
+    done
+    { sed -n 5,10p "$DUMPS/jstack.txt" && printf '"night por'; } | refuses "ends before a thread's stack" stackfold --strict
 }
 
 @test "jstack: damage costs only the thread that it touches" {
@@ -84,7 +116,7 @@ TILL='java.lang.Thread.run;com.shop.Till.add'
     says 'the JVM cut 3 stacks at 1024 frames' stackfold --stable-names dumps
     grep -c '^left_hand;java.lang.Thread.run;.*;Stuck.lockBoth 3$' out | gives 1
     stackfold --as-printed dumps | holds 'say "hi" #1: twice over;java.lang.Thread.run;'
-    stackfold --label activity=running dumps | cut -d ';' -f 1 | sort -u | gives main spinner
+    stackfold --label activity=running dumps | cut -d ';' -f 1 | sort -u | gives spinner
     stackfold --srcline --comms spinner dumps | holds "Stuck.spin:Stuck.java:$(grep -n 'while (!done)' "$ROOT/tests/programs/Stuck.java" | cut -d : -f 1) "
     stackfold --tid two | holds "main-$pid/"
     stackfold --timed dumps | total | gives "$(wc -l <states)"

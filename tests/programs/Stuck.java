@@ -1,4 +1,5 @@
 import java.net.*;
+import java.nio.ByteBuffer;
 import java.nio.channels.*;
 import java.util.concurrent.*;
 import java.util.concurrent.locks.*;
@@ -41,6 +42,25 @@ public class Stuck {
         }
     }
 
+    static class Slow {
+        static {
+            new Semaphore(0).acquireUninterruptibly();
+        }
+    }
+
+    /** The JVM calls all of these RUNNABLE, but for the first to initialise the class. */
+    static void startNativeWaits() throws Exception {
+        SocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        SocketAddress deaf = ServerSocketChannel.open().bind(any).getLocalAddress();
+        ByteBuffer bytes = ByteBuffer.allocate(1);
+        start("socket reader", () -> SocketChannel.open(deaf).read(bytes));
+        start("socket writer", () -> SocketChannel.open(deaf).write(ByteBuffer.allocateDirect(16 << 20)));
+        start("receiver", () -> DatagramChannel.open().bind(any).receive(bytes));
+        start("pipe reader", () -> Pipe.open().source().read(bytes));
+        start("initialiser-1", () -> new Slow());
+        start("initialiser-2", () -> new Slow());
+    }
+
     public static void main(String[] arguments) throws Exception {
         Object one = new Object(), other = new Object();
         CountDownLatch both = new CountDownLatch(2);
@@ -57,6 +77,7 @@ public class Stuck {
             held.lock();
             new Semaphore(0).acquire();
         });
+        startNativeWaits();
         if (arguments.length > 0)
             start("diver", () -> dive(Integer.parseInt(arguments[0])));
         Thread.sleep(300);

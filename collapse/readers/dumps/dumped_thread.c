@@ -40,6 +40,11 @@ static struct error *add_sample(struct dumped_thread *thread) {
     sample->stack = stack;
     sample->depth = (uint32_t)thread->stack.count;
     thread->kept++;
+    if (time_sorter_is_needed(collector_needs(thread->collector))) {
+        time_sorter_add(&thread->sorter,
+                        &(struct sorted_sample){.sample = *sample, .line = thread->first_line});
+        return NULL;
+    }
     return error_at_line(collector_add(thread->collector, sample), thread->first_line);
 }
 
@@ -54,6 +59,9 @@ struct error *dumped_thread_finish(struct dumped_thread *thread, struct error *e
     const struct input *input = thread->lines.chunker.input;
     const struct damage *others = &thread->passed_over;
     struct error *reading = line_reader_finish(&thread->lines);
+    for (struct sorted_sample held; !error && time_sorter_next(&thread->sorter, &held);)
+        error = error_at_line(collector_add(thread->collector, &held.sample), held.line);
+    time_sorter_deinit(&thread->sorter);
     buffer_deinit(&thread->name);
     free(thread->stack.items);
     if (error)

@@ -20,6 +20,9 @@ struct parser {
     uint64_t held_line;
     struct buffer scratch;
 
+    uint64_t thread_number; /* Of the last heading, or 0. */
+    bool counts_down;       /* The heading before that had a higher one. */
+
     bool has_addresses; /* Of the open stack, as `set print address off` hides them. */
     bool after_mark;
     id_list inlined;  /* The positions in the stack of frames whose callers have no address. */
@@ -86,8 +89,10 @@ static struct error *start_frame(struct parser *parser, uint64_t number, struct 
     }
     if (!number && parser->next_number)
         TRY(end_thread(parser));
-    if (!thread->first_line)
+    if (!thread->first_line) {
         dumped_thread_start(thread, SPAN(""));
+        parser->thread_number = 0;
+    }
     if (number != parser->next_number)
         dumped_thread_spoil(thread, "frames are missing before this one, so its stack is left out");
     parser->next_number = MAX(number + 1, number);
@@ -96,7 +101,17 @@ static struct error *start_frame(struct parser *parser, uint64_t number, struct 
     return NULL;
 }
 
-static struct error *start_thread(struct parser *parser, const struct task *task) {
+/* `thread apply all` counts down to thread 1. Where it stops short, the open stack may too. */
+static void check_dump_ended(struct parser *parser) {
+    if (parser->counts_down && parser->thread_number > 1 &&
+        dumped_thread_is_sample(&parser->thread))
+        dumped_thread_spoil(&parser->thread,
+                            "a dump is cut off before thread 1, so its last stack is left out");
+}
+
+static struct error *start_thread(struct parser *parser, const struct task *task, uint64_t number) {
+    parser->counts_down = number < parser->thread_number;
+    parser->thread_number = number;
     TRY(end_thread(parser));
     dumped_thread_start(&parser->thread, task->comm);
     parser->thread.sample.task = *task;
@@ -106,6 +121,8 @@ static struct error *start_thread(struct parser *parser, const struct task *task
 
 /* A stack stays open across other text, because gdb's warnings can come between its frames. */
 static struct error *parse_other(struct parser *parser, struct span line) {
+    if (span_starts(line, SPAN("[Inferior ")))
+        parser->thread_number = 0;
     if (gdb_line_announces_frame(line)) {
         parser->expects_echo = true;
         return end_thread(parser);
@@ -121,6 +138,13 @@ static struct error *parse_other(struct parser *parser, struct span line) {
 static struct error *parse_line(struct parser *parser, struct span line) {
     struct span text = span_trim_start(line);
     size_t indent = line.size - text.size;
+    uint64_t number;
+    /* A frame filter indents the frames that it elides. */
+    struct span numbered = text;
+    if (indent && parser->after_frame && gdb_line_cut_number(&numbered, &number)) {
+        release_held(parser);
+        return start_frame(parser, number, numbered);
+    }
     if (parser->held_line && indent == WRAP_INDENT) {
         if (parser->held.size + text.size >= MAX_LINE)
             return error_at_line(error_create("a frame is longer than %d MiB", MAX_LINE >> 20),
@@ -132,12 +156,11 @@ static struct error *parse_line(struct parser *parser, struct span line) {
     if (indent && parser->after_frame)
         return NULL;
     parser->after_frame = false;
-    uint64_t number;
     struct task task;
     if (gdb_line_cut_number(&line, &number))
         return start_frame(parser, number, line);
-    return gdb_line_parse_thread(line, &task) ? start_thread(parser, &task)
-                                              : parse_other(parser, line);
+    return gdb_line_parse_thread(line, &task, &number) ? start_thread(parser, &task, number)
+                                                       : parse_other(parser, line);
 }
 
 static struct error *parse_lines(struct parser *parser) {
@@ -148,10 +171,15 @@ static struct error *parse_lines(struct parser *parser) {
                       (line.data[0] == '#' || (is_blank(line.data[0]) && parser->after_frame));
         if (is_cut)
             dumped_thread_spoil(thread, "the text ends within a stack, which is left out");
+        else if (thread->lines.unfinished && gdb_line_may_start_thread(text))
+            damage_add(&thread->damage, thread->lines.number,
+                       "the text ends before a thread's stack");
         else
             TRY(parse_line(parser, text));
     }
     release_held(parser);
+    if (!thread->damage.count)
+        check_dump_ended(parser);
     return end_thread(parser);
 }
 

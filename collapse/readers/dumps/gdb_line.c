@@ -26,8 +26,12 @@ static bool parse_source(struct span arguments, struct raw_frame *frame) {
         const char *colon = span_find_last(source, ':');
         uint64_t line;
         if (!colon || !span_to_decimal(span_between(colon + 1, span_end(source)), &line) ||
-            line > UINT32_MAX)
-            return false;
+            line > UINT32_MAX) {
+            /* Under a frame filter, gdb puts the library here if it knows no source. */
+            frame->module =
+                span_starts(source, SPAN("system-supplied DSO")) ? SPAN("[vdso]") : source;
+            return span_find(source, '/') || frame->module.data != source.data;
+        }
         frame->file = span_between(source.data, colon);
         frame->line = (uint32_t)line;
         frame->has_line = line != 0;
@@ -52,8 +56,10 @@ bool gdb_line_parse_frame(struct span text, struct gdb_frame *result) {
     *frame = (struct raw_frame){.module = SPAN("")};
     result->has_address = cut_address(&text, &frame->address);
     const char *arguments = thread_dump_find_arguments(text);
-    result->is_mark = !arguments && span_starts(text, SPAN("<")) && span_last(text) == '>';
     frame->function = arguments ? span_between(text.data, arguments) : text;
+    /* Under a frame filter, even a mark has an empty list of arguments. */
+    result->is_mark = arguments ? span_equal(frame->function, SPAN("<signal handler called>"))
+                                : span_starts(text, SPAN("<")) && span_last(text) == '>';
     return result->is_mark ||
            (arguments && parse_source(span_between(arguments, span_end(text)), frame));
 }
@@ -72,13 +78,22 @@ static bool find_id(struct span text, struct span word, int32_t *id) {
     return true;
 }
 
-static bool is_in_thread_number(char c) {
-    return is_digit(c) || c == '.';
+bool gdb_line_may_start_thread(struct span line) {
+    if (span_eat(&line, SPAN("Thread ")))
+        return !line.size ||
+               (is_digit(line.data[0]) && !span_search(line, SPAN(" received signal ")));
+    return line.size && span_starts(SPAN("Thread "), line);
 }
 
-bool gdb_line_parse_thread(struct span line, struct task *task) {
-    if (!span_eat(&line, SPAN("Thread ")) || !span_all(span_cut(&line, ' '), is_in_thread_number) ||
-        !span_eat(&line, SPAN("(")) || !span_eat_end(&line, SPAN("):")))
+bool gdb_line_parse_thread(struct span line, struct task *task, uint64_t *number) {
+    if (!span_eat(&line, SPAN("Thread ")))
+        return false;
+    struct span id = span_cut(&line, ' ');
+    /* With several processes, the number of each comes first. */
+    if (span_find(id, '.'))
+        span_cut(&id, '.');
+    if (!span_to_decimal(id, number) || !span_eat(&line, SPAN("(")) ||
+        !span_eat_end(&line, SPAN("):")))
         return false;
     struct span ids = span_cut(&line, '"');
     const char *quote = span_find_last(line, '"');

@@ -16,7 +16,10 @@ struct gdb_frame {
 bool gdb_line_parse_frame(struct span text, struct gdb_frame *result);
 
 /* Takes `Thread 2 (Thread 0x7f00 (LWP 71) "name"):` and its shorter forms. */
-bool gdb_line_parse_thread(struct span line, struct task *task);
+bool gdb_line_parse_thread(struct span line, struct task *task, uint64_t *number);
+
+/* Whether the line could be what a cut has left of such a heading. */
+bool gdb_line_may_start_thread(struct span line);
 
 /* Whether gdb follows the line with the current frame, which looks like the start of a stack. */
 bool gdb_line_announces_frame(struct span line);

@@ -5,6 +5,7 @@
 
 #include "collapse/readers/dumps/dumped_thread.h"
 #include "collapse/readers/dumps/jstack_line.h"
+#include "collapse/readers/dumps/native_wait.h"
 #include "lib/formats/thread_dump.h"
 
 /* The default of -XX:MaxJavaStackTraceDepth. The JVM prints no mark where it stops. */
@@ -29,18 +30,19 @@ struct parser {
     const struct jstack_options *options;
     enum section section;
     struct preface next, current;
-    uint64_t first_time;
+    bool has_date;
     struct buffer heading; /* Lines from a quote on, which may turn out to start a thread. */
     unsigned heading_lines;
     struct buffer scratch;
 
     /* Of the open thread. */
     struct buffer state;
+    bool is_busy;
     bool is_waiting;
     id_list carrier; /* Its own frames, which are printed before its virtual thread's. */
 
     /* Numbers of threads, for the notes. */
-    uint64_t waiting, frameless, too_deep, early;
+    uint64_t waiting, frameless, too_deep;
 };
 
 bool jstack_recognise(struct span start, bool whole) {
@@ -62,7 +64,6 @@ static struct error *end_thread(struct parser *parser) {
     if (dumped_thread_is_sample(thread)) {
         parser->waiting += parser->is_waiting;
         parser->too_deep += is_too_deep;
-        parser->early += thread->sample.has_time && thread->sample.time < parser->first_time;
     } else if (thread->first_line && !thread->is_spoiled) {
         parser->frameless++;
     }
@@ -75,7 +76,10 @@ static struct error *end_thread(struct parser *parser) {
 
 static struct error *start_thread(struct parser *parser) {
     TRY(end_thread(parser));
-    struct task task = jstack_line_parse_heading(buffer_span(&parser->heading));
+    struct jstack_heading heading = jstack_line_parse_heading(buffer_span(&parser->heading));
+    struct task task = heading.task;
+    parser->is_busy = heading.is_busy;
+    parser->is_waiting = heading.is_waiting;
     dumped_thread_start(&parser->thread, parser->options->keeps_numbers
                                              ? task.comm
                                              : jstack_line_pool_name(task.comm));
@@ -121,7 +125,8 @@ static void add_frame(struct parser *parser, struct span text) {
         skip_line(parser, thread->lines.number);
         return;
     }
-    parser->is_waiting |= parsed.is_waiting && !thread->stack.count;
+    if (parsed.is_native && !thread->stack.count)
+        parser->is_waiting |= native_wait_is_likely(parsed.frame.function, parser->is_busy);
     if (parser->options->shortens_packages)
         parsed.frame.function = jstack_line_shorten(parsed.frame.function, &parser->scratch);
     dumped_thread_add_frame(thread, parsed.frame);
@@ -130,7 +135,7 @@ static void add_frame(struct parser *parser, struct span text) {
 static void set_state(struct parser *parser, struct span state, bool is_waiting) {
     parser->state.size = 0;
     buffer_add(&parser->state, state);
-    parser->is_waiting = is_waiting;
+    parser->is_waiting |= is_waiting;
 }
 
 static void parse_thread_line(struct parser *parser, struct span line) {
@@ -145,7 +150,8 @@ static void parse_thread_line(struct parser *parser, struct span line) {
     } else if (span_starts(line, SPAN("Mounted virtual thread ")) && !parser->carrier.count) {
         id_list_add(&parser->carrier, thread->stack.items, thread->stack.count);
         thread->stack.count = 0;
-    } else if (span_starts(line, SPAN("- waiting to lock "))) {
+    } else if (span_starts(line, SPAN("- waiting to lock ")) ||
+               span_starts(line, SPAN("- waiting on the Class initialization monitor "))) {
         parser->is_waiting = true;
     } else if (!jstack_line_is_detail(line)) {
         skip_line(parser, thread->lines.number);
@@ -163,8 +169,8 @@ static struct error *start_dump(struct parser *parser) {
     parser->section = SECTION_DUMP;
     parser->current = parser->next;
     parser->next = (struct preface){0};
-    if (!parser->first_time && parser->current.clock.time) {
-        parser->first_time = parser->current.clock.time;
+    if (!parser->has_date && parser->current.clock.time) {
+        parser->has_date = true;
         collector_set_date(parser->thread.collector, parser->current.clock);
     }
     return end_thread(parser);
@@ -234,6 +240,12 @@ static struct error *parse_lines(struct parser *parser) {
             dumped_thread_spoil(thread, "the text ends within a stack, which is left out");
         TRY(parse_line(parser, line));
     }
+    /* An excerpt has no last line to miss, but a blank line follows even a thread with no frames.
+     */
+    bool ends_in_heading = parser->heading_lines && thread->lines.unfinished && thread->kept;
+    if (parser->section != SECTION_DUMP &&
+        (ends_in_heading || (thread->first_line && !thread->is_spoiled && !thread->stack.count)))
+        dumped_thread_spoil(thread, "the text ends before a thread's stack");
     drop_heading(parser);
     check_dump_ended(parser);
     return end_thread(parser);
@@ -252,7 +264,6 @@ static void note_waiting(const struct parser *parser, const struct input *input)
 }
 
 static void report(const struct parser *parser, const struct input *input) {
-    const struct collector *collector = parser->thread.collector;
     note_waiting(parser, input);
     if (parser->frameless)
         messages_note(input->messages,
@@ -264,11 +275,6 @@ static void report(const struct parser *parser, const struct input *input) {
                       "%s: the JVM cut %" PRIu64 " stack%s at %d frames; run it with a larger "
                       "-XX:MaxJavaStackTraceDepth",
                       input->name, parser->too_deep, plural(parser->too_deep), JVM_DEPTH_LIMIT);
-    if (parser->early && collector_needs(collector)->times)
-        messages_warn(
-            input->messages,
-            "%s: some dumps are older than the first, and got its time; put them in order",
-            input->name);
 }
 
 struct error *jstack_read(struct input *input, struct collector *collector,

@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+enum { MOST_DIGITS = 15 };
+
 bool jstack_line_parse_time(struct span line, struct clock_reading *reading) {
     char text[sizeof "2024-01-31 23:59:59"] = {0};
     if (line.size != sizeof text - 1 || !is_digit(line.data[0]))
@@ -42,11 +44,26 @@ bool jstack_line_ends_heading(struct span line) {
     return span_search(after_name(line), SPAN(" tid=0x")) != NULL;
 }
 
-struct task jstack_line_parse_heading(struct span heading) {
+/* The number in `KEY12.34UNIT`, times 100, or 0. Some locales have a comma for the point. */
+static uint64_t find_hundredths(struct span fields, struct span key) {
+    const char *found = span_search(fields, key);
+    struct span rest = found ? span_between(found + key.size, span_end(fields)) : SPAN("");
+    struct span word = span_head(rest, MIN(rest.size, MOST_DIGITS));
+    uint64_t number = 0;
+    for (size_t at = 0; at < word.size && !is_letter(word.data[at]); at++)
+        number = is_digit(word.data[at]) ? number * 10 + (uint64_t)(word.data[at] - '0') : number;
+    return number;
+}
+
+struct jstack_heading jstack_line_parse_heading(struct span heading) {
     heading = span_skip(heading, 1);
     struct span fields = after_name(heading);
     struct task task = {.comm = span_head(heading, heading.size - fields.size)};
     span_eat_end(&task.comm, SPAN("\""));
+    /* The first is in milliseconds, and the second in seconds. */
+    bool is_busy = 2 * find_hundredths(fields, SPAN(" cpu=")) >
+                   1000 * find_hundredths(fields, SPAN(" elapsed="));
+    bool is_waiting = span_search(fields, SPAN(" in Object.wait()")) != NULL;
     /* The carrier of a virtual thread has its id only in brackets. */
     while (fields.size && !task.has_tid) {
         struct span word = span_cut_word(&fields);
@@ -55,7 +72,7 @@ struct task jstack_line_parse_heading(struct span heading) {
              span_all(word, is_digit)))
             task.has_tid = parse_id(word, &task.tid);
     }
-    return task;
+    return (struct jstack_heading){.task = task, .is_busy = is_busy, .is_waiting = is_waiting};
 }
 
 struct span jstack_line_pool_name(struct span name) {
@@ -63,36 +80,6 @@ struct span jstack_line_pool_name(struct span name) {
     while (is_digit(span_last(pool)))
         pool.size--;
     return pool.size < name.size && span_eat_end(&pool, SPAN("-")) && pool.size ? pool : name;
-}
-
-static bool is_wait(struct span method) {
-    static const char *const endings[] = {".epollWait",
-                                          ".epollWait0",
-                                          "EPoll.wait",
-                                          ".KQueue.poll",
-                                          ".kevent0",
-                                          ".keventWait",
-                                          ".poll0",
-                                          ".Net.poll",
-                                          ".Net.accept",
-                                          ".accept0",
-                                          ".socketAccept",
-                                          ".socketRead0",
-                                          ".Unsafe.park",
-                                          ".Object.wait",
-                                          ".Object.wait0",
-                                          ".Thread.sleep",
-                                          ".sleep0",
-                                          ".sleepNanos0",
-                                          ".LinuxWatchService.poll",
-                                          ".waitForProcessExit",
-                                          ".waitForProcessExit0",
-                                          ".waitForReferencePendingList",
-                                          ".takeVirtualThreadListToUnblock"};
-    for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-        if (span_ends(method, span_of(endings[i])))
-            return true;
-    return false;
 }
 
 bool jstack_line_parse_frame(struct span text, struct jstack_frame *result) {
@@ -107,10 +94,9 @@ bool jstack_line_parse_frame(struct span text, struct jstack_frame *result) {
         struct span module = span_cut(&source, '/');
         frame->module = span_cut(&module, '@');
     }
-    bool is_native = span_equal(source, SPAN("Native Method"));
-    result->is_waiting = is_native && is_wait(frame->function);
+    result->is_native = span_equal(source, SPAN("Native Method"));
     struct span file = span_cut(&source, ':');
-    if (is_native || span_equal(file, SPAN("Unknown Source")))
+    if (result->is_native || span_equal(file, SPAN("Unknown Source")))
         return true;
     uint64_t line;
     frame->file = file;

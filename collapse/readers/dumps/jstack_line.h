@@ -13,15 +13,22 @@ bool jstack_line_parse_pid(struct span line, int32_t *pid);
 /* Whether the line ends a thread's heading, which a line break in the name can split. */
 bool jstack_line_ends_heading(struct span line);
 
-/* The name and the id in a heading, which starts with a quote. */
-struct task jstack_line_parse_heading(struct span heading);
+struct jstack_heading {
+    struct task task;
+    bool is_busy;    /* The thread has been on a CPU for over half of its life. */
+    bool is_waiting; /* It waits for a monitor, if only within the JVM, where it counts as RUNNABLE.
+                      */
+};
+
+/* The heading starts with a quote. */
+struct jstack_heading jstack_line_parse_heading(struct span heading);
 
 /* A thread's name without the `-N` that tells it from the others of its pool. */
 struct span jstack_line_pool_name(struct span name);
 
 struct jstack_frame {
     struct raw_frame frame;
-    bool is_waiting; /* It is a native method that blocks, though the thread is called RUNNABLE. */
+    bool is_native;
 };
 
 /* TEXT is what follows `at `. The result points into it. */
