@@ -34,6 +34,7 @@ static struct error *read_perf_data(struct reading reading) {
     struct perf_data_options options = {
         .trace = &reading.options->trace,
         .only_modules = reading.options->facts == FACTS_ONLY_LIBRARIES,
+        .as_recorded = reading.options->as_recorded,
         .stitch = reading.options->stitch,
         .workers = reading.options->parallelism.workers,
     };

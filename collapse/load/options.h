@@ -35,6 +35,7 @@ struct load_options {
     bool context;
     bool srcline;
     bool stitch;
+    bool as_recorded;
     bool include_tid;
     bool shorten_pkgs;
     bool no_diff;

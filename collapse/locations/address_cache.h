@@ -13,9 +13,17 @@ struct shared_locations {
     pthread_mutex_t modules_lock; /* For adding a module, and for opening or reading one. */
 };
 
+/* The files that a process has mapped since its last exec, as a list that forks share. */
+struct mapped_file {
+    const struct mapped_file *earlier;
+    uint64_t key; /* A hash of the modules from here on. */
+    uint32_t module;
+};
+
 /* What a process, or the kernel, had mapped at one moment. */
 struct address_space {
     struct maps maps;
+    const struct mapped_file *files;
     /* In the kernel's space: the module of addresses that no mapping holds. Otherwise NULL. */
     struct module *kernel;
     struct module *jit_dump; /* NULL if the process wrote none. Its code hides any mapping. */

@@ -16,6 +16,8 @@ void locations_deinit(struct locations *locations) {
     modules_deinit(&locations->modules);
     index_deinit(&locations->index);
     free(locations->addresses.items);
+    free(locations->one_ofs.items);
+    free(locations->calls.items);
     free(locations->frames_of_address.items);
     free(locations->resolved.items);
 }
@@ -28,6 +30,16 @@ uint32_t locations_add_address(struct locations *locations, struct address addre
     id = (uint32_t)locations->addresses.count;
     *VECTOR_PUSH(locations->addresses) = address;
     index_add(&locations->index, hash, id);
+    return id;
+}
+
+uint32_t locations_add_one_of(struct locations *locations, struct address function,
+                              const uint32_t *calls, size_t count) {
+    uint32_t id = (uint32_t)locations->addresses.count;
+    *VECTOR_PUSH(locations->addresses) = function;
+    *VECTOR_PUSH(locations->one_ofs) = (struct one_of){
+        .location = id, .calls = {(uint32_t)locations->calls.count, (uint32_t)count}};
+    id_list_add(&locations->calls, calls, count);
     return id;
 }
 

@@ -67,6 +67,12 @@ struct id_range {
     uint32_t count;
 };
 
+/* A location that is one of several calls in a function, and nothing tells which. */
+struct one_of {
+    uint32_t location;
+    struct id_range calls;
+};
+
 /* A function that passes the test is dropped from a stack, with all that it calls. */
 struct stack_end {
     /* SYMBOL is as the input or its file spells it, and NAME as it is shown. NULL drops nothing. */
@@ -83,6 +89,9 @@ struct locations {
     VECTOR(struct address) addresses;
     struct index index;
     bool only_modules; /* The stacks are outlines (see outline.h), so no symbol is looked up. */
+
+    VECTOR(struct one_of) one_ofs;
+    id_list calls; /* Their locations. */
 
     struct names given;
     struct raw_frames given_frames; /* The look-up reads these while it adds to `frames`. */
@@ -128,6 +137,10 @@ static inline uint32_t locations_add_frame(struct locations *locations, struct r
 }
 
 uint32_t locations_add_address(struct locations *locations, struct address address);
+
+/* A new location that is one of the COUNT locations of CALLS, which are all in FUNCTION. */
+uint32_t locations_add_one_of(struct locations *locations, struct address function,
+                              const uint32_t *calls, size_t count);
 
 /* The location for HEAD, whose FRAMES are ids of `given_frames`. */
 uint32_t locations_add_given(struct locations *locations, const struct given_location *head,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collapse/locations/given.h"
+#include "collapse/locations/one_of.h"
 #include "collapse/locations/space.h"
 #include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
@@ -208,6 +209,7 @@ void locations_resolve(struct locations *locations, unsigned workers) {
     make_groups(&job, sorted, count);
     if (count)
         error_destroy(pipeline_run(&steps, &job, workers));
+    one_of_resolve(locations);
     free(job.groups.items);
     free(sorted);
 }

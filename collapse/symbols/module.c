@@ -120,7 +120,7 @@ static struct process_view find_container(struct modules *modules, const struct 
     return view;
 }
 
-static enum module_state open_file(struct module *module, struct modules *modules) {
+static struct binary_result search_file(const struct module *module, struct modules *modules) {
     const struct identity *identity = &module->identity;
     struct build_id listed[MOST_BUILDS_OF_A_PATH];
     struct binary_request request = {
@@ -137,12 +137,19 @@ static enum module_state open_file(struct module *module, struct modules *module
     struct process_view view = find_container(modules, module, &request.provenance);
     pthread_mutex_unlock(&modules->lock);
     request.container = view.root[0] ? view.root : NULL;
+    return search_binary(modules->options, &request);
+}
 
-    struct binary_result result = search_binary(modules->options, &request);
+struct elf_file *module_find_file(const struct module *module, struct modules *modules) {
+    return module->kind == MODULE_FILE ? search_file(module, modules).file : NULL;
+}
+
+static enum module_state open_file(struct module *module, struct modules *modules) {
+    struct binary_result result = search_file(module, modules);
     module->absence = result.absence;
     if (!module->only_adds_source)
         module->build_id = result.build_id;
-    module->binary = binary_create(modules->options, identity->path, result.file);
+    module->binary = binary_create(modules->options, module->identity.path, result.file);
     module->by_function = modules->options->by_function;
     return result.file ? MODULE_FOUND : MODULE_MISSING;
 }

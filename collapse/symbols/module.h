@@ -87,6 +87,12 @@ bool modules_read_process_file(struct modules *modules, int32_t pid, const char 
 /* Looks for the module's symbols, unless that is done. */
 void module_open(struct module *module, struct modules *modules);
 
+/*
+ * The module's file, or NULL, by what the input has said so far. The caller closes it. The module
+ * is not opened, as later records may still show that the file is the wrong one to take names from.
+ */
+struct elf_file *module_find_file(const struct module *module, struct modules *modules);
+
 /* What is known of an address in an open module. Texts live as long as the modules. */
 struct resolution {
     struct symbol symbol;

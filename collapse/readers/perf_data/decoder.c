@@ -5,13 +5,15 @@
 /* How many records are fetched ahead, and how much of each; see node.data in `make bench`. */
 enum { RECORDS_AHEAD = 4, BYTES_AHEAD = 512 };
 
-void decoder_init(struct decoder *decoder, struct unwind_rules *rules, bool keeps_stack_pointers) {
-    *decoder = (struct decoder){0};
+void decoder_init(struct decoder *decoder, struct unwind_rules *rules,
+                  struct skipped_callers *callers, bool keeps_stack_pointers) {
+    *decoder = (struct decoder){.callers.callers = callers};
     stack_builder_init(&decoder->builder, rules, keeps_stack_pointers);
 }
 
 void decoder_deinit(struct decoder *decoder) {
     stack_builder_deinit(&decoder->builder);
+    caller_cache_deinit(&decoder->callers);
     outliner_deinit(&decoder->outliner);
     free(decoder->samples.items);
     free(decoder->own_frames.items);
@@ -52,9 +54,14 @@ static bool decode_deferred_chain(struct decoder *decoder, const struct sample_b
     struct cursor body = entry->timed->record.body;
     decoded->is_deferred_chain = true;
     decoded->facts.cookie = cursor_u64(&body);
+    size_t start = decoder->own_frames.count;
     stacks_add_chain(&decoder->builder, spaces_of(batch, entry),
                      cursor_array(&body, cursor_u64(&body), sizeof(uint64_t)), &decoder->own_frames,
                      &decoded->facts.root);
+    decoded->facts.chain_depth =
+        (uint16_t)(decoder->own_frames.count - start + decoded->facts.root.depth);
+    if (decoder->builder.user_leaf_at != SIZE_MAX)
+        decoded->facts.unchecked_leaf = (uint32_t)decoder->builder.user_leaf_at;
     return !body.failed;
 }
 
@@ -67,6 +74,7 @@ static bool decode_entry(struct decoder *decoder, const struct sample_batch *bat
     decoded->change = entry->change;
     decoded->payload = SPAN("");
     decoded->facts.unchecked_leaf = NO_ID;
+    decoded->files = batch->spaces.items[entry->process].files;
     struct sample *sample = &decoded->sample;
     sample->count = 1;
     sample->time = stamp->time;
@@ -94,29 +102,61 @@ static const uint32_t *join_stack(struct decoder *decoder, struct decoded_sample
                                   const uint32_t *own, uint32_t *frames) {
     struct address_cache *cache = &decoder->builder.cache;
     struct shared_root root = decoded->facts.root;
-    if (decoded->facts.unchecked_leaf != NO_ID)
-        decoded->facts.unchecked_leaf =
-            address_cache_location(cache, decoder->own_frames.items[decoded->facts.unchecked_leaf]);
+    size_t first = (size_t)(own - decoder->own_frames.items);
     if (root.depth)
         memcpy(frames, decoder->samples.items[root.stack].sample.stack,
                root.depth * sizeof *frames);
     for (uint32_t at = decoded->sample.depth; at > root.depth;)
         frames[--at] = address_cache_location(cache, *own++);
+    uint32_t *leaf = &decoded->facts.unchecked_leaf;
+    if (*leaf != NO_ID) {
+        *leaf = (uint32_t)(decoded->sample.depth - 1 - (*leaf - first));
+        caller_cache_prefetch(&decoder->callers, frames[*leaf]);
+    }
     decoded->sample.stack = frames;
     return own;
+}
+
+/* An outline gains nothing from a caller in a module that it has. */
+static bool may_add_to_outline(struct decoder *decoder, uint32_t leaf, uint32_t above) {
+    const uint32_t *modules = decoder->outliner.modules.items;
+    return above != NO_ID &&
+           (modules[leaf] != modules[above] || caller_cache_calls_plt(&decoder->callers, above));
+}
+
+static void restore_caller(struct decoder *decoder, struct decoded_sample *decoded,
+                           bool is_outline) {
+    uint32_t *frames = (uint32_t *)decoded->sample.stack, leaf = decoded->facts.unchecked_leaf;
+    uint32_t above = leaf ? frames[leaf - 1] : NO_ID;
+    if (is_outline && !may_add_to_outline(decoder, frames[leaf], above))
+        return;
+    uint32_t caller = caller_cache_find(&decoder->callers, decoded->files, frames[leaf], above);
+    decoded->facts.lacks_caller = caller == CALLER_UNKNOWN && !is_outline;
+    if (caller == CALLER_UNKNOWN || caller == NO_CALLER_SKIPPED)
+        return;
+    for (uint32_t at = decoded->sample.depth++; at > leaf; at--)
+        frames[at] = frames[at - 1];
+    frames[leaf] = caller;
 }
 
 /* DEPTHS is the sum over all samples. */
 static void finish_stacks(struct decoder *decoder, size_t depths) {
     struct decoded_sample *samples = decoder->samples.items;
     const uint32_t *own = VECTOR_RESERVE(decoder->own_frames, 0);
-    uint32_t *frames = VECTOR_RESERVE(decoder->frames, depths);
+    uint32_t *frames = VECTOR_RESERVE(decoder->frames, depths + decoder->samples.count);
     address_cache_look_up_queue(&decoder->builder.cache, decoder->own_frames.items);
-    for (size_t i = 0; i < decoder->samples.count; frames += samples[i++].sample.depth)
+    /* Each stack has room for one more frame. */
+    for (size_t i = 0; i < decoder->samples.count; frames += samples[i++].sample.depth + 1)
         own = join_stack(decoder, &samples[i], own, frames);
 
     struct shared_locations *shared = decoder->builder.cache.shared;
-    if (!shared->locations->only_modules)
+    bool is_outline = shared->locations->only_modules;
+    if (is_outline)
+        outliner_update(&decoder->outliner, shared);
+    for (size_t i = 0; decoder->callers.callers && i < decoder->samples.count; i++)
+        if (samples[i].facts.unchecked_leaf != NO_ID)
+            restore_caller(decoder, &samples[i], is_outline);
+    if (!is_outline)
         return;
     outliner_update(&decoder->outliner, shared);
     for (size_t i = 0; i < decoder->samples.count; i++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collapse/locations/outline.h"
+#include "collapse/locations/skipped_callers.h"
 #include "collapse/readers/perf_data/sample_batch.h"
 #include "collapse/readers/perf_data/stacks.h"
 
@@ -12,10 +13,12 @@ struct decoded_sample {
     enum task_change change;
     bool is_deferred_chain; /* It is only the user frames of the samples that have its cookie. */
     struct stack_facts facts;
+    const struct mapped_file *files; /* Of its process. */
 };
 
 struct decoder {
     struct stack_builder builder;
+    struct caller_cache callers;
     struct outliner outliner;
 
     /* These are of the last batch, and point into it. */
@@ -25,8 +28,12 @@ struct decoder {
     struct damage damage;
 };
 
-/* RULES is shared by all decoders. KEEPS_STACK_POINTERS is for --stitch. */
-void decoder_init(struct decoder *decoder, struct unwind_rules *rules, bool keeps_stack_pointers);
+/*
+ * RULES and CALLERS are shared by all decoders. CALLERS is NULL for --as-recorded, and
+ * KEEPS_STACK_POINTERS is for --stitch.
+ */
+void decoder_init(struct decoder *decoder, struct unwind_rules *rules,
+                  struct skipped_callers *callers, bool keeps_stack_pointers);
 void decoder_deinit(struct decoder *decoder);
 
 void decoder_decode(struct decoder *decoder, const struct sample_batch *batch);

@@ -21,9 +21,10 @@ void deferred_deinit(struct deferred *deferred) {
     id_map_deinit(&deferred->tids);
 }
 
-/* Passes on the thread's samples, each with the stack of USER, which may be empty, at its root. */
+/* Passes on the thread's samples, each with the stack of CHAIN, which may be empty, at its root. */
 static struct error *release(struct deferred *deferred, struct waiting_thread *thread,
-                             const struct sample *user) {
+                             const struct decoded_sample *chain) {
+    const struct sample *user = &chain->sample;
     const uint32_t *frames = VECTOR_RESERVE(thread->frames, 0);
     struct span payloads = buffer_span(&thread->payloads);
     size_t count = thread->samples.count;
@@ -39,6 +40,8 @@ static struct error *release(struct deferred *deferred, struct waiting_thread *t
         payloads = span_skip(payloads, decoded->payload.size);
         decoded->sample.stack = deferred->joined.items;
         decoded->sample.depth = (uint32_t)deferred->joined.count;
+        decoded->facts.lacks_caller = chain->facts.lacks_caller;
+        decoded->facts.chain_depth = MAX(decoded->facts.chain_depth, chain->facts.chain_depth);
         TRY(deferred->pass_on(deferred->context, decoded));
     }
     return NULL;
@@ -49,11 +52,11 @@ struct error *deferred_add(struct deferred *deferred, struct decoded_sample *dec
     struct waiting_thread *thread =
         ID_MAP_ITEM(&deferred->tids, deferred->threads, (uint32_t)decoded->sample.task.tid);
     if (decoded->is_deferred_chain)
-        return cookie == thread->cookie ? release(deferred, thread, &decoded->sample) : NULL;
+        return cookie == thread->cookie ? release(deferred, thread, decoded) : NULL;
     if (!cookie && (decoded->change == TASK_SAMPLED || !thread->samples.count))
         return deferred->pass_on(deferred->context, decoded);
     if (cookie && cookie != thread->cookie) {
-        TRY(release(deferred, thread, &(struct sample){0}));
+        TRY(release(deferred, thread, &(struct decoded_sample){0}));
         thread->cookie = cookie;
     }
     /* A stack that comes in two parts was not unwound, and its batch will be gone. */
@@ -66,6 +69,6 @@ struct error *deferred_add(struct deferred *deferred, struct decoded_sample *dec
 
 struct error *deferred_finish(struct deferred *deferred) {
     for (size_t i = 0; i < deferred->threads.count; i++)
-        TRY(release(deferred, &deferred->threads.items[i], &(struct sample){0}));
+        TRY(release(deferred, &deferred->threads.items[i], &(struct decoded_sample){0}));
     return NULL;
 }

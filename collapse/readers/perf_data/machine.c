@@ -9,7 +9,23 @@ void machine_space_changed(struct machine *machine, struct address_space *space,
     space->version = ++machine->versions;
 }
 
+/* Libraries that come after this many are mostly loaded by hand, and take no other's calls. */
+enum { MOST_LISTED_FILES = 1024 };
+
+static void list_file(struct machine *machine, struct address_space *space, uint32_t module) {
+    size_t count = 0;
+    for (const struct mapped_file *file = space->files; file; file = file->earlier)
+        if (file->module == module || ++count == MOST_LISTED_FILES)
+            return;
+    struct mapped_file *file = arena_alloc(&machine->mapped_files, sizeof *file);
+    const uint64_t key[] = {space->files ? space->files->key : 0, module};
+    *file = (struct mapped_file){space->files, XXH3_64bits(key, sizeof key), module};
+    space->files = file;
+}
+
 void machine_add_map(struct machine *machine, struct process *process, struct mapping mapping) {
+    if (mapping.module && mapping.module->kind == MODULE_FILE)
+        list_file(machine, &process->space, mapping.module->id);
     machine_space_changed(machine, &process->space, !maps_add(&process->space.maps, mapping));
 }
 
@@ -25,6 +41,7 @@ void machine_deinit(struct machine *machine) {
     for (size_t i = 0; i < machine->processes.count; i++)
         maps_deinit(&machine->processes.items[i].space.maps);
     maps_deinit(&machine->kernel.space.maps);
+    arena_deinit(&machine->mapped_files);
     names_deinit(&machine->comms);
     id_map_deinit(&machine->tids);
     id_map_deinit(&machine->pids);
@@ -89,7 +106,11 @@ static void apply_comm(struct machine *machine, struct record *record) {
     start_thread(machine, pid, tid, keep_comm(machine, comm));
     /* The old program's maps stay until they are mapped over, but its JIT code would hide others.
      */
-    const struct address_space *space = &machine_process(machine, pid)->space;
+    struct address_space *space = &machine_process(machine, pid)->space;
+    if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
+        space->files = NULL;
+        machine_space_changed(machine, space, true);
+    }
     if ((record->misc & PERF_RECORD_MISC_COMM_EXEC) && space->jit_dump)
         replace_space(machine, pid, (struct address_space){.maps = maps_copy(&space->maps)});
 }

@@ -27,6 +27,7 @@ enum { EXITS_REMEMBERED = 1024 };
 struct machine {
     struct shared_locations *shared;
     struct names comms;
+    struct arena mapped_files;
     struct id_map tids;
     VECTOR(struct thread) threads;
     struct id_map pids;

@@ -21,6 +21,7 @@ struct job {
     struct recording recording;
     struct shared_locations shared;
     struct unwind_rules rules;
+    struct skipped_callers callers;
     struct batch_source source;
     VECTOR(struct sample_batch *) batches; /* One for each worker. */
 
@@ -61,8 +62,11 @@ static bool take(void *context) {
 
 static void process(void *context) {
     struct worker *worker = context;
+    struct job *job = worker->job;
+    bool restores = !job->options->as_recorded && collector_needs(job->collector)->stacks;
     if (!worker->decoder.builder.cache.slots)
-        decoder_init(&worker->decoder, &worker->job->rules, worker->job->options->stitch);
+        decoder_init(&worker->decoder, &job->rules, restores ? &job->callers : NULL,
+                     job->options->stitch);
     decoder_decode(&worker->decoder, worker->batch);
 }
 
@@ -103,7 +107,7 @@ static struct error *add_sample(void *context, struct decoded_sample *decoded) {
     job->stacked += decoded->facts.source != STACK_NONE;
     job->not_unwound += decoded->facts.source == STACK_NOT_UNWOUND;
     if (trace_is_wanted(job->options->trace)) {
-        stack_quality_add(&job->quality, &decoded->facts, stitched);
+        stack_quality_add(&job->quality, attr, &decoded->facts, stitched);
         return trace_add(&job->trace, decoded->sample, TASK_SAMPLED, span_of(attr->name),
                          &(struct payload){.bytes = decoded->payload, .format = attr->format});
     }
@@ -113,7 +117,7 @@ static struct error *add_sample(void *context, struct decoded_sample *decoded) {
     decoded->sample.event = attr->event;
     TRY(collector_add(job->collector, &decoded->sample));
     if (collector_wants_event(job->collector, attr->event))
-        stack_quality_add(&job->quality, &decoded->facts, stitched);
+        stack_quality_add(&job->quality, attr, &decoded->facts, stitched);
     return NULL;
 }
 
@@ -170,8 +174,7 @@ static void report(struct job *job) {
     if (!collector_needs(job->collector)->stacks)
         return;
     jit_dumps_report(&job->source.jit_dumps);
-    stack_quality_report(&job->quality, &job->rules, architecture_named(job->recording.arch),
-                         job->options->stitch, input);
+    stack_quality_report(&job->quality, job->options->stitch, input);
 }
 
 static struct error *finish_trace(struct job *job) {
@@ -254,6 +257,7 @@ static void job_init(struct job *job, struct input *input, struct collector *col
                    .addresses_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                    .modules_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
         .rules.shared = &job->shared,
+        .callers = {.shared = &job->shared, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
         .source = {.jit_dumps = {.recording = &job->recording, .input = input},
                    .keeps_task_changes = trace_is_off_cpu(options->trace),
                    .reads_kernel_early = pipeline_threads(options->workers) > 1 &&
@@ -275,6 +279,7 @@ static void job_deinit(struct job *job) {
     trace_deinit(&job->trace);
     stitcher_deinit(&job->stitcher);
     deferred_deinit(&job->deferred);
+    skipped_callers_deinit(&job->callers);
     unwind_rules_deinit(&job->rules);
     batch_source_deinit(&job->source);
     recording_deinit(&job->recording);

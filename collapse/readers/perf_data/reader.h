@@ -7,6 +7,7 @@
 struct perf_data_options {
     const struct trace_options *trace;
     bool stitch;
+    bool as_recorded;
     bool only_modules; /* No function is asked for, so outlines of the stacks will do. */
     unsigned workers;
 };

@@ -2,21 +2,10 @@
 
 #include <inttypes.h>
 
-/* In percent of the samples. Some time is always spent in prologues, where no frame is set up yet.
- */
-static const double NOTABLE_CUT = 0.1, NOTABLE_FRAMELESS = 20;
+/* In percent of the samples. Some time is always spent in prologues, where no frame is set up. */
+static const double NOTABLE_CUT = 0.1, NOTABLE_LACKING = 5;
 
-enum { LARGEST_COPY = 65528, FEWEST_CHECKED_LEAVES = 20 };
-
-void stack_quality_keep_leaf(struct stack_quality *quality, uint32_t leaf) {
-    if (quality->leaf_count == MOST_CHECKED_LEAVES) {
-        quality->leaf_count /= 2;
-        quality->spacing++;
-        for (size_t i = 0; i < quality->leaf_count; i++)
-            quality->leaves[i] = quality->leaves[2 * i];
-    }
-    quality->leaves[quality->leaf_count++] = leaf;
-}
+enum { LARGEST_COPY = 65528, FEWEST_LACKING = 10 };
 
 static double percent_of(uint64_t part, uint64_t whole) {
     return whole ? 100.0 * (double)part / (double)whole : 0;
@@ -42,22 +31,16 @@ static void report_cut(const struct stack_quality *quality, bool stitching,
                            : "build with frame pointers and record with -g");
 }
 
-void stack_quality_report(const struct stack_quality *quality, struct unwind_rules *rules,
-                          const struct architecture *architecture, bool stitching,
+void stack_quality_report(const struct stack_quality *quality, bool stitching,
                           const struct input *input) {
     report_cut(quality, stitching, input);
-    if (!architecture || input->messages->quiet || quality->leaf_count < FEWEST_CHECKED_LEAVES)
-        return;
-    size_t frameless = 0;
-    for (size_t i = 0; i < quality->leaf_count; i++)
-        frameless += quality->leaves[i] != NO_ID &&
-                     unwind_rule_lacks_frame(
-                         unwind_rules_get(rules, architecture, quality->leaves[i]), architecture);
-    double share = percent_of(frameless, quality->leaf_count);
-    if (share >= NOTABLE_FRAMELESS)
-        messages_note(
-            input->messages,
-            "%s: about %.0f%% of the samples are in functions that had no frame, so their "
-            "stacks skip the caller; record with --call-graph dwarf",
-            input->name, share);
+    deepest_chains_report(quality->deepest, DEPTH_BY_KERNEL, quality->samples, input);
+    deepest_chains_report(quality->at_own_limit, DEPTH_BY_EVENT, quality->samples, input);
+    double lacking = percent_of(quality->lacking_caller, quality->samples);
+    if (lacking >= NOTABLE_LACKING && quality->lacking_caller >= FEWEST_LACKING)
+        messages_note(input->messages,
+                      "%s: %.0f%% of the samples are in functions that had no frame and skip a "
+                      "caller that cannot be proved, as after an indirect call; record with "
+                      "--call-graph dwarf",
+                      input->name, lacking);
 }

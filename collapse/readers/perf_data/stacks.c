@@ -209,6 +209,7 @@ void stacks_add_sample(struct stack_builder *builder, const struct raw_sample *s
                                   .unchecked_leaf = NO_ID};
     facts->cookie = stacks_add_chain(builder, spaces, chain, frames,
                                      has_branches || has_copy ? NULL : &facts->root);
+    facts->chain_depth = (uint16_t)(frames->count - start + facts->root.depth);
     /* What follows looks addresses up at once, and so must come after those that are queued. */
     if (has_branches || sample->registers.size)
         address_cache_look_up_queue(&builder->cache, frames->items);

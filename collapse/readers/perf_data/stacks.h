@@ -29,10 +29,12 @@ struct stack_facts {
     enum stack_source source;
     struct shared_root root;
     /*
-     * With frame pointers: the innermost user frame if its caller may be missing, or NO_ID. The
-     * builder gives its position, which the decoder replaces with its location.
+     * With frame pointers: the innermost user frame if its caller may be missing, or NO_ID. It is
+     * a position among the builder's frames, until the decoder makes it one in the stack.
      */
     uint32_t unchecked_leaf;
+    bool lacks_caller;    /* The decoder found that it is, and could not put it back. */
+    uint16_t chain_depth; /* How many addresses the kernel walked. */
     /* For an unwound stack: its number of user frames, and their index among the stack pointers. */
     uint32_t user_depth;
     uint32_t first_pointer;

@@ -60,7 +60,9 @@ static bool locate_by_segment(struct call_frames *frames, const struct elf_file 
 }
 
 /* Finds the bytes that libdw will use: those of the sections, or else of the segment. */
-static bool locate_eh_frame(struct call_frames *frames, const struct elf_file *file) {
+bool call_frames_locate(struct call_frames *frames, const struct elf_file *file) {
+    frames->eh_section.is_eh_frame = true;
+    frames->eh_section.identity = (const unsigned char *)elf_getident(file->elf, NULL);
     size_t names;
     GElf_Shdr section, table = {0};
     if (MEMORY_CHECKED(elf_getshdrstrndx(file->elf, &names)) != 0)
@@ -88,9 +90,7 @@ static bool locate_eh_frame(struct call_frames *frames, const struct elf_file *f
 
 static void read_eh_frame(struct call_frames *frames, const struct elf_file *file) {
     frames->has_read_eh_frame = true;
-    frames->eh_section.is_eh_frame = true;
-    frames->eh_section.identity = (const unsigned char *)elf_getident(file->elf, NULL);
-    if (locate_eh_frame(frames, file) &&
+    if (call_frames_locate(frames, file) &&
         (frames->search_table.rest.size || frame_check_all(&frames->eh_section)))
         frames->eh_frame = MEMORY_CHECKED(dwarf_getcfi_elf(file->elf));
 }

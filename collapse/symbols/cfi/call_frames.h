@@ -22,6 +22,9 @@ struct call_frames {
 
 void call_frames_deinit(struct call_frames *frames);
 
+/* Only finds .eh_frame and any search table. Returns false if they cannot be used. */
+bool call_frames_locate(struct call_frames *frames, const struct elf_file *file);
+
 /*
  * The rules at an address of BINARY, whose DWARF is in DEBUG, or NULL. The caller frees them. Pass
  * the same files each time.

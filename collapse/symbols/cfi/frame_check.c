@@ -1,159 +1,41 @@
 #include "collapse/symbols/cfi/frame_check.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-
-#include "collapse/symbols/dwarf/numbers.h"
-#include "lib/base/alloc.h"
 
 enum { MOST_REGISTERS = 8192, MOST_SAVED_STATES = 64, LONGEST_COMMON_ENTRY = 1024 };
 
-/*
- * The operands of each instruction: r is a register, n another LEB128 number, b a block, a an
- * address, and a digit that many bytes.
- */
-static const char *const OPERANDS[] = {
-    [DW_CFA_nop] = "",
-    [DW_CFA_set_loc] = "a",
-    [DW_CFA_advance_loc1] = "1",
-    [DW_CFA_advance_loc2] = "2",
-    [DW_CFA_advance_loc4] = "4",
-    [DW_CFA_offset_extended] = "rn",
-    [DW_CFA_restore_extended] = "r",
-    [DW_CFA_undefined] = "r",
-    [DW_CFA_same_value] = "r",
-    [DW_CFA_register] = "rn",
-    [DW_CFA_remember_state] = "",
-    [DW_CFA_restore_state] = "",
-    [DW_CFA_def_cfa] = "nn",
-    [DW_CFA_def_cfa_register] = "n",
-    [DW_CFA_def_cfa_offset] = "n",
-    [DW_CFA_def_cfa_expression] = "b",
-    [DW_CFA_expression] = "rb",
-    [DW_CFA_offset_extended_sf] = "rn",
-    [DW_CFA_def_cfa_sf] = "nn",
-    [DW_CFA_def_cfa_offset_sf] = "n",
-    [DW_CFA_val_offset] = "rn",
-    [DW_CFA_val_offset_sf] = "rn",
-    [DW_CFA_val_expression] = "rb",
-    [DW_CFA_MIPS_advance_loc8] = "8",
-    [DW_CFA_GNU_window_save] = "",
-    [DW_CFA_GNU_args_size] = "n",
-    [DW_CFA_GNU_negative_offset_extended] = "rn",
-};
-
-/* LEB128 numbers are refused if they are longer than libdw reads, as it would then go astray. */
-static uint64_t read_number(struct cursor *cursor) {
-    size_t before = cursor->rest.size;
-    uint64_t number = cursor_uleb(cursor);
-    if (before - cursor->rest.size > 10)
-        cursor_fail(cursor);
-    return number;
-}
-
 static bool check_instructions(struct cursor cursor, unsigned address_size) {
     for (int saved = 0; cursor.rest.size;) {
-        uint8_t opcode = cursor_u8(&cursor);
-        /* The two high bits mark three instructions that have a small operand in the low bits. */
-        const char *operands = opcode >> 6                     ? (opcode >> 6 == 2 ? "n" : "")
-                               : opcode < ARRAY_SIZE(OPERANDS) ? OPERANDS[opcode]
-                                                               : NULL;
-        if (!operands)
+        struct frame_instruction step;
+        if (!frame_instruction_read(&cursor, address_size, &step))
             return true; /* libdw stops here too. */
-        saved += (opcode == DW_CFA_remember_state) - (opcode == DW_CFA_restore_state);
-        if (saved > MOST_SAVED_STATES)
+        saved += (step.opcode == DW_CFA_remember_state) - (step.opcode == DW_CFA_restore_state);
+        if (saved > MOST_SAVED_STATES || (step.sets_register && step.operands[0] >= MOST_REGISTERS))
             return false;
-        for (; *operands; operands++) {
-            if (*operands == 'a' || is_digit(*operands))
-                cursor_bytes(&cursor, *operands == 'a' ? address_size : (unsigned)*operands - '0');
-            else if (*operands == 'b')
-                cursor_bytes(&cursor, read_number(&cursor));
-            else if (read_number(&cursor) >= MOST_REGISTERS && *operands == 'r')
-                return false;
-        }
     }
     return !cursor.failed;
 }
 
-/* The size of a pointer in that encoding, or 0 for one that compilers do not use. */
-static unsigned pointer_size(const struct frame_section *section, uint8_t encoding) {
-    if ((encoding & 0x70) == DW_EH_PE_aligned)
-        return 0;
-    switch (encoding & 7) {
-    case DW_EH_PE_absptr:
-        return section->identity[EI_CLASS] == ELFCLASS32 ? 4 : 8;
-    case DW_EH_PE_udata2:
-        return 2;
-    case DW_EH_PE_udata4:
-        return 4;
-    case DW_EH_PE_udata8:
-        return 8;
-    default:
-        return 0;
-    }
-}
-
-static struct cursor between(const uint8_t *start, const uint8_t *end) {
-    return (struct cursor){.rest =
-                               span_between((const char *)start, (const char *)MAX(start, end))};
-}
-
-/* The size of the addresses in the functions of a common entry, or 0 if it is not known. */
-static unsigned address_size_of(const struct frame_section *section, const Dwarf_CIE *common) {
-    unsigned size = pointer_size(section, DW_EH_PE_absptr);
-    if (common->augmentation[0] != 'z')
-        return common->augmentation[0] ? 0 : size;
-    struct cursor data = between(common->augmentation_data, common->initial_instructions);
-    for (const char *letter = common->augmentation + 1; *letter; letter++) {
-        if (*letter == 'R')
-            size = pointer_size(section, cursor_u8(&data));
-        else if (*letter == 'L')
-            cursor_u8(&data);
-        else if (*letter == 'P' &&
-                 !cursor_bytes(&data, pointer_size(section, cursor_u8(&data))).size)
-            return 0;
-        else if (*letter != 'P' && *letter != 'S')
-            break;
-    }
-    return data.failed ? 0 : size;
-}
-
-static int read_entry(const struct frame_section *section, uint64_t offset, Dwarf_Off *next,
-                      Dwarf_CFI_Entry *entry) {
-    Elf_Data data = {.d_buf = (void *)section->bytes.data, .d_size = section->bytes.size};
-    if (offset >= section->bytes.size)
-        return 1;
-    return dwarf_next_cfi(section->identity, &data, section->is_eh_frame, offset, next, entry);
-}
-
 static bool check_function(const struct frame_section *section, const Dwarf_FDE *function) {
-    Dwarf_CFI_Entry entry;
-    Dwarf_Off next;
-    if (read_entry(section, function->CIE_pointer, &next, &entry) != 0 || !dwarf_cfi_cie_p(&entry))
+    struct frame_program program;
+    if (!frame_program_init(&program, section, function))
         return true; /* libdw refuses it too. */
-    const Dwarf_CIE *common = &entry.cie;
-    unsigned size = address_size_of(section, common);
-    struct cursor own = between(function->start, function->end);
-    cursor_array(&own, 2, size);
-    if (common->augmentation[0] == 'z')
-        cursor_bytes(&own, read_number(&own));
-    return size && next - function->CIE_pointer <= LONGEST_COMMON_ENTRY &&
-           check_instructions(own, size) &&
-           check_instructions(
-               between(common->initial_instructions, common->initial_instructions_end), size);
+    return program.address_size && program.common_size <= LONGEST_COMMON_ENTRY &&
+           check_instructions(program.own, program.address_size) &&
+           check_instructions(program.common, program.address_size);
 }
 
 bool frame_check_function(const struct frame_section *section, uint64_t offset) {
     Dwarf_CFI_Entry entry;
     Dwarf_Off next;
-    return read_entry(section, offset, &next, &entry) == 0 && !dwarf_cfi_cie_p(&entry) &&
+    return frame_entry_read(section, offset, &next, &entry) == 0 && !dwarf_cfi_cie_p(&entry) &&
            check_function(section, &entry.fde);
 }
 
 bool frame_check_all(const struct frame_section *section) {
     for (Dwarf_Off offset = 0, next = 0;; offset = next) {
         Dwarf_CFI_Entry entry;
-        int result = read_entry(section, offset, &next, &entry);
+        int result = frame_entry_read(section, offset, &next, &entry);
         if (result == 0 && !dwarf_cfi_cie_p(&entry) && !check_function(section, &entry.fde))
             return false;
         if (result > 0 || next <= offset)

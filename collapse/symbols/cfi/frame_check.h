@@ -4,14 +4,7 @@
  */
 #pragma once
 
-#include "lib/base/span.h"
-
-/* The contents of .eh_frame or .debug_frame. */
-struct frame_section {
-    struct span bytes;
-    const unsigned char *identity; /* The first bytes of its ELF file. */
-    bool is_eh_frame;
-};
+#include "collapse/symbols/cfi/frame_entry.h"
 
 /* Whether the description of a function at OFFSET, with its common entry, needs little memory. */
 bool frame_check_function(const struct frame_section *section, uint64_t offset);

@@ -1,22 +1,17 @@
-/* A PLT slot has no symbol. It is named after the relocation of the GOT entry it jumps through. */
+#include "collapse/symbols/elf/elf_plt.h"
+
 #include <stdlib.h>
 
 #include "collapse/symbols/elf/elf_symbols.h"
 #include "lib/base/buffer.h"
 #include "lib/base/id_map.h"
 
-struct target {
-    const char *name; /* NULL for an IFUNC of the file itself, which is known by its resolver. */
-    uint64_t resolver;
-};
-
 struct plt {
     const struct elf_file *file;
-    struct symbol_table *table;
+    plt_slots *slots;
     struct id_map entries; /* GOT addresses, those of .rela.plt first and in its order. */
-    VECTOR(struct target) targets;
+    VECTOR(struct plt_slot) targets;
     size_t lazy_count;
-    struct symbol_table resolvers;
 };
 
 static bool get_relocation(Elf_Data *data, bool with_addend, int at, GElf_Rela *relocation) {
@@ -46,29 +41,17 @@ static void read_relocations(struct plt *plt, const char *section, bool only_nam
                 : NULL;
         if (name || !only_named)
             *ID_MAP_ITEM(&plt->entries, plt->targets, relocation.r_offset) =
-                (struct target){.name = name, .resolver = (uint64_t)relocation.r_addend};
+                (struct plt_slot){.name = name, .resolver = (uint64_t)relocation.r_addend};
     }
-}
-
-static const char *resolver_name(struct plt *plt, uint64_t address) {
-    if (!plt->resolvers.entries.count) {
-        elf_symbols_add(&plt->resolvers, plt->file, ".dynsym");
-        elf_symbols_add(&plt->resolvers, plt->file, ".symtab");
-        symbol_table_finish(&plt->resolvers, 0);
-    }
-    struct symbol symbol = symbol_table_find(&plt->resolvers, address);
-    return symbol.start == address ? symbol.name : NULL;
 }
 
 static void add_slot(struct plt *plt, uint32_t id, uint64_t start, uint64_t size) {
     if (id >= plt->targets.count)
         return;
-    const struct target *target = &plt->targets.items[id];
-    const char *name = target->name ? target->name : resolver_name(plt, target->resolver);
-    char *text = xasprintf("%s@plt", name ? name : "ifunc");
-    symbol_table_add(plt->table, arena_copy(&plt->table->text, text, strlen(text)), start, size,
-                     BINDING_GLOBAL);
-    free(text);
+    struct plt_slot *slot = VECTOR_PUSH(*plt->slots);
+    *slot = plt->targets.items[id];
+    slot->start = start;
+    slot->size = size;
 }
 
 static int32_t little_endian_32(const char *bytes) {
@@ -102,7 +85,27 @@ static void add_x86_64(struct plt *plt, const char *section, uint64_t usual_size
                  header.sh_addr + at, size);
 }
 
-/* On machines other than x86-64, the slots follow a header in the order of their relocations. */
+/* A slot is `adrp x16; ldr x17, [x16, #offset]; add; br`, and longer with branch protection. */
+static void add_aarch64(struct plt *plt, const char *section) {
+    GElf_Shdr header;
+    if (!elf_file_section(plt->file, section, &header))
+        return;
+    struct span code = elf_file_contents(plt->file, section);
+    for (uint64_t at = 0; at + 16 <= code.size; at += 4) {
+        uint32_t adrp = (uint32_t)little_endian_32(code.data + at);
+        uint32_t load = (uint32_t)little_endian_32(code.data + at + 4);
+        if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
+            continue;
+        uint64_t entry =
+            aarch64_page(adrp, header.sh_addr + at) + (load >> 10 & 0xfff) * UINT64_C(8);
+        uint64_t landing = at && memcmp(code.data + at - 4, "\x5f\x24\x03\xd5", 4) == 0 ? 4 : 0;
+        uint64_t check = memcmp(code.data + at + 12, "\x9f\x21\x03\xd5", 4) == 0 ? 4 : 0;
+        add_slot(plt, id_map_find(&plt->entries, entry), header.sh_addr + at - landing,
+                 16 + landing + check);
+    }
+}
+
+/* On other machines, the slots follow a header in the order of their relocations. */
 static void add_in_order(struct plt *plt, uint64_t header_size, uint64_t slot_size) {
     GElf_Shdr header;
     if (!elf_file_section(plt->file, ".plt", &header))
@@ -112,8 +115,8 @@ static void add_in_order(struct plt *plt, uint64_t header_size, uint64_t slot_si
         add_slot(plt, i, header.sh_addr + header_size + i * slot_size, slot_size);
 }
 
-void elf_symbols_add_plt(struct symbol_table *table, const struct elf_file *file) {
-    struct plt plt = {.file = file, .table = table};
+void elf_plt_read(plt_slots *slots, const struct elf_file *file) {
+    struct plt plt = {.file = file, .slots = slots};
     GElf_Ehdr header;
     int machine = gelf_getehdr(file->elf, &header) ? header.e_machine : EM_NONE;
     read_relocations(&plt, ".rela.plt", false);
@@ -124,7 +127,10 @@ void elf_symbols_add_plt(struct symbol_table *table, const struct elf_file *file
         add_x86_64(&plt, ".plt", 16);
         add_x86_64(&plt, ".plt.sec", 16);
         add_x86_64(&plt, ".plt.got", 8);
-    } else if (machine == EM_AARCH64 || machine == EM_RISCV) {
+    } else if (machine == EM_AARCH64) {
+        add_aarch64(&plt, ".plt");
+        add_aarch64(&plt, ".iplt");
+    } else if (machine == EM_RISCV) {
         add_in_order(&plt, 32, 16);
     } else if (machine == EM_ARM) {
         add_in_order(&plt, 20, 12);
@@ -133,5 +139,32 @@ void elf_symbols_add_plt(struct symbol_table *table, const struct elf_file *file
     }
     id_map_deinit(&plt.entries);
     free(plt.targets.items);
-    symbol_table_deinit(&plt.resolvers);
+}
+
+static const char *resolver_name(struct symbol_table *resolvers, const struct elf_file *file,
+                                 uint64_t address) {
+    if (!resolvers->entries.count) {
+        elf_symbols_add(resolvers, file, ".dynsym");
+        elf_symbols_add(resolvers, file, ".symtab");
+        symbol_table_finish(resolvers, 0);
+    }
+    struct symbol symbol = symbol_table_find(resolvers, address);
+    return symbol.start == address ? symbol.name : NULL;
+}
+
+void elf_symbols_add_plt(struct symbol_table *table, const struct elf_file *file) {
+    plt_slots slots = {0};
+    struct symbol_table resolvers = {0};
+    elf_plt_read(&slots, file);
+    for (size_t i = 0; i < slots.count; i++) {
+        const struct plt_slot *slot = &slots.items[i];
+        const char *name =
+            slot->name ? slot->name : resolver_name(&resolvers, file, slot->resolver);
+        char *text = xasprintf("%s@plt", name ? name : "ifunc");
+        symbol_table_add(table, arena_copy(&table->text, text, strlen(text)), slot->start,
+                         slot->size, BINDING_GLOBAL);
+        free(text);
+    }
+    symbol_table_deinit(&resolvers);
+    free(slots.items);
 }

@@ -34,6 +34,8 @@ bool attr_parse(struct attr *attr, struct cursor *cursor) {
     attr->user_registers = cursor_u64(&fields);
     cursor_u32(&fields);
     attr->clock = (int32_t)cursor_u32(&fields);
+    cursor_bytes(&fields, 12);
+    attr->most_frames = cursor_u16(&fields);
     return !cursor->failed;
 }
 

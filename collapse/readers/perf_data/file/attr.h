@@ -14,7 +14,8 @@ struct attr {
     uint64_t flags;
     uint64_t branch_sample_type;
     uint64_t user_registers;
-    int32_t clock; /* The clock of its times, if it has the flag ATTR_USE_CLOCK. */
+    uint16_t most_frames; /* The limit on its call chains, or 0 for that of the kernel. */
+    int32_t clock;        /* The clock of its times, if it has the flag ATTR_USE_CLOCK. */
 
     const char *name; /* NULL until the recording gives one. Fixed from the first sample on. */
     struct tep_event *format; /* Of a tracepoint, from its first sample on. */
