@@ -20,7 +20,8 @@ static uint32_t common_frame(struct locations *locations, const struct one_of *o
     struct raw_frame frame = raw_frames_get(&locations->frames, first);
     /* A call may be in a part of the function that has its own symbol, such as `f.cold`. */
     uint32_t function = depth ? NO_ID : frame_from_root(locations, one_of->location, 0);
-    if (!depth && !span_equal(raw_frames_get(&locations->frames, function).function, frame.function))
+    if (!depth &&
+        !span_equal(raw_frames_get(&locations->frames, function).function, frame.function))
         return function;
     bool differs = false;
     for (uint32_t i = 1; i < one_of->calls.count; i++) {

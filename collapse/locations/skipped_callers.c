@@ -140,7 +140,8 @@ static uint32_t search_for(struct skipped_callers *callers, const struct mapped_
         return NO_CALLER_SKIPPED;
     if (callers->shared->locations->only_modules && caller_search_stays_in(search, file))
         return NO_CALLER_SKIPPED;
-    const struct code_function *owner = caller_search_finish(search, leaf.function, most_calls(callers->shared->locations));
+    const struct code_function *owner =
+        caller_search_finish(search, leaf.function, most_calls(callers->shared->locations));
     return owner ? locate_owner(callers, owner) : CALLER_UNKNOWN;
 }
 

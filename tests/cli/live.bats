@@ -6,7 +6,7 @@ load helpers
 # like_perf PERCENT [FOLD OPTION]...
 like_perf() {
     perf script --no-inline --max-stack 10000 2>/dev/null | fold "${@:2}" >theirs
-    fold --no-inline "${@:2}" perf.data >ours
+    fold --as-recorded --no-inline "${@:2}" perf.data >ours
     agree "$1" theirs ours
 }
 
@@ -16,7 +16,7 @@ like_perf() {
     like_perf 99.5
     like_perf 99.5 --samples --all --no-comm
     fold --workers 1 perf.data | same_as fold --workers 4 perf.data
-    in_terminal 'fold --no-inline --samples --all --no-comm -o bare' >/dev/null
+    in_terminal 'fold --as-recorded --no-inline --samples --all --no-comm -o bare' >/dev/null
     cmp bare ours
 }
 
@@ -68,7 +68,7 @@ like_perf() {
 @test "live: a pipe" {
     demo
     needs_perf
-    perf record -q -g -o - ./demo 0.3 2>/dev/null | tee piped | fold --no-inline >ours
+    perf record -q -g -o - ./demo 0.3 2>/dev/null | tee piped | fold --as-recorded --no-inline >ours
     perf script --no-inline -i - <piped | fold >theirs
     agree 99 theirs ours
 }
@@ -84,7 +84,7 @@ like_perf() {
     for kind in -pie -no-pie; do
         cc -O2 -g -fno-omit-frame-pointer "$kind" "$ROOT/examples/demo.c" -o demo
         record -g ./demo 0.3
-        fold --all --context perf.data >direct
+        fold --as-recorded --all --context perf.data >direct
         grep -q ';count_primes:demo.c:[0-9]*;is_prime:demo.c:[0-9]*_\[i\] ' direct
         perf script --no-inline | fold --all --inline --context >text
         agree 99 direct text

@@ -56,7 +56,7 @@ threads() {
     demo
     record -g --sample-cpu sh -c './demo 0.1 & echo $! && ./demo 0.1 && wait'
     pid=$(grep -xE '[0-9]+' printed | head -n 1)
-    fold -q --no-inline --pids "$pid" perf.data >ours
+    fold -q --as-recorded --no-inline --pids "$pid" perf.data >ours
     perf script --no-inline --pid "$pid" | fold >theirs
     agree 99 ours theirs
     cpu=$(perf script -F cpu -G | tr -dc '0-9\n' | awk 'NR == 1 { print $1 + 0 }')

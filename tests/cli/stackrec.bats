@@ -25,7 +25,7 @@ runs() {
 agrees_with_perf() {
     needs_perf
     perf script --no-inline -i - <"$2" | fold --samples "${@:3}" >theirs
-    fold --no-inline --samples "${@:3}" "$2" >ours
+    fold --as-recorded --no-inline --samples "${@:3}" "$2" >ours
     agree "$1" theirs ours
 }
 

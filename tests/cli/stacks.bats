@@ -43,6 +43,42 @@ leaves() {
     done
 }
 
+# The share of each pair of a caller and a leaf that has no frame, in thousandths.
+caller_shares() {
+    fold -q --no-kernel "$@" perf.data | awk -F'[; ]' '/;top;/ && $(NF - 1) ~ /^(leaf|other_leaf|library_leaf|__strlen.*)$/ {
+        pairs[$(NF - 2) ";" $(NF - 1)] += $NF; sum += $NF } END { for (pair in pairs) print pair, int(1000 * pairs[pair] / sum) }'
+}
+
+@test "stacks: with frame pointers a leaf stands under the caller that DWARF stacks show" {
+    flags=(-O2 -g -fno-omit-frame-pointer -momit-leaf-frame-pointer -fPIC "$ROOT/tests/programs/callers.c")
+    cc "${flags[@]}" -DLIBRARY -shared -o libcallers.so
+    cc "${flags[@]}" -L. -lcallers -Wl,-rpath,"$PWD" -o callers
+    record -F 2000 -m 1024 --call-graph dwarf,1024 ./callers 1000
+    caller_shares --no-inline >dwarf
+    record -F 2000 -g ./callers 1000
+    caller_shares --no-inline >pointers
+    awk 'NR == FNR { known[$1]; next } !($1 in known) { print; wrong += $2 } END { exit wrong > 10 }' dwarf pointers
+    holds 'works_then_forwards;other_leaf ' <pointers
+    holds 'in_library;library_leaf ' <pointers
+    fold -q --workers 1 --srcline perf.data | same_as fold -q --workers 4 --srcline perf.data
+    fold -q --save-symbols saved perf.data >folded
+    rm callers libcallers.so
+    fold -q --symfs saved perf.data | same_as cat folded
+}
+
+@test "stacks: recursion past the kernel's limit gets a note" {
+    cat >recursion.c <<'END'
+volatile long sink;
+void down(int depth) { if (depth) down(depth - 1); else for (long i = 0; i < 100000000; i++) sink++; }
+int main(void) { down(20000); }
+END
+    cc -O0 recursion.c -o recursion
+    record -F 1000 -g ./recursion
+    says "reach the limit of $(</proc/sys/kernel/perf_event_max_stack) frames" fold perf.data
+    record -F 1000 -e cpu-clock/call-graph=fp,max-stack=30/ ./recursion
+    says 'reach the limit of 30 frames' fold perf.data
+}
+
 @test "stacks: a jitdump names what perf inject names, from a file and from a pipe" {
     cat >churn.js <<'END'
 for (let round = 0; round < 40; round++) {

@@ -21,7 +21,7 @@ whole_system() {
 
 same_from_text() {
     perf script --no-inline --show-switch-events --show-task-events 2>/dev/null | fold -q "$@" >text
-    fold -q --no-inline "$@" perf.data >direct
+    fold -q --as-recorded --no-inline "$@" perf.data >direct
     agree 99 direct text
 }
 

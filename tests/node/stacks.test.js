@@ -30,10 +30,19 @@ test("stacks: on arm64 the link register gives the caller of a leaf with no fram
   }
 });
 
-test("stacks: a large share of leaves with no frame gets a note", () => {
-  for (const [every, note] of [[3, /about 3[2-5]% of the samples are in functions that had no frame/], [11, /^$/]]) {
-    const recording = arm({});
-    for (let i = 0; i < 3000; i++) recording.sample(10, [USER, i % every ? WORK : LEAF, MAIN]);
+test("stacks: chains that reach the kernel's limit get a note with its remedy", () => {
+  const chain = (depth) => [KERNEL, TEXT + 0x110n, USER, ...Array(depth - 1).fill(WORK)];
+  for (const [limit, depths, note] of [
+    [0, [127, 127, 126, 3], /note: .*50\.0% of the samples have stacks that reach the limit of 127 frames.*kernel\.perf_event_max_stack/],
+    [0, [126, 3], /^$/],
+    [0, [127, 131], /^$/],
+    [20, [20, 19, 19, 3], /25\.0% .* limit of 20 frames.*a higher max-stack/],
+    [200, [127, 3], /^$/],
+  ]) {
+    const recording = app(), attr = recording.attr(recording.events[0]);
+    attr.writeUInt16LE(limit, 108); // sample_max_stack
+    recording.attr = () => attr;
+    for (const depth of depths) recording.sample(10, chain(depth));
     assert.match(fold(recording.file()).err, note);
   }
 });

@@ -217,7 +217,8 @@ static bool is_sole_owner_and_calls_leaf(const struct caller_search *search, str
             return false;
     for (size_t i = 0; i < in.function->edge_count; i++) {
         const struct code_edge *edge = &in.function->edges[i];
-        if (edge->target == search->leaf->start && edge->kind == INSTRUCTION_CALL && edge->frame == RECORD_PRESENT)
+        if (edge->target == search->leaf->start && edge->kind == INSTRUCTION_CALL &&
+            edge->frame == RECORD_PRESENT)
             return in.function->file == search->leaf->file;
     }
     return false;

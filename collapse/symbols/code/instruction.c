@@ -80,7 +80,8 @@ static const struct form {
 
 /* The first opcode bytes, other than those of direct jumps, that classify_x86_64 may know. */
 static const bool MAY_MATTER[256] = {
-    [0x5d] = true, [0x8d] = true, [0xc2] = true, [0xc3] = true, [0xc7] = true, [0xc9] = true, [0xff] = true,
+    [0x5d] = true, [0x8d] = true, [0xc2] = true, [0xc3] = true,
+    [0xc7] = true, [0xc9] = true, [0xff] = true,
 };
 
 /* OPERANDS is what follows the opcode, and NEXT the address after the instruction. */
