@@ -226,8 +226,12 @@ struct error *collector_add(struct collector *collector, const struct sample *sa
 }
 
 /* Rounding each end gives what perf script's microseconds give. */
-static weight_t microseconds_in(struct interval interval) {
-    return weight_of(interval.end / 1000 - interval.start / 1000);
+static weight_t length_of(const struct collector *collector, const struct sample *sample,
+                          struct interval interval) {
+    const char *unit =
+        sample_is_text(sample) ? NULL : collector->events.list.items[sample->event].unit;
+    uint64_t step = unit && strcmp(unit, "ns") == 0 ? 1 : MICROSECOND;
+    return weight_of(interval.end / step - interval.start / step);
 }
 
 /* The first piece of REST that --time keeps, if there is one: a part of a slice, or whole ones. */
@@ -262,7 +266,7 @@ struct error *collector_add_interval(struct collector *collector, struct sample 
                                 "longer --slice, or a part with --time");
         sample->slices = (uint32_t)slices;
         sample->time = piece.start;
-        sample->weight = microseconds_in(piece);
+        sample->weight = length_of(collector, sample, piece);
         if (is_first || sample->weight)
             TRY(collector_add(collector, sample));
         sample->count = 0;

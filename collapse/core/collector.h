@@ -34,8 +34,8 @@ bool collector_wants_event(const struct collector *collector, uint32_t event);
 MUST_CHECK struct error *collector_add(struct collector *collector, const struct sample *sample);
 
 /*
- * Weighs the sample by the microseconds from its time to END, as far as --time keeps them. With a
- * slice, each slice gets its part.
+ * Weighs the sample by the microseconds from its time to END, or for an event in ns the
+ * nanoseconds, as far as --time keeps them. With a slice, each slice gets its part.
  */
 MUST_CHECK struct error *collector_add_interval(struct collector *collector, struct sample *sample,
                                                 uint64_t end);

@@ -131,6 +131,12 @@ test("JFR: times count from the earliest sample, in whichever chunk it is", () =
   for (const view of ["--timeline", "--flamechart"]) assert.match(run("flame", [view], input).out, /Cart\.add/);
 });
 
+test("JFR: --time and --slice cut a wait at their bounds", () => {
+  const input = made([["jdk.JavaMonitorEnter", 5000, MAIN, JAVA, 350], ["jdk.JavaMonitorEnter", 5050, POOL, JAVA, 1]]);
+  assert.deepEqual(fold(input, "--time", "+0.3,+9").lines, [`${RUN} 50000000`]);
+  assert.deepEqual(fold(input, "--slice", "100", "--comms", "^m").lines, [100, 100, 100, 50].map((ms, i) => `@0.${i}00000;${RUN} ${ms * 1e6}`));
+});
+
 test("JFR: truncated and missing stacks are noted", () => {
   const done = fold(made([cpu(0, MAIN, CUT), cpu(0, MAIN, 77), cpu(0, 77, JAVA)]), "--strict");
   assert.deepEqual(done.lines, ["[unknown];app.Shop$Cart.run 1", "mä 1", "mä;app.Shop$Cart.add 1"]);

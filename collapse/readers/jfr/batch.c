@@ -40,13 +40,16 @@ static void add_moments(struct jfr_batch *batch, const struct jfr_sample *sample
     uint64_t time = jfr_date(&batch->chunk.header, sample->record.values[ROLE_START_TIME]);
     uint32_t pieces = sample->duration ? MIN(sample->count, MOST_MOMENTS) : 1;
     uint64_t step = pieces > 1 ? sample->duration / (pieces - 1) : 0;
+    bool is_wait =
+        sample->kind == KIND_LOCK || sample->kind == KIND_NATIVE_LOCK || sample->kind == KIND_PARK;
     for (uint32_t i = 0; i < pieces; i++) {
         uint32_t count = sample->count / pieces + (i < sample->count % pieces);
         *VECTOR_PUSH(batch->moments) =
             (struct jfr_moment){.time = time + i * step,
                                 .weight = pieces > 1 ? count : sample->weight,
                                 .group = group,
-                                .count = count};
+                                .count = count,
+                                .is_wait = is_wait};
     }
 }
 

@@ -20,6 +20,7 @@ struct jfr_moment {
     uint64_t weight;
     uint32_t group;
     uint32_t count;
+    bool is_wait; /* It lasts for as long as it weighs. */
 };
 
 typedef VECTOR(struct jfr_moment) jfr_moments;

@@ -119,12 +119,15 @@ static void hold(struct job *job, struct sample *sample) {
 static struct error *add_moments(struct job *job) {
     for (size_t i = 0; i < job->moments.count; i++) {
         const struct jfr_moment *moment = &job->moments.items[i];
-        struct sample *sample = &job->groups.items[moment->group];
-        sample->time = moment->time;
-        sample->has_time = true;
-        sample->weight = weight_of(moment->weight);
-        sample->count = moment->count;
-        TRY(collector_add(job->collector, sample));
+        struct sample sample = job->groups.items[moment->group];
+        sample.time = moment->time;
+        sample.has_time = true;
+        sample.weight = weight_of(moment->weight);
+        sample.count = moment->count;
+        if (moment->is_wait && collector_wants_event(job->collector, sample.event))
+            TRY(collector_add_interval(job->collector, &sample, moment->time + moment->weight));
+        else
+            TRY(collector_add(job->collector, &sample));
     }
     job->groups.count = job->moments.count = 0;
     return NULL;
