@@ -7,8 +7,8 @@
 /* What differs from sample to sample. The rest mostly repeats, and is kept once. */
 struct sorter_entry {
     uint64_t time;
-    uint64_t weight;
     uint64_t line;
+    weight_t weight;
     uint32_t rest;
     uint32_t extra;
 };
@@ -64,7 +64,7 @@ void time_sorter_add(struct time_sorter *sorter, const struct sorted_sample *add
     bool follows = !sample->has_time && sorter->entries.count;
     struct sorter_entry entry = {
         .time = follows ? VECTOR_LAST(sorter->entries).time : sample->time,
-        .weight = (uint64_t)(sample->weight / WEIGHT_ONE),
+        .weight = sample->weight,
         .line = added->line,
         .rest = intern(sorter, &rest, sizeof rest),
         .extra = intern(sorter, added->extra.data, added->extra.size),
@@ -89,7 +89,7 @@ bool time_sorter_next(struct time_sorter *sorter, struct sorted_sample *next) {
     const struct sorter_entry *entry = &sorter->entries.items[sorter->next++];
     memcpy(&next->sample, names_get(&sorter->parts, entry->rest).data, sizeof next->sample);
     next->sample.time = next->sample.has_time ? entry->time : 0;
-    next->sample.weight = weight_of(entry->weight);
+    next->sample.weight = entry->weight;
     next->line = entry->line;
     next->extra = names_get(&sorter->parts, entry->extra);
     return true;

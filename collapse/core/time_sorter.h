@@ -8,7 +8,7 @@
 
 /* A sample, and what its reader needs to have back with it. */
 struct sorted_sample {
-    struct sample sample; /* Its weight is a whole number, and it has no roots. */
+    struct sample sample; /* It has no roots. */
     uint64_t line;
     struct span extra;
 };

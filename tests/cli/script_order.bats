@@ -52,3 +52,7 @@ unordered() {
     switch() { lines "$1 $2 [000]     $3: sched:sched_switch: prev_comm=$1 prev_pid=$2 prev_prio=120 prev_state=S ==> next_comm=$4 next_pid=$5 next_prio=120" $'\t            1000 doze (/app)' ''; }
     { switch other 11 1.500000 app 10 && switch app 10 1.000000 other 11; } | stackfold --off-cpu --comms app | total | gives 500000
 }
+
+@test "timed text: a flame chart is in time order, however the lines were sorted" {
+    lines '@10.000000;t;b 1.5' '@11.000000;t;c 1' '@2.000000;t;a 1' '@9.000000;t;b 1' | stackfold --flamechart | gives 't;a 1' 't;b 2.5' 't;c 1'
+}

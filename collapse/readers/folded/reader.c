@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "collapse/core/time_sorter.h"
 #include "collapse/readers/folded/batch.h"
 #include "collapse/readers/folded/tally.h"
 #include "lib/base/pipeline.h"
@@ -21,6 +22,7 @@ struct job {
     struct sample sample; /* It keeps the task of the last line, which most lines share. */
     uint32_t wait_mark;   /* The location of that frame, or NO_ID until a line has it. */
     bool has_times;
+    struct time_sorter sorter; /* Where only the order of timed lines is kept. */
 };
 
 struct worker {
@@ -79,6 +81,9 @@ static bool is_wait(const struct job *job, const struct sample *sample) {
 static struct error *add_timed(struct job *job, struct sample sample, uint64_t time) {
     const struct time_base *base = &job->header.time_base;
     uint64_t origin = collector_see_text_start(job->collector, base->has_start ? base->start : 0);
+    if (time > UINT64_MAX - origin)
+        return error_create(
+            "the time is too large for the header's start; it must count from there");
     weight_t end = (weight_t)origin + time + sample.weight / WEIGHT_ONE * MICROSECOND;
     sample.time = origin + time;
     sample.has_time = job->has_times = true;
@@ -94,6 +99,14 @@ static struct error *add_count(struct job *job, const struct folded_entry *entry
                                weight_t count) {
     job->sample.event = event;
     job->sample.weight = count;
+    const struct sample_needs *needs = collector_needs(job->collector);
+    if (needs->order && !needs->times && (entry->has_time || job->sorter.entries.count)) {
+        struct sorted_sample held = {.sample = job->sample, .line = job->tally.lines + entry->line};
+        held.sample.time = entry->time;
+        held.sample.has_time = entry->has_time;
+        time_sorter_add(&job->sorter, &held);
+        return NULL;
+    }
     return entry->has_time ? add_timed(job, job->sample, entry->time)
                            : collector_add(job->collector, &job->sample);
 }
@@ -168,6 +181,10 @@ static unsigned holdings_of(const struct job *job) {
 
 static struct error *conclude(struct job *job, struct input *input) {
     struct folded_tally *tally = &job->tally;
+    for (struct sorted_sample held; time_sorter_next(&job->sorter, &held);)
+        TRY(error_at_line(held.sample.has_time ? add_timed(job, held.sample, held.sample.time)
+                                               : collector_add(job->collector, &held.sample),
+                          held.line));
     input->holds = holdings_of(job);
     TRY(folded_tally_check(tally));
     TRY(pairs_add_input(job->pairs, tally->data_lines, &tally->unpaired, input->name));
@@ -196,5 +213,6 @@ struct error *folded_read(struct input *input, struct collector *collector, stru
     chunker_deinit(&job.chunker);
     header_deinit(&job.header);
     free(job.stack.items);
+    time_sorter_deinit(&job.sorter);
     return error;
 }
