@@ -25,6 +25,7 @@ void skipped_callers_deinit(struct skipped_callers *callers) {
     caller_search_deinit(&callers->search);
     id_map_deinit(&callers->leaf_keys);
     free(callers->leaves.items);
+    free(callers->kinds.items);
     id_map_deinit(&callers->questions);
     free(callers->answers.items);
     id_map_deinit(&callers->call_lists);
@@ -34,7 +35,7 @@ void skipped_callers_deinit(struct skipped_callers *callers) {
 void caller_cache_deinit(struct caller_cache *cache) {
     free(cache->leaves.items);
     free(cache->slots);
-    free(cache->calls_plt.items);
+    free(cache->outlines.items);
 }
 
 static struct code_file *code_of(struct skipped_callers *callers, uint32_t module) {
@@ -133,13 +134,12 @@ static uint32_t search_for(struct skipped_callers *callers, const struct mapped_
     uint64_t address;
     struct code_file *file = place_of(callers, above, &address);
     struct code_function *called = file ? code_file_called_before(file, address) : NULL;
-    if (!called || !caller_search_start(search, &process, called))
+    if (!caller_search_start(search, &process, called))
         return CALLER_UNKNOWN;
     /* For a uprobe at a function's entry, newer kernels add the return address themselves. */
     if (leaf.is_at_entry && caller_search_has_candidate(search, leaf.function))
         return NO_CALLER_SKIPPED;
-    if (callers->shared->locations->only_modules && caller_search_stays_in(search, file))
-        return NO_CALLER_SKIPPED;
+
     const struct code_function *owner =
         caller_search_finish(search, leaf.function, most_calls(callers->shared->locations));
     return owner ? locate_owner(callers, owner) : CALLER_UNKNOWN;
@@ -157,29 +157,49 @@ static uint32_t answer(struct skipped_callers *callers, uint64_t question,
     return location;
 }
 
-bool caller_cache_calls_plt(struct caller_cache *cache, uint32_t above) {
-    enum { NOT_KNOWN, NO, YES };
-    while (cache->calls_plt.count <= above)
-        *VECTOR_PUSH(cache->calls_plt) = NOT_KNOWN;
-    if (cache->calls_plt.items[above] == NOT_KNOWN) {
-        uint64_t address;
+/* Under outlines this spares most searches, and for a leaf in the same module all decoding. */
+static bool may_leave_module(struct skipped_callers *callers, uint32_t above, bool is_leaf_there) {
+    static const struct code_process NO_FILES = {.next_file = next_file};
+    uint64_t address;
+    struct code_file *file = place_of(callers, above, &address);
+    if (!file || is_leaf_there)
+        return file && code_file_calls_plt_before(file, address);
+    struct code_function *called = code_file_called_before(file, address);
+    caller_search_start(&callers->search, &NO_FILES, called);
+    return caller_search_has_slot(&callers->search);
+}
+
+bool caller_cache_settle_module(struct caller_cache *cache, uint32_t above, bool is_leaf_there) {
+    while (cache->outlines.count <= above)
+        *VECTOR_PUSH(cache->outlines) = 0;
+    uint8_t *flags = &cache->outlines.items[above];
+    if (!(*flags & OUTLINE_ASKED << is_leaf_there)) {
         pthread_mutex_lock(&cache->callers->lock);
-        const struct code_file *file = place_of(cache->callers, above, &address);
+        bool may_leave = may_leave_module(cache->callers, above, is_leaf_there);
         pthread_mutex_unlock(&cache->callers->lock);
-        cache->calls_plt.items[above] =
-            file && code_file_calls_plt_before(file, address) ? YES : NO;
+        *flags |= (uint8_t)((OUTLINE_ASKED | (may_leave ? 0 : OUTLINE_STAYS)) << is_leaf_there);
     }
-    return cache->calls_plt.items[above] == YES;
+    return !(*flags & OUTLINE_STAYS << is_leaf_there);
+}
+
+/* The item for a location, in a list that grows as needed. */
+static inline uint32_t *kind_in(id_list *kinds, uint32_t leaf) {
+    if (kinds->count <= leaf) {
+        size_t count = 2 * (size_t)leaf + 1;
+        memset(VECTOR_RESERVE(*kinds, count) + kinds->count, LEAF_IS_NEW,
+               (count - kinds->count) * sizeof(uint32_t));
+        kinds->count = count;
+    }
+    return &kinds->items[leaf];
 }
 
 uint32_t caller_cache_find(struct caller_cache *cache, const struct mapped_file *files,
                            uint32_t leaf, uint32_t above) {
-    while (cache->leaves.count <= leaf)
-        *VECTOR_PUSH(cache->leaves) = LEAF_IS_NEW;
-    uint32_t *kind = &cache->leaves.items[leaf];
+    uint32_t *kind = kind_in(&cache->leaves, leaf);
     if (*kind == LEAF_IS_NEW) {
         pthread_mutex_lock(&cache->callers->lock);
-        *kind = classify_leaf(cache->callers, leaf);
+        uint32_t *known = kind_in(&cache->callers->kinds, leaf);
+        *kind = *known = *known == LEAF_IS_NEW ? classify_leaf(cache->callers, leaf) : *known;
         pthread_mutex_unlock(&cache->callers->lock);
     }
     if (*kind == LEAF_NEEDS_NOTHING)

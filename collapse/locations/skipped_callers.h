@@ -18,6 +18,7 @@ struct skipped_callers {
     pthread_mutex_t lock;
     VECTOR(struct opened_code) files; /* By module. */
     struct caller_search search;
+    id_list kinds; /* As a cache's leaves. */
     struct id_map leaf_keys;
     VECTOR(struct frameless_leaf) leaves;
     struct id_map questions;
@@ -33,7 +34,7 @@ struct caller_cache {
     struct skipped_callers *callers;
     id_list leaves; /* By location: a number for its frameless leaf, or why it has none. */
     struct cached_caller *slots;
-    VECTOR(uint8_t) calls_plt; /* By location. */
+    VECTOR(uint8_t) outlines; /* By return address: the flags below. */
 };
 
 void caller_cache_deinit(struct caller_cache *cache);
@@ -43,8 +44,23 @@ static inline void caller_cache_prefetch(const struct caller_cache *cache, uint3
         prefetch(&cache->leaves.items[leaf]);
 }
 
-/* Whether the return address ABOVE follows a call through the PLT. */
-bool caller_cache_calls_plt(struct caller_cache *cache, uint32_t above);
+/* Each flag has a second one above it, for leaves in the module of the return address. */
+enum { OUTLINE_STAYS = 1, OUTLINE_ASKED = 4 };
+
+/* The slow half of what follows. */
+bool caller_cache_settle_module(struct caller_cache *cache, uint32_t above, bool is_leaf_there);
+
+/*
+ * Whether a caller that was skipped under the return address ABOVE may be in another module, and so
+ * matter to an outline. With the leaf in ABOVE's module, only a call straight to the PLT counts.
+ */
+static inline bool caller_cache_may_add_module(struct caller_cache *cache, uint32_t above,
+                                               bool is_leaf_there) {
+    if (above < cache->outlines.count &&
+        cache->outlines.items[above] >> is_leaf_there & OUTLINE_STAYS)
+        return false;
+    return caller_cache_settle_module(cache, above, is_leaf_there);
+}
 
 /* Answers other than a location. */
 #define NO_CALLER_SKIPPED NO_ID /* Or nothing shows that one was. */

@@ -75,6 +75,10 @@ END
     cc -O0 recursion.c -o recursion
     record -F 1000 -g ./recursion
     says "reach the limit of $(</proc/sys/kernel/perf_event_max_stack) frames" fold perf.data
+    for inline in --inline --no-inline; do
+        perf script "$inline" >text
+        says 'and give perf script as high a --max-stack' fold text
+    done
     record -F 1000 -e cpu-clock/call-graph=fp,max-stack=30/ ./recursion
     says 'reach the limit of 30 frames' fold perf.data
 }

@@ -121,7 +121,7 @@ static const uint32_t *join_stack(struct decoder *decoder, struct decoded_sample
 static bool may_add_to_outline(struct decoder *decoder, uint32_t leaf, uint32_t above) {
     const uint32_t *modules = decoder->outliner.modules.items;
     return above != NO_ID &&
-           (modules[leaf] != modules[above] || caller_cache_calls_plt(&decoder->callers, above));
+           caller_cache_may_add_module(&decoder->callers, above, modules[leaf] == modules[above]);
 }
 
 static void restore_caller(struct decoder *decoder, struct decoded_sample *decoded,

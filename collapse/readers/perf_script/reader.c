@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "collapse/core/depth_limit.h"
 #include "collapse/core/probe.h"
 #include "collapse/core/time_sorter.h"
 #include "collapse/readers/perf_script/batch.h"
@@ -26,6 +27,7 @@ struct job {
     uint64_t good_lines;
     uint64_t samples;
     uint64_t stacked;
+    struct deepest_chains deepest;
     uint64_t lost;
     uint64_t trace_errors;
     struct damage damage;
@@ -45,7 +47,8 @@ struct worker {
     struct chunk chunk;
     struct script_batch batch;
     struct name_map map;
-    id_list locations; /* By the id that the batch's stacks hold. */
+    id_list locations;       /* By the id that the batch's stacks hold. */
+    VECTOR(bool) is_inlined; /* Likewise. */
 };
 
 static void init_worker(void *context) {
@@ -65,6 +68,7 @@ static void deinit_worker(void *context) {
     script_batch_deinit(&worker->batch);
     name_map_deinit(&worker->map);
     free(worker->locations.items);
+    free(worker->is_inlined.items);
     buffer_deinit(&worker->chunk.text);
 }
 
@@ -196,6 +200,23 @@ static const uint32_t *update_locations(struct worker *worker) {
     return known->items;
 }
 
+/* The limits on a chain do not count the inlined calls that perf adds to it. */
+static void count_chain(struct worker *worker, const uint32_t *frames, uint32_t depth) {
+    const struct frame_cache *cache = &worker->batch.cache;
+    if (depth < worker->job->deepest.depth)
+        return;
+    for (uint32_t id = (uint32_t)worker->is_inlined.count; id < worker->locations.count; id++) {
+        uint32_t frame = cache->options.looks_up
+                             ? given_holder((const void *)names_get(&cache->given, id).data)
+                             : id;
+        *VECTOR_PUSH(worker->is_inlined) = raw_frames_get(&cache->frames, frame).inlined;
+    }
+    uint32_t walked = depth;
+    for (uint32_t at = 0; at < depth; at++)
+        walked -= worker->is_inlined.items[frames[at]];
+    deepest_chains_add(&worker->job->deepest, walked);
+}
+
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
@@ -210,6 +231,7 @@ static struct error *commit(void *context) {
     for (size_t i = 0; i < batch->samples.count; i++) {
         const struct script_sample *sample = &batch->samples.items[i];
         TRY(error_at_line(add_sample(job, sample, frames, ids), job->lines + sample->line));
+        count_chain(worker, frames, sample->depth);
         frames += sample->depth;
     }
     damage_merge(&job->damage, &batch->damage, job->lines);
@@ -257,6 +279,8 @@ static struct error *conclude(struct job *job, const struct input *input) {
     TRY(trace_finish(&job->trace, input->name));
     damage_report_lines(&job->damage, input->messages, input->name);
     report_end(job, input);
+    if (collector_needs(job->collector)->stacks)
+        deepest_chains_report(job->deepest, DEPTH_BY_KERNEL_OR_SCRIPT, job->samples, input);
     if (job->trace_errors)
         messages_warn(input->messages,
                       "%s: perf reported %" PRIu64 " instruction trace error%s, so parts of the "

@@ -142,11 +142,11 @@ bool caller_search_has_candidate(const struct caller_search *search,
     return false;
 }
 
-bool caller_search_stays_in(const struct caller_search *search, const struct code_file *file) {
+bool caller_search_has_slot(const struct caller_search *search) {
     for (size_t i = 0; i < search->candidates.count; i++)
-        if (search->candidates.items[i].function->file != file)
-            return false;
-    return true;
+        if (search->candidates.items[i].function->slot)
+            return true;
+    return false;
 }
 
 static bool leaves_file_of_leaf(struct caller_search *search, const struct code_function *slot) {

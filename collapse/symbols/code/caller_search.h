@@ -57,15 +57,16 @@ struct caller_search {
 void caller_search_deinit(struct caller_search *search);
 
 /*
- * Starts a search from CALLED, the target of the call before the first return address. Returns
- * false if not all candidates can be known.
+ * Starts a search from CALLED, the target of the call before the first return address, or NULL.
+ * Returns false if not all candidates can be known.
  */
 bool caller_search_start(struct caller_search *search, const struct code_process *process,
                          struct code_function *called);
 
 bool caller_search_has_candidate(const struct caller_search *search,
                                  const struct code_function *function);
-bool caller_search_stays_in(const struct caller_search *search, const struct code_file *file);
+/* Whether the start came to a PLT slot. If not, it is the same in any process. */
+bool caller_search_has_slot(const struct caller_search *search);
 
 /*
  * Returns the owner, or NULL. `sites` then has its calls that may lead to LEAF, unless there
