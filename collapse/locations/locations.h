@@ -18,10 +18,11 @@ enum address_flag {
     ADDRESS_KERNEL = 1 << 0,
     ADDRESS_RETURNS = 1 << 1,  /* A return address: the call stands just before it. */
     ADDRESS_UNMAPPED = 1 << 2, /* Outside the module's recorded range, so it may not be its own. */
-    ADDRESS_REUSED = 1 << 3,   /* Set by the look-up: a JIT map has several functions there. */
+    ADDRESS_REUSED = 1 << 3,   /* A JIT map has several functions that may have been there. */
     ADDRESS_FUNCTION_ONLY =
-        1 << 4,             /* The thread was somewhere in its function, but not just there. */
-    ADDRESS_GIVEN = 1 << 5, /* It stands for a given_location. */
+        1 << 4,                /* The thread was somewhere in its function, but not just there. */
+    ADDRESS_GIVEN = 1 << 5,    /* It stands for a given_location. */
+    ADDRESS_JIT_LINE = 1 << 7, /* The low half of its offset is a line of its JIT map. */
 };
 
 struct address {

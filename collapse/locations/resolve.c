@@ -71,6 +71,19 @@ static void set_jit_source(struct raw_frame *frame, const struct jit_dump *dump,
     frame->has_line = frame->file.size > 0;
 }
 
+/* NULL if the map has no name for the address, or leaves a choice. */
+static const char *jit_map_name(const struct jit_map *map, struct address *address) {
+    struct jit_match match =
+        address->flags & ADDRESS_JIT_LINE
+            ? (struct jit_match){.line = (uint32_t)address->offset, .rival = NO_ID}
+            : jit_map_match(map, address->offset, 0);
+    if (match.rival != NO_ID)
+        address->flags |= ADDRESS_REUSED;
+    return match.line == NO_ID || (address->flags & ADDRESS_REUSED)
+               ? NULL
+               : map->lines.items[match.line].name;
+}
+
 /* FRAME holds what all addresses of the module have in common. */
 static void resolve_address(struct worker *worker, struct module *module, struct raw_frame frame,
                             struct address *address, struct source_stack source) {
@@ -83,8 +96,8 @@ static void resolve_address(struct worker *worker, struct module *module, struct
         is_named ? module_resolve(module, address->offset) : (struct resolution){0};
     if (is_named && module->kind == MODULE_JIT_DUMP)
         set_jit_source(&frame, &module->jit_dump, address);
-    if (resolution.symbol.is_reused)
-        address->flags |= ADDRESS_REUSED;
+    if (is_named && module->kind == MODULE_JIT)
+        resolution.symbol.name = jit_map_name(&module->jit_map, address);
     frame.function = span_of(resolution.symbol.name ? resolution.symbol.name : "");
     frame.address = address->shown;
     if (address->flags & ADDRESS_UNMAPPED)

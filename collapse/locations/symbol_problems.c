@@ -96,7 +96,8 @@ void symbol_problems_note(const struct symbol_problems *problems, struct message
     if (reused)
         messages_note(messages,
                       "%s: %.1f%% of the weight passes through addresses that the JIT used for "
-                      "several functions, and shows the last of them; for exact names record a "
+                      "several functions, at times when its map cannot tell which; those get no "
+                      "name. For all names record a "
                       "jitdump, as in `perf record -k mono -g node --perf-prof`",
                       input_name, weight_percent(reused, total));
     buffer_deinit(&text);

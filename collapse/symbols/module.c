@@ -17,7 +17,7 @@ void modules_deinit(struct modules *modules) {
         struct module *module = modules->list.items[i];
         if (module->kind == MODULE_FILE)
             binary_destroy(module->binary);
-        symbol_table_deinit(&module->jit);
+        jit_map_deinit(&module->jit_map);
         jit_dump_deinit(&module->jit_dump);
         symbol_table_deinit(&module->unnamed_functions);
         free(module->pids.items);
@@ -154,21 +154,6 @@ static enum module_state open_file(struct module *module, struct modules *module
     return result.file ? MODULE_FOUND : MODULE_MISSING;
 }
 
-/* Lines of `START SIZE name`, in hexadecimal. */
-static void parse_jit_map(struct symbol_table *table, struct span text) {
-    table->latest_wins = true;
-    while (text.size) {
-        struct span line = span_cut(&text, '\n');
-        uint64_t start, size;
-        if (!span_to_hex(span_cut_word(&line), &start) || !span_to_hex(span_cut_word(&line), &size))
-            continue;
-        line = span_trim(line);
-        symbol_table_add(table, arena_copy(&table->text, line.data, line.size), start, size,
-                         BINDING_GLOBAL);
-    }
-    symbol_table_finish(table, 0);
-}
-
 static bool read_whole(const char *root, const char *path, struct buffer *out) {
     bool found = path && file_read_regular_in(root, path, out);
     if (!found)
@@ -205,21 +190,35 @@ static bool find_process_file(struct modules *modules, int32_t pid, const char *
     return found;
 }
 
-bool modules_read_process_file(struct modules *modules, int32_t pid, const char *path,
-                               struct buffer *out) {
-    const struct symbol_options *options = modules->options;
+static bool read_process_file(struct modules *modules, int32_t pid, const char *path,
+                              struct buffer *out, uint64_t *question) {
     pthread_mutex_lock(&modules->lock);
-    uint64_t question = symbol_question("process file %d %" PRIx64 " %s", pid,
-                                        processes_first_address(&modules->processes, pid), path);
+    *question = symbol_question("process file %d %" PRIx64 " %s", pid,
+                                processes_first_address(&modules->processes, pid), path);
     pthread_mutex_unlock(&modules->lock);
-    struct stored_answer saved = symbol_store_find(options->saved, question);
+    struct stored_answer saved = symbol_store_find(modules->options->saved, *question);
     bool found = saved.is_known ? read_whole(NULL, saved.path, out)
                                 : find_process_file(modules, pid, path, out);
     free(saved.path);
+    return found;
+}
+
+bool modules_read_process_file(struct modules *modules, int32_t pid, const char *path,
+                               struct buffer *out) {
+    uint64_t question;
+    bool found = read_process_file(modules, pid, path, out, &question);
     if (found)
-        symbol_store_add(options->saving, question, path, buffer_span(out));
+        symbol_store_add(modules->options->saving, question, path, buffer_span(out));
     else
-        symbol_store_add_absence(options->saving, question, ABSENCE_NOT_FOUND);
+        symbol_store_add_absence(modules->options->saving, question, ABSENCE_NOT_FOUND);
+    return found;
+}
+
+bool module_has_jit_map(const struct module *module, struct modules *modules) {
+    struct buffer text = {0};
+    bool found = read_process_file(modules, module->pids.items[0], module->identity.path, &text,
+                                   &(uint64_t){0});
+    buffer_deinit(&text);
     return found;
 }
 
@@ -227,7 +226,7 @@ static enum module_state open_jit_map(struct module *module, struct modules *mod
     struct buffer text = {0};
     int32_t pid = module->pids.count ? module->pids.items[0] : 0;
     bool found = modules_read_process_file(modules, pid, module->identity.path, &text);
-    parse_jit_map(&module->jit, buffer_span(&text));
+    jit_map_parse(&module->jit_map, buffer_span(&text));
     buffer_deinit(&text);
     return found ? MODULE_FOUND : MODULE_MISSING;
 }
@@ -276,8 +275,6 @@ struct resolution module_resolve(struct module *module, uint64_t offset) {
     struct resolution result = {.address = offset - module->kernel_shift};
     if (module->kind == MODULE_KERNEL_SYMBOL) {
         result.symbol.name = module->identity.path;
-    } else if (module->kind == MODULE_JIT) {
-        result.symbol = symbol_table_find_next(&module->jit, offset, &module->last_symbol);
     } else if (module->kind == MODULE_JIT_DUMP) {
         result.symbol.name = jit_dump_name(&module->jit_dump, offset);
     } else if (module->kallsyms) {

@@ -3,12 +3,13 @@
 
 #include "collapse/symbols/files/processes.h"
 #include "collapse/symbols/jit_dump.h"
+#include "collapse/symbols/jit_map.h"
 #include "collapse/symbols/kernel.h"
 
 enum module_kind {
     MODULE_NAMELESS, /* Memory that no symbols describe, or no mapping at all. */
     MODULE_FILE,
-    MODULE_JIT,
+    MODULE_JIT,      /* It is named from its jit_map, and not by module_resolve. */
     MODULE_JIT_DUMP, /* Its offsets are those of jit_dump_offset. */
     MODULE_KERNEL,
     MODULE_KERNEL_PART,   /* A loadable module. */
@@ -35,7 +36,7 @@ struct module {
     struct last_symbol last_symbol;
     struct symbol_table unnamed_functions; /* Under --by-function, once it is needed. */
     bool has_read_unnamed_functions;
-    struct symbol_table jit;
+    struct jit_map jit_map;
     struct jit_dump jit_dump;
     const struct kallsyms_part *kallsyms;
     uint64_t kernel_shift;
@@ -83,6 +84,9 @@ void modules_expect(struct modules *modules, struct span path, struct build_id i
  */
 bool modules_read_process_file(struct modules *modules, int32_t pid, const char *path,
                                struct buffer *out);
+
+/* Whether the runtime has begun the map of a MODULE_JIT. It leaves the module unopened. */
+bool module_has_jit_map(const struct module *module, struct modules *modules);
 
 /* Looks for the module's symbols, unless that is done. */
 void module_open(struct module *module, struct modules *modules);

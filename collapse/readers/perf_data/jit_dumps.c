@@ -8,7 +8,13 @@ struct unused_dump {
     const char *cause; /* With its remedy. */
 };
 
+struct awaited_map {
+    const struct module *module;
+    uint64_t batches; /* Since its code was mapped. */
+};
+
 void jit_dumps_deinit(struct jit_dumps *dumps) {
+    free(dumps->awaited.items);
     free(dumps->unused.items);
 }
 
@@ -96,6 +102,24 @@ void jit_dumps_attach(struct jit_dumps *dumps, struct machine *machine, int32_t 
     process->space.jit_loads = 0;
     process->jit_load_count = (uint32_t)module->jit_dump.loads.count;
     machine_space_changed(machine, &process->space, false);
+}
+
+void jit_dumps_expect_map(struct jit_dumps *dumps, struct module *module) {
+    *VECTOR_PUSH(dumps->awaited) = (struct awaited_map){.module = module};
+}
+
+/* Most JITs write no map and need no wait, so each is looked for less and less often. */
+bool jit_dumps_await_maps(struct jit_dumps *dumps) {
+    for (size_t i = 0; i < dumps->awaited.count && !dumps->has_whole_maps; i++) {
+        struct awaited_map *map = &dumps->awaited.items[i];
+        if (__builtin_popcountll(++map->batches) == 1 &&
+            (input_size(dumps->input) ||
+             module_has_jit_map(map->module, dumps->recording->modules))) {
+            input_await_end(dumps->input);
+            dumps->has_whole_maps = true;
+        }
+    }
+    return dumps->has_whole_maps;
 }
 
 void jit_dumps_report(const struct jit_dumps *dumps) {

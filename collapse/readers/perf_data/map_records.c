@@ -72,7 +72,7 @@ static bool is_anonymous(struct span path) {
     return false;
 }
 
-static void map_user(struct machine *machine, struct mmap_record *map) {
+static void map_user(struct machine *machine, struct jit_dumps *dumps, struct mmap_record *map) {
     struct modules *modules = &machine->shared->locations->modules;
     struct module model = {0};
     struct span path = map->path;
@@ -89,6 +89,8 @@ static void map_user(struct machine *machine, struct mmap_record *map) {
         map->mapping.bias = map->mapping.start - (vdso ? 0 : map->file_offset);
     }
     map->mapping.module = modules_intern(modules, path, model);
+    if (model.kind == MODULE_JIT && !map->mapping.module->pids.count)
+        jit_dumps_expect_map(dumps, map->mapping.module);
     modules_add_user(modules, map->mapping.module, map->pid, map->mapping.start);
     machine_add_map(machine, machine_process(machine, map->pid), map->mapping);
 }
@@ -103,7 +105,7 @@ static void apply_mmap(struct machine *machine, struct jit_dumps *dumps, struct 
     else if (jit_dumps_is_path(map.path))
         jit_dumps_attach(dumps, machine, map.pid, map.path);
     else
-        map_user(machine, &map);
+        map_user(machine, dumps, &map);
 }
 
 static void apply_ksymbol(struct machine *machine, struct cursor *body) {

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "collapse/readers/perf_data/deferred.h"
+#include "collapse/readers/perf_data/jit_clock.h"
 #include "collapse/readers/perf_data/stack_quality.h"
 #include "collapse/readers/perf_data/stitch.h"
 #include "lib/base/pipeline.h"
@@ -27,6 +28,7 @@ struct job {
 
     /* These belong to the worker that commits. */
     const struct decoder *committing;
+    struct jit_clock jit_clock;
     struct deferred deferred;
     struct stitcher stitcher;
     struct stack_quality quality;
@@ -127,6 +129,8 @@ static struct error *commit(void *context) {
     const struct decoder *decoder = job->committing = &worker->decoder;
     damage_merge(&job->damage, &decoder->damage, 0);
     collector_set_date(job->collector, worker->start);
+    if (worker->batch->has_jit_maps)
+        jit_clock_date(&job->jit_clock, decoder->samples.items, decoder->samples.count);
 
     for (size_t i = 0; i < decoder->samples.count; i++) {
         struct decoded_sample *decoded = &decoder->samples.items[i];
@@ -237,6 +241,7 @@ static struct error *read_recording(struct job *job, struct sequel *next) {
     record_queue_init(&job->source.queue, &job->container, job->input, &job->recording);
     TRY(pipeline_run(&steps, job, job->options->workers));
     TRY(deferred_finish(&job->deferred));
+    jit_clock_finish(&job->jit_clock);
     report(job);
     declare_origin(job);
     *next = find_sequel(job);
@@ -259,10 +264,12 @@ static void job_init(struct job *job, struct input *input, struct collector *col
         .rules.shared = &job->shared,
         .callers = {.shared = &job->shared, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
         .source = {.jit_dumps = {.recording = &job->recording, .input = input},
+                   .reads_jit_maps = collector_needs(collector)->stacks && !locations->only_modules,
                    .keeps_task_changes = trace_is_off_cpu(options->trace),
                    .reads_kernel_early = pipeline_threads(options->workers) > 1 &&
                                          collector_needs(collector)->stacks &&
                                          !locations->only_modules},
+        .jit_clock.shared = &job->shared,
         .deferred = {.pass_on = add_sample, .context = job},
     };
 
@@ -278,6 +285,7 @@ static void job_deinit(struct job *job) {
     free(job->batches.items);
     trace_deinit(&job->trace);
     stitcher_deinit(&job->stitcher);
+    jit_clock_deinit(&job->jit_clock);
     deferred_deinit(&job->deferred);
     skipped_callers_deinit(&job->callers);
     unwind_rules_deinit(&job->rules);

@@ -167,5 +167,6 @@ bool sample_batch_take(struct sample_batch *batch, struct batch_source *source) 
                        timed->stamp.attr ? RECORD_TOO_SHORT : "a sample is of no known event");
     }
     batch->architecture = source->queue.recording->arch;
+    batch->has_jit_maps = source->reads_jit_maps && jit_dumps_await_maps(&source->jit_dumps);
     return more;
 }

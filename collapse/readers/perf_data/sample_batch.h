@@ -28,15 +28,17 @@ struct sample_batch {
     VECTOR(struct address_space) spaces;
     const char *architecture;          /* NULL if the recording does not say. */
     struct early_read *kernel_to_read; /* Set only in the batch with the first kernel sample. */
+    bool has_jit_maps;                 /* They are complete, and its samples may need them. */
 };
 
-/* Set up the first five members and zero the rest. */
+/* Set up the first six members and zero the rest. */
 struct batch_source {
     struct record_queue queue;
     struct machine machine;
     struct jit_dumps jit_dumps;
     bool keeps_task_changes;
     bool reads_kernel_early; /* A worker reads its symbols while the others decode. */
+    bool reads_jit_maps;
     uint64_t batches;
     struct id_map counter_keys;
     VECTOR(uint64_t) counters; /* The last value of each counter that samples read. */

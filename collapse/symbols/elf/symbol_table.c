@@ -35,7 +35,7 @@ void symbol_table_finish(struct symbol_table *table, uint64_t longest_guess) {
     struct range *list = table->ranges.list.items;
     size_t count = table->ranges.list.count;
     uint64_t sized_end = 0; /* The largest stated end of the symbols at lower addresses. */
-    for (size_t i = 0; i < count && !table->latest_wins; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (i && list[i - 1].start < list[i].start)
             sized_end = list[i - 1].reach;
         if (list[i].start < sized_end && table->entries.items[list[i].value].is_label)
@@ -70,20 +70,7 @@ static const struct symbol_entry *best_alias(const struct symbol_table *table,
     return best;
 }
 
-static struct symbol find_latest(const struct symbol_table *table, uint64_t address) {
-    const struct range *other, *range = ranges_find_latest(&table->ranges, address, &other);
-    if (!range)
-        return (struct symbol){0};
-    const char *name = table->entries.items[range->value].name;
-    return (struct symbol){.name = name,
-                           .start = range->start,
-                           .is_reused =
-                               other && strcmp(table->entries.items[other->value].name, name) != 0};
-}
-
 struct symbol symbol_table_find(const struct symbol_table *table, uint64_t address) {
-    if (table->latest_wins)
-        return find_latest(table, address);
     const struct range *range = ranges_find_nearest(&table->ranges, address);
     return range ? (struct symbol){.name = best_alias(table, range, address)->name,
                                    .start = range->start}

@@ -17,13 +17,11 @@ struct symbol_table {
     struct ranges ranges;
     VECTOR(struct symbol_entry) entries;
     struct arena text; /* For names that nothing else holds. */
-    bool latest_wins;  /* As in a JIT map, where code replaces code. */
 };
 
 struct symbol {
     const char *name;
     uint64_t start;
-    bool is_reused; /* It replaced other code at this address. */
 };
 
 void symbol_table_deinit(struct symbol_table *table);
