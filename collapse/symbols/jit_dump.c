@@ -8,7 +8,7 @@
 #include "lib/base/sort.h"
 
 enum { MAGIC = 0x4A695444, HEADER_SIZE = 40, PREFIX_SIZE = 16, FLAG_TICKS = 1 };
-enum { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO };
+enum { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO, CODE_CLOSE, CODE_UNWINDING };
 
 /* V8 fills the header's padding with this. */
 static const uint32_t V8_MARK = 0xDEADBEEF;
@@ -21,12 +21,14 @@ struct parser {
     struct id_map addresses; /* Lines come before their load, and are kept by its address. */
     VECTOR(struct jit_load) waiting_lines;
     uint64_t smallest_offset;
+    uint32_t waiting_eh_frame; /* For the next load, or NO_ID. */
 };
 
 void jit_dump_deinit(struct jit_dump *dump) {
     free(dump->loads.items);
     free(dump->lines.items);
     ranges_deinit(&dump->ranges);
+    jit_frames_deinit(&dump->frames);
     names_deinit(&dump->texts);
 }
 
@@ -54,10 +56,22 @@ static void parse_lines(struct parser *parser, struct cursor *body) {
         .first_line = (uint32_t)first, .line_count = (uint32_t)(dump->lines.count - first)};
 }
 
+/* The record has an .eh_frame, and then a table for searching it that is not needed. */
+static void parse_unwinding(struct parser *parser, struct cursor body) {
+    uint64_t size = cursor_u64(&body), table_size = cursor_u64(&body);
+    cursor_u64(&body);
+    struct span eh_frame = cursor_bytes(&body, size - table_size);
+    parser->waiting_eh_frame = eh_frame.size && !body.failed && !body.swap
+                                   ? names_intern(&parser->dump->texts, eh_frame)
+                                   : NO_ID;
+}
+
 static void parse_load(struct parser *parser, struct cursor *body, uint64_t time) {
     cursor_bytes(body, 16); /* The pid, the tid and a second address. */
     uint64_t start = cursor_u64(body), size = cursor_u64(body), id = cursor_u64(body);
     struct span name = cursor_string(body);
+    uint32_t eh_frame = parser->waiting_eh_frame;
+    parser->waiting_eh_frame = NO_ID;
     if ((body->failed |= size > UINT32_MAX))
         return;
     struct jit_load load = {0};
@@ -69,6 +83,7 @@ static void parse_load(struct parser *parser, struct cursor *body, uint64_t time
     load.time = time;
     load.start = start;
     load.size = (uint32_t)size;
+    load.eh_frame = eh_frame;
     load.name = names_intern(&parser->dump->texts, name);
     *VECTOR_PUSH(parser->dump->loads) = *ID_MAP_ITEM(&parser->code_ids, parser->code, id) = load;
 }
@@ -99,6 +114,8 @@ static void parse_records(struct parser *parser, struct cursor *records) {
             parse_load(parser, &body, time);
         else if (kind == CODE_MOVE)
             parse_move(parser, &body, time);
+        else if (kind == CODE_UNWINDING)
+            parse_unwinding(parser, body);
         else if (kind == CODE_DEBUG_INFO && parser->with_lines)
             parse_lines(parser, &body);
         parser->dump->is_damaged |= body.failed && kind != CODE_DEBUG_INFO;
@@ -131,7 +148,10 @@ bool jit_dump_parse(struct jit_dump *dump, struct span bytes, bool with_lines) {
     if (header.failed || (header.swap && bswap_32(magic) != MAGIC))
         return false;
 
-    struct parser parser = {.dump = dump, .with_lines = with_lines, .smallest_offset = UINT64_MAX};
+    struct parser parser = {.dump = dump,
+                            .with_lines = with_lines,
+                            .smallest_offset = UINT64_MAX,
+                            .waiting_eh_frame = NO_ID};
     parse_records(&parser, &header);
     remove_elf_header_size(&parser, machine, is_v8);
     sort_by_key(dump->loads.items, dump->loads.count, sizeof *dump->loads.items);
@@ -183,4 +203,12 @@ const char *jit_dump_source(const struct jit_dump *dump, uint64_t offset, uint32
         return NULL;
     *line = dump->lines.items[low - 1].line;
     return names_get(&dump->texts, dump->lines.items[low - 1].file).data;
+}
+
+Dwarf_Frame *jit_dump_call_frame(struct jit_dump *dump, uint64_t offset, uint16_t machine) {
+    const struct jit_load *load = &dump->loads.items[offset >> 32];
+    if (load->eh_frame == NO_ID)
+        return NULL;
+    return jit_frames_find(&dump->frames, machine, names_get(&dump->texts, load->eh_frame),
+                           load->size, (uint32_t)offset);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "collapse/symbols/cfi/jit_frames.h"
 #include "collapse/symbols/elf/ranges.h"
 #include "lib/base/names.h"
 
@@ -13,6 +14,7 @@ struct jit_load {
     uint64_t start;
     uint32_t size;
     uint32_t name;
+    uint32_t eh_frame;   /* Among the texts, or NO_ID. */
     uint32_t first_line; /* Among the dump's lines, which are sorted by offset within each load. */
     uint32_t line_count;
 };
@@ -30,6 +32,7 @@ struct jit_dump {
     VECTOR(struct jit_line) lines;
     struct ranges ranges; /* Their values are positions among the loads. */
     struct names texts;
+    struct jit_frames frames;
     bool counts_ticks; /* Its times are the CPU's counter, and not nanoseconds. */
     bool is_damaged;   /* Some records could not be read. A last one that is cut off is usual. */
 };
@@ -54,3 +57,6 @@ static inline uint64_t jit_dump_offset(const struct jit_dump *dump, uint32_t loa
 /* These take such a number. The second returns NULL if the dump has no line for it. */
 const char *jit_dump_name(const struct jit_dump *dump, uint64_t offset);
 const char *jit_dump_source(const struct jit_dump *dump, uint64_t offset, uint32_t *line);
+
+/* The same for jit_frames_find. Some runtimes leave the MACHINE out of their dump. */
+Dwarf_Frame *jit_dump_call_frame(struct jit_dump *dump, uint64_t offset, uint16_t machine);

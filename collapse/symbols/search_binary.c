@@ -12,6 +12,7 @@ struct test {
     const struct build_id *build_id; /* May be NULL. */
     bool needs_inode;                /* It has the recorded inode. */
     bool needs_no_change;            /* Its inode and age show no change since the recording. */
+    bool needs_layout;               /* Its code is where the recorded mappings have it. */
 };
 
 static bool passes(const struct elf_file *file, const void *context) {
@@ -21,6 +22,8 @@ static bool passes(const struct elf_file *file, const void *context) {
     if (test->build_id && !build_id_equal(test->build_id, &file->build_id))
         return false;
     if (test->needs_inode && !identity_has_inode_of(identity, file))
+        return false;
+    if (test->needs_layout && identity_has_other_layout(identity, file))
         return false;
     if (test->needs_no_change &&
         (identity->deleted || provenance_predates_contents(provenance, file) ||
@@ -78,12 +81,15 @@ static struct elf_file *find_by_build_id(const struct symbol_options *options, s
                : candidates_fetch(&candidates, DEBUGINFOD_EXECUTABLE, id, identity->path);
 }
 
-/* The user vouches for the file under --symfs. */
+/* The user vouches for the file under --symfs, unless it may be the one that perf wrongly listed.
+ */
 static struct elf_file *find_by_path(const struct symbol_options *options,
                                      const struct binary_request *request) {
     char *path = local_path(options, request->identity);
-    struct elf_file *file =
-        try_path((struct test){.request = request, .needs_no_change = !options->symfs}, NULL, path);
+    struct test test = {.request = request,
+                        .needs_no_change = !options->symfs,
+                        .needs_layout = request->listed_count > 0};
+    struct elf_file *file = try_path(test, NULL, path);
     free(path);
     return file;
 }
@@ -104,16 +110,30 @@ static bool listed_another_file(const struct binary_request *request) {
     return another;
 }
 
+/* The same, from the recording and the listed file alone. */
+static bool listed_another_layout(const struct symbol_options *options,
+                                  const struct binary_request *request) {
+    if (!identity_may_be_contained(request->identity))
+        return false;
+    struct elf_file *file = find_by_build_id(
+        options, (struct test){.request = request, .build_id = request->listed_ids});
+    bool another = file && identity_has_other_layout(request->identity, file);
+    elf_file_close(file);
+    return another;
+}
+
 /* Whether the listed build ids may belong to other files that ran from the same path. */
 static bool is_ambiguous(const struct binary_request *request) {
     return request->listed_count > 1 || (request->listed_count && request->has_unlisted_files);
 }
 
 /* The build id of the file that ran, or NULL if the profile leaves it open. */
-static const struct build_id *trusted_build_id(const struct binary_request *request) {
+static const struct build_id *trusted_build_id(const struct symbol_options *options,
+                                               const struct binary_request *request) {
     if (request->identity->build_id.size)
         return &request->identity->build_id;
-    if (!request->listed_count || is_ambiguous(request) || listed_another_file(request))
+    if (!request->listed_count || is_ambiguous(request) || listed_another_file(request) ||
+        listed_another_layout(options, request))
         return NULL;
     return request->listed_ids;
 }
@@ -222,7 +242,7 @@ struct binary_result search_binary(const struct symbol_options *options,
     bool is_withheld =
         saved.is_known && !saved.path &&
         (saved.absence == ABSENCE_ANOTHER_FILE || saved.absence == ABSENCE_SEVERAL_BUILDS);
-    const struct build_id *id = is_withheld ? NULL : trusted_build_id(request);
+    const struct build_id *id = is_withheld ? NULL : trusted_build_id(options, request);
     struct binary_result result = {.file = find_named_binary(options, request, id),
                                    .absence = saved.absence};
     if (!result.file && saved.path)

@@ -41,7 +41,7 @@ void jit_clock_deinit(struct jit_clock *clock) {
         free(clock->progress.items[i].bounds.items);
     free(clock->progress.items);
     free(clock->plain.items);
-    id_map_deinit(&clock->dated_ids);
+    free(clock->dated_at.items);
     free(clock->dated.items);
     free(clock->changes.items);
     free(clock->unchanged.items);
@@ -105,17 +105,17 @@ static bool is_due(const struct jit_clock *clock, uint32_t guess) {
 
 /* Returns what stands for LOCATION now. */
 static uint32_t date(struct jit_clock *clock, uint32_t location) {
-    uint32_t at = id_map_find(&clock->dated_ids, location);
-    if (at == NO_ID) {
+    uint32_t *at = &clock->dated_at.items[location];
+    if (*at == NO_ID) {
         struct dated_location first = look_up(clock, location);
         if (first.location == location) {
             clock->plain.items[location / 64] |= UINT64_C(1) << location % 64;
             return location;
         }
-        at = id_map_intern(&clock->dated_ids, location);
+        *at = (uint32_t)clock->dated.count;
         *VECTOR_PUSH(clock->dated) = first;
     }
-    struct dated_location *dated = &clock->dated.items[at];
+    struct dated_location *dated = &clock->dated.items[*at];
     if (dated->guess != NO_ID && is_due(clock, dated->guess))
         *dated = look_up(clock, location);
     if (dated->guess != NO_ID) {
@@ -147,6 +147,8 @@ static void learn_locations(struct jit_clock *clock) {
     pthread_mutex_unlock(&clock->shared->addresses_lock);
     while (clock->plain.count * 64 < count)
         *VECTOR_PUSH(clock->plain) = 0;
+    while (clock->dated_at.count < count)
+        *VECTOR_PUSH(clock->dated_at) = NO_ID;
 }
 
 void jit_clock_date(struct jit_clock *clock, struct decoded_sample *samples, size_t count) {

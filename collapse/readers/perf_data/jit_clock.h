@@ -16,7 +16,7 @@ struct jit_clock {
     VECTOR(struct map_progress) progress; /* By module. */
     /* A bit for each location that is known to be no JIT code, or to have at most one line. */
     VECTOR(uint64_t) plain;
-    struct id_map dated_ids; /* The others. */
+    id_list dated_at; /* By location: where the others are in the next list, or NO_ID. */
     VECTOR(struct dated_location) dated;
     VECTOR(struct guess) guesses;
 

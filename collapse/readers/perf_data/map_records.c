@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
+#include "collapse/locations/space.h"
+
 struct mmap_record {
     int32_t pid;
     struct mapping mapping;
@@ -37,6 +39,9 @@ static struct mmap_record parse_mmap(struct record *record) {
         cursor_u32(body);
     }
     map.path = cursor_string(body);
+    /* `perf inject --jit` gives this generation to every file that it makes. */
+    if (map.identity.generation == 1 && space_of_module(map.path) == SPACE_JIT)
+        map.identity.generation = 0;
     return map;
 }
 
@@ -91,6 +96,9 @@ static void map_user(struct machine *machine, struct jit_dumps *dumps, struct mm
     map->mapping.module = modules_intern(modules, path, model);
     if (model.kind == MODULE_JIT && !map->mapping.module->pids.count)
         jit_dumps_expect_map(dumps, map->mapping.module);
+    if (model.kind == MODULE_FILE && map->executable)
+        identity_add_code(&map->mapping.module->identity, map->file_offset,
+                          map->mapping.end - map->mapping.start);
     modules_add_user(modules, map->mapping.module, map->pid, map->mapping.start);
     machine_add_map(machine, machine_process(machine, map->pid), map->mapping);
 }

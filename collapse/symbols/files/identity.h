@@ -10,6 +10,8 @@ struct identity {
     uint64_t device;
     uint64_t inode;
     uint32_t generation;
+    uint64_t code_start; /* The stretch of the file that was mapped to be run. */
+    uint64_t code_end;
     bool deleted;
     bool is_main; /* The program itself, which --binary replaces. */
 };
@@ -42,6 +44,15 @@ bool identity_has_inode_of(const struct identity *identity, const struct elf_fil
 /* Whether the inode numbers prove that FILE is not the one that ran. */
 bool identity_excludes(const struct identity *identity, const struct provenance *provenance,
                        const struct elf_file *file);
+
+void identity_add_code(struct identity *identity, uint64_t offset, uint64_t size);
+bool identity_may_be_contained(const struct identity *identity);
+
+/*
+ * Whether the file that ran may have been in a container, and had its code elsewhere than FILE has.
+ * Unlike an inode number, this shows on any machine.
+ */
+bool identity_has_other_layout(const struct identity *identity, const struct elf_file *file);
 
 /* Whether FILE's contents were changed after the profile was written. */
 bool provenance_predates_contents(const struct provenance *provenance, const struct elf_file *file);

@@ -7,6 +7,7 @@
 #define NONE NO_REGISTER
 
 static const struct architecture X86_64 = {
+    .machine = EM_X86_64,
     .pc = 16,
     .sp = 7,
     .fp = 6,
@@ -18,6 +19,7 @@ static const struct architecture X86_64 = {
 };
 
 static const struct architecture AARCH64 = {
+    .machine = EM_AARCH64,
     .pc = 32,
     .sp = 31,
     .fp = 29,
@@ -90,11 +92,26 @@ static void read_rule(struct unwind_rules *rules, const struct architecture *arc
         add_recovery(rules, architecture, frame, number, rule);
 }
 
-/* Takes over FRAME, which may be NULL. */
+static Dwarf_Frame *find_frame(struct module *module, uint64_t offset, uint16_t machine) {
+    uint64_t in_file;
+    if (module->kind == MODULE_JIT_DUMP)
+        return jit_dump_call_frame(&module->jit_dump, offset, machine);
+    if (module->kind != MODULE_FILE || !module->binary ||
+        !elf_file_address(module->binary->file, offset, &in_file))
+        return NULL;
+    return binary_call_frame(module->binary, in_file);
+}
+
 static const struct unwind_rule *intern_rule(struct unwind_rules *rules,
                                              const struct architecture *architecture,
-                                             Dwarf_Frame *frame) {
+                                             struct address address) {
+    struct modules *modules = &rules->shared->locations->modules;
+    struct module *module = modules->list.items[address.module];
     struct unwind_rule *rule = xcalloc(1, sizeof *rule + MOST_REGISTERS * sizeof *rule->recoveries);
+    rule->is_in_file = module->kind == MODULE_FILE;
+    if (rule->is_in_file)
+        module_open(module, modules);
+    Dwarf_Frame *frame = find_frame(module, address.offset, architecture->machine);
     if (frame)
         read_rule(rules, architecture, frame, rule);
     uint32_t id = names_intern(
@@ -105,17 +122,6 @@ static const struct unwind_rule *intern_rule(struct unwind_rules *rules,
     return (const void *)names_get(&rules->distinct, id).data;
 }
 
-static Dwarf_Frame *find_frame(struct modules *modules, struct address address) {
-    struct module *module = modules->list.items[address.module];
-    uint64_t in_file;
-    if (module->kind != MODULE_FILE)
-        return NULL;
-    module_open(module, modules);
-    if (!module->binary || !elf_file_address(module->binary->file, address.offset, &in_file))
-        return NULL;
-    return binary_call_frame(module->binary, in_file);
-}
-
 const struct unwind_rule *unwind_rules_get(struct unwind_rules *rules,
                                            const struct architecture *architecture,
                                            uint32_t location) {
@@ -123,8 +129,7 @@ const struct unwind_rule *unwind_rules_get(struct unwind_rules *rules,
     pthread_mutex_lock(&rules->shared->modules_lock);
     uint32_t at = id_map_intern(&rules->locations, location);
     if (at == rules->list.count)
-        *VECTOR_PUSH(rules->list) = intern_rule(
-            rules, architecture, find_frame(&rules->shared->locations->modules, address));
+        *VECTOR_PUSH(rules->list) = intern_rule(rules, architecture, address);
     const struct unwind_rule *rule = rules->list.items[at];
     pthread_mutex_unlock(&rules->shared->modules_lock);
     return rule;

@@ -9,6 +9,7 @@ enum { NO_REGISTER = -1 };
 
 /* Register numbers are DWARF's. */
 struct architecture {
+    uint16_t machine; /* As ELF numbers it. */
     int pc;
     int sp;
     int fp;
@@ -35,6 +36,7 @@ struct recovery {
 /* The CFA, or canonical frame address, is the caller's stack pointer. */
 struct unwind_rule {
     bool is_known; /* If not, the frame pointer must serve. */
+    bool is_in_file;
     bool is_signal_frame;
     bool is_outermost;
     bool saves_return_address; /* If not, it is still in the register that the call put it in. */

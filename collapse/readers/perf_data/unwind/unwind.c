@@ -42,7 +42,7 @@ static bool recover(const struct recovery *recovery, const struct cpu_state *sta
 static bool step_by_rule(const struct architecture *architecture, const struct unwind_rule *rule,
                          struct cpu_state *state, uint64_t *cfa) {
     uint64_t values[MOST_REGISTERS];
-    if (rule->is_outermost || !find_cfa(rule, state, cfa))
+    if (!find_cfa(rule, state, cfa))
         return false;
     for (size_t i = 0; i < rule->count; i++) {
         const struct recovery *recovery = &rule->recoveries[i];
@@ -99,6 +99,13 @@ static bool is_beyond_copy(const struct cpu_state *state, const struct raw_sampl
     return sample->stack_is_full && cfa > end && cfa - end < LARGEST_FRAME;
 }
 
+/* An entry point that is written in assembly may have no rule, but clears the frame pointer. */
+static bool is_root(const struct architecture *architecture, const struct unwind_rule *rule,
+                    const struct cpu_state *state) {
+    return rule->is_known ? rule->is_outermost
+                          : rule->is_in_file && !state->registers[architecture->fp];
+}
+
 enum unwind_end unwinder_walk(struct unwinder *unwinder, const struct address_space *space,
                               const struct raw_sample *sample, id_list *frames) {
     const struct architecture *architecture = unwinder->architecture;
@@ -107,27 +114,30 @@ enum unwind_end unwinder_walk(struct unwinder *unwinder, const struct address_sp
     struct cpu_state state;
     load_state(&state, unwinder, sample);
     /* A return address is past its call, but a signal resumes at the very instruction. */
-    bool exact = true;
+    bool exact = true, last_had_rule = true;
     for (int steps = 0; steps < MOST_STEPS; steps++) {
         uint64_t pc = state.registers[architecture->pc] & architecture->code_mask;
         uint64_t sp = state.registers[architecture->sp], cfa = 0;
         if (!pc)
-            break;
+            return last_had_rule ? UNWIND_DONE : UNWIND_LOST;
         uint32_t location = address_cache_locate(unwinder->cache, space, pc - !exact, 0);
         const struct unwind_rule *rule = rule_at(unwinder, location);
         *VECTOR_PUSH(*frames) =
             rule->is_signal_frame ? address_cache_locate(unwinder->cache, space, pc, 0) : location;
         if (unwinder->keeps_stack_pointers)
             *VECTOR_PUSH(unwinder->stack_pointers) = sp;
+        if (is_root(architecture, rule, &state))
+            return UNWIND_DONE;
         if (!(rule->is_known ? step_by_rule(architecture, rule, &state, &cfa)
                              : step_by_frame_pointer(architecture, &state, &cfa)))
-            return is_beyond_copy(&state, sample, cfa) ? UNWIND_CUT : UNWIND_DONE;
+            return is_beyond_copy(&state, sample, cfa) ? UNWIND_CUT : UNWIND_LOST;
         /* Only a leaf may have no frame. Anything else that stays in place would loop. */
         if (state.registers[architecture->sp] <= sp && !exact && !rule->is_signal_frame)
             break;
         exact = rule->is_signal_frame;
+        last_had_rule = rule->is_known;
     }
-    return UNWIND_DONE;
+    return UNWIND_LOST;
 }
 
 bool unwinder_read_link_register(struct unwinder *unwinder, const struct raw_sample *sample,

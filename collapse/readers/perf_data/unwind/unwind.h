@@ -18,7 +18,8 @@ struct unwinder {
 void unwinder_deinit(struct unwinder *unwinder);
 
 enum unwind_end {
-    UNWIND_DONE,    /* At the outermost frame, or at one that gives no way on. */
+    UNWIND_DONE,    /* At the outermost frame. */
+    UNWIND_LOST,    /* At a frame that gives no way on. */
     UNWIND_CUT,     /* The next frame lies beyond the copy. */
     UNWIND_REFUSED, /* The architecture is not known, and nothing was appended. */
 };
