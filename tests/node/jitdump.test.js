@@ -2,8 +2,8 @@
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const { test } = require("node:test");
-const { save } = require("./support");
-const { join, numbers, USER } = require("./writers");
+const { run, save } = require("./support");
+const { elf, join, numbers, USER, SAMPLE } = require("./writers");
 const { MAIN, fold, app, check } = require("./made");
 
 const MONOTONIC = 1, CODE = 0x5000;
@@ -17,6 +17,9 @@ function saveDump(records, { bigEndian = false, flags = 0, mark = 0 } = {}) {
     load: (time, start, id, name) => record(0, time, u32(10, 10), u64(start, start, 0x100, id), string(name), Buffer.alloc(0x100)),
     move: (time, from, to, id) => record(1, time, u32(10, 10), u64(to, from, to, 0x100, id)),
     lines: (time, start, ...lines) => record(2, time, u64(start, lines.length), lines.map(([offset, line, file]) => [u64(start + offset), u32(line, 0), string(file)])),
+    // The function's description counts from the end of its code. An unused table follows it.
+    unwinding: (time, ...rules) => record(4, time, u64(68, 20, 0),
+      u32(20, 0), Buffer.from("017a5200017810011b0c070890010000", "hex"), u32(20, 28, -0x100 - 32, 0x100), Buffer.from([0, ...rules]), Buffer.alloc(27 - rules.length)),
     other: (time) => record(4, time, Buffer.alloc(3)),
   };
   const bytes = join(u32(0x4a695444, 1, 40, 62, mark, 10), u64(0, flags), records(writers));
@@ -80,4 +83,30 @@ test("jitdump: a cut keeps the whole records before it", () => {
     save("root/jit-10.dump", whole.subarray(0, size));
     assert.deepEqual(fold(recording).lines, [`app;${size < firstEnd ? "[perf-10.map]" : "first"};[perf-10.map] 1`], `at ${size}`);
   }
+});
+
+/** A sample in code with no frame pointer that has moved the stack pointer, called from other code. */
+function dwarfSample() {
+  const recording = runtime({ clock: MONOTONIC, fields: SAMPLE.CHAIN | SAMPLE.REGS | SAMPLE.STACK, registers: 7 << 6 });
+  const stack = [0, CODE + 0x110, 0, 0];
+  return recording.at(3e9).sample(10, [], { rest: recording.u64(2, 0, 0x9000, CODE + 8, 32, ...stack, 32) });
+}
+
+test("jitdump: its unwinding records lead to the callers, and hold for one load each", () => {
+  const MOVED_BY_8 = [0x44, 0x0e, 16], OUTERMOST = [0x07, 16];
+  saveDump(({ load, unwinding }) => [unwinding(1, ...MOVED_BY_8), load(1, CODE, 1, "callee"), unwinding(1, ...OUTERMOST), load(1, CODE + 0x100, 2, "caller")]);
+  check(dwarfSample(), [], ["app;caller;callee 1"]);
+  assert.equal(fold(dwarfSample().file()).err, "");
+
+  saveDump(({ load, unwinding }) => [unwinding(1, ...MOVED_BY_8), load(1, CODE + 0x100, 2, "caller"), load(1, CODE, 1, "callee")]);
+  const done = fold(dwarfSample().file());
+  assert.deepEqual(done.lines, ["app;callee 1"]);
+  assert.match(done.err, /note: .*100.0% of the samples have stacks that end early/);
+});
+
+test("jitdump: the files of `perf inject --jit` are known, though it makes up their generation", () => {
+  const file = save("jitted-10-1.so", elf([{ name: "compiled", start: 0x100, size: 0x100 }])), { dev, ino } = fs.statSync(file);
+  const identity = { major: dev >> 8 & 0xfff, minor: dev & 0xff | dev >> 12 & 0xfff00, inode: ino, generation: 1 };
+  const recording = app().mmap2(10, CODE, 0x100, 0x100, file, identity).sample(10, [USER, CODE + 8]);
+  assert.deepEqual(run("stackfold", [], recording.file()).lines, ["app;compiled 1"]);
 });

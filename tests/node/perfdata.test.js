@@ -63,11 +63,10 @@ test("perf.data: this machine's kernel does not name another's addresses", () =>
   assert.deepEqual(done.lines, ["app;[[kernel.kallsyms]] 1"]);
 });
 
-test("perf.data: in a JIT map the later line wins, and a child keeps its parent's", () => {
-  save("root/tmp/perf-10.map", "5000 100 old\n0x5080 0x10 La/B;::f->Lc/D;::g\n");
-  const recording = app().mmap(10, 0x5000, 0x1000, 0, "//anon").fork(11, 10).sample(11, [USER, 0x5084, 0x5004]);
-  check(recording, ["--jit"], ["app;old_[j];a/B:::f_[j];c/D:::g_[i] 1"]);
-  assert.match(fold(recording.file()).err, /100.0% of the weight passes through addresses that the JIT used for several/);
+test("perf.data: in a JIT map a later line wins once it has run, and a child keeps its parent's", () => {
+  save("root/tmp/perf-10.map", "5000 88 old\n0x5080 0x10 La/B;::f->Lc/D;::g\n");
+  const recording = app().mmap(10, 0x5000, 0x1000, 0, "//anon").fork(11, 10).sample(11, [USER, 0x508c, 0x5084, 0x5004]);
+  check(recording, ["--jit"], ["app;old_[j];a/B:::f_[j];c/D:::g_[i];a/B:::f_[j];c/D:::g_[i] 1"]);
 });
 
 test("perf.data: hybrid CPUs are one event", () => {

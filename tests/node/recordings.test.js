@@ -3,8 +3,8 @@ const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { gzipSync } = require("node:zlib");
 const { save } = require("./support");
-const { join, USER } = require("./writers");
-const { BASE, MAIN, WORK, LEAF, fold, app, check } = require("./made");
+const { elf, join, USER } = require("./writers");
+const { BASE, MAIN, WORK, LEAF, buildId, fold, app, check } = require("./made");
 
 test("recordings: joined with cat, they are summed in any form", () => {
   const first = app().sample(10, [USER, MAIN], { period: 3 });
@@ -36,4 +36,15 @@ test("recordings: maps at descending addresses", () => {
   const recording = app();
   for (let i = 30000; i > 0; i--) recording.mmap(10, BASE + i * 0x1000, 0x1000, 0, i === 777 ? "/lib/app" : "/lib/absent");
   check(recording.sample(10, [USER, WORK + 777 * 0x1000, WORK + 778 * 0x1000, MAIN]), [], ["app;main;[absent];work 1"]);
+});
+
+test("recordings: on any machine, a container's file is told from the host's by where its code lies", () => {
+  const ran = (size, major) => app().mmap2(10, BASE, size, 0, "/lib/app", { major, minor: 50, inode: 1 }).buildId("/lib/app", buildId).sample(10, [USER, MAIN]).file();
+  assert.deepEqual(fold(ran(0x1000, 0)).lines, ["app;main 1"]);
+  assert.deepEqual(fold(ran(0x3000, 8)).lines, ["app;main 1"]);
+  const done = fold(ran(0x3000, 0));
+  assert.deepEqual(done.lines, ["app;[app] 1"]);
+  assert.match(done.err, /no names from \/lib\/app \(another file ran/);
+  const own = save("image/app", elf([{ name: "contained", start: 0x100, size: 0x100 }], { buildId: Buffer.alloc(20, 8) }));
+  assert.deepEqual(fold(ran(0x3000, 0), "--binary", own).lines, ["app;contained 1"]);
 });

@@ -63,6 +63,10 @@ class Recording {
     return this.side(1, pid < 0 ? 1 : 2, pid, this.u32(pid, pid), this.u64(start, size, offset), text(file));
   }
 
+  mmap2(pid, start, size, offset, file, { major = 0, minor = 0, inode = 0, generation = 0 }) {
+    return this.side(10, 2, pid, this.u32(pid, pid), this.u64(start, size, offset), this.u32(major, minor), this.u64(inode, generation), this.u32(5, 2), text(file));
+  }
+
   ksymbol(start, size, name, removed = 0) {
     return this.side(17, 1, -1, this.u64(start), this.u32(size), this.u16(1, removed), text(name));
   }
