@@ -22,7 +22,7 @@ enum address_flag {
     ADDRESS_FUNCTION_ONLY =
         1 << 4,                /* The thread was somewhere in its function, but not just there. */
     ADDRESS_GIVEN = 1 << 5,    /* It stands for a given_location. */
-    ADDRESS_JIT_LINE = 1 << 7, /* The low half of its offset is a line of its JIT map. */
+    ADDRESS_JIT_LINE = 1 << 6, /* The low half of its offset is a line of its JIT map. */
 };
 
 struct address {

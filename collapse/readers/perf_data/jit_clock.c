@@ -13,7 +13,7 @@ struct dated_location {
     uint32_t guess; /* NO_ID unless it rests on one. */
 };
 
-struct frame_change {
+struct replacement {
     uint32_t at;
     uint32_t location;
 };
@@ -136,7 +136,7 @@ static bool find_changes(struct jit_clock *clock, const uint32_t *frames, uint32
             continue;
         uint32_t location = date(clock, frames[at]);
         if (location != frames[at])
-            *VECTOR_PUSH(clock->changes) = (struct frame_change){.at = at, .location = location};
+            *VECTOR_PUSH(clock->changes) = (struct replacement){.at = at, .location = location};
     }
     return clock->proofs != proofs;
 }
@@ -163,7 +163,7 @@ void jit_clock_date(struct jit_clock *clock, struct decoded_sample *samples, siz
             last_proof = i;
             shared = 0;
         }
-        const struct frame_change *changes = clock->changes.items;
+        const struct replacement *changes = clock->changes.items;
         for (size_t at = 0; at < clock->changes.count; at++)
             frames[changes[at].at] = changes[at].location;
         unchanged[i] = clock->changes.count ? changes->at : depth;

@@ -20,7 +20,7 @@ struct jit_clock {
     VECTOR(struct dated_location) dated;
     VECTOR(struct guess) guesses;
 
-    VECTOR(struct frame_change) changes; /* To the stack in hand. */
+    VECTOR(struct replacement) changes; /* To the stack in hand. */
     id_list
         unchanged; /* By sample of the batch: how many frames at its root stayed as they were. */
 };

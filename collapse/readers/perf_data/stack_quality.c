@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 /* In percent of the samples. Some time is always spent in prologues, where no frame is set up. */
-static const double NOTABLE_CUT = 0.1, NOTABLE_LACKING = 5;
+static const double NOTABLE_CUT = 0.1, NOTABLE_LOST = 1, NOTABLE_LACKING = 5;
 
 enum { LARGEST_COPY = 65528, FEWEST_LACKING = 10 };
 
@@ -34,6 +34,14 @@ static void report_cut(const struct stack_quality *quality, bool stitching,
 void stack_quality_report(const struct stack_quality *quality, bool stitching,
                           const struct input *input) {
     report_cut(quality, stitching, input);
+    double lost = percent_of(quality->lost, quality->samples);
+    if (lost >= NOTABLE_LOST)
+        messages_note(
+            input->messages,
+            "%s: %.1f%% of the samples have stacks that end early, in code with neither "
+            "unwind tables nor a frame pointer, and show false roots; give --symfs for "
+            "missing files, or have the JIT write a jitdump, as `python -X perf_jit` does",
+            input->name, lost);
     deepest_chains_report(quality->deepest, DEPTH_BY_KERNEL, quality->samples, input);
     deepest_chains_report(quality->at_own_limit, DEPTH_BY_EVENT, quality->samples, input);
     double lacking = percent_of(quality->lacking_caller, quality->samples);

@@ -10,6 +10,7 @@ struct stack_quality {
     uint64_t samples;
     uint64_t cut; /* Those that are stitched are not counted here. */
     uint64_t stitched;
+    uint64_t lost;
     uint64_t lacking_caller;
     uint32_t copy_size;
     struct deepest_chains deepest; /* Of events that leave the limit to the kernel. */
@@ -21,6 +22,7 @@ static inline void stack_quality_add(struct stack_quality *quality, const struct
     quality->samples++;
     quality->stitched += stitched;
     quality->cut += facts->source == STACK_CUT && !stitched;
+    quality->lost += facts->source == STACK_LOST;
     quality->lacking_caller += facts->lacks_caller;
     quality->copy_size = MAX(quality->copy_size, facts->copy_size);
     if (!attr->most_frames)

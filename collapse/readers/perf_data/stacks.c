@@ -188,6 +188,7 @@ static void add_unwound(struct stack_builder *builder, const struct raw_sample *
     facts->user_depth = (uint32_t)(frames->count - start);
     facts->copy_size = (uint32_t)sample->stack.size;
     facts->source = end == UNWIND_CUT       ? STACK_CUT
+                    : end == UNWIND_LOST    ? STACK_LOST
                     : end == UNWIND_REFUSED ? STACK_NOT_UNWOUND
                                             : STACK_UNWOUND;
     if (end == UNWIND_REFUSED)

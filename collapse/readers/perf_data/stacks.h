@@ -14,6 +14,7 @@ enum stack_source {
     STACK_BRANCHES,
     STACK_UNWOUND,
     STACK_CUT,         /* Unwound as far as perf's copy of the stack went, which was not enough. */
+    STACK_LOST,        /* Unwound as far as a frame that gives no way on. */
     STACK_NOT_UNWOUND, /* The unwinder does not know its architecture. */
 };
 
