@@ -37,8 +37,8 @@ same_with() {
     for stacks in -g --no-bpf-event; do
         record --no-buildid --no-bpf-event --sample-cpu -P -e cpu-clock:u -c 900000 "$stacks" ./demo 0.02
         samples=$(perf script -i perf.data -G -F tid | wc -l)
-        for fields in '' comm, tid, comm,tid, comm,cpu, comm,time, comm,event, event,; do
-            perf script -i perf.data --no-inline -F ${fields}period,ip,sym | fold --strict | total | gives $((samples * 900000))
+        for fields in period {comm,tid,'comm,tid','comm,cpu','comm,time','comm,event',event},period; do
+            perf script -i perf.data --no-inline -F $fields,ip,sym | fold --strict | total | gives $((samples * 900000))
         done
     done
 }
