@@ -38,7 +38,7 @@ same_with() {
         record --no-buildid --no-bpf-event --sample-cpu -P -e cpu-clock:u -c 900000 "$stacks" ./demo 0.02
         samples=$(perf script -i perf.data -G -F tid | wc -l)
         for fields in period {comm,tid,'comm,tid','comm,cpu','comm,time','comm,event',event},period; do
-            perf script -i perf.data --no-inline -F $fields,ip,sym | fold --strict | total | gives $((samples * 900000))
+            perf script -i perf.data --no-inline -F "$fields,ip,sym" | fold --strict | total | gives $((samples * 900000))
         done
     done
 }
