@@ -32,6 +32,8 @@ async function exportedBySpeedscope(name) {
 function summary(leaves) {
   const sums = new Map();
   for (const [given, weight] of leaves) {
+    // speedscope leaves out a heap profile's samples that have no node, and shows no place after a name.
+    if (given === "[unknown]") continue;
     const name = given.replace(/^\(anonymous.*/, "(anonymous)").replace(/ \S+\.js(:\d+)*$/, "");
     sums.set(name, (sums.get(name) ?? 0) + weight);
   }
@@ -52,8 +54,7 @@ function theirs({ shared, profiles }) {
   return summary(leaves);
 }
 
-// speedscope leaves out the samples that have no node, and merges functions of one name.
-const ours = (...args) => summary(succeed("stackfold", args).lines.filter((line) => !line.includes("[unknown]")).map((line) => line.match(/([^;]*) (\d+)$/)).map(([, name, weight]) => [name, Number(weight)]));
+const ours = (...args) => summary(succeed("stackfold", args).lines.map((line) => line.match(/([^;]*) (\d+)$/)).map(([, name, weight]) => [name, Number(weight)]));
 
 for (const name of ["app.cpuprofile", "app.heapprofile"]) {
   test(`the total and the top ten of ${name} are speedscope's`, { skip }, async () => {

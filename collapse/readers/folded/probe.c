@@ -6,15 +6,20 @@
 
 /* The lines at the start of an input, by what they say of its format. */
 struct evidence {
-    uint64_t data;     /* All lines that end in a count. The next three are among them. */
-    uint64_t stacks;   /* With several frames. */
-    uint64_t words;    /* With one frame that is one word. */
-    uint64_t indented; /* With one frame, as tools print it that give each frame a line. */
+    uint64_t data;    /* All lines that end in a count. The next three are among them. */
+    uint64_t stacks;  /* With several frames. */
+    uint64_t words;   /* With one frame that is one word. */
+    uint64_t foreign; /* With one frame that is indented, as other tools print it, or a sign. */
     struct damage bad;
     bool has_heading;
     bool has_header;
     bool has_long_line; /* One line fills most of what was looked at, and goes on. */
 };
+
+/* Logs have lines such as `+ 12` and `- 12`. */
+static bool is_sign(char c) {
+    return c == '+' || c == '-';
+}
 
 static void weigh_data_line(struct evidence *evidence, const struct folded_line *line) {
     struct span stack = line->text;
@@ -23,8 +28,8 @@ static void weigh_data_line(struct evidence *evidence, const struct folded_line 
     evidence->data++;
     if (span_find(stack, ';'))
         evidence->stacks++;
-    else if (is_blank(line->text.data[0]))
-        evidence->indented++;
+    else if (is_blank(line->text.data[0]) || span_all(stack, is_sign))
+        evidence->foreign++;
     else
         evidence->words += !span_find(stack, ' ') && !span_find(stack, '\t');
 }
@@ -72,7 +77,7 @@ bool folded_probe(struct span start, bool whole, struct damage *why_not) {
         (seen.stacks && seen.stacks >= seen.bad.count))
         return true;
     /* Many other texts have some lines that end in a number. */
-    uint64_t against = seen.bad.count + seen.indented;
+    uint64_t against = seen.bad.count + seen.foreign;
     return (seen.stacks + seen.words >= against ||
             seen.data >= against * LINES_TO_OUTWEIGH_A_BAD_ONE) &&
            !foreign_identify(start, FOREIGN_LIKELY);
