@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The .pl aliases, run directly and by perl.
-# shellcheck disable=SC2016,SC2030,SC2031
+# shellcheck disable=SC2016,SC2030,SC2031,SC2086
 load ../cli/helpers
 
 kit() {
