@@ -10,7 +10,8 @@ enum { PROOFS_AHEAD = 4 };
 
 struct dated_location {
     uint32_t location;
-    uint32_t guess; /* NO_ID unless it rests on one. */
+    uint32_t guess;      /* NO_ID unless it rests on one. */
+    uint64_t checked_at; /* How many proofs the clock had when the guess was last used. */
 };
 
 struct replacement {
@@ -116,8 +117,11 @@ static uint32_t date(struct jit_clock *clock, uint32_t location) {
         *VECTOR_PUSH(clock->dated) = first;
     }
     struct dated_location *dated = &clock->dated.items[*at];
-    if (dated->guess != NO_ID && is_due(clock, dated->guess))
+    if (dated->guess == NO_ID || dated->checked_at == clock->proofs)
+        return dated->location;
+    if (is_due(clock, dated->guess))
         *dated = look_up(clock, location);
+    dated->checked_at = clock->proofs;
     if (dated->guess != NO_ID) {
         struct guess *guess = &clock->guesses.items[dated->guess];
         guess->last_proof = (uint32_t)clock->progress.items[guess->module].bounds.count;
