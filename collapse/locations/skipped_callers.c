@@ -8,6 +8,27 @@ enum { MOST_CALLS = 8, CACHE_BITS = 14 };
 /* Values of a cache's leaves. */
 enum { LEAF_IS_NEW, LEAF_NEEDS_NOTHING, FIRST_LEAF };
 
+/* Each flag has a second one above it, for leaves in the module of the return address. */
+enum { OUTLINE_STAYS = 1, OUTLINE_ASKED = 4 };
+
+/* Further values of a query's caller. */
+#define NO_CALLER_SKIPPED (NO_ID - 1)
+#define NOT_ANSWERED (NO_ID - 2)
+
+struct frameless_leaf {
+    struct code_function *function;
+    bool is_at_entry;
+};
+
+/* Where a location of a query is. */
+struct place {
+    struct caller_query *query;
+    uint32_t location;
+    uint32_t module;
+    struct code_file *file; /* NULL if it is in none that has code. */
+    uint64_t address;
+};
+
 struct opened_code {
     struct code_file *file;
     bool is_tried;
@@ -26,6 +47,7 @@ void skipped_callers_deinit(struct skipped_callers *callers) {
     id_map_deinit(&callers->leaf_keys);
     free(callers->leaves.items);
     free(callers->kinds.items);
+    free(callers->places.items);
     id_map_deinit(&callers->questions);
     free(callers->answers.items);
     id_map_deinit(&callers->call_lists);
@@ -63,18 +85,38 @@ static bool next_file(void *context, const void **position, struct code_file **f
     return true;
 }
 
-/* The file that a location is in, or NULL. */
-static struct code_file *place_of(struct skipped_callers *callers, uint32_t location,
-                                  uint64_t *address) {
-    struct address place = shared_locations_get(callers->shared, location);
-    struct code_file *file = code_of(callers, place.module);
-    return file && elf_file_address(file->elf, place.offset, address) ? file : NULL;
+static void want_place(struct skipped_callers *callers, struct caller_query *query,
+                       uint32_t location) {
+    *VECTOR_PUSH(callers->places) = (struct place){.query = query, .location = location};
 }
 
-static uint32_t classify_leaf(struct skipped_callers *callers, uint32_t location) {
-    uint64_t address;
-    struct code_file *file = place_of(callers, location, &address);
-    struct code_function *function = file ? code_file_function(file, address) : NULL;
+/* Fills in the places that are wanted, and fetches what will be read of them. */
+static void find_places(struct skipped_callers *callers, bool reads_code, bool reads_function) {
+    struct place *first = VECTOR_RESERVE(callers->places, 0), *end = first + callers->places.count;
+    pthread_mutex_lock(&callers->shared->addresses_lock);
+    const struct address *addresses = callers->shared->locations->addresses.items;
+    for (struct place *place = first; place < end; place++) {
+        place->module = addresses[place->location].module;
+        place->address = addresses[place->location].offset;
+    }
+    pthread_mutex_unlock(&callers->shared->addresses_lock);
+    for (struct place *place = first; place < end; place++) {
+        struct code_file *file = code_of(callers, place->module);
+        if (!file || !elf_file_address(file->elf, place->address, &place->address))
+            continue;
+        place->file = file;
+        if (reads_code)
+            code_file_prefetch_code(file, place->address - 1);
+    }
+    for (int step = 0; reads_function && step < CODE_FILE_PREFETCH_STEPS; step++)
+        for (const struct place *place = first; place < end; place++)
+            if (place->file)
+                code_file_prefetch_function(place->file, place->address, step);
+}
+
+static uint32_t classify_leaf(struct skipped_callers *callers, const struct place *place) {
+    uint64_t address = place->address;
+    struct code_function *function = place->file ? code_file_function(place->file, address) : NULL;
     if (!function || code_function_frame(function, address) != RECORD_ABSENT)
         return LEAF_NEEDS_NOTHING;
     bool is_at_entry = address == function->start;
@@ -126,92 +168,188 @@ static uint32_t locate_owner(struct skipped_callers *callers, const struct code_
     return callers->one_of_locations.items[id];
 }
 
-static uint32_t search_for(struct skipped_callers *callers, const struct mapped_file *files,
-                           struct frameless_leaf leaf, uint32_t above) {
+static struct code_function *called_before(const struct place *above) {
+    return above->file ? code_file_called_before(above->file, above->address) : NULL;
+}
+
+static uint32_t search_for(struct skipped_callers *callers, const struct place *above) {
+    const struct mapped_file *files = above->query->files;
+    struct frameless_leaf leaf = callers->leaves.items[above->query->kind - FIRST_LEAF];
     struct caller_search *search = &callers->search;
     struct code_process process = {
         .key = files->key, .next_file = next_file, .context = callers, .first = files};
-    uint64_t address;
-    struct code_file *file = place_of(callers, above, &address);
-    struct code_function *called = file ? code_file_called_before(file, address) : NULL;
-    if (!caller_search_start(search, &process, called))
+    if (!caller_search_start(search, &process, called_before(above)))
         return CALLER_UNKNOWN;
     /* For a uprobe at a function's entry, newer kernels add the return address themselves. */
     if (leaf.is_at_entry && caller_search_has_candidate(search, leaf.function))
         return NO_CALLER_SKIPPED;
-
     const struct code_function *owner =
         caller_search_finish(search, leaf.function, most_calls(callers->shared->locations));
     return owner ? locate_owner(callers, owner) : CALLER_UNKNOWN;
 }
 
-static uint32_t answer(struct skipped_callers *callers, uint64_t question,
-                       const struct mapped_file *files, uint32_t leaf, uint32_t above) {
-    pthread_mutex_lock(&callers->lock);
-    uint32_t id = id_map_intern(&callers->questions, question);
-    if (id == callers->answers.count)
-        *VECTOR_PUSH(callers->answers) =
-            search_for(callers, files, callers->leaves.items[leaf - FIRST_LEAF], above);
-    uint32_t location = callers->answers.items[id];
-    pthread_mutex_unlock(&callers->lock);
-    return location;
+/* Makes a vector that is indexed by location hold LAST. New items are zeros. */
+#define GROW_TO(vector, last)                                    \
+    do {                                                         \
+        size_t old = (vector).count;                             \
+        (vector).count = MAX(old, (size_t)(last) + 1);           \
+        memset(VECTOR_RESERVE(vector, (vector).count) + old, 0,  \
+               ((vector).count - old) * sizeof *(vector).items); \
+    } while (0)
+
+static uint32_t highest_location(const caller_queries *queries) {
+    uint32_t highest = 0;
+    for (size_t i = 0; i < queries->count; i++) {
+        const struct caller_query *query = &queries->items[i];
+        highest = MAX(highest, MAX(query->leaf, query->above == NO_ID ? 0 : query->above));
+    }
+    return highest;
 }
 
-/* Under outlines this spares most searches, and for a leaf in the same module all decoding. */
-static bool may_leave_module(struct skipped_callers *callers, uint32_t above, bool is_leaf_there) {
+/* Gives their kinds to the leaves that this thread has not met. */
+static void classify_new_leaves(struct caller_cache *cache, caller_queries *queries) {
+    struct skipped_callers *callers = cache->callers;
+    struct caller_query *first = queries->items, *end = first + queries->count;
+    pthread_mutex_lock(&callers->lock);
+    GROW_TO(callers->kinds, cache->leaves.count - 1);
+    uint32_t *kinds = callers->kinds.items;
+    callers->places.count = 0;
+    for (struct caller_query *query = first; query < end; query++)
+        if (query->kind == LEAF_IS_NEW)
+            want_place(callers, query, query->leaf);
+    size_t wanted = callers->places.count;
+    for (size_t i = 0; i < wanted; i++)
+        prefetch(&kinds[callers->places.items[i].location]);
+    find_places(callers, false, true);
+    for (const struct place *place = callers->places.items; wanted--; place++) {
+        if (kinds[place->location] == LEAF_IS_NEW)
+            kinds[place->location] = classify_leaf(callers, place);
+        place->query->kind = cache->leaves.items[place->location] = kinds[place->location];
+    }
+    pthread_mutex_unlock(&callers->lock);
+}
+
+static uint64_t question_of(const struct caller_query *query) {
+    return query->files->key ^ ((uint64_t)query->kind << 32 | query->above);
+}
+
+static struct cached_caller *slot_of(const struct caller_cache *cache,
+                                     const struct caller_query *query) {
+    return &cache->slots[question_of(query) * HASH_MULTIPLIER >> (64 - CACHE_BITS)];
+}
+
+/* Answers the queries that this thread's slots could not. */
+static void search_for_new(struct caller_cache *cache, caller_queries *queries) {
+    struct skipped_callers *callers = cache->callers;
+    pthread_mutex_lock(&callers->lock);
+    callers->places.count = 0;
+    for (size_t i = 0; i < queries->count; i++)
+        if (queries->items[i].caller == NOT_ANSWERED)
+            want_place(callers, &queries->items[i], queries->items[i].above);
+    find_places(callers, true, false);
+    for (size_t i = 0; i < callers->places.count; i++) {
+        const struct place *place = &callers->places.items[i];
+        uint64_t question = question_of(place->query);
+        uint32_t id = id_map_intern(&callers->questions, question);
+        if (id == callers->answers.count)
+            *VECTOR_PUSH(callers->answers) = search_for(callers, place);
+        place->query->caller = callers->answers.items[id];
+        *slot_of(cache, place->query) = (struct cached_caller){question, place->query->caller};
+    }
+    pthread_mutex_unlock(&callers->lock);
+}
+
+static void keep_frameless(struct caller_cache *cache, caller_queries *queries) {
+    struct caller_query *first = queries->items, *end = first + queries->count;
+    GROW_TO(cache->leaves, highest_location(queries));
+    bool has_new = false;
+    for (struct caller_query *query = first; query < end; query++) {
+        query->kind = cache->leaves.items[query->leaf];
+        has_new |= query->kind == LEAF_IS_NEW;
+    }
+    if (has_new)
+        classify_new_leaves(cache, queries);
+    queries->count = 0;
+    for (const struct caller_query *query = first; query < end; query++) {
+        first[queries->count] = *query;
+        queries->count += query->kind != LEAF_NEEDS_NOTHING;
+    }
+}
+
+void caller_cache_answer(struct caller_cache *cache, caller_queries *queries) {
+    if (!queries->count)
+        return;
+    keep_frameless(cache, queries);
+    struct caller_query *first = queries->items, *end = first + queries->count;
+    if (!cache->slots)
+        cache->slots = xcalloc(1 << CACHE_BITS, sizeof *cache->slots);
+    bool has_new = false;
+    for (struct caller_query *query = first; query < end; query++) {
+        const struct cached_caller *slot = slot_of(cache, query);
+        uint32_t answer = slot->question == question_of(query) ? slot->answer : NOT_ANSWERED;
+        query->caller = query->above == NO_ID ? CALLER_UNKNOWN : answer;
+        has_new |= query->caller == NOT_ANSWERED;
+    }
+    if (has_new)
+        search_for_new(cache, queries);
+    queries->count = 0;
+    for (const struct caller_query *query = first; query < end; query++)
+        if (query->caller != NO_CALLER_SKIPPED)
+            first[queries->count++] = *query;
+}
+
+/* For a leaf in the same module this decodes no function. */
+static bool may_leave_module(struct skipped_callers *callers, const struct place *above,
+                             bool is_leaf_there) {
     static const struct code_process NO_FILES = {.next_file = next_file};
-    uint64_t address;
-    struct code_file *file = place_of(callers, above, &address);
-    if (!file || is_leaf_there)
-        return file && code_file_calls_plt_before(file, address);
-    struct code_function *called = code_file_called_before(file, address);
-    caller_search_start(&callers->search, &NO_FILES, called);
+    if (!above->file || is_leaf_there)
+        return above->file && code_file_calls_plt_before(above->file, above->address);
+    caller_search_start(&callers->search, &NO_FILES, called_before(above));
     return caller_search_has_slot(&callers->search);
 }
 
-bool caller_cache_settle_module(struct caller_cache *cache, uint32_t above, bool is_leaf_there) {
-    while (cache->outlines.count <= above)
-        *VECTOR_PUSH(cache->outlines) = 0;
-    uint8_t *flags = &cache->outlines.items[above];
-    if (!(*flags & OUTLINE_ASKED << is_leaf_there)) {
-        pthread_mutex_lock(&cache->callers->lock);
-        bool may_leave = may_leave_module(cache->callers, above, is_leaf_there);
-        pthread_mutex_unlock(&cache->callers->lock);
-        *flags |= (uint8_t)((OUTLINE_ASKED | (may_leave ? 0 : OUTLINE_STAYS)) << is_leaf_there);
+/* Each query's kind says whether its leaf is in the module of `above`. */
+static void settle_outline_flags(struct caller_cache *cache, caller_queries *queries) {
+    struct skipped_callers *callers = cache->callers;
+    pthread_mutex_lock(&callers->lock);
+    callers->places.count = 0;
+    for (struct caller_query *query = queries->items; query < queries->items + queries->count;
+         query++) {
+        uint8_t *flags = &cache->outlines.items[query->above];
+        if (!(*flags >> query->kind & OUTLINE_ASKED))
+            want_place(callers, query, query->above);
+        *flags |= (uint8_t)(OUTLINE_ASKED << query->kind);
     }
-    return !(*flags & OUTLINE_STAYS << is_leaf_there);
+    find_places(callers, true, false);
+    for (size_t i = 0; i < callers->places.count; i++) {
+        const struct place *place = &callers->places.items[i];
+        if (!may_leave_module(callers, place, place->query->kind))
+            cache->outlines.items[place->location] |=
+                (uint8_t)(OUTLINE_STAYS << place->query->kind);
+    }
+    pthread_mutex_unlock(&callers->lock);
 }
 
-/* The item for a location, in a list that grows as needed. */
-static inline uint32_t *kind_in(id_list *kinds, uint32_t leaf) {
-    if (kinds->count <= leaf) {
-        size_t count = 2 * (size_t)leaf + 1;
-        memset(VECTOR_RESERVE(*kinds, count) + kinds->count, LEAF_IS_NEW,
-               (count - kinds->count) * sizeof(uint32_t));
-        kinds->count = count;
+static void drop_those_that_stay(const struct caller_cache *cache, caller_queries *queries,
+                                 const uint32_t *modules) {
+    size_t kept = 0;
+    for (size_t i = 0; i < queries->count; i++) {
+        struct caller_query query = queries->items[i];
+        uint32_t above = query.above == NO_ID ? query.leaf : query.above;
+        query.kind = modules[query.leaf] == modules[above];
+        queries->items[kept] = query;
+        kept +=
+            (query.above != NO_ID) & !(cache->outlines.items[above] >> query.kind & OUTLINE_STAYS);
     }
-    return &kinds->items[leaf];
+    queries->count = kept;
 }
 
-uint32_t caller_cache_find(struct caller_cache *cache, const struct mapped_file *files,
-                           uint32_t leaf, uint32_t above) {
-    uint32_t *kind = kind_in(&cache->leaves, leaf);
-    if (*kind == LEAF_IS_NEW) {
-        pthread_mutex_lock(&cache->callers->lock);
-        uint32_t *known = kind_in(&cache->callers->kinds, leaf);
-        *kind = *known = *known == LEAF_IS_NEW ? classify_leaf(cache->callers, leaf) : *known;
-        pthread_mutex_unlock(&cache->callers->lock);
-    }
-    if (*kind == LEAF_NEEDS_NOTHING)
-        return NO_CALLER_SKIPPED;
-    if (above == NO_ID || !files)
-        return CALLER_UNKNOWN;
-    if (!cache->slots)
-        cache->slots = xcalloc(1 << CACHE_BITS, sizeof *cache->slots);
-    uint64_t question = files->key ^ ((uint64_t)*kind << 32 | above);
-    struct cached_caller *slot = &cache->slots[question * HASH_MULTIPLIER >> (64 - CACHE_BITS)];
-    if (slot->question != question)
-        *slot =
-            (struct cached_caller){question, answer(cache->callers, question, files, *kind, above)};
-    return slot->answer;
+void caller_cache_keep_for_outlines(struct caller_cache *cache, caller_queries *queries,
+                                    const uint32_t *modules) {
+    GROW_TO(cache->outlines, highest_location(queries));
+    drop_those_that_stay(cache, queries, modules);
+    if (!queries->count)
+        return;
+    settle_outline_flags(cache, queries);
+    drop_those_that_stay(cache, queries, modules);
 }

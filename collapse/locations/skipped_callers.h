@@ -7,11 +7,6 @@
 #include "collapse/locations/address_cache.h"
 #include "collapse/symbols/code/caller_search.h"
 
-struct frameless_leaf {
-    struct code_function *function;
-    bool is_at_entry;
-};
-
 /* For all threads. Set the first member and zero the rest. */
 struct skipped_callers {
     struct shared_locations *shared;
@@ -21,6 +16,7 @@ struct skipped_callers {
     id_list kinds; /* As a cache's leaves. */
     struct id_map leaf_keys;
     VECTOR(struct frameless_leaf) leaves;
+    VECTOR(struct place) places;
     struct id_map questions;
     id_list answers;
     struct id_map call_lists;
@@ -34,38 +30,34 @@ struct caller_cache {
     struct skipped_callers *callers;
     id_list leaves; /* By location: a number for its frameless leaf, or why it has none. */
     struct cached_caller *slots;
-    VECTOR(uint8_t) outlines; /* By return address: the flags below. */
+    VECTOR(uint8_t) outlines; /* By return address: what it can add to an outline. */
 };
 
 void caller_cache_deinit(struct caller_cache *cache);
 
-static inline void caller_cache_prefetch(const struct caller_cache *cache, uint32_t leaf) {
-    if (leaf < cache->leaves.count)
-        prefetch(&cache->leaves.items[leaf]);
-}
+#define CALLER_UNKNOWN NO_ID
 
-/* Each flag has a second one above it, for leaves in the module of the return address. */
-enum { OUTLINE_STAYS = 1, OUTLINE_ASKED = 4 };
+/* One sample's innermost user frames. Set the first four members. */
+struct caller_query {
+    const struct mapped_file *files;
+    uint32_t sample; /* For the user. */
+    uint32_t leaf;
+    uint32_t above;  /* The next location in the chain, or NO_ID. */
+    uint32_t caller; /* The location that belongs between the two, or CALLER_UNKNOWN. */
+    uint32_t kind;
+};
 
-/* The slow half of what follows. */
-bool caller_cache_settle_module(struct caller_cache *cache, uint32_t above, bool is_leaf_there);
+typedef VECTOR(struct caller_query) caller_queries;
 
 /*
- * Whether a caller that was skipped under the return address ABOVE may be in another module, and so
- * matter to an outline. With the leaf in ABOVE's module, only a call straight to the PLT counts.
+ * Answers the queries, and removes those where nothing shows that a caller was skipped. Most of the
+ * time goes in waiting for memory, and many queries can wait at once.
  */
-static inline bool caller_cache_may_add_module(struct caller_cache *cache, uint32_t above,
-                                               bool is_leaf_there) {
-    if (above < cache->outlines.count &&
-        cache->outlines.items[above] >> is_leaf_there & OUTLINE_STAYS)
-        return false;
-    return caller_cache_settle_module(cache, above, is_leaf_there);
-}
+void caller_cache_answer(struct caller_cache *cache, caller_queries *queries);
 
-/* Answers other than a location. */
-#define NO_CALLER_SKIPPED NO_ID /* Or nothing shows that one was. */
-#define CALLER_UNKNOWN (NO_ID - 1)
-
-/* The location that belongs between LEAF and ABOVE, the next in its chain or NO_ID. */
-uint32_t caller_cache_find(struct caller_cache *cache, const struct mapped_file *files,
-                           uint32_t leaf, uint32_t above);
+/*
+ * Keeps the queries whose caller may be in another module than `above`, and so add to an outline.
+ * With the leaf in that module too, only a call straight to the PLT counts. MODULES is by location.
+ */
+void caller_cache_keep_for_outlines(struct caller_cache *cache, caller_queries *queries,
+                                    const uint32_t *modules);

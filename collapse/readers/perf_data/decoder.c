@@ -15,6 +15,7 @@ void decoder_deinit(struct decoder *decoder) {
     stack_builder_deinit(&decoder->builder);
     caller_cache_deinit(&decoder->callers);
     outliner_deinit(&decoder->outliner);
+    free(decoder->queries.items);
     free(decoder->samples.items);
     free(decoder->own_frames.items);
     free(decoder->frames.items);
@@ -109,34 +110,40 @@ static const uint32_t *join_stack(struct decoder *decoder, struct decoded_sample
     for (uint32_t at = decoded->sample.depth; at > root.depth;)
         frames[--at] = address_cache_location(cache, *own++);
     uint32_t *leaf = &decoded->facts.unchecked_leaf;
-    if (*leaf != NO_ID) {
+    if (*leaf != NO_ID && decoded->files && decoder->callers.callers) {
         *leaf = (uint32_t)(decoded->sample.depth - 1 - (*leaf - first));
-        caller_cache_prefetch(&decoder->callers, frames[*leaf]);
+        *VECTOR_PUSH(decoder->queries) =
+            (struct caller_query){.files = decoded->files,
+                                  .sample = (uint32_t)(decoded - decoder->samples.items),
+                                  .leaf = frames[*leaf],
+                                  .above = *leaf ? frames[*leaf - 1] : NO_ID};
     }
     decoded->sample.stack = frames;
     return own;
 }
 
-/* An outline gains nothing from a caller in a module that it has. */
-static bool may_add_to_outline(struct decoder *decoder, uint32_t leaf, uint32_t above) {
-    const uint32_t *modules = decoder->outliner.modules.items;
-    return above != NO_ID &&
-           caller_cache_may_add_module(&decoder->callers, above, modules[leaf] == modules[above]);
-}
-
-static void restore_caller(struct decoder *decoder, struct decoded_sample *decoded,
-                           bool is_outline) {
-    uint32_t *frames = (uint32_t *)decoded->sample.stack, leaf = decoded->facts.unchecked_leaf;
-    uint32_t above = leaf ? frames[leaf - 1] : NO_ID;
-    if (is_outline && !may_add_to_outline(decoder, frames[leaf], above))
-        return;
-    uint32_t caller = caller_cache_find(&decoder->callers, decoded->files, frames[leaf], above);
-    decoded->facts.lacks_caller = caller == CALLER_UNKNOWN && !is_outline;
-    if (caller == CALLER_UNKNOWN || caller == NO_CALLER_SKIPPED)
-        return;
-    for (uint32_t at = decoded->sample.depth++; at > leaf; at--)
-        frames[at] = frames[at - 1];
-    frames[leaf] = caller;
+static void restore_callers(struct decoder *decoder) {
+    struct shared_locations *shared = decoder->builder.cache.shared;
+    bool is_outline = shared->locations->only_modules;
+    if (is_outline) {
+        outliner_update(&decoder->outliner, shared);
+        caller_cache_keep_for_outlines(&decoder->callers, &decoder->queries,
+                                       decoder->outliner.modules.items);
+    }
+    caller_cache_answer(&decoder->callers, &decoder->queries);
+    for (size_t i = 0; i < decoder->queries.count; i++) {
+        uint32_t caller = decoder->queries.items[i].caller;
+        struct decoded_sample *decoded = &decoder->samples.items[decoder->queries.items[i].sample];
+        if (caller == CALLER_UNKNOWN) {
+            decoded->facts.lacks_caller = !is_outline;
+            continue;
+        }
+        uint32_t *frames = (uint32_t *)decoded->sample.stack, at = decoded->sample.depth++;
+        for (; at > decoded->facts.unchecked_leaf; at--)
+            frames[at] = frames[at - 1];
+        frames[at] = caller;
+    }
+    decoder->queries.count = 0;
 }
 
 /* DEPTHS is the sum over all samples. */
@@ -148,15 +155,10 @@ static void finish_stacks(struct decoder *decoder, size_t depths) {
     /* Each stack has room for one more frame. */
     for (size_t i = 0; i < decoder->samples.count; frames += samples[i++].sample.depth + 1)
         own = join_stack(decoder, &samples[i], own, frames);
+    restore_callers(decoder);
 
     struct shared_locations *shared = decoder->builder.cache.shared;
-    bool is_outline = shared->locations->only_modules;
-    if (is_outline)
-        outliner_update(&decoder->outliner, shared);
-    for (size_t i = 0; decoder->callers.callers && i < decoder->samples.count; i++)
-        if (samples[i].facts.unchecked_leaf != NO_ID)
-            restore_caller(decoder, &samples[i], is_outline);
-    if (!is_outline)
+    if (!shared->locations->only_modules)
         return;
     outliner_update(&decoder->outliner, shared);
     for (size_t i = 0; i < decoder->samples.count; i++) {

@@ -19,6 +19,7 @@ struct decoded_sample {
 struct decoder {
     struct stack_builder builder;
     struct caller_cache callers;
+    caller_queries queries;
     struct outliner outliner;
 
     /* These are of the last batch, and point into it. */

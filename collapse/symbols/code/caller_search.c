@@ -211,15 +211,17 @@ static void add_sites(struct caller_search *search, struct visit in, size_t most
 }
 
 /* A short cut for the usual case, which needs the code of no other function. */
-static bool is_sole_owner_and_calls_leaf(const struct caller_search *search, struct visit in) {
+static bool is_sole_owner_and_may_call_leaf(const struct caller_search *search, struct visit in) {
     for (size_t i = 0; i < search->candidates.count; i++)
         if (search->candidates.items[i].owner != in.function)
             return false;
     for (size_t i = 0; i < in.function->edge_count; i++) {
         const struct code_edge *edge = &in.function->edges[i];
-        if (edge->target == search->leaf->start && edge->kind == INSTRUCTION_CALL &&
+        bool is_to_leaf =
+            edge->target == search->leaf->start && in.function->file == search->leaf->file;
+        if ((is_to_leaf || !edge->target) && edge->kind == INSTRUCTION_CALL &&
             edge->frame == RECORD_PRESENT)
-            return in.function->file == search->leaf->file;
+            return true;
     }
     return false;
 }
@@ -229,7 +231,7 @@ struct code_function *caller_search_finish(struct caller_search *search, struct 
     call_sites *sites = &search->sites;
     search->leaf = leaf;
     sites->count = search->callback_sites.count = 0;
-    if (!most_sites && is_sole_owner_and_calls_leaf(search, search->candidates.items[0]))
+    if (!most_sites && is_sole_owner_and_may_call_leaf(search, search->candidates.items[0]))
         return search->candidates.items[0].function;
     for (size_t i = 0; i < search->candidates.count; i++)
         add_sites(search, search->candidates.items[i], most_sites);

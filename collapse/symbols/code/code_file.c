@@ -17,7 +17,8 @@ static const struct frame_change NO_FRAME = {.state = RECORD_ABSENT};
 /* How many instructions may come between setting the frame pointer and the rule that says so. */
 enum { LONGEST_PROLOGUE = 4 };
 
-enum { ROWS_IN_STRETCH = 4 };
+/* See the node.data rows of `make bench`. */
+enum { ROWS_IN_STRETCH = 4, BYTES_AHEAD = 1024 };
 
 /* Reads the entry at OFFSET, if it is a function's and has the bounds that compilers write. */
 static bool read_function(const struct code_file *file, uint64_t offset, Dwarf_Off *next,
@@ -194,13 +195,16 @@ static void make_directory(struct code_file *file) {
         file->directory[i + 1] += file->directory[i];
 }
 
+static size_t stretch_of(const struct code_file *file, uint64_t address) {
+    return MIN((address - row_start(file, 0)) >> file->stretch_bits,
+               row_count(file) / ROWS_IN_STRETCH);
+}
+
 /* The last row that starts at or before ADDRESS. The first row must be such. */
 static size_t find_row(struct code_file *file, uint64_t address) {
     if (!file->directory)
         make_directory(file);
-    size_t stretch = MIN((address - row_start(file, 0)) >> file->stretch_bits,
-                         row_count(file) / ROWS_IN_STRETCH);
-    size_t at = MAX(file->directory[stretch], 1) - 1;
+    size_t stretch = stretch_of(file, address), at = MAX(file->directory[stretch], 1) - 1;
     for (size_t count = file->directory[stretch + 1] - at; count > 1; count -= count / 2)
         at += row_start(file, at + count / 2) <= address ? count / 2 : 0;
     return at;
@@ -243,14 +247,39 @@ struct code_function *code_file_function(struct code_file *file, uint64_t addres
     return address >= (*known)->start && address < (*known)->end ? *known : NULL;
 }
 
+void code_file_prefetch_code(const struct code_file *file, uint64_t address) {
+    prefetch(reader_of(file, address, address + 1).code.data);
+}
+
+void code_file_prefetch_function(struct code_file *file, uint64_t address, int step) {
+    if (!file->directory)
+        return;
+    const uint32_t *first = &file->directory[stretch_of(file, address)];
+    if (step == 0) {
+        prefetch(first);
+    } else if (step == 1) {
+        prefetch(file->table.data + *first * sizeof(struct table_row));
+        prefetch(file->functions + *first);
+    } else {
+        size_t row = find_row(file, address);
+        const struct code_function *function = file->functions[row];
+        uint64_t entry = file->frames.table_base + (uint64_t)row_at(file, row).entry;
+        prefetch(function ? (const void *)function
+                          : cursor_at(file->frames.eh_section.bytes,
+                                      entry - file->frames.eh_address, false)
+                                .rest.data);
+    }
+}
+
 /* The target of the direct call that returns to ADDRESS, or 0. */
 static uint64_t target_before(const struct code_file *file, uint64_t address) {
     struct instruction_reader reader =
         reader_of(file, address - (file->is_aarch64 ? 4 : 5), address);
     struct instruction call;
-    bool is_call = instruction_read(&reader, &call) && reader.address == address &&
-                   call.kind == INSTRUCTION_CALL;
-    return is_call ? call.target : 0;
+    bool may_be_call = file->is_aarch64 || span_starts(reader.code, SPAN("\xe8"));
+    return may_be_call && instruction_read(&reader, &call) && call.kind == INSTRUCTION_CALL
+               ? call.target
+               : 0;
 }
 
 struct code_function *code_file_called_before(struct code_file *file, uint64_t address) {
@@ -330,6 +359,8 @@ void code_function_decode(struct code_function *function) {
     struct instruction step = {0};
     bool has_left_frame = false; /* Some compilers state no rules for an epilogue. */
     file->edges.count = 0;
+    for (size_t at = 0; at < MIN(reader.code.size, BYTES_AHEAD); at += 64)
+        prefetch(reader.code.data + at);
     while (instruction_read(&reader, &step)) {
         if (step.kind == INSTRUCTION_OTHER)
             continue;

@@ -63,6 +63,12 @@ void code_file_destroy(struct code_file *file);
 /* The function that holds ADDRESS, or NULL. It lasts as long as the file. */
 struct code_function *code_file_function(struct code_file *file, uint64_t address);
 
+/* These fetch what a look-up will read. Each step of the second reads what the one before fetched.
+ */
+enum { CODE_FILE_PREFETCH_STEPS = 3 };
+void code_file_prefetch_code(const struct code_file *file, uint64_t address);
+void code_file_prefetch_function(struct code_file *file, uint64_t address, int step);
+
 /* The target of the direct call that returns to ADDRESS, or NULL. */
 struct code_function *code_file_called_before(struct code_file *file, uint64_t address);
 

@@ -135,8 +135,7 @@ static size_t read_x86_64(const uint8_t *code, uint64_t address, struct instruct
     return !rest->is_valid || size > LONGEST || (opcode == 0x8f && (*at & 0x38)) ? 0 : size;
 }
 
-static struct instruction classify_aarch64(struct instruction_reader *reader, uint32_t word) {
-    uint64_t here = reader->address;
+static struct instruction classify_aarch64(uint64_t *pages, uint32_t word, uint64_t here) {
     if ((word & 0x7c000000) == 0x14000000) /* b, bl */
         return (struct instruction){word >> 31 ? INSTRUCTION_CALL : INSTRUCTION_JUMP,
                                     here + extend(word, 26) * 4};
@@ -157,27 +156,36 @@ static struct instruction classify_aarch64(struct instruction_reader *reader, ui
                                     here + extend(word >> 5, 19) * 4 + (word >> 29 & 3)};
     if ((word & 0xffc00000) == 0x91000000) /* add */
         return (struct instruction){INSTRUCTION_ADDRESS,
-                                    reader->pages[word >> 5 & 31] + (word >> 10 & 0xfff)};
+                                    pages[word >> 5 & 31] + (word >> 10 & 0xfff)};
     if ((word & 0x9f000000) == 0x90000000)
-        reader->pages[word & 31] = aarch64_page(word, here);
+        pages[word & 31] = aarch64_page(word, here);
     return (struct instruction){.kind = INSTRUCTION_OTHER};
 }
 
 bool instruction_read(struct instruction_reader *reader, struct instruction *instruction) {
-    uint8_t padded[ROOM];
-    const uint8_t *code = (const uint8_t *)reader->code.data;
-    if (!reader->code.size)
+    struct span rest = reader->code;
+    uint64_t address = reader->address;
+    struct instruction step = {0};
+    size_t size = 0;
+    while (rest.size && step.kind == INSTRUCTION_OTHER) {
+        uint8_t padded[ROOM];
+        const uint8_t *code = (const uint8_t *)rest.data;
+        if (rest.size < ROOM)
+            code = memcpy(memset(padded, 0, ROOM), code, rest.size);
+        size = 4;
+        if (reader->is_aarch64)
+            step = classify_aarch64(reader->pages, load_32(code), address);
+        else
+            size = read_x86_64(code, address, &step);
+        if (!size || size > rest.size)
+            return false;
+        rest = (struct span){rest.data + size, rest.size - size};
+        address += size;
+    }
+    if (!size)
         return false;
-    if (reader->code.size < ROOM)
-        code = memcpy(memset(padded, 0, ROOM), code, reader->code.size);
-    size_t size = 4;
-    if (reader->is_aarch64)
-        *instruction = classify_aarch64(reader, load_32(code));
-    else
-        size = read_x86_64(code, reader->address, instruction);
-    if (!size || size > reader->code.size)
-        return false;
-    reader->code = span_skip(reader->code, size);
-    reader->address += size;
+    reader->code = rest;
+    reader->address = address;
+    *instruction = step;
     return true;
 }

@@ -27,5 +27,8 @@ struct instruction_reader {
     uint64_t pages[32]; /* What `adrp` last put in each register. */
 };
 
-/* Returns false at the end, and at bytes that are no instruction, which then stay in the code. */
+/*
+ * Reads on to the next instruction of a kind that has a name, or else to the last. Returns false at
+ * the end, and if it meets bytes that are no instruction, which then stay in the code.
+ */
 bool instruction_read(struct instruction_reader *reader, struct instruction *instruction);
