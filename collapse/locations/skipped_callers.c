@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "collapse/symbols/search.h"
+
 /* More calls than this rarely have an inlined call in common, and each costs a look-up. */
 enum { MOST_CALLS = 8, CACHE_BITS = 14 };
 
@@ -32,6 +34,8 @@ struct place {
 struct opened_code {
     struct code_file *file;
     bool is_tried;
+    bool has_sought_dwarf;
+    bool has_dwarf;
 };
 
 struct cached_caller {
@@ -141,16 +145,43 @@ static uint32_t locate_call(struct skipped_callers *callers, const struct call_s
                                                             is_last ? 0 : ADDRESS_RETURNS));
 }
 
-static size_t most_calls(const struct locations *locations) {
+static bool has_dwarf(struct skipped_callers *callers, const struct code_file *file) {
+    struct opened_code *code = &callers->files.items[file->module];
+    if (code->has_sought_dwarf)
+        return code->has_dwarf;
+    code->has_sought_dwarf = true;
+    if (elf_file_has_dwarf(file->elf))
+        return code->has_dwarf = true;
+    const struct modules *modules = &callers->shared->locations->modules;
+    pthread_mutex_lock(&callers->shared->modules_lock);
+    struct elf_file *debug = search_debug_file(
+        modules->options, modules->list.items[file->module]->identity.path, file->elf);
+    pthread_mutex_unlock(&callers->shared->modules_lock);
+    code->has_dwarf = debug != NULL;
+    elf_file_close(debug);
+    return code->has_dwarf;
+}
+
+/* Which of its calls the owner made matters only if DWARF can tell them apart. */
+static size_t most_calls(struct skipped_callers *callers) {
+    const struct locations *locations = callers->shared->locations;
     const struct symbol_options *options = locations->modules.options;
-    return !locations->only_modules && (options->inlines || options->lines) ? MOST_CALLS : 0;
+    const visits *candidates = &callers->search.candidates;
+    if (locations->only_modules || !(options->inlines || options->lines))
+        return 0;
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct code_function *function = candidates->items[i].function;
+        if (function->may_call_with_record && has_dwarf(callers, function->file))
+            return MOST_CALLS;
+    }
+    return 0;
 }
 
 static uint32_t locate_owner(struct skipped_callers *callers, const struct code_function *owner) {
     const call_sites *sites = &callers->search.sites;
     struct shared_locations *shared = callers->shared;
     struct address address = address_in(owner, owner->start, ADDRESS_FUNCTION_ONLY);
-    if (!sites->count || sites->count > most_calls(shared->locations))
+    if (!sites->count || sites->count > most_calls(callers))
         return shared_locations_add(shared, address);
     if (sites->count == 1 && sites->items->in.function == owner)
         return locate_call(callers, sites->items);
@@ -184,7 +215,7 @@ static uint32_t search_for(struct skipped_callers *callers, const struct place *
     if (leaf.is_at_entry && caller_search_has_candidate(search, leaf.function))
         return NO_CALLER_SKIPPED;
     const struct code_function *owner =
-        caller_search_finish(search, leaf.function, most_calls(callers->shared->locations));
+        caller_search_finish(search, leaf.function, most_calls(callers));
     return owner ? locate_owner(callers, owner) : CALLER_UNKNOWN;
 }
 

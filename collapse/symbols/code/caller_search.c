@@ -210,20 +210,42 @@ static void add_sites(struct caller_search *search, struct visit in, size_t most
     }
 }
 
-/* A short cut for the usual case, which needs the code of no other function. */
-static bool is_sole_owner_and_may_call_leaf(const struct caller_search *search, struct visit in) {
-    for (size_t i = 0; i < search->candidates.count; i++)
-        if (search->candidates.items[i].owner != in.function)
-            return false;
-    for (size_t i = 0; i < in.function->edge_count; i++) {
-        const struct code_edge *edge = &in.function->edges[i];
-        bool is_to_leaf =
-            edge->target == search->leaf->start && in.function->file == search->leaf->file;
-        if ((is_to_leaf || !edge->target) && edge->kind == INSTRUCTION_CALL &&
-            edge->frame == RECORD_PRESENT)
+static bool is_slot_for_leaf(struct caller_search *search, const struct code_function *from,
+                             struct code_edge *edge) {
+    if (!code_file_is_plt(from->file, edge->target) || !code_edge_function(from, edge))
+        return false;
+    struct slot_targets targets = targets_of(search, edge->function);
+    for (uint32_t i = 0; i < targets.count; i++)
+        if (search->targets.items[targets.first + i] == search->leaf)
+            return true;
+    return false;
+}
+
+/* Whether one call may enter the leaf. Unlike reach_of, this decodes no function that is called. */
+static bool may_call_leaf(struct caller_search *search, const struct code_function *function) {
+    bool is_there = function->file == search->leaf->file;
+    for (size_t i = 0; i < function->edge_count; i++) {
+        struct code_edge *edge = &function->edges[i];
+        if (edge->kind == INSTRUCTION_CALL && edge->frame == RECORD_PRESENT &&
+            (!edge->target || (is_there ? edge->target == search->leaf->start
+                                        : is_slot_for_leaf(search, function, edge))))
             return true;
     }
     return false;
+}
+
+/* The only candidate that ever makes a call with a frame record, or NULL. */
+static struct code_function *sole_owner(const struct caller_search *search) {
+    struct code_function *owner = NULL;
+    for (size_t i = 0; i < search->candidates.count; i++) {
+        struct visit candidate = search->candidates.items[i];
+        if (!candidate.function->may_call_with_record)
+            continue;
+        if (owner && owner != candidate.owner)
+            return NULL;
+        owner = candidate.owner;
+    }
+    return owner;
 }
 
 struct code_function *caller_search_finish(struct caller_search *search, struct code_function *leaf,
@@ -231,8 +253,9 @@ struct code_function *caller_search_finish(struct caller_search *search, struct 
     call_sites *sites = &search->sites;
     search->leaf = leaf;
     sites->count = search->callback_sites.count = 0;
-    if (!most_sites && is_sole_owner_and_may_call_leaf(search, search->candidates.items[0]))
-        return search->candidates.items[0].function;
+    struct code_function *sole = most_sites ? NULL : sole_owner(search);
+    if (sole && may_call_leaf(search, sole))
+        return sole;
     for (size_t i = 0; i < search->candidates.count; i++)
         add_sites(search, search->candidates.items[i], most_sites);
     /* Callbacks count if nothing else explains the leaf, or if they would change the owner. */

@@ -228,7 +228,7 @@ static struct code_function *add_function(struct code_file *file, size_t row) {
     return keep(file, &function, sizeof function);
 }
 
-static bool is_in_plt(const struct code_file *file, uint64_t address) {
+bool code_file_is_plt(const struct code_file *file, uint64_t address) {
     for (size_t i = 0; i < ARRAY_SIZE(PLT_SECTIONS); i++)
         if (address - file->plt_sections[i].sh_addr < file->plt_sections[i].sh_size)
             return true;
@@ -236,7 +236,7 @@ static bool is_in_plt(const struct code_file *file, uint64_t address) {
 }
 
 struct code_function *code_file_function(struct code_file *file, uint64_t address) {
-    if (is_in_plt(file, address))
+    if (code_file_is_plt(file, address))
         return find_slot(file, address);
     if (!row_count(file) || address < row_start(file, 0))
         return NULL;
@@ -290,7 +290,7 @@ struct code_function *code_file_called_before(struct code_file *file, uint64_t a
 }
 
 bool code_file_calls_plt_before(const struct code_file *file, uint64_t address) {
-    return is_in_plt(file, target_before(file, address));
+    return code_file_is_plt(file, target_before(file, address));
 }
 
 /* The symbols from *FIRST up to *END may have NAME. Without a hash table, all may. */
@@ -342,8 +342,9 @@ enum frame_state code_function_frame(const struct code_function *function, uint6
     return state;
 }
 
-static void add_edge(const struct code_function *function, struct instruction step, uint64_t next,
+static void add_edge(struct code_function *function, struct instruction step, uint64_t next,
                      enum frame_state frame) {
+    function->may_call_with_record |= step.kind == INSTRUCTION_CALL && frame != RECORD_ABSENT;
     *VECTOR_PUSH(function->file->edges) =
         (struct code_edge){.target = step.target,
                            .next = (uint32_t)(next - function->start),

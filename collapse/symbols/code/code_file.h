@@ -30,6 +30,7 @@ struct code_function {
 
     struct code_edge *edges; /* See code_function_decode. */
     size_t edge_count;
+    bool may_call_with_record;
     bool is_decoded;
     uint64_t mark; /* For the user. It starts as 0. */
 };
@@ -59,6 +60,8 @@ struct code_file {
 /* Takes over ELF, which may be NULL. Returns NULL unless it has code for x86-64 or aarch64. */
 struct code_file *code_file_create(struct elf_file *elf);
 void code_file_destroy(struct code_file *file);
+
+bool code_file_is_plt(const struct code_file *file, uint64_t address);
 
 /* The function that holds ADDRESS, or NULL. It lasts as long as the file. */
 struct code_function *code_file_function(struct code_file *file, uint64_t address);
