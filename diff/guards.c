@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/frames/nearest_names.h"
 #include "lib/frames/pattern.h"
 
 /* A user's filter leaves both sides short of their headers, so one that alone is short is cut. */
@@ -78,6 +79,16 @@ struct error *guard_units(struct comparison *comparison) {
     return measure_add_unit(&comparison->common, span_of(measure->unit));
 }
 
+static struct error *refuse_unknown_focus(const char *pattern, const struct frame_table *frames) {
+    struct buffer nearest = {0};
+    nearest_names_add(&nearest, pattern, frames);
+    struct error *error =
+        error_create("--focus '%s' matches nothing on either side, so it guards nothing%s", pattern,
+                     nearest.size ? buffer_string(&nearest) : "; foldtop lists the names");
+    buffer_deinit(&nearest);
+    return error;
+}
+
 struct error *guard_focus(const struct comparison *comparison, const string_list *focus) {
     const struct profile *profile = &comparison->profile;
     struct error *error = NULL;
@@ -91,9 +102,7 @@ struct error *guard_focus(const struct comparison *comparison, const string_list
                                        "if the function was renamed add --rename OLD=NEW, and if "
                                        "it is gone or inlined focus on its caller",
                                        focus->items[i], comparison->paths[AFTER])
-                        : error_create("--focus '%s' matches nothing on either side, so it guards "
-                                       "nothing; foldtop lists the names",
-                                       focus->items[i]);
+                        : refuse_unknown_focus(focus->items[i], &profile->frames);
         free(matches);
     }
     return error;

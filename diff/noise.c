@@ -31,12 +31,8 @@ static const double TOTAL_DEVIATIONS = 2.326;
 /* A smaller common divisor, or one that leaves fewer samples, may be due to round numbers. */
 static const double LEAST_PERIOD = 10000, LEAST_SAMPLES = 20;
 
-/* Waits, bytes and events with a period of 1 are each recorded, and not drawn. */
 static bool is_measured(const struct measure *measure) {
-    if (measure_has_waits(measure) || measure_kind(measure) == MEASURE_BYTES)
-        return true;
-    return measure->unit && !measure_counts_samples(measure) && measure->samples &&
-           measure->samples == measure->total;
+    return measure_is_exact(measure) || measure_kind(measure) != MEASURE_OTHER;
 }
 
 /* A guess errs towards more samples, so that it does not excuse a regression. */

@@ -90,8 +90,9 @@ static struct error *tabulate(struct report *report) {
     if (settings->by == BY_COMM)
         TRY(rows_reduce_to_commands(&report->profile));
     bool *chosen;
-    struct error *error = pattern_match(role == ROLE_CALLER ? "--callers" : "--callees", patterns,
-                                        &report->profile.frames, NULL, &chosen);
+    struct error *error =
+        pattern_match(role == ROLE_CALLER ? "--callers" : "--callees", patterns,
+                      &report->profile.frames, &report->program->messages, &chosen);
     struct functions functions;
     rows_sum(&functions, &report->profile, &report->sites, (enum row_kind)settings->by,
              (struct function_choice){.role = role, .chosen = chosen});

@@ -60,7 +60,7 @@ static void add_source_row(struct buffer *out, const struct site *site, enum row
 static void add_row(struct buffer *out, const struct frame *frame, const struct site *site,
                     enum row_kind kind) {
     if (kind == BY_FUNCTION || kind == BY_COMM || frame->kind == FRAME_WAIT) {
-        buffer_add(out, frame->name);
+        buffer_add(out, frame->untiered);
         buffer_add_char(out, '\n');
         buffer_add(out, frame->hides_library ? site->library : SPAN(""));
     } else if (kind == BY_DSO) {

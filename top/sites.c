@@ -9,7 +9,7 @@ static struct site site_of(const struct frame *frame) {
     struct span module = frame->module;
     span_eat_end(&module, SPAN(" (deleted)"));
     return (struct site){
-        .function = frame->function,
+        .function = frame->bare,
         .library = frame->library,
         .file = SPAN(""),
         .module = module,

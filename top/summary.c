@@ -98,8 +98,8 @@ void summary_add(struct table *table, const struct profile *profile, bool has_na
         struct shares own = column == MAIN_COLUMN ? shares : find_shares(profile, column);
         add_size(table, profile, column, &own);
     }
-    /* Every wait is measured, so a few of them are no less exact than many. */
-    bool few = samples > 0 && samples < FEW_SAMPLES && measure_kind(measure) != MEASURE_WAITING;
+
+    bool few = samples > 0 && samples < FEW_SAMPLES && !measure_is_exact(measure);
     if (few && !measure->samples && !measure_counts_samples(measure))
         table_warn(table,
                    "the counts may stand for as few as %.0f measurements, too few to trust the "
@@ -108,7 +108,7 @@ void summary_add(struct table *table, const struct profile *profile, bool has_na
     else if (few)
         table_warn(
             table,
-            "too few samples (%.0f) to trust the shares; record for longer, or with a higher -F.",
+            "too few samples (%.0f) to trust the shares; record for longer, or at a higher rate.",
             samples);
     if (has_names && unknown > UNKNOWN_PERCENT)
         table_warn(table,

@@ -83,10 +83,13 @@ void given_add_frames(const struct locations *locations, const struct address *a
             depth <= source.count ? &source.frames[source.count - depth] : NULL;
         /* perf expands a return address as it stands, so its calls may differ from those found. */
         if (found && depth > 1 &&
-            !(found->name && names_agree(frame.function, found->name, is_same_but_for_scopes)))
+            !(found->name && names_agree(frame.function, found->name, is_same_but_for_scopes))) {
             source.count = 0;
-        else if (found && !frame.has_line)
-            frame_finder_set_source(&frame, found);
+        } else if (found) {
+            frame.function = depth > 1 ? span_of(found->name) : frame.function;
+            if (!frame.has_line)
+                frame_finder_set_source(&frame, found);
+        }
         frames->items[frames->count - depth] = raw_frames_intern(finder->table, &frame);
     }
 }

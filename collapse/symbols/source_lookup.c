@@ -66,7 +66,7 @@ static bool take_unit(void *context) {
 static struct unit_index open_index(struct worker *worker, uint32_t position) {
     struct debug_info *info = worker->job->info;
     const struct unit *unit = unit_cache_open(&worker->units, &info->main, position);
-    struct unit_index index = {.lines = &worker->lines, .names = &worker->names};
+    struct unit_index index = {.line_unit = unit, .lines = &worker->lines, .names = &worker->names};
     lines_clear(&worker->lines);
     if (unit && info->search.options->lines)
         lines_read(&worker->lines, unit);

@@ -1,5 +1,6 @@
 // Ties the state, the pictures and the page together.
 import { COMMANDS } from "./commands.js";
+import { functionOf } from "./data/tiers.js";
 import { Picture } from "./graph/canvas.js";
 import { counterpart, zoomKey } from "./graph/zoom_key.js";
 import { matchSummary, notesOf, numbersOf } from "./page/details.js";
@@ -66,7 +67,7 @@ export class App {
   /** The function that a command acts on, or null if that would be the root of the profile. */
   get subject() {
     const name = (this.hovered ? null : this.table.focusedName) ?? this.shown.name;
-    return name === this.view.source.tree.names.at(-1) ? null : name;
+    return name === this.view.source.tree.names.at(-1) ? null : functionOf(name);
   }
 
   /** @param {string} key */

@@ -1,6 +1,7 @@
 // All that follows from the profile and the state. Each part is worked out again only if it must be.
 import { findWaits, findWakers, withoutFunctions } from "./data/call_tree.js";
 import { Hits, findNames } from "./data/search.js";
+import { functionOf } from "./data/tiers.js";
 import { layOut, widthOf } from "./graph/frame.js";
 import { widestMatches } from "./graph/matches.js";
 import { neighbourPane, wholePane } from "./graph/pane.js";
@@ -129,7 +130,7 @@ export class View {
 
   hideFunctions() {
     const asked = this.state.hide ? this.state.hide.split("\n") : [];
-    const texts = new Set(asked.length ? this.original.tree.names.map((name) => name.text) : []);
+    const texts = new Set(asked.length ? this.original.tree.names.map((name) => functionOf(name).text) : []);
     const hidden = asked.filter((text) => texts.has(text));
     if (hidden.length < asked.length) this.missing.push("a function that it hides");
     this.state.hide = hidden.join("\n");

@@ -20,6 +20,8 @@ struct frame {
     struct span text;     /* As it is folded: libc.so.6`malloc:malloc.c:3301_[.] */
     struct span name;     /* What people see, which is the text without its tag. */
     struct span function; /* The part of the name that is left without library, file and line. */
+    struct span untiered; /* The name without the mark of a JIT tier. Tables sum by this. */
+    struct span bare;     /* The function without a tier, or a source that its profiler added. */
     struct span library;  /* As --dso names it. */
     struct span module;   /* The library's path. */
     struct span file;
@@ -28,6 +30,7 @@ struct frame {
     enum space space; /* That of an inlined frame is unknown: it is that of its holder. */
     bool is_inlined;
     bool is_waker;
+    bool has_tier;
     bool hides_library; /* The name does not show it. */
     bool hides_file;
 };

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/frames/spelling.h"
+#include "lib/frames/tiers.h"
 
 /* In a key, each fact comes after a newline, which no text holds. */
 static void add_fact(struct buffer *key, struct span text) {
@@ -42,7 +43,24 @@ static void take_facts(struct frame *frame, struct span facts) {
         spelling_set_source(frame, file, (uint32_t)line);
 }
 
+/* A tier may be marked in the middle of a name, so the name without it needs room of its own. */
+static void remove_tier(struct frame *frame, struct arena *room) {
+    struct untiered plain = tiers_remove(frame->bare);
+    frame->has_tier = plain.kind.size + plain.rest.size != frame->bare.size;
+    if (!frame->has_tier)
+        return;
+    struct span before = span_between(frame->name.data, frame->bare.data);
+    struct span parts[] = {before, plain.kind, plain.rest,
+                           span_between(span_end(frame->bare), span_end(frame->name))};
+    char *text = arena_alloc(room, frame->name.size), *end = text;
+    for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+        end = mempcpy(end, parts[i].data, parts[i].size);
+    frame->untiered = span_between(text, end);
+    frame->bare = (struct span){text + before.size, plain.kind.size + plain.rest.size};
+}
+
 void frame_table_deinit(struct frame_table *table) {
+    arena_deinit(&table->untiered);
     names_deinit(&table->keys);
     free(table->list.items);
     *table = (struct frame_table){0};
@@ -56,6 +74,7 @@ uint32_t frame_table_intern(struct frame_table *table, struct span key) {
     *VECTOR_PUSH(table->list) = spelling_parse(span_cut(&facts, '\n'));
     if (facts.size)
         take_facts(&VECTOR_LAST(table->list), facts);
+    remove_tier(&VECTOR_LAST(table->list), &table->untiered);
     return id;
 }
 

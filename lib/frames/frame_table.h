@@ -23,6 +23,7 @@ void frame_key_add_facts(struct buffer *key, const struct hidden_facts *facts);
 struct frame_table {
     struct names keys;
     VECTOR(struct frame) list;
+    struct arena untiered;
 };
 
 void frame_table_deinit(struct frame_table *table);

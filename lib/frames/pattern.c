@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/frames/nearest_names.h"
+
 bool pattern_sees_tags(const char *pattern) {
     return strstr(pattern, "_\\[") != NULL;
 }
@@ -18,10 +20,12 @@ struct error *pattern_test(struct regex *regex, const char *pattern, const struc
     /* Otherwise `k` would match every kernel frame by its tag. */
     if (pattern_sees_tags(pattern))
         return regex_test(regex, frame->text, matches);
-    TRY(regex_test(regex, frame->name, matches));
-    if (*matches || frame->function.size == frame->name.size)
-        return NULL;
-    return regex_test(regex, frame->function, matches);
+    const struct span forms[] = {frame->name, frame->untiered, frame->function, frame->bare};
+    *matches = false;
+    for (size_t i = 0; i < ARRAY_SIZE(forms) && !*matches; i++)
+        if (!i || forms[i].data != forms[i - 1].data || forms[i].size != forms[i - 1].size)
+            TRY(regex_test(regex, forms[i], matches));
+    return NULL;
 }
 
 static struct error *match_one(const char *option, const char *pattern,
@@ -32,6 +36,16 @@ static struct error *match_one(const char *option, const char *pattern,
         error = pattern_test(regex, pattern, frame_at(frames, id), &matches[id]);
     regex_destroy(regex);
     return error;
+}
+
+static void note_no_match(struct messages *messages, const char *option, const char *pattern,
+                          const struct frame_table *frames) {
+    struct buffer advice = {0};
+    nearest_names_add(&advice, pattern, frames);
+    if (strpbrk(pattern, "([+*"))
+        buffer_add_string(&advice, "; write \\ before any of ( [ + * that is meant as text");
+    messages_note(messages, "%s '%s' matches no name%s", option, pattern, buffer_string(&advice));
+    buffer_deinit(&advice);
 }
 
 struct error *pattern_match(const char *option, const string_list *patterns,
@@ -48,10 +62,7 @@ struct error *pattern_match(const char *option, const string_list *patterns,
         }
         free(own);
         if (!error && !is_used && messages && frame_count(frames))
-            messages_note(messages, "%s '%s' matches no name%s", option, patterns->items[i],
-                          strpbrk(patterns->items[i], "([+*")
-                              ? "; write \\ before any of ( [ + * that is meant as text"
-                              : "");
+            note_no_match(messages, option, patterns->items[i], frames);
     }
     return error;
 }

@@ -97,6 +97,25 @@ static void cut_source(struct frame *frame) {
     frame->line = (uint32_t)line;
 }
 
+/* py-spy writes `run (app.py:9)` and rbspy `run - app.rb:9`. Graphs show such a name whole. */
+static void read_profiler_source(struct frame *frame) {
+    struct span rest = frame->function;
+    struct span mark = span_eat_end(&rest, SPAN(")")) ? SPAN(" (") : SPAN(" - ");
+    uint64_t line;
+    if (!is_digit(span_last(rest)) || !span_to_decimal(cut_last_field(&rest), &line) ||
+        line > UINT32_MAX)
+        return;
+    const char *at = span_search(rest, mark);
+    if (!at || at == rest.data)
+        return;
+    struct span file = span_between(at + mark.size, span_end(rest));
+    if (!is_source_file(file, SPAN("")) && !span_starts(file, SPAN("<frozen ")))
+        return;
+    frame->bare = span_between(rest.data, at);
+    frame->file = file;
+    frame->line = (uint32_t)line;
+}
+
 static enum frame_kind kind_of(struct span text, struct span function) {
     if (span_starts(function, SPAN("[")) && span_last(function) == ']')
         return span_equal(text, WAIT_FRAME)              ? FRAME_WAIT
@@ -118,9 +137,12 @@ struct frame spelling_parse(struct span text) {
                                       : SPACE_UNKNOWN;
     frame.is_inlined = tag == TAG_INLINED;
     frame.is_waker = tag == TAG_WAKER;
-    frame.function = frame.name;
+    frame.function = frame.untiered = frame.name;
     cut_library(&frame);
     cut_source(&frame);
+    frame.bare = frame.function;
+    if (!frame.file.size)
+        read_profiler_source(&frame);
     frame.kind = kind_of(text, frame.function);
     return frame;
 }
@@ -133,7 +155,7 @@ void spelling_set_source(struct frame *frame, struct span file, uint32_t line) {
         shown_line == line &&
         (span_eat_end(&rest, file) || span_eat_end(&rest, span_basename(file))) &&
         span_eat_end(&rest, SPAN(":")) && rest.size)
-        frame->function = rest;
+        frame->function = frame->bare = rest;
     frame->file = file;
     frame->line = line;
 }

@@ -29,7 +29,8 @@ enum tag spelling_tag_of(const struct frame *frame);
 
 /*
  * The result points into TEXT. A name that only looks as if it had a library or a line, like
- * `JS:*run app.js:2:16` or `Foo:::bar:12`, is all function. So is one in doubt.
+ * `JS:*run app.js:2:16` or `Foo:::bar:12`, is all function. So is one in doubt. The frame table
+ * then takes the tier out of `untiered` and `bare`.
  */
 struct frame spelling_parse(struct span text);
 

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "lib/frames/tiers.h"
+
 /* A shorter hexadecimal number is more likely a constant than an address. */
 enum { SHORTEST_ADDRESS = 6, RUST_HASH_SIZE = 16 };
 
@@ -89,13 +91,14 @@ static bool eat_version(const struct scan *scan, struct span *rest) {
                            span_find(version, '_') && is_digit(span_last(version))));
 }
 
-/* `a.js:2:16`, `main:a.c:12` and `run (a.py:12)`. A label such as `host=db:5432` has no line. */
+/* `a.js:2:16`, `main:a.c:12`, `run (a.py:12)` and `{a.rs:12}::run`. A label such as `host=db:5432`
+ * has no line. */
 static bool eat_line(const struct scan *scan, struct span *rest) {
     if (span_last(scan->before) == ':' || !eat_number(rest, ":"))
         return false;
     eat_number(rest, ":");
     bool is_anonymous = span_starts(scan->before, SPAN("(anonymous "));
-    if (rest->size && !span_equal(*rest, SPAN(")")) &&
+    if (rest->size && !span_equal(*rest, SPAN(")")) && !span_starts(*rest, SPAN("}::")) &&
         !(is_anonymous && span_starts(*rest, SPAN("):"))))
         return false;
     struct span name = scan->before, first_word = span_cut(&name, ' ');
@@ -145,25 +148,9 @@ static bool eat_process_id(const struct scan *scan, struct span *rest) {
            (span_ends(scan->before, SPAN("jitted")) && span_starts(*rest, SPAN(".so")));
 }
 
-/* The tiers of WebAssembly in V8, and of .NET. */
-static bool eat_tier(const struct scan *scan, struct span *rest) {
-    static const char *const tiers[] = {"-liftoff",
-                                        "-turbofan",
-                                        "[QuickJitted]",
-                                        "[OptimizedTier1]",
-                                        "[PreJIT]",
-                                        "[Optimized]",
-                                        "[OptimizedTier1OSR]",
-                                        "[InstrumentedTier]",
-                                        "[MinOptJitted]",
-                                        "[InstrumentedTierOptimized]",
-                                        NULL};
-    return scan->before.size && eat_any(rest, tiers) && !rest->size;
-}
-
 static bool apply_rules(struct scan *scan) {
-    static rule *const rules[] = {eat_clone,   eat_version,    eat_line, eat_java_number,
-                                  eat_address, eat_process_id, eat_tier};
+    static rule *const rules[] = {eat_clone,       eat_version, eat_line,
+                                  eat_java_number, eat_address, eat_process_id};
     /* No unstable part starts with a letter, and none is a whole name. */
     if (is_letter(scan->rest.data[0]) || !scan->before.size)
         return false;
@@ -192,22 +179,6 @@ static void add_code(struct buffer *out, struct span name, bool is_native) {
             scan.rest = span_skip(scan.rest, 1);
         }
     }
-}
-
-/* V8 writes a kind and a mark for the tier, as in `JS:*handle`. Older versions had more kinds. */
-static bool move_v8_kind(struct buffer *out, struct span *name) {
-    static const char *const functions[] = {
-        "JS:", "LazyCompile:", "Function:", "InterpretedFunction:", NULL};
-    struct span rest = *name;
-    bool is_function = eat_any(&rest, functions);
-    if ((!is_function && !eat_any(&rest, (const char *[]){"Eval:", "Script:", NULL})) ||
-        span_starts(rest, SPAN(":")))
-        return false;
-    buffer_add(out, is_function ? SPAN("JS:") : span_between(name->data, rest.data));
-    if (eat_any(&rest, (const char *[]){"*", "~", "^", "+", NULL}))
-        span_eat(&rest, SPAN("'"));
-    *name = rest;
-    return true;
 }
 
 static bool ends_in_thread_word(struct span text) {
@@ -252,12 +223,12 @@ static void add_thread(struct buffer *out, struct span name) {
 
 void stable_name_add(struct buffer *out, const struct frame *frame, bool is_root) {
     struct span bare = frame->name, ending = span_skip(frame->text, bare.size);
-    /* async-profiler marks interpreted and C1 code so, and fully compiled code with _[j]. */
-    if (!ending.size && (span_eat_end(&bare, SPAN("_[0]")) || span_eat_end(&bare, SPAN("_[1]"))))
+    if (!ending.size && tiers_cut_java_mark(&bare))
         ending = SPAN("_[j]");
+    bare = frame->untiered;
     if (span_starts(bare, SPAN("RegExp:"))) {
         buffer_add(out, bare);
-    } else if (move_v8_kind(out, &bare)) {
+    } else if (tiers_remove(frame->function).kind.size) {
         add_code(out, bare, false);
     } else if ((is_root && !ending.size && !span_find(bare, '=')) || is_surely_thread(bare)) {
         struct buffer code = {0};

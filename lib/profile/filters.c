@@ -61,7 +61,8 @@ static bool mark_name(const struct frame_table *frames, const char *name, bool *
     struct span wanted = spelling_parse(span_of(name)).name;
     for (uint32_t id = 0; id < frame_count(frames); id++)
         if (span_equal(frame_at(frames, id)->name, wanted) ||
-            span_equal(frame_at(frames, id)->function, wanted))
+            span_equal(frame_at(frames, id)->function, wanted) ||
+            span_equal(frame_at(frames, id)->bare, wanted))
             found = marks[id] = true;
     return found;
 }
@@ -120,7 +121,7 @@ static void remove_recursion(struct profile *profile, bool tags_differ) {
     for (uint32_t id = 0; id < frame_count(&profile->frames); id++) {
         const struct frame *frame = profile_frame(profile, id);
         ids[id].text = names_intern(&known, frame->text);
-        ids[id].function = tags_differ ? ids[id].text : names_intern(&known, frame->name);
+        ids[id].function = tags_differ ? ids[id].text : names_intern(&known, frame->untiered);
     }
     profile_edit(profile, merge_recursion, ids);
     free(ids);

@@ -36,12 +36,13 @@ static uint32_t function_of(struct counter *counter, const struct level *level) 
     uint32_t name = functions->name_ids[level->frame];
     if (name == NO_ID)
         return NO_ID;
-    uint32_t *position = &functions->positions[(size_t)name * FUNCTION_SPACES + level->space];
+    enum function_space space = functions_space(functions, name, level->space);
+    uint32_t *position = &functions->positions[(size_t)name * FUNCTION_SPACES + space];
     if (!*position) {
         struct function *function = functions_add(functions, names_get(&functions->names, name),
                                                   counter->profile->columns.count);
         function->kind = profile_frame(counter->profile, level->frame)->kind;
-        function->space = level->space;
+        function->space = space;
         *VECTOR_PUSH(counter->open_levels) = 0;
         *position = (uint32_t)functions->list.count;
     }
@@ -94,13 +95,17 @@ void functions_init(struct functions *functions, const struct profile *profile,
     uint32_t count = frame_count(&profile->frames);
     *functions = (struct functions){
         .name_ids = xcalloc(count, sizeof(uint32_t)),
+        .is_jit = xcalloc(count, sizeof(bool)),
         .positions = xcalloc(count, FUNCTION_SPACES * sizeof(uint32_t)),
     };
     VECTOR_RESERVE(functions->list, 0);
     for (uint32_t id = 0; id < count; id++) {
-        struct span name = choice.names ? choice.names[id] : profile_frame(profile, id)->name;
+        const struct frame *frame = profile_frame(profile, id);
+        struct span name = choice.names ? choice.names[id] : frame->untiered;
         functions->name_ids[id] =
             name.size || !choice.names ? names_intern(&functions->names, name) : NO_ID;
+        if (functions->name_ids[id] != NO_ID)
+            functions->is_jit[functions->name_ids[id]] |= frame->space == SPACE_JIT;
     }
     struct counter counter = {.functions = functions, .profile = profile, .choice = choice};
     VECTOR_RESERVE(counter.levels, 0);
@@ -117,6 +122,7 @@ void functions_deinit(struct functions *functions) {
     names_deinit(&functions->names);
     arena_deinit(&functions->weights);
     free(functions->name_ids);
+    free(functions->is_jit);
     free(functions->positions);
 }
 

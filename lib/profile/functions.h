@@ -1,4 +1,7 @@
-/* Weights by function. A function is a name in a space; its inlined copies count as itself. */
+/*
+ * Weights by function. A function is a name in a space; its inlined copies and its JIT tiers count
+ * as itself.
+ */
 #pragma once
 
 #include "lib/profile/profile.h"
@@ -29,6 +32,7 @@ struct functions {
     struct names names;
     struct arena weights;
     uint32_t *name_ids;  /* By frame: an id of NAMES, or NO_ID if it is not counted. */
+    bool *is_jit;        /* By such an id. That function is in user space, with a tag or without. */
     uint32_t *positions; /* By such an id and a space: the position in the list, plus one. */
 };
 
@@ -48,10 +52,18 @@ static inline enum function_space function_space_of(const struct frame *frame,
                                            : IN_USER;
 }
 
+static inline enum function_space functions_space(const struct functions *functions, uint32_t name,
+                                                  enum function_space space) {
+    return space == IN_NO_SPACE && functions->is_jit[name] ? IN_USER : space;
+}
+
 /* The position of the function that a frame was counted in, while the list is not reordered. */
 static inline uint32_t functions_find(const struct functions *functions, uint32_t frame,
                                       enum function_space space) {
-    return functions->positions[(size_t)functions->name_ids[frame] * FUNCTION_SPACES + space] - 1;
+    size_t name = functions->name_ids[frame];
+    return functions->positions[name * FUNCTION_SPACES +
+                                functions_space(functions, (uint32_t)name, space)] -
+           1;
 }
 
 /* `k`, `.` or nothing. */

@@ -83,6 +83,27 @@ enum measure_kind measure_kind(const struct measure *measure) {
     return is(event, "wall") ? MEASURE_WALL : MEASURE_OTHER;
 }
 
+/* NAMES ends with NULL. */
+static bool is_any(const char *text, const char *const *names) {
+    while (*names && !is(text, *names))
+        names++;
+    return *names;
+}
+
+bool measure_is_exact(const struct measure *measure) {
+    /* The events of JFR and of Go that are drawn, and those that time each wait. */
+    static const char *const drawn_bytes[] = {"alloc", "alloc-tlab", "live", NULL};
+    static const char *const waits[] = {"lock",  "native-lock", "park",
+                                        "delay", "contentions", NULL};
+    if (measure_kind(measure) == MEASURE_BYTES)
+        return !is_any(measure->event, drawn_bytes);
+    if (measure_kind(measure) == MEASURE_WAITING || is_any(measure->event, waits))
+        return true;
+    /* An event with a period of 1. */
+    return measure->unit && !measure_counts_samples(measure) && measure->samples &&
+           measure->samples == measure->total;
+}
+
 bool measure_counts_samples(const struct measure *measure) {
     return is(measure->unit, "samples");
 }

@@ -36,6 +36,9 @@ static inline bool measure_has_waits(const struct measure *measure) {
     return measure_kind(measure) == MEASURE_WAITING || measure_kind(measure) == MEASURE_WALL;
 }
 
+/* Whether every occurrence was recorded, so that a few of them are no less exact than many. */
+bool measure_is_exact(const struct measure *measure);
+
 /* Whether the unit is known to be samples. */
 bool measure_counts_samples(const struct measure *measure);
 

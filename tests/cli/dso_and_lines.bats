@@ -47,7 +47,7 @@ libraries() {
 
 @test "dso and lines: files and lines, with namesakes apart" {
     lines 'app;main:m.c:3;a`f:u.c:7 4' 'app;main:m.c:3;b`g:u.c:7 2' 'app;main:m.c:4;JS:*h a.js:2:16 1' >in
-    rows --by line in | gives '4,4,u.c:7 (a)' '2,2,u.c:7 (b)' '1,1,JS:*h a.js:2:16 [no line]' 0,6,m.c:3 0,1,m.c:4
+    rows --by line in | gives '4,4,u.c:7 (a)' '2,2,u.c:7 (b)' '1,1,JS:h a.js:2:16 [no line]' 0,6,m.c:3 0,1,m.c:4
     lines 'f:/x/a/u.c:1 4' 'g:/x/b/u.c:1 2' 'h:/x/b/../a/u.c:2 1' | rows --by file | gives 5,5,a/u.c 2,2,b/u.c
     rows --by line "$SCRIPT/srcline.perf" | gives 1000,1000,hash.h:12 0,1000,main.c:9 0,1000,table.c:40
 }

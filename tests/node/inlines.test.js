@@ -71,3 +71,18 @@ test("inlines: names are qualified, from a separate compressed debug file too", 
   assert.deepEqual(fold(stripped, addresses, "--all"), expected);
   assert.deepEqual(fold(program, addresses, "--no-inline"), expected.map((frames) => frames.slice(0, 1)));
 });
+
+const NAMESAKES = path.join(root, "tests/programs/namesakes.cpp");
+const placeOf = (constant) => `namesakes.cpp:${fs.readFileSync(NAMESAKES, "utf8").split("\n").findIndex((line) => line.includes(constant)) + 1}`;
+const byPlace = [`{${placeOf("0xAAAA")}}::run`, `{${placeOf("0xBBBB")}}::run`, `{${placeOf("0xCCCC")}}::operator()`, `{${placeOf("0xDDDD")}}::operator()`];
+const byScope = ["(anonymous namespace)::A::run", "(anonymous namespace)::B::run",
+  `main::{lambda@${placeOf("0xCCCC")}}::operator()`, `main::{lambda@${placeOf("0xDDDD")}}::operator()`];
+
+for (const [compiler, flag, names] of [["g++", "-g", byScope], ["g++", "-g1", byPlace], ["clang++", "-gline-tables-only", byPlace]]) {
+  test(`inlines: different functions have different names under ${compiler} ${flag}`, { skip: process.arch !== "x64" && "it reads x86-64 code" }, () => {
+    const program = path.join(scratch, `namesakes${compiler}${flag}`);
+    succeed(compiler, ["-O2", flag, "-fPIE", "-pie", NAMESAKES, "-o", program]);
+    const stores = succeed("objdump", ["-d", "--no-show-raw-insn", program]).out.match(/^ +[0-9a-f]+(?=:\tmovq +\$0x([a-d])\1{3},)/gm);
+    assert.deepEqual(fold(program, stores.map((address) => parseInt(address, 16))), [...names, names[0]].map((name) => ["main", name]));
+  });
+}

@@ -42,13 +42,15 @@ static bool is_finished(const struct reader *reader, struct span name) {
 }
 
 static uint32_t locate(struct reader *reader, struct speedscope_frame given, struct buffer *name) {
-    struct raw_frame frame = {.function = text_of(reader, given.name), .line = given.line};
+    struct raw_frame frame = {.function = text_of(reader, given.name),
+                              .line = given.line == NO_ID ? 0 : given.line};
     struct span file = text_of(reader, given.file);
-    frame.has_line = file.size && given.line != NO_ID && given.line;
-    frame.file = frame.has_line ? file : SPAN("");
+    /* Line 0 says that only the file is known, which still tells functions of one name apart. */
+    frame.has_line = file.size > 0;
+    frame.file = file;
     if (is_finished(reader, frame.function)) {
         frame = raw_frame_of_text(frame.function);
-    } else if (frame.has_line &&
+    } else if (file.size && frame.line &&
                (!frame.function.size || span_equal(frame.function, SPAN("(anonymous)")))) {
         name->size = 0;
         buffer_printf(name, "(anonymous %.*s:%" PRIu32, SPAN_ARGS(file), given.line);

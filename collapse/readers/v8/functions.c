@@ -145,8 +145,8 @@ uint32_t v8_functions_locate(struct v8_functions *functions, uint32_t id, uint32
         .space = is_generated ? SPACE_JIT : SPACE_USER,
         .line = line ? line : function.line,
     };
-    frame.has_line = path.size && frame.line;
-    frame.file = frame.has_line ? path : SPAN("");
+        frame.has_line = path.size > 0;
+    frame.file = path;
     return locations_add_frame(functions->locations, frame);
 }
 

@@ -20,6 +20,7 @@ static const uint8_t STANDARD_ATTRIBUTES[] = {
     [DW_AT_call_file] = ATTRIBUTE_CALL_FILE,
     [DW_AT_call_line] = ATTRIBUTE_CALL_LINE,
     [DW_AT_stmt_list] = ATTRIBUTE_LINE_TABLE,
+    [DW_AT_language] = ATTRIBUTE_LANGUAGE,
     [DW_AT_comp_dir] = ATTRIBUTE_DIRECTORY,
     [DW_AT_dwo_name] = ATTRIBUTE_DWO_NAME,
     [DW_AT_addr_base] = ATTRIBUTE_ADDR_BASE,

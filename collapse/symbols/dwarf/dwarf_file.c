@@ -1,5 +1,6 @@
 #include "collapse/symbols/dwarf/dwarf_file.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "collapse/symbols/dwarf/numbers.h"
@@ -24,11 +25,18 @@ void dwarf_file_init(struct dwarf_file *file, const struct elf_file *elf, bool i
             file->stored[i] = section_find(elf, name);
         file->sections[i] = SPAN("");
     }
+    if (!with_lines && !is_split) {
+        file->rare_lines = xcalloc(1, sizeof *file->rare_lines);
+        *file->rare_lines = section_find(elf, SECTION_NAMES[DEBUG_LINE].name);
+    }
 }
 
 void dwarf_file_deinit(struct dwarf_file *file) {
     for (int i = 0; i < DEBUG_SECTION_COUNT; i++)
         section_deinit(&file->stored[i]);
+    if (file->rare_lines)
+        section_deinit(file->rare_lines);
+    free(file->rare_lines);
     free(file->unit_offsets.items);
     *file = (struct dwarf_file){0};
 }
@@ -51,8 +59,18 @@ void dwarf_file_list_units(struct dwarf_file *file) {
         file->is_damaged |= file->stored[i].packing == SECTION_UNREADABLE;
 }
 
+struct span dwarf_file_lines(const struct dwarf_file *file) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if (!file->rare_lines)
+        return file->sections[DEBUG_LINE];
+    pthread_mutex_lock(&lock);
+    struct span lines = section_unpack(file->rare_lines);
+    pthread_mutex_unlock(&lock);
+    return lines;
+}
+
 uint64_t dwarf_file_size(const struct dwarf_file *file) {
-    uint64_t size = 0;
+    uint64_t size = file->rare_lines ? file->rare_lines->size : 0;
     for (int i = 0; i < DEBUG_SECTION_COUNT; i++)
         size += file->sections[i].size;
     return size;

@@ -22,6 +22,7 @@ enum dwarf_section {
 struct dwarf_file {
     struct section stored[DEBUG_SECTION_COUNT];
     struct span sections[DEBUG_SECTION_COUNT];
+        struct section *rare_lines; /* .debug_line, if it is to be unpacked only on demand. */
     VECTOR(uint64_t) unit_offsets;
     const struct dwarf_file *alternate; /* What dwz moved out of it, or NULL. */
     bool swap;
@@ -37,6 +38,9 @@ void dwarf_file_deinit(struct dwarf_file *file);
 /* Different sections may be unpacked at the same time. */
 void dwarf_file_unpack(struct dwarf_file *file, enum dwarf_section section);
 void dwarf_file_list_units(struct dwarf_file *file);
+
+/* .debug_line, even of a file that was opened without lines. Any thread may ask. */
+struct span dwarf_file_lines(const struct dwarf_file *file);
 
 /* The size of all its sections when they are unpacked. */
 uint64_t dwarf_file_size(const struct dwarf_file *file);

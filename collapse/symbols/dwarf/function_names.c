@@ -155,15 +155,33 @@ static const char *qualify(struct function_names *names, struct description part
             break;
         parts[count++] = part.name                      ? part.name
                          : part.tag == DW_TAG_namespace ? "(anonymous namespace)"
-                                                        : "{lambda}";
+                                                        : LAMBDA_SCOPE;
     }
     return count == 1 ? parts[0] : join_parts(names, part.declaration.unit, parts, count);
 }
 
-const char *function_names_find(struct function_names *names, struct entry function) {
+/* As from -g1, -gline-tables-only, or Cargo's debug = "line-tables-only". */
+static bool leaves_out_scopes(const struct unit *unit) {
+    uint64_t language = unit->root.of[ATTRIBUTE_LANGUAGE].number;
+    if (language != DW_LANG_C_plus_plus && language != DW_LANG_C_plus_plus_03 &&
+        language != DW_LANG_C_plus_plus_11 && language != DW_LANG_C_plus_plus_14 &&
+        language != DW_LANG_Rust)
+        return false;
+    for (size_t i = 0; i < unit->abbreviations->list.count; i++) {
+        uint16_t tag = unit->abbreviations->list.items[i].tag;
+        if (tag == DW_TAG_formal_parameter || tag == DW_TAG_base_type || tag == DW_TAG_namespace)
+            return false;
+    }
+    return unit_spend(unit, unit->abbreviations->list.count);
+}
+
+const char *function_names_find(struct function_names *names, struct entry function,
+                                bool *lacks_scopes) {
     struct description found = describe(names, function);
+    *lacks_scopes = false;
     if (found.linkage_name || !found.name || found.is_incomplete)
         return found.linkage_name;
+    *lacks_scopes = leaves_out_scopes(found.declaration.unit);
     return qualify(names, found);
 }
 

@@ -4,6 +4,9 @@
 #include "collapse/symbols/dwarf/unit_cache.h"
 #include "lib/base/arena.h"
 
+/* The scope that stands for a class with no name. */
+#define LAMBDA_SCOPE "{lambda}"
+
 /* An entry that has children, as offsets in its unit. */
 struct subtree {
     uint64_t start;
@@ -31,9 +34,11 @@ void function_names_clear(struct function_names *names);
 
 /*
  * The linkage name of a function or an inlined call, or else its name with its scopes, or NULL. It
- * lives as long as the text and the sections do.
+ * lives as long as the text and the sections do. *LACKS_SCOPES says that the function may have
+ * scopes which the compiler left out.
  */
-const char *function_names_find(struct function_names *names, struct entry function);
+const char *function_names_find(struct function_names *names, struct entry function,
+                                bool *lacks_scopes);
 
 /* A key that is equal for all copies of one function, inlined or not. */
 uint64_t function_names_identity(struct function_names *names, struct entry function);

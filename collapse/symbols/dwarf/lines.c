@@ -166,7 +166,8 @@ void lines_read(struct lines *lines, const struct unit *unit) {
     if (!offset.form)
         return;
     struct line_program program = {.encoding = unit->encoding};
-    struct cursor section = unit_section(unit, DEBUG_LINE, offset.number);
+    struct cursor section =
+        cursor_at(dwarf_file_lines(unit->file), offset.number, unit->file->swap);
     struct cursor table = cursor_table(&section, &program.encoding.offset_size);
     if (!unit_spend(unit, table.rest.size * sizeof(struct line_row)) ||
         !read_header(lines, unit, &table, &program)) {

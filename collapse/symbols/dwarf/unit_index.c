@@ -7,6 +7,7 @@ void unit_index_deinit(struct unit_index *index) {
     unit_functions_deinit(&index->functions[FUNCTIONS_ALL]);
     id_map_deinit(&index->copy_ids);
     free(index->copies.items);
+    first_lines_deinit(&index->first_lines);
 }
 
 static struct unit_functions *functions_of(struct unit_index *index, enum function_depth depth) {
@@ -26,17 +27,43 @@ static void list_copies(struct unit_index *index) {
     }
 }
 
+/*
+ * Different functions must not share a name. So `run` with no scopes becomes `{a.rs:4}::run`, and a
+ * lambda, which has only the scopes around it, `main::{lambda@a.cc:8}::operator()`.
+ */
+static void add_first_line(struct unit_index *index, struct call *call, uint64_t identity) {
+    if (!index->first_lines.is_read)
+        first_lines_read(&index->first_lines, functions_of(index, FUNCTIONS_ALL), index->line_unit,
+                         index->names);
+    const char *rest = call->name;
+    for (const char *lambda; (lambda = strstr(rest, LAMBDA_SCOPE));)
+        rest = lambda + strlen(LAMBDA_SCOPE) - 1;
+    struct buffer name = {0};
+    buffer_add(&name, span_between(call->name, rest));
+    buffer_add_char(&name, rest == call->name ? '{' : '@');
+    if (first_lines_format(&index->first_lines, identity, &name) &&
+        unit_spend(index->unit, strlen(call->name))) {
+        buffer_printf(&name, "%s%s", rest == call->name ? "}::" : "", rest);
+        call->name = arena_copy(index->names->text, name.data, name.size);
+    }
+    buffer_deinit(&name);
+}
+
 static void name_call(struct unit_index *index, struct call *call) {
     struct entry entry = {.unit = index->unit, .offset = call->offset};
+    bool lacks_scopes;
     call->is_named = true;
-    call->name = function_names_find(index->names, entry);
+    call->name = function_names_find(index->names, entry, &lacks_scopes);
     /* GCC spells template arguments and lambdas in its own way, and not as the demangler does. */
-    if (call->caller == NO_ID || !call->name || !strpbrk(call->name, "<{"))
+    if (call->caller == NO_ID || !call->name || !(lacks_scopes || strpbrk(call->name, "<{")))
         return;
     if (!index->copies.count)
         list_copies(index);
-    uint32_t id = id_map_find(&index->copy_ids, function_names_identity(index->names, entry));
+    uint64_t identity = function_names_identity(index->names, entry);
+    uint32_t id = id_map_find(&index->copy_ids, identity);
     call->copy = id == NO_ID ? 0 : index->copies.items[id];
+    if (!call->copy && (lacks_scopes || strstr(call->name, LAMBDA_SCOPE)))
+        add_first_line(index, call, identity);
 }
 
 static struct source_frame frame_at(struct unit_index *index, uint32_t file, uint32_t line) {

@@ -1,4 +1,5 @@
 // The call tree as flat arrays, and its weights, which are kept apart so that they can be replaced.
+import { functionOf } from "./tiers.js";
 
 /** @typedef {import("./unpack.js").Name} Name */
 
@@ -100,7 +101,7 @@ export class Sum {
  * @returns {WeightedTree}
  */
 export function withoutFunctions({ tree, weights }, hidden) {
-  const isHidden = tree.names.map((name) => hidden.has(name.text));
+  const isHidden = tree.names.map((name) => hidden.has(functionOf(name).text));
   // A hidden node has the copy of its nearest ancestor that is kept.
   const copyOf = new Int32Array(tree.name.length), kept = [0];
   for (let node = 1; node < copyOf.length; node++) copyOf[node] = isHidden[tree.name[node]] ? copyOf[tree.parent[node]] : kept.push(node) - 1;

@@ -1,5 +1,6 @@
 // Sums by function, by the rules of lib/profile/functions.c: a stack counts once for each function that it holds.
 import { Sum } from "./call_tree.js";
+import { functionOf } from "./tiers.js";
 
 /** @typedef {import("./call_tree.js").CallTree} CallTree */
 /** @typedef {import("./call_tree.js").WeightedTree} WeightedTree */
@@ -21,9 +22,10 @@ export function functionIds(tree) {
   const known = knownIds.get(tree);
   if (known) return known;
   const { names, name, parent, end } = tree;
-  const firstWithText = new Map(names.slice(0, -1).map(({ text }, id) => [text, id]));
-  const idOfName = names.map(({ text, tag, key }, id) =>
-    (key ? (firstWithText.get(text) ?? id) : id) * SPACES + (tag === "k" ? KERNEL : tag === "." || tag === "j" ? USER : 0));
+    const firstWithText = new Map(names.slice(0, -1).map((each, id) => [functionOf(each).text, id]));
+  const first = names.map((each, id) => (each.key ? (firstWithText.get(functionOf(each).text) ?? id) : id));
+  const idOfName = names.map(({ tag }, id) => first[id] * SPACES + (tag === "k" ? KERNEL : tag === "." || tag === "j" ? USER : 0));
+  const jit = new Set(first.filter((_, id) => names[id].tag === "j"));
   const isInlined = names.map(({ tag }) => tag === "i");
   const ids = new Int32Array(name.length);
   for (let step = 1; step < ids.length; step++) {
@@ -31,6 +33,8 @@ export function functionIds(tree) {
     const holder = tree.reversed ? (end[node] > node + 1 ? node + 1 : 0) : parent[node];
     ids[node] = idOfName[name[node]] + (isInlined[name[node]] ? ids[holder] % SPACES : 0);
   }
+    // JIT code is in user space, with a tag or without.
+  if (jit.size) ids.forEach((id, node) => (ids[node] += jit.has(id / SPACES) ? USER : 0));
   knownIds.set(tree, ids);
   return ids;
 }
@@ -42,7 +46,7 @@ export class FunctionSum extends Sum {
    */
   constructor(name, id) {
     super();
-    this.name = name;
+        this.name = functionOf(name);
     this.isKernel = id % SPACES === KERNEL;
     /** The stacks through the nodes before this one are in the total already. */
     this.countedUpTo = 0;
@@ -102,7 +106,7 @@ export function functionsUnder(source, tops) {
  */
 export function neighboursOf(source, text, relation) {
   const { tree, weights } = source, { sums, sumOf } = sumsByFunction(tree);
-  const isChosen = tree.names.map((name) => name.text === text && name.key !== "");
+  const isChosen = tree.names.map((name) => functionOf(name).text === text && name.key !== "");
   const upward = (relation === "callers") !== tree.reversed;
   const center = new FunctionSum(tree.names[isChosen.indexOf(true)], 0), outermost = [], calls = [];
   for (let node = 1; node < tree.name.length; node++) {

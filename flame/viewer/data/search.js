@@ -15,10 +15,10 @@ export function findNames(names, text, ignoreCase) {
   const literal = fold(text.replace(/(?<=.)(\u2026|\.\.)$/, ""));
   const holds = (/** @type {string} */ label) => fold(label).includes(literal);
   const functions = names.slice(0, -1);
-  const found = functions.filter((name) => holds(name.text) || name.labels.some(holds) || name.key === text);
+  const found = functions.filter((name) => holds(name.text) || (name.untiered && holds(name.untiered.text)) || name.labels.some(holds) || name.key === text);
   if (found.length) return new Set(found);
   const pattern = new RegExp(text, ignoreCase ? "i" : "");
-  return new Set(functions.filter((name) => pattern.test(name.text)));
+  return new Set(functions.filter((name) => pattern.test(name.text) || (name.untiered && pattern.test(name.untiered.text))));
 }
 
 /**

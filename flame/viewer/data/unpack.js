@@ -1,5 +1,6 @@
 // Unpacks what flame/svg/viewer_data.c embeds.
 import { readTree } from "./read_tree.js";
+import { withoutTier } from "./tiers.js";
 
 /**
  * @typedef {object} Name
@@ -11,6 +12,7 @@ import { readTree } from "./read_tree.js";
  * @property {string[]} labels The function alone. From the longest to the shortest.
  * @property {string} color
  * @property {string} secondColor As a waker, or where it mostly waits.
+  * @property {Name} [untiered] The function that it is a JIT tier of, if its text marks one.
  * @property {Element} [markup] What --nameattr gave it.
  * @property {string | null} [link]
  */
@@ -73,7 +75,9 @@ function readNames(reader, info) {
     const tag = String.fromCharCode(reader.number()).replace("\0", "");
     const color = cssColor(reader.number());
     const secondColor = info.showsWakers || info.showsWaits ? cssColor(reader.number()) : color;
-    names.push({ text, tag, key: tag ? `${text}_[${tag}]` : text, library: before.slice(0, -1), source: after.slice(1), labels, color, secondColor });
+        names.push({ text, tag, key: tag ? `${text}_[${tag}]` : text, library: before.slice(0, -1), source: after.slice(1), labels, color, secondColor });
+    const plain = withoutTier(labels[0]);
+    if (plain !== labels[0]) names[id].untiered = { ...names[id], text: before + plain + after, labels: labels.map(withoutTier) };
   }
   for (const [id, color, attributes, title] of info.extras) {
     if (color) names[id].color = names[id].secondColor = color;

@@ -2,6 +2,7 @@
 // Stacks can be very deep, so nothing here recurses.
 import { Sum } from "../data/call_tree.js";
 import { functionIds } from "../data/functions.js";
+import { functionOf } from "../data/tiers.js";
 
 /** @typedef {"after" | "before" | "both"} Width */
 /** @typedef {{ width: Width, order: "name" | "weight" | "time" }} Layout */
@@ -71,7 +72,8 @@ export class Frame extends Sum {
         child.index = made.push(child) - 1;
         known?.set(keys[node], child);
       }
-      if (child.name.tag === "i") child.name = tree.names[tree.name[node]];
+            if (child.name.tag === "i") child.name = tree.names[tree.name[node]];
+      if (merge === "function") child.name = functionOf(child.name);
       child.nodes.push(node);
       if (upward) child.origins.push(origin);
       child.addTotal(source.weights, origin);

@@ -1,5 +1,6 @@
 // What a search finds among the frames of a pane.
 import { Sum } from "../data/call_tree.js";
+import { functionOf } from "../data/tiers.js";
 
 /** @typedef {import("./frame.js").Frame} Frame */
 /** @typedef {import("../data/search.js").Hits} Hits */
@@ -29,7 +30,7 @@ export function matchedWeight(hits, { zoom }) {
     zoom.nodes.forEach((node, i) => hits.atOrAbove[node] && sum.addTotal(weights, zoom.origins[i]));
   } else {
     // A match may lie between two calls of a recursive function, so its inner calls count too.
-    const counts = (/** @type {number} */ node) => hits.atOrAbove[node] && tree.names[tree.name[node]].text === zoom.name.text;
+    const counts = (/** @type {number} */ node) => hits.atOrAbove[node] && functionOf(tree.names[tree.name[node]]).text === zoom.name.text;
     for (let node = 1; node < tree.name.length; node = counts(node) ? tree.end[node] : node + 1) if (counts(node)) sum.addTotal(weights, node);
   }
   return sum;

@@ -1,5 +1,6 @@
 // The timeline's part of the page: the heat map, the words about it, and the pointer and keys that select.
 import { Hits } from "../data/search.js";
+import { functionOf } from "../data/tiers.js";
 import { cssColor } from "../data/unpack.js";
 import { MATCH_COLOR } from "../graph/colors.js";
 import { html } from "../page/dom.js";
@@ -169,7 +170,7 @@ export class TimelinePanel {
     if (wanted.join(";") === this.painted.join(";")) return;
     this.painted = wanted;
     const hidden = new Set(state.hide.split("\n")), sums = this.heat;
-    const found = hits && new Hits(this.whole.tree, new Set([...hits.names].filter((name) => !hidden.has(name.text))));
+    const found = hits && new Hits(this.whole.tree, new Set([...hits.names].filter((name) => !hidden.has(functionOf(name).text))));
     this.matched = found && this.cells.byCell(new Uint8Array(this.cells.nodes.map((node) => found.atOrAbove[node])));
     this.map.paint(this.matched ? [{ sums, ...UNMATCHED }, { sums: this.matched, color: MATCH_COLOR, strength: 1 }]
       : [{ sums, color: cssColor(this.whole.info.grew), strength: 1 }]);
