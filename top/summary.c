@@ -9,6 +9,7 @@ enum {
     SMALLEST_PERIOD = 50000,
     UNKNOWN_PERCENT = 20,
     BROKEN_PERCENT = 30,
+    PYTHON_PERCENT = 5,
     MANY_STACKS_WITHOUT_CALLERS = 10,
 };
 
@@ -16,10 +17,16 @@ struct shares {
     weight_t kernel;
     weight_t user;
     weight_t unknown;         /* The leaf has no name. */
+    weight_t python;          /* The leaf is a C function of the Python interpreter. */
     weight_t unmapped_caller; /* A caller is an address in no file. */
     weight_t no_callers;      /* The stack holds only its root and its leaf. */
     size_t no_callers_count;
 };
+
+static bool is_in_python(struct span function) {
+    return span_starts(function, SPAN("_Py")) || span_starts(function, SPAN("PyEval_")) ||
+           span_starts(function, SPAN("PyObject_"));
+}
 
 static void add_stack(struct shares *shares, const struct profile *profile, size_t column,
                       const struct stack *stack) {
@@ -32,6 +39,7 @@ static void add_stack(struct shares *shares, const struct profile *profile, size
     shares->kernel += leaf->space == SPACE_KERNEL ? weight : 0;
     shares->user += leaf->space == SPACE_USER || leaf->space == SPACE_JIT ? weight : 0;
     shares->unknown += leaf->kind == FRAME_UNKNOWN || leaf->kind == FRAME_PLACEHOLDER ? weight : 0;
+    shares->python += is_in_python(leaf->function) ? weight : 0;
     shares->no_callers += leaf_at == 1 ? weight : 0;
     shares->no_callers_count += leaf_at == 1;
     /* Unwinding stops soon after it goes wrong, so the wrong frames are next to the root. */
@@ -110,12 +118,18 @@ void summary_add(struct table *table, const struct profile *profile, bool has_na
             table,
             "too few samples (%.0f) to trust the shares; record for longer, or at a higher rate.",
             samples);
+    bool is_python = weight_percent(shares.python, total) > PYTHON_PERCENT;
     if (has_names && unknown > UNKNOWN_PERCENT)
-        table_warn(table,
-                   "%.0f%% of the weight is in unknown functions; install debug symbols, or have "
-                   "the JIT write a perf map.",
-                   unknown);
-    if (broken > BROKEN_PERCENT)
+        table_warn(table, "%.0f%% of the weight is in unknown functions; install debug symbols%s.",
+                   unknown, is_python ? "" : ", or have the JIT write a perf map");
+    if (broken > BROKEN_PERCENT && is_python)
+        table_warn(
+            table,
+            "%.0f%% of the stacks look broken in the Python interpreter; to see your own "
+            "functions, record with `py-spy record --format speedscope`, or from Python 3.13 "
+            "with `perf record -k mono --call-graph dwarf,32768 python -X perf_jit`.",
+            broken);
+    else if (broken > BROKEN_PERCENT)
         table_warn(
             table,
             "%.0f%% of the stacks look broken by missing frame pointers, so Children is too low; "

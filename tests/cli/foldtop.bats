@@ -33,6 +33,9 @@ profile() {
     foldtop "$SCRIPT/period.folded" | holds 'as few as 3 measurements'
     lines 'a;b;[libz.so] 500' 'a;b;c 501' | foldtop | holds '50% of the weight is in unknown functions'
     lines 'a;[unknown];b 500' 'a;b;c 501' | foldtop | holds '-fno-omit-frame-pointer'
+    lines 'python3;[unknown];_PyEval_EvalFrameDefault 500' 'python3;b;c 501' | foldtop >python
+    holds 'python -X perf_jit' <python
+    lacks frame-pointer python
     seq -f 'app;f%g 99' 20 | foldtop | holds '100% of the stacks look broken'
     refuses 'no samples' foldtop </dev/null
 }
