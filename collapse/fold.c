@@ -27,7 +27,7 @@ static void count_what_is_left(struct column *column) {
     if (measure->is_from_text)
         return;
     measure->samples = measure->lacks_unit ? 0 : weight_of(column->sum.samples);
-    measure->total = column->sum.weight;
+    measure->total = measure->moment.kind == MOMENT_EVERY ? 0 : column->sum.weight;
 }
 
 static struct error *write_profile(struct profile *profile, const struct fold_settings *settings,
@@ -45,8 +45,11 @@ static struct error *write_profile(struct profile *profile, const struct fold_se
     struct header header = {.measure = *profile_measure(profile, MAIN_COLUMN),
                             .time_base = profile->time_base,
                             .origin = profile->origin};
-    /* Without the header, merged waits would read back as single ones that outlast their slice. */
-    if (settings->header ||
+    /*
+     * Without the header, merged waits would read back as single ones that outlast their slice,
+     * and a heap's changes as samples.
+     */
+    if (settings->header || header.measure.moment.kind == MOMENT_EVERY ||
         (header.time_base.slice && measure_kind(&header.measure) == MEASURE_WALL))
         header_format(&header, &output->buffer);
     return folded_write(profile, output);
@@ -59,6 +62,10 @@ struct error *fold_run(const struct fold_settings *settings, const string_list *
     if (load.selection.only_totals || load.symbols.lists_missing)
         return profile_list(&output->buffer, &load, paths, messages);
     load.order = ORDER_AS_TEXT;
+    if (settings->to == TO_FOLDED && (load.selection.keep_time || load.selection.slice > 0))
+        load.selection.changes = CHANGES_TO_WRITE;
+    if (load.selection.changes && load.selection.at)
+        return error_create("timed text has every moment; leave out --at, or --timed and --slice");
     if (settings->to == TO_PPROF)
         load.facts = FACTS_WITH_LINES;
     else

@@ -110,6 +110,8 @@ static struct error *find_common_measure(struct comparison *comparison) {
         measure_add_event(&comparison->common, span_of(before->event));
         measure_add_event(&comparison->common, span_of(after->event));
     }
+    moment_add(&comparison->common.moment, &before->moment);
+    moment_add(&comparison->common.moment, &after->moment);
     if (!before->unit || !after->unit)
         return NULL;
     TRY(measure_add_unit(&comparison->common, span_of(before->unit)));

@@ -95,6 +95,7 @@ static void draw_as_svg(struct inputs *inputs, const struct frame_style *style,
         svg.viewer.title_start = svg.viewer.title;
         buffer_add_string(&title, event ? ": " : "");
         event_format(&title, span_of(event ? event : ""));
+        moment_describe(&graph_measure(graph)->moment, &title);
         origin_describe(&graph->profile.origin, &origin);
     }
     if (options->graph.flamechart && !inputs->chart.lanes.count)

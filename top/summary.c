@@ -77,6 +77,7 @@ static void add_size(struct table *table, const struct profile *profile, size_t 
     measure_format_amount(measure, total, &text);
     buffer_add_string(&text, measure->event ? " of " : "");
     event_format(&text, span_of(measure->event ? measure->event : ""));
+    moment_describe(&measure->moment, &text);
     if (shares->kernel || shares->user)
         buffer_printf(&text, "; %.2f%% kernel, %.2f%% user", weight_percent(shares->kernel, total),
                       weight_percent(total - shares->kernel, total));

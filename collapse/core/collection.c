@@ -29,6 +29,8 @@ struct error *collector_init(struct collector *collector, const struct collector
         .times = runs.keep_time,
         .ranges = selection->times.count,
         .slices = runs.slice,
+        .slice = runs.slice,
+        .changes = selection->changes,
         .tasks = collector->task_choice.is_used,
         .labels = collector->label_choice.is_used,
         .counts = selection->count_samples,
@@ -36,6 +38,8 @@ struct error *collector_init(struct collector *collector, const struct collector
         .given_labels = &selection->labels,
         .workers = options->result->workers,
     };
+    if (selection->at)
+        moment_parse(span_of(selection->at), &collector->needs.at);
     return time_ranges_parse(&collector->ranges, &selection->times);
 }
 
@@ -116,6 +120,9 @@ static struct error *move_stacks(struct collector *collector) {
 struct error *collector_finish_input(struct collector *collector, const struct input *input,
                                      struct error *error) {
     struct input_stacks *stacks = &collector->input;
+    if (!error && collector->needs.at.kind && !stacks->has_heap && stacks->unnamed.log.id_count)
+        error = error_create("--at needs a heap over time: a log of allocations and frees, "
+                             "snapshots, or text that fold --timed made of those");
     if (collector->needs.times && stacks->has_first_time && !stacks->has_text_times)
         time_base_add(&collector->named.time_base,
                       (struct time_base){.start = stacks->first_time, .has_start = true});
@@ -147,6 +154,9 @@ static void explain_emptiness(const struct collector *collector, bool may_be_emp
                       collector->outside_range, times->items[0],
                       times->count > 1 ? " and the other ranges" : "", first / 1000000000,
                       first / 1000 % 1000000);
+    else if (collector->heaps)
+        messages_note(messages, "nothing is held at that moment%s",
+                      times->count ? " of what was allocated within --time" : "");
     else if (!may_be_empty)
         messages_warn(messages, "no samples in the input; check the step that recorded it");
 }

@@ -20,6 +20,8 @@ struct selection_options {
     string_list events;
     string_list times;  /* The text of each --time. */
     string_list labels; /* The text of each --label. */
+    const char *at;     /* The text of --at, or NULL. */
+    enum wanted_changes changes;
     struct task_options tasks;
     bool count_samples; /* Each sample weighs 1. */
     bool keep_order;
@@ -69,6 +71,7 @@ struct input_stacks {
     bool has_text_times;   /* It is timed text, whose header says where its times count from. */
     uint64_t date_at_zero; /* Adding a timestamp to it gives nanoseconds since 1970. */
     bool has_date;
+    bool has_heap;
 };
 
 struct collector {
@@ -78,6 +81,7 @@ struct collector {
     struct time_ranges ranges;
     uint64_t outside_range; /* How many samples --time has left out. */
     uint64_t filled_slices; /* How many slices the waits have covered, each counted on its own. */
+    size_t heaps;           /* How many inputs have told what a heap holds. */
     struct task_choice task_choice;
     struct label_choice label_choice;
     struct id_map threads;

@@ -43,6 +43,10 @@ void collector_add_origin(struct collector *collector, const struct origin *orig
     origin_add(&collector->named.origin, origin);
 }
 
+void collector_add_time_base(struct collector *collector, struct time_base base) {
+    time_base_add(&collector->named.time_base, base);
+}
+
 void collector_end_stacks_at(struct collector *collector, struct stack_end end) {
     collector->input.stack_end = end;
 }
@@ -194,6 +198,46 @@ static struct error *check_time(struct collector *collector, const struct sample
     return NULL;
 }
 
+struct error *collector_start_heap(struct collector *collector) {
+    struct sample_needs *needs = &collector->needs;
+    struct runs *earlier = &collector->named.runs, *own = &collector->input.unnamed.runs;
+    if (needs->changes &&
+        (collector->heaps || earlier->count || collector->options.result->runs.count))
+        return error_create("a heap over time cannot be joined with another input; give it alone");
+    collector->heaps++;
+    collector->input.has_heap = true;
+    /* The heap makes its own slices, which keep their peaks. One moment has no time. */
+    if (needs->changes)
+        collector_add_time_base(collector, (struct time_base){.slice = needs->slice});
+    needs->times = needs->changes;
+    earlier->options = own->options =
+        (struct run_options){.keep_order = needs->order, .keep_time = needs->times};
+    return NULL;
+}
+
+struct error *collector_start_time(struct collector *collector, uint64_t time, uint64_t *start) {
+    TRY(check_time(collector, &(struct sample){.has_time = true}));
+    collector_see_time(collector, time);
+    *start = collector->input.first_time;
+    return NULL;
+}
+
+bool collector_keeps_time(const struct collector *collector, uint64_t time) {
+    struct interval part;
+    return !collector->needs.ranges ||
+           time_ranges_first_part(&collector->ranges, (struct interval){time, time}, &part);
+}
+
+struct error *collector_selects(struct collector *collector, const struct sample *sample,
+                                bool *is_kept) {
+    *is_kept = true;
+    if (collector->needs.tasks)
+        TRY(task_choice_test(&collector->task_choice, sample, is_kept));
+    if (*is_kept && collector->needs.labels)
+        *is_kept = label_choice_test(&collector->label_choice, sample);
+    return NULL;
+}
+
 struct error *collector_add(struct collector *collector, const struct sample *sample) {
     const struct sample_needs *needs = &collector->needs;
     if (needs->ranges || needs->times) {
@@ -202,14 +246,14 @@ struct error *collector_add(struct collector *collector, const struct sample *sa
         if (needs->ranges && !is_in_range(collector, sample))
             return NULL;
     }
-    if (needs->tasks) {
-        bool is_kept;
-        TRY(task_choice_test(&collector->task_choice, sample, &is_kept));
-        if (!is_kept)
-            return NULL;
-    }
-    if (needs->labels && !label_choice_test(&collector->label_choice, sample))
-        return NULL;
+    bool is_kept = true;
+    if (needs->tasks || needs->labels)
+        TRY(collector_selects(collector, sample, &is_kept));
+    return is_kept ? collector_add_selected(collector, sample) : NULL;
+}
+
+struct error *collector_add_selected(struct collector *collector, const struct sample *sample) {
+    const struct sample_needs *needs = &collector->needs;
     if (sample_is_text(sample))
         return keep(collector, sample, sample->weight,
                     sample->event == EVENT_OF_FOLDED_TEXT ? SUM_COLUMN : FIRST_COUNT_COLUMN);

@@ -40,6 +40,20 @@ MUST_CHECK struct error *collector_add(struct collector *collector, const struct
 MUST_CHECK struct error *collector_add_interval(struct collector *collector, struct sample *sample,
                                                 uint64_t end);
 
+/*
+ * These serve collapse/heap, which selects by time, task and label before it sums. The first says
+ * that the input's samples are what a heap holds, or its changes. The second sees a first TIME, and
+ * sets *START to the one that the input's times count from.
+ */
+MUST_CHECK struct error *collector_start_heap(struct collector *collector);
+MUST_CHECK struct error *collector_start_time(struct collector *collector, uint64_t time,
+                                              uint64_t *start);
+bool collector_keeps_time(const struct collector *collector, uint64_t time);
+MUST_CHECK struct error *collector_selects(struct collector *collector, const struct sample *sample,
+                                           bool *is_kept);
+MUST_CHECK struct error *collector_add_selected(struct collector *collector,
+                                                const struct sample *sample);
+
 /* For a sample that is not added, as --time +A,+B counts from the first of any. */
 void collector_see_time(struct collector *collector, uint64_t time);
 
@@ -53,6 +67,7 @@ uint64_t collector_see_text_start(struct collector *collector, uint64_t start);
 void collector_set_date(struct collector *collector, struct clock_reading reading);
 
 void collector_add_origin(struct collector *collector, const struct origin *origin);
+void collector_add_time_base(struct collector *collector, struct time_base base);
 
 /* For this input. The context must last until the input is finished. */
 void collector_end_stacks_at(struct collector *collector, struct stack_end end);

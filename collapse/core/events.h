@@ -19,6 +19,7 @@ struct event {
     char *family; /* The name that it shares with its twins on the other cores of a hybrid CPU. */
     uint64_t samples;
     weight_t total;
+    struct moment moment;
     enum event_fate fate;
     uint32_t column;          /* The collector's for its samples, or NO_ID while it has none. */
     uint32_t wanted_position; /* That of the name which it fits best. */

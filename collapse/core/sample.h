@@ -3,6 +3,7 @@
 
 #include "collapse/locations/raw_frame.h"
 #include "lib/base/string_list.h"
+#include "lib/profile/moment.h"
 #include "lib/profile/weight.h"
 
 /* Folded text has had its event chosen already, and may name it only at its end. */
@@ -50,6 +51,9 @@ static inline bool sample_is_text(const struct sample *sample) {
     return sample->event == EVENT_OF_FOLDED_TEXT || sample->event == EVENT_OF_FIRST_COUNT;
 }
 
+/* Whether a heap is wanted over time, and not at one moment. */
+enum wanted_changes { CHANGES_NONE, CHANGES_TO_WRITE, CHANGES_TO_DRAW };
+
 /* What the options need of samples. A reader can save the work of making the rest. */
 struct sample_needs {
     bool stacks; /* False under --list, which needs only each event's total. */
@@ -62,6 +66,9 @@ struct sample_needs {
     bool counts;                     /* Each weighs its number of samples. */
     bool as_printed;                 /* Frames keep the input's own spelling. */
     const string_list *given_labels; /* The text of each --label. */
+    uint64_t slice;                  /* The length of those steps. */
+    struct moment at;
+    enum wanted_changes changes;
     unsigned workers;
 };
 

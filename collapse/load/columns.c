@@ -32,7 +32,8 @@ static struct error *describe(struct measure *measure, const struct event *event
     return measure_add(measure, &(struct measure){.unit = event->unit,
                                                   .lacks_unit = !event->unit,
                                                   .samples = weight_of(event->samples),
-                                                  .total = event->total});
+                                                  .total = event->total,
+                                                  .moment = event->moment});
 }
 
 /* Fills in TARGETS, which is by the collector's column. */

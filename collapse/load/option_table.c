@@ -29,6 +29,7 @@ static const struct option_spec specs[] = {
 
     {"time", TEXTS(selection.times), "A,B", "keep these times; +A,+B counts from the first",
      .heading = "Selection"},
+    {"at", TEXT(selection.at), "WHEN", "memory held at: peak, end or +SECONDS"},
     {"pids", TEXTS(selection.tasks.pids), "LIST", "keep these processes or threads"},
     {"cpus", TEXTS(selection.tasks.cpus), "LIST", "keep these CPUs, such as 0,2-3"},
     {"comms", TEXTS(selection.tasks.comms), "REGEX", "keep the matching commands"},
@@ -101,6 +102,10 @@ struct error *load_options_check(const struct load_options *options) {
     if (options->trace.wall && (selection->count_samples || selection->events.count))
         return error_create("--wall adds up the time of two events, so it takes no --%s",
                             selection->count_samples ? "samples" : "event");
+    if (selection->at && !moment_parse(span_of(selection->at), &(struct moment){0}))
+        return error_create(
+            "--at takes peak, end, or seconds from the start such as +1.5; not '%s'",
+            selection->at);
     TRY(filters_check(&options->filters));
     TRY(check_path("--symfs", options->symbols.symfs));
     TRY(check_path("--kallsyms", options->symbols.kallsyms));

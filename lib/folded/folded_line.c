@@ -3,6 +3,7 @@
 #include "lib/folded/header.h"
 #include "lib/folded/spreadsheet.h"
 #include "lib/formats/foreign.h"
+#include "lib/profile/timestamp.h"
 
 static bool may_be_in_count(char c) {
     return is_digit(c) || c == '.' || c == 'e' || c == 'E' || c == '+' || c == '-';
@@ -48,6 +49,17 @@ bool folded_stack_needs_quotes(struct span stack) {
            (span_starts(stack, SPAN("\"")) && span_search(stack, SPAN("\"\t")));
 }
 
+/* Only timed text has negative counts, where they are the frees of a heap. */
+static bool cut_negative_count(struct folded_line *parsed) {
+    struct span stack = parsed->text, count = span_cut_last_word(&stack), timed = stack;
+    if (!timestamp_cut_frame(&timed).size || !span_eat(&count, SPAN("-")) ||
+        !weight_parse(count, &parsed->count))
+        return false;
+    parsed->count = -parsed->count;
+    parsed->text = span_trim_end(stack);
+    return true;
+}
+
 enum folded_kind folded_line_parse(struct span line, struct folded_line *parsed,
                                    struct buffer *scratch) {
     /* Files that were joined with cat keep their byte order marks. */
@@ -67,7 +79,7 @@ enum folded_kind folded_line_parse(struct span line, struct folded_line *parsed,
         return header_is_line(line) ? FOLDED_HEADER : FOLDED_NOTHING;
 
     enum weight_syntax syntax = folded_cut_count(&parsed->text, &parsed->count);
-    if (!syntax)
+    if (!syntax && !cut_negative_count(parsed))
         return hash ? FOLDED_NOTHING : explain(line, parsed);
     struct span rest = parsed->text;
     parsed->count_text = span_skip(line, rest.size);

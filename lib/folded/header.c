@@ -22,6 +22,7 @@ struct error *header_add_line(struct header *header, struct span line) {
     uint64_t time;
     span_eat(&line, MARK);
     header->origin.inputs++;
+    struct moment moment = {0};
     for (struct span word; (word = span_cut_word(&line)).size;) {
         if (span_eat(&word, SPAN("event=")))
             measure_add_event(&header->measure, word);
@@ -35,9 +36,10 @@ struct error *header_add_line(struct header *header, struct span line) {
             time_base_add(&header->time_base, (struct time_base){.start = time, .has_start = true});
         else if (span_eat(&word, SPAN("slice=")) && timestamp_parse(word, &time))
             time_base_add(&header->time_base, (struct time_base){.slice = time});
-        else
+        else if (!moment_add_word(&moment, word))
             origin_add_word(&header->origin, word);
     }
+    moment_add(&header->measure.moment, &moment);
     return NULL;
 }
 
@@ -56,6 +58,7 @@ void header_format(const struct header *header, struct buffer *out) {
         buffer_add_string(out, " total=");
         weight_format(out, measure->total);
     }
+    moment_format(&measure->moment, out);
     if (header->time_base.has_start) {
         buffer_add_string(out, " start=");
         timestamp_format(out, header->time_base.start);

@@ -61,6 +61,7 @@ struct error *measure_add(struct measure *measure, const struct measure *other) 
         measure_add_event(measure, span_of(other->event));
     if (other->unit)
         TRY(measure_add_unit(measure, span_of(other->unit)));
+    moment_add(&measure->moment, &other->moment);
     measure->is_from_text |= other->is_from_text;
     measure->lacks_unit |= other->lacks_unit;
     measure->shortfall += other->shortfall;

@@ -1,6 +1,7 @@
 /* What the weights of a column measure: their event, their unit and the samples behind them. */
 #pragma once
 
+#include "lib/profile/moment.h"
 #include "lib/profile/weight.h"
 
 /* All zeros says nothing. Each member may be missing on its own. */
@@ -8,7 +9,8 @@ struct measure {
     char *event; /* Several are joined by `+`. */
     char *unit;
     weight_t samples;
-    weight_t total;    /* The weight that those samples had, before any later filter. */
+    weight_t total; /* The weight that those samples had, before any later filter. */
+    struct moment moment;
     bool is_from_text; /* Some weight was folded before, so stacks do not know their samples. */
     bool lacks_unit;   /* Some weight is a tracer's count, which may be of anything. */
     /* Signs that folded text was cut off. */

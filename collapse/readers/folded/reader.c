@@ -5,6 +5,7 @@
 
 #include "collapse/core/time_sorter.h"
 #include "collapse/readers/folded/batch.h"
+#include "collapse/readers/folded/changes.h"
 #include "collapse/readers/folded/tally.h"
 #include "lib/base/pipeline.h"
 #include "lib/folded/folded_line.h"
@@ -22,6 +23,8 @@ struct job {
     struct sample sample; /* It keeps the task of the last line, which most lines share. */
     uint32_t wait_mark;   /* The location of that frame, or NO_ID until a line has it. */
     bool has_times;
+    bool is_heap;
+    struct changes changes;
     struct time_sorter sorter; /* Where only the order of timed lines is kept. */
 };
 
@@ -100,6 +103,14 @@ static struct error *add_count(struct job *job, const struct folded_entry *entry
     job->sample.event = event;
     job->sample.weight = count;
     const struct sample_needs *needs = collector_needs(job->collector);
+    if (job->is_heap) {
+        job->sample.time = entry->time;
+        job->sample.has_time = job->has_times = entry->has_time;
+        return event == EVENT_OF_FOLDED_TEXT ? changes_add(&job->changes, &job->sample) : NULL;
+    }
+    if (count < 0)
+        return error_create("a negative count is a free, but no header says that this is a heap; "
+                            "keep the first line of fold --timed, or give --at peak");
     if (needs->order && !needs->times && (entry->has_time || job->sorter.entries.count)) {
         struct sorted_sample held = {.sample = job->sample, .line = job->tally.lines + entry->line};
         held.sample.time = entry->time;
@@ -151,6 +162,16 @@ static struct error *add_entry(struct worker *worker, const struct folded_entry 
                : NULL;
 }
 
+/* Where grep has taken the header, --at or a free among the first lines still shows a heap. */
+static bool starts_heap(const struct job *job, const struct folded_batch *batch) {
+    if (job->tally.signs.has_header)
+        return job->header.measure.moment.kind == MOMENT_EVERY;
+    for (size_t i = 0; i < batch->entries.count && batch->entries.items[i].has_time; i++)
+        if (batch->entries.items[i].count < 0 || collector_needs(job->collector)->at.kind)
+            return true;
+    return false;
+}
+
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
@@ -158,6 +179,8 @@ static struct error *commit(void *context) {
     for (size_t i = 0; i < batch->headers.count; i++)
         TRY(header_add_line(&job->header, batch->headers.items[i]));
     job->tally.signs.has_header |= batch->headers.count != 0;
+    if (!job->tally.data_lines)
+        job->is_heap = starts_heap(job, batch);
     TRY(locate_new_names(worker));
     const uint32_t *own = VECTOR_RESERVE(worker->batch.frames, 0);
     for (size_t i = 0; i < batch->entries.count; i++) {
@@ -189,6 +212,8 @@ static struct error *conclude(struct job *job, struct input *input) {
     TRY(folded_tally_check(tally));
     TRY(pairs_add_input(job->pairs, tally->data_lines, &tally->unpaired, input->name));
     folded_tally_report(tally, &job->header.measure, input);
+    if (job->is_heap)
+        return changes_finish(&job->changes, &job->header, job->collector, input);
     return tally->data_lines
                ? collector_declare_folded(job->collector, &job->header, tally->total, input->name)
                : NULL;
@@ -213,6 +238,7 @@ struct error *folded_read(struct input *input, struct collector *collector, stru
     chunker_deinit(&job.chunker);
     header_deinit(&job.header);
     free(job.stack.items);
+    changes_deinit(&job.changes);
     time_sorter_deinit(&job.sorter);
     return error;
 }
