@@ -1,6 +1,7 @@
 /* What a heap gives to the collector. */
 #include <inttypes.h>
 
+#include "collapse/heap/heap.h"
 #include "collapse/heap/state.h"
 
 struct error *heap_report(struct heap *heap, uint32_t site, uint32_t event, weight_t amount,

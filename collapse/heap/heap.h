@@ -8,21 +8,9 @@
  */
 #pragma once
 
-#include "collapse/core/collector.h"
+#include "collapse/heap/source.h"
 
 struct heap;
-
-struct heap_source {
-    /* Sets the sample's stack, task and labels. They must last until the next call. */
-    void (*describe)(void *context, uint32_t site, struct sample *sample);
-    void *context;
-    const char *event; /* The name of what is held, or NULL for `held`. */
-    const char *unit;  /* NULL if it is not known. */
-    enum heap_clock clock;
-    bool has_snapshots;
-    bool has_calls; /* Each addition is one call, so `allocated` and `allocations` are events. */
-    bool has_temporary; /* So is `temporary`. */
-};
 
 /* Declares the events, of which what is held comes first. Needs heap_destroy even if it fails. */
 MUST_CHECK struct error *heap_create(struct heap **heap, struct collector *collector,

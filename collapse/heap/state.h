@@ -2,8 +2,8 @@
 #pragma once
 
 #include "collapse/heap/balances.h"
-#include "collapse/heap/heap.h"
 #include "collapse/heap/layers.h"
+#include "collapse/heap/source.h"
 
 enum heap_sum { SUM_ALLOCATED, SUM_ALLOCATIONS, SUM_TEMPORARY, HEAP_SUMS };
 
