@@ -66,6 +66,17 @@ caller_shares() {
     fold -q --symfs saved perf.data | same_as cat folded
 }
 
+@test "stacks: so it does in a static program, whose ifuncs have slots of their own" {
+    flags=(-O2 -fno-omit-frame-pointer -momit-leaf-frame-pointer "$ROOT/tests/programs/callers.c")
+    cc "${flags[@]}" -DLIBRARY -c -o library.o
+    cc "${flags[@]}" library.o -static -o callers
+    record -F 2000 -g ./callers 1000
+    caller_shares >pointers
+    holds 'choice;library_leaf ' <pointers
+    holds 'in_library;__strlen' <pointers
+    awk '/^main;/ || /^top;/ { wrong += $2 } END { exit wrong > 10 }' pointers
+}
+
 @test "stacks: recursion past the kernel's limit gets a note" {
     cat >recursion.c <<'END'
 volatile long sink;

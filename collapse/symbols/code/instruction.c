@@ -59,29 +59,34 @@ static char read_long_opcode(uint8_t first, const uint8_t **at) {
 }
 
 /* This and the table below have no branches, which would mostly be mispredicted. */
-static unsigned operand_size(const uint8_t *operand) {
-    unsigned mode = *operand >> 6, has_index = ((*operand & 7) == 4) & (mode != 3);
-    unsigned has_no_base = ((operand[has_index] & 7) == 5) & (mode == 0);
-    return 1 + has_index + (mode == 1) + 4 * ((mode == 2) | has_no_base);
+static inline unsigned operand_size(const uint8_t *operand) {
+    /* By the mode and the base: with any index byte and any displacement. */
+    static const uint8_t SIZES[4][8] = {{1, 1, 1, 1, 2, 5, 1, 1},
+                                        {2, 2, 2, 2, 3, 2, 2, 2},
+                                        {5, 5, 5, 5, 6, 5, 5, 5},
+                                        {1, 1, 1, 1, 1, 1, 1, 1}};
+    bool has_index_alone = ((operand[0] & 0xc7) == 4) & ((operand[1] & 7) == 5);
+    return SIZES[*operand >> 6][*operand & 7] + 4U * has_index_alone;
 }
 
 static const struct form {
     bool is_valid;
     bool has_operand;
     uint8_t bytes[3]; /* Of the number: as a rule, with the prefix 0x66, and with REX.W. */
+    bool is_plain;    /* Only MAY_MATTER can give it a kind. */
 } FORMS[128] = {
-    ['.'] = {true, false, {0, 0, 0}}, ['m'] = {true, true, {0, 0, 0}},
-    ['b'] = {true, false, {1, 1, 1}}, ['B'] = {true, true, {1, 1, 1}},
-    ['z'] = {true, false, {4, 2, 4}}, ['Z'] = {true, true, {4, 2, 4}},
-    ['j'] = {true, false, {1, 1, 1}}, ['J'] = {true, false, {4, 4, 4}},
-    ['w'] = {true, false, {2, 2, 2}}, ['e'] = {true, false, {3, 3, 3}},
-    ['v'] = {true, false, {4, 2, 8}}, ['o'] = {true, false, {8, 8, 8}},
+    ['.'] = {true, false, {0, 0, 0}, true},  ['m'] = {true, true, {0, 0, 0}, true},
+    ['b'] = {true, false, {1, 1, 1}, true},  ['B'] = {true, true, {1, 1, 1}, true},
+    ['z'] = {true, false, {4, 2, 4}, true},  ['Z'] = {true, true, {4, 2, 4}, true},
+    ['j'] = {true, false, {1, 1, 1}, false}, ['J'] = {true, false, {4, 4, 4}, false},
+    ['w'] = {true, false, {2, 2, 2}, false}, ['e'] = {true, false, {3, 3, 3}, false},
+    ['v'] = {true, false, {4, 2, 8}, false}, ['o'] = {true, false, {8, 8, 8}, false},
 };
 
-/* The first opcode bytes, other than those of direct jumps, that classify_x86_64 may know. */
+/* The first opcode bytes, other than those of direct jumps, that need a closer look. */
 static const bool MAY_MATTER[256] = {
-    [0x5d] = true, [0x8d] = true, [0xc2] = true, [0xc3] = true,
-    [0xc7] = true, [0xc9] = true, [0xff] = true,
+    [0x5d] = true, [0x8d] = true, [0x8f] = true, [0xc2] = true,
+    [0xc3] = true, [0xc7] = true, [0xc9] = true, [0xff] = true,
 };
 
 /* OPERANDS is what follows the opcode, and NEXT the address after the instruction. */
@@ -135,6 +140,24 @@ static size_t read_x86_64(const uint8_t *code, uint64_t address, struct instruct
     return !rest->is_valid || size > LONGEST || (opcode == 0x8f && (*at & 0x38)) ? 0 : size;
 }
 
+/*
+ * The size of the run of instructions at the start of CODE that have a one-byte opcode, no prefix
+ * but REX, and no kind. Two in three are such; see the node.data rows of `make bench`.
+ */
+static size_t skip_plain_x86_64(struct span code) {
+    size_t size = 0;
+    while (size + ROOM < code.size) {
+        const uint8_t *at = (const uint8_t *)code.data + size;
+        bool has_rex = *at >> 4 == 4;
+        uint8_t opcode = at[has_rex];
+        const struct form *form = &FORMS[(int)FIRST_MAP[opcode]];
+        if (!form->is_plain || MAY_MATTER[opcode])
+            break;
+        size += has_rex + 1U + form->bytes[0] + form->has_operand * operand_size(at + has_rex + 1);
+    }
+    return size;
+}
+
 static struct instruction classify_aarch64(uint64_t *pages, uint32_t word, uint64_t here) {
     if ((word & 0x7c000000) == 0x14000000) /* b, bl */
         return (struct instruction){word >> 31 ? INSTRUCTION_CALL : INSTRUCTION_JUMP,
@@ -168,6 +191,9 @@ bool instruction_read(struct instruction_reader *reader, struct instruction *ins
     struct instruction step = {0};
     size_t size = 0;
     while (rest.size && step.kind == INSTRUCTION_OTHER) {
+        size_t plain = reader->is_aarch64 ? 0 : skip_plain_x86_64(rest);
+        rest = (struct span){rest.data + plain, rest.size - plain};
+        address += plain;
         uint8_t padded[ROOM];
         const uint8_t *code = (const uint8_t *)rest.data;
         if (rest.size < ROOM)

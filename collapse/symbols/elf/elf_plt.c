@@ -80,6 +80,10 @@ static void add_x86_64(struct plt *plt, const char *section, uint64_t usual_size
     struct span code = elf_file_contents(plt->file, section);
     uint64_t size =
         header.sh_entsize >= 8 && header.sh_entsize <= 32 ? header.sh_entsize : usual_size;
+    /* A static program states no size, and its slots are only a jump and a two-byte nop. */
+    if (span_starts(code, SPAN("\xff\x25")) && code.size >= 8 &&
+        memcmp(code.data + 6, "\x66\x90", 2) == 0)
+        size = 8;
     for (uint64_t at = 0; at + size <= code.size; at += size)
         add_slot(plt, x86_64_target(plt, (struct span){code.data + at, size}, header.sh_addr + at),
                  header.sh_addr + at, size);
