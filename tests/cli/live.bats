@@ -132,7 +132,7 @@ like_perf() {
 @test "live: foldtop agrees with perf report" {
     words
     record -F 5000 -g ./words 1
-    fold --tag --no-inline perf.data | foldtop --to tsv >ours
+    fold --as-recorded --tag --no-inline perf.data | foldtop --to tsv >ours
     perf report --children --no-inline --sort sym -g none --stdio -t $'\t' -w 0,0,2000 2>/dev/null >theirs
     # Names that perf has on several rows, such as overloads, are one function here.
     awk -F'\t' 'NR == FNR { self["[" $5 "] " $6] = $1; children["[" $5 "] " $6] = $2; next }
