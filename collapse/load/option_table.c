@@ -72,7 +72,7 @@ static const struct option_spec specs[] = {
     {"no-inline", FLAG(no_inlines), "expand no inlined calls"},
     {"by-function", FLAG(symbols.by_function), "name code with no symbol by its function's start"},
     {"stitch", FLAG(stitch), "give cut DWARF stacks the roots of fuller ones"},
-    {"as-recorded", FLAG(as_recorded), "repair nothing: keep the frames that perf script prints"},
+    {"as-recorded", FLAG(as_recorded), "keep the frames that perf script prints"},
 };
 
 const struct option_table load_option_table = {.items = specs, .count = ARRAY_SIZE(specs)};
