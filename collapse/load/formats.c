@@ -9,6 +9,7 @@
 #include "collapse/readers/dumps/jstack.h"
 #include "collapse/readers/folded/probe.h"
 #include "collapse/readers/folded/reader.h"
+#include "collapse/readers/heaptrack/reader.h"
 #include "collapse/readers/jemalloc/reader.h"
 #include "collapse/readers/jfr/reader.h"
 #include "collapse/readers/perf_data/reader.h"
@@ -89,6 +90,7 @@ static const struct format formats[] = {
     {.name = "pprof", .recognise = pprof_recognise, .read = pprof_read},
     {.name = "svg", .recognise = svg_recognise, .read = svg_read},
     {.name = "jemalloc", .recognise = jemalloc_recognise, .read = jemalloc_read},
+    {.name = "heaptrack", .recognise = heaptrack_recognise, .read = heaptrack_read},
     {.name = "jstack", .recognise = jstack_recognise, .read_with_options = read_jstack},
     {.name = "gdb", .recognise = gdb_recognise, .read = gdb_read},
     {.name = "bpftrace", .recognise = bpftrace_recognise, .read = bpftrace_read},

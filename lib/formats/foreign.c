@@ -62,17 +62,6 @@ static bool is_massif(struct span start) {
            (has_line_starting(start, SPAN("time_unit: ")) || start.size == LONGEST_LOOK);
 }
 
-/* `v 10400 3` gives the versions, and then a letter starts each record. */
-static bool is_heaptrack(struct span start) {
-    struct span line = span_trim(span_cut(&start, '\n'));
-    if (!span_eat(&line, SPAN("v ")))
-        return false;
-    struct span version = span_cut(&line, ' ');
-    return version.size >= 5 && span_all(version, is_hex_digit) && span_all(line, is_digit) &&
-           (span_starts(start, SPAN("X ")) || span_starts(start, SPAN("x ")) ||
-            span_starts(start, SPAN("I ")) || span_starts(start, SPAN("s ")));
-}
-
 static bool is_raw_pprof(struct span start) {
     return has_line_starting(start, SPAN("Period: ")) && has_line_starting(start, SPAN("Samples:"));
 }
@@ -198,10 +187,6 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_CERTAIN,
      .name = "a file of Valgrind's massif",
      .advice = "read it with ms_print"},
-    {.test = is_heaptrack,
-     .certainty = FOREIGN_CERTAIN,
-     .name = "a heaptrack log",
-     .advice = "fold it with `heaptrack_print FILE -F OUTPUT`"},
     {.holds = "Time and Allocation Profiling Report",
      .certainty = FOREIGN_LIKELY,
      .name = "a GHC .prof report",

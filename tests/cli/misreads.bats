@@ -16,8 +16,6 @@ seems() {
     seems 'legacy pprof' 'goroutine profile: total 0\n'
     seems 'legacy pprof' '--- contention:\ncycles/second = 1000\nsampling period = 1\n'
     seems "a file of Valgrind's massif" 'desc: (none)\ncmd: ./app 5\ntime_unit: i\nsnapshot=0\nn1: 60 (heap allocation functions)\n n0: 60 0x10915E: main (a.c:5)\n'
-    seems 'a heaptrack log' 'v 10400 3\nX ./app\nI 1000 5e26b9\ni 401200 1 2 3 9\nt 1 0\na 1770 1\n+ 0\n- 0\n'
-    seems 'a heaptrack log' 'v 10400 3\nx 4 /app\nX ./app\nt 7f10 0\n+ 18 1 5510\n'
     refuses 'not a profile' fold < <(lines 'X ./app' 's 4 main' 't 1 0' 'a 1770 1' '+ 0' '+ 0' '- 0')
     lines 'v 10400 3' 'main;f 2' | fold | total | gives 5
     seems 'a GHC' '\tMon Mar 4 Time and Allocation Profiling Report (Final)\n\n CAF Main <x>                    239 0\n'
