@@ -15,6 +15,9 @@ enum { VERSION_WITH_KINDS = 1, VERSION_WITH_SIZED_STRINGS = 3, NEWEST_VERSION = 
 /* Before heaptrack 1.0, a program of this version wrote format 1 and did not say so. */
 enum { PROGRAM_WITH_KINDS = 0x010200 };
 
+/* Before heaptrack 1.1, the frees of destructors could follow the last time in a log. */
+enum { PROGRAM_THAT_ENDS_IN_TIME = 0x010100 };
+
 enum { NANOSECONDS_IN_TICK = 1000000 };
 
 struct reader {
@@ -24,7 +27,7 @@ struct reader {
     struct allocations allocations;
     struct damage damage;
     uint64_t line;
-    uint64_t version;
+    uint64_t program, version; /* The versions of heaptrack and of its format. */
     uint64_t ticks;
     uint64_t last_event_line, last_tick_line, last_resident_line;
     bool has_system_line; /* It follows the command, whose arguments may hold newlines. */
@@ -48,18 +51,17 @@ static bool has_system_line_after_command(struct span start) {
 }
 
 /* heaptrack's own version, and mostly that of the format. */
-static bool parse_version(struct span fields, uint64_t *version) {
-    uint64_t program;
-    if (!fields_next(&fields, &program))
+static bool parse_version(struct span fields, uint64_t *program, uint64_t *version) {
+    if (!fields_next(&fields, program))
         return false;
-    *version = program == PROGRAM_WITH_KINDS;
+    *version = *program == PROGRAM_WITH_KINDS;
     return !fields.size || fields_are(fields, version, 1);
 }
 
 static struct error *read_version(struct reader *reader, struct span fields) {
     if (reader->has_version || reader->traces.list.count > 1)
         return error_create("a second heaptrack log starts here; give each as a file of its own");
-    if (!parse_version(fields, &reader->version))
+    if (!parse_version(fields, &reader->program, &reader->version))
         return error_create("this is not the version of a heaptrack log");
     reader->has_version = true;
     if (reader->version <= NEWEST_VERSION)
@@ -152,9 +154,10 @@ static struct error *read_record(struct reader *reader, char letter, struct span
         return read_version(reader, fields);
     case 'x':
     case 'm':
-        return error_create("this is a raw heaptrack log, which has no names yet; where it was "
-                            "recorded, run `zstd -dc FILE | "
-                            "/usr/lib/heaptrack/libexec/heaptrack_interpret | zstd >OUTPUT`");
+        return error_create(
+            "this is a raw heaptrack log, which has no names yet; where it was "
+            "recorded, run the command that heaptrack printed, such as `zstd -dc FILE | "
+            "/usr/lib/heaptrack/libexec/heaptrack_interpret | zstd >OUTPUT`");
     case 'R':
         reader->last_resident_line = reader->line;
         return NULL;
@@ -251,14 +254,11 @@ static void deinit_worker(void *context) {
     buffer_deinit(&((struct worker *)context)->chunk.text);
 }
 
-/*
- * A process that exits writes the time and its resident size last, and then heaptrack adds a
- * footer. Before version 3, the frees of destructors could follow that time.
- */
+/* A process that exits writes the time and its resident size last, and heaptrack adds a footer. */
 static bool ends_early(const struct reader *reader) {
     if (reader->is_cut || (reader->last_resident_line && !reader->has_footer))
         return true;
-    if (reader->version < VERSION_WITH_SIZED_STRINGS)
+    if (reader->program < PROGRAM_THAT_ENDS_IN_TIME)
         return !reader->has_footer && reader->last_tick_line <= reader->last_event_line;
     return reader->last_tick_line <= reader->last_event_line ||
            (reader->last_resident_line && reader->last_resident_line < reader->last_tick_line);
@@ -330,12 +330,12 @@ struct error *heaptrack_read(struct input *input, struct collector *collector) {
 /* `v 10400 3` gives the versions. The oldest logs start with the command. */
 bool heaptrack_recognise(struct span start, bool whole) {
     (void)whole;
-    uint64_t version;
+    uint64_t program, version;
     struct span line = span_trim_end(span_cut(&start, '\n'));
     if (span_starts(line, SPAN("X ")))
         return span_starts(start, SPAN("s ")) && span_search(start, SPAN("\ni ")) &&
                span_search(start, SPAN("\nt 1 0"));
-    return span_eat(&line, SPAN("v ")) && parse_version(line, &version) &&
+    return span_eat(&line, SPAN("v ")) && parse_version(line, &program, &version) &&
            span_cut(&line, ' ').size >= 5 && start.size > 1 &&
            span_find(SPAN("XxIs"), start.data[0]) && start.data[1] == ' ';
 }
