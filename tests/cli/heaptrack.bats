@@ -63,13 +63,13 @@ printed() {
     gives 'main;parse 9' <out
     sed '1s/3$/4/' "$LOG" | refuses 'has file version 4' fold
     sed 1d "$LOG" | refuses 'lacks its first line' fold --format heaptrack
-    cat "$LOG" "$LOG" | refuses 'line 43: a second heaptrack log' fold
+    cat "$LOG" "$LOG" | refuses 'line 45: a second heaptrack log' fold
 }
 
 @test "heaptrack: bad numbers and double frees are counted" {
     sed 's/^- 0/&\n&/' "$LOG" | says 'left out 1 free of a block that was not held' fold --at end
     gives 'main;parse;grow 7' <out
-    sed 's/^+ 0/&\n+ 9\n- 100000000\n+ 10000000000000000\n+ x\n+\n? 1\nc ffffffffffffffff/' "$LOG" | says 'line 20: an allocation or a free is of a size that is not listed; skipped 7 bad lines' fold
+    sed 's/^+ 0/&\n+ 9\n- 100000000\n+ 10000000000000000\n+ x\n+\n? 1\nc ffffffffffffffff/' "$LOG" | says 'line 22: an allocation or a free is of a size that is not listed; skipped 7 bad lines' fold
     gives "${PEAK[@]}" <out
     sed 's/^a 64 3/a 64 9/' "$LOG" | says 'skipped 3 bad lines' fold
     gives 'main;[libz.so] 2000' 'main;parse;grow 7' <out
@@ -90,7 +90,7 @@ printed() {
 
 @test "heaptrack: the peak and the leaks equal heaptrack_print's, by function" {
     burst
-    track log ./burst 40 2000 $'an argument\ns = of\nthree lines'
+    track log ./burst 40 2000
     fold --strict log.zst | by_leaf | same_as printed peak log.zst
     fold log.zst | by_leaf | grep -v unnamed | gives 'burst 67108864' 'leak 86016'
     fold --at end log.zst | by_leaf | same_as printed leaked log.zst
@@ -98,6 +98,12 @@ printed() {
     fold --event allocations log.zst | by_leaf | same_as printed allocations log.zst
     fold --event temporary log.zst | by_leaf | gives 'churn 80000'
     zstd -dc log.zst | fold --workers 1 | same_as fold log.zst
+}
+
+@test "heaptrack: the lines of an argument are not records" {
+    burst
+    track log ./burst 2 1 $'an argument\ns = of\na few lines'
+    fold --strict --at end log.zst | by_leaf | holds 'leak 8192'
 }
 
 @test "heaptrack: a killed process gives what its log holds, with a warning" {

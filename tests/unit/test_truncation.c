@@ -45,6 +45,10 @@ TEST(of_a_heap_profile) {
     check_file("testdata/raw.heap", true);
 }
 
+TEST(of_a_heaptrack_log) {
+    check_file("testdata/made.heaptrack", false);
+}
+
 TEST(of_a_flight_recording) {
     check_file("testdata/made.jfr", true);
 }
@@ -92,6 +96,7 @@ TEST(of_pprof_packed_and_not) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(of_a_heap_profile),
+        cmocka_unit_test(of_a_heaptrack_log),
         cmocka_unit_test(of_a_flight_recording),
         cmocka_unit_test(of_stack_counts),
         cmocka_unit_test(of_json),

@@ -286,7 +286,7 @@ static void report(const struct reader *reader, const struct sample_needs *needs
                       name);
     if (reader->has_suppressions && needs->at.kind == MOMENT_END)
         messages_note(messages,
-                      "%s: the program's own suppressions of leaks are not applied; --exclude "
+                      "%s: the program's own suppressions of leaks are not applied; --ignore "
                       "leaves stacks out",
                       name);
 }
@@ -306,7 +306,7 @@ static struct error *read_log(struct reader *reader, struct collector *collector
     TRY(heap_create(&reader->allocations.heap, collector, &source));
     TRY(heap_set_time(reader->allocations.heap, 0));
     TRY(pipeline_run(&steps, reader, MIN(pipeline_threads(needs->workers), 2)));
-    if (reader->line)
+    if (reader->line || reader->is_cut)
         report(reader, needs);
     return heap_finish(reader->allocations.heap, reader->input);
 }
@@ -329,13 +329,15 @@ struct error *heaptrack_read(struct input *input, struct collector *collector) {
 
 /* `v 10400 3` gives the versions. The oldest logs start with the command. */
 bool heaptrack_recognise(struct span start, bool whole) {
-    (void)whole;
     uint64_t program, version;
     struct span line = span_trim_end(span_cut(&start, '\n'));
     if (span_starts(line, SPAN("X ")))
         return span_starts(start, SPAN("s ")) && span_search(start, SPAN("\ni ")) &&
                span_search(start, SPAN("\nt 1 0"));
-    return span_eat(&line, SPAN("v ")) && parse_version(line, &program, &version) &&
-           span_cut(&line, ' ').size >= 5 && start.size > 1 &&
-           span_find(SPAN("XxIs"), start.data[0]) && start.data[1] == ' ';
+    if (!span_eat(&line, SPAN("v ")) || !parse_version(line, &program, &version) ||
+        span_cut(&line, ' ').size < 5)
+        return false;
+    if (start.size < 2)
+        return whole && line.size;
+    return span_find(SPAN("XxIs"), start.data[0]) && start.data[1] == ' ';
 }
