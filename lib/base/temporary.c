@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/alloc.h"
+
 enum { MOST_FILES = 2 };
 
 /* These are global because signal handlers read them. An empty path is a free slot. */
@@ -28,4 +30,17 @@ void temporary_remove_all(void) {
     for (size_t i = 0; i < MOST_FILES; i++)
         if (paths[i][0])
             unlink(paths[i]);
+}
+
+const char *temporary_folder(void) {
+    return getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+}
+
+int temporary_create_unnamed(void) {
+    char *path = xasprintf("%s/flamekit-XXXXXX", temporary_folder());
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    free(path);
+    return fd;
 }

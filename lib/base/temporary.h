@@ -14,3 +14,8 @@ void temporary_forget(char *path);
 
 /* For a program that is about to die. This one is safe on any thread and in a signal handler. */
 void temporary_remove_all(void);
+
+const char *temporary_folder(void);
+
+/* Opens a file there that goes away when it is closed, or returns -1. Any thread may call it. */
+int temporary_create_unnamed(void);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/temporary.h"
 #include "lib/io/fd.h"
 #include "lib/io/files.h"
 #include "lib/io/overwrite.h"
@@ -26,10 +27,6 @@ struct file_source {
     bool is_awaited;  /* The rest of a stream was moved to a temporary file, */
     int copy_failure; /* unless this holds an errno. */
 };
-
-static const char *temporary_folder(void) {
-    return getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
-}
 
 static bool has_shrunk(const struct file_source *file) {
     struct stat status;
@@ -192,16 +189,6 @@ bool input_is_cut(const struct input *input) {
     return input->top->damage != NULL;
 }
 
-/* The file has no name, so it goes when it is closed. Returns -1 on failure. */
-static int create_temporary(void) {
-    char *path = xasprintf("%s/flamekit-XXXXXX", temporary_folder());
-    int fd = mkostemp(path, O_CLOEXEC);
-    if (fd >= 0)
-        unlink(path);
-    free(path);
-    return fd;
-}
-
 static bool copy_stream(int from, int to) {
     char *bytes = xmalloc(COPY_SIZE);
     ssize_t got;
@@ -240,7 +227,7 @@ struct error *input_as_file(struct input *input, struct file_part *part) {
                                    .size = MAX(file->size, file->done) - file->done + peeked};
         return NULL;
     }
-    input->copy = create_temporary();
+    input->copy = temporary_create_unnamed();
     *part = (struct file_part){.fd = input->copy};
     if (input->copy < 0 || !copy_rest(input, &part->size))
         return error_create("cannot keep a copy in %s: %s; set TMPDIR, or name the unpacked file",
@@ -253,7 +240,7 @@ bool input_await_end(struct input *input) {
     if (file->size || file->is_awaited)
         return false;
     file->is_awaited = true;
-    int copy = create_temporary();
+    int copy = temporary_create_unnamed();
     if (copy < 0 || !copy_stream(file->fd, copy) || lseek(copy, 0, SEEK_SET) < 0 ||
         dup2(copy, file->fd) < 0)
         file->copy_failure = errno;

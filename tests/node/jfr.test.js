@@ -103,6 +103,39 @@ test("JFR: a live object or a malloc stands for the interval at which it was sam
   assert.deepEqual(list(join(native("1000"), native("0"))), ["2 1024 bytes malloc"]);
 });
 
+const NATIVE = { types: { "profiler.Malloc": `${SAMPLE} address:long size:long`, "profiler.Free": `${SAMPLE} address:long` } };
+const malloc = (time, thread, address, size) => ["profiler.Malloc", 5000 + time, thread, JAVA, address, size];
+const free = (time, thread, address) => ["profiler.Free", 5000 + time, thread, 0, address];
+const POOLED = "pool_😀;app.Shop$Cart.run";
+
+test("JFR: native frees give what is held, in order of time across threads and chunks", () => {
+  const input = join(made([malloc(0, MAIN, 16, 100), malloc(30, MAIN, 32, 7), malloc(10, POOL, 32, 900), cpu(0, MAIN, JAVA)], NATIVE),
+    made([free(20, MAIN, 32), free(40, POOL, 64)], NATIVE));
+  assert.deepEqual(fold(input, "--at", "peak").lines, [`${RUN} 100`, `${POOLED} 900`]);
+  assert.deepEqual(fold(input, "--at", "end").lines, [`${RUN} 107`]);
+  assert.deepEqual(fold(input, "--at", "end", "--time", "+0.005,+1").lines, [`${RUN} 7`]);
+  assert.deepEqual(fold(input, "--event", "held", "--pids", "11").lines, [`${RUN} 107`]);
+  assert.deepEqual(fold(input, "--event", "temporary").lines, [`${POOLED} 1`]);
+  assert.deepEqual(fold(input, "--event", "held", "--timed").lines.slice(1),
+    [`@0.000000;${RUN} 100`, `@0.010000;${POOLED} 900`, `@0.020000;${POOLED} -900`, `@0.030000;${RUN} 7`]);
+  assert.match(fold(input, "--at", "end").err, /left out 1 free of a block that was not held/);
+  assert.deepEqual(fold(input).lines, [`${RUN} 1`]);
+  assert.deepEqual(fold(input, "--event", "malloc").lines, [`${RUN} 107`, `${POOLED} 900`]);
+  assert.deepEqual(list(input).slice(1, 3), ["3 1007 bytes malloc", "- 1000 bytes held"]);
+});
+
+test("JFR: a sampled block is held at its interval, and without frees nothing is known to be held", () => {
+  const events = [["jdk.ActiveSetting", "nativemem", "1000"], malloc(0, MAIN, 16, 24), malloc(1, POOL, 32, 5000)];
+  const input = made([...events, free(2, MAIN, 32), free(3, MAIN, 64)], NATIVE);
+  assert.deepEqual(fold(input, "--at", "end").lines, [`${RUN} 1000`]);
+  assert.doesNotMatch(fold(input, "--at", "end").err, /not held/);
+  assert.deepEqual(fold(input).lines, [`${RUN} 1000`, `${POOLED} 5000`]);
+  assert.match(fold(input, "--event", "allocations").err, /no samples of the event/);
+  assert.match(fold(made(events, NATIVE), "--at", "end").err, /--at needs a heap over time/);
+  const process = (pid) => made([["jdk.JVMInformation", pid], ...events, free(2, MAIN, 32)], NATIVE);
+  assert.match(fold(join(process(10), process(20)), "--at", "end").err, /several processes/);
+});
+
 test("JFR: a sleeping thread's samples count, and the main thread keeps its name", () => {
   const types = { "profiler.WallClockSleeping": `${SAMPLE} duration:long samplesCount:int` };
   const ended = { ...pools, "java.lang.Thread": [[MAIN, "java", 11, "DestroyJavaVM", 1]] };

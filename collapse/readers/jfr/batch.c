@@ -69,6 +69,16 @@ static uint64_t final_weight(const struct jfr_batch *batch, const struct jfr_par
     return jfr_first_allocations_weigh(batch->first_allocations, sample->position, sample->weight);
 }
 
+static void add_block(struct jfr_batch *batch, const struct jfr_sample *sample, uint32_t group) {
+    const uint64_t *values = sample->record.values;
+    *VECTOR_PUSH(batch->blocks) =
+        (struct block_event){.time = jfr_date(&batch->chunk.header, values[ROLE_START_TIME]),
+                             .pointer = values[ROLE_ADDRESS],
+                             .bytes = sample->weight,
+                             .site = group,
+                             .thread = (uint32_t)values[ROLE_THREAD]};
+}
+
 static void add_sample(struct jfr_batch *batch, const struct jfr_part *part,
                        struct jfr_sample *sample) {
     const uint64_t *values = sample->record.values;
@@ -90,7 +100,10 @@ static void add_sample(struct jfr_batch *batch, const struct jfr_part *part,
     sample->weight = weight;
     batch->groups.items[id].weight += weight_of(sample->weight);
     batch->groups.items[id].count += sample->count;
-    if (batch->needs_times)
+    bool is_block = batch->needs_blocks && sample->kind == KIND_MALLOC;
+    if (is_block)
+        add_block(batch, sample, id);
+    if (batch->needs_times && !(is_block && batch->needs_only_blocks))
         add_moments(batch, sample, id);
 }
 
@@ -115,13 +128,16 @@ static uint32_t add_totals(struct jfr_batch *batch, const struct jfr_part *part)
 
 static void add_samples(struct jfr_batch *batch, const struct jfr_part *part,
                         const struct jfr_pools *pools) {
-    uint32_t kinds = part->kinds & ~add_totals(batch, part);
+    uint32_t kinds = part->kinds & ~add_totals(batch, part) & ~(1U << KIND_FREE);
+    kinds |= (uint32_t)batch->needs_blocks << KIND_FREE;
     struct jfr_samples samples;
     jfr_stacks_start_chunk(&batch->stacks, pools);
     jfr_samples_init(&samples, pools);
     jfr_samples_narrow(&samples, kinds);
     for (struct jfr_sample sample = {0}; jfr_samples_next(&samples, &sample);)
-        if (kinds >> sample.kind & 1)
+        if (sample.kind == KIND_FREE)
+            add_block(batch, &sample, NO_ID);
+        else if (kinds >> sample.kind & 1)
             add_sample(batch, part, &sample);
     jfr_samples_deinit(&samples);
 }
@@ -130,7 +146,7 @@ const char *jfr_batch_decode(struct jfr_batch *batch, const struct file_part *fi
                              const struct jfr_part *part) {
     names_deinit(&batch->group_keys);
     batch->group_keys = (struct names){0};
-    batch->groups.count = batch->moments.count = 0;
+    batch->groups.count = batch->moments.count = batch->blocks.count = 0;
     batch->early_bytes = 0;
     const char *problem = jfr_chunk_load(&batch->chunk, file, &part->header);
     if (problem)
@@ -151,4 +167,5 @@ void jfr_batch_deinit(struct jfr_batch *batch) {
     names_deinit(&batch->texts);
     free(batch->groups.items);
     free(batch->moments.items);
+    free(batch->blocks.items);
 }

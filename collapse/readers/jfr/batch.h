@@ -1,6 +1,7 @@
 /* The samples of one chunk, as a worker decodes and sums them. */
 #pragma once
 
+#include "collapse/heap/block_log.h"
 #include "collapse/readers/jfr/stacks.h"
 #include "collapse/readers/jfr/survey.h"
 
@@ -25,15 +26,18 @@ struct jfr_moment {
 
 typedef VECTOR(struct jfr_moment) jfr_moments;
 
-/* Zero it, set the first four, and call jfr_stacks_init. Each decoding replaces the one before. */
+/* Zero it, set the first six, and call jfr_stacks_init. Each decoding replaces the one before. */
 struct jfr_batch {
     bool needs_times;
+    bool needs_blocks;
+    bool needs_only_blocks; /* Of native allocations, whose moments are then left out. */
     bool needs_labels;
     bool needs_tasks; /* Even of the samples whose stacks are not needed. */
     const struct jfr_first_allocations *first_allocations;
     struct jfr_stacks stacks;
     VECTOR(struct jfr_group) groups;
     jfr_moments moments;  /* Only with needs_times. */
+    block_events blocks;  /* Only with needs_blocks. Their sites are positions in `groups`. */
     weight_t early_bytes; /* What kept samples held of the time before their recording. */
 
     struct jfr_chunk chunk;

@@ -28,6 +28,7 @@ static const struct meaning roles[] = {
     {"samplesCount", ROLE_AMOUNT},
     {"allocated", ROLE_AMOUNT},
     {"lostSamples", ROLE_AMOUNT},
+    {"address", ROLE_ADDRESS},
     {"tlabSize", ROLE_TLAB_SIZE},
     {"timeSpan", ROLE_TIME_SPAN},
     {"objectClass", ROLE_CLASS},

@@ -18,6 +18,7 @@ enum jfr_role {
     ROLE_STATE,
     ROLE_DURATION,
     ROLE_AMOUNT,
+    ROLE_ADDRESS,
     ROLE_TLAB_SIZE,
     ROLE_TIME_SPAN,
     ROLE_CLASS,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "collapse/readers/jfr/batch.h"
+#include "collapse/readers/jfr/native_heap.h"
 #include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
 
@@ -18,6 +19,7 @@ struct job {
     struct input *input;
     struct file_part file;
     struct jfr_survey survey;
+    struct jfr_native_heap native;
     struct slicer slicer;
     bool keep_inlined;
     bool needs_times;
@@ -52,6 +54,8 @@ static void init_worker(void *context) {
     struct worker *worker = context;
     struct collector *collector = worker->job->collector;
     worker->batch.needs_times = worker->job->needs_times;
+    worker->batch.needs_blocks = worker->job->native.heap != NULL;
+    worker->batch.needs_only_blocks = !worker->job->native.is_malloc_wanted;
     worker->batch.needs_labels = collector_needs(collector)->labels;
     worker->batch.needs_tasks = collector_needs(collector)->tasks;
     worker->batch.first_allocations = &worker->job->survey.first_allocations;
@@ -152,6 +156,25 @@ static struct error *commit_group(struct worker *worker, const struct jfr_part *
     return NULL;
 }
 
+static struct error *commit_blocks(struct worker *worker, const struct jfr_part *part) {
+    struct jfr_native_heap *native = &worker->job->native;
+    const struct jfr_batch *batch = &worker->batch;
+    uint32_t *sites = xcalloc(batch->groups.count + 1, sizeof *sites);
+    for (size_t i = 0; i < batch->groups.count; i++) {
+        struct sample sample = sample_of(worker, part, &batch->groups.items[i]);
+        if (batch->groups.items[i].kind == KIND_MALLOC)
+            sites[i] = heap_sites_intern(&native->sites, &sample);
+    }
+    struct error *error = NULL;
+    for (size_t i = 0; i < batch->blocks.count && !error; i++) {
+        struct block_event event = batch->blocks.items[i];
+        event.site = event.site == NO_ID ? NO_ID : sites[event.site];
+        error = block_log_add(&native->log, event);
+    }
+    free(sites);
+    return error;
+}
+
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
@@ -173,6 +196,8 @@ static struct error *commit(void *context) {
     }
     for (size_t i = 0; i < batch->groups.count; i++)
         TRY(commit_group(worker, part, &batch->groups.items[i]));
+    if (batch->blocks.count)
+        TRY(commit_blocks(worker, part));
     return job->needs_order ? NULL : add_moments(job);
 }
 
@@ -218,6 +243,11 @@ static void report(const struct job *job) {
                       "%s: async-profiler follows only %d live objects, so later ones are "
                       "missing; record with a larger --alloc",
                       name, MOST_LIVE_OBJECTS);
+    if (job->native.has_frees && !job->native.heap &&
+        !events_are_chosen(collector_events(job->collector)))
+        messages_note(
+            messages,
+            "%s: native frees were recorded, so --at peak or --at end shows what was held", name);
     if (survey->lost_samples)
         messages_note(messages,
                       "%s: the JVM lost %" PRIu64 " sample%s of cpu-time; a longer "
@@ -244,7 +274,7 @@ static struct error *read_chunks(struct job *job) {
         MIN(pipeline_threads(collector_needs(job->collector)->workers), MOST_WORKERS);
     TRY(jfr_survey_file(&job->survey, &job->file, workers));
     if (job->survey.parts.count) {
-        jfr_survey_declare(&job->survey, job->collector);
+        TRY(jfr_native_heap_declare(&job->native, &job->survey, job->collector));
         job->slicer = (struct slicer){.count = job->survey.parts.count, .piece = 1};
         TRY(pipeline_run(&steps, job, (unsigned)MIN(workers, job->slicer.count)));
     }
@@ -253,7 +283,8 @@ static struct error *read_chunks(struct job *job) {
     sort_by_key(job->moments.items, job->moments.count, sizeof *job->moments.items);
     TRY(add_moments(job));
     report(job);
-    return NULL;
+    return job->native.heap ? block_log_finish(&job->native.log, job->native.heap, job->input)
+                            : NULL;
 }
 
 struct error *jfr_read(struct input *input, struct collector *collector) {
@@ -265,6 +296,7 @@ struct error *jfr_read(struct input *input, struct collector *collector) {
         .needs_order = collector_needs(collector)->order,
     };
     struct error *error = read_chunks(&job);
+    jfr_native_heap_deinit(&job.native);
     jfr_survey_deinit(&job.survey);
     free(job.groups.items);
     free(job.moments.items);

@@ -19,6 +19,7 @@ static const struct jfr_source sources[] = {
     {.type = "jdk.ObjectAllocationOutsideTLAB", .kind = KIND_TLAB, .weight = ROLE_AMOUNT},
     {.type = "profiler.LiveObject", .kind = KIND_LIVE, .weight = ROLE_AMOUNT},
     {.type = "profiler.Malloc", .kind = KIND_MALLOC, .weight = ROLE_AMOUNT},
+    {.type = "profiler.Free", .kind = KIND_FREE},
     {.type = "jdk.JavaMonitorEnter", .kind = KIND_LOCK, .weight = ROLE_DURATION},
     {.type = "jdk.ThreadPark", .kind = KIND_PARK, .weight = ROLE_DURATION},
     {.type = "profiler.NativeLock", .kind = KIND_NATIVE_LOCK, .weight = ROLE_DURATION},

@@ -23,7 +23,10 @@ enum jfr_kind {
     KIND_LOST,
     KIND_ALLOCATED,
     KIND_THREAD_START,
+    KIND_FREE,
 };
+
+enum { HEAP_KINDS = 1 << KIND_MALLOC | 1 << KIND_FREE };
 
 struct jfr_sample {
     enum jfr_kind kind;

@@ -122,6 +122,8 @@ static void read_events(struct surveyor *surveyor, const struct jfr_pools *pools
             part->kinds |= 1U << sample.kind;
             part->weights[sample.kind] += weight_of(sample.weight);
             part->counts[sample.kind] += sample.count;
+        } else if (sample.kind == KIND_FREE) {
+            part->kinds |= 1U << KIND_FREE;
         } else if (sample.kind == KIND_SETTING && samples.is_async) {
             read_setting(surveyor, pools, &sample.record);
         } else if (sample.kind == KIND_PROCESS) {
@@ -263,7 +265,7 @@ static void find_events(struct jfr_survey *survey, struct collector *collector, 
     }
 }
 
-void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector) {
+void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector, bool has_heap) {
     id_list events = {0};
     find_events(survey, collector, &events);
     collector_declare_events(collector, &events, 0);
@@ -272,7 +274,9 @@ void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector) 
     for (size_t i = 0; i < survey->parts.count; i++) {
         struct jfr_part *part = &survey->parts.items[i];
         for (size_t kind = 0; kind < KIND_COUNT; kind++) {
-            if (!(part->kinds >> kind & 1) || !collector_wants_event(collector, part->events[kind]))
+            if (!(part->kinds >> kind & 1) ||
+                !((has_heap && kind == KIND_MALLOC) ||
+                  collector_wants_event(collector, part->events[kind])))
                 continue;
             earliest = MIN(earliest, part->earliest[kind]);
             part->kept_kinds |= (uint32_t)collector_needs(collector)->stacks << kind;

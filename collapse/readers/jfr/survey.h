@@ -12,7 +12,7 @@ struct jfr_part {
     struct jfr_header header;
     int32_t pid;         /* 0 if it is not known. */
     uint32_t cpu_name;   /* What its KIND_CPU samples are of, among the survey's names. */
-    uint32_t kinds;      /* A bit for each that it has. */
+    uint32_t kinds;      /* A bit for each that it has, and for KIND_FREE. */
     uint32_t kept_kinds; /* The same for those whose stacks are needed. */
     /* The bytes between async-profiler's samples of objects, and of native memory, or 0. */
     uint64_t alloc_interval;
@@ -40,5 +40,8 @@ void jfr_survey_deinit(struct jfr_survey *survey);
 MUST_CHECK struct error *jfr_survey_file(struct jfr_survey *survey, const struct file_part *file,
                                          unsigned workers);
 
-/* Tells the collector of the events, and of the earliest sample among those that it keeps. */
-void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector);
+/*
+ * Tells the collector of the events, and of the earliest sample among those that it keeps. With
+ * HAS_HEAP it keeps the native allocations too.
+ */
+void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector, bool has_heap);
