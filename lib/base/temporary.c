@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/base/alloc.h"
-
 enum { MOST_FILES = 2 };
 
 /* These are global because signal handlers read them. An empty path is a free slot. */
@@ -37,7 +35,9 @@ const char *temporary_folder(void) {
 }
 
 int temporary_create_unnamed(void) {
-    char *path = xasprintf("%s/flamekit-XXXXXX", temporary_folder());
+    char *path;
+    if (asprintf(&path, "%s/flamekit-XXXXXX", temporary_folder()) < 0)
+        return -1;
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
         unlink(path);
