@@ -44,5 +44,9 @@ MUST_CHECK struct error *heap_count_temporary(struct heap *heap, uint32_t site);
 MUST_CHECK struct error *heap_add_to_snapshot(struct heap *heap, uint32_t site, uint64_t bytes);
 MUST_CHECK struct error *heap_end_snapshot(struct heap *heap, uint64_t number);
 
+/* For a producer that names its own peak: it is now, unless a later call or --time says otherwise.
+ */
+void heap_take_as_peak(struct heap *heap);
+
 /* After the last event. The source's stacks are needed until it returns. */
 MUST_CHECK struct error *heap_finish(struct heap *heap, const struct input *input);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "collapse/core/probe.h"
@@ -12,6 +13,7 @@
 #include "collapse/readers/heaptrack/reader.h"
 #include "collapse/readers/jemalloc/reader.h"
 #include "collapse/readers/jfr/reader.h"
+#include "collapse/readers/massif/reader.h"
 #include "collapse/readers/perf_data/reader.h"
 #include "collapse/readers/perf_script/reader.h"
 #include "collapse/readers/pprof/reader.h"
@@ -28,6 +30,7 @@ struct reading {
     const struct load_options *options;
     struct collector *collector;
     struct pairs *pairs;
+    struct series *series;
     struct input *input;
 };
 
@@ -74,6 +77,9 @@ struct format {
     /* A format has one of these. */
     struct error *(*read)(struct input *input, struct collector *collector);
     struct error *(*read_with_options)(struct reading reading);
+    struct error *(*read_into_series)(struct input *input, struct series *series);
+    /* It goes with the last. It may read the input, and set where that stands in a series. */
+    bool (*is_snapshot)(struct input *input, uint64_t *order);
     bool wants_whole_lines; /* The start of a line, such as an address, could pass for a count. */
     bool has_traces;        /* It serves --off-cpu and --weight. */
 };
@@ -87,9 +93,16 @@ static const struct format formats[] = {
     {.name = "jfr", .recognise = jfr_recognise, .read = jfr_read},
     {.name = "v8", .recognise = v8_recognise, .read = v8_read},
     {.name = "speedscope", .recognise = speedscope_recognise, .read = speedscope_read},
-    {.name = "pprof", .recognise = pprof_recognise, .read = pprof_read},
+    {.name = "pprof",
+     .recognise = pprof_recognise,
+     .read_into_series = pprof_read,
+     .is_snapshot = pprof_is_snapshot},
     {.name = "svg", .recognise = svg_recognise, .read = svg_read},
-    {.name = "jemalloc", .recognise = jemalloc_recognise, .read = jemalloc_read},
+    {.name = "jemalloc",
+     .recognise = jemalloc_recognise,
+     .read_into_series = jemalloc_read,
+     .is_snapshot = jemalloc_is_snapshot},
+    {.name = "massif", .recognise = massif_recognise, .read = massif_read},
     {.name = "heaptrack", .recognise = heaptrack_recognise, .read = heaptrack_read},
     {.name = "jstack", .recognise = jstack_recognise, .read_with_options = read_jstack},
     {.name = "gdb", .recognise = gdb_recognise, .read = gdb_read},
@@ -119,10 +132,9 @@ static struct error *read_as(const struct format *format, struct reading reading
                             format->name);
     if (format->read_with_options != read_folded)
         reading.pairs->plain_input = reading.input->name;
-    collector_start_input(reading.collector, reading.input);
-    struct error *error = format->read ? format->read(reading.input, reading.collector)
-                                       : format->read_with_options(reading);
-    return collector_finish_input(reading.collector, reading.input, error);
+    return format->read               ? format->read(reading.input, reading.collector)
+           : format->read_into_series ? format->read_into_series(reading.input, reading.series)
+                                      : format->read_with_options(reading);
 }
 
 static struct error *explain_unknown(struct span start) {
@@ -150,31 +162,94 @@ static bool is_recognised(const struct format *format, struct span start, bool w
     return format->recognise(start, whole);
 }
 
-static struct error *read_input(struct reading reading) {
-    if (reading.options->format >= 0)
-        return read_as(&formats[reading.options->format], reading);
+/* NULL if the input is of none. */
+static const struct format *format_of(const struct load_options *options, struct input *input) {
+    if (options->format >= 0)
+        return &formats[options->format];
     for (size_t size = FIRST_PROBE_SIZE; size <= LARGEST_PROBE_SIZE; size *= PROBE_GROWTH) {
-        struct span start = input_peek(reading.input, size);
+        struct span start = input_peek(input, size);
         if (foreign_identify(start, FOREIGN_CERTAIN))
             break;
         for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
             if (is_recognised(&formats[i], start, start.size < size))
-                return read_as(&formats[i], reading);
+                return &formats[i];
     }
-    return explain_unknown(input_peek(reading.input, FIRST_PROBE_SIZE));
+    return NULL;
+}
+
+bool format_is_snapshot(const struct load_options *options, const char *path, uint64_t *order) {
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    /* Whatever is wrong with the file is told when it is read. */
+    struct messages silence = {.stream = NULL};
+    struct input input;
+    struct error *error = input_open(&input, path, &silence);
+    bool is_snapshot = false;
+    if (!error) {
+        const struct format *format = format_of(options, &input);
+        is_snapshot = format && format->is_snapshot && format->is_snapshot(&input, order);
+        error = input_close(&input, NULL);
+    }
+    error_destroy(error);
+    return is_snapshot;
+}
+
+static struct error *read_input(struct reading reading) {
+    const struct format *format = format_of(reading.options, reading.input);
+    return format ? read_as(format, reading)
+                  : explain_unknown(input_peek(reading.input, FIRST_PROBE_SIZE));
+}
+
+/* The further files of a series share the locations of the first, which is still open. */
+static struct error *read_further(struct reading reading, const char *path) {
+    struct input input;
+    TRY(input_open(&input, path, collector_messages(reading.collector)));
+    reading.input = &input;
+    return input_close(&input, read_input(reading));
+}
+
+static struct error *finish_series(struct reading reading, bool *has_snapshots) {
+    if (!reading.series->snapshots)
+        return NULL;
+    if (*has_snapshots)
+        return error_create("snapshots of a heap are not added up, and those in a pipe join no "
+                            "others; give all as files, or all in one pipe");
+    *has_snapshots = reading.collector->input.has_heap = true;
+    return series_finish(reading.series, reading.input);
 }
 
 struct error *format_read(const struct load_options *options, struct collector *collector,
-                          struct pairs *pairs, const char *path) {
+                          struct pairs *pairs, string_list paths, bool *has_snapshots) {
     /* `perf record --threads` makes a directory, with its header in this file. */
+    const char *path = paths.items[0];
     char *inside = xasprintf("%s/data", path);
     struct input input;
     struct error *error = input_open(&input, access(inside, F_OK) == 0 ? inside : path,
                                      collector_messages(collector));
-    struct reading reading = {
-        .options = options, .collector = collector, .pairs = pairs, .input = &input};
-    if (!error)
-        error = input_close(&input, read_input(reading));
+    struct series series = {.collector = collector, .has_several = paths.count > 1};
+    struct reading reading = {.options = options,
+                              .collector = collector,
+                              .pairs = pairs,
+                              .series = &series,
+                              .input = &input};
+    if (!error) {
+        struct error *further = NULL;
+        collector_start_input(collector, &input);
+        error = read_input(reading);
+        for (size_t i = 1; !error && !further && i < paths.count; i++)
+            further = read_further(reading, paths.items[i]);
+        if (!error && !further)
+            error = finish_series(reading, has_snapshots);
+        error = collector_finish_input(collector, &input, further ? further : error);
+        /* The error of a further file has that file's name already. */
+        struct error *closing = input_close(&input, further ? NULL : error);
+        if (further)
+            error_destroy(closing);
+        else
+            error = closing;
+    }
+    series_deinit(&series);
     /* These outlast the input. */
     pairs->plain_input = pairs->plain_input == inside ? path : pairs->plain_input;
     pairs->unpaired_input = pairs->unpaired_input == inside ? path : pairs->unpaired_input;

@@ -7,7 +7,13 @@
 /* NULL after the last. */
 const char *format_name(size_t position);
 
-/* Reads one input, in the format that the options force or else the one that its content shows. */
+/* Whether PATH is a regular file with snapshots of a heap. It may set *ORDER, to sort those by. */
+bool format_is_snapshot(const struct load_options *options, const char *path, uint64_t *order);
+
+/*
+ * Reads one input, in the format that the options force or else the one that its content shows.
+ * Several PATHS are a series of snapshots. *HAS_SNAPSHOTS says whether the sum has any so far.
+ */
 MUST_CHECK struct error *format_read(const struct load_options *options,
                                      struct collector *collector, struct pairs *pairs,
-                                     const char *path);
+                                     string_list paths, bool *has_snapshots);

@@ -1,8 +1,11 @@
 #include "collapse/load/load.h"
 
+#include <stdlib.h>
+
 #include "collapse/load/columns.h"
 #include "collapse/load/formats.h"
 #include "collapse/symbols/files/sources.h"
+#include "lib/base/sort.h"
 #include "lib/profile/differential.h"
 #include "lib/profile/edit.h"
 
@@ -15,6 +18,10 @@ struct loader {
     struct selection_options selection;
     struct naming_options naming;
     struct symbol_options symbols;
+
+    string_list paths;  /* In the order of reading. */
+    string_list series; /* The stretch of them that is snapshots, which are read as one input. */
+    bool has_snapshots;
 
     struct pairs pairs;
     struct missing_files missing;
@@ -39,6 +46,45 @@ static void loader_init(struct loader *loader) {
     loader->threads = 1;
     loader->profile->order = options->order;
     loader->profile->workers = options->parallelism.workers;
+}
+
+/* Puts the files of snapshots in their order, where the first of them stands. */
+static void order_paths(struct loader *loader, const string_list *given) {
+    struct snapshot {
+        uint64_t order;
+        size_t position;
+    };
+    VECTOR(struct snapshot) snapshots = {0};
+    string_list others = {0};
+    bool may_join = given->count > 1 && loader->options->inputs != INPUTS_COMPARED;
+    for (size_t i = 0; i < given->count; i++) {
+        uint64_t order = UINT64_MAX;
+        if (may_join && format_is_snapshot(loader->options, given->items[i], &order))
+            *VECTOR_PUSH(snapshots) = (struct snapshot){order, i};
+        else if (snapshots.count)
+            *VECTOR_PUSH(others) = given->items[i];
+        else
+            *VECTOR_PUSH(loader->paths) = given->items[i];
+    }
+    size_t first = loader->paths.count;
+    if (snapshots.count)
+        sort_by_key(snapshots.items, snapshots.count, sizeof *snapshots.items);
+    for (size_t i = 0; i < snapshots.count; i++)
+        *VECTOR_PUSH(loader->paths) = given->items[snapshots.items[i].position];
+    for (size_t i = 0; i < others.count; i++)
+        *VECTOR_PUSH(loader->paths) = others.items[i];
+    if (snapshots.count)
+        loader->series =
+            (string_list){.items = &loader->paths.items[first], .count = snapshots.count};
+    free(snapshots.items);
+    free(others.items);
+}
+
+/* The input that starts at a position of PATHS, which is a stretch of the loader's. */
+static string_list input_at(const struct loader *loader, string_list paths, size_t at) {
+    return &paths.items[at] == loader->series.items
+               ? loader->series
+               : (string_list){.items = &paths.items[at], .count = 1};
 }
 
 /* The first input with samples decides whether time is kept, and the later ones must follow it. */
@@ -98,8 +144,11 @@ static struct error *read_together(struct loader *loader, string_list paths, uin
     if (events_keep_apart(&collector.events) && pairs_are_wanted(&loader->pairs))
         loader->pairs.policy = DIFF_REFUSE;
     const char *earlier_plain_input = loader->pairs.plain_input;
-    for (size_t i = 0; !error && i < paths.count; i++)
-        error = format_read(loader->options, &collector, &loader->pairs, paths.items[i]);
+    for (size_t i = 0; !error && i < paths.count; i += input_at(loader, paths, i).count) {
+        loader->has_snapshots &= loader->options->inputs != INPUTS_COMPARED;
+        error = format_read(loader->options, &collector, &loader->pairs, input_at(loader, paths, i),
+                            &loader->has_snapshots);
+    }
     if (!error && loader->selection.only_totals) {
         events_list(&collector.events, loader->listing);
         label_choice_list(&collector.label_choice, loader->messages);
@@ -114,19 +163,22 @@ static struct error *read_together(struct loader *loader, string_list paths, uin
     return error;
 }
 
-static struct error *read_inputs(struct loader *loader, const string_list *paths) {
+static struct error *read_inputs(struct loader *loader, const string_list *given) {
     const string_list *events = &loader->options->selection.events;
     enum input_use use = loader->options->inputs;
     /* With --event A,B, one input may have A and another B. */
     if (loader->listing || (use == INPUTS_SUMMED && events->count && strchr(events->items[0], ',')))
         use = INPUTS_JOINED;
     loader_init(loader);
-    loader->namesakes.is_one_input = paths->count == 1;
+    order_paths(loader, given);
+    string_list paths = loader->paths;
+    loader->namesakes.is_one_input = paths.count == 1;
     TRY(symbol_sources_open(&loader->symbols, loader->messages));
     if (use == INPUTS_JOINED)
-        TRY(read_together(loader, *paths, MAIN_COLUMN));
-    for (size_t i = 0; use != INPUTS_JOINED && i < paths->count; i++)
-        TRY(read_together(loader, (string_list){.items = &paths->items[i], .count = 1},
+        TRY(read_together(loader, paths, MAIN_COLUMN));
+    for (size_t i = 0; use != INPUTS_JOINED && i < paths.count;
+         i += input_at(loader, paths, i).count)
+        TRY(read_together(loader, input_at(loader, paths, i),
                           use == INPUTS_COMPARED && i == 0 ? BEFORE : MAIN_COLUMN));
     return symbol_sources_finish(&loader->symbols, loader->messages);
 }
@@ -173,6 +225,7 @@ struct error *profile_load(struct profile *profile, const struct load_options *o
     if (!error)
         error = finish_profile(&loader);
     namesakes_deinit(&loader.namesakes);
+    free(loader.paths.items);
     return error;
 }
 
@@ -186,6 +239,7 @@ struct error *profile_list(struct buffer *out, const struct load_options *option
         missing_files_write(&loader.missing, out, messages);
     symbol_sources_close(&loader.symbols);
     namesakes_deinit(&loader.namesakes);
+    free(loader.paths.items);
     missing_files_deinit(&loader.missing);
     profile_deinit(&profile);
     return error ? error : messages_check_strict(messages);

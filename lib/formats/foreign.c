@@ -56,12 +56,6 @@ static bool is_legacy_pprof(struct span start) {
            span_starts(line, SPAN("--- threadz ")) || span_starts(line, SPAN("--- heapz "));
 }
 
-/* `desc: --time-unit=B`, `cmd: ./app` and `time_unit: B`. The command may fill many lines. */
-static bool is_massif(struct span start) {
-    return has_line_starting(start, SPAN("desc: ")) && has_line_starting(start, SPAN("cmd: ")) &&
-           (has_line_starting(start, SPAN("time_unit: ")) || start.size == LONGEST_LOOK);
-}
-
 static bool is_raw_pprof(struct span start) {
     return has_line_starting(start, SPAN("Period: ")) && has_line_starting(start, SPAN("Samples:"));
 }
@@ -183,10 +177,6 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_CERTAIN,
      .name = "a report of `go tool pprof`",
      .advice = "give fold the profile itself, or what -proto writes"},
-    {.test = is_massif,
-     .certainty = FOREIGN_CERTAIN,
-     .name = "a file of Valgrind's massif",
-     .advice = "read it with ms_print"},
     {.holds = "Time and Allocation Profiling Report",
      .certainty = FOREIGN_LIKELY,
      .name = "a GHC .prof report",

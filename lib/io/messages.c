@@ -27,6 +27,8 @@ void messages_init(struct messages *messages, const char *program, FILE *stream)
 
 /* Messages quote names from the input, so none of their bytes may reach a terminal raw. */
 static void print(struct messages *messages, const char *kind, const char *text, const char *end) {
+    if (!messages->stream)
+        return;
     struct buffer line = {0};
     buffer_printf(&line, "%s%s: %s", messages->progress_shown ? "\r\033[K" : "", messages->program,
                   kind);

@@ -15,7 +15,6 @@ seems() {
     seems 'a gperftools' 'heap profile: 1: 8 [1: 8] @ heap\nMAPPED_LIBRARIES:\n1-2 rw-p 0 00:00 0\n3-4 rw-p 0 00:00 0\n'
     seems 'legacy pprof' 'goroutine profile: total 0\n'
     seems 'legacy pprof' '--- contention:\ncycles/second = 1000\nsampling period = 1\n'
-    seems "a file of Valgrind's massif" 'desc: (none)\ncmd: ./app 5\ntime_unit: i\nsnapshot=0\nn1: 60 (heap allocation functions)\n n0: 60 0x10915E: main (a.c:5)\n'
     refuses 'not a profile' fold < <(lines 'X ./app' 's 4 main' 't 1 0' 'a 1770 1' '+ 0' '+ 0' '- 0')
     lines 'v 10400 3' 'main;f 2' | fold | total | gives 5
     seems 'a GHC' '\tMon Mar 4 Time and Allocation Profiling Report (Final)\n\n CAF Main <x>                    239 0\n'

@@ -130,6 +130,8 @@ static bool parse_mapping(struct parser *parser, struct span line) {
     span_cut_word(&line);
     span_cut_word(&line);
     struct span path = span_trim(line);
+    if (span_equal(path, SPAN("[vdso]")))
+        parser->dump->vdso = mapping.start;
     struct module model = {.kind = span_starts(path, SPAN("/")) ? MODULE_FILE : MODULE_NAMELESS};
     if (model.kind == MODULE_FILE && !parser->main_path.size)
         parser->main_path = keep(parser->dump, path);
@@ -157,23 +159,39 @@ static bool has_all_stacks(const struct parser *parser) {
            (!parser->has_record || parser->record.has_rows);
 }
 
-struct error *heap_dump_read(struct heap_dump *dump, struct input *input, struct modules *modules) {
+/* The part of a line that starts a dump. It may follow the fragment of one that was cut off. */
+static struct span start_of_dump(struct span line) {
+    if (span_ends(line, SPAN("--- symbol")) || span_ends(line, SPAN("--- heap")))
+        return span_between(span_search(line, SPAN("--- ")), span_end(line));
+    const char *slash = span_find_last(line, '/');
+    if (slash && span_ends(span_between(line.data, slash), SPAN("heap_v2")) &&
+        span_all(span_between(slash + 1, span_end(line)), is_digit))
+        return span_between(slash - strlen("heap_v2"), span_end(line));
+    return SPAN("");
+}
+
+struct error *heap_dump_read(struct heap_dump *dump, struct heap_dump_stream *stream,
+                             struct modules *modules) {
     struct parser parser = {.dump = dump, .modules = modules};
-    struct line_reader lines = {.chunker.input = input};
+    struct line_reader *lines = &stream->lines;
+    const struct input *input = lines->chunker.input;
     struct damage damage = {0};
-    for (struct span line; line_reader_next(&lines, &line);) {
+    for (struct span line = stream->next; stream->next.size || line_reader_next(lines, &line);) {
         line = span_trim(line);
-        if (line.size && lines.unfinished && !span_equal(line, SPAN("MAPPED_LIBRARIES:")) &&
+        stream->next = parser.section == SECTION_SYMBOLS ? SPAN("") : start_of_dump(line);
+        line.size -= stream->next.size;
+        if (line.size && lines->unfinished && !span_equal(line, SPAN("MAPPED_LIBRARIES:")) &&
             span_last(line) != ']')
-            damage_add(&damage, lines.number,
+            damage_add(&damage, lines->number,
                        "the last line has no newline, so the dump may be cut off");
         else if (line.size && !parse_line(&parser, line))
-            damage_add(&damage, lines.number,
+            damage_add(&damage, lines->number,
                        "not a line of a heap profile, or a number in it is too large");
+        if (stream->next.size)
+            break;
     }
     finish_record(&parser);
     free(parser.addresses.items);
-    TRY(line_reader_finish(&lines));
     if (parser.has_overflow)
         return error_create("the heap profile's values add up to more than the limit of 2^64-1");
     if (parser.section == SECTION_SYMBOLS)

@@ -21,6 +21,7 @@ struct heap_dump {
     VECTOR(struct span) symbols;
     struct arena text;
     struct maps maps;
+    uint64_t vdso; /* Its address, which tells one run of a program from another, or 0. */
     bool is_symbolized;
 };
 
@@ -37,6 +38,12 @@ static inline uint64_t heap_stack_address(struct span stack, size_t position) {
     return address;
 }
 
-/* Its mapped libraries become MODULES. */
-MUST_CHECK struct error *heap_dump_read(struct heap_dump *dump, struct input *input,
+/* An input of one dump or of several. Set the input of its lines and zero the rest. */
+struct heap_dump_stream {
+    struct line_reader lines;
+    struct span next; /* The first line of the next dump. It is empty after the last. */
+};
+
+/* Reads the next dump. Its mapped libraries become MODULES. */
+MUST_CHECK struct error *heap_dump_read(struct heap_dump *dump, struct heap_dump_stream *stream,
                                         struct modules *modules);

@@ -10,6 +10,7 @@ enum { MOST_LINES_ABOVE = 8 };
 
 struct reader {
     struct collector *collector;
+    struct series *series;
     struct locations *locations;
     struct heap_dump dump;
     id_list events;
@@ -82,7 +83,7 @@ static struct error *add_stacks(struct reader *reader) {
             };
             reader->has_cumulative |= which == ALLOC_SPACE && sample.weight;
             if (sample.weight)
-                TRY(collector_add(reader->collector, &sample));
+                TRY(series_add(reader->series, &sample));
         }
     }
     return NULL;
@@ -111,26 +112,60 @@ static bool is_allocator_entry(void *context, struct span symbol, struct span na
     return false;
 }
 
-static struct error *fold_dump(struct reader *reader, struct input *input) {
+/* jemalloc names a dump PREFIX.PID.SEQUENCE.KIND.heap, where KIND is f, or i, m or u and a count.
+ */
+static struct snapshot_origin origin_of_name(const char *path) {
+    struct span rest = span_basename(span_of(path ? path : "")), parts[4] = {0};
+    struct snapshot_origin found = {0};
+    while (rest.size) {
+        memmove(parts, parts + 1, 3 * sizeof *parts);
+        parts[3] = span_cut(&rest, '.');
+        struct snapshot_origin origin = {0};
+        if (span_equal(parts[3], SPAN("heap")) && span_to_decimal(parts[0], &origin.pid) &&
+            span_to_decimal(parts[1], &origin.number) && origin.number <= UINT32_MAX &&
+            (span_equal(parts[2], SPAN("f")) ||
+             (parts[2].size && span_find(SPAN("imu"), parts[2].data[0]) &&
+              span_all(span_skip(parts[2], 1), is_digit))))
+            found = origin;
+    }
+    return found;
+}
+
+bool jemalloc_is_snapshot(struct input *input, uint64_t *order) {
+    struct snapshot_origin origin = origin_of_name(input->path);
+    if (origin.pid)
+        *order = origin.number;
+    return true;
+}
+
+static struct error *fold_dump(struct reader *reader, struct input *input,
+                               struct heap_dump_stream *stream) {
     static const char *const types[HEAP_VALUES] = {"inuse_objects", "inuse_space", "alloc_objects",
                                                    "alloc_space"};
     struct collector *collector = reader->collector;
     if (collector_needs(collector)->counts)
         return error_create("a heap dump has bytes and objects; leave out --samples, and give "
                             "--event inuse_objects to count them");
-    TRY(heap_dump_read(&reader->dump, input, &reader->locations->modules));
+    bool is_first = !stream->next.size;
+    TRY(heap_dump_read(&reader->dump, stream, &reader->locations->modules));
     for (int which = 0; which < HEAP_VALUES; which++)
         *VECTOR_PUSH(reader->events) =
             collector_event(collector, span_of(types[which]), which & 1 ? "bytes" : "objects");
     collector_declare_events(collector, &reader->events, INUSE_SPACE);
+    bool is_alone = is_first && !stream->next.size;
+    struct snapshot_origin origin = origin_of_name(is_alone ? input->path : NULL);
+    origin.layout = reader->dump.vdso;
+    reader->series->has_several |= !is_alone;
+    TRY(series_start_snapshot(reader->series, &reader->events, origin));
     TRY(add_stacks(reader));
+    TRY(series_end_snapshot(reader->series));
     if (reader->unmapped && !reader->dump.is_symbolized)
         messages_warn(
             input->messages,
             "%s: some addresses are in none of the dump's MAPPED_LIBRARIES and have no names; "
             "it is cut off, or a library was unloaded",
             input->name);
-    if (!reader->has_cumulative &&
+    if (!reader->has_cumulative && reader->series->snapshots == 1 &&
         (collector_wants_event(collector, reader->events.items[ALLOC_SPACE]) ||
          collector_wants_event(collector, reader->events.items[ALLOC_OBJECTS])))
         messages_note(input->messages,
@@ -140,12 +175,14 @@ static struct error *fold_dump(struct reader *reader, struct input *input) {
     return NULL;
 }
 
-struct error *jemalloc_read(struct input *input, struct collector *collector) {
+static struct error *read_dump(struct input *input, struct heap_dump_stream *stream,
+                               struct series *series) {
     struct reader reader = {
-        .collector = collector,
-        .locations = collector_locations(collector),
+        .collector = series->collector,
+        .series = series,
+        .locations = collector_locations(series->collector),
     };
-    struct error *error = fold_dump(&reader, input);
+    struct error *error = fold_dump(&reader, input, stream);
     for (size_t i = 0; i < reader.named.count; i++)
         free(reader.named.items[i].items);
     free(reader.named.items);
@@ -154,6 +191,18 @@ struct error *jemalloc_read(struct input *input, struct collector *collector) {
     id_map_deinit(&reader.named_addresses);
     heap_dump_deinit(&reader.dump);
     return error;
+}
+
+struct error *jemalloc_read(struct input *input, struct series *series) {
+    struct heap_dump_stream stream = {.lines.chunker.input = input};
+    struct error *error;
+    do
+        error = read_dump(input, &stream, series);
+    while (!error && stream.next.size);
+    struct error *too_long = line_reader_finish(&stream.lines);
+    if (too_long)
+        error_destroy(error);
+    return too_long ? too_long : error;
 }
 
 bool jemalloc_recognise(struct span start, bool whole) {

@@ -74,6 +74,10 @@ struct error *pprof_message_read(struct pprof_message *message, struct input *in
             message->drop_frames = field.value;
         else if (field.number == PROFILE_KEEP_FRAMES)
             message->keep_frames = field.value;
+        else if (field.number == PROFILE_TIME)
+            message->time = field.value;
+        else if (field.number == PROFILE_DURATION)
+            message->duration = field.value;
         else if (field.number == PROFILE_COMMENT)
             valid = protobuf_append_numbers(&field, &message->comments);
     }

@@ -24,6 +24,8 @@ struct pprof_message {
     uint64_t default_type; /* This and the next two are positions in the table of strings. */
     uint64_t drop_frames;
     uint64_t keep_frames;
+    uint64_t time; /* In nanoseconds since 1970, or 0. */
+    uint64_t duration;
     number_list comments;
     bool is_own;
     bool dangling; /* Something referred to a part that is not there. */

@@ -19,6 +19,7 @@ struct type {
 
 struct reader {
     struct collector *collector;
+    struct series *series;
     struct pprof_message message;
     struct pprof_stacks stacks;
     struct pruning pruning;
@@ -61,6 +62,8 @@ static char *unit_of(struct span type, struct span unit) {
 
 static void find_negatives(struct reader *reader) {
     const struct part_list *samples = &reader->message.lists[PROFILE_SAMPLE];
+    while (reader->types.count < reader->message.lists[PROFILE_SAMPLE_TYPE].parts.count)
+        *VECTOR_PUSH(reader->types) = (struct type){0};
     for (size_t i = 0; i < samples->parts.count; i++) {
         struct span sample = samples->parts.items[i];
         reader->values.count = 0;
@@ -70,6 +73,22 @@ static void find_negatives(struct reader *reader) {
         for (size_t at = 0; at < MIN(reader->values.count, reader->types.count); at++)
             reader->types.items[at].has_negatives |= reader->values.items[at] > INT64_MAX;
     }
+}
+
+/* A heap profile with a duration or a negative value is a difference, and those do add up. */
+static bool is_snapshot(struct reader *reader) {
+    struct pprof_message *message = &reader->message;
+    bool is_heap = false;
+    for (size_t at = 0; at < reader->types.count; at++) {
+        uint64_t numbers[PROTOBUF_MOST_NUMBERS];
+        if (reader->types.items[at].has_negatives ||
+            !protobuf_numbers(message->lists[PROFILE_SAMPLE_TYPE].parts.items[at], numbers))
+            return false;
+        struct span name = pprof_string(message, numbers[TYPE_NAME]);
+        is_heap |= span_starts(name, SPAN("inuse_")) || span_equal(name, SPAN("alloc_space")) ||
+                   span_equal(name, SPAN("alloc_objects"));
+    }
+    return is_heap && !message->duration;
 }
 
 static uint32_t add_event(struct reader *reader, struct span name, const char *ending,
@@ -112,8 +131,6 @@ static struct error *declare_types(struct reader *reader) {
     struct pprof_message *message = &reader->message;
     struct collector *collector = reader->collector;
     size_t count = message->lists[PROFILE_SAMPLE_TYPE].parts.count, position = 0;
-    for (size_t i = 0; i < count; i++)
-        *VECTOR_PUSH(reader->types) = (struct type){0};
     find_negatives(reader);
     const struct type *preferred = &VECTOR_LAST(reader->types);
     for (size_t i = 0; i < count; i++) {
@@ -207,7 +224,7 @@ static struct error *add_values(struct reader *reader) {
         sample.count =
             type->counted_by == SIZE_MAX ? 0 : magnitude_of(values->items[type->counted_by]);
         if (sample.weight || keeps_zero)
-            TRY(collector_add(reader->collector, &sample));
+            TRY(series_add(reader->series, &sample));
     }
     return NULL;
 }
@@ -252,14 +269,38 @@ static struct error *fold_message(struct reader *reader, struct input *input) {
     if (reader->message.dangling)
         return error_create("the pprof profile is cut off or damaged: it refers to names that it "
                             "lacks; fetch it again");
+    if (reader->pruning.is_used && reader->series->has_several)
+        return error_create("heap profiles with drop_frames make no series, and snapshots are not "
+                            "added up; give one, or compare two with difffold");
+    if (is_snapshot(reader))
+        TRY(series_start_snapshot(reader->series, &reader->events,
+                                  (struct snapshot_origin){.date = reader->message.time}));
     TRY(add_samples(reader));
+    TRY(series_end_snapshot(reader->series));
     damage_report_records(&reader->damage, input->messages, input->name);
     return reader->pruning.is_used ? prune(reader, input) : NULL;
 }
 
-struct error *pprof_read(struct input *input, struct collector *collector) {
+bool pprof_is_snapshot(struct input *input, uint64_t *order) {
+    struct reader reader = {0};
+    struct error *error = pprof_message_read(&reader.message, input);
+    if (!error)
+        find_negatives(&reader);
+    bool result = !error && is_snapshot(&reader);
+    if (reader.message.time)
+        *order = reader.message.time;
+    error_destroy(error);
+    free(reader.types.items);
+    free(reader.values.items);
+    pprof_message_deinit(&reader.message);
+    return result;
+}
+
+struct error *pprof_read(struct input *input, struct series *series) {
+    struct collector *collector = series->collector;
     struct reader reader = {
         .collector = collector,
+        .series = series,
         .stacks = {.collector = collector,
                    .message = &reader.message,
                    .keep_inlined = locations_keep_inlined(collector_locations(collector))},
