@@ -96,7 +96,7 @@ printed() {
     fold --at end log.zst | by_leaf | same_as printed leaked log.zst
     fold --at end log.zst | by_leaf | holds 'leak 163840'
     fold --event allocations log.zst | by_leaf | same_as printed allocations log.zst
-    fold --event temporary log.zst | by_leaf | gives 'churn 80000'
+    fold --event temporary log.zst | by_leaf | gives 'burst 1' 'churn 80000'
     zstd -dc log.zst | fold --workers 1 | same_as fold log.zst
 }
 
