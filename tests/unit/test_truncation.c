@@ -43,6 +43,7 @@ static void check_file(const char *path, bool has_end_mark) {
 TEST(of_a_heap_profile) {
     check_file("testdata/symbolized.heap", true);
     check_file("testdata/raw.heap", true);
+    check_file("testdata/app.massif", true);
 }
 
 TEST(of_a_heaptrack_log) {
