@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "lib/base/sort.h"
 #include "lib/base/temporary.h"
+#include "lib/io/files.h"
 
 /* In events. A stored run is read back a page at a time. */
 enum { RUN_LENGTH = 1 << 18, PAGE_LENGTH = 256 };
@@ -111,13 +111,12 @@ static struct error *apply(struct replay *replay, const struct block_event *even
 
 static struct error *read_page(const struct block_log *log, struct sorted_run *run) {
     size_t size = PAGE_LENGTH * sizeof *run->page;
-    if (pread(fileno(log->file), run->page, size, (off_t)(run->position * sizeof *run->page)) !=
-        (ssize_t)size)
-        return file_error();
+    size_t got =
+        file_read_at(fileno(log->file), run->page, size, run->position * sizeof *run->page);
     run->position += PAGE_LENGTH;
     run->next = run->page;
     run->end = run->page + PAGE_LENGTH;
-    return NULL;
+    return got == size ? NULL : file_error();
 }
 
 static bool is_earlier(const struct sorted_run *a, const struct sorted_run *b) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "collapse/core/probe.h"
+#include "collapse/readers/alloc_table/reader.h"
 #include "collapse/readers/dumps/gdb.h"
 #include "collapse/readers/dumps/jstack.h"
 #include "collapse/readers/folded/probe.h"
@@ -106,6 +107,7 @@ static const struct format formats[] = {
     {.name = "heaptrack", .recognise = heaptrack_recognise, .read = heaptrack_read},
     {.name = "jstack", .recognise = jstack_recognise, .read_with_options = read_jstack},
     {.name = "gdb", .recognise = gdb_recognise, .read = gdb_read},
+    {.name = "alloc-table", .recognise = alloc_table_recognise, .read = alloc_table_read},
     {.name = "bpftrace", .recognise = bpftrace_recognise, .read = bpftrace_read},
     {.name = "stack-counts",
      .recognise = stack_counts_recognise,

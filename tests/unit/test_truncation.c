@@ -50,6 +50,13 @@ TEST(of_a_heaptrack_log) {
     check_file("testdata/made.heaptrack", false);
 }
 
+TEST(of_a_table_of_allocations) {
+    check_truncations(SPAN("event_time_microseconds\tsize\tptr\tsymbols\n"
+                           "100\t4096\t1024\t['parse','main']\n"
+                           "200\t512\t2048\t['render','main']\n"),
+                      false);
+}
+
 TEST(of_a_flight_recording) {
     check_file("testdata/made.jfr", true);
 }
@@ -98,6 +105,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(of_a_heap_profile),
         cmocka_unit_test(of_a_heaptrack_log),
+        cmocka_unit_test(of_a_table_of_allocations),
         cmocka_unit_test(of_a_flight_recording),
         cmocka_unit_test(of_stack_counts),
         cmocka_unit_test(of_json),
