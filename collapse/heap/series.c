@@ -21,8 +21,7 @@ static struct error *add_process(struct series *series) {
         return error_create("this is of a second process, and a heap over time is of one; give the "
                             "dumps of one, as PREFIX.PID.*.heap");
     struct series_value *values = xcalloc(series->events.count, sizeof *values);
-    series->current = VECTOR_PUSH(series->processes);
-    *series->current = (struct series_process){.values = values};
+    *VECTOR_PUSH(series->processes) = (struct series_process){.values = values};
     for (size_t at = 0; at < series->events.count; at++) {
         if (!collector_wants_event(collector, series->events.items[at]))
             continue;
@@ -51,18 +50,19 @@ static struct error *doubt_error(void) {
                         "which; keep jemalloc's names, or give the dumps of one process");
 }
 
-static struct error *find_process(struct series *series, struct snapshot_origin origin) {
-    series->current = NULL;
+static struct error *find_process(struct series *series, struct snapshot_origin origin,
+                                  size_t *position) {
+    *position = series->processes.count;
     for (size_t i = 0; i < series->processes.count; i++) {
         struct series_process *process = &series->processes.items[i];
         if (!may_be_equal(process->last.pid, origin.pid) ||
             !may_be_equal(process->last.layout, origin.layout))
             continue;
-        if (series->current)
+        if (*position < i)
             return doubt_error();
-        series->current = process;
+        *position = i;
     }
-    if (!series->current)
+    if (*position == series->processes.count)
         return series->lacks_process ? doubt_error() : add_process(series);
     return NULL;
 }
@@ -89,7 +89,9 @@ struct error *series_start_snapshot(struct series *series, const id_list *events
                    ? error_create("this is one snapshot, with no other moment; leave out --at")
                    : NULL;
     TRY(check_snapshot(series, events, origin.date));
-    TRY(find_process(series, origin));
+    size_t position;
+    TRY(find_process(series, origin, &position));
+    series->current = &series->processes.items[position];
     series->lacks_pid |= !origin.pid;
     series->lacks_process |= !origin.pid && !origin.layout;
     struct snapshot_origin *last = &series->current->last;

@@ -204,15 +204,18 @@ struct error *massif_read(struct input *input, struct collector *collector) {
     return error;
 }
 
-/* The command, which follows `desc:`, may fill many lines. */
+/* The command may fill many lines. Cachegrind's files start alike, and go on with `events:`. */
 bool massif_recognise(struct span start, bool whole) {
+    (void)whole;
     bool has_description = false, has_command = false;
     while (start.size) {
         struct span line = span_trim(span_cut(&start, '\n'));
         if (has_command && span_starts(line, SPAN("time_unit: ")))
             return true;
+        if (span_starts(line, SPAN("events: ")))
+            return false;
         has_description |= span_starts(line, SPAN("desc: "));
         has_command |= has_description && span_starts(line, SPAN("cmd: "));
     }
-    return has_command && !whole;
+    return has_command;
 }
