@@ -8,7 +8,6 @@
 
 #include "collapse/heap/heap.h"
 #include "collapse/heap/layers.h"
-#include "lib/base/id_map.h"
 
 struct block_kind {
     uint64_t size;
@@ -23,22 +22,21 @@ struct allocations {
     bool has_ranges;
     uint32_t newest; /* The kind of the last allocation, until something is freed. */
     VECTOR(struct block_kind) kinds;
-    struct layers layers;   /* They count blocks. */
-    struct id_map pointers; /* A log of version 0 names pointers, and each stands for a kind. */
+    struct layers layers; /* They count blocks. */
     uint64_t unmatched_frees;
 };
 
 static inline void allocations_deinit(struct allocations *allocations) {
     free(allocations->kinds.items);
     free(allocations->layers.list.items);
-    id_map_deinit(&allocations->pointers);
 }
 
 static inline bool allocations_have_kind(const struct allocations *allocations, uint64_t id) {
     return id < allocations->kinds.count && allocations->kinds.items[id].site != NO_ID;
 }
 
-static inline struct error *allocations_add(struct allocations *allocations, uint32_t id) {
+__attribute__((always_inline)) static inline struct error *
+allocations_add(struct allocations *allocations, uint32_t id) {
     struct block_kind *kind = &allocations->kinds.items[id];
     kind->held++;
     allocations->newest = id;
@@ -48,7 +46,8 @@ static inline struct error *allocations_add(struct allocations *allocations, uin
 }
 
 /* Of the blocks of one kind, the newest is taken to go first. */
-static inline struct error *allocations_free(struct allocations *allocations, uint32_t id) {
+__attribute__((always_inline)) static inline struct error *
+allocations_free(struct allocations *allocations, uint32_t id) {
     struct block_kind *kind = &allocations->kinds.items[id];
     bool is_temporary = allocations->newest == id;
     allocations->newest = NO_ID;

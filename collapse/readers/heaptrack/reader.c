@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "collapse/core/probe.h"
+#include "collapse/heap/blocks.h"
 #include "collapse/readers/heaptrack/allocations.h"
 #include "collapse/readers/heaptrack/fields.h"
+#include "collapse/readers/heaptrack/lines.h"
 #include "collapse/readers/heaptrack/traces.h"
 #include "lib/base/pipeline.h"
 #include "lib/io/chunks.h"
@@ -25,6 +27,7 @@ struct reader {
     struct chunker chunker;
     struct traces traces;
     struct allocations allocations;
+    struct heap_blocks blocks; /* In their place, for version 0. */
     struct damage damage;
     uint64_t line;
     uint64_t program, version; /* The versions of heaptrack and of its format. */
@@ -87,7 +90,8 @@ static struct error *read_kind(struct reader *reader, struct span fields) {
                         site == NO_ID ? "a size is malformed, or its trace is not listed" : NULL);
 }
 
-static inline struct error *add_event(struct reader *reader, char sign, uint64_t kind) {
+__attribute__((always_inline)) static inline struct error *add_event(struct reader *reader,
+                                                                     char sign, uint64_t kind) {
     reader->last_event_line = reader->line;
     if (!allocations_have_kind(&reader->allocations, kind))
         return count_damage(reader, "an allocation or a free is of a size that is not listed");
@@ -97,18 +101,19 @@ static inline struct error *add_event(struct reader *reader, char sign, uint64_t
 
 /* `+ SIZE TRACE POINTER` or `- POINTER`. */
 static struct error *read_event_with_pointer(struct reader *reader, char sign, struct span fields) {
-    struct allocations *allocations = &reader->allocations;
-    uint64_t numbers[3];
-    if (sign == '-' && fields_are(fields, numbers, 1)) {
-        uint32_t kind = id_map_find(&allocations->pointers, numbers[0]);
-        allocations->unmatched_frees += kind == NO_ID;
-        return kind == NO_ID ? NULL : add_event(reader, sign, kind);
+    uint64_t numbers[3] = {0};
+    bool is_free = sign == '-', is_good = fields_are(fields, numbers, is_free ? 1 : 3);
+    struct block_event event = {.time = reader->ticks * NANOSECONDS_IN_TICK,
+                                .pointer = numbers[is_free ? 0 : 2],
+                                .site = NO_ID};
+    if (is_good && !is_free) {
+        event.bytes = numbers[0];
+        event.site = traces_site(&reader->traces, numbers[1]);
     }
-    if (sign == '-' || !fields_are(fields, numbers, 3))
+    reader->last_event_line = reader->line;
+    if (!is_good || (!is_free && event.site == NO_ID))
         return count_damage(reader, "an allocation or a free is malformed");
-    *ID_MAP_ITEM(&allocations->pointers, allocations->kinds, numbers[2]) =
-        (struct block_kind){.size = numbers[0], .site = traces_site(&reader->traces, numbers[1])};
-    return add_event(reader, sign, allocations->pointers.last);
+    return heap_blocks_apply(&reader->blocks, &event);
 }
 
 static struct error *read_event(struct reader *reader, char sign, struct span fields) {
@@ -192,46 +197,29 @@ static struct error *read_line(struct reader *reader, struct span line) {
     return read_record(reader, line.data[0], span_skip(line, MIN(line.size, 2)));
 }
 
-/*
- * Nearly every line is like `+ 1f`. Returns the start of the line after such a one, or else NULL.
- * A newline must follow AT somewhere.
- */
-static inline const char *scan_event(const char *at, uint64_t *kind) {
-    /* A digit's value plus one. */
-    static const uint8_t digits[256] = {['0'] = 1, 2,  3,          4,  5,  6,  7,  8,
-                                        9,         10, ['a'] = 11, 12, 13, 14, 15, 16};
-    if ((at[0] != '+' && at[0] != '-') || at[1] != ' ')
-        return NULL;
-    const char *first = at += 2;
-    *kind = 0;
-    for (unsigned digit; (digit = digits[(uint8_t)*at]); at++)
-        *kind = *kind * 16 + digit - 1;
-    return *at == '\n' && at > first && at - first <= 16 ? at + 1 : NULL;
-}
-
-/* A last line with no newline may have lost digits. */
-static struct error *read_lines(struct reader *reader, struct span text) {
-    const char *last_newline = span_find_last(text, '\n');
-    const char *end = last_newline ? last_newline + 1 : text.data;
-    reader->is_cut |= end != span_end(text);
-    for (const char *at = text.data, *next; at != end; at = next) {
-        uint64_t kind;
+/* A last line with no newline may have lost digits, and is not read. */
+static struct error *read_lines(struct reader *reader, struct span text, const log_lines *lines) {
+    const struct log_line *last = &lines->items[lines->count - 1];
+    bool has_kinds = false;
+    reader->is_cut |= last->start != text.size;
+    for (const struct log_line *line = lines->items; line != last; line++) {
+        const char *start = text.data + line->start;
         reader->line++;
-        next = reader->allocations.kinds.count && reader->version ? scan_event(at, &kind) : NULL;
-        if (next) {
-            TRY(add_event(reader, *at, kind));
-            continue;
+        if (has_kinds && line->kind != NO_ID) {
+            TRY(add_event(reader, *start, line->kind));
+        } else {
+            TRY(read_line(reader, span_between(start, text.data + line[1].start - 1)));
+            has_kinds = reader->version >= VERSION_WITH_KINDS && !reader->is_in_command;
         }
-        next = span_find(span_between(at, end), '\n') + 1;
-        TRY(read_line(reader, span_between(at, next - 1)));
     }
     return NULL;
 }
 
-/* One worker unpacks a chunk while the other reads the one before. */
+/* One worker unpacks and splits a chunk while the other reads the one before. */
 struct worker {
     struct reader *reader;
     struct chunk chunk;
+    log_lines lines;
 };
 
 static bool take_chunk(void *context) {
@@ -239,19 +227,22 @@ static bool take_chunk(void *context) {
     return chunker_next(&worker->reader->chunker, &worker->chunk);
 }
 
-static void keep_chunk(void *context) {
-    (void)context;
+static void split_chunk(void *context) {
+    struct worker *worker = context;
+    log_lines_split(&worker->lines, buffer_span(&worker->chunk.text));
 }
 
 static struct error *commit_chunk(void *context) {
     struct worker *worker = context;
     struct reader *reader = worker->reader;
-    struct error *error = read_lines(reader, buffer_span(&worker->chunk.text));
+    struct error *error = read_lines(reader, buffer_span(&worker->chunk.text), &worker->lines);
     return error ? error_at_line(error, reader->line) : chunk_check(&worker->chunk, reader->line);
 }
 
 static void deinit_worker(void *context) {
-    buffer_deinit(&((struct worker *)context)->chunk.text);
+    struct worker *worker = context;
+    buffer_deinit(&worker->chunk.text);
+    free(worker->lines.items);
 }
 
 /* A process that exits writes the time and its resident size last, and heaptrack adds a footer. */
@@ -274,6 +265,7 @@ static void report(const struct reader *reader, const struct sample_needs *needs
                       "%s: the log ends early, as when its process is killed; the last events are "
                       "missing, and what is held at the end need not be a leak",
                       name);
+    heap_blocks_report(&reader->blocks, reader->input);
     if (unmatched)
         messages_note(messages,
                       "%s: left out %" PRIu64 " free%s of a block that was not held, as happens "
@@ -295,7 +287,7 @@ static struct error *read_log(struct reader *reader, struct collector *collector
     static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
                                                 .deinit_worker = deinit_worker,
                                                 .take = take_chunk,
-                                                .process = keep_chunk,
+                                                .process = split_chunk,
                                                 .commit = commit_chunk};
     const struct sample_needs *needs = collector_needs(collector);
     struct heap_source source = {.describe = traces_describe,
@@ -304,6 +296,7 @@ static struct error *read_log(struct reader *reader, struct collector *collector
                                  .has_calls = true,
                                  .has_temporary = true};
     TRY(heap_create(&reader->allocations.heap, collector, &source));
+    reader->blocks.heap = reader->allocations.heap;
     TRY(heap_set_time(reader->allocations.heap, 0));
     TRY(pipeline_run(&steps, reader, MIN(pipeline_threads(needs->workers), 2)));
     if (reader->line || reader->is_cut)
@@ -322,6 +315,7 @@ struct error *heaptrack_read(struct input *input, struct collector *collector) {
     struct error *error = read_log(&reader, collector);
     heap_destroy(reader.allocations.heap);
     allocations_deinit(&reader.allocations);
+    heap_blocks_deinit(&reader.blocks);
     traces_deinit(&reader.traces);
     chunker_deinit(&reader.chunker);
     return error;
