@@ -59,7 +59,7 @@ const topCells = (row) => [row.self_percent, row.self, row.children_percent, row
 function chooseFunctions(top) {
   const counts = new Map();
   for (const line of fs.readFileSync(path.join(scratch, "after"), "utf8").split("\n")) {
-    const names = line.split(";").slice(0, -1).map((name) => name.replace(/_\[.\]$/, ""));
+    const names = line.split(";").slice(0, -1).map((name) => name.replace(/_\[.\]$/, "").replace(/^(JS|Eval|Script):[*~^+]'?/, "$1:"));
     for (const name of new Set(names.filter((each, i) => names.indexOf(each) < i))) counts.set(name, (counts.get(name) ?? 0) + 1);
   }
   return [...[...counts].sort((a, b) => b[1] - a[1]).slice(0, 2).map(([name]) => name), top[0].name];
@@ -93,7 +93,7 @@ async function checkDifferentials(graph) {
 async function checkSearch(graph, top) {
   await graph.open("plain", {});
   const isAlone = (row) => top.every((other) => other === row || !other.name.includes(row.name));
-  const awkward = top.filter((row) => /[*[(+]/.test(row.name)).slice(0, 100).filter(isAlone).slice(0, 10);
+  const awkward = top.filter((row) => /[*[(+.]/.test(row.name)).slice(0, 100).filter(isAlone).slice(0, 10);
   assert.equal(awkward.length, 10);
   for (const row of awkward) {
     await graph.link({ search: row.name });

@@ -107,6 +107,7 @@ export function functionsUnder(source, tops) {
 export function neighboursOf(source, text, relation) {
   const { tree, weights } = source, { sums, sumOf } = sumsByFunction(tree);
   const isChosen = tree.names.map((name) => functionOf(name).text === text && name.key !== "");
+    if (!isChosen.includes(true)) return null;
   const upward = (relation === "callers") !== tree.reversed;
   const center = new FunctionSum(tree.names[isChosen.indexOf(true)], 0), outermost = [], calls = [];
   for (let node = 1; node < tree.name.length; node++) {
