@@ -62,7 +62,7 @@ $(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
 
 # The script and the style sheet are written inside CDATA sections, which `]]>` would end early.
 # Minifying can create it, from code such as `a[b[c]] > d`.
-SCRIPTS := $(addprefix $(BUILD)/flame/viewer/,main.js timeline/main.js chart/main.js)
+SCRIPTS := $(addprefix $(BUILD)/flame/viewer/,main.js timeline/main.js curve/main.js chart/main.js)
 STYLES := flame/viewer/viewer.css flame/viewer/chart/chart.css
 $(SCRIPTS): $(BUILD)/%: $(wildcard flame/viewer/*.js flame/viewer/*/*.js) $(STYLES) tsconfig.json
 	$(ESBUILD) $* --bundle --minify --format=iife --target=es2022 \

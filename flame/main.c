@@ -6,6 +6,7 @@
 #include "flame/model/values.h"
 #include "flame/options.h"
 #include "flame/terminal_chart.h"
+#include "flame/terminal_curve.h"
 #include "lib/cli/program.h"
 #include "lib/io/overwrite.h"
 
@@ -24,6 +25,9 @@ static struct error *build(struct inputs *inputs, const struct flame_options *op
 
     if (!options->graph.flamechart)
         return graph_build(graph);
+    if (graph_measure(graph)->moment.kind)
+        return error_create("what a heap holds has no flame chart; give --timeline in place of "
+                            "--flamechart to see it over time");
     if (!graph->profile.runs.options.keep_time || graph->profile.is_differential) {
         inputs->order_caveat = input_order_caveat(&graph->profile);
         if (inputs->order_caveat)
@@ -77,6 +81,8 @@ static void draw_in_terminal(const struct inputs *inputs, const struct flame_opt
         .columns = options->svg.layout.width,
         .colors = options->colors,
     };
+    if (graph_has_curve(&inputs->graph))
+        terminal_curve_add(out, &terminal, &inputs->graph);
     if (inputs->chart.lanes.count)
         terminal_chart_add(out, &terminal, &inputs->chart);
     else

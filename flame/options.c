@@ -165,6 +165,10 @@ static void resolve_load(struct flame_options *options) {
     load->selection.keep_time = graph->timeline || (graph->flamechart && !graph->reverse);
     load->selection.keep_order = graph->flamechart || graph->timeline;
     load->selection.keeps_line_order = true;
+    load->selection.changes = graph->timeline ? CHANGES_TO_DRAW : CHANGES_NONE;
+    struct moment at = {0};
+    if (load->selection.at && moment_parse(span_of(load->selection.at), &at))
+        options->graph.at = at.kind;
 
     if (graph->timeline || graph->flamechart || options->terminal)
         load->one_value_for = graph->timeline     ? "a timeline"

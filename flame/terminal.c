@@ -190,10 +190,11 @@ void terminal_add_graph(struct buffer *out, const struct terminal_options *optio
     graph_add_count(&line, graph, graph->percent_base);
     if (graph->count_name)
         buffer_printf(&line, " %s", graph->count_name);
+    moment_describe(&graph_measure(graph)->moment, &line);
     add_line(out, &screen, &line);
     buffer_add_string(&line, options->subtitle ? options->subtitle : "");
     add_line(out, &screen, &line);
-    if (graph->options.timeline)
+    if (graph->options.timeline && !graph_has_curve(graph))
         add_timeline(out, &screen, &line);
     add_rows(out, &screen);
 

@@ -35,6 +35,11 @@ static struct error *report_step(struct heap *heap, bool to_mark) {
 }
 
 struct error *heap_report_slice(struct heap *heap) {
+    if (!heap->opening.is_given && heap->balances.marked_total > heap->opening.total) {
+        heap->opening.total = heap->balances.marked_total;
+        heap->opening.time = heap->marked_time;
+        heap->opening.number = heap->marked_number;
+    }
     TRY(report_step(heap, true));
     TRY(report_step(heap, false));
     while (heap->touched.count)
@@ -79,10 +84,22 @@ static struct moment settle_moment(struct heap *heap, const struct input *input)
     return moment;
 }
 
+/* The changes for a drawing come with the time and the number of the moment that was asked for. */
+static struct moment settle_opening(struct heap *heap, const struct input *input) {
+    bool is_end = heap->needs->at.kind > MOMENT_PEAK && !heap->opening.is_given;
+    heap->plan = is_end ? MARK_LATER : MARK_IS_SET;
+    heap->marked_time = MAX(heap->opening.time, heap->start);
+    heap->marked_number = heap->opening.number;
+    struct moment moment = settle_moment(heap, input);
+    moment.kind = MOMENT_EVERY;
+    return moment;
+}
+
 struct error *heap_finish(struct heap *heap, const struct input *input) {
     if (heap->plan == MARK_SLICE_PEAK)
         TRY(heap_report_slice(heap));
-    struct moment moment = settle_moment(heap, input);
+    bool is_drawn = heap->plan == MARK_SLICE_PEAK && heap->needs->changes == CHANGES_TO_DRAW;
+    struct moment moment = is_drawn ? settle_opening(heap, input) : settle_moment(heap, input);
     moment_add(&collector_events(heap->collector)->list.items[heap->held_event].moment, &moment);
     for (uint32_t id = 0; id < heap->sites.count; id++) {
         if (moment.kind != MOMENT_EVERY)

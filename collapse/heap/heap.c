@@ -4,7 +4,7 @@
 
 #include "collapse/heap/state.h"
 
-/* For a drawing, a slice is this part of the time so far, which is finer than any pixel. */
+/* For a drawing, a slice is at most this part of the time so far, which is finer than any pixel. */
 enum { SLICES_IN_DRAWING = 2048 };
 
 /* Far above any real heap, and low enough that no sum overflows. */
@@ -80,6 +80,13 @@ static bool is_given_moment(const struct heap *heap, uint64_t next) {
     return !heap->source.has_snapshots || now >= given || given - now <= next - given;
 }
 
+/* A drawing's slices are powers of two long, so that it can join them into cells of its own. */
+static uint64_t slice_at(const struct heap *heap, uint64_t elapsed) {
+    if (heap->needs->slice || heap->source.has_snapshots)
+        return MAX(heap->needs->slice, 1);
+    return UINT64_C(1) << (63 - __builtin_clzll(elapsed / SLICES_IN_DRAWING | 1));
+}
+
 struct error *heap_set_time(struct heap *heap, uint64_t time) {
     if (!heap->has_started) {
         TRY(collector_start_time(heap->collector, time, &heap->start));
@@ -90,12 +97,17 @@ struct error *heap_set_time(struct heap *heap, uint64_t time) {
     } else if (heap->plan == MARK_LATER && is_given_moment(heap, time)) {
         heap_mark(heap);
         heap->plan = MARK_IS_SET;
+    } else if (heap->plan == MARK_SLICE_PEAK && !heap->opening.is_given &&
+               is_given_moment(heap, time)) {
+        heap->opening.time = heap->now;
+        heap->opening.number = heap->number;
+        heap->opening.is_given = true;
+        heap->slice_end = time;
     }
     if (heap->plan == MARK_SLICE_PEAK && time >= heap->slice_end) {
-        uint64_t slice = heap->needs->slice, elapsed = time - heap->start;
+        uint64_t elapsed = time - heap->start, slice = slice_at(heap, elapsed);
         TRY(heap_report_slice(heap));
-        heap->slice_end =
-            time + (slice ? slice - elapsed % slice : elapsed / SLICES_IN_DRAWING + 1);
+        heap->slice_end = time + (slice - elapsed % slice);
     }
     heap->now = time;
     heap->is_in_range = collector_keeps_time(heap->collector, time);

@@ -46,6 +46,13 @@ struct heap {
     uint64_t number, marked_number; /* Of snapshots. */
     id_list touched;                /* The sites that changed in this slice. */
     id_list snapshot;               /* Those that are in the last snapshot or in the next. */
+
+    /* A drawing has every moment, and opens at this one. */
+    struct {
+        uint64_t time, number;
+        int64_t total; /* Of a peak. */
+        bool is_given;
+    } opening;
 };
 
 static inline void heap_mark(struct heap *heap) {

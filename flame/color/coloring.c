@@ -24,3 +24,10 @@ color_t coloring_of_box(const struct color_options *options, const struct graph 
                                      (use == SECOND_FOR_WAITS && box->mostly_waits));
     return palette_change_color(graph_relative_change(graph, box), options->colorblind);
 }
+
+color_t coloring_of_band(size_t band) {
+    /* These stay apart for most who are colour-blind, and none is the colour of a match. */
+    static const color_t colors[MOST_BANDS] = {0x3D85C6, 0x2CA581, 0xE69F00, 0xD5502E,
+                                               0x8FD0F2, 0xE3D534, 0x8C6D4F, 0xA8A8A8};
+    return colors[band];
+}

@@ -17,3 +17,6 @@ color_t coloring_of_frame(const struct color_options *options, const struct fram
                           bool is_second);
 color_t coloring_of_box(const struct color_options *options, const struct graph *graph,
                         const struct box *box);
+
+/* That of a band of a heap's curve. */
+color_t coloring_of_band(size_t band);

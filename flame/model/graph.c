@@ -106,6 +106,7 @@ void graph_init(struct graph *graph, const struct graph_options *options) {
 void graph_deinit(struct graph *graph) {
     free(graph->earlier_waits);
     free(graph->waker_depths);
+    curve_deinit(&graph->curve);
     tree_deinit(&graph->tree);
     profile_deinit(&graph->profile);
 }
@@ -125,12 +126,23 @@ static struct error *sort_times(struct graph *graph) {
     return NULL;
 }
 
+/* Leaves the profile with what the heap holds at one moment. */
+static struct error *follow_heap(struct graph *graph) {
+    struct profile *profile = &graph->profile;
+    runs_sort(&profile->runs);
+    curve_init(&graph->curve, profile, graph->options.at, graph->options.reverse);
+    return profile_total(profile, MAIN_COLUMN)
+               ? NULL
+               : error_create("nothing is held at that moment; leave out --at to see the peak");
+}
+
 struct error *graph_build(struct graph *graph) {
     struct profile *profile = &graph->profile;
     const struct graph_options *options = &graph->options;
     graph->width =
         graph->profile.is_differential ? (enum diff_width)options->diff_width : DIFF_WIDTH_AFTER;
-    if (!(graph->width != DIFF_WIDTH_BEFORE && profile_total(profile, MAIN_COLUMN)) &&
+    bool is_heap = graph_measure(graph)->moment.kind == MOMENT_EVERY && profile->runs.count;
+    if (!is_heap && !(graph->width != DIFF_WIDTH_BEFORE && profile_total(profile, MAIN_COLUMN)) &&
         !(graph->width != DIFF_WIDTH_AFTER && profile_total(profile, BEFORE)))
         return error_create(
             graph->profile.is_differential
@@ -139,7 +151,7 @@ struct error *graph_build(struct graph *graph) {
     if (options->reverse)
         profile_edit(&graph->profile, reverse_stack, NULL);
     if (options->timeline)
-        TRY(sort_times(graph));
+        TRY(is_heap ? follow_heap(graph) : sort_times(graph));
     tree_init(&graph->tree, profile, options->flamechart);
     measure(graph);
     sum_waits(graph);

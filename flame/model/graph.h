@@ -1,6 +1,7 @@
 /* The profile as a tree of frames with widths. It knows no colours and no output format. */
 #pragma once
 
+#include "flame/model/curve.h"
 #include "flame/model/placement.h"
 
 /* 100 years in microseconds. A timeline's viewer counts in doubles, which are exact that far. */
@@ -26,6 +27,7 @@ struct graph_options {
     bool flamechart;
     bool timeline; /* The profile's runs stay beside the tree, in time order. */
     bool negate;
+    enum moment_kind at; /* The moment of a heap that was asked for. */
 };
 
 struct graph {
@@ -35,6 +37,7 @@ struct graph {
     bool has_time_axis;     /* A chart draws it, and takes only its names and totals. */
 
     struct tree tree;
+    struct curve curve;     /* It has points only for the timeline of a heap. */
     const char *count_name; /* NULL if neither the options nor the input say what is counted. */
     enum diff_width width;
     weight_t whole;          /* What the full width stands for. */
@@ -76,6 +79,10 @@ const struct measure *graph_measure(const struct graph *graph);
 /* Whether the page has a switch between values. A differential's two sides are one value. */
 static inline bool graph_has_several_values(const struct graph *graph) {
     return !graph->profile.is_differential && graph->profile.columns.count > 1;
+}
+
+static inline bool graph_has_curve(const struct graph *graph) {
+    return graph->curve.points.count;
 }
 
 typedef void box_visitor(const struct box *box, void *context);

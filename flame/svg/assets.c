@@ -14,6 +14,7 @@
 
 EMBED(viewer_script, SCRIPTS "main.js");
 EMBED(timeline_script, SCRIPTS "timeline/main.js");
+EMBED(curve_script, SCRIPTS "curve/main.js");
 EMBED(viewer_style, "flame/viewer/viewer.css");
 EMBED(chart_script, SCRIPTS "chart/main.js");
 EMBED(chart_style, "flame/viewer/chart/chart.css");

@@ -3,6 +3,7 @@
 
 extern const char viewer_script[];
 extern const char timeline_script[]; /* The viewer with a timeline. */
+extern const char curve_script[];    /* That with the curve of a heap. */
 extern const char viewer_style[];
 extern const char chart_script[];
 extern const char chart_style[];

@@ -4,6 +4,7 @@
 
 #include "flame/color/legend.h"
 #include "flame/svg/assets.h"
+#include "flame/svg/curve_picture.h"
 #include "flame/svg/heat_map.h"
 #include "flame/svg/svg_frames.h"
 #include "flame/svg/timeline_data.h"
@@ -126,6 +127,8 @@ static void make_part(void *context, size_t part, size_t end) {
         tree_data_add(&parts->texts[part], &parts->data);
     else if (part == PART_FRAMES)
         svg_add_frames(&parts->texts[part], parts->graph, parts->layout, parts->style);
+    else if (graph_has_curve(parts->graph))
+        timeline_data_add_curve(&parts->texts[part], &parts->data);
     else if (parts->data.timeline)
         timeline_data_add(&parts->texts[part], &parts->data);
 }
@@ -144,7 +147,9 @@ static void add_script(struct buffer *out, const struct parts *parts) {
     if (has_timeline)
         add_data(out, "timeline", &parts->texts[PART_TIMELINE]);
     buffer_printf(out, "><![CDATA[\n%s]]></script>\n",
-                  has_timeline ? timeline_script : viewer_script);
+                  graph_has_curve(parts->graph) ? curve_script
+                  : has_timeline                ? timeline_script
+                                                : viewer_script);
 }
 
 void svg_add_graph(struct buffer *out, const struct svg_options *options, const struct graph *graph,
@@ -154,7 +159,9 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
     struct parts parts = {.graph = graph, .style = style, .layout = &layout};
     viewer_data_init(&parts.data, graph, &options->viewer, &options->layout, style);
     struct timeline timeline = {0};
-    if (graph->options.timeline) {
+    if (graph_has_curve(graph)) {
+        curve_picture_make_room(&layout, graph);
+    } else if (graph->options.timeline) {
         timeline_init(&timeline, graph, HEAT_MAP_ROOM);
         heat_map_make_room(&layout, &timeline);
         viewer_data_set_timeline(&parts.data, &timeline);
@@ -175,7 +182,9 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
     buffer_add_string(out, "<g id=\"picture\">");
     add_script(out, &parts);
     svg_add_headings(out, options, style->colors, graph, &layout);
-    if (graph->options.timeline)
+    if (graph_has_curve(graph))
+        curve_picture_add(out, graph, &layout);
+    else if (graph->options.timeline)
         heat_map_add(out, &timeline, &layout, style->colors);
     buffer_add(out, buffer_span(&parts.texts[PART_FRAMES]));
     buffer_add_string(out, "</g>\n");

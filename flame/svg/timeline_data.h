@@ -10,9 +10,13 @@
  *   it has the last weight that was given.
  * - Up to the end, the waits that lie in several cells: a stack, a start as a step from the one
  *   before, and a length.
+ *
+ * A heap's curve has a cell for each point, with the changes since the one before: twice their
+ * size, plus one for a fall. In place of the waits it has the band of each stack.
  */
 #pragma once
 
 #include "flame/svg/viewer_data.h"
 
 void timeline_data_add(struct buffer *out, const struct viewer_data *data);
+void timeline_data_add_curve(struct buffer *out, const struct viewer_data *data);

@@ -1,8 +1,10 @@
 #include "flame/svg/viewer_data.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "flame/color/legend.h"
+#include "flame/model/curve_labels.h"
 #include "flame/model/label.h"
 #include "flame/model/values.h"
 #include "lib/folded/header.h"
@@ -10,6 +12,7 @@
 #include "lib/formats/varint.h"
 #include "lib/frames/spelling.h"
 #include "lib/io/deflate.h"
+#include "lib/profile/timestamp.h"
 #include "lib/report/json.h"
 
 static void find_units(struct viewer_data *data) {
@@ -20,6 +23,9 @@ static void find_units(struct viewer_data *data) {
             units[column] = weight_gcd(units[column], tree_offset(tree, column, stack));
     if (data->graph->profile.is_differential)
         units[AFTER] = units[BEFORE] = weight_gcd(units[AFTER], units[BEFORE]);
+    /* A heap changes by whole numbers. */
+    if (graph_has_curve(data->graph))
+        units[MAIN_COLUMN] = WEIGHT_ONE;
     /* A value that is zero everywhere has no divisor. */
     for (size_t column = 0; column < data->columns; column++)
         units[column] = units[column] ? units[column] : WEIGHT_ONE;
@@ -235,6 +241,83 @@ static void add_timeline(struct json_writer *json, const struct timeline *timeli
     buffer_deinit(&caption);
 }
 
+/* Adds [number, TEXT] to a list, and empties the text. */
+static void add_pair(struct json_writer *json, double number, struct buffer *text) {
+    json_open_array(json);
+    json_add_number(json, number);
+    json_add_string(json, buffer_span(text));
+    json_close_array(json);
+    text->size = 0;
+}
+
+static void add_curve_axes(struct json_writer *json, const struct graph *graph,
+                           struct buffer *text) {
+    enum { WEIGHT_PARTS = 5, TIME_PARTS = 14 };
+    const struct curve *curve = &graph->curve;
+    weight_t rise = curve_weight_step(graph, WEIGHT_PARTS);
+    uint64_t step = curve_time_step(curve, TIME_PARTS);
+    json_add_key(json, "levels");
+    json_open_array(json);
+    for (weight_t weight = 0; weight <= curve->points.items[curve->peak].total; weight += rise) {
+        curve_add_amount(text, graph, weight);
+        add_pair(json, weight_to_double(weight), text);
+    }
+    json_close_array(json);
+    json_add_key(json, "ticks");
+    json_open_array(json);
+    for (uint64_t tick = 0; tick <= curve->span / step; tick++) {
+        curve_add_tick(text, curve, tick * step);
+        add_pair(json, (double)(tick * step) / SECOND, text);
+    }
+    json_close_array(json);
+}
+
+/* A point's time is text, as a link and --at need all of its digits. */
+static void add_curve_points(struct json_writer *json, const struct graph *graph,
+                             struct buffer *text) {
+    json_add_key(json, "points");
+    json_open_array(json);
+    for (size_t i = 0; i < graph->curve.points.count; i++, text->size = 0) {
+        const struct curve_point *point = &graph->curve.points.items[i];
+        json_open_object(json);
+        buffer_printf(text, "%" PRIu64 ".%09" PRIu64, point->time / SECOND, point->time % SECOND);
+        add_text(json, "time", buffer_string(text));
+        text->size = 0;
+        curve_add_moment(text, graph, i);
+        add_text(json, "words", buffer_string(text));
+        add_number(json, "isPassing", point->is_passing);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void add_curve(struct json_writer *json, const struct graph *graph) {
+    const struct curve *curve = &graph->curve;
+    struct buffer text = {0};
+    json_add_key(json, "timeline");
+    json_open_object(json);
+    add_number(json, "cells", (double)curve->points.count);
+    add_number(json, "rows", 1);
+    add_number(json, "slice", 0);
+    add_number(json, "peak", (double)curve->peak);
+    add_number(json, "shown", (double)curve->shown);
+    add_number(json, "hasSnapshots", curve->has_snapshots);
+    add_number(json, "isInSeconds", curve->clock == HEAP_SECONDS);
+    add_curve_points(json, graph, &text);
+    add_curve_axes(json, graph, &text);
+    json_add_key(json, "bands");
+    json_open_array(json);
+    for (size_t band = 0; band < curve->band_count; band++) {
+        curve_name_band(&text, graph, band);
+        add_pair(json, coloring_of_band(band), &text);
+    }
+    json_close_array(json);
+    curve_add_caption(&text, curve);
+    add_text(json, "caption", buffer_string(&text));
+    json_close_object(json);
+    buffer_deinit(&text);
+}
+
 static void add_description(struct buffer *out, const struct viewer_data *data) {
     struct json_writer json;
     json_init(&json, out);
@@ -252,6 +335,8 @@ static void add_description(struct buffer *out, const struct viewer_data *data) 
     add_extras(&json, data);
     if (data->timeline)
         add_timeline(&json, data->timeline);
+    if (graph_has_curve(data->graph))
+        add_curve(&json, data->graph);
     json_close_object(&json);
     json_deinit(&json);
     buffer_add_char(out, '\n');

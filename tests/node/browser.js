@@ -39,7 +39,7 @@ function recordDrawing() {
   prototype.fillText = function (label, ...args) { return (this.canvas.boxes.at(-1).label = label), fillText.call(this, label, ...args); };
   prototype.fillRect = function (x, y, width, height) {
     const { e, f } = this.getTransform(), origin = this.canvas.getBoundingClientRect();
-    this.canvas.boxes.push({ x: x + e + origin.x, y: y + f + origin.y, width, height, color: this.fillStyle });
+    (this.canvas.boxes ??= []).push({ x: x + e + origin.x, y: y + f + origin.y, width, height, color: this.fillStyle });
     fillRect.call(this, x, y, width, height);
   };
 }

@@ -32,7 +32,13 @@ export class Cells {
     this.waits = [];
     this.readNodes(digits);
     this.readEntries(digits);
-    for (let start = 0; digits.at < text.length; ) this.waits.push(digits.number(), (start += digits.number()), start + digits.number());
+    /** What follows the cells. */
+    this.rest = digits;
+  }
+
+  readWaits() {
+    const { rest } = this;
+    for (let start = 0; rest.at < rest.codes.length; ) this.waits.push(rest.number(), (start += rest.number()), start + rest.number());
   }
 
   /** @param {Digits} digits */

@@ -1,5 +1,9 @@
-// Draws the cells of time, their axes and the selected ranges, and finds the cell at a point.
-import { duration, seconds } from "./ranges.js";
+// Draws the cells of time, their axes and the selected ranges, finds the cell at a point, and words what is chosen.
+import { cssColor } from "../data/unpack.js";
+import { MATCH_COLOR } from "../graph/colors.js";
+import { html } from "../page/dom.js";
+import { amount, grouped } from "../page/numbers.js";
+import { describeRange, duration, findRange, rangeKey, seconds, timeOption } from "./ranges.js";
 
 /** @typedef {import("./cells.js").Range} Range */
 /** @typedef {{ sums: Float64Array, color: string, strength: number }} Layer The fullest cell has STRENGTH for its opacity. */
@@ -9,9 +13,11 @@ const GUTTER = 60;
 const AXIS_HEIGHT = 16;
 const LEAST_OPACITY = 0.1;
 const LABEL_GAP = 24;
+/** During a search, the cells of all else fade to this. */
+const UNMATCHED = { color: "#888", strength: 0.3 };
 
 /** @param {Float64Array} sums */
-export function largest(sums) {
+function largest(sums) {
   return sums.reduce((most, sum) => Math.max(most, sum), 0);
 }
 
@@ -28,10 +34,17 @@ export class HeatMap {
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {import("./cells.js").Cells} cells
+   * @param {import("../data/unpack.js").Description} info
    */
-  constructor(canvas, cells) {
+  constructor(canvas, cells, info) {
     this.canvas = canvas;
     this.cells = cells;
+    this.info = info;
+    this.className = cells.grid.rows > 1 ? "map" : "strip";
+    this.home = "All time";
+    this.heat = cells.byCell(cells.isWarm);
+    /** @type {Float64Array | null} */
+    this.matched = null;
     this.left = MARGIN + (cells.grid.rows > 1 ? GUTTER : 0);
     /** A pixel for each cell, which is stretched over the map. */
     this.image = new OffscreenCanvas(cells.columns, cells.grid.rows);
@@ -56,8 +69,26 @@ export class HeatMap {
     return Math.min(column * grid.rows + within((clientY - y) / this.cellHeight, grid.rows), grid.cells - 1);
   }
 
+  /** @param {string} key */
+  find(key) {
+    return findRange(this.cells, key);
+  }
+
+  /** @param {Range} range */
+  keyOf(range) {
+    return rangeKey(this.cells, range);
+  }
+
+  /** @param {Uint8Array | null} matches */
+  paint(matches) {
+    const sums = this.heat;
+    this.matched = matches && this.cells.byCell(matches);
+    this.paintLayers(this.matched ? [{ sums, ...UNMATCHED }, { sums: this.matched, color: MATCH_COLOR, strength: 1 }]
+      : [{ sums, color: cssColor(this.info.grew), strength: 1 }]);
+  }
+
   /** @param {Layer[]} layers From the lowest up. */
-  paint(layers) {
+  paintLayers(layers) {
     const { columns, grid: { rows, cells } } = this.cells;
     const context = /** @type {OffscreenCanvasRenderingContext2D} */ (this.image.getContext("2d", { willReadFrequently: true }));
     const fill = (/** @type {number} */ cell) => context.fillRect(Math.floor(cell / rows), cell % rows, 1, 1);
@@ -107,7 +138,7 @@ export class HeatMap {
     return path;
   }
 
-  /** @param {{ range: Range | null, baseline: Range | null, cursor: Range | null }} marks */
+  /** @param {import("./panel.js").Marks} marks */
   draw({ range, baseline, cursor }) {
     const { canvas, cells } = this, style = getComputedStyle(canvas);
     canvas.width = canvas.clientWidth * devicePixelRatio;
@@ -124,5 +155,35 @@ export class HeatMap {
     if (range) context.stroke(this.outline(range));
     context.setLineDash([4, 3]);
     if (baseline) context.stroke(this.outline(baseline));
+  }
+
+  /**
+   * @param {string} name
+   * @param {Range} range
+   */
+  words(name, range) {
+    const { cells } = this;
+    return [`${name} ${describeRange(cells, range)} (${duration((range.to - range.from) * cells.grid.slice)}) `, html("code", {}, timeOption(cells, range))];
+  }
+
+  /**
+   * @param {import("./panel.js").TimelinePanel} panel
+   * @param {import("./panel.js").Marks} marks
+   */
+  selectionWords({ app: { view }, drag, isComparing }, { range, baseline }) {
+    const { beforeScale = 1 } = view.info;
+    if (!range) return ["Drag to select a range, or press r."];
+    if (baseline) return [...this.words("After:", range), ...this.words(" Before:", baseline), beforeScale === 1 || drag ? "" : ` scaled by ${grouped(beforeScale, 4)} to the same length`];
+    const hint = isComparing ? " Now select the range to compare it with."
+      : drag || view.panes[0].zoom.after ? "" : ` It has no samples${view.totals.after ? " in the frame that is shown; press 0 for the whole profile" : ""}.`;
+    return [...this.words("Selected", range), hint];
+  }
+
+  /** @param {Range | null} cursor */
+  readingWords(cursor) {
+    const { cells, heat, matched, info } = this, bound = info.leftOut ? "at least " : "";
+    const ofCells = (/** @type {Float64Array} */ sums) => amount(info, cursor ? sums[cursor.from] : largest(sums));
+    const matches = matched ? ` ${cursor ? "Matched there:" : "The most that matches in a cell:"} ${bound}${ofCells(matched)}.` : "";
+    return `${cells.grid.caption}; ${cursor ? describeRange(cells, cursor) : "the fullest"} has ${ofCells(heat)}.${matches}`;
   }
 }

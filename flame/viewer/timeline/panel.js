@@ -1,34 +1,42 @@
-// The timeline's part of the page: the heat map, the words about it, and the pointer and keys that select.
+// The timeline's part of the page: a plot, the words about it, and the pointer and keys that select.
 import { Hits } from "../data/search.js";
 import { functionOf } from "../data/tiers.js";
-import { cssColor } from "../data/unpack.js";
-import { MATCH_COLOR } from "../graph/colors.js";
 import { html } from "../page/dom.js";
-import { amount, grouped } from "../page/numbers.js";
-import { HeatMap, largest } from "./heat_map.js";
-import { between, describeRange, duration, findRange, rangeKey, timeOption } from "./ranges.js";
+import { between } from "./ranges.js";
 
 /** @typedef {import("./cells.js").Range} Range */
 /** @typedef {"range" | "baseline"} Target The member of the state that a selection sets. */
 /** @typedef {{ anchor: number, target: Target }} Gesture A selection that is being made. */
 
-/** During a search, the cells of all else fade to this. */
-const UNMATCHED = { color: "#888", strength: 0.3 };
+/** @typedef {{ range: Range | null, baseline: Range | null, cursor: Range | null }} Marks */
+
+/**
+ * What the panel shows: a heat map, or the curve of a heap.
+ * @typedef {object} Plot
+ * @property {string} className
+ * @property {HTMLElement} [legend]
+ * @property {string} home What the button says that drops the selection.
+ * @property {(point: PointerEvent) => number} cellAt
+ * @property {(key: string) => Range | null} find The cells of a link.
+ * @property {(range: Range) => string} keyOf
+ * @property {(matches: Uint8Array | null) => void} paint Takes, by stack, whether a search finds it.
+ * @property {(marks: Marks) => void} draw
+ * @property {(panel: TimelinePanel, marks: Marks) => (Node | string)[]} selectionWords
+ * @property {(cursor: Range | null) => string} readingWords
+ */
 
 export class TimelinePanel {
   /**
    * @param {import("../app.js").App} app
    * @param {import("./cells.js").Cells} cells
    * @param {import("../data/unpack.js").Profile} whole
+   * @param {(canvas: HTMLCanvasElement) => Plot} makePlot
    */
-  constructor(app, cells, whole) {
+  constructor(app, cells, whole, makePlot) {
     this.app = app;
     this.cells = cells;
     this.whole = whole;
-    this.heat = cells.byCell(cells.isWarm);
-    /** @type {Float64Array | null} */
-    this.matched = null;
-    /** What the map was last painted for. It starts as no search has it. */
+    /** What the plot was last painted for. It starts as no search has it. */
     this.painted = ["unpainted"];
     /** The cell under the pointer, or the one that the keys have moved to. */
     this.cursor = 0;
@@ -40,12 +48,12 @@ export class TimelinePanel {
     /** The next selection is the baseline. */
     this.isComparing = false;
     this.canvas = html("canvas", { tabIndex: 0, role: "application", ariaLabel: "Timeline. The arrow keys move, and with Shift they select." });
-    this.map = new HeatMap(this.canvas, cells);
+    this.plot = makePlot(this.canvas);
     this.selection = html("span", { className: "selection", role: "status" });
     this.reading = html("p", { className: "reading" });
     this.tools = html("span", { className: "bar" });
-    this.element = html("section", { className: `timeline ${cells.grid.rows > 1 ? "map" : "strip"}` },
-      this.reading, this.canvas, html("div", {}, this.selection, this.tools));
+    this.element = html("section", { className: `timeline ${this.plot.className}` },
+      this.reading, this.canvas, this.plot.legend ?? "", html("div", {}, this.selection, this.tools));
     this.listen();
   }
 
@@ -57,7 +65,7 @@ export class TimelinePanel {
         run: (app) => (this.hasFocus ? app.picture.scroller : this.canvas).focus() },
       { key: "v", help: "Compare the selected range with a second one, which can also be dragged with Shift", label: () => "Compare", enabled: hasRange,
         pressed: (app) => this.isComparing || app.view.state.baseline, run: () => this.toggleComparison() },
-      { key: "x", help: "Show all of the time again", label: () => "All time", enabled: hasRange, run: (app) => app.navigate({ range: "", baseline: "" }) },
+      { key: "x", help: "Drop the selected time", label: () => this.plot.home, enabled: hasRange, run: (app) => app.navigate({ range: "", baseline: "" }) },
     ];
   }
 
@@ -67,7 +75,7 @@ export class TimelinePanel {
 
   /** @param {Target} target */
   chosen(target) {
-    return this.drag?.target === target ? between(this.drag.anchor, this.cursor) : findRange(this.cells, this.app.view.state[target]);
+    return this.drag?.target === target ? between(this.drag.anchor, this.cursor) : this.plot.find(this.app.view.state[target]);
   }
 
   toggleComparison() {
@@ -92,7 +100,7 @@ export class TimelinePanel {
    * @param {boolean} isNew Back undoes a whole gesture, and not each of its steps.
    */
   select({ anchor, target }, isNew) {
-    const { app } = this, key = rangeKey(this.cells, between(anchor, this.cursor));
+    const { app } = this, key = this.plot.keyOf(between(anchor, this.cursor));
     this.isComparing = false;
     app.change({ [target]: key }, isNew && key !== app.view.state[target] ? app.view.state : undefined);
   }
@@ -125,7 +133,7 @@ export class TimelinePanel {
 
   /** @param {PointerEvent} event */
   point(event) {
-    this.cursor = this.map.cellAt(event);
+    this.cursor = this.plot.cellAt(event);
     this.isPointedAt = true;
     this.extension = null;
   }
@@ -164,63 +172,36 @@ export class TimelinePanel {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.refresh());
   }
 
-  /** Colours the map by all weight, or by that of the stacks with a match. A hidden function is no match. */
+  /** Tells the plot which stacks have a match. A hidden function is no match. */
   paint() {
     const { hits, state } = this.app.view, wanted = hits ? [state.search, state.ignoreCase, state.hide] : [];
     if (wanted.join(";") === this.painted.join(";")) return;
     this.painted = wanted;
-    const hidden = new Set(state.hide.split("\n")), sums = this.heat;
+    const hidden = new Set(state.hide.split("\n"));
     const found = hits && new Hits(this.whole.tree, new Set([...hits.names].filter((name) => !hidden.has(functionOf(name).text))));
-    this.matched = found && this.cells.byCell(new Uint8Array(this.cells.nodes.map((node) => found.atOrAbove[node])));
-    this.map.paint(this.matched ? [{ sums, ...UNMATCHED }, { sums: this.matched, color: MATCH_COLOR, strength: 1 }]
-      : [{ sums, color: cssColor(this.whole.info.grew), strength: 1 }]);
-  }
-
-  /**
-   * @param {string} name
-   * @param {Range} range
-   */
-  words(name, range) {
-    const { cells } = this;
-    return [`${name} ${describeRange(cells, range)} (${duration((range.to - range.from) * cells.grid.slice)}) `, html("code", {}, timeOption(cells, range))];
-  }
-
-  /**
-   * @param {Range | null} range
-   * @param {Range | null} baseline
-   */
-  selectionWords(range, baseline) {
-    const { view } = this.app, { beforeScale = 1 } = view.info;
-    if (!range) return ["Drag to select a range, or press r."];
-    if (baseline) return [...this.words("After:", range), ...this.words(" Before:", baseline), beforeScale === 1 || this.drag ? "" : ` scaled by ${grouped(beforeScale, 4)} to the same length`];
-    const hint = this.isComparing ? " Now select the range to compare it with."
-      : this.drag || view.panes[0].zoom.after ? "" : ` It has no samples${view.totals.after ? " in the frame that is shown; press 0 for the whole profile" : ""}.`;
-    return [...this.words("Selected", range), hint];
-  }
-
-  /** @param {Range | null} cursor */
-  readingWords(cursor) {
-    const { cells, heat, matched, whole: { info } } = this, bound = info.leftOut ? "at least " : "";
-    const ofCells = (/** @type {Float64Array} */ sums) => amount(info, cursor ? sums[cursor.from] : largest(sums));
-    const matches = matched ? ` ${cursor ? "Matched there:" : "The most that matches in a cell:"} ${bound}${ofCells(matched)}.` : "";
-    return `${cells.grid.caption}; ${cursor ? describeRange(cells, cursor) : "the fullest"} has ${ofCells(heat)}.${matches}`;
+    this.plot.paint(found && new Uint8Array(this.cells.nodes.map((node) => found.atOrAbove[node])));
   }
 
   /** Redraws after the cursor has moved. */
   refresh() {
     const range = this.chosen("range"), baseline = this.chosen("baseline");
     const cursor = this.isPointedAt || this.canvas.matches(":focus-visible") ? between(this.cursor, this.cursor) : null;
-    const words = html("span", {}, ...this.selectionWords(range, baseline));
+    const marks = { range, baseline, cursor }, words = html("span", {}, ...this.plot.selectionWords(this, marks));
     // Text that stays the same must stay selected, so that it can be copied.
     if (words.textContent !== this.selection.textContent) this.selection.replaceChildren(words);
-    this.reading.textContent = this.readingWords(cursor);
-    this.map.draw({ range, baseline, cursor });
+    this.reading.textContent = this.plot.readingWords(cursor);
+    this.plot.draw(marks);
   }
 
   /** Redraws after the state has changed. */
   render() {
     this.isComparing &&= Boolean(this.app.view.state.range);
     this.extension = null;
+    const { page, view: { info } } = this.app;
+    if (page.title.data !== info.title) {
+      page.title.data = info.title;
+      document.querySelector(":root > title")?.replaceChildren(info.title);
+    }
     this.paint();
     this.refresh();
   }

@@ -43,10 +43,23 @@ export function narrow(whole, cells, state, missing) {
   state.range = rangeKey(cells, range);
   state.baseline = rangeKey(cells, baseline);
   if (!range) return whole;
-  const { tree } = whole, now = cells.byStack(range), after = sideOf(tree, cells, now, 1);
+  if (!baseline) return reweigh(whole, cells, cells.byStack(range));
+  return reweigh(whole, cells, cells.byStack(range), cells.byStack(baseline), (range.to - range.from) / (baseline.to - baseline.from));
+}
+
+/**
+ * The profile with other weights by stack, or the differential of two such.
+ * @param {Profile} whole
+ * @param {Cells} cells
+ * @param {Float64Array} now
+ * @param {Float64Array} [then]
+ * @param {number} [beforeScale]
+ * @returns {Profile}
+ */
+export function reweigh(whole, cells, now, then, beforeScale = 1) {
+  const { tree } = whole, after = sideOf(tree, cells, now, 1);
   const info = { ...whole.info, after: after.total[0], total: 0, negate: 0, samples: samplesPerUnit(whole.info) * after.total[0] };
-  if (!baseline) return { tree, info, weights: { after, before: null } };
-  const then = cells.byStack(baseline), beforeScale = (range.to - range.from) / (baseline.to - baseline.from);
+  if (!then) return { tree, info, weights: { after, before: null } };
   const before = sideOf(tree, cells, then, beforeScale);
   const vanished = then.reduce((sum, weight, stack) => (now[stack] ? sum : sum + weight), 0) * beforeScale;
   /** @type {[string, number][]} */

@@ -1,0 +1,54 @@
+#include "flame/model/allocator.h"
+
+#include <stdlib.h>
+
+static const char NAMES[] =
+    "malloc calloc realloc reallocarray memalign posix_memalign aligned_alloc valloc pvalloc "
+    "mallocx rallocx xallocx strdup strndup __strdup __strndup xmalloc xcalloc xrealloc xstrdup "
+    "g_malloc g_malloc0 g_realloc mmap mmap64 sbrk brk";
+static const char PREFIXES[] =
+    "std:: __gnu_cxx:: __libc_ __GI_ je_ _rjem_ tc_ mi_ __rust_ __rdl_ alloc:: <alloc:: core:: "
+    "hashbrown:: runtime.malloc runtime.new runtime.make runtime.growslice";
+
+static bool only_passes_on(const struct frame *frame) {
+    struct span name = frame->bare;
+    if (!span_eat(&name, SPAN("void ")))
+        span_eat(&name, SPAN("void* "));
+    for (struct span rest = span_of(NAMES), word; (word = span_cut_word(&rest)).size;)
+        if (span_equal(name, word))
+            return true;
+    for (struct span rest = span_of(PREFIXES), word; (word = span_cut_word(&rest)).size;)
+        if (span_starts(name, word))
+            return true;
+    return span_starts(name, SPAN("operator new"));
+}
+
+/* By frame: the first one of the same function, or NO_ID if it only passes a request on. */
+static uint32_t *find_functions(const struct profile *profile) {
+    uint32_t count = frame_count(&profile->frames), *functions = xcalloc(count, sizeof *functions);
+    struct names names = {0};
+    id_list firsts = {0};
+    for (uint32_t id = 0; id < count; id++) {
+        const struct frame *frame = profile_frame(profile, id);
+        uint32_t name = names_intern(&names, frame->function);
+        if (name == firsts.count)
+            *VECTOR_PUSH(firsts) = id;
+        functions[id] = only_passes_on(frame) ? NO_ID : firsts.items[name];
+    }
+    names_deinit(&names);
+    free(firsts.items);
+    return functions;
+}
+
+uint32_t *allocators_find(const struct profile *profile, bool is_reversed) {
+    uint32_t *functions = find_functions(profile);
+    uint32_t *allocators = xcalloc(profile->stacks.count, sizeof *allocators);
+    FOR_EACH_STACK (stack, &profile->stacks) {
+        uint32_t found = NO_ID, last = stack.depth - 1;
+        for (uint32_t at = 0; at <= last && found == NO_ID; at++)
+            found = functions[stack.frames[is_reversed ? at : last - at]];
+        allocators[stack.id] = found != NO_ID ? found : stack.frames[is_reversed ? last : 0];
+    }
+    free(functions);
+    return allocators;
+}
