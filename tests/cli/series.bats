@@ -23,6 +23,7 @@ three_dumps() {
     foldtop x.* | holds 'at the peak (snapshot 2)'
     foldtop --event inuse_space,alloc_space --to tsv x.* | holds $'\t1200\t'
     flame x.* | titles | holds 'all (900 bytes'
+    flame --timeline x.* | titles | holds 'all (900 bytes'
     fold --list x.* | holds ' 1200  bytes'
     refuses 'not in seconds' fold --at +1 x.*
 }
