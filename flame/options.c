@@ -54,7 +54,7 @@ static const struct option_spec specs[] = {
      .perl = true},
     {"sort", OPTION_CHOICE, AT(sort), "KEY", "order siblings by name or total",
      .choice = sort_name},
-    {"timeline", FLAG(graph.timeline), "add a heat map of time, to select ranges in"},
+    {"timeline", FLAG(graph.timeline), "add a heat map of time, or a curve of memory"},
     {"terminal", FLAG(terminal), "draw in text, as wide as the terminal"},
 
     {"diff", FLAG(diff), "lines have two counts", .heading = "Differentials"},

@@ -29,13 +29,13 @@ static void put_line(struct buffer *out, struct plot *plot) {
     plot->line.size = 0;
 }
 
-/* By column: the highest of its points, or else the last one before it. */
+/* By column: the highest of its points, or else, in a log, the last one before it. */
 static struct curve_point *find_columns(const struct plot *plot) {
     struct curve_point *columns = xcalloc(plot->width, sizeof *columns), last = {0};
     const struct curve_point *point = plot->curve->points.items,
                              *end = point + plot->curve->points.count;
     for (size_t column = 0; column < plot->width; column++) {
-        if (point == end || column_of(plot, point->time) > column)
+        if (!plot->curve->has_snapshots && (point == end || column_of(plot, point->time) > column))
             columns[column] = last;
         for (; point < end && column_of(plot, point->time) == column; last = *point++)
             if (point->total > columns[column].total)

@@ -5,7 +5,7 @@
 #include "collapse/heap/state.h"
 
 /* For a drawing, a slice is at most this part of the time so far, which is finer than any pixel. */
-enum { SLICES_IN_DRAWING = 2048 };
+enum { SLICES_IN_DRAWING = 1024 };
 
 /* Far above any real heap, and low enough that no sum overflows. */
 #define MOST_BYTES (UINT64_C(1) << 61)

@@ -2,20 +2,24 @@
 
 #include <stdlib.h>
 
+/* The last are parts of the C++ library, which have no scope where valgrind finds them inlined. */
 static const char NAMES[] =
     "malloc calloc realloc reallocarray memalign posix_memalign aligned_alloc valloc pvalloc "
-    "mallocx rallocx xallocx strdup strndup __strdup __strndup xmalloc xcalloc xrealloc xstrdup "
-    "g_malloc g_malloc0 g_realloc mmap mmap64 sbrk brk";
+    "mallocx rallocx xallocx strdup strndup xmalloc xcalloc xrealloc xstrdup "
+    "g_malloc g_malloc0 g_realloc mmap mmap64 sbrk brk "
+    "allocate construct basic_string vector emplace emplace_back push_back reserve resize "
+    "make_unique make_shared allocate_shared";
 static const char PREFIXES[] =
-    "std:: __gnu_cxx:: __libc_ __GI_ je_ _rjem_ tc_ mi_ __rust_ __rdl_ alloc:: <alloc:: core:: "
+    "std:: __ _M_ _S_ _Auto_node _Rb_tree _Hashtable je_ _rjem_ tc_ mi_ alloc:: <alloc:: core:: "
     "hashbrown:: runtime.malloc runtime.new runtime.make runtime.growslice";
 
 static bool only_passes_on(const struct frame *frame) {
     struct span name = frame->bare;
     if (!span_eat(&name, SPAN("void ")))
         span_eat(&name, SPAN("void* "));
+    struct span arguments = name, plain = span_cut(&arguments, '<');
     for (struct span rest = span_of(NAMES), word; (word = span_cut_word(&rest)).size;)
-        if (span_equal(name, word))
+        if (span_equal(plain, word))
             return true;
     for (struct span rest = span_of(PREFIXES), word; (word = span_cut_word(&rest)).size;)
         if (span_starts(name, word))

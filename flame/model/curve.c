@@ -94,8 +94,13 @@ static struct holding *find_holdings(const struct curve *curve, const struct pro
     return holdings;
 }
 
+static double steadiness(const struct holding *holding) {
+    return (double)holding->sum / (double)holding->most;
+}
+
 /* Those that ever held the most get bands. The steady ones lie lowest, so a burst bends none. */
 static void choose_bands(struct curve *curve, struct holding *holdings, uint32_t count) {
+    double ranks[NAMED_BANDS];
     for (;;) {
         uint32_t best = 0;
         for (uint32_t id = 1; id < count; id++)
@@ -107,8 +112,11 @@ static void choose_bands(struct curve *curve, struct holding *holdings, uint32_t
             curve->allocators[at] = NO_ID;
             return;
         }
-        for (; at && holdings[curve->allocators[at - 1]].sum < holdings[best].sum; at--)
+        for (; at && ranks[at - 1] < steadiness(&holdings[best]); at--) {
             curve->allocators[at] = curve->allocators[at - 1];
+            ranks[at] = ranks[at - 1];
+        }
+        ranks[at] = steadiness(&holdings[best]);
         curve->allocators[at] = best;
         holdings[best].most = 0;
     }

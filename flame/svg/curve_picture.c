@@ -142,6 +142,10 @@ static void add_marks(struct plot *plot) {
     curve_add_amount(&plot->text, plot->graph, curve->points.items[curve->shown].total);
     curve_add_moment(&plot->text, plot->graph, curve->shown);
     put_text(plot, "start", plot->left, top - plot->size * (ABOVE - 1));
+    for (size_t i = 0; curve->has_snapshots && i < curve->points.count; i++)
+        buffer_printf(plot->out, "<circle fill=\"#888\" r=\"2\" cx=\"%.1f\" cy=\"%.1f\"/>\n",
+                      x_of(plot, curve->points.items[i].time),
+                      y_of(plot, curve->points.items[i].total));
     if (curve->shown != curve->peak)
         buffer_printf(plot->out, "<path stroke=\"#888\" stroke-width=\"2\" d=\"M%.1f %.1fv%d\"/>\n",
                       x_of(plot, curve->points.items[curve->shown].time), top, HEIGHT);

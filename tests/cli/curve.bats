@@ -25,7 +25,7 @@ snapshots() {
     log | flame --timeline >graph.svg
     holds '>Flame Graph: held at the peak (45.005 s)<' <graph.svg
     labels graph.svg | gives '0 bytes' '50 MiB' '100 MiB' '0 s' '5 s' '10 s' '15 s' '20 s' '25 s' '30 s' '35 s' '40 s' '45 s' '50 s' '55 s' \
-        '104.4 MiB at the peak (45.005 s)' 'Held over time; the graph shows 104.4 MiB at the peak (45.005 s)' remember export parse
+        '104.4 MiB at the peak (45.005 s)' 'Held over time; the graph shows 104.4 MiB at the peak (45.005 s)' remember parse export
     log | flame --timeline --reverse | labels | same_as labels graph.svg
     log | flame --timeline --colors mem | same_as cat graph.svg
 }
@@ -51,6 +51,10 @@ snapshots() {
     seq 10 | awk '{ printf "@%d.000000;app;f%d;malloc %d\n", $1, $1, $1 }' | flame --timeline --at peak | labels | tail -n 8 | sort | gives f10 f4 f5 f6 f7 f8 f9 others
 }
 
+@test "curve: a container that is inlined, and has no scope, is no allocator" {
+    lines '@0.000000;main;burst;emplace_back<int>;basic_string<>;_M_create;allocate 5' | flame --timeline --at peak | labels | tail -n 1 | gives burst
+}
+
 @test "curve: snapshots give the nearest, and another clock is named" {
     snapshots | flame --timeline --at +2.6 | fold --header | gives '# flamekit event=held unit=bytes total=15 at=+4.000000' 'app;a 5' 'app;b 10'
     snapshots clock=million-instructions | flame --timeline | labels |
@@ -61,18 +65,18 @@ snapshots() {
     log | NO_COLOR=1 flame --timeline --terminal --width 52 | head -n 16 | gives \
         'Held over time' \
         '         104.4 MiB at the peak (45.005 s) v' \
-        '  104.4 MiB|                              *' \
-        '           |                              *' \
-        '           |                              *' \
-        '           |                              *' \
-        '           |                              *' \
-        '   52.2 MiB|                              *' \
-        '           |                              *' \
-        '           |                              *' \
-        '           |                              *' \
-        '           |##############################*#########' \
+        '  104.4 MiB|                              =' \
+        '           |                              =' \
+        '           |                              =' \
+        '           |                              =' \
+        '           |                              =' \
+        '   52.2 MiB|                              =' \
+        '           |                              =' \
+        '           |                              =' \
+        '           |                              =' \
+        '           |##############################=#########' \
         '            |0 s         |20 s        |40 s' \
-        '# remember  * export  = parse' \
+        '# remember  * parse  = export' \
         '' \
         'Flame Graph: 109,466,624 bytes at the peak (45.005 s'
 }

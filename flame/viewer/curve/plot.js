@@ -151,6 +151,7 @@ export class CurvePlot {
     context.fill(new Path2D(`M${x(peak)} ${TOP - 1}l-5 -9h10z`));
     context.textAlign = isLate ? "right" : "left";
     context.fillText(this.holding(peak), x(peak) + (isLate ? -8 : 8), TOP - 3);
+    if (this.curve.hasSnapshots) this.totals.forEach((total, point) => context.fillRect(x(point) - 2, this.y(total) - 1.5, 3, 3));
     // A line would hide a thin spike, so a moment has a frame around it.
     const frame = (/** @type {number} */ point) => context.strokeRect(Math.round(x(point)) - 3.5, TOP - 0.5, 7, this.height + 1);
     frame(after);
