@@ -31,16 +31,16 @@ static bool only_passes_on(const struct frame *frame) {
 static uint32_t *find_functions(const struct profile *profile) {
     uint32_t count = frame_count(&profile->frames), *functions = xcalloc(count, sizeof *functions);
     struct names names = {0};
-    id_list firsts = {0};
+    uint32_t *firsts = xcalloc(count, sizeof *firsts), known = 0;
     for (uint32_t id = 0; id < count; id++) {
         const struct frame *frame = profile_frame(profile, id);
         uint32_t name = names_intern(&names, frame->function);
-        if (name == firsts.count)
-            *VECTOR_PUSH(firsts) = id;
-        functions[id] = only_passes_on(frame) ? NO_ID : firsts.items[name];
+        if (name == known)
+            firsts[known++] = id;
+        functions[id] = only_passes_on(frame) ? NO_ID : firsts[name];
     }
     names_deinit(&names);
-    free(firsts.items);
+    free(firsts);
     return functions;
 }
 
