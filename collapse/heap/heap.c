@@ -233,3 +233,12 @@ struct error *heap_end_snapshot(struct heap *heap, uint64_t number) {
     heap->snapshot.count = left;
     return NULL;
 }
+
+void heap_take_as_peak(struct heap *heap) {
+    bool wants_peak = heap->plan == MARK_PEAK ||
+                      (heap->plan == MARK_IS_SET && heap->needs->at.kind <= MOMENT_PEAK);
+    if (!wants_peak || heap->needs->ranges)
+        return;
+    heap_mark(heap);
+    heap->plan = MARK_IS_SET;
+}

@@ -19,28 +19,54 @@ static void add_line(struct first_lines *first, struct function_names *names, st
         *known = row;
 }
 
-void first_lines_read(struct first_lines *first, struct unit_functions *functions,
-                      const struct unit *line_unit, struct function_names *names) {
-    const struct unit *unit = functions->unit;
-    first->is_read = true;
-    lines_read(&first->table, line_unit);
-    for (size_t i = 0; i < first->table.rows.count; i++) {
-        const struct line_row *row = &first->table.rows.items[i];
-        uint32_t id;
+static void add_rows(struct first_lines *first, struct function_names *names,
+                     const struct unit *unit, const struct function *function,
+                     const struct range *code) {
+    const struct line_row *row = lines_find(&first->table, code->start);
+    const struct line_row *end = row ? lines_find(&first->table, code->end - 1) : NULL;
+    for (; end && row <= end && unit_spend(unit, 1); row++) {
+        const struct range *other,
+            *call = ranges_find_latest(&function->code, row->address, &other);
         /* Of several rows at one address, only the last describes its instruction. */
-        if (lines_find(&first->table, row->address) != row)
-            continue;
-        const struct function *function = unit_functions_find(functions, row->address, &id);
-        if (function && function->calls.items[id].caller != NO_ID)
-            add_line(first, names, (struct entry){unit, function->calls.items[id].offset}, *row);
+        if (call && call->value && (row == end || row[1].address != row->address))
+            add_line(first, names, (struct entry){unit, function->calls.items[call->value].offset},
+                     *row);
     }
+}
+
+static void add_function(struct first_lines *first, struct function_names *names,
+                         const struct unit *unit, const struct function *function) {
+    const struct call *calls = function->calls.items;
+    for (size_t i = 0; i < function->code.list.count; i++)
+        if (function->code.list.items[i].value == 0)
+            add_rows(first, names, unit, function, &function->code.list.items[i]);
     /* A function that only calls others has no row of its own. */
-    for (size_t i = 0; i < functions->list.count; i++) {
-        const struct call *calls = functions->list.items[i].calls.items;
-        for (size_t id = 1; id < functions->list.items[i].calls.count; id++)
-            add_line(first, names, (struct entry){unit, calls[calls[id].caller].offset},
-                     (struct line_row){.file = calls[id].file, .line = calls[id].line});
+    for (size_t id = 1; id < function->calls.count; id++)
+        add_line(first, names, (struct entry){unit, calls[calls[id].caller].offset},
+                 (struct line_row){.file = calls[id].file, .line = calls[id].line});
+}
+
+void first_lines_read(struct first_lines *first, struct unit_functions *functions,
+                      const struct function *only, const struct unit *line_unit,
+                      struct function_names *names) {
+    if (first->is_read && first->only == only)
+        return;
+    if (!first->is_read)
+        lines_read(&first->table, line_unit);
+    id_map_deinit(&first->ids);
+    first->ids = (struct id_map){0};
+    first->list.count = 0;
+    first->is_read = true;
+    first->only = only;
+    if (only) {
+        add_function(first, names, functions->unit, only);
+        return;
     }
+    /* A look-up reads the calls of its function. */
+    for (size_t i = 0; i < functions->code.list.count; i++)
+        unit_functions_find(functions, functions->code.list.items[i].start, &(uint32_t){0});
+    for (size_t i = 0; i < functions->list.count; i++)
+        add_function(first, names, functions->unit, &functions->list.items[i]);
 }
 
 bool first_lines_format(const struct first_lines *first, uint64_t identity, struct buffer *out) {

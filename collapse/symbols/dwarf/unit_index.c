@@ -32,9 +32,6 @@ static void list_copies(struct unit_index *index) {
  * lambda, which has only the scopes around it, `main::{lambda@a.cc:8}::operator()`.
  */
 static void add_first_line(struct unit_index *index, struct call *call, uint64_t identity) {
-    if (!index->first_lines.is_read)
-        first_lines_read(&index->first_lines, functions_of(index, FUNCTIONS_ALL), index->line_unit,
-                         index->names);
     const char *rest = call->name;
     for (const char *lambda; (lambda = strstr(rest, LAMBDA_SCOPE));)
         rest = lambda + strlen(LAMBDA_SCOPE) - 1;
@@ -49,7 +46,8 @@ static void add_first_line(struct unit_index *index, struct call *call, uint64_t
     buffer_deinit(&name);
 }
 
-static void name_call(struct unit_index *index, struct call *call) {
+static void name_call(struct unit_index *index, const struct function *function,
+                      struct call *call) {
     struct entry entry = {.unit = index->unit, .offset = call->offset};
     bool lacks_scopes;
     call->is_named = true;
@@ -62,8 +60,12 @@ static void name_call(struct unit_index *index, struct call *call) {
     uint64_t identity = function_names_identity(index->names, entry);
     uint32_t id = id_map_find(&index->copy_ids, identity);
     call->copy = id == NO_ID ? 0 : index->copies.items[id];
-    if (!call->copy && (lacks_scopes || strstr(call->name, LAMBDA_SCOPE)))
-        add_first_line(index, call, identity);
+    if (call->copy || !(lacks_scopes || strstr(call->name, LAMBDA_SCOPE)))
+        return;
+    /* A unit with full DWARF is too large to read for a lambda, which mostly has one user. */
+    first_lines_read(&index->first_lines, functions_of(index, FUNCTIONS_ALL),
+                     lacks_scopes ? NULL : function, index->line_unit, index->names);
+    add_first_line(index, call, identity);
 }
 
 static struct source_frame frame_at(struct unit_index *index, uint32_t file, uint32_t line) {
@@ -82,7 +84,7 @@ void unit_index_find(struct unit_index *index, uint64_t address, source_frames *
     while (function) {
         struct call *call = &function->calls.items[id];
         if (!call->is_named)
-            name_call(index, call);
+            name_call(index, function, call);
         frame.name = call->name;
         frame.copy = call->copy;
         if (call->caller == NO_ID)
