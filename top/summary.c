@@ -75,7 +75,8 @@ static void add_size(struct table *table, const struct profile *profile, size_t 
     weight_t total = profile_total(profile, column);
     struct buffer text = {0};
     measure_format_amount(measure, total, &text);
-    buffer_add_string(&text, measure->event ? " of " : "");
+    if (measure->event)
+        buffer_add_string(&text, strcmp(measure->event, "held") == 0 ? " " : " of ");
     event_format(&text, span_of(measure->event ? measure->event : ""));
     moment_describe(&measure->moment, &text);
     if (shares->kernel || shares->user)

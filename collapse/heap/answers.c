@@ -48,11 +48,12 @@ struct error *heap_report_slice(struct heap *heap) {
     return NULL;
 }
 
-/* The stacks of an event that is left out are not needed, but its total is. */
+/* The events are views of one log, so no note need say that the others were left out. */
 static struct error *report_sum(struct heap *heap, uint32_t id, uint32_t event, weight_t amount) {
-    if (heap->needs->stacks && collector_wants_event(heap->collector, event))
-        return amount ? heap_report(heap, id, event, amount, heap->start) : NULL;
-    events_count(collector_events(heap->collector), event, amount * WEIGHT_ONE, 0);
+    if (!heap->needs->stacks)
+        events_count(collector_events(heap->collector), event, amount * WEIGHT_ONE, 0);
+    else if (amount && collector_wants_event(heap->collector, event))
+        return heap_report(heap, id, event, amount, heap->start);
     return NULL;
 }
 

@@ -18,7 +18,7 @@ log() {
 
 @test "held: every program says which moment it shows, from the answer's header too" {
     log >in
-    foldtop in | holds 'Total: 1,000 bytes of held at the peak (0.4 s).'
+    foldtop in | holds 'Total: 1,000 bytes held at the peak (0.4 s).'
     fold --header --at end in | flame | holds 'held at the end (1 s)'
     difffold --at end in in | gives '# flamekit event=held unit=bytes at=end time=1.000000' 'app;main;parse 110 110' 'other;leak 7 7'
     fold --header in | refuses '--at needs a heap over time' fold --at end

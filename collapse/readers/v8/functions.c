@@ -145,7 +145,7 @@ uint32_t v8_functions_locate(struct v8_functions *functions, uint32_t id, uint32
         .space = is_generated ? SPACE_JIT : SPACE_USER,
         .line = line ? line : function.line,
     };
-        frame.has_line = path.size > 0;
+    frame.has_line = path.size > 0;
     frame.file = path;
     return locations_add_frame(functions->locations, frame);
 }

@@ -22,7 +22,7 @@ enum dwarf_section {
 struct dwarf_file {
     struct section stored[DEBUG_SECTION_COUNT];
     struct span sections[DEBUG_SECTION_COUNT];
-        struct section *rare_lines; /* .debug_line, if it is to be unpacked only on demand. */
+    struct section *rare_lines; /* .debug_line, if it is to be unpacked only on demand. */
     VECTOR(uint64_t) unit_offsets;
     const struct dwarf_file *alternate; /* What dwz moved out of it, or NULL. */
     bool swap;
