@@ -1,9 +1,9 @@
 /* --annotate: the source of some functions, with the share of each line. */
 #pragma once
 
-#include "top/line_sums.h"
+#include "lib/source/line_sums.h"
+#include "lib/source/source.h"
 #include "top/shares.h"
-#include "top/source.h"
 
 struct annotation {
     const struct function_part *parts;

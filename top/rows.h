@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/profile/functions.h"
-#include "top/sites.h"
+#include "lib/source/sites.h"
 
 enum row_kind { BY_FUNCTION, BY_DSO, BY_FILE, BY_LINE, BY_COMM };
 

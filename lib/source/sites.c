@@ -1,9 +1,9 @@
-#include "top/sites.h"
+#include "lib/source/sites.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "top/paths.h"
+#include "lib/source/paths.h"
 
 static struct site site_of(const struct frame *frame) {
     struct span module = frame->module;

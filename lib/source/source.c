@@ -1,4 +1,4 @@
-#include "top/source.h"
+#include "lib/source/source.h"
 
 #include <fts.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* Finding and reading the source file of a site, and whether it can be the one that was built. */
 #pragma once
 
-#include "top/sites.h"
+#include "lib/source/sites.h"
 
 struct source {
     const char *path; /* Where it was found. */

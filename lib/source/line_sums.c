@@ -1,4 +1,4 @@
-#include "top/line_sums.h"
+#include "lib/source/line_sums.h"
 
 #include <stdlib.h>
 

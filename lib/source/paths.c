@@ -1,4 +1,4 @@
-#include "top/paths.h"
+#include "lib/source/paths.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The weights of the lines of some functions. */
 #pragma once
 
-#include "top/sites.h"
+#include "lib/source/sites.h"
 
 struct line_sum {
     const struct site *site;
