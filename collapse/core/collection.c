@@ -7,6 +7,7 @@
 #include "collapse/locations/frame_finder.h"
 #include "collapse/locations/resolve.h"
 #include "collapse/naming/name_stacks.h"
+#include "collapse/symbols/code_units.h"
 
 struct error *collector_init(struct collector *collector, const struct collector_options *options) {
     const struct selection_options *selection = options->selection;
@@ -68,6 +69,7 @@ void collector_start_input(struct collector *collector, const struct input *inpu
     };
     error_destroy(profile_need_columns(&collector->input.unnamed, collector->named.columns.count));
     locations_init(&collector->input.locations, collector->options.symbols, detail);
+    collector->input.locations.code_units = collector->options.code_units;
     modules_set_input(&collector->input.locations.modules, input->path, input_modified_at(input));
 }
 
@@ -128,6 +130,8 @@ struct error *collector_finish_input(struct collector *collector, const struct i
                       (struct time_base){.start = stacks->first_time, .has_start = true});
     if (!error && stacks->unnamed.log.id_count)
         error = name_input(collector, input->name);
+    if (collector->options.code_units)
+        code_units_keep(collector->options.code_units, &stacks->locations.modules);
     locations_deinit(&stacks->locations);
     if (!error && stacks->unnamed.log.id_count)
         error = move_stacks(collector);

@@ -38,6 +38,7 @@ struct collector_options {
     const struct symbol_options *symbols;
     struct profile *result;        /* Frames go to its table as they are named. */
     struct missing_files *missing; /* NULL unless they are to be listed. */
+    struct code_units *code_units; /* NULL unless frames are to have their place. */
     struct namesakes *namesakes;
     uint32_t first_thread; /* The number for the runs of the first thread that it meets. */
     struct messages *messages;

@@ -4,6 +4,7 @@
 
 #include "collapse/load/columns.h"
 #include "collapse/load/formats.h"
+#include "collapse/load/machine_code.h"
 #include "collapse/symbols/files/sources.h"
 #include "lib/base/sort.h"
 #include "lib/profile/differential.h"
@@ -136,6 +137,7 @@ static struct error *read_together(struct loader *loader, string_list paths, uin
         .symbols = &loader->symbols,
         .result = loader->profile,
         .missing = loader->symbols.lists_missing ? &loader->missing : NULL,
+        .code_units = loader->options->code ? &loader->options->code->units : NULL,
         .namesakes = &loader->namesakes,
         .first_thread = loader->threads,
         .messages = loader->messages,
@@ -219,7 +221,10 @@ struct error *profile_load(struct profile *profile, const struct load_options *o
                            const string_list *paths, struct messages *messages) {
     struct loader loader = {.options = options, .messages = messages, .profile = profile};
     struct error *error = read_inputs(&loader, paths);
-    symbol_sources_close(&loader.symbols);
+    if (options->code)
+        machine_code_take_options(options->code, &loader.symbols, &loader.naming);
+    else
+        symbol_sources_close(&loader.symbols);
     if (paths->count > 1)
         origin_deinit(&profile->origin);
     if (!error)

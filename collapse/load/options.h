@@ -44,6 +44,7 @@ struct load_options {
     enum input_use inputs;
     enum stack_order order;
     enum wanted_facts facts;
+    struct machine_code *code; /* With FACTS_WITH_LINES, frames then get their place in it. */
     enum diff_policy differentials;
     const char *one_value_for; /* Its output, in messages, if that holds only one value. */
     bool lists_itself;         /* Its body also runs under --list. */

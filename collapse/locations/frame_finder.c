@@ -15,7 +15,7 @@ void frame_finder_set_source(struct raw_frame *frame, const struct source_frame 
  */
 static uint32_t intern_function(struct frame_finder *finder, const struct raw_frame *frame,
                                 bool is_from_table) {
-    if (!is_from_table || frame->file.size || finder->table->detail.addresses)
+    if (!is_from_table || frame->file.size || frame->place.unit || finder->table->detail.addresses)
         return raw_frames_intern(finder->table, frame);
     if (frame->function.data != finder->last.function.data || frame->space != finder->last.space ||
         frame->module.data != finder->last.module.data) {

@@ -89,6 +89,7 @@ struct locations {
     struct module *nowhere; /* The module of addresses that are in no mapping. */
     VECTOR(struct address) addresses;
     struct index index;
+    struct code_units *code_units; /* NULL unless frames are to have their place. */
     bool only_modules; /* The stacks are outlines (see outline.h), so no symbol is looked up. */
 
     VECTOR(struct one_of) one_ofs;

@@ -38,6 +38,7 @@ static uint32_t common_frame(struct locations *locations, const struct one_of *o
     frame.file = SPAN("");
     frame.line = 0;
     frame.has_line = false;
+    frame.place = (struct code_place){0};
     return differs ? raw_frames_intern(&locations->frames, &frame) : first;
 }
 

@@ -2,9 +2,10 @@
 
 #include "lib/frames/spelling.h"
 
-enum { HAS_LINE = 1, SHOWS_FOLDER = 2, INLINED = 4, HAS_PID = 8, HAS_TID = 16 };
+enum { HAS_LINE = 1, SHOWS_FOLDER = 2, INLINED = 4, HAS_PID = 8, HAS_TID = 16, HAS_PLACE = 32 };
 
-/* The start of a packed frame. The function or command, the module and the file follow it. */
+/* The start of a packed frame. Any place, the function or command, the module and the file follow.
+ */
 struct packed_frame {
     uint64_t address;
     uint32_t line;
@@ -49,11 +50,14 @@ uint32_t raw_frames_intern(struct raw_frames *table, const struct raw_frame *fra
         .kind = (uint8_t)frame->kind,
         .space = (uint8_t)frame->space,
         .flags = (uint16_t)(has_line * HAS_LINE | frame->shows_folder * SHOWS_FOLDER |
-                            frame->inlined * INLINED | has_pid * HAS_PID | has_tid * HAS_TID),
+                            frame->inlined * INLINED | has_pid * HAS_PID | has_tid * HAS_TID |
+                            (frame->place.unit ? HAS_PLACE : 0)),
     };
     struct buffer *bytes = &table->scratch;
     bytes->size = 0;
     buffer_add(bytes, (struct span){(const char *)&packed, sizeof packed});
+    if (frame->place.unit)
+        buffer_add(bytes, (struct span){(const char *)&frame->place, sizeof frame->place});
     buffer_add(bytes, function);
     buffer_add(bytes, frame->module);
     if (detail->lines)
@@ -65,6 +69,11 @@ struct raw_frame raw_frames_get(const struct raw_frames *table, uint32_t id) {
     struct packed_frame packed;
     struct span bytes = names_get(&table->packed, id), texts = span_skip(bytes, sizeof packed);
     memcpy(&packed, bytes.data, sizeof packed);
+    struct code_place place = {0};
+    if (packed.flags & HAS_PLACE) {
+        memcpy(&place, texts.data, sizeof place);
+        texts = span_skip(texts, sizeof place);
+    }
     struct span function = span_head(texts, packed.function_size);
     struct span module = span_head(span_skip(texts, function.size), packed.module_size);
     if (packed.kind == RAW_TASK)
@@ -84,5 +93,6 @@ struct raw_frame raw_frames_get(const struct raw_frames *table, uint32_t id) {
         .inlined = packed.flags & INLINED,
         .space = (enum space)packed.space,
         .address = packed.address,
+        .place = place,
     };
 }

@@ -34,6 +34,7 @@ struct raw_frame {
     bool inlined;
     enum space space;
     uint64_t address;
+    struct code_place place;
     struct task task;
 };
 

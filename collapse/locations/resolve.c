@@ -5,6 +5,7 @@
 #include "collapse/locations/given.h"
 #include "collapse/locations/one_of.h"
 #include "collapse/locations/space.h"
+#include "collapse/symbols/code_units.h"
 #include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
 
@@ -84,6 +85,13 @@ static const char *jit_map_name(const struct jit_map *map, struct address *addre
                : map->lines.items[match.line].name;
 }
 
+static struct code_place place_of(uint64_t unit, const struct module *module,
+                                  const struct address *address, const struct resolution *found) {
+    if (address->flags & (ADDRESS_UNMAPPED | ADDRESS_FUNCTION_ONLY))
+        return (struct code_place){0};
+    return code_units_place(unit, module, found, address->offset, address->flags & ADDRESS_RETURNS);
+}
+
 /* FRAME holds what all addresses of the module have in common. */
 static void resolve_address(struct worker *worker, struct module *module, struct raw_frame frame,
                             struct address *address, struct source_stack source) {
@@ -100,6 +108,8 @@ static void resolve_address(struct worker *worker, struct module *module, struct
         resolution.symbol.name = jit_map_name(&module->jit_map, address);
     frame.function = span_of(resolution.symbol.name ? resolution.symbol.name : "");
     frame.address = address->shown;
+    if (frame.place.unit)
+        frame.place = place_of(frame.place.unit, module, address, &resolution);
     if (address->flags & ADDRESS_UNMAPPED)
         frame.module = SPAN("[unknown]");
     if (address->flags & ADDRESS_KERNEL)
@@ -137,6 +147,8 @@ static void process(void *context) {
     common.space = space_of_module(common.module) == SPACE_JIT ? SPACE_JIT : SPACE_USER;
     if (!locations->only_modules)
         module_open(module, &locations->modules);
+    if (locations->code_units)
+        common.place.unit = code_units_add(locations->code_units, module);
     for (size_t i = 0; i < group->count; i++)
         group->addresses[i].key = locations->addresses.items[group->addresses[i].id].offset;
     sort_by_key(group->addresses, group->count, sizeof *group->addresses);
@@ -150,7 +162,7 @@ static void process(void *context) {
                         batch.stacks ? batch.stacks[i] : (struct source_stack){0});
         *VECTOR_PUSH(worker->ends) = (uint32_t)worker->frames.count;
     }
-    if (batch.stacks)
+    if (batch.stacks && !locations->code_units)
         binary_unload_dwarf(module->binary);
     source_batch_deinit(&batch);
 }

@@ -73,7 +73,8 @@ static void end_key(struct namer *namer, const struct raw_frame *frame) {
                                    .module = frame->module,
                                    .file = frame->has_line ? frame->file : SPAN(""),
                                    .line = frame->line,
-                                   .is_thread = is_thread});
+                                   .is_thread = is_thread,
+                                   .place = frame->place});
     *VECTOR_PUSH(namer->key_ends) = namer->keys.size;
 }
 

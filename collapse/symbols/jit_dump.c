@@ -84,6 +84,9 @@ static void parse_load(struct parser *parser, struct cursor *body, uint64_t time
     load.start = start;
     load.size = (uint32_t)size;
     load.eh_frame = eh_frame;
+    load.code = parser->dump->keeps_code && size <= body->rest.size
+                    ? names_intern(&parser->dump->texts, span_head(body->rest, size))
+                    : NO_ID;
     load.name = names_intern(&parser->dump->texts, name);
     *VECTOR_PUSH(parser->dump->loads) = *ID_MAP_ITEM(&parser->code_ids, parser->code, id) = load;
 }
@@ -98,6 +101,7 @@ static void parse_move(struct parser *parser, struct cursor *body, uint64_t time
     struct jit_load load = parser->code.items[code];
     load.time = time;
     load.start = start;
+    load.code = NO_ID; /* A move rewrites the code's calls. */
     *VECTOR_PUSH(parser->dump->loads) = load;
 }
 
@@ -140,7 +144,8 @@ bool jit_dump_parse(struct jit_dump *dump, struct span bytes, bool with_lines) {
     uint32_t magic = cursor_u32(&header);
     header.swap = magic != MAGIC;
     cursor_u32(&header);
-    uint32_t size = cursor_u32(&header), machine = cursor_u32(&header);
+    uint32_t size = cursor_u32(&header);
+    dump->machine = cursor_u32(&header);
     bool is_v8 = cursor_u32(&header) == V8_MARK;
     cursor_bytes(&header, 12); /* The pid, and a time. */
     dump->counts_ticks = cursor_u64(&header) & FLAG_TICKS;
@@ -153,7 +158,7 @@ bool jit_dump_parse(struct jit_dump *dump, struct span bytes, bool with_lines) {
                             .smallest_offset = UINT64_MAX,
                             .waiting_eh_frame = NO_ID};
     parse_records(&parser, &header);
-    remove_elf_header_size(&parser, machine, is_v8);
+    remove_elf_header_size(&parser, dump->machine, is_v8);
     sort_by_key(dump->loads.items, dump->loads.count, sizeof *dump->loads.items);
     for (uint32_t i = 0; i < dump->loads.count; i++) {
         const struct jit_load *load = &dump->loads.items[i];

@@ -14,6 +14,7 @@ struct jit_load {
     uint64_t start;
     uint32_t size;
     uint32_t name;
+    uint32_t code;       /* Among the texts. NO_ID unless it is kept, and once it has been moved. */
     uint32_t eh_frame;   /* Among the texts, or NO_ID. */
     uint32_t first_line; /* Among the dump's lines, which are sorted by offset within each load. */
     uint32_t line_count;
@@ -33,6 +34,8 @@ struct jit_dump {
     struct ranges ranges; /* Their values are positions among the loads. */
     struct names texts;
     struct jit_frames frames;
+    uint32_t machine;  /* As in ELF, or 0. */
+    bool keeps_code;   /* Set this before parsing. */
     bool counts_ticks; /* Its times are the CPU's counter, and not nanoseconds. */
     bool is_damaged;   /* Some records could not be read. A last one that is cut off is usual. */
 };

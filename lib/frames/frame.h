@@ -15,6 +15,13 @@ enum frame_kind {
     FRAME_DIVIDER,     /* Tracers put it between the user's frames and the kernel's. */
 };
 
+/* Where a frame was in machine code. For a caller that is a byte of its call. */
+struct code_place {
+    uint64_t unit;     /* The file or jitdump, as the loader numbers them. 0 if it is not known. */
+    uint64_t function; /* Tells apart the functions of a unit. 0 if nothing bounds this one. */
+    uint64_t address;  /* As a disassembler of that file shows it, or for JIT code in memory. */
+};
+
 /* A text that is not known is empty. */
 struct frame {
     struct span text;     /* As it is folded: libc.so.6`malloc:malloc.c:3301_[.] */
@@ -25,6 +32,7 @@ struct frame {
     struct span library;  /* As --dso names it. */
     struct span module;   /* The library's path. */
     struct span file;
+    const struct code_place *place; /* NULL unless addresses were asked for and it has one. */
     uint32_t line;
     enum frame_kind kind;
     enum space space; /* That of an inlined frame is unknown: it is that of its holder. */

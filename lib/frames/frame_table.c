@@ -1,5 +1,6 @@
 #include "lib/frames/frame_table.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "lib/frames/spelling.h"
@@ -21,19 +22,33 @@ void frame_key_add_facts(struct buffer *key, const struct hidden_facts *facts) {
     buffer_add_char(key, '\n');
     buffer_add_number(key, facts->line);
     buffer_add_string(key, facts->is_thread ? "\nthread" : "");
+    if (facts->place.unit)
+        buffer_printf(key, "\n\n%" PRIu64 " %" PRIu64 " %" PRIu64, facts->place.unit,
+                      facts->place.function, facts->place.address);
 }
 
 void frame_key_copy_facts(struct buffer *text, const struct frame_table *table, uint32_t id) {
     buffer_add(text, span_skip(names_get(&table->keys, id), frame_at(table, id)->text.size));
 }
 
-static void take_facts(struct frame *frame, struct span facts) {
+static const struct code_place *take_place(struct span text, struct arena *room) {
+    struct code_place *place = arena_alloc(room, sizeof *place);
+    *place = (struct code_place){0};
+    span_to_decimal(span_cut(&text, ' '), &place->unit);
+    span_to_decimal(span_cut(&text, ' '), &place->function);
+    span_to_decimal(text, &place->address);
+    return place;
+}
+
+static void take_facts(struct frame *frame, struct span facts, struct arena *room) {
     struct span library = span_cut(&facts, '\n'), module = span_cut(&facts, '\n');
     struct span file = span_cut(&facts, '\n');
     uint64_t line = 0;
     span_to_decimal(span_cut(&facts, '\n'), &line);
-    if (facts.size && frame->kind == FRAME_CODE)
+    if (span_cut(&facts, '\n').size && frame->kind == FRAME_CODE)
         frame->kind = FRAME_THREAD;
+    if (facts.size)
+        frame->place = take_place(facts, room);
     if (library.size) {
         frame->hides_library = !frame->library.size;
         frame->library = library;
@@ -60,7 +75,7 @@ static void remove_tier(struct frame *frame, struct arena *room) {
 }
 
 void frame_table_deinit(struct frame_table *table) {
-    arena_deinit(&table->untiered);
+    arena_deinit(&table->derived);
     names_deinit(&table->keys);
     free(table->list.items);
     *table = (struct frame_table){0};
@@ -73,8 +88,8 @@ uint32_t frame_table_intern(struct frame_table *table, struct span key) {
     struct span facts = names_get(&table->keys, id);
     *VECTOR_PUSH(table->list) = spelling_parse(span_cut(&facts, '\n'));
     if (facts.size)
-        take_facts(&VECTOR_LAST(table->list), facts);
-    remove_tier(&VECTOR_LAST(table->list), &table->untiered);
+        take_facts(&VECTOR_LAST(table->list), facts, &table->derived);
+    remove_tier(&VECTOR_LAST(table->list), &table->derived);
     return id;
 }
 

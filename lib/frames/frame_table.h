@@ -11,6 +11,7 @@ struct hidden_facts {
     struct span file;
     uint32_t line;
     bool is_thread;
+    struct code_place place;
 };
 
 /*
@@ -23,7 +24,7 @@ void frame_key_add_facts(struct buffer *key, const struct hidden_facts *facts);
 struct frame_table {
     struct names keys;
     VECTOR(struct frame) list;
-    struct arena untiered;
+    struct arena derived; /* What frames point to, apart from their keys. */
 };
 
 void frame_table_deinit(struct frame_table *table);

@@ -91,6 +91,7 @@ void jit_dumps_attach(struct jit_dumps *dumps, struct machine *machine, int32_t 
     /* Processes in different containers can have dumps of the same path. */
     struct module *module = modules_intern(
         modules, path, (struct module){.kind = MODULE_JIT_DUMP, .start = (uint32_t)pid});
+    module->jit_dump.keeps_code = machine->shared->locations->code_units != NULL;
     const char *cause = module->state == MODULE_UNOPENED ? load(dumps, modules, pid, module) : NULL;
     if (cause)
         *VECTOR_PUSH(dumps->unused) =

@@ -215,3 +215,15 @@ bool instruction_read(struct instruction_reader *reader, struct instruction *ins
     *instruction = step;
     return true;
 }
+
+size_t instruction_read_one(bool is_aarch64, struct span code, uint64_t address,
+                            struct instruction *instruction) {
+    uint8_t padded[ROOM] = {0};
+    memcpy(padded, code.data, MIN(code.size, (size_t)ROOM));
+    size_t size = 4;
+    if (is_aarch64)
+        *instruction = classify_aarch64((uint64_t[32]){0}, load_32(padded), address);
+    else
+        size = read_x86_64(padded, address, instruction);
+    return size <= code.size ? size : 0;
+}

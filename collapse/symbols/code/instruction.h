@@ -32,3 +32,7 @@ struct instruction_reader {
  * the end, and if it meets bytes that are no instruction, which then stay in the code.
  */
 bool instruction_read(struct instruction_reader *reader, struct instruction *instruction);
+
+/* Reads the first instruction of CODE alone. Returns its size, or 0 if the bytes are none. */
+size_t instruction_read_one(bool is_aarch64, struct span code, uint64_t address,
+                            struct instruction *instruction);
