@@ -1,5 +1,6 @@
 #include "collapse/load/machine_code.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -49,6 +50,19 @@ static void name_frame(struct lister *lister, const struct raw_frame *frame, id_
         *VECTOR_PUSH(*ids) = frame_table_intern(lister->frames, namer_key(&lister->namer, i));
 }
 
+static void add_symbol(struct lister *lister, const char *name, uint64_t offset) {
+    struct raw_frame frame = lister->common;
+    frame.function = span_of(name);
+    id_list ids = {0};
+    name_frame(lister, &frame, &ids);
+    buffer_printf(&lister->text, " <%.*s",
+                  SPAN_ARGS(frame_at(lister->frames, VECTOR_LAST(ids))->function));
+    if (offset)
+        buffer_printf(&lister->text, "+0x%" PRIx64, offset);
+    buffer_add_char(&lister->text, '>');
+    free(ids.items);
+}
+
 /* Replaces the last operand with `1139 <main+0x19>`, or within the function `1139 <+0x19>`. */
 static void name_target(struct lister *lister, uint64_t target) {
     struct buffer *text = &lister->text;
@@ -61,19 +75,21 @@ static void name_target(struct lister *lister, uint64_t target) {
         return;
     }
     struct symbol symbol = function_code_find_symbol(&lister->function, target);
-    struct raw_frame frame = lister->common;
-    frame.function = span_of(symbol.name ? symbol.name : "");
-    id_list ids = {0};
     if (symbol.name)
-        name_frame(lister, &frame, &ids);
-    if (ids.count) {
-        buffer_printf(text, " <%.*s",
-                      SPAN_ARGS(frame_at(lister->frames, VECTOR_LAST(ids))->function));
-        if (target != symbol.start)
-            buffer_printf(text, "+0x%" PRIx64, target - symbol.start);
-        buffer_add_char(text, '>');
-    }
-    free(ids.items);
+        add_symbol(lister, symbol.name, target - symbol.start);
+}
+
+/* Names the target of an x86-64 call or jump through the GOT, as Rust and -fno-plt make them. */
+static void name_slot(struct lister *lister, struct span bytes, uint64_t address) {
+    const uint8_t *end = (const uint8_t *)span_end(bytes);
+    if (bytes.size < 6 || end[-6] != 0xff || (end[-5] != 0x15 && end[-5] != 0x25))
+        return;
+    uint32_t distance;
+    memcpy(&distance, end - sizeof distance, sizeof distance);
+    const char *name = function_code_name_slot(
+        &lister->function, address + bytes.size + (uint64_t)(int32_t)le32toh(distance));
+    if (name)
+        add_symbol(lister, name, 0);
 }
 
 static void add_bytes(struct buffer *text, struct span bytes) {
@@ -116,6 +132,8 @@ static size_t add_instruction(struct lister *lister, size_t offset) {
     bool jumps = read.kind == INSTRUCTION_JUMP || read.kind == INSTRUCTION_BRANCH;
     if (read.target && (jumps || read.kind == INSTRUCTION_CALL))
         name_target(lister, read.target);
+    else if (jumps || read.kind == INSTRUCTION_CALL)
+        name_slot(lister, bytes, listed.address);
     if (jumps && read.target - function->start < function->bytes.size)
         lister->is_jumped_to[read.target - function->start] = true;
     *VECTOR_PUSH(lister->jumps) = jumps ? read.target : 0;

@@ -7,6 +7,8 @@ void code_units_deinit(struct code_units *units) {
     for (size_t i = 0; i < units->inputs.count; i++)
         modules_deinit(&units->inputs.items[i]);
     free(units->inputs.items);
+    for (size_t i = 0; i < units->list.count; i++)
+        symbol_table_deinit(&units->list.items[i].slots);
     free(units->list.items);
     names_deinit(&units->keys);
 }
@@ -34,7 +36,7 @@ uint64_t code_units_add(struct code_units *units, struct module *module) {
     pthread_mutex_lock(&units->lock);
     uint32_t id = names_intern(&units->keys, span_of(key));
     if (id == units->list.count)
-        *VECTOR_PUSH(units->list) = module;
+        *VECTOR_PUSH(units->list) = (struct code_unit){.module = module};
     if (module->binary)
         units->machine = machine_of(module->binary->file);
     pthread_mutex_unlock(&units->lock);
@@ -75,6 +77,16 @@ const struct module *code_units_find_changed(const struct code_units *units) {
     return NULL;
 }
 
+/* A symbol with no size reaches to the next, which may be past its section. */
+static uint64_t end_of_section(const struct elf_file *file, uint64_t address) {
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        if (MEMORY_CHECKED(gelf_getshdr(section, &header)) && (header.sh_flags & SHF_EXECINSTR) &&
+            address - header.sh_addr < header.sh_size)
+            return header.sh_addr + header.sh_size;
+    return UINT64_MAX;
+}
+
 /* As much from START to END as the file holds. */
 static struct span bytes_at(const struct elf_file *file, uint64_t start, uint64_t end) {
     struct span whole = elf_file_bytes(file);
@@ -99,7 +111,8 @@ static struct error *read_file_code(struct code_place place, struct function_cod
                             "--by-function");
     code->start = range->start;
     code->machine = machine_of(binary->file);
-    code->bytes = bytes_at(binary->file, range->start, range->end);
+    code->bytes = bytes_at(binary->file, range->start,
+                           MIN(range->end, end_of_section(binary->file, range->start)));
     if (!code->bytes.size || !elf_file_has_code(binary->file))
         return error_create("only its debug file was found; point --symfs at the file that ran");
     return NULL;
@@ -107,7 +120,8 @@ static struct error *read_file_code(struct code_place place, struct function_cod
 
 struct error *code_units_read(const struct code_units *units, struct code_place place,
                               struct function_code *code) {
-    *code = (struct function_code){.module = units->list.items[place.unit - 1]};
+    struct code_unit *unit = &units->list.items[place.unit - 1];
+    *code = (struct function_code){.unit = unit, .module = unit->module};
     if (code->module->binary)
         return read_file_code(place, code);
     const struct jit_dump *dump = &code->module->jit_dump;
@@ -132,4 +146,50 @@ struct symbol function_code_find_symbol(const struct function_code *code, uint64
     return load == NO_ID ? (struct symbol){0}
                          : (struct symbol){jit_dump_name(dump, (uint64_t)load << 32),
                                            dump->loads.items[load].start};
+}
+
+/* The name that the entry of a relocation table stands for, or NULL. */
+static const char *relocated_name(struct binary *binary, const GElf_Shdr *table,
+                                  const GElf_Rela *entry) {
+    Elf *elf = binary->file->elf;
+    if (!GELF_R_SYM(entry->r_info)) {
+        struct symbol own = symbol_table_find(binary_symbols(binary), (uint64_t)entry->r_addend);
+        return own.start == (uint64_t)entry->r_addend ? own.name : NULL;
+    }
+    Elf_Scn *symbols = elf_getscn(elf, table->sh_link);
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    return MEMORY_CHECKED(gelf_getshdr(symbols, &header)) &&
+                   gelf_getsym(MEMORY_CHECKED(elf_getdata(symbols, NULL)),
+                               (int)GELF_R_SYM(entry->r_info), &symbol)
+               ? MEMORY_CHECKED(elf_strptr(elf, header.sh_link, symbol.st_name))
+               : NULL;
+}
+
+/* Other pointers can change as the program runs, so only those of the GOT are named. */
+static void read_slots(struct binary *binary, struct symbol_table *slots) {
+    static const char *const tables[] = {".rela.dyn", ".rela.plt"};
+    GElf_Shdr got = {0}, header;
+    GElf_Rela entry;
+    bool has_got = elf_file_section(binary->file, ".got", &got);
+    for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+        Elf_Data *data =
+            MEMORY_CHECKED(elf_getdata(elf_file_section(binary->file, tables[i], &header), NULL));
+        for (int at = 0; data && gelf_getrela(data, at, &entry); at++) {
+            bool is_slot = i || (has_got && entry.r_offset - got.sh_addr < got.sh_size);
+            const char *name = is_slot ? relocated_name(binary, &header, &entry) : NULL;
+            if (name)
+                symbol_table_add(slots, name, entry.r_offset, 1, BINDING_GLOBAL);
+        }
+    }
+    symbol_table_finish(slots, 0);
+}
+
+const char *function_code_name_slot(const struct function_code *code, uint64_t address) {
+    if (!code->module->binary)
+        return NULL;
+    if (!code->unit->has_read_slots)
+        read_slots(code->module->binary, &code->unit->slots);
+    code->unit->has_read_slots = true;
+    return symbol_table_find(&code->unit->slots, address).name;
 }

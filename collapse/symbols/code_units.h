@@ -8,11 +8,17 @@
 #include "lib/base/error.h"
 #include "lib/frames/frame.h"
 
+struct code_unit {
+    struct module *module;
+    struct symbol_table slots; /* Of its GOT, once they are needed. */
+    bool has_read_slots;
+};
+
 /* All zeros has none. */
 struct code_units {
     pthread_mutex_t lock;
     struct names keys;
-    VECTOR(struct module *) list; /* Unit 1 is the first. */
+    VECTOR(struct code_unit) list; /* Unit 1 is the first. */
     VECTOR(struct modules) inputs;
     uint32_t machine; /* That of some file, for a jitdump that leaves its own out. */
 };
@@ -33,6 +39,7 @@ struct code_place code_units_place(uint64_t unit, const struct module *module,
 const struct module *code_units_find_changed(const struct code_units *units);
 
 struct function_code {
+    struct code_unit *unit;
     struct module *module;
     struct span bytes;
     uint64_t start;
@@ -45,3 +52,6 @@ MUST_CHECK struct error *code_units_read(const struct code_units *units, struct 
 
 /* The function at an address that CODE refers to. Its name is NULL if there is none. */
 struct symbol function_code_find_symbol(const struct function_code *code, uint64_t address);
+
+/* The function that the linker puts in the pointer at ADDRESS, or NULL. */
+const char *function_code_name_slot(const struct function_code *code, uint64_t address);

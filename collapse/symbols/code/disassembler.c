@@ -2,6 +2,8 @@
 
 #include <capstone/capstone.h>
 #include <dlfcn.h>
+#include <endian.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 
@@ -87,21 +89,61 @@ static bool has_needless_size(const cs_insn *found, const char *plain) {
     }
 }
 
+/* Capstone 4 takes the index register of some AVX-512 operands for a vector. */
+static bool has_false_index(const cs_insn *found) {
+    struct span rest = span_of(found->op_str);
+    span_cut(&rest, '(');
+    return span_search(span_cut(&rest, ')'), SPAN("mm")) && !strstr(found->mnemonic, "gather") &&
+           !strstr(found->mnemonic, "scatter");
+}
+
+static void format_x86_64(const cs_insn *found, const char *plain, struct buffer *out) {
+    /* Capstone says movd also for the 64 bits of a general register. */
+    if (strcmp(found->mnemonic, "movd") == 0 && found->size > 4 &&
+        ((found->bytes[0] & 0xf8) == 0x48 || (found->bytes[1] & 0xf8) == 0x48))
+        buffer_add_string(out, "movq");
+    else
+        buffer_add_string(out, found->mnemonic);
+    out->size -= has_needless_size(found, plain);
+    buffer_add_string(out, found->op_str[0] ? " " : "");
+    for (const char *c = found->op_str; *c; c++)
+        if (*c != ' ')
+            buffer_add_char(out, *c);
+}
+
+/* The ways to load a constant are all shown as mov, and the carry's conditions by that name. */
+static void format_aarch64(const cs_insn *found, struct buffer *out) {
+    uint32_t word;
+    memcpy(&word, found->bytes, sizeof word);
+    word = le32toh(word);
+    struct span operands = span_of(found->op_str), first = span_cut(&operands, ',');
+    const char *mnemonic = strcmp(found->mnemonic, "b.hs") == 0   ? "b.cs"
+                           : strcmp(found->mnemonic, "b.lo") == 0 ? "b.cc"
+                                                                  : found->mnemonic;
+    if ((word & 0x3f800000) == 0x12800000) { /* movn, movz */
+        uint64_t value = (uint64_t)(word >> 5 & 0xffff) << 16 * (word >> 21 & 3);
+        value = word >> 30 & 1 ? value : ~value;
+        buffer_printf(out, "mov %.*s, #0x%" PRIx64, SPAN_ARGS(first),
+                      word >> 31 ? value : (uint32_t)value);
+    } else if ((word & 0x7f8003e0) == 0x320003e0) { /* orr with the zero register */
+        span_cut(&operands, ',');
+        buffer_printf(out, "mov %.*s,%.*s", SPAN_ARGS(first), SPAN_ARGS(operands));
+    } else {
+        buffer_printf(out, "%s%s%s", mnemonic, found->op_str[0] ? " " : "", found->op_str);
+    }
+}
+
 bool disassembler_format(struct disassembler *disassembler, bool is_aarch64, struct span bytes,
                          uint64_t address, struct buffer *out) {
     csh handle = disassembler->handles[is_aarch64];
     const uint8_t *at = (const uint8_t *)bytes.data;
     cs_insn found = {0};
     if (!disassembler->disasm_iter(handle, &at, &bytes.size, &address, &found) || bytes.size ||
-        !found.mnemonic[0])
+        !found.mnemonic[0] || has_false_index(&found))
         return false;
-    struct span mnemonic = span_of(found.mnemonic);
-    mnemonic.size -=
-        !is_aarch64 && has_needless_size(&found, disassembler->insn_name(handle, found.id));
-    buffer_add(out, mnemonic);
-    buffer_add_string(out, found.op_str[0] ? " " : "");
-    for (const char *c = found.op_str; *c; c++)
-        if (is_aarch64 || *c != ' ')
-            buffer_add_char(out, *c);
+    if (is_aarch64)
+        format_aarch64(&found, out);
+    else
+        format_x86_64(&found, disassembler->insn_name(handle, found.id), out);
     return true;
 }
