@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "collapse/locations/frame_finder.h"
-#include "collapse/locations/resolve.h"
 #include "collapse/naming/name_stacks.h"
+#include "collapse/naming/wanted_code.h"
 #include "collapse/symbols/code_units.h"
 
 struct error *collector_init(struct collector *collector, const struct collector_options *options) {
@@ -87,7 +87,7 @@ static struct error *name_input(struct collector *collector, const char *input_n
     const struct collector_options *options = &collector->options;
     struct input_stacks *input = &collector->input;
     struct symbol_problems problems;
-    locations_resolve(&input->locations, collector->needs.workers);
+    wanted_code_resolve(&input->locations, options->naming, collector->needs.workers);
     symbol_problems_init(&problems, &input->locations);
     struct naming_pass pass = {
         .options = options->naming,

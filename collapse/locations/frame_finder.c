@@ -15,9 +15,11 @@ void frame_finder_set_source(struct raw_frame *frame, const struct source_frame 
  */
 static uint32_t intern_function(struct frame_finder *finder, const struct raw_frame *frame,
                                 bool is_from_table) {
-    if (!is_from_table || frame->file.size || frame->place.unit || finder->table->detail.addresses)
+    if (!is_from_table || frame->file.size || frame->place.address ||
+        finder->table->detail.addresses)
         return raw_frames_intern(finder->table, frame);
-    if (frame->function.data != finder->last.function.data || frame->space != finder->last.space ||
+    if (frame->function.data != finder->last.function.data ||
+        frame->place.unit != finder->last.place.unit || frame->space != finder->last.space ||
         frame->module.data != finder->last.module.data) {
         finder->last = *frame;
         finder->last_id = raw_frames_intern(finder->table, &finder->last);

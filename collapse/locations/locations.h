@@ -90,6 +90,8 @@ struct locations {
     VECTOR(struct address) addresses;
     struct index index;
     struct code_units *code_units; /* NULL unless frames are to have their place. */
+    /* If set, no DWARF is read, and the frames of other symbols have only the unit of a place. */
+    const struct names *placed_symbols;
     bool only_modules; /* The stacks are outlines (see outline.h), so no symbol is looked up. */
 
     VECTOR(struct one_of) one_ofs;

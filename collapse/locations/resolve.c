@@ -108,7 +108,8 @@ static void resolve_address(struct worker *worker, struct module *module, struct
         resolution.symbol.name = jit_map_name(&module->jit_map, address);
     frame.function = span_of(resolution.symbol.name ? resolution.symbol.name : "");
     frame.address = address->shown;
-    if (frame.place.unit)
+    const struct names *placed = worker->job->locations->placed_symbols;
+    if (frame.place.unit && (!placed || names_find(placed, frame.function) != NO_ID))
         frame.place = place_of(frame.place.unit, module, address, &resolution);
     if (address->flags & ADDRESS_UNMAPPED)
         frame.module = SPAN("[unknown]");
@@ -153,7 +154,8 @@ static void process(void *context) {
         group->addresses[i].key = locations->addresses.items[group->addresses[i].id].offset;
     sort_by_key(group->addresses, group->count, sizeof *group->addresses);
     struct source_batch batch = {0};
-    if (!locations->only_modules && module->binary && binary_dwarf_size(module->binary))
+    if (!locations->only_modules && !locations->placed_symbols && module->binary &&
+        binary_dwarf_size(module->binary))
         find_sources(worker->job, group, &batch);
     for (size_t i = 0; i < group->count; i++) {
         prefetch(&locations->addresses

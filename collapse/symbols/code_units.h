@@ -6,6 +6,7 @@
 
 #include "collapse/symbols/module.h"
 #include "lib/base/error.h"
+#include "lib/base/string_list.h"
 #include "lib/frames/frame.h"
 
 struct code_unit {
@@ -16,6 +17,7 @@ struct code_unit {
 
 /* All zeros has none. */
 struct code_units {
+    const string_list *patterns; /* Of the only functions that will be listed. NULL for any. */
     pthread_mutex_t lock;
     struct names keys;
     VECTOR(struct code_unit) list; /* Unit 1 is the first. */

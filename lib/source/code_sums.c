@@ -34,21 +34,21 @@ static struct error *match(const struct frame_table *frames, const string_list *
     return error;
 }
 
-/* Whole functions come first, as they take in what they inline and their frames with no place. */
+/* Whole functions come first, as they rule out inlined ones and their own frames with no place. */
 static void make_parts(code_parts *parts, const struct frame_table *frames, const bool *chosen,
                        uint32_t *part_of_frame) {
     struct names keys = {0}, placed = {0};
     struct buffer key = {0};
     memset(part_of_frame, 0xff, frame_count(frames) * sizeof *part_of_frame);
     for (enum key_kind kind = KEY_FUNCTION; kind <= KEY_NAME; kind++) {
+        bool has_functions = parts->count;
         for (uint32_t id = 0; id < frame_count(frames); id++) {
             const struct frame *frame = frame_at(frames, id);
             if (!chosen[id] ||
                 kind != (!frame->place       ? KEY_NAME
                          : frame->is_inlined ? KEY_INLINED
                                              : KEY_FUNCTION) ||
-                (kind == KEY_INLINED &&
-                 names_find(&keys, key_of(&key, frame, KEY_FUNCTION)) != NO_ID) ||
+                (kind == KEY_INLINED && has_functions) ||
                 (kind == KEY_NAME && names_find(&placed, key_of(&key, frame, kind)) != NO_ID))
                 continue;
             if (frame->place)

@@ -18,7 +18,7 @@ struct code_part {
 /* Those with the most weight of their own are first. */
 typedef VECTOR(struct code_part) code_parts;
 
-/* Finds the functions that match one of the PATTERNS. Free the items even on failure. */
+/* Finds the functions that match, or else the inlined calls that do. Free PARTS even on failure. */
 MUST_CHECK struct error *code_parts_find(code_parts *parts, const struct profile *profile,
                                          const string_list *patterns, struct messages *messages);
 

@@ -89,12 +89,14 @@ static bool has_needless_size(const cs_insn *found, const char *plain) {
     }
 }
 
-/* Capstone 4 takes the index register of some AVX-512 operands for a vector. */
-static bool has_false_index(const cs_insn *found) {
+/* In AVX-512, Capstone 4 mistakes the kind of an index register, and the operands of vpmovm2d. */
+static bool is_misread(const cs_insn *found) {
     struct span rest = span_of(found->op_str);
     span_cut(&rest, '(');
-    return span_search(span_cut(&rest, ')'), SPAN("mm")) && !strstr(found->mnemonic, "gather") &&
-           !strstr(found->mnemonic, "scatter");
+    bool has_vector_index = span_search(span_cut(&rest, ')'), SPAN("mm"));
+    return has_vector_index !=
+               (strstr(found->mnemonic, "gather") || strstr(found->mnemonic, "scatter")) ||
+           (CS_API_MAJOR < 5 && strstr(found->mnemonic, "vpmovm2"));
 }
 
 static void format_x86_64(const cs_insn *found, const char *plain, struct buffer *out) {
@@ -139,7 +141,7 @@ bool disassembler_format(struct disassembler *disassembler, bool is_aarch64, str
     const uint8_t *at = (const uint8_t *)bytes.data;
     cs_insn found = {0};
     if (!disassembler->disasm_iter(handle, &at, &bytes.size, &address, &found) || bytes.size ||
-        !found.mnemonic[0] || has_false_index(&found))
+        !found.mnemonic[0] || is_misread(&found))
         return false;
     if (is_aarch64)
         format_aarch64(&found, out);
