@@ -27,9 +27,9 @@ void deepest_chains_report(struct deepest_chains deepest, enum depth_limit limit
     if (!deepest.depth || deepest.count * ONE_NOTABLE_IN < samples ||
         (limit != DEPTH_BY_EVENT && deepest.depth != USUAL_LIMIT && !is_limit_here(deepest.depth)))
         return;
-    messages_note(input->messages,
-                  "%s: %.1f%% of the samples have stacks that reach the limit of %" PRIu32
-                  " frames, which are cut and show false roots; %s",
-                  input->name, 100.0 * (double)deepest.count / (double)samples, deepest.depth,
-                  REMEDIES[limit]);
+    double percent = 100.0 * (double)deepest.count / (double)samples;
+    messages_doubt(input->messages, input->name, (struct doubt){DOUBT_CUT_STACKS, percent},
+                   "%.1f%% of the samples have stacks that reach the limit of %" PRIu32
+                   " frames, which are cut and show false roots; %s",
+                   percent, deepest.depth, REMEDIES[limit]);
 }

@@ -86,19 +86,19 @@ void symbol_problems_note(const struct symbol_problems *problems, struct message
     struct buffer text = {0};
     list_modules(problems, total, &text);
     if (text.size && !problems->modules->options->lists_missing)
-        messages_note(messages,
-                      "%s: no names from %s; point --symfs at the files that ran, and "
-                      "--kallsyms at the kernel's symbols%s",
-                      input_name, buffer_string(&text),
-                      lacks_build_ids(problems)
-                          ? ". For a container, fold while it runs or record with --buildid-mmap"
-                          : "");
+        messages_doubt(messages, input_name, (struct doubt){DOUBT_NAMES},
+                       "no names from %s; point --symfs at the files that ran, and "
+                       "--kallsyms at the kernel's symbols%s",
+                       buffer_string(&text),
+                       lacks_build_ids(problems)
+                           ? ". For a container, fold while it runs or record with --buildid-mmap"
+                           : "");
     if (reused)
-        messages_note(messages,
-                      "%s: %.1f%% of the weight passes through addresses that the JIT used for "
-                      "several functions, at times when its map cannot tell which; those get no "
-                      "name. For all names record a "
-                      "jitdump, as in `perf record -k mono -g node --perf-prof`",
-                      input_name, weight_percent(reused, total));
+        messages_doubt(messages, input_name, (struct doubt){DOUBT_NAMES},
+                       "%.1f%% of the weight passes through addresses that the JIT used for "
+                       "several functions, at times when its map cannot tell which; those get no "
+                       "name. For all names record a "
+                       "jitdump, as in `perf record -k mono -g node --perf-prof`",
+                       weight_percent(reused, total));
     buffer_deinit(&text);
 }

@@ -36,14 +36,15 @@ void trace_report_gaps(const struct trace *trace, const char *input_name, bool n
                        uint64_t lost) {
     struct messages *messages = collector_messages(trace->collector);
     if (no_stacks)
-        messages_note(messages, "%s: no call stacks in this recording; record with perf record -g",
-                      input_name);
+        messages_doubt(messages, input_name, (struct doubt){DOUBT_CUT_STACKS, 100},
+                       "no call stacks in this recording; record with perf record -g");
     if (lost)
-        (trace->options->allow_lost ? messages_note : messages_warn)(
-            messages,
-            "%s: the kernel lost %" PRIu64 " sample%s while recording; record with a "
+        messages_doubt(
+            messages, input_name,
+            (struct doubt){DOUBT_LOST_SAMPLES, (double)lost, !trace->options->allow_lost},
+            "the kernel lost %" PRIu64 " sample%s while recording; record with a "
             "lower -F or a larger -m",
-            input_name, lost, plural(lost));
+            lost, plural(lost));
 }
 
 void trace_note_unused_switches(const struct events *events, struct messages *messages) {

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "lib/base/shell.h"
+
 enum { FILE_ARGUMENT = 1, FIRST_OPTION_CODE = 256, LARGEST_COUNT = 1000000000 };
 
 #define AT(member) offsetof(struct arguments, member)
@@ -199,6 +201,12 @@ static const struct option_spec *option_of_code(const struct command *command, i
                                      : find_letter(command, code);
 }
 
+static void add_as_typed(struct buffer *out, const struct option_spec *option, const char *value) {
+    buffer_printf(out, " --%s", option->name);
+    if (option->type != OPTION_FLAG)
+        shell_add_word(out, span_of(value));
+}
+
 static struct error *handle(struct parser *parser, int code, const char *value) {
     if (code == FILE_ARGUMENT) {
         *VECTOR_PUSH(parser->arguments->files) = value;
@@ -210,6 +218,9 @@ static struct error *handle(struct parser *parser, int code, const char *value) 
         return error_create("--%s %s; see %s --help", option->name,
                             code == ':' ? "needs a value" : "takes no value",
                             parser->command->name);
+    const struct option_table *shared = parser->command->shared;
+    if (shared && is_among(option, shared->items, shared->count))
+        add_as_typed(&parser->arguments->shared_options, option, value);
     bool is_common = is_among(option, common, ARRAY_SIZE(common));
     return store(option, value, is_common ? parser->arguments : parser->settings);
 }

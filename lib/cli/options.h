@@ -57,6 +57,8 @@ struct command {
 /* What every program takes besides its own options. */
 struct arguments {
     string_list files;
+    struct buffer
+        shared_options; /* Those of the shared table as a shell takes them, each after a space. */
 
     const char *output;
     bool quiet;
@@ -66,7 +68,8 @@ struct arguments {
     bool list_options;
 };
 
-/* Strings are borrowed from ARGV. Free the list of files and any OPTION_TEXTS, even on failure. */
+/* Strings are borrowed from ARGV. Free the files, the buffer and any OPTION_TEXTS, even on failure.
+ */
 MUST_CHECK struct error *options_parse(const struct command *command, int argc, char **argv,
                                        void *settings, struct arguments *arguments);
 

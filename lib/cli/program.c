@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/shell.h"
 #include "lib/cli/help.h"
 #include "lib/cli/interrupt.h"
 
@@ -53,6 +54,7 @@ int program_main(const struct command *command, int argc, char **argv, void *set
     messages_init(&program.messages, command->name, stderr);
     struct error *error = options_parse(command, argc, argv, settings, &arguments);
     program.files = arguments.files;
+    program.shared_options = buffer_string(&arguments.shared_options);
 
     program.messages.quiet = arguments.quiet;
     program.messages.strict = arguments.strict;
@@ -61,10 +63,24 @@ int program_main(const struct command *command, int argc, char **argv, void *set
     else if (!error)
         error = run(&program, arguments.output, body, settings);
     free(program.files.items);
+    buffer_deinit(&arguments.shared_options);
     int status = messages_finish(&program.messages, error);
     if (!status)
         return program.status;
     return command->runs_command ? STATUS_OWN_FAILURE : status;
+}
+
+void program_add_input_words(const struct program *program, struct buffer *out) {
+    buffer_add_string(out, program->shared_options);
+    bool are_options_ended = false;
+    for (size_t i = 0; i < program->files.count; i++) {
+        const char *path = program->files.items[i];
+        if (path[0] == '-' && path[1] && !are_options_ended) {
+            buffer_add_string(out, " --");
+            are_options_ended = true;
+        }
+        shell_add_word(out, span_of(path));
+    }
 }
 
 struct error *program_default_input(struct program *program) {

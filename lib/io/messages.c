@@ -65,6 +65,18 @@ void messages_note(struct messages *messages, const char *format, ...) {
     va_end(arguments);
 }
 
+void messages_doubt(struct messages *messages, const char *input_name, struct doubt doubt,
+                    const char *format, ...) {
+    if (!messages->stream)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    doubt.text = xvasprintf(format, arguments);
+    va_end(arguments);
+    *VECTOR_PUSH(messages->doubts) = doubt;
+    (doubt.is_warning ? messages_warn : messages_note)(messages, "%s: %s", input_name, doubt.text);
+}
+
 struct error *messages_check_strict(const struct messages *messages) {
     if (!messages->strict || !messages->warnings)
         return NULL;
@@ -96,6 +108,9 @@ void messages_clear_progress(struct messages *messages) {
 
 int messages_finish(struct messages *messages, struct error *error) {
     messages_clear_progress(messages);
+    while (messages->doubts.count)
+        free(messages->doubts.items[--messages->doubts.count].text);
+    free(messages->doubts.items);
     if (!error)
         return 0;
     print(messages, "", error->message, "\n");

@@ -5,7 +5,18 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "lib/base/alloc.h"
 #include "lib/base/error.h"
+
+enum doubt_kind { DOUBT_CUT_STACKS, DOUBT_SKIPPED_CALLERS, DOUBT_NAMES, DOUBT_LOST_SAMPLES };
+
+/* A reason not to trust the result, which a report or a page may repeat. */
+struct doubt {
+    enum doubt_kind kind;
+    double amount;   /* The number of lost samples, or the percentage of stacks. */
+    bool is_warning; /* Or else a note. */
+    char *text;      /* With the remedy, and without the input's name. */
+};
 
 struct messages {
     const char *program;
@@ -13,6 +24,7 @@ struct messages {
     bool quiet;
     bool strict;
     unsigned warnings;
+    VECTOR(struct doubt) doubts;
 
     bool terminal;
     bool progress_shown;
@@ -27,6 +39,10 @@ void messages_warn(struct messages *messages, const char *format, ...) PRINTF_LI
 /* Advice, which -q silences. */
 void messages_note(struct messages *messages, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Says it about the input, and keeps it. The format gives its text. */
+void messages_doubt(struct messages *messages, const char *input_name, struct doubt doubt,
+                    const char *format, ...) PRINTF_LIKE(4, 5);
+
 /* Fails if there were warnings and --strict is on. Call it before writing any result. */
 MUST_CHECK struct error *messages_check_strict(const struct messages *messages);
 
@@ -34,7 +50,7 @@ MUST_CHECK struct error *messages_check_strict(const struct messages *messages);
 void messages_progress(struct messages *messages, const char *name, uint64_t done, uint64_t total);
 void messages_clear_progress(struct messages *messages);
 
-/* Ends a run: prints and destroys the error, if any, and returns the exit status. */
+/* Ends a run: prints the error, if any, frees it and the doubts, and returns the exit status. */
 int messages_finish(struct messages *messages, struct error *error);
 
 static inline const char *plural(uint64_t count) {

@@ -141,6 +141,13 @@ void measure_format_amount(const struct measure *measure, weight_t weight, struc
     buffer_add_string(out, " samples)");
 }
 
+void measure_format_weight(const struct measure *measure, weight_t weight, struct buffer *out) {
+    if (measure->unit && weight)
+        measure_format_amount(&(struct measure){.unit = measure->unit}, weight, out);
+    else
+        weight_format_grouped(out, weight);
+}
+
 struct span event_without_modifiers(struct span event) {
     struct span bare = event;
     while (bare.size && span_find(SPAN("ukhIGHpPSDWebR"), span_last(bare)))

@@ -55,6 +55,9 @@ static inline bool measure_is_estimate(const struct measure *measure, weight_t t
 /* Appends a weight for people, as in `231.5 ms (926 samples)` or `926 counts`. */
 void measure_format_amount(const struct measure *measure, weight_t weight, struct buffer *out);
 
+/* Appends `1.5 MiB`, or the bare number if the unit is not known. */
+void measure_format_weight(const struct measure *measure, weight_t weight, struct buffer *out);
+
 /* A perf event's name without its modifiers: cycles:ppp is cycles, and msr/tsc/u is msr/tsc/. */
 struct span event_without_modifiers(struct span event);
 

@@ -160,7 +160,7 @@ static void format_json(const struct table *table, struct buffer *out) {
     for (size_t i = 0; i < table->warnings.count; i++)
         json_add_string(&json, table->warnings.items[i]);
     json_close_array(&json);
-    json_add_key(&json, "functions");
+    json_add_key(&json, table->rows_key ? table->rows_key : "functions");
     json_open_array(&json);
     for (size_t i = 0; i < table->cells.count; i += table->columns.count)
         add_json_row(&json, table, &table->cells.items[i]);
@@ -172,7 +172,7 @@ static void format_json(const struct table *table, struct buffer *out) {
 }
 
 /* A backslash makes any punctuation plain text in Markdown, in a table's cell too. */
-static void add_markdown(struct buffer *out, struct span text, bool is_name) {
+void markdown_add(struct buffer *out, struct span text, bool is_name) {
     struct buffer printable = {0};
     utf8_add_printable(&printable, text);
     for (size_t i = 0; i < printable.size; i++) {
@@ -221,7 +221,7 @@ static void add_row(struct buffer *out, const struct table *table, size_t row, c
         show_cell(&cell, table, row, column);
         buffer_add_string(out, markdown ? "| " : out->size > start ? "  " : "");
         if (markdown)
-            add_markdown(out, buffer_span(&cell), kind == CELL_NAME || !row);
+            markdown_add(out, buffer_span(&cell), kind == CELL_NAME || !row);
         else
             buffer_printf(out, "%*s",
                           kind == CELL_NAME ? 0
@@ -245,7 +245,7 @@ static void format_for_people(const struct table *table, bool markdown, struct b
             warning ? table->warnings.items[i - table->summary.count] : table->summary.items[i];
         buffer_add_string(out, !warning ? "" : markdown ? "**Warning:** " : "Warning: ");
         if (markdown)
-            add_markdown(out, text,
+            markdown_add(out, text,
                          !warning && table->first_sentence_with_names &&
                              i >= table->first_sentence_with_names);
         else

@@ -39,6 +39,7 @@ struct table_fact {
 struct table {
     VECTOR(struct table_column) columns;
     VECTOR(struct span) cells; /* Row after row. */
+    const char *rows_key;      /* In JSON. NULL is "functions". */
     VECTOR(struct span) summary;
     size_t first_sentence_with_names; /* In the summary, or 0. Markdown escapes more of those. */
     VECTOR(struct span) warnings;
@@ -69,6 +70,9 @@ void table_add_flag_fact(struct table *table, const char *key, bool flag);
 /* Each adds a sentence above the table. Only text and Markdown show the summary. */
 void table_summarise(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 void table_warn(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Appends TEXT so that Markdown shows it as it is, and makes no link or mention of a name. */
+void markdown_add(struct buffer *out, struct span text, bool is_name);
 
 /* With TSV the warnings become notes. */
 void table_write(const struct table *table, enum table_format format, struct buffer *out,

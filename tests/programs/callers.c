@@ -129,6 +129,7 @@ APART long has_cold_part(long n) {
     return result + 1;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a call to itself is the case under test. */
 APART long recurses(long n) {
     return n < 2 ? sink : recurses(n - 1) ^ (recurses(n - 2) + sink) * 3 ^ sink;
 }

@@ -23,12 +23,12 @@ static void report_cut(const struct stack_quality *quality, bool stitching,
         return;
     /* A record has room for 64 kB in all, so the largest copy is somewhat smaller than is asked. */
     bool can_grow = quality->copy_size < LARGEST_COPY - 4096;
-    messages_note(input->messages,
-                  "%s: %.1f%% of the samples have stacks deeper than the %" PRIu32
-                  " bytes that perf copied, which are cut and show false roots; %s%s",
-                  input->name, cut, quality->copy_size, stitching ? "" : "add --stitch, or ",
-                  can_grow ? "record with --call-graph dwarf,65528"
-                           : "build with frame pointers and record with -g");
+    messages_doubt(input->messages, input->name, (struct doubt){DOUBT_CUT_STACKS, cut},
+                   "%.1f%% of the samples have stacks deeper than the %" PRIu32
+                   " bytes that perf copied, which are cut and show false roots; %s%s",
+                   cut, quality->copy_size, stitching ? "" : "add --stitch, or ",
+                   can_grow ? "record with --call-graph dwarf,65528"
+                            : "build with frame pointers and record with -g");
 }
 
 void stack_quality_report(const struct stack_quality *quality, bool stitching,
@@ -36,19 +36,19 @@ void stack_quality_report(const struct stack_quality *quality, bool stitching,
     report_cut(quality, stitching, input);
     double lost = percent_of(quality->lost, quality->samples);
     if (lost >= NOTABLE_LOST)
-        messages_note(
-            input->messages,
-            "%s: %.1f%% of the samples have stacks that end early, in code with neither "
+        messages_doubt(
+            input->messages, input->name, (struct doubt){DOUBT_CUT_STACKS, lost},
+            "%.1f%% of the samples have stacks that end early, in code with neither "
             "unwind tables nor a frame pointer, and show false roots; give --symfs for "
             "missing files, or have the JIT write a jitdump, as `python -X perf_jit` does",
-            input->name, lost);
+            lost);
     deepest_chains_report(quality->deepest, DEPTH_BY_KERNEL, quality->samples, input);
     deepest_chains_report(quality->at_own_limit, DEPTH_BY_EVENT, quality->samples, input);
     double lacking = percent_of(quality->lacking_caller, quality->samples);
     if (lacking >= NOTABLE_LACKING && quality->lacking_caller >= FEWEST_LACKING)
-        messages_note(input->messages,
-                      "%s: %.0f%% of the samples are in functions that had no frame and skip a "
-                      "caller that cannot be proved, as after an indirect call; record with "
-                      "--call-graph dwarf",
-                      input->name, lacking);
+        messages_doubt(input->messages, input->name, (struct doubt){DOUBT_SKIPPED_CALLERS, lacking},
+                       "%.0f%% of the samples are in functions that had no frame and skip a "
+                       "caller that cannot be proved, as after an indirect call; record with "
+                       "--call-graph dwarf",
+                       lacking);
 }

@@ -1,0 +1,274 @@
+#include "lib/explain/causes.h"
+
+#include <stdlib.h>
+
+#include "lib/explain/traits.h"
+
+enum { MANY_REPEATS = 5 };
+
+/* What a stack's frames say, up to one of them. Positions may be NO_ID. */
+struct level {
+    uint32_t frame;
+    uint32_t own_at;
+    uint32_t holder_at;
+    uint32_t caller_at;
+    uint32_t entry_at;
+    uint32_t detail_at;
+    uint32_t leaf_at;
+    uint32_t user_frames; /* Not counting the root and those that are inlined. */
+    enum cause_kind kind;
+    bool is_closed; /* Further frames are part of the cause, whatever their names. */
+    bool is_in_kernel;
+    bool is_ended;
+    bool has_start;
+    bool has_unknown;
+};
+
+/* The stacks of one root, which tell whether a stack with no start has lost it. */
+struct root_sums {
+    weight_t started;
+    weight_t unstarted;
+    weight_t suspect; /* The part of that with an unknown caller, or with none. */
+};
+
+struct walk {
+    struct causes *causes;
+    VECTOR(struct level) levels;
+    uint32_t *repeats;       /* By function: how often it is on the stack now. */
+    struct root_sums *roots; /* By frame. */
+    weight_t sum;
+    struct names keys;
+    struct profile_traits traits;
+};
+
+static void begin(struct level *level, enum cause_kind kind, uint32_t at) {
+    level->kind = kind;
+    level->entry_at = at;
+    level->detail_at = NO_ID;
+}
+
+static void step_in_kernel(struct level *level, enum role role, uint32_t at) {
+    enum cause_kind kind = level->kind;
+    bool is_call = kind == CAUSE_SYSTEM_CALL || kind == CAUSE_CONTENTION;
+    bool is_open = !level->is_in_kernel || kind == CAUSE_KERNEL;
+    if (role == ROLE_IDLE) {
+        begin(level, CAUSE_IDLE, at);
+    } else if (role == ROLE_KERNEL_CONTENTION) {
+        level->entry_at = level->entry_at == NO_ID ? at : level->entry_at;
+        level->detail_at =
+            kind == CAUSE_CONTENTION && level->detail_at != NO_ID ? level->detail_at : at;
+        level->kind = CAUSE_CONTENTION;
+    } else if (role == ROLE_ENTRY || role == ROLE_CALL) {
+        if (is_open && !is_call)
+            begin(level, CAUSE_SYSTEM_CALL, level->entry_at == NO_ID ? at : level->entry_at);
+        if (role == ROLE_CALL && level->kind == CAUSE_SYSTEM_CALL && level->detail_at == NO_ID)
+            level->detail_at = at;
+    } else if (is_open && (role == ROLE_FAULT || role == ROLE_INTERRUPT)) {
+        uint32_t interrupted = level->is_in_kernel ? NO_ID : level->entry_at;
+        begin(level, role == ROLE_FAULT ? CAUSE_FAULT : CAUSE_INTERRUPT, at);
+        level->detail_at = interrupted;
+    } else if (is_open && !is_call && kind != CAUSE_KERNEL) {
+        begin(level, CAUSE_KERNEL, at);
+    }
+    level->is_in_kernel = true;
+}
+
+static void step_in_program(struct level *level, const struct frame_role *frame, uint32_t at) {
+    begin(level, CAUSE_OWN, NO_ID);
+    level->caller_at = level->own_at;
+    level->own_at = at;
+    if (!frame->is_inlined || level->holder_at == NO_ID)
+        level->holder_at = at;
+}
+
+static void step_in_user_space(struct level *level, const struct frame_role *frame, uint32_t at) {
+    enum role role = frame->role;
+    /* What stands before the start of a thread is its name. */
+    if (role == ROLE_START && level->own_at == 0)
+        level->own_at = level->holder_at = NO_ID;
+    if (role == ROLE_CONTENTION && level->kind != CAUSE_CONTENTION) {
+        begin(level, CAUSE_CONTENTION, level->is_closed ? level->entry_at : at);
+        level->detail_at = at;
+        level->is_closed = true;
+    } else if (role == ROLE_WRAPPER && level->kind != CAUSE_CONTENTION &&
+               level->kind != CAUSE_SYSTEM_CALL) {
+        begin(level, CAUSE_SYSTEM_CALL, at);
+    } else if (level->is_closed) {
+        return;
+    } else if (role == ROLE_SERVICE || role == ROLE_LOCKING) {
+        begin(level, role == ROLE_SERVICE ? CAUSE_LIBRARY : CAUSE_LOCKING, at);
+        level->is_closed = true;
+    } else if (role == ROLE_OWN || role >= ROLE_ENTRY) {
+        step_in_program(level, frame, at);
+    } else if (!frame->is_inlined && level->kind != CAUSE_SYSTEM_CALL) {
+        /* With no function of the program to blame, the innermost frame says the most. */
+        if (level->kind == CAUSE_OWN || level->own_at == NO_ID)
+            begin(level, CAUSE_LIBRARY, at);
+    }
+}
+
+static void step(const struct walk *walk, struct level *level, uint32_t at) {
+    const struct frame_role *frame = causes_role(walk->causes, level->frame);
+    level->is_ended |= frame->ends_thread;
+    if (level->is_ended)
+        return;
+    bool is_in_kernel = level->is_in_kernel || frame->enters_kernel;
+    level->leaf_at = frame->is_inlined ? level->leaf_at : at;
+    level->user_frames += at && !is_in_kernel && !frame->is_inlined;
+    level->has_start |= frame->role == ROLE_START;
+    if (level->kind == CAUSE_RUNTIME || level->kind == CAUSE_IDLE)
+        return;
+    if (is_in_kernel)
+        step_in_kernel(level, frame->role, at);
+    else if (frame->role == ROLE_IDLE)
+        begin(level, CAUSE_IDLE, at);
+    else if (frame->role == ROLE_RUNTIME)
+        begin(level, CAUSE_RUNTIME, at);
+    else
+        step_in_user_space(level, frame, at);
+}
+
+static void enter(struct walk *walk, uint32_t frame) {
+    static const struct level nothing = {.own_at = NO_ID,
+                                         .holder_at = NO_ID,
+                                         .caller_at = NO_ID,
+                                         .entry_at = NO_ID,
+                                         .detail_at = NO_ID};
+    uint32_t at = (uint32_t)walk->levels.count;
+    struct level *level = VECTOR_PUSH(walk->levels);
+    *level = at ? level[-1] : nothing;
+    /* Unwinding stops soon after it goes wrong, so the wrong frames are next to the root. */
+    level->has_unknown |=
+        at && at <= 3 && profile_frame(walk->causes->profile, level->frame)->kind == FRAME_UNKNOWN;
+    level->frame = frame;
+    step(walk, level, at);
+    uint32_t function = causes_function(walk->causes, frame);
+    if (!walk->repeats[function]++)
+        walk->causes->totals[function] -= walk->sum;
+}
+
+static void leave_down_to(struct walk *walk, size_t depth) {
+    while (walk->levels.count > depth) {
+        uint32_t function =
+            causes_function(walk->causes, walk->levels.items[--walk->levels.count].frame);
+        if (!--walk->repeats[function])
+            walk->causes->totals[function] += walk->sum;
+    }
+}
+
+static uint32_t frame_of(const struct walk *walk, uint32_t at) {
+    return at == NO_ID ? NO_ID : walk->levels.items[at].frame;
+}
+
+static bool lacks_name(const struct walk *walk, uint32_t at) {
+    return at != NO_ID && causes_role(walk->causes, frame_of(walk, at))->has_no_name;
+}
+
+static bool is_unknown(const struct walk *walk, uint32_t at) {
+    return at != NO_ID &&
+           profile_frame(walk->causes->profile, frame_of(walk, at))->kind == FRAME_UNKNOWN;
+}
+
+/* Settles what only the whole stack shows. */
+static void finish(const struct walk *walk, struct level *level, bool is_wait) {
+    if (level->kind == CAUSE_RUNTIME || level->kind == CAUSE_IDLE) {
+        /* A collector that waits has nothing to do. */
+        level->kind = is_wait ? CAUSE_IDLE : level->kind;
+        return;
+    }
+    if (walk->traits.is_memory)
+        level->kind = CAUSE_ALLOCATION;
+    else if (walk->traits.is_contention && level->kind != CAUSE_CONTENTION)
+        begin(level, CAUSE_CONTENTION, level->entry_at);
+    else if (level->kind == CAUSE_KERNEL && !is_wait)
+        level->entry_at = level->leaf_at;
+    bool has_only_entry = level->kind == CAUSE_LIBRARY || level->kind == CAUSE_KERNEL;
+    if (has_only_entry && lacks_name(walk, level->entry_at)) {
+        begin(level, CAUSE_NO_NAME, level->entry_at);
+    } else if (level->kind != CAUSE_OWN && is_unknown(walk, level->own_at)) {
+        level->own_at = level->holder_at = NO_ID;
+    } else if (lacks_name(walk, level->own_at)) {
+        uint32_t called_at = level->entry_at;
+        begin(level, CAUSE_NO_NAME, level->own_at);
+        level->detail_at = called_at;
+    }
+}
+
+/* A compiler's choice of what to inline says little of JIT code, and nothing of `main`. */
+static bool is_poor_holder(const struct frame *holder) {
+    return holder->space == SPACE_JIT || span_equal(holder->bare, SPAN("main"));
+}
+
+static void add_stack(struct walk *walk, uint32_t stack, bool is_wait) {
+    struct causes *causes = walk->causes;
+    weight_t weight = profile_weight(causes->profile, MAIN_COLUMN, stack);
+    struct level level = VECTOR_LAST(walk->levels);
+    finish(walk, &level, is_wait);
+    if (level.own_at != NO_ID &&
+        (level.holder_at == NO_ID ||
+         is_poor_holder(profile_frame(causes->profile, frame_of(walk, level.holder_at)))))
+        level.holder_at = level.own_at;
+    uint32_t holder = frame_of(walk, level.holder_at);
+    bool is_own = level.kind == CAUSE_OWN && holder != NO_ID;
+    uint32_t repeats = is_own ? walk->repeats[causes_function(causes, holder)] : 0;
+    struct cause_key key = {.kind = level.kind,
+                            .own = frame_of(walk, level.own_at),
+                            .holder = holder,
+                            .caller = is_own || level.kind == CAUSE_ALLOCATION
+                                          ? frame_of(walk, level.caller_at)
+                                          : NO_ID,
+                            .entry = frame_of(walk, level.entry_at),
+                            .detail = frame_of(walk, level.detail_at),
+                            .is_wait = is_wait,
+                            .is_recursive = repeats >= MANY_REPEATS};
+    uint32_t id = names_intern(&walk->keys, (struct span){(const char *)&key, sizeof key});
+    if (id == causes->list.count)
+        *VECTOR_PUSH(causes->list) = (struct cause){.key = key};
+    struct cause *cause = &causes->list.items[id];
+    cause->weight += weight;
+    cause->most_repeats = MAX(cause->most_repeats, weight ? repeats : 0);
+    causes->by_stack[stack] =
+        (struct stack_cause){id, level.own_at, level.holder_at, level.entry_at};
+
+    struct root_sums *root = &walk->roots[walk->levels.items[0].frame];
+    bool is_suspect = level.has_unknown || (level.user_frames == 1 && walk->traits.is_from_perf);
+    root->started += level.has_start ? weight : 0;
+    root->unstarted += !level.has_start && level.user_frames ? weight : 0;
+    root->suspect += !level.has_start && is_suspect ? weight : 0;
+    walk->sum += weight;
+}
+
+void causes_init(struct causes *causes, const struct profile *profile) {
+    *causes = (struct causes){.profile = profile};
+    roles_init(&causes->roles, &profile->frames);
+    causes->by_stack = xcalloc(profile->stacks.count, sizeof *causes->by_stack);
+    causes->totals = xcalloc(causes->roles.frames.count, sizeof *causes->totals);
+    struct walk walk = {.causes = causes,
+                        .repeats = xcalloc(causes->roles.frames.count, sizeof *walk.repeats),
+                        .roots = xcalloc(frame_count(&profile->frames), sizeof *walk.roots),
+                        .traits = traits_find(profile, &causes->roles)};
+    bool *waits = profile_find_waits(profile);
+    for (uint32_t id = 0; id < profile->stacks.count; id++) {
+        const struct stack_delta *stack = &profile->stacks.items[id];
+        leave_down_to(&walk, stack->shared);
+        for (uint32_t at = stack->shared; at < stack->depth; at++)
+            enter(&walk, stack->own[at - stack->shared]);
+        add_stack(&walk, id, walk.traits.is_all_waits || (waits && waits[id]));
+    }
+    leave_down_to(&walk, 0);
+    for (uint32_t id = 0; id < frame_count(&profile->frames); id++)
+        causes->broken +=
+            walk.roots[id].started ? walk.roots[id].unstarted : walk.roots[id].suspect;
+    free(waits);
+    free(walk.levels.items);
+    free(walk.repeats);
+    free(walk.roots);
+    names_deinit(&walk.keys);
+}
+
+void causes_deinit(struct causes *causes) {
+    roles_deinit(&causes->roles);
+    free(causes->list.items);
+    free(causes->by_stack);
+    free(causes->totals);
+}

@@ -1,0 +1,199 @@
+#include "lib/explain/roles.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+struct name_pattern {
+    struct span text; /* Without its stars. */
+    bool has_any_start;
+    bool has_any_end;
+    const struct known_code *row;
+};
+
+/* By first byte, in the table's order. Those with any start are at 0. */
+struct matcher {
+    VECTOR(struct name_pattern) patterns[UCHAR_MAX + 1];
+    struct arena texts;
+    struct buffer name;
+};
+
+static void matcher_add(struct matcher *matcher, struct span word, const struct known_code *row) {
+    struct name_pattern pattern = {.row = row, .has_any_start = span_eat(&word, SPAN("*"))};
+    pattern.has_any_end = span_eat_end(&word, SPAN("*"));
+    char *text = arena_copy(&matcher->texts, word.data, word.size);
+    for (char *space = text; (space = strchr(space, '~'));)
+        *space = ' ';
+    pattern.text = span_of(text);
+    *VECTOR_PUSH(matcher->patterns[pattern.has_any_start ? 0 : (unsigned char)*text]) = pattern;
+}
+
+static void matcher_init(struct matcher *matcher) {
+    *matcher = (struct matcher){0};
+    for (const struct known_code *row = KNOWN_CODE; row->names; row++)
+        for (struct span words = span_of(row->names); words.size;)
+            matcher_add(matcher, span_cut_word(&words), row);
+}
+
+static void matcher_deinit(struct matcher *matcher) {
+    for (size_t i = 0; i < ARRAY_SIZE(matcher->patterns); i++)
+        free(matcher->patterns[i].items);
+    arena_deinit(&matcher->texts);
+    buffer_deinit(&matcher->name);
+}
+
+static bool matches(const struct name_pattern *pattern, struct span name) {
+    if (pattern->has_any_start)
+        return pattern->has_any_end ? span_search(name, pattern->text) != NULL
+                                    : span_ends(name, pattern->text);
+    return (pattern->has_any_end ? span_starts : span_equal)(name, pattern->text);
+}
+
+static const struct known_code *find_row(const struct matcher *matcher, struct span name) {
+    const struct known_code *found = NULL;
+    const unsigned char lists[] = {name.size ? (unsigned char)name.data[0] : 0, 0};
+    for (size_t list = 0; list < ARRAY_SIZE(lists); list++) {
+        const struct name_pattern *pattern = matcher->patterns[lists[list]].items;
+        for (size_t left = matcher->patterns[lists[list]].count; left; left--, pattern++)
+            if ((!found || pattern->row < found) && matches(pattern, name))
+                found = pattern->row;
+    }
+    return found;
+}
+
+/* Removes the first of the WORDS that TEXT starts with, and says whether there was one. */
+static bool eat_any(struct span *text, const char *words) {
+    for (struct span rest = span_of(words); rest.size;)
+        if (span_eat(text, span_cut(&rest, ' ')))
+            return true;
+    return false;
+}
+
+bool starts_with_any(struct span text, const char *words) {
+    return eat_any(&text, words);
+}
+
+static struct span plain_name(struct span name) {
+    static const char *const endings[] = {".cold", ".part.", ".isra.", ".constprop.", ".abi0"};
+    while (span_starts(name, SPAN("_"))) {
+        name = span_skip(name, 1);
+        eat_any(&name, NAME_PREFIXES);
+    }
+    name = span_cut(&name, '@');
+    for (size_t i = 0; i < ARRAY_SIZE(endings) && span_find(name, '.'); i++) {
+        const char *ending = span_search(name, span_of(endings[i]));
+        name = span_between(name.data, ending ? ending : span_end(name));
+    }
+    return name;
+}
+
+/* Profilers of Java write java/lang/String:::length, java/lang/String.length and more. */
+static struct span with_java_dots(struct buffer *out, struct span name) {
+    if (!starts_with_any(name, "java/ javax/ jdk/ sun/"))
+        return name;
+    for (out->size = 0; name.size;) {
+        bool is_dot = eat_any(&name, "/ ::: ::");
+        buffer_add_char(out, (char)(is_dot ? '.' : name.data[0]));
+        name = span_skip(name, !is_dot);
+    }
+    return buffer_span(out);
+}
+
+struct span frame_library(const struct frame *frame) {
+    struct span library = frame->library.size ? frame->library : frame->function;
+    bool has_brackets = span_starts(library, SPAN("[")) && span_eat_end(&library, SPAN("]"));
+    if (!frame->library.size && (!has_brackets || frame->kind != FRAME_PLACEHOLDER))
+        return SPAN("");
+    return span_skip(library, has_brackets);
+}
+
+static bool is_in_word(char c) {
+    return is_letter(c) || is_digit(c);
+}
+
+/* A program may have a `select` or a `start` of its own, and a script a `free`. */
+static bool is_namesake(const struct frame *frame, const struct known_code *row, bool is_system) {
+    if (row->role >= ROLE_ENTRY)
+        return frame->space == SPACE_USER || frame->space == SPACE_JIT;
+    if (frame->space == SPACE_KERNEL)
+        return row->role != ROLE_IDLE;
+    if (is_system || !span_all(frame->bare, is_in_word))
+        return false;
+    bool is_script = frame->bare.size != frame->function.size;
+    bool is_any_word = row->role <= ROLE_LIBRARY && frame->bare.data[0] >= 'a';
+    return is_script || (is_any_word && frame->library.size) ||
+           span_equal(frame->bare, SPAN("start"));
+}
+
+static struct frame_role role_of(struct matcher *matcher, const struct frame *frame) {
+    struct span library = frame_library(frame);
+    bool is_system = library.size && eat_any(&library, SYSTEM_LIBRARIES);
+    struct frame_role role = {
+        .role = is_system ? ROLE_LIBRARY : ROLE_OWN,
+        .plain = plain_name(frame->bare),
+        .enters_kernel = frame->space == SPACE_KERNEL,
+        .is_inlined = frame->is_inlined,
+        .has_no_name = frame->kind == FRAME_UNKNOWN || frame->kind == FRAME_PLACEHOLDER,
+        .ends_thread = frame->kind == FRAME_WAIT || frame->kind == FRAME_WAKER_MARK};
+    if (frame->kind == FRAME_THREAD || frame->kind == FRAME_DIVIDER)
+        role.role = ROLE_LIBRARY;
+    if (frame->kind != FRAME_CODE)
+        return role;
+    const struct known_code *row = find_row(matcher, with_java_dots(&matcher->name, role.plain));
+    if (!row || is_namesake(frame, row, is_system))
+        return role;
+    role.role = row->role;
+    role.topic = row->topic;
+    /* CPython has functions such as sys_exit too, but not __x64_sys_exit. */
+    bool may_be_users = starts_with_any(frame->bare, "sys_ futex_ __futex_");
+    role.enters_kernel |= row->role >= ROLE_ENTRY && !may_be_users;
+    if (row->role == ROLE_CALL)
+        eat_any(&role.plain, "sys_ SyS_");
+    return role;
+}
+
+/* A function that is named after one of the profile's system calls is that call's wrapper. */
+static void find_wrappers(struct roles *roles, const struct frame_table *frames) {
+    struct names calls = {0};
+    for (uint32_t id = 0; id < frame_count(frames); id++)
+        if (roles->by_frame[id].role == ROLE_CALL && roles->has_kernel)
+            names_intern(&calls, roles->by_frame[id].plain);
+    for (uint32_t id = 0; id < frame_count(frames) && names_count(&calls); id++) {
+        struct frame_role *role = &roles->by_frame[id];
+        const struct frame *frame = frame_at(frames, id);
+        bool may_wrap = role->role == ROLE_LIBRARY ||
+                        (role->role == ROLE_OWN && !frame->file.size && frame->space != SPACE_JIT);
+        if (may_wrap && !role->enters_kernel && frame->kind == FRAME_CODE &&
+            names_find(&calls, role->plain) != NO_ID)
+            role->role = ROLE_WRAPPER;
+    }
+    names_deinit(&calls);
+}
+
+void roles_init(struct roles *roles, const struct frame_table *frames) {
+    *roles = (struct roles){.by_frame = xcalloc(frame_count(frames), sizeof *roles->by_frame)};
+    struct matcher matcher;
+    struct names functions = {0};
+    struct buffer key = {0};
+    matcher_init(&matcher);
+    for (uint32_t id = 0; id < frame_count(frames); id++, key.size = 0) {
+        const struct frame *frame = frame_at(frames, id);
+        struct frame_role *role = &roles->by_frame[id];
+        *role = role_of(&matcher, frame);
+        roles->has_kernel |= role->enters_kernel;
+        buffer_add(&key, frame->bare);
+        buffer_add_char(&key, frame->space == SPACE_KERNEL ? '\t' : '\n');
+        buffer_add(&key, frame->hides_file ? SPAN("") : frame->file);
+        role->function = names_intern(&functions, buffer_span(&key));
+        if (role->function == roles->frames.count)
+            *VECTOR_PUSH(roles->frames) = id;
+    }
+    find_wrappers(roles, frames);
+    buffer_deinit(&key);
+    names_deinit(&functions);
+    matcher_deinit(&matcher);
+}
+
+void roles_deinit(struct roles *roles) {
+    free(roles->by_frame);
+    free(roles->frames.items);
+}
