@@ -157,7 +157,7 @@ static bool *choose_shown(const struct view *view) {
     for (size_t at = 0; at < count; at++)
         weighed += list[at].total && is_in_part(view, &list[at]);
     /* In a long and even function nothing stands out, and then the mean is hot. */
-    weight_t parts = (weight_t)MAX((size_t)HOT_PARTS, weighed);
+    weight_t parts = weighed > HOT_PARTS ? (weight_t)weighed : HOT_PARTS;
     weight_t hot_self = MAX(view->part->self / parts, 1),
              hot_total = MAX(view->part->total / parts, 1);
     bool *shown = xcalloc(count, sizeof *shown);

@@ -5,6 +5,7 @@
 #include "lib/cli/sort_key.h"
 #include "lib/frames/pattern.h"
 #include "top/annotate.h"
+#include "top/instructions.h"
 #include "top/rows.h"
 #include "top/summary.h"
 #include "top/waits.h"
@@ -15,6 +16,7 @@ struct report {
     struct program *program;
     struct settings *settings;
     struct profile profile;
+    struct machine_code code;
 
     struct sites sites;
     struct shares_style style;
@@ -106,8 +108,32 @@ static struct error *tabulate(struct report *report) {
     return error;
 }
 
+static struct error *list_instructions(struct report *report) {
+    const struct settings *settings = report->settings;
+    code_parts parts = {0};
+    struct sources sources = {.folders = &settings->source_folders,
+                              .inputs = &report->program->files};
+    struct error *error =
+        code_parts_find(&parts, &report->profile, &settings->annotated, &report->program->messages);
+    if (!error)
+        error = instructions_report(&(struct instruction_report){
+            .code = &report->code,
+            .profile = &report->profile,
+            .parts = parts.items,
+            .count = limit_rows(report, parts.count),
+            .sources = &sources,
+            .style = &report->style,
+            .table = &report->table,
+            .text = settings->format == TABLE_TEXT ? &report->listing : NULL});
+    sources_deinit(&sources);
+    free(parts.items);
+    return error;
+}
+
 static struct error *annotate(struct report *report) {
     const struct settings *settings = report->settings;
+    if (settings->shows_instructions)
+        return list_instructions(report);
     function_parts parts = {0};
     struct sources sources = {.folders = &settings->source_folders,
                               .inputs = &report->program->files};
@@ -154,6 +180,9 @@ static struct error *load(struct report *report) {
     /* Any order will do, and folded text is in this one already. */
     options.order = ORDER_AS_TEXT;
     options.naming.tag = true;
+    options.code = report->settings->shows_instructions ? &report->code : NULL;
+    if (!picks_names(report) && !options.filters.shorten && !options.filters.stable_names)
+        report->code.units.patterns = &report->settings->annotated;
     options.one_value_for = report->settings->annotated.count ? "--annotate" : NULL;
     options.facts = kind == BY_FILE || kind == BY_LINE ? FACTS_WITH_LINES
                     : needs_only_libraries(report)     ? FACTS_ONLY_LIBRARIES
@@ -176,6 +205,8 @@ static struct error *filter_and_find_sites(struct report *report) {
         has_weight |= profile_total(&report->profile, i) != 0;
     if (!has_weight)
         return error_create("no samples in the input; check the step that folded it");
+    if (report->settings->shows_instructions)
+        return NULL;
     if (needs_sites(report))
         sites_find(&report->sites, &report->profile);
     char *option = report->settings->annotated.count ? xasprintf("--annotate")
@@ -217,6 +248,7 @@ struct error *report_print(struct program *program, struct settings *settings) {
     table_deinit(&report.table);
     sites_deinit(&report.sites);
 
+    machine_code_deinit(&report.code);
     profile_deinit(&report.profile);
     return error;
 }

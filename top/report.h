@@ -16,6 +16,7 @@ struct settings {
     string_list annotated;
     string_list source_folders;
     bool units;
+    bool shows_instructions;
 };
 
 MUST_CHECK struct error *report_print(struct program *program, struct settings *settings);

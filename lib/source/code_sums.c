@@ -134,7 +134,7 @@ static struct summed_function *function_of(struct weigher *weigher, const struct
     uint32_t id = frame->place
                       ? names_find(&weigher->keys, key_of(&weigher->key, frame, KEY_FUNCTION))
                       : NO_ID;
-    return id == NO_ID ? NULL : &weigher->functions.items[id];
+    return id < weigher->functions.count ? &weigher->functions.items[id] : NULL;
 }
 
 static void add_stacks(struct weigher *weigher, const struct profile *profile) {
