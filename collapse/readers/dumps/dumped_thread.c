@@ -35,7 +35,9 @@ static struct error *add_sample(struct dumped_thread *thread) {
         stack[high] = inner;
     }
     struct sample *sample = &thread->sample;
-    sample->event = collector_event(thread->collector, SPAN("threads"), "samples");
+    if (!thread->kept)
+        thread->event = collector_event(thread->collector, SPAN("threads"), "samples");
+    sample->event = thread->event;
     sample->task.comm = buffer_span(&thread->name);
     sample->stack = stack;
     sample->depth = (uint32_t)thread->stack.count;

@@ -15,6 +15,7 @@ struct dumped_thread {
     uint64_t first_line;  /* 0 between threads. */
     bool is_spoiled;      /* It has been counted as damage, and will be dropped. */
     uint64_t kept;        /* How many threads have been given to the collector. */
+    uint32_t event;       /* Set with the first of those. */
     struct time_sorter sorter;
     struct damage damage;
     struct damage passed_over; /* Lines of other text, such as a shell's or a log's. */

@@ -35,9 +35,12 @@ static const char *const TRANSFERS[] = {".read",
                                         NULL};
 
 static bool ends_in_any(struct span method, const char *const *endings) {
-    while (*endings && !span_ends(method, span_of(*endings)))
-        endings++;
-    return *endings != NULL;
+    for (; *endings; endings++) {
+        struct span ending = span_of(*endings);
+        if (span_last(ending) == span_last(method) && span_ends(method, ending))
+            return true;
+    }
+    return false;
 }
 
 bool native_wait_is_likely(struct span method, bool is_busy) {
