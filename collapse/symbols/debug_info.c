@@ -42,6 +42,7 @@ struct scanner {
 
 static void init_scanner(void *context) {
     struct scanner *scanner = context;
+    scanner->cache.only_roots = true;
     debug_info_allow(scanner->scan->info, &scanner->cache);
 }
 

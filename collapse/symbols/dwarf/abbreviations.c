@@ -72,23 +72,51 @@ static void read_fields(struct abbreviations *table, struct abbreviation *abbrev
     }
 }
 
+/* Reads what follows the code. */
+static void add_abbreviation(struct abbreviations *table, uint64_t code, struct cursor *cursor,
+                             struct encoding encoding) {
+    struct abbreviation abbreviation = {
+        .code = code, .first_field = (uint32_t)table->fields.count, .sibling_at = NOT_FIXED};
+    abbreviation.tag = (uint16_t)cursor_uleb(cursor);
+    abbreviation.has_children = cursor_u8(cursor);
+    read_fields(table, &abbreviation, cursor, encoding);
+    if (!cursor->failed)
+        *VECTOR_PUSH(table->list) = abbreviation;
+}
+
 void abbreviations_init(struct abbreviations *table, struct cursor *cursor,
                         struct encoding encoding) {
     *table = (struct abbreviations){0};
     bool is_sorted = true;
     for (uint64_t code, previous = 0; cursor->rest.size && (code = cursor_uleb(cursor));
          previous = code) {
-        struct abbreviation abbreviation = {
-            .code = code, .first_field = (uint32_t)table->fields.count, .sibling_at = NOT_FIXED};
-        abbreviation.tag = (uint16_t)cursor_uleb(cursor);
-        abbreviation.has_children = cursor_u8(cursor);
-        read_fields(table, &abbreviation, cursor, encoding);
-        if (!cursor->failed)
-            *VECTOR_PUSH(table->list) = abbreviation;
+        add_abbreviation(table, code, cursor, encoding);
         is_sorted &= code > previous;
     }
     if (!is_sorted)
         sort_by_key(table->list.items, table->list.count, sizeof *table->list.items);
+}
+
+static void skip_abbreviation(struct cursor *cursor) {
+    cursor_uleb(cursor);
+    cursor_u8(cursor);
+    for (uint64_t name = 1, form = 1; name || form;) {
+        name = cursor_uleb(cursor);
+        form = cursor_uleb(cursor);
+        if (form == DW_FORM_implicit_const)
+            cursor_sleb(cursor);
+    }
+}
+
+void abbreviations_init_one(struct abbreviations *table, struct cursor *cursor,
+                            struct encoding encoding, uint64_t wanted) {
+    *table = (struct abbreviations){0};
+    for (uint64_t code; cursor->rest.size && (code = cursor_uleb(cursor));
+         skip_abbreviation(cursor))
+        if (code == wanted) {
+            add_abbreviation(table, code, cursor, encoding);
+            return;
+        }
 }
 
 void abbreviations_deinit(struct abbreviations *table) {

@@ -58,6 +58,9 @@ struct abbreviations {
 /* Reads up to the end of the table, or up to the point where the cursor fails. */
 void abbreviations_init(struct abbreviations *table, struct cursor *cursor,
                         struct encoding encoding);
+/* The same, but it keeps only the abbreviation with that code, and stops there. */
+void abbreviations_init_one(struct abbreviations *table, struct cursor *cursor,
+                            struct encoding encoding, uint64_t wanted);
 void abbreviations_deinit(struct abbreviations *table);
 
 const struct abbreviation *abbreviations_search(const struct abbreviations *table, uint64_t code);

@@ -39,23 +39,28 @@ void unit_cache_allow(struct unit_cache *cache, const struct dwarf_file *file) {
     cache->state.allowance += ALLOWANCE_FOR_EACH_BYTE * dwarf_file_size(file);
 }
 
+/* ONLY_CODE is 0 for the whole table. */
 static const struct abbreviations *open_table(struct unit_cache *cache, const struct unit *unit,
-                                              uint64_t offset) {
+                                              uint64_t offset, uint64_t only_code) {
     struct cursor cursor = unit_section(unit, DEBUG_ABBREV, offset);
     struct encoding encoding = unit->encoding;
     /* A table holds the sizes of its forms, so units that differ in those cannot share it. */
     uint64_t sizes = encoding.address_size + encoding.offset_size * 4U + (encoding.version == 2);
-    struct abbreviations **table =
-        ID_MAP_ITEM(&cache->table_ids, cache->tables, (uintptr_t)cursor.rest.data ^ sizes << 56);
+    size_t before = cursor.rest.size;
+    uint64_t key = (uintptr_t)cursor.rest.data ^ sizes << 56 ^ only_code * HASH_MULTIPLIER;
+    struct abbreviations **table = ID_MAP_ITEM(&cache->table_ids, cache->tables, key);
     if (!*table) {
         *table = xmalloc(sizeof **table);
         if (!cache->state.allowance)
             cursor_fail(&cursor);
-        abbreviations_init(*table, &cursor, encoding);
+        if (only_code)
+            abbreviations_init_one(*table, &cursor, encoding, only_code);
+        else
+            abbreviations_init(*table, &cursor, encoding);
         size_t size = (*table)->list.count * sizeof(struct abbreviation) +
                       (*table)->fields.count * sizeof(struct field);
         cache->table_bytes += size;
-        unit_spend(unit, size);
+        unit_spend(unit, MAX(size, before - cursor.rest.size));
         unit_check(unit, &cursor);
     }
     return *table;
@@ -107,7 +112,9 @@ static bool read_unit(struct unit_cache *cache, struct unit *unit, struct cursor
     uint64_t table = read_header(unit, &cursor);
     if (!unit_check(unit, &cursor))
         return false;
-    unit->abbreviations = open_table(cache, unit, table);
+    struct cursor ahead = cursor;
+    unit->abbreviations =
+        open_table(cache, unit, table, cache->only_roots ? cursor_uleb(&ahead) : 0);
     const struct abbreviation *root = unit_next_entry(unit, &cursor);
     if (root)
         unit_read_attributes(unit, &cursor, root, &unit->root);

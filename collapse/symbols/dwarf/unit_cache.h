@@ -12,6 +12,7 @@ struct unit_cache {
     struct id_map table_ids;
     VECTOR(struct abbreviations *) tables;
     size_t table_bytes;
+    bool only_roots; /* The user may set this at the start, if it reads no other entries. */
 };
 
 /* Where an entry is. The unit is NULL if there is no such entry. */
