@@ -202,6 +202,12 @@ static void take_second_step(void *context, size_t step, size_t end) {
         chart_data_add(&parts->lanes, parts->chart, &parts->data);
 }
 
+/* printf is slow on a long text. */
+static void add_after(struct buffer *out, const char *markup, const struct buffer *text) {
+    buffer_add_string(out, markup);
+    buffer_add(out, buffer_span(text));
+}
+
 void chart_svg_add(struct buffer *out, const struct svg_options *options, struct chart *chart,
                    const struct frame_style *style, unsigned workers) {
     struct parts parts = {
@@ -211,14 +217,15 @@ void chart_svg_add(struct buffer *out, const struct svg_options *options, struct
 
     const struct layout *layout = &parts.picture.layout;
     svg_open_document(out, options, layout);
-    buffer_printf(out,
-                  "<style><![CDATA[\n%s]]></style>\n<g id=\"picture\"><script data-names=\"%s\" "
-                  "data-tree=\"%s\" data-lanes=\"%s\"><![CDATA[\n%s]]></script>\n",
-                  chart_style, buffer_string(&parts.names), buffer_string(&parts.tree),
-                  buffer_string(&parts.lanes), chart_script);
+    buffer_printf(out, "<style><![CDATA[\n%s]]></style>\n<g id=\"picture\">", chart_style);
+    add_after(out, "<script data-names=\"", &parts.names);
+    add_after(out, "\" data-tree=\"", &parts.tree);
+    add_after(out, "\" data-lanes=\"", &parts.lanes);
+    buffer_printf(out, "\"><![CDATA[\n%s]]></script>\n", chart_script);
     svg_add_headings(out, options, style->colors, chart->graph, layout);
-    buffer_printf(out, "<g id=\"axis\">\n%s</g>\n<g id=\"frames\">\n%s</g>\n</g>\n",
-                  buffer_string(&parts.picture.captions), buffer_string(&parts.picture.frames));
+    add_after(out, "<g id=\"axis\">\n", &parts.picture.captions);
+    add_after(out, "</g>\n<g id=\"frames\">\n", &parts.picture.frames);
+    buffer_add_string(out, "</g>\n</g>\n");
     svg_close_document(out, options);
     viewer_data_deinit(&parts.data);
     struct buffer *buffers[] = {&parts.names, &parts.tree, &parts.lanes, &parts.picture.captions,

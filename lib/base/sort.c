@@ -45,12 +45,13 @@ static void distribute(const struct entry *from, struct entry *to, size_t count,
         to[starts[from[i].key >> shift & mask]++] = from[i];
 }
 
-static void sort_entries(struct entry *entries, size_t count) {
+/* SPARE has room for as many entries. */
+static void sort_entries(struct entry *entries, struct entry *spare, size_t count) {
     if (count <= SHORT_LIST) {
         insert_each(entries, count);
         return;
     }
-    struct entry *spare = xreallocarray(NULL, count, sizeof *spare), *from = entries, *to = spare;
+    struct entry *from = entries, *to = spare;
     uint64_t varying = 0;
     for (size_t i = 0; i < count; i++)
         varying |= entries[i].key ^ entries[0].key;
@@ -64,16 +65,15 @@ static void sort_entries(struct entry *entries, size_t count) {
     }
     if (from != entries)
         memcpy(entries, from, count * sizeof *entries);
-    free(spare);
 }
 
-static void permute(char *items, const struct entry *order, size_t count, size_t item_size) {
-    char *old = memcpy(xreallocarray(NULL, count, item_size), items, count * item_size);
+static void permute(char *items, char *spare, const struct entry *order, size_t count,
+                    size_t item_size) {
+    const char *old = memcpy(spare, items, count * item_size);
     for (size_t i = 0; i < count; i++) {
         prefetch(old + order[MIN(i + ITEMS_AHEAD, count - 1)].position * item_size);
         memcpy(items + i * item_size, old + order[i].position * item_size, item_size);
     }
-    free(old);
 }
 
 static uint64_t key_at(const char *items, size_t position, size_t item_size) {
@@ -92,14 +92,16 @@ static bool is_sorted(const char *items, size_t count, size_t item_size) {
 void sort_by_key(void *items, size_t count, size_t item_size) {
     if (is_sorted(items, count, item_size))
         return;
+    void *spare = xreallocarray(NULL, count, MAX(item_size, sizeof(struct entry)));
     if (item_size == sizeof(struct entry)) {
-        sort_entries(items, count);
-        return;
+        sort_entries(items, spare, count);
+    } else {
+        struct entry *order = xreallocarray(NULL, count, sizeof *order);
+        for (size_t i = 0; i < count; i++)
+            order[i] = (struct entry){.key = key_at(items, i, item_size), .position = i};
+        sort_entries(order, spare, count);
+        permute(items, spare, order, count, item_size);
+        free(order);
     }
-    struct entry *order = xreallocarray(NULL, count, sizeof *order);
-    for (size_t i = 0; i < count; i++)
-        order[i] = (struct entry){.key = key_at(items, i, item_size), .position = i};
-    sort_entries(order, count);
-    permute(items, order, count, item_size);
-    free(order);
+    free(spare);
 }

@@ -46,18 +46,27 @@ void runs_add(struct runs *runs, struct run run) {
         value_add(&runs->items[at].value, run.value);
 }
 
-void runs_renumber(struct runs *runs, const uint32_t *stacks, const uint32_t *columns) {
+/* Adds each run anew, unless it has lost its stack or column. */
+static void add_again(struct runs *runs) {
     size_t count = runs->count;
     runs->count = runs->newest.count = 0;
     index_deinit(&runs->sliced);
     /* The new list overwrites the old, which is safe as it never grows faster. */
-    for (size_t i = 0; i < count; i++) {
-        struct run run = runs->items[i];
-        run.stack = stacks ? stacks[run.stack] : run.stack;
-        run.column = columns ? columns[run.column] : run.column;
-        if (run.stack != NO_ID && run.column != NO_ID)
-            runs_add(runs, run);
+    for (const struct run *run = runs->items; count--; run++)
+        if (run->stack != NO_ID && run->column != NO_ID)
+            runs_add(runs, *run);
+}
+
+void runs_renumber(struct runs *runs, const uint32_t *stacks, const uint32_t *columns) {
+    bool may_shrink = !runs->options.keep_time || runs->options.slice;
+    for (size_t i = 0; i < runs->count; i++) {
+        struct run *run = &runs->items[i];
+        run->stack = stacks ? stacks[run->stack] : run->stack;
+        run->column = columns ? columns[run->column] : run->column;
+        may_shrink |= run->stack == NO_ID || run->column == NO_ID;
     }
+    if (may_shrink)
+        add_again(runs);
 }
 
 void runs_sort(struct runs *runs) {
@@ -72,7 +81,7 @@ void runs_sort(struct runs *runs) {
     if (ordered < runs->count)
         sort_by_key(runs->items, runs->count, sizeof *runs->items);
     if (!runs->options.keep_time)
-        runs_renumber(runs, NULL, NULL);
+        add_again(runs);
 }
 
 /* Adds the first slice of the run to the batch. Returns whether any of the run is left. */

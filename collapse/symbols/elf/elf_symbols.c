@@ -35,7 +35,10 @@ bool elf_symbols_add(struct symbol_table *table, const struct elf_file *file, co
     Elf_Data *strings = MEMORY_CHECKED(elf_getdata(elf_getscn(file->elf, header.sh_link), NULL));
     if (!strings || !strings->d_buf || span_last((struct span){strings->d_buf, strings->d_size}))
         return false;
-    symbol_table_reserve(table, table->entries.count + symbols->d_size / sizeof(Elf64_Sym));
+    /* The dynamic symbols and the PLT slots mostly follow, and are fewer. */
+    size_t count = symbols->d_size / sizeof(Elf64_Sym);
+    symbol_table_reserve(table,
+                         table->entries.count + (header.sh_type == SHT_SYMTAB ? 2 * count : count));
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
         if (symbol.st_name >= strings->d_size || !is_wanted(file->elf, &symbol))

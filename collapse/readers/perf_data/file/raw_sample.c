@@ -113,8 +113,11 @@ bool raw_sample_parse(struct raw_sample *sample, struct attr *attr, struct recor
     sample->stamp = (struct stamp){.attr = attr, .time = 0, .pid = -1, .tid = -1};
     sample->misc = record.misc;
     sample->register_abi = 0;
-    sample->counters = sample->chain = sample->payload = sample->branches = sample->registers =
-        sample->stack = SPAN("");
+    sample->counters = SPAN("");
+    sample->chain = SPAN("");
+    sample->payload = SPAN("");
+    sample->branches = SPAN("");
+    sample->registers = SPAN("");
     cursor_bytes(body, size_of(type & PERF_SAMPLE_IDENTIFIER));
     sample->ip = type & PERF_SAMPLE_IP ? cursor_u64(body) : 0;
     parse_stamp(&sample->stamp, body);
