@@ -24,7 +24,8 @@ struct open_problem {
 struct piece {
     struct job *job;
     id_list frames;
-    id_list counts; /* By depth in the log: how many frames the locations before it have. */
+    uint32_t shared; /* How many of them are those of the stack before. */
+    id_list counts;  /* By depth in the log: how many frames the locations before it have. */
     VECTOR(struct open_problem) open; /* The outermost first. */
     struct stack_cut cut;
     weight_t *problem_weights;
@@ -33,16 +34,21 @@ struct piece {
     uint32_t unknown; /* The frame for a stack that is left with none, or NO_ID until one is. */
 };
 
-/* Replaces the frames after the shared locations, and returns the marks of the others. */
+/*
+ * Replaces the frames after the shared locations, and returns the marks of the others. Stacks often
+ * part at two calls in one function, and then share more frames than locations.
+ */
 static uint32_t name_own(struct piece *piece, const struct stack_delta *stack) {
     const struct location_names *names = &piece->job->names;
     uint32_t *counts = VECTOR_RESERVE(piece->counts, stack->depth + 1) + stack->shared;
     uint32_t own = stack->depth - stack->shared, count = counts[0], marks = 0;
+    uint32_t shared = count, last_depth = (uint32_t)piece->frames.count;
     uint32_t *to = VECTOR_RESERVE(piece->frames, count + own);
     for (uint32_t at = 0; at < own; counts[++at] = count) {
         uint32_t entry = names->quick[(int32_t)stack->own[at]];
         marks |= entry;
         if (!(entry & NOT_ONE_NAME)) {
+            shared += (shared == count) & (count < last_depth && to[count] == entry >> MARK_BITS);
             to[count++] = entry >> MARK_BITS;
             continue;
         }
@@ -52,6 +58,7 @@ static uint32_t name_own(struct piece *piece, const struct stack_delta *stack) {
         to = VECTOR_RESERVE(piece->frames, count + own - at);
     }
     piece->frames.count = count;
+    piece->shared = shared;
     return marks;
 }
 
@@ -99,7 +106,7 @@ static void name_stack(struct piece *piece, struct stack_delta *stack) {
     struct stack named = {
         .frames = piece->frames.items,
         .depth = (uint32_t)piece->frames.count,
-        .shared = piece->counts.items[stack->shared],
+        .shared = piece->shared,
         .id = stack->id,
     };
     if (!named.depth)
