@@ -2,10 +2,14 @@
 
 #include <stdlib.h>
 
+#include "collapse/symbols/dwarf/code_ranges.h"
 #include "collapse/symbols/search.h"
 
 /* More calls than this rarely have an inlined call in common, and each costs a look-up. */
 enum { MOST_CALLS = 8, CACHE_BITS = 14 };
+
+/* Full DWARF is several times as large as its code. */
+enum { CODE_FOR_LITTLE_DWARF = 8 };
 
 /* Values of a cache's leaves. */
 enum { LEAF_IS_NEW, LEAF_NEEDS_NOTHING, FIRST_LEAF };
@@ -35,7 +39,7 @@ struct opened_code {
     struct code_file *file;
     bool is_tried;
     bool has_sought_dwarf;
-    bool has_dwarf;
+    struct ranges described; /* By DWARF. */
 };
 
 struct cached_caller {
@@ -44,8 +48,10 @@ struct cached_caller {
 };
 
 void skipped_callers_deinit(struct skipped_callers *callers) {
-    for (size_t i = 0; i < callers->files.count; i++)
+    for (size_t i = 0; i < callers->files.count; i++) {
         code_file_destroy(callers->files.items[i].file);
+        ranges_deinit(&callers->files.items[i].described);
+    }
     free(callers->files.items);
     caller_search_deinit(&callers->search);
     id_map_deinit(&callers->leaf_keys);
@@ -77,6 +83,8 @@ static struct code_file *code_of(struct skipped_callers *callers, uint32_t modul
     *code = (struct opened_code){.file = code_file_create(elf), .is_tried = true};
     if (code->file)
         code->file->module = module;
+    if (code->file && callers->shared->locations->only_modules)
+        code_file_save_memory(code->file);
     return code->file;
 }
 
@@ -145,21 +153,40 @@ static uint32_t locate_call(struct skipped_callers *callers, const struct call_s
                                                             is_last ? 0 : ADDRESS_RETURNS));
 }
 
-static bool has_dwarf(struct skipped_callers *callers, const struct code_file *file) {
-    struct opened_code *code = &callers->files.items[file->module];
-    if (code->has_sought_dwarf)
-        return code->has_dwarf;
+/* Little DWARF beside much code is that of a few static libraries, as in Node, and is soon read. */
+static void find_described(struct ranges *described, const struct elf_file *code,
+                           const struct elf_file *dwarf) {
+    uint64_t size = section_find(dwarf, "info").size;
+    if (size < elf_file_contents(code, ".text").size / CODE_FOR_LITTLE_DWARF) {
+        code_ranges_of_file(described, dwarf);
+    } else {
+        ranges_add(described, 0, UINT64_MAX, 0);
+        ranges_sort(described);
+    }
+}
+
+static void seek_dwarf(struct skipped_callers *callers, struct opened_code *code) {
+    const struct code_file *file = code->file;
     code->has_sought_dwarf = true;
-    if (elf_file_has_dwarf(file->elf))
-        return code->has_dwarf = true;
+    if (elf_file_has_dwarf(file->elf)) {
+        find_described(&code->described, file->elf, file->elf);
+        return;
+    }
     const struct modules *modules = &callers->shared->locations->modules;
     pthread_mutex_lock(&callers->shared->modules_lock);
     struct elf_file *debug = search_debug_file(
         modules->options, modules->list.items[file->module]->identity.path, file->elf);
     pthread_mutex_unlock(&callers->shared->modules_lock);
-    code->has_dwarf = debug != NULL;
+    if (debug)
+        find_described(&code->described, file->elf, debug);
     elf_file_close(debug);
-    return code->has_dwarf;
+}
+
+static bool has_dwarf(struct skipped_callers *callers, const struct code_function *function) {
+    struct opened_code *code = &callers->files.items[function->file->module];
+    if (!code->has_sought_dwarf)
+        seek_dwarf(callers, code);
+    return ranges_find_nearest(&code->described, function->start) != NULL;
 }
 
 /* Which of its calls the owner made matters only if DWARF can tell them apart. */
@@ -171,7 +198,7 @@ static size_t most_calls(struct skipped_callers *callers) {
         return 0;
     for (size_t i = 0; i < candidates->count; i++) {
         const struct code_function *function = candidates->items[i].function;
-        if (function->may_call_with_record && has_dwarf(callers, function->file))
+        if (function->may_call_with_record && has_dwarf(callers, function))
             return MOST_CALLS;
     }
     return 0;
@@ -369,8 +396,9 @@ static void drop_those_that_stay(const struct caller_cache *cache, caller_querie
         uint32_t above = query.above == NO_ID ? query.leaf : query.above;
         query.kind = modules[query.leaf] == modules[above];
         queries->items[kept] = query;
-        kept +=
-            (query.above != NO_ID) & !(cache->outlines.items[above] >> query.kind & OUTLINE_STAYS);
+        /* A leaf that stands for all of its module, as in JIT code, has no code to read. */
+        kept += (query.above != NO_ID) & (modules[query.leaf] != query.leaf) &
+                !(cache->outlines.items[above] >> query.kind & OUTLINE_STAYS);
     }
     queries->count = kept;
 }

@@ -2,12 +2,14 @@
 const assert = require("node:assert/strict");
 const path = require("node:path");
 const { test } = require("node:test");
-const { root, scratch, run, succeed } = require("./support");
+const { root, save, scratch, run, succeed } = require("./support");
 const { Recording, KERNEL, USER, DEFERRED } = require("./writers");
 
 const SOURCE = path.join(root, "tests/programs/callers.c");
 const FLAGS = ["-O2", "-g", "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer", "-fPIC"];
 const BASES = { app: 0x10000000, "libcallers.so": 0x20000000 };
+// It makes a file large, and its DWARF small beside its code.
+const PADDING = save("padding.s", '.text\n.zero 17000000\n.section .note.GNU-stack,"",@progbits\n');
 
 /** Builds the program and its library. In both, a function's address is its offset in the file. */
 function build(machine, name, [compiler, ...flags]) {
@@ -31,7 +33,7 @@ function build(machine, name, [compiler, ...flags]) {
     },
     recording() {
       const recording = new Recording({ arch: machine }).comm(10, "app");
-      for (const [file, base] of Object.entries(BASES)) recording.mmap(10, base, 0x100000, 0, `/${file}`);
+      for (const [file, base] of Object.entries(BASES)) recording.mmap(10, base, 0x2000000, 0, `/${file}`);
       return recording;
     },
   };
@@ -40,6 +42,7 @@ function build(machine, name, [compiler, ...flags]) {
 for (const [machine, name, command] of [
   ["x86_64", "gcc", ["x86_64-linux-gnu-gcc"]],
   ["x86_64", "gcc with branch tracking", ["x86_64-linux-gnu-gcc", "-fcf-protection", "-Wl,-z,ibtplt,--hash-style=sysv,--no-eh-frame-hdr"]],
+  ["x86_64", "gcc with much that has no DWARF", ["x86_64-linux-gnu-gcc", PADDING]],
   ["x86_64", "clang", ["clang", "--target=x86_64-linux-gnu"]],
   ["aarch64", "gcc for aarch64", ["aarch64-linux-gnu-gcc"]],
   ["aarch64", "gcc for aarch64 with branch protection", ["aarch64-linux-gnu-gcc", "-mbranch-protection=standard", "-Wl,-z,pac-plt"]],

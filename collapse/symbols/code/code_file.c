@@ -1,9 +1,11 @@
 #include "collapse/symbols/code/code_file.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "collapse/symbols/dwarf/numbers.h"
 #include "collapse/symbols/dwarf/section.h"
+#include "lib/io/files.h"
 
 /* Both count from the table's base. */
 struct table_row {
@@ -18,7 +20,7 @@ static const struct frame_change NO_FRAME = {.state = RECORD_ABSENT};
 enum { LONGEST_PROLOGUE = 4 };
 
 /* See the node.data rows of `make bench`. */
-enum { ROWS_IN_STRETCH = 4, BYTES_AHEAD = 1024 };
+enum { ROWS_IN_STRETCH = 4, BYTES_AHEAD = 1024, LARGE_FILE = 16 << 20 };
 
 /* Reads the entry at OFFSET, if it is a function's and has the bounds that compilers write. */
 static bool read_function(const struct code_file *file, uint64_t offset, Dwarf_Off *next,
@@ -77,6 +79,7 @@ struct code_file *code_file_create(struct elf_file *elf) {
     }
     struct code_file *file = xcalloc(1, sizeof *file);
     file->elf = elf;
+    file->fd = -1;
     file->is_aarch64 = header.e_machine == EM_AARCH64;
     if (call_frames_locate(&file->frames, elf)) {
         file->table = file->frames.search_table.rest;
@@ -93,6 +96,9 @@ struct code_file *code_file_create(struct elf_file *elf) {
 void code_file_destroy(struct code_file *file) {
     if (!file)
         return;
+    if (file->fd >= 0)
+        close(file->fd);
+    buffer_deinit(&file->copy);
     elf_file_close(file->elf);
     free(file->slot_functions);
     free(file->directory);
@@ -103,6 +109,18 @@ void code_file_destroy(struct code_file *file) {
     free(file->changes.items);
     free(file->edges.items);
     free(file);
+}
+
+void code_file_save_memory(struct code_file *file) {
+    const struct elf_file *elf = file->elf;
+    struct stat status;
+    int fd = elf->path && elf->status.st_size > LARGE_FILE
+                 ? file_open_regular_in(elf->root, elf->path, &status)
+                 : -1;
+    if (fd >= 0 && status.st_dev == elf->status.st_dev && status.st_ino == elf->status.st_ino)
+        file->fd = fd;
+    else if (fd >= 0)
+        close(fd);
 }
 
 static const GElf_Phdr *segment_at(const struct code_file *file, uint64_t address) {
@@ -119,12 +137,19 @@ uint64_t code_file_offset(const struct code_file *file, uint64_t address) {
     return segment ? address - segment->p_vaddr + segment->p_offset : UINT64_MAX;
 }
 
-static struct instruction_reader reader_of(const struct code_file *file, uint64_t start,
-                                           uint64_t end) {
-    struct span code =
-        cursor_at(elf_file_bytes(file->elf), code_file_offset(file, start), false).rest;
+static struct span mapped_code(const struct code_file *file, uint64_t address) {
+    return cursor_at(elf_file_bytes(file->elf), code_file_offset(file, address), false).rest;
+}
+
+/* It lasts until the next one is made. */
+static struct instruction_reader reader_of(struct code_file *file, uint64_t start, uint64_t end) {
+    struct span code = span_head(mapped_code(file, start), end - start);
+    if (file->fd >= 0 && code.size &&
+        pread(file->fd, buffer_reserve(&file->copy, code.size), code.size,
+              (off_t)code_file_offset(file, start)) == (ssize_t)code.size)
+        code.data = file->copy.data;
     return (struct instruction_reader){
-        .is_aarch64 = file->is_aarch64, .code = span_head(code, end - start), .address = start};
+        .is_aarch64 = file->is_aarch64, .code = code, .address = start};
 }
 
 static void *keep(struct code_file *file, const void *bytes, size_t size) {
@@ -248,7 +273,7 @@ struct code_function *code_file_function(struct code_file *file, uint64_t addres
 }
 
 void code_file_prefetch_code(const struct code_file *file, uint64_t address) {
-    prefetch(reader_of(file, address, address + 1).code.data);
+    prefetch(mapped_code(file, address).data);
 }
 
 void code_file_prefetch_function(struct code_file *file, uint64_t address, int step) {
@@ -272,7 +297,7 @@ void code_file_prefetch_function(struct code_file *file, uint64_t address, int s
 }
 
 /* The target of the direct call that returns to ADDRESS, or 0. */
-static uint64_t target_before(const struct code_file *file, uint64_t address) {
+static uint64_t target_before(struct code_file *file, uint64_t address) {
     struct instruction_reader reader =
         reader_of(file, address - (file->is_aarch64 ? 4 : 5), address);
     struct instruction call;
@@ -289,7 +314,7 @@ struct code_function *code_file_called_before(struct code_file *file, uint64_t a
     return function && function->start == target ? function : NULL;
 }
 
-bool code_file_calls_plt_before(const struct code_file *file, uint64_t address) {
+bool code_file_calls_plt_before(struct code_file *file, uint64_t address) {
     return code_file_is_plt(file, target_before(file, address));
 }
 

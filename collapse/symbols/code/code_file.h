@@ -9,6 +9,7 @@
 #include "collapse/symbols/code/instruction.h"
 #include "collapse/symbols/elf/elf_plt.h"
 #include "lib/base/arena.h"
+#include "lib/base/buffer.h"
 
 /* A call, a jump out of the function, or the taking of an address in the file's code. */
 struct code_edge {
@@ -55,11 +56,19 @@ struct code_file {
     frame_changes changes; /* These two are scratch space. */
     VECTOR(struct code_edge) edges;
     struct arena memory;
+    int fd; /* -1 while the code is read from the file's mapping. */
+    struct buffer copy;
 };
 
 /* Takes over ELF, which may be NULL. Returns NULL unless it has code for x86-64 or aarch64. */
 struct code_file *code_file_create(struct elf_file *elf);
 void code_file_destroy(struct code_file *file);
+
+/*
+ * Has the code of a large file copied piece by piece. That is slower than using its mapping, where
+ * a look at one byte may bring in 2 MB.
+ */
+void code_file_save_memory(struct code_file *file);
 
 bool code_file_is_plt(const struct code_file *file, uint64_t address);
 
@@ -76,7 +85,7 @@ void code_file_prefetch_function(struct code_file *file, uint64_t address, int s
 struct code_function *code_file_called_before(struct code_file *file, uint64_t address);
 
 /* Whether that target is a PLT slot, which is quicker to tell. */
-bool code_file_calls_plt_before(const struct code_file *file, uint64_t address);
+bool code_file_calls_plt_before(struct code_file *file, uint64_t address);
 
 /* The offset in the file of an address in one of its functions. */
 uint64_t code_file_offset(const struct code_file *file, uint64_t address);

@@ -1,5 +1,7 @@
 #include "collapse/symbols/dwarf/code_ranges.h"
 
+#include "collapse/symbols/dwarf/unit_cache.h"
+
 struct range_list {
     struct ranges *ranges;
     const struct unit *unit;
@@ -106,4 +108,23 @@ void code_ranges_add(struct ranges *ranges, const struct unit *unit,
         }
         unit_check(unit, &cursor);
     }
+}
+
+void code_ranges_of_file(struct ranges *ranges, const struct elf_file *elf) {
+    struct dwarf_file file;
+    struct unit_cache cache = {.only_roots = true};
+    dwarf_file_init(&file, elf, false, false);
+    for (int i = 0; i < DEBUG_SECTION_COUNT; i++)
+        dwarf_file_unpack(&file, (enum dwarf_section)i);
+    dwarf_file_list_units(&file);
+    unit_cache_allow(&cache, &file);
+    for (uint32_t i = 0; i < file.unit_offsets.count; i++) {
+        const struct unit *unit = unit_cache_open(&cache, &file, i);
+        if (unit)
+            code_ranges_add(ranges, unit, &unit->root, i);
+        unit_cache_close_units(&cache);
+    }
+    ranges_sort(ranges);
+    unit_cache_deinit(&cache);
+    dwarf_file_deinit(&file);
 }

@@ -15,3 +15,6 @@ static inline bool code_is_discarded(uint64_t address, uint8_t address_size) {
 /* Adds the ranges of an entry to RANGES with VALUE, except those of discarded code. */
 void code_ranges_add(struct ranges *ranges, const struct unit *unit,
                      const struct attributes *attributes, uint32_t value);
+
+/* Fills RANGES with the code of all units of a file, and sorts them. It reads on one thread. */
+void code_ranges_of_file(struct ranges *ranges, const struct elf_file *elf);
