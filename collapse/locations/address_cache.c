@@ -43,6 +43,20 @@ static bool find_jit_code(const struct address_space *space, uint64_t address,
     return true;
 }
 
+/* The addresses that just one line of a JIT map describes become one location. */
+static void merge_jit_code(struct address_cache *cache, struct module *module,
+                           struct address *found) {
+    if (module != cache->open_map) {
+        pthread_mutex_lock(&cache->shared->modules_lock);
+        module_open(cache->open_map = module, &cache->shared->locations->modules);
+        pthread_mutex_unlock(&cache->shared->modules_lock);
+    }
+    struct jit_match match = jit_map_match(&module->jit_map, found->offset, 0);
+    if (match.is_alone)
+        *found =
+            (struct address){.offset = match.line, .module = module->id, .flags = ADDRESS_JIT_LINE};
+}
+
 void address_cache_fill(struct address_cache *cache, struct cached_address *slot,
                         const struct address_space *space, uint64_t tag, unsigned flags) {
     /* address_tag is an XOR, so it turns the tag back into the address. */
@@ -63,6 +77,8 @@ void address_cache_fill(struct address_cache *cache, struct cached_address *slot
             slot->tag = unmapped_tag;
         found = locations_address_in(cache->shared->locations,
                                      mapping || !space->kernel ? mapping : &beyond, address, flags);
+        if (cache->merges_jit_code && mapping && mapping->module->kind == MODULE_JIT)
+            merge_jit_code(cache, mapping->module, &found);
     }
     slot->location = PROVISIONAL + (uint32_t)cache->new.count;
     *VECTOR_PUSH(cache->new) = (struct new_address){.address = found, .slot = slot};

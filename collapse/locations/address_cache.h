@@ -72,6 +72,9 @@ struct address_cache {
     VECTOR(struct queued_address) queue;
     VECTOR(struct new_address) new; /* By provisional id. */
     size_t settled;                 /* How many of those have their location. */
+    /* The user may set this once the JIT maps are complete, if only functions matter. */
+    bool merges_jit_code;
+    struct module *open_map; /* The last one that was needed. */
 };
 
 #define PROVISIONAL UINT32_C(0x80000000)

@@ -75,6 +75,8 @@ struct address locations_address_in(const struct locations *locations,
     /* Stacks with no frame pointers hold endless stray words, which all have the same name. */
     if (module->kind == MODULE_NAMELESS && !locations->frames.detail.addresses)
         offset = 0;
+    if (module->kind == MODULE_JIT && locations->only_modules)
+        offset = 0;
     return (struct address){
         .offset = offset, .shown = offset, .module = module->id, .flags = flags};
 }

@@ -9,6 +9,7 @@ static const uint32_t IN_KERNEL = UINT32_C(1) << 31;
 
 void outliner_deinit(struct outliner *outliner) {
     free(outliner->modules.items);
+    free(outliner->is_kept.items);
 }
 
 void outliner_update(struct outliner *outliner, struct shared_locations *shared) {
@@ -20,26 +21,34 @@ void outliner_update(struct outliner *outliner, struct shared_locations *shared)
                                 .flags = address.flags & (ADDRESS_KERNEL | ADDRESS_UNMAPPED)};
         *VECTOR_PUSH(outliner->modules) = locations_add_address(locations, whole) |
                                           (address.flags & ADDRESS_KERNEL ? IN_KERNEL : 0);
+        *VECTOR_PUSH(outliner->is_kept) = false;
     }
     pthread_mutex_unlock(&shared->addresses_lock);
 }
 
-uint32_t outliner_reduce(const struct outliner *outliner, uint32_t *frames, uint32_t depth) {
-    const uint32_t *modules = outliner->modules.items;
-    uint32_t kept = 0, user_depth = depth;
+static void keep(struct outliner *outliner, struct outline *outline, uint32_t module,
+                 uint32_t depth) {
+    outliner->is_kept.items[module] = true;
+    outline->frames[outline->count] = module;
+    outline->depths[outline->count++] = depth;
+}
+
+void outliner_reduce(struct outliner *outliner, struct outline *stack,
+                     const struct outline *earlier, uint32_t shared) {
+    const uint32_t *modules = outliner->modules.items, *frames = stack->frames;
+    uint32_t depth = stack->count, user_depth = depth;
+    struct outline outline = {.frames = stack->frames, .depths = stack->depths};
     while (user_depth && (modules[frames[user_depth - 1]] & IN_KERNEL))
         user_depth--;
-    for (uint32_t at = 0, previous = NO_ID; at < depth; at++) {
+    for (uint32_t i = 0; shared && i < earlier->count && earlier->depths[i] < shared; i++)
+        keep(outliner, &outline, earlier->frames[i], earlier->depths[i]);
+    for (uint32_t at = shared; at < depth; at++) {
         uint32_t module = modules[frames[at]] & ~IN_KERNEL;
-        bool is_always_kept = at < OUTER_FRAMES || at + 1 == user_depth || at + 1 == depth;
-        if (module == previous && !is_always_kept)
-            continue;
-        previous = module;
-        uint32_t seen = is_always_kept ? kept : 0;
-        while (seen < kept && frames[seen] != module)
-            seen++;
-        if (seen == kept)
-            frames[kept++] = module;
+        if (!outliner->is_kept.items[module] || at < OUTER_FRAMES || at + 1 == user_depth ||
+            at + 1 == depth)
+            keep(outliner, &outline, module, at);
     }
-    return kept;
+    for (uint32_t i = 0; i < outline.count; i++)
+        outliner->is_kept.items[frames[i]] = false;
+    stack->count = outline.count;
 }

@@ -67,6 +67,8 @@ test("JIT map: no name is wrong, with any number of workers", () => {
   const expected = fold(recording.file(), "--flamechart", "--workers", "1").lines;
   judge(expected, truth);
   check(recording, ["--flamechart", "--workers", "5"], expected);
+  // This keeps each address as a location of its own.
+  check(recording, ["--flamechart", "--stitch"], expected);
 });
 
 test("JIT map: it may still grow while a recording comes down a pipe", async () => {

@@ -19,6 +19,8 @@ void decoder_deinit(struct decoder *decoder) {
     free(decoder->samples.items);
     free(decoder->own_frames.items);
     free(decoder->frames.items);
+    free(decoder->outlines.items);
+    free(decoder->outline_depths.items);
 }
 
 static struct sample_spaces spaces_of(const struct sample_batch *batch,
@@ -32,8 +34,8 @@ static void look_ahead(const struct sample_batch *batch, size_t at) {
     if (at + RECORDS_AHEAD >= batch->entries.count)
         return;
     struct span body = batch->entries.items[at + RECORDS_AHEAD].timed->record.body.rest;
-    for (size_t offset = 0; offset < MIN(body.size, BYTES_AHEAD); offset += 64)
-        prefetch(body.data + offset);
+    for (size_t offset = 0; offset < BYTES_AHEAD; offset += 64)
+        prefetch(body.data + MIN(offset, body.size));
 }
 
 static bool decode_sample(struct decoder *decoder, const struct sample_batch *batch,
@@ -146,6 +148,20 @@ static void restore_callers(struct decoder *decoder) {
     decoder->queries.count = 0;
 }
 
+/* ROOM is enough for all stacks. */
+static void make_outlines(struct decoder *decoder, size_t room) {
+    struct outline *outlines = VECTOR_RESERVE(decoder->outlines, decoder->samples.count);
+    uint32_t *depths = VECTOR_RESERVE(decoder->outline_depths, room);
+    outliner_update(&decoder->outliner, decoder->builder.cache.shared);
+    for (size_t i = 0; i < decoder->samples.count; depths += outlines[i++].count) {
+        struct sample *sample = &decoder->samples.items[i].sample;
+        struct shared_root root = decoder->samples.items[i].facts.root;
+        outlines[i] = (struct outline){(uint32_t *)sample->stack, depths, sample->depth};
+        outliner_reduce(&decoder->outliner, &outlines[i], &outlines[root.stack], root.depth);
+        sample->depth = outlines[i].count;
+    }
+}
+
 /* DEPTHS is the sum over all samples. */
 static void finish_stacks(struct decoder *decoder, size_t depths) {
     struct decoded_sample *samples = decoder->samples.items;
@@ -156,16 +172,14 @@ static void finish_stacks(struct decoder *decoder, size_t depths) {
     for (size_t i = 0; i < decoder->samples.count; frames += samples[i++].sample.depth + 1)
         own = join_stack(decoder, &samples[i], own, frames);
     restore_callers(decoder);
+    if (decoder->builder.cache.shared->locations->only_modules)
+        make_outlines(decoder, depths + decoder->samples.count);
+}
 
-    struct shared_locations *shared = decoder->builder.cache.shared;
-    if (!shared->locations->only_modules)
-        return;
-    outliner_update(&decoder->outliner, shared);
-    for (size_t i = 0; i < decoder->samples.count; i++) {
-        struct sample *sample = &samples[i].sample;
-        sample->depth =
-            outliner_reduce(&decoder->outliner, (uint32_t *)sample->stack, sample->depth);
-    }
+/* --addrs prints them, and --stitch compares them. */
+static bool needs_addresses(const struct decoder *decoder) {
+    return decoder->builder.cache.shared->locations->frames.detail.addresses ||
+           decoder->builder.unwinder.keeps_stack_pointers;
 }
 
 void decoder_decode(struct decoder *decoder, const struct sample_batch *batch) {
@@ -175,6 +189,7 @@ void decoder_decode(struct decoder *decoder, const struct sample_batch *batch) {
     memset(samples, 0, batch->entries.count * sizeof *samples);
     size_t depths = 0;
     stack_builder_start_batch(&decoder->builder, batch->architecture);
+    decoder->builder.cache.merges_jit_code = batch->has_jit_maps && !needs_addresses(decoder);
     for (size_t i = 0; i < batch->entries.count; i++) {
         const struct batch_entry *entry = &batch->entries.items[i];
         struct decoded_sample *decoded = &samples[decoder->samples.count];

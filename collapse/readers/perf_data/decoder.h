@@ -26,6 +26,8 @@ struct decoder {
     VECTOR(struct decoded_sample) samples;
     id_list own_frames; /* As the builder gives them. */
     id_list frames;
+    VECTOR(struct outline) outlines;
+    id_list outline_depths;
     struct damage damage;
 };
 

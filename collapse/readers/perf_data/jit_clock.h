@@ -14,15 +14,10 @@ struct jit_clock {
     struct shared_locations *shared;
     uint64_t proofs;                      /* How often the bound of any map has risen. */
     VECTOR(struct map_progress) progress; /* By module. */
-    /* A bit for each location that is known to be no JIT code, or to have at most one line. */
-    VECTOR(uint64_t) plain;
-    id_list dated_at; /* By location: where the others are in the next list, or NO_ID. */
-    VECTOR(struct dated_location) dated;
+    id_list now;      /* By location: what stands for it, or NO_ID if that must be checked first. */
+    id_list guessed;  /* The locations that were given a guess's since the last proof. */
+    id_list guess_of; /* By location: its latest guess, or NO_ID. */
     VECTOR(struct guess) guesses;
-
-    VECTOR(struct replacement) changes; /* To the stack in hand. */
-    id_list
-        unchanged; /* By sample of the batch: how many frames at its root stayed as they were. */
 };
 
 void jit_clock_deinit(struct jit_clock *clock);
