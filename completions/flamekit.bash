@@ -101,6 +101,7 @@ declare -gA _flamekit_options=(
     ['flame --flamechart']=''
     ['flame --sort']='total children weight name'
     ['flame --timeline']=''
+    ['flame --source']='DIR'
     ['flame --terminal']=''
     ['flame --diff']=''
     ['flame --diff-by']='self total'

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "collapse/load/loading_main.h"
 #include "flame/chart/captions.h"
 #include "flame/chart/chart_svg.h"
@@ -13,11 +15,18 @@
 /* All that flame reads. */
 struct inputs {
     struct graph graph;
+    struct facts facts;
     struct chart chart;       /* It has lanes only for --flamechart on input with times. */
     const char *order_caveat; /* Why a chart's order is not that of time, or NULL. */
     struct nameattr nameattr;
     struct palette_map palette_map;
 };
+
+/* Whether it will be a chart with a time axis. */
+static bool has_lanes(const struct graph *graph) {
+    return graph->options.flamechart && graph->profile.runs.options.keep_time &&
+           !graph->profile.is_differential;
+}
 
 static struct error *build(struct inputs *inputs, const struct flame_options *options,
                            struct program *program) {
@@ -28,7 +37,7 @@ static struct error *build(struct inputs *inputs, const struct flame_options *op
     if (graph_measure(graph)->moment.kind)
         return error_create("what a heap holds has no flame chart; give --timeline in place of "
                             "--flamechart to see it over time");
-    if (!graph->profile.runs.options.keep_time || graph->profile.is_differential) {
+    if (!has_lanes(graph)) {
         inputs->order_caveat = input_order_caveat(&graph->profile);
         if (inputs->order_caveat)
             messages_note(&program->messages, "%s", inputs->order_caveat);
@@ -45,6 +54,38 @@ static struct error *build(struct inputs *inputs, const struct flame_options *op
     return NULL;
 }
 
+static struct error *find_hot_lines(struct inputs *inputs, const struct flame_options *options,
+                                    struct program *program) {
+    const struct graph *graph = &inputs->graph;
+    if (graph->profile.is_differential)
+        return error_create("a differential has no hot lines; leave out --source, or give it one "
+                            "profile");
+    if (graph_measure(graph)->moment.kind == MOMENT_EVERY)
+        return error_create("--source shows one moment of a heap; leave it out, or give --at in "
+                            "place of --timeline");
+    return hot_lines_find(&inputs->facts.listings, &graph->profile, &options->source_folders,
+                          &program->files, &program->messages);
+}
+
+/* Recursion is merged last, as that loses the lines of the outer calls. */
+static struct error *filter(struct inputs *inputs, const struct flame_options *options,
+                            struct program *program) {
+    struct graph *graph = &inputs->graph;
+    struct filters first = options->load.filters;
+    const struct filters last = {.recursion = first.recursion, .tags_differ = first.tags_differ};
+    first.recursion = false;
+    TRY(filters_apply(&first, &graph->profile, &program->messages));
+    if (graph_has_several_values(graph))
+        TRY(values_settle(graph, &program->messages));
+    if (options->source_folders.count)
+        TRY(find_hot_lines(inputs, options, program));
+    return filters_apply(&last, &graph->profile, &program->messages);
+}
+
+static bool shows_findings(const struct graph *graph, const struct flame_options *options) {
+    return !options->terminal && !graph->profile.is_differential && !has_lanes(graph);
+}
+
 static struct error *load(struct inputs *inputs, struct flame_options *options,
                           struct program *program) {
     struct messages *messages = &program->messages;
@@ -54,9 +95,8 @@ static struct error *load(struct inputs *inputs, struct flame_options *options,
     if (options->consistent_palette)
         TRY(palette_map_load(&inputs->palette_map, messages));
     TRY(profile_load(&graph->profile, &options->load, &program->files, messages));
-    TRY(filters_apply(&options->load.filters, &graph->profile, messages));
-    if (graph_has_several_values(graph))
-        TRY(values_settle(graph, messages));
+    TRY(filter(inputs, options, program));
+    facts_separate(&inputs->facts, graph, shows_findings(graph, options) ? messages : NULL);
     if (options->colors.palette >= 0 && palette_is_by_library(options->colors.palette)) {
         options->colors.libraries = libraries_find(&graph->profile);
         if (!options->colors.libraries.count)
@@ -108,6 +148,7 @@ static void draw_as_svg(struct inputs *inputs, const struct frame_style *style,
         buffer_printf(&origin, "%s%s", origin.size ? "; " : "",
                       inputs->order_caveat ? inputs->order_caveat
                                            : "in the input's order, with no time axis");
+    svg.viewer.facts = &inputs->facts;
     svg.viewer.title = buffer_string(&title);
     svg.viewer.origin = buffer_string(&origin);
     if (inputs->chart.lanes.count)
@@ -156,6 +197,7 @@ static struct error *flame(struct program *program, void *context) {
         output_flush(&program->output);
     }
     chart_deinit(&inputs.chart);
+    facts_deinit(&inputs.facts);
     graph_deinit(&inputs.graph);
     nameattr_deinit(&inputs.nameattr);
     palette_map_deinit(&inputs.palette_map);
@@ -168,5 +210,7 @@ int main(int argc, char **argv) {
     /* Scripts parse flamegraph.pl's titles, and expect its word. */
     if (argc && span_equal(span_basename(span_of(argv[0])), SPAN("flamegraph.pl")))
         options.graph.default_count_name = "samples";
-    return loading_main(&flame_command, argc, argv, &options, flame);
+    int status = loading_main(&flame_command, argc, argv, &options, flame);
+    free(options.source_folders.items);
+    return status;
 }

@@ -7,6 +7,7 @@
 
 #include "lib/cli/sort_key.h"
 #include "lib/profile/unit.h"
+#include "lib/source/source.h"
 
 enum { NARROWEST = 21, LARGEST_FONT = 1000 };
 
@@ -55,6 +56,7 @@ static const struct option_spec specs[] = {
     {"sort", OPTION_CHOICE, AT(sort), "KEY", "order siblings by name or total",
      .choice = sort_name},
     {"timeline", FLAG(graph.timeline), "add a heat map of time, or a curve of memory"},
+    {"source", OPTION_TEXTS, AT(source_folders), "DIR", "embed the hot lines of files under DIR"},
     {"terminal", FLAG(terminal), "draw in text, as wide as the terminal"},
 
     {"diff", FLAG(diff), "lines have two counts", .heading = "Differentials"},
@@ -162,6 +164,10 @@ static void resolve_load(struct flame_options *options) {
     load->inputs = INPUTS_SUMMED;
     load->differentials = options->diff ? DIFF_ALWAYS : DIFF_DETECT;
     load->describe = true;
+    load->naming.keeps_tags = true;
+    load->facts = options->source_folders.count ? FACTS_WITH_LINES
+                  : options->terminal           ? FACTS_AS_SHOWN
+                                                : FACTS_WITH_LIBRARIES;
     load->selection.keep_time = graph->timeline || (graph->flamechart && !graph->reverse);
     load->selection.keep_order = graph->flamechart || graph->timeline;
     load->selection.keeps_line_order = true;
@@ -189,6 +195,10 @@ struct error *flame_options_resolve(struct flame_options *options) {
     if (options->graph.timeline && options->diff)
         return error_create("--timeline takes no --diff; select two ranges in the page to compare "
                             "them");
+    if (options->source_folders.count && (options->terminal || options->graph.flamechart))
+        return error_create("--source is for a graph's page; leave it out, or %s",
+                            options->terminal ? "--terminal" : "--flamechart");
+    TRY(sources_check_folders(&options->source_folders));
     TRY(resolve_numbers(options));
     const char **optional[] = {&options->svg.viewer.title, &options->svg.viewer.subtitle,
                                &options->svg.notes,        &options->svg.encoding,

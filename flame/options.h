@@ -12,6 +12,7 @@ struct flame_options {
     struct svg_options svg;
 
     const char *nameattr_path; /* May be NULL. */
+    string_list source_folders;
     bool consistent_palette;
     bool terminal;
     bool title_is_given;

@@ -4,8 +4,7 @@
 
 #include "lib/base/utf8.h"
 
-/* A line is hot if it has at least one such part of its function's weight. */
-enum { HOT_PARTS = 200, CONTEXT_LINES = 2, AMOUNT_WIDTH = 13 };
+enum { AMOUNT_WIDTH = 13 };
 
 /* The source whose lines may be shown for PART, or NULL. What is wrong with it goes to PROBLEM. */
 static const struct source *source_of(const struct annotation *annotation,
@@ -112,8 +111,7 @@ static void list_stretch(struct listing *listing, uint32_t first, uint32_t last,
 
 static void list_lines(struct listing *listing, const struct function_part *part) {
     const struct line_sum *next = part->lines.items, *end = next + part->lines.count;
-    /* In a long and even function no line stands out, and then none is cold. */
-    weight_t hot = part->sum.total / MAX(HOT_PARTS, part->lines.count);
+    weight_t hot = line_sums_least_hot(part);
     uint32_t listed = 0;
     for (const struct line_sum *line = part->lines.items; line < end; line++) {
         uint32_t number = line->site->line;

@@ -1,10 +1,10 @@
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "collapse/load/loading_main.h"
 #include "lib/cli/sort_key.h"
 #include "lib/frames/pattern.h"
 #include "lib/report/table.h"
+#include "lib/source/source.h"
 #include "top/report.h"
 #include "top/rows.h"
 
@@ -61,12 +61,7 @@ static struct error *check_settings(const struct settings *settings) {
         TRY(check_roots(&settings->load));
     if (settings->source_folders.count && !settings->annotated.count)
         return error_create("--source is for --annotate; give that too");
-    for (size_t i = 0; i < settings->source_folders.count; i++) {
-        struct stat status;
-        const char *folder = settings->source_folders.items[i];
-        if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
-            return error_create("--source %s: no such folder", folder);
-    }
+    TRY(sources_check_folders(&settings->source_folders));
     return pattern_check("--annotate", &settings->annotated);
 }
 

@@ -36,15 +36,16 @@ static void add_as_printed(struct buffer *out, struct span text) {
     }
 }
 
-static enum tag tag_for(const struct naming_options *options, const struct raw_frame *frame) {
-    bool all = options->all || options->tag;
-    if (frame->inlined)
-        return all ? TAG_INLINED : TAG_NONE;
-    if (frame->space == SPACE_KERNEL)
-        return all || options->kernel ? TAG_KERNEL : TAG_NONE;
-    if (frame->space == SPACE_JIT)
-        return all || options->jit ? TAG_JIT : TAG_NONE;
-    return options->tag ? TAG_USER : TAG_NONE;
+static enum tag tag_of(const struct raw_frame *frame) {
+    return frame->inlined                 ? TAG_INLINED
+           : frame->space == SPACE_KERNEL ? TAG_KERNEL
+           : frame->space == SPACE_JIT    ? TAG_JIT
+                                          : TAG_USER;
+}
+
+static bool shows_tag(const struct naming_options *options, enum tag tag) {
+    return options->tag || (options->all && tag != TAG_USER) ||
+           (options->kernel && tag == TAG_KERNEL) || (options->jit && tag == TAG_JIT);
 }
 
 static void add_unknown(struct namer *namer, const struct raw_frame *frame) {
@@ -64,22 +65,24 @@ static struct span library_of(struct namer *namer, const struct raw_frame *frame
     return buffer_span(&namer->library);
 }
 
-static void end_key(struct namer *namer, const struct raw_frame *frame) {
+static void end_key(struct namer *namer, const struct raw_frame *frame, enum tag hidden) {
     bool is_thread = frame->kind == RAW_TASK;
-    if (namer->options->keeps_facts && (frame->module.size || frame->has_line || is_thread))
+    if (namer->options->keeps_facts &&
+        (frame->module.size || frame->has_line || is_thread || hidden))
         frame_key_add_facts(
             &namer->keys,
             &(struct hidden_facts){.library = is_thread ? SPAN("") : library_of(namer, frame),
                                    .module = frame->module,
                                    .file = frame->has_line ? frame->file : SPAN(""),
                                    .line = frame->line,
+                                   .tag = (char)hidden,
                                    .is_thread = is_thread,
                                    .place = frame->place});
     *VECTOR_PUSH(namer->key_ends) = namer->keys.size;
 }
 
 static void add_function(struct namer *namer, const struct raw_frame *frame, struct span text,
-                         enum tag tag) {
+                         enum tag tag, bool is_shown) {
     struct buffer *out = &namer->keys;
     if (namer->options->dso && library_of(namer, frame).size) {
         buffer_add(out, buffer_span(&namer->library));
@@ -90,6 +93,7 @@ static void add_function(struct namer *namer, const struct raw_frame *frame, str
         /* JIT agents can write tags themselves, and a frame has only one. */
         enum tag own_tag = spelling_cut_tag(&text);
         tag = own_tag ? own_tag : tag;
+        is_shown |= own_tag != TAG_NONE;
         add_clean(out, span_trim(text), ' ');
         out->size = start + span_trim_end(span_skip(buffer_span(out), start)).size;
     }
@@ -101,8 +105,8 @@ static void add_function(struct namer *namer, const struct raw_frame *frame, str
     }
     if (frame->has_line && !namer->options->hides_lines)
         buffer_printf(out, ":%" PRIu32, frame->line);
-    spelling_add_tag(out, tag);
-    end_key(namer, frame);
+    spelling_add_tag(out, is_shown ? tag : TAG_NONE);
+    end_key(namer, frame, !is_shown && namer->options->keeps_tags ? tag : TAG_NONE);
 }
 
 /* A Java symbol may be `outer->inlined->innermost`. */
@@ -113,10 +117,11 @@ static void add_java(struct namer *namer, const struct raw_frame *frame) {
             continue;
         struct span method = tidy_java(span_skip(rest, at + 1));
         if (method.size)
-            add_function(namer, frame, method, TAG_INLINED);
+            add_function(namer, frame, method, TAG_INLINED, true);
         rest.size = --at;
     }
-    add_function(namer, frame, tidy_java(rest), tag_for(namer->options, frame));
+    add_function(namer, frame, tidy_java(rest), tag_of(frame),
+                 shows_tag(namer->options, tag_of(frame)));
 }
 
 /* The function's name, demangled and without arguments. It lasts until the next frame. */
@@ -142,7 +147,8 @@ static void add_code(struct namer *namer, const struct raw_frame *frame) {
     if (may_be_jit && tidy_is_java(frame->function))
         add_java(namer, frame);
     else
-        add_function(namer, frame, readable(namer, frame), tag_for(namer->options, frame));
+        add_function(namer, frame, readable(namer, frame), tag_of(frame),
+                     shows_tag(namer->options, tag_of(frame)));
 }
 
 static void add_id(struct buffer *out, char before, bool known, int32_t id) {
@@ -183,6 +189,6 @@ uint32_t namer_add_frame(struct namer *namer, const struct raw_frame *frame) {
         add_as_printed(&namer->keys, frame->function);
     else
         buffer_add(&namer->keys, frame->function);
-    end_key(namer, frame);
+    end_key(namer, frame, TAG_NONE);
     return 1;
 }

@@ -18,6 +18,7 @@ struct naming_options {
     bool dso;
     bool hides_lines;
     bool keeps_facts; /* Frames get their hidden facts. */
+    bool keeps_tags;  /* Among those is the tag that a frame would have with --tag. */
 };
 
 /* Set the options and zero the rest. One thread at a time. */

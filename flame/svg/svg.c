@@ -5,7 +5,9 @@
 #include "flame/color/legend.h"
 #include "flame/svg/assets.h"
 #include "flame/svg/curve_picture.h"
+#include "flame/svg/findings_data.h"
 #include "flame/svg/heat_map.h"
+#include "flame/svg/source_data.h"
 #include "flame/svg/svg_frames.h"
 #include "flame/svg/timeline_data.h"
 #include "flame/svg/tree_data.h"
@@ -106,7 +108,7 @@ void svg_add_headings(struct buffer *out, const struct svg_options *options,
 }
 
 /* The parts of the document that threads write side by side. The slowest is started first. */
-enum part { PART_NAMES, PART_TREE, PART_TIMELINE, PART_FRAMES, PARTS };
+enum part { PART_FINDINGS, PART_NAMES, PART_TREE, PART_TIMELINE, PART_SOURCE, PART_FRAMES, PARTS };
 
 enum { ROOM_FOR_THE_REST = 256 << 10 }; /* The script, the style and the headings. */
 
@@ -125,6 +127,10 @@ static void make_part(void *context, size_t part, size_t end) {
         viewer_data_add_names(&parts->texts[part], &parts->data);
     else if (part == PART_TREE)
         tree_data_add(&parts->texts[part], &parts->data);
+    else if (part == PART_FINDINGS)
+        findings_data_add(&parts->texts[part], &parts->data);
+    else if (part == PART_SOURCE)
+        source_data_add(&parts->texts[part], &parts->data);
     else if (part == PART_FRAMES)
         svg_add_frames(&parts->texts[part], parts->graph, parts->layout, parts->style);
     else if (graph_has_curve(parts->graph))
@@ -146,6 +152,10 @@ static void add_script(struct buffer *out, const struct parts *parts) {
     add_data(out, "tree", &parts->texts[PART_TREE]);
     if (has_timeline)
         add_data(out, "timeline", &parts->texts[PART_TIMELINE]);
+    if (parts->texts[PART_FINDINGS].size)
+        add_data(out, "findings", &parts->texts[PART_FINDINGS]);
+    if (parts->texts[PART_SOURCE].size)
+        add_data(out, "source", &parts->texts[PART_SOURCE]);
     buffer_printf(out, "><![CDATA[\n%s]]></script>\n",
                   graph_has_curve(parts->graph) ? curve_script
                   : has_timeline                ? timeline_script

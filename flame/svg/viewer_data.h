@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "flame/model/facts.h"
 #include "flame/model/timeline.h"
 #include "flame/svg/detail.h"
 #include "flame/svg/frame_style.h"
@@ -15,6 +16,7 @@ struct viewer_options {
     const char *subtitle;    /* May be NULL. */
     const char *origin;      /* The recording's command, date and length. May be empty. */
     const char *name_type;
+    struct facts *facts;
     unsigned detail; /* The most frames that are embedded. */
 };
 

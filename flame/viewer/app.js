@@ -1,10 +1,13 @@
 // Ties the state, the pictures and the page together.
-import { COMMANDS } from "./commands.js";
+import { COMMANDS, commandsFor } from "./commands.js";
 import { functionOf } from "./data/tiers.js";
 import { Picture } from "./graph/canvas.js";
 import { counterpart, zoomKey } from "./graph/zoom_key.js";
 import { matchSummary, notesOf, numbersOf } from "./page/details.js";
+import { spans } from "./page/dom.js";
+import { findingsLabel, findingsPanel, markChosenFinding } from "./page/findings.js";
 import { buildPage, keyTable, legend } from "./page/page.js";
+import { listingsOf, sourcePanel } from "./page/source.js";
 import { Table } from "./page/table.js";
 import { HOME, ROOT, initialState } from "./state.js";
 import { Trail } from "./trail.js";
@@ -25,10 +28,11 @@ export class App {
   constructor(svg, profile, makeAddition) {
     const font = `${svg.getAttribute("font-size")}px ${svg.getAttribute("font-family")}`;
     this.addition = makeAddition?.(this);
-    this.allCommands = [...COMMANDS, ...(this.addition?.commands ?? [])];
+    const own = [...COMMANDS, ...commandsFor(profile)];
+    this.allCommands = [...own, ...(this.addition?.commands ?? [])];
     this.trail = new Trail(svg, initialState(profile.info), (changes) => this.change(changes));
     this.view = new View(profile, this.trail.linkedState);
-    this.page = buildPage(svg, profile.info, profile.narrow ? COMMANDS : this.commands, (key) => this.press(key), this.addition);
+    this.page = buildPage(svg, profile.info, profile.narrow ? own : this.commands, (key) => this.press(key), this.addition);
     this.allPictures = this.page.scrollers.map((scroller, position) => new Picture(scroller, this.view, position, font));
     this.table = new Table(this.page.panel, this.view, (changes) => this.change(changes));
     /** @type {Frame | null} */
@@ -41,6 +45,8 @@ export class App {
      */
     this.pointer = null;
     this.toastTimer = 0;
+    /** What the panel was last filled with. While that stays, so do its focus and its scroll position. */
+    this.panelShows = "";
     this.render(true);
   }
 
@@ -87,9 +93,19 @@ export class App {
     view.update({ ...view.state, ...changes });
     const moved = view.panes.some((pane, position) => pane.zoom !== zooms[position]) || layout !== view.panes[0].root.layout;
     if (moved) this.selected = zoomed ?? null;
+    if (zoomed) Object.assign(view.state, this.sourceFollowing(zoomed));
     this.hovered = this.pointer = null;
     this.trail.record(view.state, left);
     this.render(moved || "icicle" in changes);
+  }
+
+  /**
+   * The change that keeps an open source panel on the selected frame, if one is needed.
+   * @param {Frame} frame
+   */
+  sourceFollowing(frame) {
+    const { state, source: { tree } } = this.view, source = frame.name === tree.names.at(-1) ? "" : functionOf(frame.name).text;
+    return state.panel === "source" && state.source !== source ? { source } : null;
   }
 
   /**
@@ -134,7 +150,9 @@ export class App {
     const { picture } = this;
     if ((frame.depth + 1) * picture.row > picture.height) picture.measure(frame);
     picture.reveal(frame);
-    this.refresh();
+    const changes = this.sourceFollowing(frame);
+    if (changes) this.change(changes);
+    else this.refresh();
   }
 
   /** Finds the frame under the pointer, and returns whether it is another than before. */
@@ -155,12 +173,23 @@ export class App {
     this.toastTimer = setTimeout(() => (this.page.toast.textContent = ""), TOAST_MILLISECONDS);
   }
 
+  renderPanel() {
+    const { page, view } = this, { panel, source } = view.state, shows = panel === "source" ? `${panel} ${source}` : panel;
+    if (panel === "table") this.table.show();
+    else if (panel === "keys") page.panel.replaceChildren(keyTable(this.commands));
+    else if (shows !== this.panelShows) page.panel.replaceChildren(...(panel === "source" ? sourcePanel(this) : panel === "findings" && page.findings ? findingsPanel(this) : []));
+    page.panel.hidden = !page.panel.firstChild;
+    page.panel.className = panel === "findings" ? "narrow" : "";
+    if (shows !== this.panelShows) page.panel.scrollTo(0, 0);
+    this.panelShows = shows;
+    markChosenFinding(this);
+  }
+
   /** @param {boolean} showZoom */
   render(showZoom) {
-    const { page, view } = this, { panel, search } = view.state;
-    page.panel.hidden = panel !== "table" && panel !== "keys";
-    if (panel === "table") this.table.show();
-    else page.panel.replaceChildren(panel === "keys" ? keyTable(this.commands) : "");
+    const { page, view } = this, { search } = view.state;
+    this.renderPanel();
+    page.findings?.replaceChildren(findingsLabel(view));
     page.scrollers[1].hidden = view.panes.length < 2;
     page.legend.replaceChildren(legend(view.info));
     this.addition?.render();
@@ -183,7 +212,8 @@ export class App {
   describe() {
     const { page, view } = this;
     if (page.name.textContent !== this.shown.name.labels[0]) page.name.textContent = this.shown.name.labels[0];
-    page.numbers.replaceChildren(...numbersOf(view, this.shown));
+    const offersSource = view.state.panel !== "source" && listingsOf(view, functionOf(this.shown.name).text).length;
+    page.numbers.replaceChildren(...numbersOf(view, this.shown), ...spans([offersSource && "Press o for its source"]));
     if (!this.hovered) page.matched.textContent = matchSummary(view, this.selected);
     page.matched.classList.toggle("bad", Boolean(view.searchError));
     this.updateButtons();

@@ -1,6 +1,7 @@
 // What each key does. The toolbar, the menu and the list of keys come from the same table.
 import { exactSearch } from "./data/search.js";
 import { pathTo, walk, widthOf } from "./graph/frame.js";
+import { chooseFinding } from "./page/findings.js";
 import { HOME, ROOT } from "./state.js";
 
 /** @typedef {import("./app.js").App} App */
@@ -9,7 +10,7 @@ import { HOME, ROOT } from "./state.js";
 /**
  * @typedef {object} Command
  * @property {string} key As KeyboardEvent has it.
- * @property {string} help
+ * @property {string} help Empty if that of another key covers it.
  * @property {(app: App) => void} run
  * @property {(app: App) => string} [label] Gives it a button.
  * @property {string} [menu] Gives it a line in a frame's menu.
@@ -111,6 +112,31 @@ function togglePanel(app, panel) {
 }
 
 const hasFunction = (/** @type {App} */ app) => app.subject || app.view.state.callers;
+
+/**
+ * Shows the subject's lines. If they are shown already, closes the panel.
+ * @param {App} app
+ */
+function toggleSource(app) {
+  const { state } = app.view, source = app.subject?.text ?? "";
+  const isShown = state.panel === "source" && (!source || source === state.source);
+  app.change(isShown ? { panel: "", source: "" } : { panel: "source", source });
+}
+
+/**
+ * The commands for the findings and the source, as far as the page has those.
+ * @param {import("./view.js").Source} profile
+ * @returns {Command[]}
+ */
+export function commandsFor({ findings = [], hotLines }) {
+  /** @type {Command[]} */
+  const commands = findings.slice(0, 9).map((_, at) =>
+    ({ key: String(at + 1), help: at ? "" : "Light the frames of the first finding; 2 to 9 for the others", run: (app) => chooseFinding(app, at + 1) }));
+  if (findings.length) commands.unshift({ key: "!", help: "List the findings", pressed: (app) => app.view.state.panel === "findings", run: (app) => togglePanel(app, "findings") });
+  if (hotLines) commands.push({ key: "o", help: "Open the function's hot lines", label: () => "Source", menu: "Source",
+    pressed: (app) => app.view.state.panel === "source", run: toggleSource });
+  return commands;
+}
 
 /** @type {Command[]} */
 export const COMMANDS = [

@@ -38,13 +38,13 @@ function listenToPointer(app, picture) {
 }
 
 /**
- * Esc closes the list of keys, or else goes back, or else ends the search.
+ * Esc closes the list of keys, or else goes back, or else ends the search or the finding.
  * @param {App} app
  */
 function escape(app) {
   if (app.view.state.panel === "keys") app.change({ panel: "" });
   else if (app.trail.length > 0 || !app.view.isHome) app.back();
-  else app.change({ search: "" });
+  else app.change({ search: "", finding: "" });
 }
 
 /**

@@ -16,7 +16,9 @@
  * @property {string} sort
  * @property {string} diffBy
  * @property {string} diffWidth
- * @property {string} panel `table`, `keys` or nothing.
+ * @property {string} finding The number of the one whose frames are lit, from 1.
+ * @property {string} source The function whose lines that panel shows.
+ * @property {string} panel `table`, `findings`, `source`, `keys` or nothing.
  * @property {string} tableSort A column's id, after a `-` for the opposite order.
  */
 
@@ -36,7 +38,7 @@ export function placeOf({ zoom, calleeZoom, callers, sandwich, hide, range, base
  * @returns {State}
  */
 export function initialState({ sort, diffBy, diffWidth, inverted, valueName = "" }) {
-  return { ...HOME, value: valueName, search: "", ignoreCase: "", icicle: inverted ? "1" : "", sort, diffBy, diffWidth, panel: "", tableSort: "" };
+  return { ...HOME, value: valueName, search: "", ignoreCase: "", icicle: inverted ? "1" : "", sort, diffBy, diffWidth, finding: "", source: "", panel: "", tableSort: "" };
 }
 
 /**

@@ -26,6 +26,8 @@ export class View {
     this.info = profile.info;
     this.narrow = profile.narrow;
     this.values = profile.values;
+    this.findings = profile.findings ?? [];
+    this.hotLines = profile.hotLines;
     this.state = state;
     /**
      * Every figure comes from this: the whole profile, or the time or the value that is selected.
@@ -78,12 +80,17 @@ export class View {
     const rearranged = moved || changed("sort", "diffWidth");
     if (rearranged) this.arrange();
     if (rebuilt || changed("diffBy")) for (const pane of this.panes) pane.scaleColors(state.diffBy === "total");
-    if (changed("hide", "search", "ignoreCase")) this.search();
-    if (rearranged || changed("search", "ignoreCase")) this.matches = this.hits ? widestMatches(this.hits, this.panes.map((pane) => pane.zoom)) : [];
+    if (changed("hide", "search", "ignoreCase", "finding")) this.search();
+    if (rearranged || changed("search", "ignoreCase", "finding")) this.matches = this.hits ? widestMatches(this.hits, this.panes.map((pane) => pane.zoom)) : [];
   }
 
   get isHome() {
     return JSON.stringify(placeOf(this.state)) === JSON.stringify(HOME);
+  }
+
+  /** The one whose frames are lit. */
+  get finding() {
+    return this.findings.find((_, at) => this.state.finding === String(at + 1));
   }
 
   get isChart() {
@@ -187,6 +194,9 @@ export class View {
     const { search, ignoreCase } = this.state, { tree, weights } = this.source;
     this.hits = null;
     this.searchError = "";
+    if (this.state.finding && !this.finding) this.missing.push("that finding");
+    if (search || !this.finding) this.state.finding = "";
+    if (this.finding) this.hits = new Hits(tree, new Set(), weights, this.finding.nodes);
     try {
       if (search) this.hits = new Hits(tree, findNames(tree.names, search, Boolean(ignoreCase)), weights);
     } catch (error) {

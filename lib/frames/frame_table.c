@@ -21,6 +21,8 @@ void frame_key_add_facts(struct buffer *key, const struct hidden_facts *facts) {
     add_fact(key, facts->file);
     buffer_add_char(key, '\n');
     buffer_add_number(key, facts->line);
+    if (facts->tag)
+        buffer_add_char(key, facts->tag);
     buffer_add_string(key, facts->is_thread ? "\nthread" : "");
     if (facts->place.unit)
         buffer_printf(key, "\n\n%" PRIu64 " %" PRIu64 " %" PRIu64, facts->place.unit,
@@ -44,7 +46,13 @@ static void take_facts(struct frame *frame, struct span facts, struct arena *roo
     struct span library = span_cut(&facts, '\n'), module = span_cut(&facts, '\n');
     struct span file = span_cut(&facts, '\n');
     uint64_t line = 0;
-    span_to_decimal(span_cut(&facts, '\n'), &line);
+    struct span line_and_tag = span_cut(&facts, '\n');
+    if (line_and_tag.size && !is_digit(span_last(line_and_tag))) {
+        if (!frame_is_tagged(frame))
+            spelling_set_tag(frame, (enum tag)span_last(line_and_tag));
+        line_and_tag.size--;
+    }
+    span_to_decimal(line_and_tag, &line);
     if (span_cut(&facts, '\n').size && frame->kind == FRAME_CODE)
         frame->kind = FRAME_THREAD;
     if (facts.size)

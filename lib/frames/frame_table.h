@@ -10,6 +10,7 @@ struct hidden_facts {
     struct span module;
     struct span file;
     uint32_t line;
+    char tag; /* That of spelling.h, or 0. One in the text wins over it. */
     bool is_thread;
     struct code_place place;
 };

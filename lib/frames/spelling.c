@@ -24,6 +24,15 @@ enum tag spelling_tag_of(const struct frame *frame) {
     return frame->is_inlined ? TAG_INLINED : frame->is_waker ? TAG_WAKER : by_space[frame->space];
 }
 
+void spelling_set_tag(struct frame *frame, enum tag tag) {
+    frame->space = tag == TAG_USER     ? SPACE_USER
+                   : tag == TAG_KERNEL ? SPACE_KERNEL
+                   : tag == TAG_JIT    ? SPACE_JIT
+                                       : SPACE_UNKNOWN;
+    frame->is_inlined = tag == TAG_INLINED;
+    frame->is_waker = tag == TAG_WAKER;
+}
+
 static bool is_in_library_name(char c) {
     return !span_find(SPAN(":<>\"'"), c);
 }
@@ -130,13 +139,7 @@ static enum frame_kind kind_of(struct span text, struct span function) {
 struct frame spelling_parse(struct span text) {
     struct frame frame = {
         .text = text, .name = text, .library = SPAN(""), .module = SPAN(""), .file = SPAN("")};
-    enum tag tag = spelling_cut_tag(&frame.name);
-    frame.space = tag == TAG_USER     ? SPACE_USER
-                  : tag == TAG_KERNEL ? SPACE_KERNEL
-                  : tag == TAG_JIT    ? SPACE_JIT
-                                      : SPACE_UNKNOWN;
-    frame.is_inlined = tag == TAG_INLINED;
-    frame.is_waker = tag == TAG_WAKER;
+    spelling_set_tag(&frame, spelling_cut_tag(&frame.name));
     frame.function = frame.untiered = frame.name;
     cut_library(&frame);
     cut_source(&frame);

@@ -27,6 +27,9 @@ void spelling_add_tag(struct buffer *out, enum tag tag);
 
 enum tag spelling_tag_of(const struct frame *frame);
 
+/* Gives the frame the facts that a tag stands for. Its text stays. */
+void spelling_set_tag(struct frame *frame, enum tag tag);
+
 /*
  * The result points into TEXT. A name that only looks as if it had a library or a line, like
  * `JS:*run app.js:2:16` or `Foo:::bar:12`, is all function. So is one in doubt. The frame table

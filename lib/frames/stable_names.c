@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "lib/frames/spelling.h"
 #include "lib/frames/tiers.h"
 
 /* A shorter hexadecimal number is more likely a constant than an address. */
@@ -236,7 +237,8 @@ void stable_name_add(struct buffer *out, const struct frame *frame, bool is_root
         add_thread(out, buffer_span(&code));
         buffer_deinit(&code);
     } else {
-        add_code(out, bare, frame->space != SPACE_JIT);
+        /* A hidden tag does not count, as the folded text of this frame would lack it. */
+        add_code(out, bare, spelling_parse(frame->text).space != SPACE_JIT);
     }
     buffer_add(out, ending);
 }

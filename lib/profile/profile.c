@@ -26,6 +26,7 @@ void profile_deinit(struct profile *profile) {
     stack_list_deinit(&profile->stacks);
     runs_deinit(&profile->runs);
     origin_deinit(&profile->origin);
+    free(profile->followed.items);
     stack_log_deinit(&profile->log);
     repeats_deinit(&profile->repeats);
     *profile = (struct profile){0};
@@ -85,6 +86,9 @@ static void merge_log(struct profile *profile, const uint32_t *ranks) {
         if (profile->columns.items[i].values.count)
             renumber_values(&profile->columns.items[i], new_ids, id_count, profile->stacks.count);
     runs_renumber(&profile->runs, new_ids, NULL);
+    for (size_t i = 0; i < profile->followed.count; i++)
+        if (profile->followed.items[i] != NO_ID)
+            profile->followed.items[i] = new_ids[profile->followed.items[i]];
     free(new_ids);
 }
 

@@ -38,6 +38,7 @@ struct profile {
     bool is_differential;  /* See differential.h. */
     bool has_real_threads; /* Those of the runs go by their ids, and not by their names. */
     unsigned workers;      /* For merging. 0 is one for each CPU. */
+    id_list followed; /* Stacks that a caller keeps track of. A merge gives them their new ids. */
 
     struct stack_log log;
     struct repeats repeats;

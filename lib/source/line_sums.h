@@ -18,6 +18,15 @@ struct function_part {
     VECTOR(struct line_sum) lines; /* In order. Line 0 has the frames with no line. */
 };
 
+/* A listing has this many lines on each side of a hot one. */
+enum { CONTEXT_LINES = 2 };
+
+/* The weight that makes a line hot. In a long and even function none stands out, and none is cold.
+ */
+static inline weight_t line_sums_least_hot(const struct function_part *part) {
+    return part->sum.total / MAX(200, part->lines.count);
+}
+
 /* The heaviest is first. */
 typedef VECTOR(struct function_part) function_parts;
 

@@ -9,6 +9,15 @@
 
 enum { LARGEST_SOURCE = 64 << 20, LONGEST_LINE = 200, TAB_WIDTH = 8 };
 
+struct error *sources_check_folders(const string_list *folders) {
+    for (size_t i = 0; i < folders->count; i++) {
+        struct stat status;
+        if (stat(folders->items[i], &status) != 0 || !S_ISDIR(status.st_mode))
+            return error_create("--source %s: no such folder", folders->items[i]);
+    }
+    return NULL;
+}
+
 void sources_deinit(struct sources *sources) {
     for (size_t i = 0; i < sources->read.count; i++) {
         struct source *source = sources->read.items[i];

@@ -20,6 +20,9 @@ struct sources {
     bool has_walked;
 };
 
+/* Refuses a --source that is no folder. */
+MUST_CHECK struct error *sources_check_folders(const string_list *folders);
+
 void sources_deinit(struct sources *sources);
 
 /* The site has a file. Returns NULL if that is not found. */

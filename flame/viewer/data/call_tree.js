@@ -11,6 +11,7 @@ import { functionOf } from "./tiers.js";
  * @property {Int32Array} name
  * @property {Int32Array} parent
  * @property {Int32Array} end
+ * @property {number[]} [originals] In a copy without some functions: what each node is a copy of.
  */
 
 /**
@@ -117,7 +118,7 @@ export function withoutFunctions({ tree, weights }, hidden) {
     own.forEach((weight, node) => (side.own[copyOf[node]] += weight));
     return side;
   };
-  const copy = { ...tree, name, parent, end };
+  const copy = { ...tree, name, parent, end, originals: kept };
   findEnds(copy);
   return { tree: copy, weights: { after: copySide(weights.after), before: weights.before && copySide(weights.before) } };
 }

@@ -34,18 +34,26 @@ export class Hits {
    * @param {import("./call_tree.js").CallTree} tree
    * @param {Set<Name>} names
    * @param {import("./call_tree.js").Weights} [weights] A node that has none of them is no match, as it did not run in the time that is shown.
+   * @param {Set<number>} [chosen] Nodes of the embedded tree that match in place of the names.
    */
-  constructor(tree, names, weights) {
+  constructor(tree, names, weights, chosen) {
     const ran = (/** @type {number} */ node) => !weights || weights.after.total[node] || weights.before?.total[node];
     this.tree = tree;
     this.names = names;
+    this.chosen = chosen;
     const isFound = Uint8Array.from(tree.names, (name) => Number(names.has(name))), nodes = tree.name.length;
     /** By node: the first match from that node on. */
     this.next = new Int32Array(nodes + 1).fill(nodes, nodes);
-    for (let node = nodes; node--; ) this.next[node] = isFound[tree.name[node]] && ran(node) ? node : this.next[node + 1];
+    const matches = (/** @type {number} */ node) => (chosen ? chosen.has(tree.originals?.[node] ?? node) : isFound[tree.name[node]]);
+    for (let node = nodes; node--; ) this.next[node] = matches(node) && ran(node) ? node : this.next[node + 1];
     /** By node: whether it or an ancestor matches. */
     this.atOrAbove = new Uint8Array(nodes);
     for (let node = this.next[0]; node < nodes; node = this.next[tree.end[node]]) this.atOrAbove.fill(1, node, tree.end[node]);
+  }
+
+  /** @param {{ name: Name, nodes: number[] }} frame */
+  has({ name, nodes }) {
+    return this.chosen ? nodes.some((node) => this.next[node] === node) : this.names.has(name);
   }
 
   /** @param {number} node */

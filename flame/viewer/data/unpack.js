@@ -27,7 +27,12 @@ import { withoutTier } from "./tiers.js";
  * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey, number> & {
  *   legend: [string, number][], extras: [number, string, string, string][], timeline?: Grid, beforeScale?: number,
  *   values?: Value[], valueName?: string }} Description
- * @typedef {{ info: Description, values?: Profile[] } & import("./call_tree.js").WeightedTree} Profile With several values, it has the profile of each.
+ * @typedef {{ kind: string, text: string, evidence: string, nodes: Set<number> }} Finding
+ * @typedef {Record<"function" | "file" | "self" | "total", string> & {
+ *   isNewer: boolean, names: number[], lines: [number, string, string, string][] }} Listing
+ * @typedef {Record<"leastPercent" | "mostFunctions" | "mostLines", number> & { listings: Listing[] }} HotLines
+ * @typedef {{ info: Description, values?: Profile[], findings?: Finding[], hotLines?: HotLines } & import("./call_tree.js").WeightedTree} Profile
+ *   With several values, it has the profile of each.
  */
 
 class Reader {
@@ -100,6 +105,21 @@ export async function readerOf(base64) {
 }
 
 /**
+ * Reads what flame/svg/findings_data.h describes.
+ * @param {Reader} reader
+ */
+function readFindings(reader) {
+  /** @type {Finding[]} */
+  const findings = JSON.parse(reader.lines(1)[0]);
+  for (const finding of findings) finding.nodes = new Set();
+  for (let node = 0; reader.at < reader.bytes.length; ) {
+    node += reader.number();
+    for (let bits = reader.number(), at = 0; bits; bits >>>= 1, at++) if (bits & 1) findings[at].nodes.add(node);
+  }
+  return findings;
+}
+
+/**
  * --negate says that the input's sides were swapped. This swaps them back, so that the rest of the viewer need not know.
  * @param {Profile} profile
  */
@@ -120,8 +140,10 @@ export async function unpack(parts) {
   const info = JSON.parse(reader.lines(1)[0]);
   const { tree, sides } = readTree(parts.tree ?? "", info, readNames(reader, info));
   const values = info.values?.map((value, i) => ({ info: { ...info, ...value }, tree, weights: { after: sides[i], before: null } }));
-  if (values) return { ...values[0], values };
-  const profile = { info, tree, weights: { after: sides[0], before: sides[1] ?? null } };
+  const findings = parts.findings ? readFindings(await readerOf(parts.findings)) : [];
+  const hotLines = parts.source && JSON.parse((await readerOf(parts.source)).lines(1)[0]);
+  if (values) return { ...values[0], values, findings, hotLines };
+  const profile = { info, tree, weights: { after: sides[0], before: sides[1] ?? null }, findings, hotLines };
   if (info.negate) swapSides(profile);
   return profile;
 }

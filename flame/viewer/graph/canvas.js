@@ -160,7 +160,7 @@ export class Picture {
     walk(this.pane.zoom, (frame) => {
       if (!frame.width || !holdsMatch(hits, frame)) return false;
       const isThin = frame.width < least, isBeyond = frame.depth > last;
-      if (!isThin && !(isBeyond && hits.names.has(frame.name))) return true;
+      if (!isThin && !(isBeyond && hits.has(frame))) return true;
       const [x, width] = this.extent(frame);
       context.fillRect(x, isBeyond ? edge : this.top(frame.depth), Math.max(width, MARK_WIDTH), isBeyond ? EDGE_MARK_HEIGHT : this.row - 1);
       return false;

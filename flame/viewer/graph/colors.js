@@ -54,7 +54,7 @@ function hasSecondColor({ wakers, waits, source }, { nodes, origins }) {
  */
 export function colorOf(view, pane, frame, neutral) {
   const { info, hits } = view, { name } = frame;
-  if (hits?.names.has(name)) return MATCH_COLOR;
+  if (hits?.has(frame)) return MATCH_COLOR;
   if (!info.differential || name.text === "-" || name.text === "--") return hasSecondColor(view, frame) ? name.secondColor : name.color;
   const change = pane.changeOf(frame);
   // This is the scale of palette_change_color in flame/color/palette.c.

@@ -46,7 +46,7 @@ export function widestMatches(hits, zooms) {
   // These are kept in order, with the widest last. No child is wider than its parent, so the widest can always be taken next.
   const pending = [...zooms].sort((a, b) => a.width - b.width);
   for (let frame = pending.pop(); frame && matches.length <= MOST_LISTED_MATCHES; frame = pending.pop()) {
-    if (hits.names.has(frame.name)) matches.push(frame);
+    if (hits.has(frame)) matches.push(frame);
     const holders = frame.children.filter((child) => child.width && holdsMatch(hits, child));
     for (const child of holders.sort((a, b) => b.width - a.width).slice(0, MOST_LISTED_MATCHES + 1).reverse()) {
       let low = 0;

@@ -61,6 +61,15 @@ export function numbersOf(view, frame) {
   ]);
 }
 
+/**
+ * What findings and hot lines are of. They do not follow a selected time or another value.
+ * @param {View} view
+ */
+export function wholeScope({ values, info }) {
+  if (values) return `the whole profile's ${values[0].info.valueName}`;
+  return info.timeline?.slice === 0 ? "the moment that the page opens with" : "the whole profile";
+}
+
 /** @param {View} view */
 function vanishedNote({ info, width }) {
   const side = info.negate ? "after" : "before", weight = `${amount(info, info.vanished)}, ${percent(info.vanished, info[side])} of ${side}`;
@@ -107,10 +116,12 @@ function matchedShare({ info, whole }, pane, matched) {
 export function matchSummary(view, selected) {
   const { hits, matches } = view;
   if (!hits) return view.searchError;
-  const weights = view.panes.map((pane) => matchedWeight(hits, pane));
-  const shares = view.panes.map((pane, position) => matchedShare(view, pane, weights[position])).join("; ");
-  if (!matches.length && weights.some((sum) => sum.after + sum.before)) return `Matched ${shares} (press w to see it)`;
   const position = selected ? matches.indexOf(selected) + 1 : 0;
   const count = matches.length > MOST_LISTED_MATCHES ? `over ${counted(MOST_LISTED_MATCHES, "frames")}` : counted(matches.length, "frames");
-  return `Matched ${shares} (${position ? `${grouped(position)} of ` : ""}${count})`;
+  const frames = `${position ? `${grouped(position)} of ` : ""}${count}`;
+  // A finding has only some of the stacks through its frames, so their share is not its own.
+  if (view.finding) return `Finding ${view.state.finding} (${frames})`;
+  const weights = view.panes.map((pane) => matchedWeight(hits, pane));
+  const shares = view.panes.map((pane, at) => matchedShare(view, pane, weights[at])).join("; ");
+  return `Matched ${shares} (${!matches.length && weights.some((sum) => sum.after + sum.before) ? "press w to see it" : frames})`;
 }

@@ -16,7 +16,7 @@ import { cssColor } from "../data/unpack.js";
 
 /** @param {Command[]} commands */
 export function keyTable(commands) {
-  const rows = commands.map(({ key, help }) =>
+  const rows = commands.filter(({ help }) => help).map(({ key, help }) =>
     html("tr", {}, html("td", {}, key.replace("Arrow", "").replace("Escape", "Esc")), html("td", {}, help)));
   return html("table", { className: "keys" }, ...rows);
 }
@@ -51,6 +51,7 @@ export function buildPage(svg, info, commands, press, addition) {
   };
   const page = {
     buttons,
+    findings: commands.some(({ key }) => key === "!") ? button("!", "", "findings") : null,
     title: new Text(info.title),
     search: html("input", { placeholder: "Search (/)", spellcheck: false, ariaLabel: "Search by name or regular expression" }),
     matched: html("span", { className: "matched", role: "status" }),
@@ -78,7 +79,7 @@ export function buildPage(svg, info, commands, press, addition) {
       html("div", { className: "bar" }, html("h1", {}, page.title, html("small", {}, info.subtitle)), html("span", { className: "bar tools" }, ...tools),
         html("span", { className: "bar find" }, page.search, button("a", "Aa"), button("N", "\u2039"), button("n", "\u203a"))),
       addition?.element ?? "",
-      html("div", { className: "bar about" }, ...spans([info.origin]), page.legend, page.notes, "\u00a0", page.matched)),
+      html("div", { className: "bar about" }, ...spans([info.origin]), page.legend, page.notes, page.findings ?? "", "\u00a0", page.matched)),
     html("main", {}, html("div", { className: "panes" }, ...page.scrollers), page.panel),
     page.footer, page.menu, page.toast));
   svg.append(holder);

@@ -174,11 +174,11 @@ export class TimelinePanel {
 
   /** Tells the plot which stacks have a match. A hidden function is no match. */
   paint() {
-    const { hits, state } = this.app.view, wanted = hits ? [state.search, state.ignoreCase, state.hide] : [];
+    const { hits, state } = this.app.view, wanted = state.search && hits ? [state.search, state.ignoreCase, state.hide] : [];
     if (wanted.join(";") === this.painted.join(";")) return;
     this.painted = wanted;
     const hidden = new Set(state.hide.split("\n"));
-    const found = hits && new Hits(this.whole.tree, new Set([...hits.names].filter((name) => !hidden.has(functionOf(name).text))));
+    const found = state.search && hits ? new Hits(this.whole.tree, new Set([...hits.names].filter((name) => !hidden.has(functionOf(name).text)))) : null;
     this.plot.paint(found && new Uint8Array(this.cells.nodes.map((node) => found.atOrAbove[node])));
   }
 
