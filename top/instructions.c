@@ -158,12 +158,11 @@ static bool *choose_shown(const struct view *view) {
         weighed += list[at].total && is_in_part(view, &list[at]);
     /* In a long and even function nothing stands out, and then the mean is hot. */
     weight_t parts = weighed > HOT_PARTS ? (weight_t)weighed : HOT_PARTS;
-    weight_t hot_self = MAX(view->part->self / parts, 1),
-             hot_total = MAX(view->part->total / parts, 1);
     bool *shown = xcalloc(count, sizeof *shown);
     for (size_t at = 0, last_hot = SIZE_MAX; at < count; at++) {
-        if ((list[at].self >= hot_self || list[at].total >= hot_total) &&
-            is_in_part(view, &list[at])) {
+        bool is_hot = (list[at].self && list[at].self * parts >= view->part->self) ||
+                      (list[at].total && list[at].total * parts >= view->part->total);
+        if (is_hot && is_in_part(view, &list[at])) {
             size_t first = at - MIN(at, (size_t)CONTEXT);
             memset(shown + first, true, MIN(at + CONTEXT + 1, count) - first);
             last_hot = at;

@@ -120,21 +120,22 @@ struct instruction_sum {
     size_t last_stack;
 };
 
+struct summed_function {
+    const struct code_listing *listing;
+    struct instruction_sum *sums;
+};
+
 struct weigher {
-    struct names keys; /* Of functions. */
+    struct names keys;
+    struct summed_function *functions; /* By key. */
     struct buffer key;
-    VECTOR(struct summed_function {
-        const struct code_listing *listing;
-        struct instruction_sum *sums;
-    })
-    functions;
 };
 
 static struct summed_function *function_of(struct weigher *weigher, const struct frame *frame) {
     uint32_t id = frame->place
                       ? names_find(&weigher->keys, key_of(&weigher->key, frame, KEY_FUNCTION))
                       : NO_ID;
-    return id < weigher->functions.count ? &weigher->functions.items[id] : NULL;
+    return id == NO_ID ? NULL : &weigher->functions[id];
 }
 
 static void add_stacks(struct weigher *weigher, const struct profile *profile) {
@@ -159,12 +160,13 @@ static void add_stacks(struct weigher *weigher, const struct profile *profile) {
 
 void code_sums_weigh(const struct code_part *parts, struct code_listing *listings, size_t count,
                      const struct profile *profile) {
-    struct weigher weigher = {0};
+    struct weigher weigher = {.functions = xcalloc(count, sizeof *weigher.functions)};
     for (size_t i = 0; i < count; i++) {
         if (!listings[i].instructions.count || function_of(&weigher, &parts[i].frame))
             continue;
-        names_intern(&weigher.keys, key_of(&weigher.key, &parts[i].frame, KEY_FUNCTION));
-        *VECTOR_PUSH(weigher.functions) = (struct summed_function){
+        uint32_t id =
+            names_intern(&weigher.keys, key_of(&weigher.key, &parts[i].frame, KEY_FUNCTION));
+        weigher.functions[id] = (struct summed_function){
             &listings[i], xcalloc(listings[i].instructions.count, sizeof(struct instruction_sum))};
     }
     add_stacks(&weigher, profile);
@@ -175,9 +177,9 @@ void code_sums_weigh(const struct code_part *parts, struct code_listing *listing
             listings[i].instructions.items[at].total = function->sums[at].total;
         }
     }
-    for (size_t i = 0; i < weigher.functions.count; i++)
-        free(weigher.functions.items[i].sums);
-    free(weigher.functions.items);
+    for (size_t i = 0; i < count; i++)
+        free(weigher.functions[i].sums);
+    free(weigher.functions);
     names_deinit(&weigher.keys);
     buffer_deinit(&weigher.key);
 }
