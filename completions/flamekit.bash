@@ -237,6 +237,7 @@ declare -gA _flamekit_options=(
     ['foldtop --callers']='REGEX'
     ['foldtop --callees']='REGEX'
     ['foldtop --annotate']='REGEX'
+    ['foldtop --asm']=''
     ['foldtop --source']='DIR'
     ['foldtop --units']=''
     ['foldtop --to']='text tsv json markdown'

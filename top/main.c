@@ -22,6 +22,7 @@ static const struct option_spec options[] = {
     {"callees", OPTION_TEXTS, AT(callees), "REGEX", "list what the matching functions call"},
     {"annotate", OPTION_TEXTS, AT(annotated), "REGEX",
      "print the matching functions' source, with shares"},
+    {"asm", OPTION_FLAG, AT(shows_instructions), .help = "with --annotate, print the instructions"},
     {"source", OPTION_TEXTS, AT(source_folders), "DIR", "look for source files in DIR"},
     {"units", OPTION_FLAG, AT(units), .help = "add ms or MiB to the rows, as on a terminal"},
     {"to", OPTION_CHOICE, AT(format), "FORMAT", "text, tsv, json or markdown",
@@ -55,6 +56,8 @@ static struct error *check_settings(const struct settings *settings) {
         return error_create("give --callers or --callees, not both");
     if (settings->annotated.count && (follows_calls || settings->by != BY_FUNCTION))
         return error_create("--annotate chooses the rows; leave out --by, --callers and --callees");
+    if (settings->shows_instructions && !settings->annotated.count)
+        return error_create("--asm is for --annotate; give that too");
     if (settings->by == BY_COMM && follows_calls)
         return error_create("a command has no callers or callees; use --focus with --by comm");
     if (settings->by == BY_COMM)

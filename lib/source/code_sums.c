@@ -160,13 +160,14 @@ static void add_stacks(struct weigher *weigher, const struct profile *profile) {
 
 void code_sums_weigh(const struct code_part *parts, struct code_listing *listings, size_t count,
                      const struct profile *profile) {
-    struct weigher weigher = {.functions = xcalloc(count, sizeof *weigher.functions)};
+    struct summed_function *functions = xcalloc(count, sizeof *functions);
+    struct weigher weigher = {.functions = functions};
     for (size_t i = 0; i < count; i++) {
         if (!listings[i].instructions.count || function_of(&weigher, &parts[i].frame))
             continue;
         uint32_t id =
             names_intern(&weigher.keys, key_of(&weigher.key, &parts[i].frame, KEY_FUNCTION));
-        weigher.functions[id] = (struct summed_function){
+        functions[id] = (struct summed_function){
             &listings[i], xcalloc(listings[i].instructions.count, sizeof(struct instruction_sum))};
     }
     add_stacks(&weigher, profile);
@@ -178,8 +179,8 @@ void code_sums_weigh(const struct code_part *parts, struct code_listing *listing
         }
     }
     for (size_t i = 0; i < count; i++)
-        free(weigher.functions[i].sums);
-    free(weigher.functions);
+        free(functions[i].sums);
+    free(functions);
     names_deinit(&weigher.keys);
     buffer_deinit(&weigher.key);
 }

@@ -40,7 +40,7 @@ draws_calls() {
     follow reading.md
     holds is_prime <printed
     # A virtual machine has a clock but no cycle counter.
-    grep '^Total' printed | grep -cE '^Total: [0-9.,]+ (m?s|events) \((about )?[0-9,]+ samples\)' | gives 8
+    grep '^Total' printed | grep -cE '^Total: [0-9.,]+ (m?s|events) \((about )?[0-9,]+ samples\)' | gives 9
     has_unit 'ns|events' app
 }
 

@@ -166,3 +166,17 @@ loops() {
     flame --colors dso --ignore '^count_primes$' "$ROOT/testdata/demo.perf" | titles | holds 'all (700,000,000 ns'
     lines 'app;rest:r.c:2;usleep:usleep.c:5;[off-cpu] 9' | foldtop --stable-names | holds 'app > rest:r.c > usleep:usleep.c'
 }
+
+# bats test_tags=slow
+@test "annotate: --asm has the instructions of objdump and the weights of perf annotate" {
+    for flag in -pie -no-pie; do
+        rm -rf src build
+        loops "$flag"
+        foldtop -q --annotate '^split$' --asm --to tsv perf.data | sed 1d >rows
+        objdump --no-show-raw-insn --disassemble=split build/loops | awk '/^ +[0-9a-f]+:/ { print $1 }' | tr -d : |
+            same_as cut -f2 rows
+        perf annotate --stdio --show-total-period -s split -i perf.data |
+            awk '$1 > 0 && $2 == ":" && $3 ~ /^[0-9a-f]+:$/ { print $3 $1 }' |
+            same_as awk -F'\t' '$3 { print $2 ":" $3 }' rows
+    done
+}
