@@ -231,6 +231,7 @@ declare -gA _flamekit_options=(
     ['difffold --help']='' ['difffold -h']=''
     ['difffold --version']=''
     ['difffold --list-options']=''
+    ['foldtop --explain']=''
     ['foldtop --by']='function dso file line comm'
     ['foldtop --sort']='total children weight name self'
     ['foldtop --limit']='N'

@@ -65,8 +65,8 @@ static void add_shares(struct listing *listing, const struct line_sum *sum) {
         buffer_printf(&listing->text, "%17s", "");
     for (int i = 0; i < 2 && style->shows_amounts; i++, amount.size = 0) {
         if (sum)
-            shares_format_amount(&amount, profile_measure(style->profile, MAIN_COLUMN),
-                                 i ? sum->total : sum->self);
+            measure_format_weight(profile_measure(style->profile, MAIN_COLUMN),
+                                  i ? sum->total : sum->self, &amount);
         buffer_printf(&listing->text, " %*s", AMOUNT_WIDTH, buffer_string(&amount));
     }
     buffer_add_string(&listing->text, "  ");

@@ -79,7 +79,7 @@ static void add_shares(struct view *view, weight_t self, weight_t total) {
     }
     struct buffer amount = {0};
     if (style->shows_amounts && self)
-        shares_format_amount(&amount, profile_measure(style->profile, MAIN_COLUMN), self);
+        measure_format_weight(profile_measure(style->profile, MAIN_COLUMN), self, &amount);
     buffer_printf(&view->line, "%*s ", style->shows_amounts * AMOUNT_WIDTH, buffer_string(&amount));
     buffer_deinit(&amount);
 }

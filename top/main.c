@@ -14,6 +14,8 @@ static const char *sort_name(size_t position) {
 
 #define AT(member) .offset = offsetof(struct settings, member)
 static const struct option_spec options[] = {
+    {"explain", OPTION_FLAG, AT(explain), .help = "say what stands out, and what to look at next",
+     .heading = "Findings"},
     {"by", OPTION_CHOICE, AT(by), "ROW", "sum by function, dso, file, line or comm",
      .choice = row_kind_name, .heading = "The table"},
     {"sort", OPTION_CHOICE, AT(sort), "KEY", "order by self, total or name", .choice = sort_name},
@@ -36,7 +38,8 @@ static const struct command command = {
     .summary = "Print each function's own and inclusive share of a profile.",
     .options = options,
     .option_count = ARRAY_SIZE(options),
-    .examples = {"foldtop perf.data", "foldtop --callers '^malloc$' --time +2,+3 perf.data"},
+    .examples = {"foldtop --explain perf.data",
+                 "foldtop --callers '^malloc$' --time +2,+3 perf.data"},
     .shared = &load_option_table,
 };
 
@@ -58,6 +61,10 @@ static struct error *check_settings(const struct settings *settings) {
         return error_create("--annotate chooses the rows; leave out --by, --callers and --callees");
     if (settings->shows_instructions && !settings->annotated.count)
         return error_create("--asm is for --annotate; give that too");
+    if (settings->explain && (follows_calls || settings->annotated.count ||
+                              settings->by != BY_FUNCTION || settings->sort != SORT_UNSET))
+        return error_create("--explain prints no table; leave out --by, --sort, --callers, "
+                            "--callees and --annotate");
     if (settings->by == BY_COMM && follows_calls)
         return error_create("a command has no callers or callees; use --focus with --by comm");
     if (settings->by == BY_COMM)

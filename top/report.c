@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/cli/sort_key.h"
+#include "lib/explain/explain.h"
 #include "lib/frames/pattern.h"
 #include "top/annotate.h"
 #include "top/instructions.h"
@@ -152,6 +153,22 @@ static struct error *annotate(struct report *report) {
     return error;
 }
 
+static void explain(struct report *report) {
+    struct program *program = report->program;
+    struct buffer input_words = {0};
+    struct explanation explanation;
+    program_add_input_words(program, &input_words);
+    explanation_init(&explanation, &report->profile,
+                     (struct explain_options){&program->messages, buffer_string(&input_words)});
+    finding_list shown = explanation.findings;
+    shown.count = report->settings->limit ? MIN(report->settings->limit, shown.count) : shown.count;
+    summary_add_totals(&report->table, &report->profile);
+    findings_write(&shown, &report->table, (enum table_format)report->settings->format,
+                   &program->output.buffer, &program->messages);
+    explanation_deinit(&explanation);
+    buffer_deinit(&input_words);
+}
+
 static enum row_kind needed_rows(const struct settings *settings) {
     return settings->annotated.count ? BY_LINE : (enum row_kind)settings->by;
 }
@@ -183,11 +200,14 @@ static struct error *load(struct report *report) {
     options.code = report->settings->shows_instructions ? &report->code : NULL;
     if (!picks_names(report) && !options.filters.shorten && !options.filters.stable_names)
         report->code.units.patterns = &report->settings->annotated;
-    options.one_value_for = report->settings->annotated.count ? "--annotate" : NULL;
-    options.facts = kind == BY_FILE || kind == BY_LINE ? FACTS_WITH_LINES
-                    : needs_only_libraries(report)     ? FACTS_ONLY_LIBRARIES
-                    : needs_sites(report)              ? FACTS_WITH_LIBRARIES
-                                                       : FACTS_AS_SHOWN;
+    options.one_value_for = report->settings->annotated.count ? "--annotate"
+                            : report->settings->explain       ? "--explain"
+                                                              : NULL;
+    options.facts = kind == BY_FILE || kind == BY_LINE || report->settings->explain
+                        ? FACTS_WITH_LINES
+                    : needs_only_libraries(report) ? FACTS_ONLY_LIBRARIES
+                    : needs_sites(report)          ? FACTS_WITH_LIBRARIES
+                                                   : FACTS_AS_SHOWN;
     return profile_load(&report->profile, &options, &report->program->files,
                         &report->program->messages);
 }
@@ -223,6 +243,10 @@ static struct error *write_report(struct report *report) {
     TRY(filter_and_find_sites(report));
     const struct measure *measure = profile_measure(&report->profile, MAIN_COLUMN);
     TRY(messages_check_strict(&program->messages));
+    if (settings->explain) {
+        explain(report);
+        return NULL;
+    }
     bool is_for_people = settings->format == TABLE_TEXT || settings->format == TABLE_MARKDOWN;
     report->style = (struct shares_style){
         .profile = &report->profile,

@@ -17,6 +17,7 @@ struct settings {
     string_list source_folders;
     bool units;
     bool shows_instructions;
+    bool explain;
 };
 
 MUST_CHECK struct error *report_print(struct program *program, struct settings *settings);

@@ -33,13 +33,6 @@ void shares_add_columns(struct table *table, const struct shares_style *style) {
     buffer_deinit(&event);
 }
 
-void shares_format_amount(struct buffer *out, const struct measure *measure, weight_t weight) {
-    if (measure->unit && weight)
-        measure_format_amount(&(struct measure){.unit = measure->unit}, weight, out);
-    else
-        weight_format_grouped(out, weight);
-}
-
 static void add_amount(struct table *table, const struct shares_style *style, size_t column,
                        weight_t weight) {
     if (!style->shows_amounts) {
@@ -47,7 +40,7 @@ static void add_amount(struct table *table, const struct shares_style *style, si
         return;
     }
     struct buffer text = {0};
-    shares_format_amount(&text, profile_measure(style->profile, column), weight);
+    measure_format_weight(profile_measure(style->profile, column), weight, &text);
     table_add_text(table, buffer_span(&text));
     buffer_deinit(&text);
 }

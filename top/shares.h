@@ -19,9 +19,6 @@ void shares_add_columns(struct table *table, const struct shares_style *style);
 void shares_add(struct table *table, const struct shares_style *style, const weight_t *self,
                 const weight_t *total);
 
-/* Appends `1.5 MiB`, or the bare number if the unit is not known. */
-void shares_format_amount(struct buffer *out, const struct measure *measure, weight_t weight);
-
 /* KEY for a column, which is `KEY:EVENT` if there are several. It lasts as long as the table. */
 const char *shares_key(struct table *table, const struct profile *profile, size_t column,
                        const char *key);

@@ -2,13 +2,10 @@
 
 #include <stdlib.h>
 
+#include "lib/explain/trust.h"
 #include "top/shares.h"
 
 enum {
-    FEW_SAMPLES = 500, /* With fewer, a share can be off by over four points. */
-    SMALLEST_PERIOD = 50000,
-    UNKNOWN_PERCENT = 20,
-    BROKEN_PERCENT = 30,
     PYTHON_PERCENT = 5,
     MANY_STACKS_WITHOUT_CALLERS = 10,
 };
@@ -23,11 +20,6 @@ struct shares {
     size_t no_callers_count;
 };
 
-static bool is_in_python(struct span function) {
-    return span_starts(function, SPAN("_Py")) || span_starts(function, SPAN("PyEval_")) ||
-           span_starts(function, SPAN("PyObject_"));
-}
-
 static void add_stack(struct shares *shares, const struct profile *profile, size_t column,
                       const struct stack *stack) {
     weight_t weight = profile_weight(profile, column, stack->id);
@@ -39,7 +31,7 @@ static void add_stack(struct shares *shares, const struct profile *profile, size
     shares->kernel += leaf->space == SPACE_KERNEL ? weight : 0;
     shares->user += leaf->space == SPACE_USER || leaf->space == SPACE_JIT ? weight : 0;
     shares->unknown += leaf->kind == FRAME_UNKNOWN || leaf->kind == FRAME_PLACEHOLDER ? weight : 0;
-    shares->python += is_in_python(leaf->function) ? weight : 0;
+    shares->python += trust_is_in_python(leaf) ? weight : 0;
     shares->no_callers += leaf_at == 1 ? weight : 0;
     shares->no_callers_count += leaf_at == 1;
     /* Unwinding stops soon after it goes wrong, so the wrong frames are next to the root. */
@@ -54,19 +46,6 @@ static struct shares find_shares(const struct profile *profile, size_t column) {
     FOR_EACH_STACK (stack, &profile->stacks)
         add_stack(&shares, profile, column, &stack);
     return shares;
-}
-
-/*
- * Returns the number of samples, or 0 if it is unknown. Without a header, a common divisor of the
- * counts is taken for the sampling period if it is as large as a timer's.
- */
-static double count_samples(const struct profile *profile, const struct measure *measure) {
-    weight_t total = profile_total(profile, MAIN_COLUMN),
-             divisor = profile_divisor(profile, MAIN_COLUMN);
-    if (measure->samples || (measure->unit && !measure_counts_samples(measure)))
-        return measure_samples(measure, total);
-    return weight_to_double(divisor >= weight_of(SMALLEST_PERIOD) ? total / divisor * WEIGHT_ONE
-                                                                  : total);
 }
 
 static void add_size(struct table *table, const struct profile *profile, size_t column,
@@ -94,47 +73,39 @@ static void add_size(struct table *table, const struct profile *profile, size_t 
                           weight_percent(shares->kernel, total), 2);
 }
 
-void summary_add(struct table *table, const struct profile *profile, bool has_names) {
-    const struct measure *measure = profile_measure(profile, MAIN_COLUMN);
+/* Returns the shares of the main column. */
+static struct shares add_sizes(struct table *table, const struct profile *profile) {
     struct shares shares = find_shares(profile, MAIN_COLUMN);
+    for (size_t column = 0; column < profile->columns.count; column++) {
+        struct shares own = column == MAIN_COLUMN ? shares : find_shares(profile, column);
+        add_size(table, profile, column, &own);
+    }
+    return shares;
+}
+
+void summary_add_totals(struct table *table, const struct profile *profile) {
+    add_sizes(table, profile);
+}
+
+void summary_add(struct table *table, const struct profile *profile, bool has_names) {
+    struct shares shares = add_sizes(table, profile);
     weight_t total = profile_total(profile, MAIN_COLUMN);
-    double samples = count_samples(profile, measure);
     double unknown = weight_percent(shares.unknown, total);
     double broken = weight_percent(
         MAX(shares.unmapped_caller,
             shares.no_callers_count >= MANY_STACKS_WITHOUT_CALLERS ? shares.no_callers : 0),
         total);
-    for (size_t column = 0; column < profile->columns.count; column++) {
-        struct shares own = column == MAIN_COLUMN ? shares : find_shares(profile, column);
-        add_size(table, profile, column, &own);
-    }
-
-    bool few = samples > 0 && samples < FEW_SAMPLES && !measure_is_exact(measure);
-    if (few && !measure->samples && !measure_counts_samples(measure))
-        table_warn(table,
-                   "the counts may stand for as few as %.0f measurements, too few to trust the "
-                   "shares; give foldtop the recording, or fold with --header.",
-                   samples);
-    else if (few)
-        table_warn(
-            table,
-            "too few samples (%.0f) to trust the shares; record for longer, or at a higher rate.",
-            samples);
+    struct buffer problem = {0};
+    if (trust_check_samples(profile, &problem))
+        table_warn(table, "%s", buffer_string(&problem));
+    buffer_deinit(&problem);
     bool is_python = weight_percent(shares.python, total) > PYTHON_PERCENT;
     if (has_names && unknown > UNKNOWN_PERCENT)
         table_warn(table, "%.0f%% of the weight is in unknown functions; install debug symbols%s.",
                    unknown, is_python ? "" : ", or have the JIT write a perf map");
-    if (broken > BROKEN_PERCENT && is_python)
-        table_warn(
-            table,
-            "%.0f%% of the stacks look broken in the Python interpreter; to see your own "
-            "functions, record with `py-spy record --format speedscope`, or from Python 3.13 "
-            "with `perf record -k mono --call-graph dwarf,32768 python -X perf_jit`.",
-            broken);
-    else if (broken > BROKEN_PERCENT)
-        table_warn(
-            table,
-            "%.0f%% of the stacks look broken by missing frame pointers, so Children is too low; "
-            "build with -fno-omit-frame-pointer, or record with --call-graph dwarf.",
-            broken);
+    if (broken > BROKEN_PERCENT)
+        table_warn(table, "%.0f%% of the stacks look broken %s; %s.", broken,
+                   is_python ? "in the Python interpreter"
+                             : "by missing frame pointers, so Children is too low",
+                   trust_stack_remedy(is_python));
 }

@@ -4,5 +4,7 @@
 #include "lib/profile/profile.h"
 #include "lib/report/table.h"
 
-/* HAS_NAMES is false if the functions may not have been looked up. */
+void summary_add_totals(struct table *table, const struct profile *profile);
+
+/* The totals, and warnings. HAS_NAMES is false if the functions may not have been looked up. */
 void summary_add(struct table *table, const struct profile *profile, bool has_names);

@@ -5,7 +5,7 @@ load helpers
 
 follow() {
     app
-    awk '/^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/docs/$1" >commands
+    awk '/^```/ { inside = $0 == "```sh"; next } inside' "${@/#/$ROOT/docs/}" >commands
     [ -s commands ]
     HOME=$PWD bash -exo pipefail commands >printed
     xmllint --huge --noout ./*.svg
@@ -37,7 +37,7 @@ draws_calls() {
 }
 
 @test "docs: reading a profile" {
-    follow reading.md
+        follow reading.md filters.md
     holds is_prime <printed
     # A virtual machine has a clock but no cycle counter.
     grep '^Total' printed | grep -cE '^Total: [0-9.,]+ (m?s|events) \((about )?[0-9,]+ samples\)' | gives 9
