@@ -1,6 +1,6 @@
 // slow: it drives a browser.
 const assert = require("node:assert/strict");
-const { save } = require("./support");
+const { save, succeed } = require("./support");
 const { viewing } = require("./viewing");
 
 const HEADER = "# flamekit event=cpu-clock unit=samples";
@@ -9,12 +9,13 @@ const LINES = [HEADER, "app;main;append_row;memmove 5000", "app;main;load;crunch
 const litLabels = async (graph) => (await graph.boxes()).filter((box) => box.color === "#e650e6").map((box) => box.label);
 const texts = (graph, part) => graph.page.locator(`.finding ${part}`).allTextContents();
 
-viewing("the findings are listed, and the first is in sight from the start", LINES, [], async (graph) => {
+viewing("the findings are those of foldtop, and the first is in sight from the start", LINES, [], async (graph) => {
+  const { findings } = JSON.parse(succeed("foldtop", ["--explain", "--to", "json"], `${LINES.join("\n")}\n`).out);
   assert.match(await graph.text(".findings"), /^Findings \(2\): 50%.* append_row/);
   assert.equal(await graph.page.isHidden("aside"), true);
   await graph.page.click(".findings");
   assert.deepEqual(await texts(graph, "b"), ["library-call", "hot-function"]);
-  assert.match((await texts(graph, "small"))[0], /memmove/);
+  assert.deepEqual([await texts(graph, "span"), await texts(graph, "small")], [findings.map(({ text }) => text), findings.map(({ evidence }) => evidence)]);
   assert.match(await graph.text("aside p"), /^Findings are of the whole profile,/);
   assert.doesNotMatch(await graph.text("aside"), /foldtop --/);
   await graph.page.click(".finding >> nth=0");
