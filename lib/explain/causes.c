@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/explain/traits.h"
-
 enum { MANY_REPEATS = 5 };
 
 /* What a stack's frames say, up to one of them. Positions may be NO_ID. */
@@ -15,9 +13,11 @@ struct level {
     uint32_t entry_at;
     uint32_t detail_at;
     uint32_t leaf_at;
+    uint32_t named_at;    /* The program's last frame with a name. */
     uint32_t user_frames; /* Not counting the root and those that are inlined. */
     enum cause_kind kind;
     bool is_closed; /* Further frames are part of the cause, whatever their names. */
+    bool has_topic; /* The entry is library code whose job is known. */
     bool is_in_kernel;
     bool is_ended;
     bool has_start;
@@ -38,13 +38,15 @@ struct walk {
     struct root_sums *roots; /* By frame. */
     weight_t sum;
     struct names keys;
-    struct profile_traits traits;
+    weight_t own_whole; /* Of the stacks that end in the program's own code. */
+    weight_t own_broken;
 };
 
 static void begin(struct level *level, enum cause_kind kind, uint32_t at) {
     level->kind = kind;
     level->entry_at = at;
     level->detail_at = NO_ID;
+    level->has_topic = false;
 }
 
 static void step_in_kernel(struct level *level, enum role role, uint32_t at) {
@@ -77,6 +79,7 @@ static void step_in_program(struct level *level, const struct frame_role *frame,
     begin(level, CAUSE_OWN, NO_ID);
     level->caller_at = level->own_at;
     level->own_at = at;
+    level->named_at = frame->has_no_name ? level->named_at : at;
     if (!frame->is_inlined || level->holder_at == NO_ID)
         level->holder_at = at;
 }
@@ -85,7 +88,7 @@ static void step_in_user_space(struct level *level, const struct frame_role *fra
     enum role role = frame->role;
     /* What stands before the start of a thread is its name. */
     if (role == ROLE_START && level->own_at == 0)
-        level->own_at = level->holder_at = NO_ID;
+        level->own_at = level->holder_at = level->named_at = NO_ID;
     if (role == ROLE_CONTENTION && level->kind != CAUSE_CONTENTION) {
         begin(level, CAUSE_CONTENTION, level->is_closed ? level->entry_at : at);
         level->detail_at = at;
@@ -100,22 +103,47 @@ static void step_in_user_space(struct level *level, const struct frame_role *fra
         level->is_closed = true;
     } else if (role == ROLE_OWN || role >= ROLE_ENTRY) {
         step_in_program(level, frame, at);
-    } else if (!frame->is_inlined && level->kind != CAUSE_SYSTEM_CALL) {
+    } else if (frame->topic && level->kind != CAUSE_SYSTEM_CALL && !level->has_topic) {
+        begin(level, CAUSE_LIBRARY, at);
+        level->has_topic = true;
+    } else if (!frame->is_inlined && level->kind != CAUSE_SYSTEM_CALL && !level->has_topic) {
         /* With no function of the program to blame, the innermost frame says the most. */
         if (level->kind == CAUSE_OWN || level->own_at == NO_ID)
             begin(level, CAUSE_LIBRARY, at);
     }
 }
 
+/* Without libc's symbols, or after that of std::thread, the code that starts a thread has no name.
+ */
+static bool follows_start(const struct walk *walk, const struct frame_role *frame, uint32_t at) {
+    if (frame->role != ROLE_OWN || frame->has_no_name || at == 0 ||
+        !walk->causes->traits.is_from_perf)
+        return false;
+    const struct level *before = &walk->levels.items[at - 1];
+    const struct frame_role *caller = causes_role(walk->causes, before->frame);
+    return span_equal(frame->plain, SPAN("main")) ||
+           (before->own_at == NO_ID && caller->role == ROLE_LIBRARY && caller->has_no_name);
+}
+
+/* Folded text does not mark the command that perf puts first. */
+static bool is_command(const struct walk *walk, const struct level *level, uint32_t at) {
+    const struct frame *frame = profile_frame(walk->causes->profile, level->frame);
+    return at == 0 && walk->causes->traits.is_from_perf && frame->kind == FRAME_CODE &&
+           !frame->library.size && !frame_is_tagged(frame) &&
+           causes_role(walk->causes, level->frame)->role == ROLE_OWN &&
+           !span_equal(frame->bare, SPAN("main"));
+}
+
 static void step(const struct walk *walk, struct level *level, uint32_t at) {
     const struct frame_role *frame = causes_role(walk->causes, level->frame);
     level->is_ended |= frame->ends_thread;
-    if (level->is_ended)
+    if (level->is_ended || is_command(walk, level, at))
         return;
     bool is_in_kernel = level->is_in_kernel || frame->enters_kernel;
     level->leaf_at = frame->is_inlined ? level->leaf_at : at;
     level->user_frames += at && !is_in_kernel && !frame->is_inlined;
-    level->has_start |= frame->role == ROLE_START;
+    level->has_start |= frame->role == ROLE_START || follows_start(walk, frame, at);
+
     if (level->kind == CAUSE_RUNTIME || level->kind == CAUSE_IDLE)
         return;
     if (is_in_kernel)
@@ -133,6 +161,7 @@ static void enter(struct walk *walk, uint32_t frame) {
                                          .holder_at = NO_ID,
                                          .caller_at = NO_ID,
                                          .entry_at = NO_ID,
+                                         .named_at = NO_ID,
                                          .detail_at = NO_ID};
     uint32_t at = (uint32_t)walk->levels.count;
     struct level *level = VECTOR_PUSH(walk->levels);
@@ -174,29 +203,40 @@ static void finish(const struct walk *walk, struct level *level, bool is_wait) {
     if (level->kind == CAUSE_RUNTIME || level->kind == CAUSE_IDLE) {
         /* A collector that waits has nothing to do. */
         level->kind = is_wait ? CAUSE_IDLE : level->kind;
+        level->holder_at = is_unknown(walk, level->holder_at) ? NO_ID : level->holder_at;
+        level->own_at = level->holder_at == NO_ID ? NO_ID : level->own_at;
         return;
     }
-    if (walk->traits.is_memory)
+    const struct profile_traits *traits = &walk->causes->traits;
+    if (traits->is_memory) {
         level->kind = CAUSE_ALLOCATION;
-    else if (walk->traits.is_contention && level->kind != CAUSE_CONTENTION)
-        begin(level, CAUSE_CONTENTION, level->entry_at);
-    else if (level->kind == CAUSE_KERNEL && !is_wait)
+    } else if (traits->is_contention && level->kind != CAUSE_CONTENTION) {
+        level->kind = CAUSE_CONTENTION;
+        level->detail_at = level->has_topic ? level->entry_at : NO_ID;
+    } else if (level->kind == CAUSE_KERNEL && !is_wait) {
         level->entry_at = level->leaf_at;
+    } else if (traits->has_idle_threads && level->kind == CAUSE_CONTENTION &&
+               level->own_at == NO_ID) {
+        level->kind = CAUSE_IDLE;
+    }
     bool has_only_entry = level->kind == CAUSE_LIBRARY || level->kind == CAUSE_KERNEL;
     if (has_only_entry && lacks_name(walk, level->entry_at)) {
         begin(level, CAUSE_NO_NAME, level->entry_at);
+        level->caller_at = level->named_at;
     } else if (level->kind != CAUSE_OWN && is_unknown(walk, level->own_at)) {
         level->own_at = level->holder_at = NO_ID;
     } else if (lacks_name(walk, level->own_at)) {
         uint32_t called_at = level->entry_at;
         begin(level, CAUSE_NO_NAME, level->own_at);
         level->detail_at = called_at;
+        level->caller_at = level->named_at;
     }
 }
 
 /* A compiler's choice of what to inline says little of JIT code, and nothing of `main`. */
 static bool is_poor_holder(const struct frame *holder) {
-    return holder->space == SPACE_JIT || span_equal(holder->bare, SPAN("main"));
+    return holder->space == SPACE_JIT || span_equal(holder->bare, SPAN("main")) ||
+           span_equal(holder->bare, SPAN("main.main"));
 }
 
 static void add_stack(struct walk *walk, uint32_t stack, bool is_wait) {
@@ -214,7 +254,8 @@ static void add_stack(struct walk *walk, uint32_t stack, bool is_wait) {
     struct cause_key key = {.kind = level.kind,
                             .own = frame_of(walk, level.own_at),
                             .holder = holder,
-                            .caller = is_own || level.kind == CAUSE_ALLOCATION
+                            .caller = is_own || level.kind == CAUSE_ALLOCATION ||
+                                              level.kind == CAUSE_NO_NAME
                                           ? frame_of(walk, level.caller_at)
                                           : NO_ID,
                             .entry = frame_of(walk, level.entry_at),
@@ -231,34 +272,37 @@ static void add_stack(struct walk *walk, uint32_t stack, bool is_wait) {
         (struct stack_cause){id, level.own_at, level.holder_at, level.entry_at};
 
     struct root_sums *root = &walk->roots[walk->levels.items[0].frame];
-    bool is_suspect = level.has_unknown || (level.user_frames == 1 && walk->traits.is_from_perf);
+    bool is_suspect = level.has_unknown || (level.user_frames == 1 && causes->traits.is_from_perf);
     root->started += level.has_start ? weight : 0;
     root->unstarted += !level.has_start && level.user_frames ? weight : 0;
     root->suspect += !level.has_start && is_suspect ? weight : 0;
+    *(level.has_start ? &walk->own_whole : &walk->own_broken) += is_own ? weight : 0;
     walk->sum += weight;
 }
 
 void causes_init(struct causes *causes, const struct profile *profile) {
     *causes = (struct causes){.profile = profile};
     roles_init(&causes->roles, &profile->frames);
+    causes->traits = traits_find(profile, &causes->roles);
     causes->by_stack = xcalloc(profile->stacks.count, sizeof *causes->by_stack);
     causes->totals = xcalloc(causes->roles.frames.count, sizeof *causes->totals);
     struct walk walk = {.causes = causes,
                         .repeats = xcalloc(causes->roles.frames.count, sizeof *walk.repeats),
-                        .roots = xcalloc(frame_count(&profile->frames), sizeof *walk.roots),
-                        .traits = traits_find(profile, &causes->roles)};
+                        .roots = xcalloc(frame_count(&profile->frames), sizeof *walk.roots)};
     bool *waits = profile_find_waits(profile);
+    VECTOR_RESERVE(walk.levels, 1);
     for (uint32_t id = 0; id < profile->stacks.count; id++) {
         const struct stack_delta *stack = &profile->stacks.items[id];
         leave_down_to(&walk, stack->shared);
         for (uint32_t at = stack->shared; at < stack->depth; at++)
             enter(&walk, stack->own[at - stack->shared]);
-        add_stack(&walk, id, walk.traits.is_all_waits || (waits && waits[id]));
+        add_stack(&walk, id, causes->traits.is_all_waits || (waits && waits[id]));
     }
     leave_down_to(&walk, 0);
     for (uint32_t id = 0; id < frame_count(&profile->frames); id++)
         causes->broken +=
             walk.roots[id].started ? walk.roots[id].unstarted : walk.roots[id].suspect;
+    causes->has_whole_own_stacks = walk.own_whole > 2 * walk.own_broken;
     free(waits);
     free(walk.levels.items);
     free(walk.repeats);

@@ -1,7 +1,7 @@
 /* Where each stack's weight went, and which of the program's own code is responsible. */
 #pragma once
 
-#include "lib/explain/roles.h"
+#include "lib/explain/traits.h"
 #include "lib/profile/profile.h"
 
 enum cause_kind {
@@ -24,7 +24,7 @@ struct cause_key {
     uint32_t kind;
     uint32_t own;    /* The program's innermost frame. */
     uint32_t holder; /* The function that OWN is inlined in, or OWN. */
-    uint32_t caller; /* The program's frame before OWN. */
+    uint32_t caller; /* The program's frame before OWN, or the last with a name if OWN has none. */
     uint32_t entry;  /* Where the cause begins, such as `malloc`. */
     uint32_t detail; /* The system call, the slow path or the leaf. */
     uint16_t is_wait;
@@ -48,10 +48,13 @@ struct stack_cause {
 struct causes {
     const struct profile *profile;
     struct roles roles;
+    struct profile_traits traits;
     VECTOR(struct cause) list;
     struct stack_cause *by_stack;
-    weight_t *totals; /* By function: the weight of the stacks that it is in. */
-    weight_t broken;  /* Of the stacks that seem to have lost their callers. */
+    weight_t *totals;          /* By function: the weight of the stacks that it is in. */
+    weight_t broken;           /* Of the stacks that seem to have lost their callers. */
+    bool has_whole_own_stacks; /* So those were lost in libraries. */
+    bool skips_callers;        /* The loader saw stacks that lack one caller. */
 };
 
 void causes_init(struct causes *causes, const struct profile *profile);

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
-enum { MOST_LINES = 3, NEARLY_ALL_PERCENT = 90, CONTENDED_PERCENT = 5 };
+#include "lib/explain/trust.h"
+
+enum { MOST_LINES = 3, NEARLY_ALL_PERCENT = 90, CONTENDED_PERCENT = 5, TELLING_PERCENT = 2 };
 
 static const struct frame *frame_of(const struct wording *wording, uint32_t id) {
     return profile_frame(wording->causes->profile, id);
@@ -96,6 +98,18 @@ static uint32_t most_repeats(const struct wording *wording) {
     return most;
 }
 
+/*
+ * A walk of frame pointers skips the caller of a function that has no frame. The reader of
+ * recordings puts it back or says that it could not. Text, which has no lines, was not checked.
+ */
+static bool may_skip_callee(const struct wording *wording, uint32_t function) {
+    const struct causes *causes = wording->causes;
+    const struct frame *frame = causes_function_frame(causes, function);
+    return causes->traits.is_from_perf && frame->space != SPACE_JIT &&
+           (causes->skips_callers || !frame->file.size ||
+            profile_measure(causes->profile, MAIN_COLUMN)->is_from_text);
+}
+
 static void describe_own_code(const struct wording *wording) {
     const struct group *group = wording->group;
     struct buffer *text = &wording->finding->text;
@@ -108,16 +122,22 @@ static void describe_own_code(const struct wording *wording) {
     if (group->is_spread)
         buffer_printf(text, ", spread over %zu callers.", callers.count);
     else if (is_recursive)
-        buffer_printf(text, ", which recurses: it stands up to %u times on one stack.",
+        buffer_printf(text, ", which recurses: one recorded stack has it %u times.",
                       most_repeats(wording));
     else
         buffer_add_string(text, " itself.");
     bool has_lines = list_lines(wording, "Its hottest lines: ", group->function);
     list(wording, "Inlined in it", by_inlined_code, group->function);
-    if (group->is_spread || !wording->finding->evidence.size)
-        wording_list_functions(wording, "Its callers", callers.items, callers.count, group->weight);
+    if (callers.count && (group->is_spread || !wording->finding->evidence.size))
+        wording_list_functions(wording,
+                               may_skip_callee(wording, callers.items[0].id) ? "It runs under"
+                                                                             : "Its callers",
+                               callers.items, callers.count, group->weight);
+    if (wording->causes->traits.has_idle_threads)
+        wording_evidence(
+            wording, "Dumps count waiting threads too; --label activity=running leaves them out.");
     if (!wording->finding->evidence.size)
-        wording_evidence(wording, "The profile has no lines or callers for it.");
+        wording_evidence(wording, "The profile has no lines for it.");
     wording_suggest(wording, has_lines && !group->is_spread ? "--annotate" : "--callers",
                     group->function);
     free(callers.items);
@@ -135,9 +155,14 @@ static void blame_caller(const struct wording *wording) {
     if (2 * unblamed > whole) {
         buffer_printf(text, ", %son stacks that show no function of the program.",
                       callers.count ? "mostly " : "");
-        wording_list_functions(wording, "Known callers", callers.items, callers.count, whole);
+        wording_list_functions(wording, "The others are under", callers.items, callers.count,
+                               whole);
         uint32_t entry = heaviest(wording, BY_FUNCTION_OF(entry)).id;
-        wording_blame(wording, entry);
+        if (wording->group->kind == CAUSE_LIBRARY &&
+            trust_is_in_python(causes_function_frame(wording->causes, entry)))
+            add_sentence(wording_evidence(wording, ""), trust_stack_remedy(true));
+        wording_blame(wording,
+                      weight_percent(caller.weight, whole) >= TELLING_PERCENT ? caller.id : entry);
         wording_suggest(wording, entry == NO_ID ? "--sort total" : "--callers", entry);
         free(callers.items);
         return;
@@ -155,7 +180,11 @@ static void blame_caller(const struct wording *wording) {
         wording_add_function(wording, text, caller.id);
         list_lines(wording, "By line of that caller: ", caller.id);
     }
-    buffer_add_char(text, '.');
+    /* A fault in the program's own code has no caller to skip. */
+    bool is_direct = wording->group->kind == CAUSE_FAULT &&
+                     2 * heaviest(wording, BY_FUNCTION_OF(detail)).weight < whole;
+    bool is_unsure = !is_direct && may_skip_callee(wording, caller.id);
+    buffer_add_string(text, is_unsure ? " or a function that it calls." : ".");
     wording_blame(wording, caller.id);
     wording_list_functions(wording, "Other callers", callers.items + 1, callers.count - 1, whole);
     wording_suggest(wording, frame_of(wording, frame.id)->line ? "--annotate" : "--callees",
@@ -175,12 +204,14 @@ static void describe_system_call(const struct wording *wording) {
     const struct group *group = wording->group;
     struct buffer *text = &wording->finding->text;
     start(wording, "system-call");
-    if (group->topic.size)
+    if (group->topic.size) {
         buffer_printf(text, "the system call %.*s", SPAN_ARGS(group->topic));
-    else if (group->function == NO_ID)
-        buffer_add_string(text, "entering and leaving system calls");
-    else
+    } else if (group->function == NO_ID) {
+        buffer_add_string(text, "system calls that no frame names");
+    } else {
+        buffer_add_string(text, "system calls made by ");
         wording_add_function(wording, text, group->function);
+    }
     uint32_t call = heaviest(wording, BY_FUNCTION_OF(detail)).id;
     call = call == NO_ID ? group->function : call;
     const char *topic =
@@ -224,7 +255,10 @@ static void describe_allocation(const struct wording *wording) {
     buffer_add_char(text, '.');
     wording_blame(wording, group->function);
     list_lines(wording, "By line: ", group->function);
-    list(wording, "It allocates through", BY_FUNCTION_OF(entry));
+    if (heaviest(wording, BY_FUNCTION_OF(own)).weight)
+        list(wording, "It allocates through", BY_FUNCTION_OF(entry));
+    else
+        wording_evidence(wording, "No function of the program is on its stacks.");
     list(wording, "Its callers", BY_FUNCTION_OF(caller));
     wording_suggest(wording, "--callers", group->function);
 }
@@ -256,7 +290,10 @@ void describe_group(const struct wording *wording) {
     case CAUSE_LIBRARY:
         start(wording, "library-call");
         add_subject(wording);
-        list(wording, "By function", BY_FUNCTION_OF(entry));
+        if (wording->group->function == NO_ID)
+            list(wording, "By function", BY_FUNCTION_OF(entry));
+        else
+            wording_evidence(wording, "It is library code, and this includes what it calls.");
         blame_caller(wording);
         break;
     case CAUSE_SYSTEM_CALL:
@@ -268,7 +305,7 @@ void describe_group(const struct wording *wording) {
     case CAUSE_FAULT:
         start(wording, "page-faults");
         buffer_add_string(&wording->finding->text, "page faults");
-        list(wording, "The kernel takes them in", BY_FUNCTION_OF(entry));
+        wording_evidence(wording, "The kernel maps each page of memory when it is first used.");
         list(wording, "The memory is touched by", BY_FUNCTION_OF(detail));
         blame_caller(wording);
         break;

@@ -1,5 +1,6 @@
 #include "lib/explain/explain.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "lib/explain/describe.h"
@@ -10,6 +11,9 @@
  * the lesser ones are told too.
  */
 enum { LARGE_PERCENT = 30, NOTABLE_PERCENT = 10, LESSER_PERCENT = 5, MOST_GROUPS = 5 };
+
+/* With fewer, no finding comes before the one that says so. */
+enum { FEWEST_SAMPLES = 150 };
 
 struct explainer {
     struct explanation *explanation;
@@ -93,15 +97,43 @@ static bool leads_with_recursion(struct explainer *explainer) {
     return is_recursion;
 }
 
+/* Stacks that break inside a library, or skip one caller, still show what the weight went to. */
+static bool may_hide_cause(const struct explainer *explainer) {
+    const struct causes *causes = &explainer->causes;
+    const struct doubt *cut = trust_find_doubt(explainer->options.messages, DOUBT_CUT_STACKS);
+    double broken = weight_percent(causes->broken, profile_total(causes->profile, MAIN_COLUMN));
+    return (cut && cut->amount >= BROKEN_PERCENT) ||
+           (broken >= BROKEN_PERCENT && !(causes->has_whole_own_stacks && stands_out(explainer)));
+}
+
+/* Whether the heaviest group leads by more than chance would give, which is three deviations. */
+static bool has_clear_lead(const struct explainer *explainer) {
+    double samples = traits_count_samples(explainer->causes.profile);
+    double first =
+        MAX(percent_of(explainer, explainer->told[0]), percent_of(explainer, explainer->unnamed)) *
+        samples / 100;
+    double second = percent_of(explainer, explainer->told[1]) * samples / 100;
+    return samples >= FEWEST_SAMPLES && first - second >= 3 * sqrt(first + second);
+}
+
+/* Names for the program's code would take nothing from a collector or a compiler. */
+static bool may_change_lead(const struct explainer *explainer, double unnamed) {
+    const struct group *first = explainer->told[0];
+    if (unnamed > percent_of(explainer, first))
+        return unnamed >= NOTABLE_PERCENT;
+    return unnamed >= UNKNOWN_PERCENT && first->kind != CAUSE_RUNTIME;
+}
+
 static void tell_all(struct explainer *explainer) {
     finding_list *findings = &explainer->explanation->findings;
     struct finding stacks = check(explainer, trust_describe_stacks);
     double unnamed = percent_of(explainer, explainer->unnamed);
-    bool are_names_first =
-        unnamed >= UNKNOWN_PERCENT ||
-        (unnamed >= NOTABLE_PERCENT && unnamed > percent_of(explainer, explainer->told[0]));
-    bool are_stacks_first = stacks.share >= BROKEN_PERCENT && !leads_with_recursion(explainer);
-    tell_if(explainer, check(explainer, trust_describe_samples), true);
+    bool are_names_first = may_change_lead(explainer, unnamed);
+    bool are_stacks_first = may_hide_cause(explainer) && !leads_with_recursion(explainer);
+    struct finding samples = check(explainer, trust_describe_samples);
+    bool are_samples_first = !has_clear_lead(explainer) ||
+                             trust_find_doubt(explainer->options.messages, DOUBT_LOST_SAMPLES);
+    tell_if(explainer, samples, are_samples_first);
     if (are_names_first)
         tell(explainer, explainer->unnamed);
     tell_if(explainer, stacks, are_stacks_first);
@@ -116,6 +148,7 @@ static void tell_all(struct explainer *explainer) {
     if (!are_names_first && unnamed >= LESSER_PERCENT)
         tell(explainer, explainer->unnamed);
     tell_if(explainer, stacks, !are_stacks_first);
+    tell_if(explainer, samples, !are_samples_first);
 }
 
 static struct stack_finding *assign_stacks(const struct explainer *explainer) {
@@ -142,6 +175,8 @@ void explanation_init(struct explanation *explanation, const struct profile *pro
     *explanation = (struct explanation){0};
     struct explainer explainer = {.explanation = explanation, .options = options};
     causes_init(&explainer.causes, profile);
+    explainer.causes.skips_callers =
+        trust_find_doubt(options.messages, DOUBT_SKIPPED_CALLERS) != NULL;
     groups_init(&explainer.groups, &explainer.causes);
     explainer.findings = xcalloc(explainer.causes.list.count, sizeof *explainer.findings);
     choose_groups(&explainer);

@@ -122,7 +122,14 @@ static struct span name_call(struct call_sites *sites, const struct causes *caus
     if (key->detail != NO_ID)
         return causes_role(causes, key->detail)->plain;
     const struct call_site *site = site_of(sites, causes, key);
-    return site->has_several ? SPAN("") : site->name;
+    if (site->name.size)
+        return site->has_several ? SPAN("") : site->name;
+    /* Only libc's wrappers have no dot in their names. `syscall` stands for any call. */
+    struct span name = causes_role(causes, key->entry)->plain;
+    span_eat_end(&name, SPAN("_nocancel"));
+    bool is_wrapper =
+        causes_role(causes, key->entry)->role == ROLE_WRAPPER && !span_find(name, '.');
+    return is_wrapper && !span_equal(name, SPAN("syscall")) ? name : SPAN("");
 }
 
 static struct span topic_of(const struct causes *causes, uint32_t frame) {
@@ -140,7 +147,7 @@ static struct group group_of(const struct causes *causes, const struct cause_key
         group.function = causes_function(causes, group.is_spread ? key->own : key->holder);
         break;
     case CAUSE_ALLOCATION:
-        group.function = causes_function(causes, key->own);
+        group.function = causes_function(causes, key->own == NO_ID ? key->entry : key->own);
         break;
     case CAUSE_SYSTEM_CALL:
         group.topic = name_call(sites, causes, key);

@@ -4,11 +4,12 @@
 #include <stddef.h>
 
 enum role {
-    ROLE_OWN,        /* The program's own code, which is all that the table does not list. */
-    ROLE_START,      /* Starts a thread, so a stack that has it is whole. */
-    ROLE_LIBRARY,    /* A library's code, which may call back into the program. */
-    ROLE_SERVICE,    /* Does one job for its caller, and all that it calls is part of that. */
-    ROLE_LOCKING,    /* Takes or releases a lock, contended or not. */
+    ROLE_OWN,     /* The program's own code, which is all that the table does not list. In a row, it
+                     stands for such code and hides its name. */
+    ROLE_START,   /* Starts a thread, so a stack that has it is whole. */
+    ROLE_LIBRARY, /* A library's code, which may call back into the program. */
+    ROLE_SERVICE, /* Does one job for its caller, and all that it calls is part of that. */
+    ROLE_LOCKING, /* Takes or releases a lock, contended or not. */
     ROLE_CONTENTION, /* Spins or sleeps until another thread is done. */
     ROLE_WRAPPER,    /* Stands for a system call, also where the kernel's frames are not seen. */
     ROLE_RUNTIME,    /* Collects garbage or compiles, and all that it calls is part of that. */
@@ -33,6 +34,9 @@ extern const struct known_code KNOWN_CODE[];
 
 /* The starts of the file names of libraries in which no code is the program's own. */
 extern const char SYSTEM_LIBRARIES[];
+
+/* The functions of libc that only make a system call. The kernel's frames do not always name it. */
+extern const char SYSTEM_CALLS[];
 
 /* What is taken off the start of a name before it is looked up, and so are its underscores. */
 extern const char NAME_PREFIXES[];

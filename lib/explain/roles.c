@@ -7,6 +7,7 @@ struct name_pattern {
     struct span text; /* Without its stars. */
     bool has_any_start;
     bool has_any_end;
+    bool has_variants;
     const struct known_code *row;
 };
 
@@ -20,6 +21,7 @@ struct matcher {
 static void matcher_add(struct matcher *matcher, struct span word, const struct known_code *row) {
     struct name_pattern pattern = {.row = row, .has_any_start = span_eat(&word, SPAN("*"))};
     pattern.has_any_end = span_eat_end(&word, SPAN("*"));
+    pattern.has_variants = span_eat_end(&word, SPAN("+"));
     char *text = arena_copy(&matcher->texts, word.data, word.size);
     for (char *space = text; (space = strchr(space, '~'));)
         *space = ' ';
@@ -41,20 +43,22 @@ static void matcher_deinit(struct matcher *matcher) {
     buffer_deinit(&matcher->name);
 }
 
-static bool matches(const struct name_pattern *pattern, struct span name) {
+static bool matches(const struct name_pattern *pattern, struct span name, bool is_reserved) {
     if (pattern->has_any_start)
         return pattern->has_any_end ? span_search(name, pattern->text) != NULL
                                     : span_ends(name, pattern->text);
-    return (pattern->has_any_end ? span_starts : span_equal)(name, pattern->text);
+    bool has_any_end = pattern->has_any_end || (pattern->has_variants && is_reserved);
+    return (has_any_end ? span_starts : span_equal)(name, pattern->text);
 }
 
-static const struct known_code *find_row(const struct matcher *matcher, struct span name) {
+static const struct known_code *find_row(const struct matcher *matcher, struct span name,
+                                         bool is_reserved) {
     const struct known_code *found = NULL;
     const unsigned char lists[] = {name.size ? (unsigned char)name.data[0] : 0, 0};
     for (size_t list = 0; list < ARRAY_SIZE(lists); list++) {
         const struct name_pattern *pattern = matcher->patterns[lists[list]].items;
         for (size_t left = matcher->patterns[lists[list]].count; left; left--, pattern++)
-            if ((!found || pattern->row < found) && matches(pattern, name))
+            if ((!found || pattern->row < found) && matches(pattern, name, is_reserved))
                 found = pattern->row;
     }
     return found;
@@ -84,6 +88,14 @@ static struct span plain_name(struct span name) {
         name = span_between(name.data, ending ? ending : span_end(name));
     }
     return name;
+}
+
+/* The JVM's perf map has `int Shop.count`, which starts with the method's type. */
+static struct span without_java_type(struct span name) {
+    struct span method = name;
+    span_cut(&method, ' ');
+    bool is_java = span_find(method, '.') && !span_find(name, ':') && !span_find(name, '/');
+    return is_java ? method : name;
 }
 
 /* Profilers of Java write java/lang/String:::length, java/lang/String.length and more. */
@@ -129,7 +141,7 @@ static struct frame_role role_of(struct matcher *matcher, const struct frame *fr
     bool is_system = library.size && eat_any(&library, SYSTEM_LIBRARIES);
     struct frame_role role = {
         .role = is_system ? ROLE_LIBRARY : ROLE_OWN,
-        .plain = plain_name(frame->bare),
+        .plain = without_java_type(plain_name(frame->bare)),
         .enters_kernel = frame->space == SPACE_KERNEL,
         .is_inlined = frame->is_inlined,
         .has_no_name = frame->kind == FRAME_UNKNOWN || frame->kind == FRAME_PLACEHOLDER,
@@ -138,32 +150,38 @@ static struct frame_role role_of(struct matcher *matcher, const struct frame *fr
         role.role = ROLE_LIBRARY;
     if (frame->kind != FRAME_CODE)
         return role;
-    const struct known_code *row = find_row(matcher, with_java_dots(&matcher->name, role.plain));
+    const struct known_code *row = find_row(matcher, with_java_dots(&matcher->name, role.plain),
+                                            is_system || span_starts(frame->bare, SPAN("_")));
     if (!row || is_namesake(frame, row, is_system))
         return role;
     role.role = row->role;
     role.topic = row->topic;
+    role.has_no_name = row->role == ROLE_OWN;
     /* CPython has functions such as sys_exit too, but not __x64_sys_exit. */
     bool may_be_users = starts_with_any(frame->bare, "sys_ futex_ __futex_");
     role.enters_kernel |= row->role >= ROLE_ENTRY && !may_be_users;
     if (row->role == ROLE_CALL)
-        eat_any(&role.plain, "sys_ SyS_");
+        eat_any(&role.plain, "sys_ SyS_ ksys_");
     return role;
 }
 
-/* A function that is named after one of the profile's system calls is that call's wrapper. */
+/* Where the kernel is seen, a function that is named after a system call is that call's wrapper. */
 static void find_wrappers(struct roles *roles, const struct frame_table *frames) {
     struct names calls = {0};
+    for (struct span words = span_of(SYSTEM_CALLS); words.size;)
+        names_intern(&calls, span_cut_word(&words));
     for (uint32_t id = 0; id < frame_count(frames); id++)
-        if (roles->by_frame[id].role == ROLE_CALL && roles->has_kernel)
+        if (roles->by_frame[id].role == ROLE_CALL)
             names_intern(&calls, roles->by_frame[id].plain);
-    for (uint32_t id = 0; id < frame_count(frames) && names_count(&calls); id++) {
+    for (uint32_t id = 0; id < frame_count(frames) && roles->has_kernel; id++) {
         struct frame_role *role = &roles->by_frame[id];
         const struct frame *frame = frame_at(frames, id);
         bool may_wrap = role->role == ROLE_LIBRARY ||
                         (role->role == ROLE_OWN && !frame->file.size && frame->space != SPACE_JIT);
+        struct span call = role->plain;
+        span_eat_end(&call, SPAN("_nocancel"));
         if (may_wrap && !role->enters_kernel && frame->kind == FRAME_CODE &&
-            names_find(&calls, role->plain) != NO_ID)
+            names_find(&calls, call) != NO_ID)
             role->role = ROLE_WRAPPER;
     }
     names_deinit(&calls);

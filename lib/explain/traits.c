@@ -51,6 +51,7 @@ struct profile_traits traits_find(const struct profile *profile, const struct ro
             measure_kind(measure) == MEASURE_WAITING || traits_ends_in_scheduler(profile),
         .is_contention = starts_with_any(event, "lock native-lock park delay contentions") &&
                          !span_find(event, ':'),
+        .has_idle_threads = span_equal(event, SPAN("threads")),
         .is_from_perf = roles->has_kernel || has_periods ||
                         starts_with_any(event, "cpu-clock task-clock cycles"),
     };

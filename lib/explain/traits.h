@@ -7,8 +7,9 @@
 struct profile_traits {
     bool is_memory;
     bool is_all_waits;
-    bool is_contention; /* Every weight is of a lock that was taken already. */
-    bool is_from_perf;  /* So each stack starts with a command. */
+    bool is_contention;    /* Every weight is of a lock that was taken already. */
+    bool has_idle_threads; /* Waits count, and look like work. */
+    bool is_from_perf;     /* So each stack starts with a command. */
 };
 
 struct profile_traits traits_find(const struct profile *profile, const struct roles *roles);

@@ -40,16 +40,21 @@ const char *trust_stack_remedy(bool is_python) {
                : "build with -fno-omit-frame-pointer, or record with --call-graph dwarf";
 }
 
-/* Adds the loader's doubts of that kind to the evidence, and returns the largest amount. */
-static double quote_doubts(const struct wording *wording, const struct messages *messages,
-                           enum doubt_kind kind) {
+const struct doubt *trust_find_doubt(const struct messages *messages, enum doubt_kind kind) {
     const struct doubt *largest = NULL;
     for (size_t i = 0; i < messages->doubts.count; i++) {
         const struct doubt *doubt = &messages->doubts.items[i];
         if (doubt->kind == kind && (!largest || doubt->amount > largest->amount))
             largest = doubt;
     }
-    if (largest)
+    return largest;
+}
+
+/* Adds the loader's largest doubt of that kind to the evidence, and returns its amount. */
+static double quote_doubts(const struct wording *wording, const struct messages *messages,
+                           enum doubt_kind kind) {
+    const struct doubt *largest = trust_find_doubt(messages, kind);
+    if (largest && (kind != DOUBT_CUT_STACKS || largest->amount >= 1))
         add_sentence(wording_evidence(wording, ""), largest->text);
     return largest ? largest->amount : 0;
 }
@@ -88,7 +93,6 @@ bool trust_describe_stacks(const struct wording *wording, const struct messages 
     struct finding *finding = wording->finding;
     weight_t total = profile_total(causes->profile, MAIN_COLUMN);
     double cut = quote_doubts(wording, messages, DOUBT_CUT_STACKS);
-    double skipped = quote_doubts(wording, messages, DOUBT_SKIPPED_CALLERS);
     double broken = weight_percent(causes->broken, total);
     finding->kind = "broken-stacks";
     if (broken >= MAX(cut / 2, NOTABLE_PERCENT)) {
@@ -97,12 +101,18 @@ bool trust_describe_stacks(const struct wording *wording, const struct messages 
                           "is on stacks that do not reach the start of their thread, so "
                           "callers are missing.");
     } else {
+        double skipped = quote_doubts(wording, messages, DOUBT_SKIPPED_CALLERS);
         finding->share = MAX(cut, skipped);
         buffer_printf(&finding->text, "%.0f%% of the samples have stacks that lack %s.",
                       finding->share, cut >= skipped ? "their roots" : "a caller");
     }
+    bool is_python = is_mostly_python(causes);
     if (broken >= NOTABLE_PERCENT && cut < broken / 2)
-        add_sentence(wording_evidence(wording, ""), trust_stack_remedy(is_mostly_python(causes)));
+        add_sentence(wording_evidence(wording, ""),
+                     causes->has_whole_own_stacks && !is_python
+                         ? "they break in libraries that have no frame pointers; record with "
+                           "--call-graph dwarf"
+                         : trust_stack_remedy(is_python));
     wording_suggest(wording, "--sort total", NO_ID);
     wording_end(wording);
     return finding->share >= NOTABLE_PERCENT;
@@ -127,11 +137,14 @@ static int compare_files(const void *left, const void *right) {
 
 static const char *name_remedy(struct span file) {
     if (starts_with_any(file, "perf- [JIT] anon"))
-        return "Have the JIT write a perf map or a jitdump, as `node --perf-prof` does.";
+        return "Have the JIT write a perf map or a jitdump, as `node --perf-prof` and `java "
+               "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit` do.";
     if (starts_with_any(file, "kernel"))
         return "Read the recording as root, or give --kallsyms.";
-    return "Build it with symbols or install its debug package, or give --debuginfod or --symfs; "
-           "a JIT must write a perf map.";
+    if (file.size)
+        return "Build it with symbols or install its debug package, or give --debuginfod or "
+               "--symfs.";
+    return "Build with symbols and frame pointers; a JIT must write a perf map.";
 }
 
 void trust_describe_names(const struct wording *wording, const struct messages *messages) {
@@ -152,7 +165,9 @@ void trust_describe_names(const struct wording *wording, const struct messages *
     finding->kind = "unknown-symbols";
     buffer_add(&finding->function, files[0].name);
     wording_start(wording, wording->group->weight);
-    buffer_add_string(&finding->text, "is in code that has no names, or comes from there.");
+    buffer_add_string(
+        &finding->text,
+        "is in code that has no names, or in library and system calls that it makes.");
     struct buffer *out = wording_evidence(wording, "By file: ");
     for (size_t i = 0; i < MIN(names_count(&names), MOST_FILES); i++) {
         buffer_add_string(out, i ? ", " : "");
@@ -161,10 +176,20 @@ void trust_describe_names(const struct wording *wording, const struct messages *
         add_percent(out, files[i].weight, wording->group->weight);
     }
     buffer_add_char(out, '.');
+    part_list callers = group_divide(causes, wording->group, BY_FUNCTION_OF(caller));
+    wording_list_functions(wording, "The nearest callers with names", callers.items, callers.count,
+                           wording->group->weight);
+    free(callers.items);
     size_t size = out->size;
     quote_doubts(wording, messages, DOUBT_NAMES);
-    if (out->size == size)
+    if (profile_frame(causes->profile, frames.items[0].id)->kind == FRAME_CODE)
+        wording_evidence(
+            wording,
+            "Perf sees no names for interpreted methods; record with JFR or async-profiler.");
+    else if (out->size == size)
         wording_evidence(wording, name_remedy(files[0].name));
+    if (is_mostly_python(causes))
+        add_sentence(wording_evidence(wording, ""), trust_stack_remedy(true));
     wording_suggest(wording, has_libraries ? "--by dso" : "--sort self", NO_ID);
     wording_end(wording);
     names_deinit(&names);

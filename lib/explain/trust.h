@@ -13,6 +13,9 @@ bool trust_check_samples(const struct profile *profile, struct buffer *out);
 bool trust_is_in_python(const struct frame *frame);
 const char *trust_stack_remedy(bool is_python);
 
+/* The loader's largest doubt of that kind, or NULL. */
+const struct doubt *trust_find_doubt(const struct messages *messages, enum doubt_kind kind);
+
 /* Each writes the wording's finding, and says whether that is worth telling. */
 bool trust_describe_samples(const struct wording *wording, const struct messages *messages);
 bool trust_describe_stacks(const struct wording *wording, const struct messages *messages);

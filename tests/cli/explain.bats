@@ -12,7 +12,7 @@ findings() {
         'app;main;trim:table.c:9;std::string::erase;memmove 70' 'app;main;parse:in.c:4 250' >in
     findings in | gives 'library-call append_row 80.00' 'hot-function parse 20.00'
     foldtop --explain in >out
-    holds '1. 80% (1,000 ms) is in copying or filling memory, and 93% of that comes from append_row (table.c:88).' <out
+    holds '1. 80% (1,000 ms) is in copying or filling memory, and 93% of that comes from append_row (table.c:88) or a function that it calls.' <out
     holds 'Other callers: trim 7%.' <out
     holds 'Its hottest lines: in.c:4 100%.' <out
 }
@@ -40,11 +40,16 @@ findings() {
 
 @test "explain: a function that only has a library's name is the program's own" {
     lines 'app;main;app`select 900' 'app;main 100' | findings --limit 1 | gives 'hot-function select 90.00'
+    lines 'main;memset_rows;__memset_avx2 900' | findings | gives 'library-call memset_rows 100.00'
+    lines 'main;Pyramid::build 900' 'main;G1Affine::add 600' | findings |
+        gives 'hot-function Pyramid::build 60.00' 'hot-function G1Affine::add 40.00'
+    lines 'java.lang.String Shop.name;int java.util.HashMap.hash 900' | findings |
+        gives 'library-call java.lang.String Shop.name 100.00'
     lines 'run (a.py:1);free (a.py:7) 900' | findings | gives 'hot-function free 100.00'
 }
 
 @test "explain: recursion, a spread helper, and code that is inlined in one place" {
-    lines 'main;fib;fib;fib;fib;fib;fib;fib 900' 'main;fib;fib 100' | foldtop --explain | holds 'fib, which recurses: it stands up to 7 times'
+    lines 'main;fib;fib;fib;fib;fib;fib;fib 900' 'main;fib;fib 100' | foldtop --explain | holds 'fib, which recurses: one recorded stack has it 7 times'
     { seq -f 'main;step%g;mix_[i] 40' 10 && seq -f 'main;step%g 60' 10; } | findings --limit 1 | gives 'spread mix 40.00'
     lines 'main;sum;mix_[i] 700' 'main;sum 300' | findings | gives 'hot-function sum 100.00'
 }
@@ -66,6 +71,35 @@ findings() {
     lines 'app;[app];memcpy 1000' | findings | gives 'unknown-symbols app 100.00'
     lines 'app;_start;main;work 500' 'app;[unknown];work 500' | findings | gives 'broken-stacks  50.00' 'hot-function work 100.00'
     lines '# flamekit unit=samples' 'main;work 30' | findings | gives 'few-samples  0.00' 'hot-function work 100.00'
+}
+
+@test "explain: a few samples come last if the lead is beyond chance" {
+    lines '# flamekit unit=samples' 'main;a 250' 'main;b 50' | findings |
+        gives 'hot-function a 83.33' 'hot-function b 16.67' 'few-samples  0.00'
+    lines '# flamekit unit=samples' 'main;a 160' 'main;b 140' | findings --limit 1 | gives 'few-samples  0.00'
+}
+
+@test "explain: stacks that break in libc keep their cause, and blame no command" {
+    lines '# flamekit event=cpu-clock unit=us' 'app;main;work 100' 'app;_int_malloc 900' >in
+    findings in | gives 'library-call _int_malloc 90.00' 'hot-function work 10.00' 'broken-stacks  90.00'
+    foldtop --explain in | holds 'They break in libraries that have no frame pointers'
+}
+
+@test "explain: a thread whose start has no name is whole" {
+    lines '# flamekit event=cpu-clock unit=us' 'app;_start;main;work 100' 'app;[libstdc++.so.6];run;work 900' |
+        findings | gives 'hot-function work 100.00'
+}
+
+@test "explain: code with no names is placed by its nearest named caller" {
+    lines 'xz;main;lzma_code;[liblzma.so];[liblzma.so] 900' | foldtop --explain | holds 'with names: lzma_code 100%.'
+    lines 'java;call_stub;Shop.run;Interpreter 900' | foldtop --explain | holds 'no names for interpreted methods'
+}
+
+@test "explain: CPython's collector is found, and its interpreter gets the remedy" {
+    local eval='python3;_start;Py_RunMain;_PyEval_EvalFrameDefault'
+    lines "$eval;PyList_New;gc_alloc;gc_collect_generations;gc_collect_main;visit_decref 700" "$eval 300" >in
+    findings in | gives 'runtime gc_collect_generations 70.00' 'library-call _PyEval_EvalFrameDefault 30.00'
+    foldtop --explain in | holds py-spy
 }
 
 @test "explain: waits name the lock, sleep or I/O, and memory its allocator's caller" {
