@@ -40,7 +40,7 @@ draws_calls() {
         follow reading.md source.md filters.md
     holds is_prime <printed
     # A virtual machine has a clock but no cycle counter.
-    grep '^Total' printed | grep -cE '^Total: [0-9.,]+ (m?s|events) \((about )?[0-9,]+ samples\)' | gives 9
+    grep '^Total' printed | grep -cE '^Total: [0-9.,]+ (m?s|events) \((about )?[0-9,]+ samples\)' | gives 10
     has_unit 'ns|events' app
 }
 
