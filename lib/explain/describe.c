@@ -293,7 +293,7 @@ void describe_group(const struct wording *wording) {
         if (wording->group->function == NO_ID)
             list(wording, "By function", BY_FUNCTION_OF(entry));
         else
-            wording_evidence(wording, "It is library code, and this includes what it calls.");
+            wording_evidence(wording, "It belongs to a library or a runtime.");
         blame_caller(wording);
         break;
     case CAUSE_SYSTEM_CALL:
