@@ -34,6 +34,20 @@ uint32_t names_intern(struct names *names, struct span name) {
     return id;
 }
 
+void names_keep(struct names *names, const bool *is_kept) {
+    uint32_t count = names_count(names);
+    index_deinit(&names->index);
+    index_reserve(&names->index, count);
+    names->list.count = 0;
+    for (uint32_t id = 0; id < count; id++) {
+        if (!is_kept[id])
+            continue;
+        struct span name = names->list.items[id];
+        index_add(&names->index, hash_bytes(name.data, name.size), names_count(names));
+        *VECTOR_PUSH(names->list) = name;
+    }
+}
+
 static int compare_ids(const void *a, const void *b, void *names) {
     return span_compare(names_get(names, *(const uint32_t *)a),
                         names_get(names, *(const uint32_t *)b));

@@ -20,6 +20,10 @@ uint32_t names_intern(struct names *names, struct span name);
 /* Returns NO_ID for a name that was never interned. */
 uint32_t names_find(const struct names *names, struct span name);
 
+/* Forgets the names that IS_KEPT, by id, does not mark. The others move up, but their text stays.
+ */
+void names_keep(struct names *names, const bool *is_kept);
+
 /* The text is aligned to eight, ends with a NUL, and stays where it is for the table's life. */
 static inline struct span names_get(const struct names *names, uint32_t id) {
     return names->list.items[id];

@@ -101,6 +101,15 @@ uint32_t frame_table_intern(struct frame_table *table, struct span key) {
     return id;
 }
 
+void frame_table_keep(struct frame_table *table, const bool *is_kept) {
+    size_t kept = 0;
+    for (size_t id = 0; id < table->list.count; id++)
+        if (is_kept[id])
+            table->list.items[kept++] = table->list.items[id];
+    table->list.count = kept;
+    names_keep(&table->keys, is_kept);
+}
+
 uint32_t frame_table_find(const struct frame_table *table, enum frame_kind kind) {
     for (uint32_t id = 0; id < frame_count(table); id++)
         if (frame_at(table, id)->kind == kind)

@@ -31,6 +31,9 @@ struct frame_table {
 void frame_table_deinit(struct frame_table *table);
 uint32_t frame_table_intern(struct frame_table *table, struct span key);
 
+/* Forgets the frames that IS_KEPT, by id, does not mark. The others move up. */
+void frame_table_keep(struct frame_table *table, const bool *is_kept);
+
 /* Appends the hidden facts of a frame in TABLE to TEXT, which makes it the key of a renamed one. */
 void frame_key_copy_facts(struct buffer *text, const struct frame_table *table, uint32_t id);
 

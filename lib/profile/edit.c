@@ -73,21 +73,18 @@ void profile_rename(struct profile *profile, frame_renamer *rename, void *contex
 void profile_drop_unused_frames(struct profile *profile) {
     const struct stack_delta *stacks = profile->stacks.items;
     uint32_t count = frame_count(&profile->frames), *ids = xcalloc(count, sizeof *ids), used = 0;
+    bool *is_used = xcalloc(count, sizeof *is_used);
     for (size_t i = 0; i < profile->stacks.count; i++)
         for (uint32_t at = 0; at < stacks[i].depth - stacks[i].shared; at++)
-            ids[stacks[i].own[at]] = true;
-    for (uint32_t id = 0; id < count; id++)
-        used += ids[id];
+            is_used[stacks[i].own[at]] = true;
+    for (uint32_t id = 0; id < count; used += is_used[id++])
+        ids[id] = used;
     if (used < count) {
-        struct frame_table kept = {0};
-        for (uint32_t id = 0; id < count; id++)
-            if (ids[id])
-                ids[id] = frame_table_intern(&kept, names_get(&profile->frames.keys, id));
+        frame_table_keep(&profile->frames, is_used);
         for (size_t i = 0; i < profile->stacks.count; i++)
             for (uint32_t at = 0; at < stacks[i].depth - stacks[i].shared; at++)
                 stacks[i].own[at] = ids[stacks[i].own[at]];
-        frame_table_deinit(&profile->frames);
-        profile->frames = kept;
     }
+    free(is_used);
     free(ids);
 }

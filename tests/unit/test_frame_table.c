@@ -102,12 +102,25 @@ TEST(hidden_facts_tell_frames_apart_and_leave_their_text_alone) {
     frame_table_deinit(&table);
 }
 
+TEST(kept_frames_move_up_and_are_found_again) {
+    struct frame_table table = {0};
+    frame_table_intern(&table, SPAN("gone"));
+    frame_table_intern(&table, SPAN("a.so`kept"));
+    frame_table_keep(&table, (bool[]){false, true});
+    assert_int_equal(frame_count(&table), 1);
+    assert_span_equal(frame_at(&table, 0)->function, "kept");
+    assert_int_equal(frame_table_intern(&table, SPAN("a.so`kept")), 0);
+    assert_int_equal(frame_table_intern(&table, SPAN("gone")), 1);
+    frame_table_deinit(&table);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_name_splits_into_its_parts),
         cmocka_unit_test(a_name_that_only_looks_so_stays_whole),
         cmocka_unit_test(marks_and_placeholders_have_their_kind),
         cmocka_unit_test(hidden_facts_tell_frames_apart_and_leave_their_text_alone),
+        cmocka_unit_test(kept_frames_move_up_and_are_found_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
