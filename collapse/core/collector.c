@@ -130,7 +130,7 @@ static struct error *keep_keyed(struct input_stacks *input, uint32_t key, uint32
         run.stack = known->id;
         return profile_add_again(&input->unnamed, run);
     }
-    TRY(profile_add(&input->unnamed, root, rest, run));
+    TRY(profile_add(&input->unnamed, root, rest, &run));
     *known = (struct keyed_stack){.id = input->unnamed.last_added, .root = root, .merges = merges};
     return NULL;
 }
@@ -153,7 +153,7 @@ static struct error *keep(struct collector *collector, const struct sample *samp
         root = root_of(input, &sample->task);
     if (sample->stack_key && rest.frames == sample->stack)
         return keep_keyed(input, sample->stack_key, root, rest, run);
-    return profile_add(&input->unnamed, root, rest, run);
+    return profile_add(&input->unnamed, root, rest, &run);
 }
 
 static struct error *give_column(struct collector *collector, struct event *event) {

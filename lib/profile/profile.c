@@ -132,14 +132,14 @@ struct error *profile_add_again(struct profile *profile, struct run run) {
 }
 
 struct error *profile_add(struct profile *profile, uint32_t root, struct stack rest,
-                          struct run run) {
+                          struct run *run) {
     if (rest.depth > MAX_FRAMES)
         return profile_depth_error();
     rest.id = profile->log.id_count;
-    run.stack = profile->last_added = repeats_find(&profile->repeats, root, &rest);
-    if (run.stack == rest.id)
-        stack_log_add(&profile->log, root, &rest, run.thread);
-    TRY(add_run(profile, &run));
+    run->stack = profile->last_added = repeats_find(&profile->repeats, root, &rest);
+    if (run->stack == rest.id)
+        stack_log_add(&profile->log, root, &rest, run->thread);
+    TRY(add_run(profile, run));
     shrink_log_if_due(profile, repeats_are_common(&profile->repeats));
     return NULL;
 }

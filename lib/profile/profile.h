@@ -54,10 +54,11 @@ MUST_CHECK struct error *profile_need_columns(struct profile *profile, size_t co
 
 /*
  * Adds a stack of ROOT and the frames of REST, with the run's value in the run's column. The frames
- * may be ids of any kind, as long as they are those of the profile's table by the merge.
+ * may be ids of any kind, as long as they are those of the profile's table by the merge. This
+ * sets the run's stack.
  */
 MUST_CHECK struct error *profile_add(struct profile *profile, uint32_t root, struct stack rest,
-                                     struct run run);
+                                     struct run *run);
 
 /* The same for the run's stack, which was added since the last merge. */
 MUST_CHECK struct error *profile_add_again(struct profile *profile, struct run run);

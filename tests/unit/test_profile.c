@@ -34,7 +34,7 @@ static void add_to_both(struct both *both, uint32_t *frames, uint32_t depth, str
     both->sums.items[id * COLUMNS + run.column] += run.value.weight;
     assert_no_error(profile_need_columns(&both->profile, COLUMNS));
     struct stack rest = {.frames = frames + 1, .depth = depth - 1};
-    assert_no_error(profile_add(&both->profile, frames[0], rest, run));
+    assert_no_error(profile_add(&both->profile, frames[0], rest, &run));
 }
 
 /* Each stack goes on from a part of its thread's last one. Some threads share a lane. */
@@ -124,7 +124,7 @@ static void add_text(struct profile *profile, const char *text, uint32_t column,
     assert_no_error(profile_need_columns(profile, column + 1));
     assert_no_error(profile_add(profile, frames[0],
                                 (struct stack){.frames = frames + 1, .depth = depth - 1},
-                                (struct run){.column = column, .value.weight = weight_of(count)}));
+                                &(struct run){.column = column, .value.weight = weight_of(count)}));
 }
 
 static void add_example(struct profile *profile) {
