@@ -168,6 +168,7 @@ declare -gA _flamekit_options=(
     ['difffold --normalize']='' ['difffold -n']=''
     ['difffold --strip-hex']='' ['difffold -s']=''
     ['difffold --report']=''
+    ['difffold --explain']=''
     ['difffold --fail-total']='PERCENT'
     ['difffold --fail-over']='POINTS'
     ['difffold --sort']='total children weight name self culprit'

@@ -35,3 +35,10 @@ void amount_format(struct buffer *out, struct amount_unit unit, double amount, b
     if (unit.name)
         buffer_printf(out, " %s", unit.name);
 }
+
+void amount_format_interval(struct buffer *out, struct amount_unit unit, double change,
+                            double margin) {
+    amount_format(out, unit, change, true);
+    buffer_add_string(out, " +/-");
+    amount_format(out, (struct amount_unit){.size = unit.size}, margin, false);
+}

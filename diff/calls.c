@@ -14,8 +14,8 @@ static void add_stack(struct calls *calls, const struct profile *profile,
     }
     struct call_stack *added = VECTOR_PUSH(calls->stacks);
     *added = (struct call_stack){.functions = functions, .depth = depth};
-    for (size_t side = 0; side < SIDES; side++)
-        added->weights[side] = weight_to_double(profile_weight(profile, side, stack->id));
+    call_view_apply(calls->view, profile_weight(profile, BEFORE, stack->id),
+                    profile_weight(profile, AFTER, stack->id), added->weights);
 }
 
 static bool is_on_both_sides(const struct calls *calls, uint32_t function) {
@@ -44,8 +44,8 @@ static void find_replacements(struct calls *calls) {
 }
 
 void calls_init(struct calls *calls, const struct profile *profile,
-                const struct functions *functions) {
-    *calls = (struct calls){.functions = functions};
+                const struct functions *functions, struct call_view view) {
+    *calls = (struct calls){.functions = functions, .view = view};
     FOR_EACH_STACK (stack, &profile->stacks)
         add_stack(calls, profile, &stack);
     find_replacements(calls);

@@ -4,6 +4,18 @@
 #include "lib/profile/differential.h"
 #include "lib/profile/functions.h"
 
+/* How the two columns become the weights of the stacks. */
+struct call_view {
+    bool is_reversed;   /* The sides are swapped, so that what shrank has grown. */
+    double after_speed; /* AFTER's weights are divided by it. */
+};
+
+static inline void call_view_apply(struct call_view view, weight_t before, weight_t after,
+                                   double weights[SIDES]) {
+    weights[view.is_reversed ? AFTER : BEFORE] = weight_to_double(before);
+    weights[view.is_reversed ? BEFORE : AFTER] = weight_to_double(after) / view.after_speed;
+}
+
 struct call_stack {
     const uint32_t *functions; /* Positions in the list of functions, without direct recursion. */
     uint32_t depth;
@@ -12,6 +24,7 @@ struct call_stack {
 
 struct calls {
     const struct functions *functions;
+    struct call_view view;
     VECTOR(struct call_stack) stacks;
     struct arena frames;
     /*
@@ -28,7 +41,7 @@ struct function_sum {
 };
 
 void calls_init(struct calls *calls, const struct profile *profile,
-                const struct functions *functions);
+                const struct functions *functions, struct call_view view);
 void calls_deinit(struct calls *calls);
 
 /* Fills SUMS, which has one item for each function. */

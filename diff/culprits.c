@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 #include "diff/calls.h"
-#include "diff/noise.h"
 
 /* A culprit explains at least this part of the growth. */
 static const double LEAST_PART = 0.15;
@@ -26,6 +25,7 @@ struct search {
     struct function_sum *sums; /* By function, over the stacks that are left. */
     uint32_t count;            /* Of functions. */
     double sample_weight;
+    const struct against_rest *rest; /* If it is not NULL, it says which functions changed. */
     bool has_waits;
     double before; /* The total. */
     double growth; /* Of the total, or of the function that grew most if others shrank. */
@@ -39,9 +39,16 @@ struct cursor {
 
 typedef VECTOR(struct cursor) cursor_list;
 
+static bool has_changed(const struct against_rest *rest, uint32_t id, bool is_reversed) {
+    struct rest_change change = rest->by_function[id].total;
+    return change.is_beyond_noise && change.has_rest && (change.amount < 0) == is_reversed;
+}
+
 /* Every wait ends in the scheduler, so naming that would explain nothing. */
 static bool can_be_blamed(const struct search *search, uint32_t id) {
     const struct function *function = &search->calls.functions->list.items[id];
+    if (search->rest && !has_changed(search->rest, id, search->calls.view.is_reversed))
+        return false;
     return function->kind != FRAME_UNKNOWN && function->kind != FRAME_WAIT &&
            !(search->has_waits && function->space == IN_KERNEL);
 }
@@ -82,8 +89,10 @@ static uint32_t find_outermost(const struct search *search, uint32_t best) {
 
 static uint32_t find_start(const struct search *search) {
     /* The highest rate comes first, so that two culprits are not taken for their common caller. */
-    for (int times = 4; times; times /= 2) {
-        uint32_t best = find_outstanding(search, times);
+    static const double rates[] = {4, 2, 1, 0};
+    /* A function that changed against the rest needs no rate. */
+    for (size_t i = 0; i < ARRAY_SIZE(rates) - !search->rest; i++) {
+        uint32_t best = find_outstanding(search, rates[i]);
         if (best != NO_ID)
             return find_outermost(search, best);
     }
@@ -173,10 +182,11 @@ static void find_path(struct culprit *culprit, const struct calls *calls, uint32
 static struct culprit describe(const struct search *search, uint32_t id) {
     const struct function *function = &search->calls.functions->list.items[id];
     struct culprit culprit = {.function = function, .growth = growth_of(search->sums[id].weights)};
-    double whole =
-        weight_to_double(function->total[AFTER]) - weight_to_double(function->total[BEFORE]);
+    double weights[SIDES];
+    call_view_apply(search->calls.view, function->total[BEFORE], function->total[AFTER], weights);
+    double whole = growth_of(weights);
     bool is_part = fabs(whole - culprit.growth) > culprit.growth / 20;
-    culprit.replaces = is_part && !function->total[BEFORE] && search->sums[id].weights[BEFORE] > 0;
+    culprit.replaces = is_part && weights[BEFORE] == 0 && search->sums[id].weights[BEFORE] > 0;
     culprit.overlaps = is_part && !culprit.replaces;
     find_path(&culprit, &search->calls, id);
     return culprit;
@@ -198,7 +208,7 @@ static void find_all(struct culprits *culprits, struct search *search) {
         uint32_t found = find_start(search);
         if (found != NO_ID)
             found = descend(search, found, growth_of(search->sums[found].weights));
-        else if (unexplained >= (culprits->count ? search->growth / 3 : 0))
+        else if (!search->rest && unexplained >= (culprits->count ? search->growth / 3 : 0))
             found = descend(search, NO_ID, unexplained);
         if (found == NO_ID)
             return;
@@ -208,21 +218,30 @@ static void find_all(struct culprits *culprits, struct search *search) {
     }
 }
 
-void culprits_init(struct culprits *culprits, const struct comparison *comparison,
-                   const struct functions *functions) {
-    const struct profile *profile = &comparison->profile;
+void culprits_init(struct culprits *culprits, const struct study *study, bool is_reversed) {
+    const struct profile *profile = &study->comparison->profile;
+    const struct functions *functions = &study->functions;
     *culprits = (struct culprits){0};
-    if (profile_total(profile, AFTER) <= profile_total(profile, BEFORE))
+    for (uint32_t id = 0; study->rest.by_function && id < functions->list.count; id++)
+        culprits->are_against_rest |= has_changed(&study->rest, id, is_reversed);
+    struct call_view view = {is_reversed, culprits->are_against_rest ? study->rest.after_speed : 1};
+    double totals[SIDES];
+    call_view_apply(view, profile_total(profile, BEFORE), profile_total(profile, AFTER), totals);
+    culprits->growth = growth_of(totals);
+    if (culprits->growth <= 0 && !culprits->are_against_rest)
         return;
     struct search search = {
         .sums = xcalloc(functions->list.count, sizeof *search.sums),
         .count = (uint32_t)functions->list.count,
-        .sample_weight = noise_of_totals(comparison).sample_weight,
+        .sample_weight = culprits->are_against_rest
+                             ? 0
+                             : study->sample_weight / (double)study->comparison->run_counts[AFTER],
+        .rest = culprits->are_against_rest ? &study->rest : NULL,
         .has_waits = measure_has_waits(profile_measure(profile, AFTER)),
-        .before = weight_to_double(profile_total(profile, BEFORE)),
-        .growth = weight_to_double(profile_total(profile, AFTER) - profile_total(profile, BEFORE)),
+        .before = totals[BEFORE],
+        .growth = culprits->growth,
     };
-    calls_init(&search.calls, profile, functions);
+    calls_init(&search.calls, profile, functions, view);
     find_all(culprits, &search);
     calls_deinit(&search.calls);
     free(search.sums);

@@ -1,8 +1,7 @@
 /* The deepest functions whose inclusive growth explains the growth of the total. */
 #pragma once
 
-#include "diff/comparison.h"
-#include "lib/profile/functions.h"
+#include "diff/study.h"
 
 enum { MOST_CULPRITS = 5 };
 
@@ -18,9 +17,14 @@ struct culprit {
 struct culprits {
     struct culprit items[MOST_CULPRITS]; /* The largest first. */
     size_t count;
+    double growth;         /* Of the total. */
+    bool are_against_rest; /* So all growth is at the speed of the baseline's machine. */
 };
 
-/* There are none unless the total grew. FUNCTIONS are the comparison's, and are borrowed. */
-void culprits_init(struct culprits *culprits, const struct comparison *comparison,
-                   const struct functions *functions);
+/*
+ * They are among the functions that grew against the rest if the study found any, and else there
+ * are none unless the total grew. With IS_REVERSED they are what shrank. The functions are
+ * borrowed.
+ */
+void culprits_init(struct culprits *culprits, const struct study *study, bool is_reversed);
 void culprits_deinit(struct culprits *culprits);

@@ -1,7 +1,10 @@
+#include <stdlib.h>
+
 #include "collapse/load/loading_main.h"
 #include "diff/guards.h"
 #include "diff/normalise.h"
 #include "diff/report.h"
+#include "diff/runs/folders.h"
 #include "lib/cli/program.h"
 #include "lib/folded/folded_write.h"
 #include "lib/profile/edit.h"
@@ -30,6 +33,7 @@ static const struct option_spec options[] = {
     {"strip-hex", OPTION_FLAG, AT(strip_hex), .help = "replace addresses with 0x...",
      .letter = 's'},
     {"report", OPTION_FLAG, AT(report), .help = "list the functions that changed most"},
+    {"explain", OPTION_FLAG, AT(table.explains), .help = "say what changed, in a few findings"},
     {"fail-total", OPTION_TEXT, AT(fail_total), "PERCENT",
      "exit 1 if the total grew by more, and say why"},
     {"fail-over", OPTION_TEXT, AT(fail_over), "POINTS", "exit 1 if a self share grew by more"},
@@ -45,11 +49,11 @@ static const struct option_spec options[] = {
 static const struct command command = {
     .name = "difffold",
     .usage = "[OPTION]... BEFORE AFTER",
-    .summary = "Join two profiles into lines of `stack before after`, for flame.",
+    .summary = "Join two profiles, or two folders of runs, into lines of `stack before after`.",
     .options = options,
     .option_count = ARRAY_SIZE(options),
     .examples = {"difffold -n before.data after.data | flame > diff.svg",
-                 "difffold --fail-total 10 --stable-names before.folded after.folded"},
+                 "difffold --fail-total 5 --explain before/ after/"},
     .shared = &load_option_table,
 };
 
@@ -62,16 +66,21 @@ static struct error *load(struct comparison *comparison, const struct settings *
     struct profile *profile = &comparison->profile;
     struct load_options load = settings->load;
     load.inputs = INPUTS_COMPARED;
+    load.inputs_before = comparison->run_counts[BEFORE];
+    load.keeps_inputs =
+        settings->report && (settings->table.explains || comparison_has_several_runs(comparison));
     load.order = ORDER_AS_TEXT;
     load.one_value_for = "each side of a comparison";
     load.naming.tag |= settings->report;
     /* A busy machine loses a few samples in most recordings, and that must not fail a check. */
     load.trace.allow_lost |= is_check(settings);
-    TRY(profile_load(profile, &load, &program->files, &program->messages));
+    program->messages.notes_once = comparison_has_several_runs(comparison);
+    TRY(profile_load(profile, &load, &comparison->run_paths, &program->messages));
+    program->messages.notes_once = false;
     for (enum side side = SIDES; side--;) {
         comparison->paths[side] = program->files.items[side == AFTER];
         comparison->read_totals[side] = profile_total(profile, side);
-        if (settings->table.order != SORT_UNSET)
+        if (settings->table.order != SORT_UNSET || load.keeps_inputs)
             comparison->divisors[side] = profile_divisor(profile, side);
         if (!comparison->read_totals[side])
             messages_warn(&program->messages, "%s: no samples; check the step that made it",
@@ -143,7 +152,8 @@ static struct error *filter(struct comparison *comparison, struct program *progr
         guard_against_cuts(comparison, messages);
         TRY(messages_check_strict(messages));
     }
-    if (settings->fail_total)
+    if (settings->fail_total || settings->table.explains ||
+        (settings->report && comparison_has_several_runs(comparison)))
         TRY(guard_units(comparison));
     TRY(filters_rename(&settings->load.filters, profile, messages));
     if (is_check(settings))
@@ -164,8 +174,12 @@ static struct error *compare(struct comparison *comparison, struct program *prog
     TRY(filter(comparison, program, settings));
     if (settings->strip_hex)
         normalise_addresses(profile);
-    if (settings->report) {
+    if (settings->report)
         normalise_tags(profile);
+    for (enum side side = SIDES; side--;)
+        if (comparison->run_counts[side] > 1)
+            normalise_to_mean(profile, side, comparison->run_counts[side]);
+    if (settings->report) {
         if (settings->fail_total && !settings->load.filters.stable_names)
             note_little_overlap(profile, false, &program->messages);
         program->status =
@@ -202,15 +216,28 @@ static struct error *resolve(struct settings *settings, struct program *program)
     table->on_terminal = program->output.terminal && !settings->fail_over;
     table->is_focused = settings->load.filters.focus.count > 0;
     table->order = sort_key_of(settings->sort, settings->fail_total ? SORT_CULPRIT : SORT_UNSET);
-    if (settings->normalize && table->order != SORT_UNSET)
-        return error_create(
-            "--fail-total and --sort compare true amounts, which -n would hide; leave it out");
-    settings->report |= is_check(settings) || table->order != SORT_UNSET;
+    if (settings->normalize && (table->order != SORT_UNSET || table->explains))
+        return error_create("--fail-total, --explain and --sort compare true amounts, which -n "
+                            "would hide; leave it out");
+    if (table->explains && settings->sort != SORT_UNSET)
+        return error_create("--explain prints no table; leave out --sort");
+    settings->report |= is_check(settings) || table->order != SORT_UNSET || table->explains;
     program->messages.strict |= is_check(settings);
     if (settings->report && settings->growth)
         return error_create("--growth prints folded text, so it cannot be given with a report");
     if (!settings->report && (table->format || table->limit))
         return error_create("--to and --limit are for a report; add --report");
+    return NULL;
+}
+
+static struct error *list_runs(struct comparison *comparison, struct arena *paths,
+                               struct program *program) {
+    for (enum side side = SIDES; side--;) {
+        size_t earlier = comparison->run_paths.count;
+        TRY(folder_list_runs(&comparison->run_paths, program->files.items[side == AFTER], paths,
+                             &program->messages));
+        comparison->run_counts[side] = comparison->run_paths.count - earlier;
+    }
     return NULL;
 }
 
@@ -221,11 +248,23 @@ static struct error *difffold(struct program *program, void *context) {
     program->keeps = settings->report || settings->growth || settings->normalize ? 0 : HOLDS_STACKS;
     const string_list *files = &program->files;
     if (files->count != 2)
-        return error_create("needs two files, BEFORE and AFTER; see difffold --help");
+        return error_create("needs two files or folders, BEFORE and AFTER; see difffold --help");
     if (strcmp(files->items[0], "-") == 0 && strcmp(files->items[1], "-") == 0)
         return error_create("only one of BEFORE and AFTER can be standard input");
     struct comparison comparison = {0};
-    struct error *error = compare(&comparison, program, settings);
+    struct arena paths = {0};
+    struct buffer input_words = {0};
+    buffer_add_string(&input_words, settings->strip_hex ? " -s" : "");
+    program_add_input_words(program, &input_words);
+    settings->table.input_words = buffer_string(&input_words);
+    struct error *error = list_runs(&comparison, &paths, program);
+    /* A mean does not keep its runs. */
+    program->keeps = comparison_has_several_runs(&comparison) ? 0 : program->keeps;
+    if (!error)
+        error = compare(&comparison, program, settings);
+    buffer_deinit(&input_words);
+    arena_deinit(&paths);
+    free(comparison.run_paths.items);
     profile_deinit(&comparison.profile);
 
     measure_deinit(&comparison.common);

@@ -7,20 +7,32 @@
 
 static const weight_t THOUSANDTH = WEIGHT_ONE / 1000;
 
-void normalise_totals(struct profile *profile) {
-    struct column *before = &profile->columns.items[BEFORE];
-    weight_t from = before->sum.weight, to = profile_total(profile, AFTER);
+static void scale_side(struct profile *profile, size_t side, weight_t to) {
+    struct column *column = &profile->columns.items[side];
+    weight_t from = column->sum.weight;
     if (from == to)
         return;
-    before->sum.weight = 0;
+    column->sum.weight = 0;
     for (size_t i = 0; i < profile->stacks.count; i++) {
-        weight_t *weight = &before->values.items[i].weight;
+        weight_t *weight = &column->values.items[i].weight;
         if (!*weight)
             continue;
         weight_t thousandths = (weight_scale(*weight, to, from) + THOUSANDTH / 2) / THOUSANDTH;
         *weight = MAX(thousandths, 1) * THOUSANDTH;
-        before->sum.weight += *weight;
+        column->sum.weight += *weight;
     }
+}
+
+void normalise_totals(struct profile *profile) {
+    scale_side(profile, BEFORE, profile_total(profile, AFTER));
+}
+
+void normalise_to_mean(struct profile *profile, size_t side, size_t run_count) {
+    struct measure *measure = &profile->columns.items[side].measure;
+    bool is_whole = measure->total == profile_total(profile, side);
+    scale_side(profile, side, profile_total(profile, side) / (weight_t)run_count);
+    measure->samples /= (weight_t)run_count;
+    measure->total = is_whole ? profile_total(profile, side) : measure->total / (weight_t)run_count;
 }
 
 static bool mask_addresses(struct buffer *out, const struct frame *frame, bool is_root,

@@ -6,6 +6,9 @@
 /* Scales BEFORE to AFTER's total, to three decimals. A stack that had weight keeps 0.001. */
 void normalise_totals(struct profile *profile);
 
+/* Turns the sum of a side's runs into their mean, to three decimals as above. */
+void normalise_to_mean(struct profile *profile, size_t side, size_t run_count);
+
 /* Replaces each hexadecimal number in a name with `0x...`, and merges the stacks. */
 void normalise_addresses(struct profile *profile);
 

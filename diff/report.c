@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "diff/calls.h"
+#include "diff/explain.h"
 #include "diff/noise.h"
 #include "diff/total.h"
+#include "diff/verdict.h"
 
 enum { USUAL_ROWS = 30 };
 
@@ -35,15 +37,21 @@ static bool mark_regressions(struct table *table, struct rows *rows, double thre
             continue;
         over++;
         change->regressed =
-            !samples_known ||
-            noise_is_exceeded((double[]){change->self[AFTER] / 100, change->self[BEFORE] / 100},
-                              samples, tests);
+            rows->rest ? rest_change_grew(change->against_rest.self)
+                       : !samples_known || noise_is_exceeded((double[]){change->self[AFTER] / 100,
+                                                                        change->self[BEFORE] / 100},
+                                                             samples, tests);
         regressed += change->regressed;
     }
     if (regressed)
         table_summarise(table,
                         "FAILED: the self share of %zu function%s grew by more than %g points.",
                         regressed, plural(regressed), threshold);
+    else if (over && rows->rest)
+        table_summarise(table,
+                        "Passed: %zu function%s grew by more than %g points, but the spread "
+                        "between runs explains it.",
+                        over, plural(over), threshold);
     else if (over)
         table_summarise(table,
                         "Passed: %zu function%s grew by more than %g points, but sampling noise "
@@ -54,7 +62,7 @@ static bool mark_regressions(struct table *table, struct rows *rows, double thre
     else
         table_summarise(table, "Passed: no function's self share grew by more than %g points.",
                         threshold);
-    if (!samples_known)
+    if (!samples_known && !rows->rest)
         table_warn(table, "the counts look like raw periods, so the threshold alone decided, with "
                           "no allowance for noise; "
                           "fold with --header or --samples.");
@@ -68,6 +76,8 @@ static void add_totals(struct table *table, const struct comparison *comparison,
         buffer_add_string(&text, side == BEFORE ? "Before: " : ". After: ");
         measure_format_amount(profile_measure(&comparison->profile, side),
                               comparison_total(comparison, side), &text);
+        if (comparison->run_counts[side] > 1)
+            buffer_printf(&text, ", the mean of %zu runs", comparison->run_counts[side]);
         table_add_weight_fact(table, side == BEFORE ? "before" : "after",
                               comparison_total(comparison, side));
     }
@@ -82,57 +92,76 @@ static void add_totals(struct table *table, const struct comparison *comparison,
 }
 
 /* Adds the sentences above the rows, and returns whether a check failed. */
-static bool summarise(struct table *table, struct rows *rows, struct culprits *culprits,
-                      const struct report_options *options) {
-    const struct comparison *comparison = rows->comparison;
+static bool summarise(struct table *table, const struct study *study, struct rows *rows,
+                      struct culprits *culprits, const struct report_options *options) {
+    const struct comparison *comparison = study->comparison;
+    bool grew = rows->rest
+                    ? verdict_add(table, study, options->total, options->is_focused)
+                    : options->total.is_set &&
+                          total_check(table, comparison, options->total.value, options->is_focused);
+    bool in_units = rows->order != SORT_UNSET || options->explains;
+    add_totals(table, comparison, in_units);
 
-    bool grew = options->total.is_set &&
-                total_check(table, comparison, options->total.value, options->is_focused);
-    add_totals(table, comparison, rows->order != SORT_UNSET);
     bool regressed =
         options->self_share.is_set && mark_regressions(table, rows, options->self_share.value);
     if (options->total.is_set || options->self_share.is_set)
-        table_add_flag_fact(table, "failed", grew || regressed);
+        table_add_flag_fact(table, "failed", (grew && options->total.is_set) || regressed);
     /* A check that passes blames nothing. */
-    if (options->total.is_set ? grew
-                              : rows->order == SORT_CULPRIT && comparison_growth(comparison) > 0) {
-        culprits_init(culprits, comparison, rows->functions);
-        total_name_culprits(table, comparison, rows->functions, culprits);
+    bool blames = options->total.is_set || rows->rest ? grew : comparison_growth(comparison) > 0;
+    if (blames && !options->explains && (options->total.is_set || rows->order == SORT_CULPRIT)) {
+        culprits_init(culprits, study, false);
+        total_name_culprits(table, study, culprits);
     }
-    return grew || regressed;
+    /* A report of shares on two files says nothing of the total, which the spread would bear on. */
+    if (in_units || comparison->run_paths.items[0] != comparison->paths[BEFORE] || rows->rest)
+        verdict_add_runs(table, study);
+    return (grew && options->total.is_set) || regressed;
+}
+
+static void add_rows(struct table *table, struct rows *rows, const struct culprits *culprits,
+                     unsigned limit) {
+    rows_sort(rows, culprits);
+    size_t all = rows->changes.count;
+    size_t shown = MIN(all, limit ? limit : rows->for_people ? USUAL_ROWS : all);
+    rows_add(rows, shown, table);
+    if (!shown)
+        table_summarise(table, rows->order == SORT_UNSET ? "No function's share changed."
+                                                         : "No function changed.");
+    else if (shown < all)
+        table_summarise(table, "The %zu largest of %zu changes; --limit shows more.", shown, all);
 }
 
 bool report_write(const struct comparison *comparison, const struct report_options *options,
                   struct buffer *out, struct messages *messages) {
     struct table table = {0};
     struct culprits culprits = {0};
-    struct functions functions;
-    functions_init(&functions, &comparison->profile, (struct function_choice){0});
+    struct study study;
+    study_init(&study, comparison);
     struct rows rows = {
         .comparison = comparison,
-        .functions = &functions,
+        .functions = &study.functions,
+        .rest = comparison_has_several_runs(comparison) ? &study.rest : NULL,
         .order = options->order,
         .for_people = options->format == TABLE_TEXT || options->format == TABLE_MARKDOWN,
         .on_terminal =
             options->on_terminal && options->format == TABLE_TEXT && comparison->common.unit,
     };
     rows_find(&rows);
-    bool failed = summarise(&table, &rows, &culprits, options);
-    rows_sort(&rows, &culprits);
-    size_t all = rows.changes.count;
-    size_t shown = MIN(all, options->limit ? options->limit : rows.for_people ? USUAL_ROWS : all);
-    rows_add(&rows, shown, &table);
-    if (!shown)
-        table_summarise(&table, rows.order == SORT_UNSET ? "No function's share changed."
-                                                         : "No function changed.");
-    else if (shown < all)
-        table_summarise(&table, "The %zu largest of %zu changes; --limit shows more.", shown, all);
-    if (options->total.is_set && options->format == TABLE_TSV)
+    bool failed = summarise(&table, &study, &rows, &culprits, options);
+    if ((options->total.is_set || rows.rest) && options->format == TABLE_TSV)
         messages_note(messages, "%s", table.summary.items[0].data);
-    table_write(&table, (enum table_format)options->format, out, messages);
+    if (options->explains) {
+        finding_list findings = explain_changes(&study, options->input_words), shown = findings;
+        shown.count = options->limit ? MIN(options->limit, shown.count) : shown.count;
+        findings_write(&shown, &table, (enum table_format)options->format, out, messages);
+        findings_deinit(&findings);
+    } else {
+        add_rows(&table, &rows, &culprits, options->limit);
+        table_write(&table, (enum table_format)options->format, out, messages);
+    }
     free(rows.changes.items);
     culprits_deinit(&culprits);
-    functions_deinit(&functions);
+    study_deinit(&study);
     table_deinit(&table);
     return failed;
 }

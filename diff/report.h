@@ -2,11 +2,7 @@
 #pragma once
 
 #include "diff/rows.h"
-
-struct threshold {
-    bool is_set;
-    double value;
-};
+#include "diff/verdict.h"
 
 struct report_options {
     int format;
@@ -14,6 +10,8 @@ struct report_options {
     unsigned limit;
     struct threshold self_share; /* In percentage points. */
     struct threshold total;      /* In percent. */
+    bool explains;               /* Findings take the place of the rows. */
+    const char *input_words;     /* What ends their commands. */
     bool is_focused;
     bool on_terminal;
 };

@@ -57,6 +57,26 @@ static const struct table_column terminal_columns[] = {
     {NULL, "Function", CELL_NAME},
 };
 
+/* With several runs, these follow any of the above. */
+static const struct table_column rest_columns[] = {
+    {"total_against_rest", NULL, CELL_NUMBER},
+    {"total_margin", NULL, CELL_NUMBER},
+    {"self_against_rest", NULL, CELL_NUMBER},
+    {"self_margin", NULL, CELL_NUMBER},
+};
+
+/* For people they come before the status. */
+static const struct table_column interval_columns[] = {
+    {NULL, "Total against the rest", CELL_NUMBER},
+    {NULL, "Self against the rest", CELL_NUMBER},
+};
+
+enum { IDENTITY_COLUMNS = 3 };
+
+static bool is_changed(const struct change *change) {
+    return change->against_rest.self.is_beyond_noise || change->against_rest.total.is_beyond_noise;
+}
+
 static weight_t distance(const weight_t weights[SIDES]) {
     return weight_abs(weights[AFTER] - weights[BEFORE]);
 }
@@ -68,6 +88,8 @@ void rows_find(struct rows *rows) {
     for (size_t i = 0; i < rows->functions->list.count; i++) {
         const struct function *function = &rows->functions->list.items[i];
         struct change change = {.function = function};
+        if (rows->rest)
+            change.against_rest = rows->rest->by_function[i];
         for (int side = 0; side < SIDES; side++) {
             change.self[side] = weight_percent(function->self[side], totals[side]);
             change.total[side] = weight_percent(function->total[side], totals[side]);
@@ -90,6 +112,10 @@ static void set_sizes(struct change *change, enum sort_key order, const struct c
     double self = weight_to_double(distance(change->function->self));
     double total = weight_to_double(distance(change->function->total));
     double *sizes = change->sizes;
+    /* What changed beyond the noise comes before what only seems to have. */
+    bool ranks_changed = order == SORT_UNSET || order == SORT_CULPRIT;
+    sizes[1] =
+        ranks_changed ? 2 * change->against_rest.self.is_beyond_noise + is_changed(change) : 0;
     for (size_t i = 0; i < culprits->count; i++) {
         if (culprits->items[i].function != change->function)
             continue;
@@ -98,15 +124,15 @@ static void set_sizes(struct change *change, enum sort_key order, const struct c
     }
     if (order == SORT_UNSET) {
         sizes[0] = change->regressed;
-        sizes[1] = fabs(growth_of(change->self));
-        sizes[2] = fabs(growth_of(change->total));
+        sizes[2] = fabs(growth_of(change->self));
+        sizes[3] = fabs(growth_of(change->total));
         return;
     }
     if (order == SORT_NAME)
         return;
     sizes[0] = fmax(sizes[0], order == SORT_CULPRIT && change->regressed);
-    sizes[1] = order == SORT_TOTAL ? total : self;
-    sizes[2] = order == SORT_TOTAL ? self : total;
+    sizes[2] = order == SORT_TOTAL ? total : self;
+    sizes[3] = order == SORT_TOTAL ? self : total;
 }
 
 void rows_sort(struct rows *rows, const struct culprits *culprits) {
@@ -139,10 +165,34 @@ static void add_amounts(const struct rows *rows, struct table *table, struct buf
     }
 }
 
+/* People get one cell. Scripts get two, which are empty for a function that was not tried. */
+static void add_rest_change(const struct rows *rows, struct table *table, struct buffer *text,
+                            struct rest_change change) {
+    if (rows->for_people) {
+        if (change.is_tried)
+            amount_format_interval(text, amount_unit_of(rows->comparison), change.amount,
+                                   change.margin);
+        add_text(table, text);
+        return;
+    }
+    for (int i = 0; i < 2; i++) {
+        if (change.is_tried)
+            buffer_printf(text, "%.3f", i ? change.margin : change.amount);
+        add_text(table, text);
+    }
+}
+
+static void add_rest_changes(const struct rows *rows, struct table *table, struct buffer *text,
+                             const struct change *change) {
+    add_rest_change(rows, table, text, change->against_rest.total);
+    add_rest_change(rows, table, text, change->against_rest.self);
+}
+
 static void add_identity(struct table *table, struct buffer *text, const struct change *change) {
     const struct function *function = change->function;
     const char *const words[] = {change->culprit ? "culprit" : NULL,
                                  change->regressed ? "regressed" : NULL,
+                                 is_changed(change) ? "changed" : NULL,
                                  !function->total[BEFORE]  ? "new"
                                  : !function->total[AFTER] ? "vanished"
                                                            : NULL};
@@ -166,9 +216,14 @@ static void add_row(const struct rows *rows, struct table *table, struct buffer 
     }
     if (layout == terminal_columns)
         add_amounts(rows, table, text, function->total);
+    if (rows->rest && rows->for_people)
+        add_rest_changes(rows, table, text, change);
     add_identity(table, text, change);
-    if (table->columns.count < ARRAY_SIZE(columns))
-        return;
+}
+
+static void add_amounts_for_scripts(const struct rows *rows, struct table *table,
+                                    struct buffer *text, const struct change *change) {
+    const struct function *function = change->function;
     add_amounts(rows, table, text, function->total);
     add_amounts(rows, table, text, function->self);
     const char *unit = rows->comparison->common.unit;
@@ -188,9 +243,21 @@ void rows_add(const struct rows *rows, size_t count, struct table *table) {
         layout = terminal_columns;
         column_count = ARRAY_SIZE(terminal_columns);
     }
-    table_add_columns(table, layout, column_count);
+    size_t first_identity = column_count - IDENTITY_COLUMNS;
+    table_add_columns(table, layout, first_identity);
+    table_add_columns(table, interval_columns,
+                      rows->rest && rows->for_people ? ARRAY_SIZE(interval_columns) : 0);
+    table_add_columns(table, layout + first_identity, IDENTITY_COLUMNS);
+    table_add_columns(table, rest_columns,
+                      rows->rest && !rows->for_people ? ARRAY_SIZE(rest_columns) : 0);
     struct buffer text = {0};
-    for (size_t i = 0; i < count; i++)
-        add_row(rows, table, &text, &rows->changes.items[i], layout);
+    for (const struct change *change = rows->changes.items; change < rows->changes.items + count;
+         change++) {
+        add_row(rows, table, &text, change, layout);
+        if (column_count == ARRAY_SIZE(columns))
+            add_amounts_for_scripts(rows, table, &text, change);
+        if (rows->rest && !rows->for_people)
+            add_rest_changes(rows, table, &text, change);
+    }
     buffer_deinit(&text);
 }

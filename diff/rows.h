@@ -13,14 +13,16 @@ struct change {
     const struct function *function;
     double self[SIDES]; /* In percent. */
     double total[SIDES];
-    bool regressed;                /* Under --fail-over. */
-    const struct culprit *culprit; /* Or NULL. */
-    double sizes[3];               /* What it is sorted by, the largest first. */
+    struct function_change against_rest; /* With several runs. */
+    bool regressed;                      /* Under --fail-over. */
+    const struct culprit *culprit;       /* Or NULL. */
+    double sizes[4];                     /* What it is sorted by, the largest first. */
 };
 
 struct rows {
     const struct comparison *comparison;
     const struct functions *functions;
+    const struct against_rest *rest; /* NULL with one run a side. */
     enum sort_key order; /* With one, the columns are in true units. Without, they are shares. */
     bool for_people;
     bool on_terminal; /* Where no script reads them, shares too come with true units. */

@@ -93,23 +93,28 @@ void total_format_path(struct buffer *out, const struct functions *functions,
     }
 }
 
-void total_name_culprits(struct table *table, const struct comparison *comparison,
-                         const struct functions *functions, const struct culprits *culprits) {
+void total_name_culprits(struct table *table, const struct study *study,
+                         const struct culprits *culprits) {
+    const struct comparison *comparison = study->comparison;
+    const struct functions *functions = &study->functions;
     if (!culprits->count)
         table_summarise(table, "No one function explains the growth; it is spread over many.");
     table->first_sentence_with_names = table->summary.count;
     struct buffer text = {0};
     for (const struct culprit *culprit = culprits->items;
          culprit < culprits->items + culprits->count; culprit++, text.size = 0) {
-        double part = 100 * culprit->growth / total_growth(comparison);
+        double part = 100 * culprit->growth / culprits->growth;
         buffer_add(&text, culprit->function->name);
         buffer_add(&text, SPAN(" grew by "));
         amount_format(&text, amount_unit_of(comparison), culprit->growth, false);
         buffer_add_string(&text, culprit->replaces   ? " beyond what it replaced"
                                  : culprit->overlaps ? " outside the other culprits"
                                                      : "");
-        buffer_printf(&text, " (%.0f%% of the total's growth%s)", part,
-                      part >= 100.5 ? ", as others shrank" : "");
+        if (culprits->are_against_rest)
+            buffer_add_string(&text, " a run, against the rest of the program");
+        else
+            buffer_printf(&text, " (%.0f%% of the total's growth%s)", part,
+                          part >= 100.5 ? ", as others shrank" : "");
         buffer_add_string(&text,
                           culprit->has_more_paths ? ", on several paths, most on " : ", on ");
         total_format_path(&text, functions, culprit, true);

@@ -13,8 +13,8 @@ bool total_check(struct table *table, const struct comparison *comparison, doubl
 void total_format_change(struct buffer *out, const struct comparison *comparison);
 
 /* Adds a sentence for each culprit. */
-void total_name_culprits(struct table *table, const struct comparison *comparison,
-                         const struct functions *functions, const struct culprits *culprits);
+void total_name_culprits(struct table *table, const struct study *study,
+                         const struct culprits *culprits);
 
 /* Appends a culprit's path as folded text. For people, the middle of a long one is left out. */
 void total_format_path(struct buffer *out, const struct functions *functions,

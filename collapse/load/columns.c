@@ -80,6 +80,32 @@ struct error *columns_fill(struct collector *collector, struct column_plan plan,
     return profile_move_stacks(collector->options.result, named, targets);
 }
 
+static bool are_same(const char *a, const char *b) {
+    return strcmp(a ? a : "", b ? b : "") == 0;
+}
+
+struct error *columns_check_run(const struct measure *run, struct measure firsts[SIDES],
+                                enum side side) {
+    /* The total marks that a side has its first. */
+    if (!firsts[side].total) {
+        TRY(measure_add(&firsts[side], run));
+        firsts[side].total = WEIGHT_ONE;
+    }
+    const char *unit = firsts[BEFORE].unit, *event = firsts[side].event;
+    if (!are_same(run->unit, unit))
+        return error_create(
+            "this run is in %s, but the first is in %s; make all runs the same way, and "
+            "any folded text with --header",
+            run->unit ? run->unit : "an unknown unit", unit ? unit : "an unknown unit");
+    if (run->event && event &&
+        !span_equal(event_without_modifiers(span_of(run->event)),
+                    event_without_modifiers(span_of(event))))
+        return error_create(
+            "this run measures %s, but the first in its folder %s; make all runs the same way",
+            run->event, event);
+    return NULL;
+}
+
 struct error *columns_settle_units(struct profile *profile) {
     for (size_t i = 0; i < profile->columns.count; i++) {
         struct measure *measure = &profile->columns.items[i].measure;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collapse/core/collection.h"
+#include "lib/profile/differential.h"
 
 struct column_plan {
     uint32_t column;           /* Where a single value goes. */
@@ -18,3 +19,7 @@ MUST_CHECK struct error *columns_fill(struct collector *collector, struct column
 
 /* After the last input. */
 MUST_CHECK struct error *columns_settle_units(struct profile *profile);
+
+/* Fails unless a run is like the first of its side, and in the first unit. FIRSTS start empty. */
+MUST_CHECK struct error *columns_check_run(const struct measure *run, struct measure firsts[SIDES],
+                                           enum side side);

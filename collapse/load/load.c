@@ -29,6 +29,8 @@ struct loader {
     struct namesakes namesakes;
     uint32_t threads; /* How many the runs so far have numbered. */
     bool has_dropped;
+    uint32_t input;                   /* The position of the one that is compared now. */
+    struct measure first_runs[SIDES]; /* What the first input of each side measures. */
 };
 
 static void loader_init(struct loader *loader) {
@@ -47,6 +49,7 @@ static void loader_init(struct loader *loader) {
     loader->threads = 1;
     loader->profile->order = options->order;
     loader->profile->workers = options->parallelism.workers;
+    loader->profile->runs.options.keep_order |= options->keeps_inputs;
 }
 
 /* Puts the files of snapshots in their order, where the first of them stands. */
@@ -105,6 +108,18 @@ static void take_times(struct loader *loader, const struct collector *collector)
     profile->has_real_threads = named->has_real_threads;
 }
 
+static void keep_as_runs(struct profile *named, uint32_t input) {
+    const struct column *sums = named->columns.items;
+    named->runs.options.keep_order = true;
+    for (uint32_t column = 0; column < named->columns.count; column++, sums++)
+        for (uint32_t stack = 0; stack < sums->values.count; stack++)
+            if (sums->values.items[stack].weight)
+                runs_add(&named->runs, (struct run){.stack = stack,
+                                                    .thread = input,
+                                                    .column = column,
+                                                    .value = sums->values.items[stack]});
+}
+
 static struct error *take_samples(struct loader *loader, struct collector *collector,
                                   uint32_t column, bool has_only_text) {
     const struct load_options *options = loader->options;
@@ -125,6 +140,8 @@ static struct error *take_samples(struct loader *loader, struct collector *colle
     if (options->describe)
         origin_add(&loader->profile->origin, &collector->named.origin);
     take_times(loader, collector);
+    if (options->keeps_inputs)
+        keep_as_runs(&collector->named, loader->input);
     return columns_fill(collector, plan, &loader->has_dropped);
 }
 
@@ -165,6 +182,29 @@ static struct error *read_together(struct loader *loader, string_list paths, uin
     return error;
 }
 
+/* Each run is read with an empty measure, so that its own can be held against the others'. */
+static struct error *read_run(struct loader *loader, enum side side) {
+    struct profile *profile = loader->profile;
+    string_list input = input_at(loader, loader->paths, loader->input);
+    TRY(profile_need_columns(profile, SIDES));
+    struct measure sum = *profile_measure(profile, side);
+    weight_t total = profile_total(profile, side);
+    profile->columns.items[side].measure = (struct measure){0};
+    struct error *error = read_together(loader, input, side);
+    struct measure *own = &profile->columns.items[side].measure;
+    if (!error && loader->paths.count > SIDES)
+        error = error_prefix(
+            profile_total(profile, side) == total
+                ? error_create("this run has no samples; check the step that made it, or remove it")
+                : columns_check_run(own, loader->first_runs, side),
+            input.items[0]);
+    if (!error)
+        error = measure_add(&sum, own);
+    measure_deinit(own);
+    *own = sum;
+    return error;
+}
+
 static struct error *read_inputs(struct loader *loader, const string_list *given) {
     const string_list *events = &loader->options->selection.events;
     enum input_use use = loader->options->inputs;
@@ -178,10 +218,11 @@ static struct error *read_inputs(struct loader *loader, const string_list *given
     TRY(symbol_sources_open(&loader->symbols, loader->messages));
     if (use == INPUTS_JOINED)
         TRY(read_together(loader, paths, MAIN_COLUMN));
-    for (size_t i = 0; use != INPUTS_JOINED && i < paths.count;
+    for (size_t i = 0; use == INPUTS_SUMMED && i < paths.count;
          i += input_at(loader, paths, i).count)
-        TRY(read_together(loader, input_at(loader, paths, i),
-                          use == INPUTS_COMPARED && i == 0 ? BEFORE : MAIN_COLUMN));
+        TRY(read_together(loader, input_at(loader, paths, i), MAIN_COLUMN));
+    for (; use == INPUTS_COMPARED && loader->input < paths.count; loader->input++)
+        TRY(read_run(loader, loader->input < loader->options->inputs_before ? BEFORE : AFTER));
     return symbol_sources_finish(&loader->symbols, loader->messages);
 }
 
@@ -230,6 +271,8 @@ struct error *profile_load(struct profile *profile, const struct load_options *o
     if (!error)
         error = finish_profile(&loader);
     namesakes_deinit(&loader.namesakes);
+    measure_deinit(&loader.first_runs[BEFORE]);
+    measure_deinit(&loader.first_runs[AFTER]);
     free(loader.paths.items);
     return error;
 }

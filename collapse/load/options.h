@@ -10,7 +10,7 @@
 enum input_use {
     INPUTS_JOINED,   /* They are read as one, with one choice of events. */
     INPUTS_SUMMED,   /* Each has its own default event, and they add up. */
-    INPUTS_COMPARED, /* There are two, which become the sides of a differential. */
+    INPUTS_COMPARED, /* They become the sides of a differential, each the sum of its inputs. */
 };
 
 /* What frames are to know besides what their names show. */
@@ -42,6 +42,9 @@ struct load_options {
 
     /* The program sets these. */
     enum input_use inputs;
+    size_t inputs_before; /* How many of those that are compared are BEFORE. */
+    bool keeps_inputs;    /* The profile's runs are to say what each gave, with the input as their
+                             thread. */
     enum stack_order order;
     enum wanted_facts facts;
     struct machine_code *code; /* With FACTS_WITH_LINES, frames then get their place in it. */

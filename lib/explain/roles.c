@@ -83,6 +83,11 @@ static struct span plain_name(struct span name) {
         eat_any(&name, NAME_PREFIXES);
     }
     name = span_cut(&name, '@');
+    /* --stable-names leaves a function's file without its line. */
+    const char *file = span_ends(name, SPAN(".c")) || span_ends(name, SPAN(".S"))
+                           ? span_find_last(name, ':')
+                           : NULL;
+    name = span_between(name.data, file ? file : span_end(name));
     for (size_t i = 0; i < ARRAY_SIZE(endings) && span_find(name, '.'); i++) {
         const char *ending = span_search(name, span_of(endings[i]));
         name = span_between(name.data, ending ? ending : span_end(name));

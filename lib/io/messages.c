@@ -56,8 +56,19 @@ void messages_warn(struct messages *messages, const char *format, ...) {
     messages->warnings++;
 }
 
+static bool is_repeat(struct messages *messages, const char *format) {
+    /* A format that is only a frame for other texts does not tell notes apart. */
+    if (!messages->notes_once || !format[strspn(format, "%s: ")])
+        return false;
+    for (size_t i = 0; i < messages->noted.count; i++)
+        if (messages->noted.items[i] == format)
+            return true;
+    *VECTOR_PUSH(messages->noted) = format;
+    return false;
+}
+
 void messages_note(struct messages *messages, const char *format, ...) {
-    if (messages->quiet)
+    if (messages->quiet || is_repeat(messages, format))
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -74,7 +85,9 @@ void messages_doubt(struct messages *messages, const char *input_name, struct do
     doubt.text = xvasprintf(format, arguments);
     va_end(arguments);
     *VECTOR_PUSH(messages->doubts) = doubt;
-    (doubt.is_warning ? messages_warn : messages_note)(messages, "%s: %s", input_name, doubt.text);
+    if (doubt.is_warning || !is_repeat(messages, format))
+        (doubt.is_warning ? messages_warn : messages_note)(messages, "%s: %s", input_name,
+                                                           doubt.text);
 }
 
 struct error *messages_check_strict(const struct messages *messages) {
@@ -111,6 +124,7 @@ int messages_finish(struct messages *messages, struct error *error) {
     while (messages->doubts.count)
         free(messages->doubts.items[--messages->doubts.count].text);
     free(messages->doubts.items);
+    free(messages->noted.items);
     if (!error)
         return 0;
     print(messages, "", error->message, "\n");

@@ -25,6 +25,9 @@ struct messages {
     bool strict;
     unsigned warnings;
     VECTOR(struct doubt) doubts;
+    bool
+        notes_once; /* The inputs are alike, so a note is given only for the first that needs it. */
+    VECTOR(const char *) noted; /* The formats of those notes. */
 
     bool terminal;
     bool progress_shown;

@@ -142,7 +142,7 @@ static void add_json_row(struct json_writer *json, const struct table *table,
     for (size_t column = 0; column < table->columns.count; column++) {
         json_add_key(json, table->columns.items[column].key);
         if (table->columns.items[column].kind <= CELL_CHANGE)
-            json_add_digits(json, cells[column]);
+            json_add_digits(json, cells[column].size ? cells[column] : SPAN("null"));
         else
             json_add_string(json, cells[column]);
     }

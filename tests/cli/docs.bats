@@ -50,10 +50,14 @@ draws_calls() {
 }
 
 @test "docs: CI" {
+        app
+    cp app old && cp app new
     follow ci.md
-    holds Passed <report.md
+    grep -E '^Passed: (not slower|too noisy to tell)' report.md
+    holds 'the mean of 5 runs' <report.md
+    holds 'the spread between runs is unknown' <printed
     run -1 grep '[0-9] counts' report.md printed
-    has_unit 'ns|events' diff
+    has_unit 'ns|events' diff shares
 }
 
 # bats test_tags=recipe
@@ -72,13 +76,13 @@ draws_calls() {
     has_unit 'ns|events' cpu chart recorded node fleet unwound graph theirs
     has_unit us offcpu blocked wakeups
     has_unit faults faults
-    has_unit bytes kmalloc written leak
+    has_unit bytes kmalloc written leak growth
     titles <leak.svg | grep -E '^remember_request .*, (9[5-9]|100)[.0-9]*%'
     has_unit us node-cpu
     has_unit bytes node-heap
     for graph in node-cpu node-heap; do titles <$graph.svg | holds fill; done
     # Every graph must be named above.
-    lines ./*.svg | wc -l | gives 17
+    lines ./*.svg | wc -l | gives 18
 }
 
 @test "docs: no example folds for another program without a header" {

@@ -32,7 +32,7 @@ blames() {
     gives 'FAILED: the total grew by 50.0%, which is over the limit of 5%.' \
         'Before: 120 ms (1,200 samples). After: 180 ms (1,800 samples). Change: +60.00 ms (+50.0%).' \
         "Culprit check grew by 60.00 ms (100% of the total's growth), on main;check" \
-        'The 2 largest of 5 changes; --limit shows more.' '' \
+        'With one run a side, the spread between runs is unknown.' 'The 2 largest of 5 changes; --limit shows more.' '' \
         'Total before     after     change  Self before     after     change  Status   Function' \
         '    20.00 ms  80.00 ms  +60.00 ms      0.00 ms   0.00 ms    0.00 ms  culprit  check' \
         '    10.00 ms  40.00 ms  +30.00 ms     10.00 ms  40.00 ms  +30.00 ms           a' <out
