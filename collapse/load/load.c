@@ -96,6 +96,11 @@ static void take_times(struct loader *loader, const struct collector *collector)
     struct profile *profile = loader->profile;
     const struct profile *named = &collector->named;
     struct run_options kept = named->runs.options;
+    for (size_t i = 0; named->has_real_threads && i < collector->threads.keys.count; i++) {
+        while (profile->thread_ids.count < loader->threads)
+            *VECTOR_PUSH(profile->thread_ids) = 0;
+        *VECTOR_PUSH(profile->thread_ids) = (uint32_t)collector->threads.keys.items[i];
+    }
     loader->threads += (uint32_t)collector->threads.keys.count + 1;
     if (kept.keep_time) {
         time_base_add(&profile->time_base, named->time_base);

@@ -26,7 +26,9 @@ void captions_add_tick(struct buffer *out, uint64_t time, uint64_t step) {
 void captions_add_lane_name(struct buffer *out, const struct chart *chart,
                             const struct lane *lane) {
     buffer_add(out, profile_frame(&chart->graph->profile, lane->root)->name);
-    if (lane->namesakes > 1)
+    if (lane->tid && !lane->is_mixed)
+        buffer_printf(out, " (tid %d)", (int32_t)lane->tid);
+    else if (lane->namesakes > 1)
         buffer_printf(out, " (%s %u of %u)", lane->is_mixed ? "mixed threads, lane" : "thread",
                       lane->ordinal, lane->namesakes);
     else if (lane->is_mixed)

@@ -29,6 +29,8 @@ static void add_runs(struct chart *chart, const struct graph *graph) {
         uint64_t start = MIN(run->time, LONGEST);
         weight_t length = run->value.weight * unit / WEIGHT_ONE;
         lane->root = stack->frames[0];
+        if (run->thread < profile->thread_ids.count)
+            lane->tid = profile->thread_ids.items[run->thread];
         *VECTOR_PUSH(lane->segments) = (struct segment){
             .start = start,
             .end = start + (uint64_t)MIN(MAX(length, 1), LONGEST),

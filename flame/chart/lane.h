@@ -15,6 +15,7 @@ struct segment {
 struct lane {
     VECTOR(struct segment) segments;
     uint32_t root;    /* The name that all of its stacks start with. */
+    uint32_t tid;     /* 0 if it is unknown. */
     uint32_t ordinal; /* Among the NAMESAKES lanes with that root, from 1. */
     uint32_t namesakes;
     bool is_mixed; /* It holds samples of several threads that cannot be told apart. */

@@ -27,6 +27,7 @@ void profile_deinit(struct profile *profile) {
     runs_deinit(&profile->runs);
     origin_deinit(&profile->origin);
     free(profile->followed.items);
+    free(profile->thread_ids.items);
     stack_log_deinit(&profile->log);
     repeats_deinit(&profile->repeats);
     *profile = (struct profile){0};

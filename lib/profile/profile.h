@@ -37,6 +37,7 @@ struct profile {
     struct origin origin;
     bool is_differential;  /* See differential.h. */
     bool has_real_threads; /* Those of the runs go by their ids, and not by their names. */
+    id_list thread_ids;    /* By the thread of a run: the system's id, or 0. It may stop short. */
     unsigned workers;      /* For merging. 0 is one for each CPU. */
     id_list followed; /* Stacks that a caller keeps track of. A merge gives them their new ids. */
 

@@ -98,7 +98,7 @@ captions() {
     done >script
     chart script >out 2>err
     [ ! -s err ]
-    captions lane | gives 'pool (thread 1 of 2)' 'pool (thread 2 of 2)'
+    captions lane | gives 'pool (tid 11)' 'pool (tid 12)'
 }
 
 @test "chart: sliced text claims no more than its slices" {
@@ -147,7 +147,7 @@ captions() {
 @test "chart: a thread with an id has one lane, even if its samples overlap" {
     for time in 1.000000 1.000400 1.001000 1.001400 1.002000 1.002400; do event app 7 $time '1000000 cpu-clock: ' "f$time"; done >text
     chart text >out
-    captions lane | gives app
+    captions lane | gives 'app (tid 7)'
 }
 
 @test "chart: the legend of a wall clock names only the waits, which alone have their colour" {
