@@ -3,6 +3,7 @@
 #include "collapse/load/loading_main.h"
 #include "diff/guards.h"
 #include "diff/normalise.h"
+#include "diff/pairing.h"
 #include "diff/report.h"
 #include "diff/runs/folders.h"
 #include "lib/cli/program.h"
@@ -61,6 +62,13 @@ static bool is_check(const struct settings *settings) {
     return settings->fail_over || settings->fail_total;
 }
 
+/* Whether kernel frames get a tag that no option asks for, so that a graph's table can mark them.
+ */
+static bool marks_kernel(const struct settings *settings) {
+    const struct naming_options *naming = &settings->load.naming;
+    return !(settings->report || settings->growth || naming->kernel || naming->all || naming->tag);
+}
+
 static struct error *load(struct comparison *comparison, const struct settings *settings,
                           struct program *program) {
     struct profile *profile = &comparison->profile;
@@ -68,10 +76,11 @@ static struct error *load(struct comparison *comparison, const struct settings *
     load.inputs = INPUTS_COMPARED;
     load.inputs_before = comparison->run_counts[BEFORE];
     load.keeps_inputs =
-        settings->report && (settings->table.explains || comparison_has_several_runs(comparison));
+        settings->table.explains || (comparison_has_several_runs(comparison) && !settings->growth);
     load.order = ORDER_AS_TEXT;
     load.one_value_for = "each side of a comparison";
     load.naming.tag |= settings->report;
+    load.naming.kernel |= marks_kernel(settings);
     /* A busy machine loses a few samples in most recordings, and that must not fail a check. */
     load.trace.allow_lost |= is_check(settings);
     program->messages.notes_once = comparison_has_several_runs(comparison);
@@ -171,6 +180,8 @@ static struct error *compare(struct comparison *comparison, struct program *prog
     struct profile *profile = &comparison->profile;
     TRY(load(comparison, settings, program));
     TRY(find_common_measure(comparison));
+    if (marks_kernel(settings))
+        normalise_kernel_tags(profile);
     TRY(filter(comparison, program, settings));
     if (settings->strip_hex)
         normalise_addresses(profile);
@@ -186,14 +197,20 @@ static struct error *compare(struct comparison *comparison, struct program *prog
             report_write(comparison, &settings->table, &program->output.buffer, &program->messages);
         return NULL;
     }
+    bool has_header = comparison->common.event || comparison->common.unit;
+    struct header header = {.measure = comparison->common, .origin.inputs = 1};
+    if (has_header && !settings->growth)
+        header.origin.pairing = pairing_of(comparison, settings->normalize);
+    /* With its runs, a profile would be written as a line for each. */
+    runs_deinit(&profile->runs);
     if (settings->normalize)
         normalise_totals(profile);
     if (settings->growth)
         reduce_to_growth(comparison, &program->messages);
     else
         note_little_overlap(profile, settings->load.filters.stable_names, &program->messages);
-    if (comparison->common.event || comparison->common.unit)
-        header_format(&(struct header){.measure = comparison->common}, &program->output.buffer);
+    if (has_header)
+        header_format(&header, &program->output.buffer);
     return folded_write(profile, &program->output);
 }
 

@@ -79,3 +79,17 @@ void normalise_tags(struct profile *profile) {
         profile_rename(profile, drop_tag,
                        &(bool){uses_space(profile, before ? AFTER : BEFORE, SPACE_KERNEL)});
 }
+
+static bool drop_kernel_tag(struct buffer *out, const struct frame *frame, bool is_root,
+                            void *context) {
+    (void)is_root, (void)context;
+    buffer_add(out, frame->space == SPACE_KERNEL ? frame->name : frame->text);
+    return true;
+}
+
+void normalise_kernel_tags(struct profile *profile) {
+    for (enum side side = SIDES; side--;)
+        if (!profile_measure(profile, side)->is_from_text &&
+            uses_space(profile, side, SPACE_KERNEL) && !uses_space(profile, !side, SPACE_KERNEL))
+            profile_rename(profile, drop_kernel_tag, NULL);
+}

@@ -15,3 +15,6 @@ void normalise_addresses(struct profile *profile);
 /* If only one side has tags on user frames, as after fold --tag, drops the tags that it alone has.
  */
 void normalise_tags(struct profile *profile);
+
+/* Drops the tags of a recording's kernel frames if the other side has none to match them. */
+void normalise_kernel_tags(struct profile *profile);

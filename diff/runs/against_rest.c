@@ -201,6 +201,7 @@ void against_rest_init(struct against_rest *rest, const struct profile *profile,
                             .rest = xcalloc(totals->runs.count, sizeof *tester.rest)};
     run_sums_init(&tester.sums, profile, functions, totals->runs.count, 100 * LEAST_TRIED);
     choose_reference(&tester);
+    rest->dispersion = tester.dispersion;
     run_sums_add_totals(&tester.sums, profile, functions);
     test_functions(rest, &tester, profile, functions);
     /* All that is outside the reference is one more function, which holds the total's change. */

@@ -25,6 +25,7 @@ struct against_rest {
     struct function_change *by_function;
     struct rest_change total; /* Of the whole profile, if the rest has not changed. */
     double after_speed;       /* How much longer the rest took in AFTER's mean run, as a factor. */
+    double dispersion;        /* A typical function's variance between runs, divided by its mean. */
 };
 
 /* The profile's runs say what each input gave to each stack, and their threads are the inputs. */

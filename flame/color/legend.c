@@ -21,10 +21,11 @@ size_t legend_of(const struct color_options *options, const struct graph *graph,
                  struct legend_entry entries[MOST_LEGEND_ENTRIES]) {
     if (!graph->profile.is_differential)
         return legend_of_palette(options, graph, entries);
+    bool knows_noise = graph->pairing.noise > 0 || graph->pairing.drift != 1;
     double sign = graph->options.negate ? -1 : 1;
     entries[0] = (struct legend_entry){.label = SPAN("grew"),
                                        .color = palette_change_color(sign, options->colorblind)};
-    entries[1] = (struct legend_entry){.label = SPAN("same"),
+    entries[1] = (struct legend_entry){.label = span_of(knows_noise ? "within noise" : "same"),
                                        .color = palette_change_color(0, options->colorblind)};
     entries[2] = (struct legend_entry){.label = SPAN("shrank"),
                                        .color = palette_change_color(-sign, options->colorblind)};
@@ -44,7 +45,8 @@ void legend_add_vanished(struct buffer *out, const struct graph *graph) {
     graph_add_count(out, graph, graph->vanished);
     if (graph->count_name)
         buffer_printf(out, " %s", graph->count_name);
-    buffer_printf(out, ", %.2f%% of %s.",
+    buffer_printf(out, ", %.2f%% of %s%s.",
                   weight_percent(graph->vanished, profile_total(&graph->profile, BEFORE)),
-                  graph->options.negate ? "their profile" : "before");
+                  graph->options.negate ? "their profile" : "before",
+                  graph->pairing.scale == 1 ? "" : ", scaled");
 }

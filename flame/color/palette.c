@@ -258,9 +258,9 @@ color_t palette_change_color(double change, bool colorblind) {
     enum { WHITE = 0xffffff };
     color_t grew = colorblind ? 0xff8c00 : 0xff3c3c, shrank = colorblind ? 0x3c8cff : 0x5a5aff;
     /* The least change must still show. flame/viewer/graph/colors.js uses the same scale. */
-    return change == 0
-               ? WHITE
-               : blend((struct hue){WHITE, change > 0 ? grew : shrank}, 0.2 + 0.8 * fabs(change));
+    return change == 0 ? WHITE
+                       : blend((struct hue){WHITE, change > 0 ? grew : shrank},
+                               0.125 + 0.875 * fabs(change));
 }
 
 size_t palette_legend(int palette, struct legend_entry entries[MOST_LEGEND_ENTRIES]) {

@@ -68,8 +68,13 @@ static void measure(struct graph *graph) {
     for (size_t i = 0; i < tree->branches.count && options->factor != 1 && !graph->fractional; i++)
         graph->fractional = tree_self(tree, MAIN_COLUMN, &tree->branches.items[i]) % WEIGHT_ONE;
     graph->count_name = options->count_name ? options->count_name : graph_measure(graph)->unit;
-    if (graph->profile.is_differential)
+    struct pairing *pairing = &graph->pairing;
+    if (graph->profile.is_differential) {
         measure_changes(graph);
+        *pairing = origin_pairing(&graph->profile.origin);
+    }
+    pairing->scale = pairing->scale > 0 ? pairing->scale : 1;
+    pairing->drift = pairing->drift > 0 ? pairing->drift : 1;
 }
 
 static void sum_waits(struct graph *graph) {
@@ -186,10 +191,13 @@ static void visit_branch(const struct graph *graph, const struct placed_branch *
         box.depth = at + 1;
         box.waker = reverse ? at < wakers : at > *mark_at;
         /* In a reversed graph, the code that was running is in the first row. */
-        if (reverse)
+        if (reverse) {
+            box.self = at || !is_differential ? 0 : box.total;
             box.self_growth = at ? 0 : box.total_growth;
-        else if (box.depth == branch->to && is_differential)
+        } else if (box.depth == branch->to && is_differential) {
+            box.self = tree_self(&graph->tree, AFTER, branch);
             box.self_growth = self_growth(graph, branch);
+        }
         visit(&box, context);
     }
 }
@@ -221,10 +229,21 @@ double graph_change(const struct graph *graph, weight_t growth) {
     return weight_to_double(graph->options.negate ? -growth : growth);
 }
 
+/* The part of a growth that noise does not explain. flame/viewer/graph/colors.js has the same. */
+static double beyond_noise(const struct pairing *pairing, weight_t after, weight_t growth) {
+    enum { DEVIATIONS = 3 };
+    double change = weight_to_double(growth), mean = weight_to_double(after) - change / 2;
+    double margin = DEVIATIONS * sqrt(pairing->noise * mean);
+    double drift = 2 * mean * (pairing->drift - 1) / (pairing->drift + 1);
+    return fmax(change - fmax(drift, 0) - margin, 0) + fmin(change - fmin(drift, 0) + margin, 0);
+}
+
 double graph_relative_change(const struct graph *graph, const struct box *box) {
-    weight_t growth =
-        graph->options.diff_by == DIFF_BY_TOTAL ? box->total_growth : box->self_growth;
-    return graph_change(graph, growth) / weight_to_double(MAX(graph->largest_change, 1));
+    double change = graph->options.diff_by == DIFF_BY_TOTAL
+                        ? beyond_noise(&graph->pairing, box->total, box->total_growth)
+                        : beyond_noise(&graph->pairing, box->self, box->self_growth);
+    return (graph->options.negate ? -change : change) /
+           weight_to_double(MAX(graph->largest_change, 1));
 }
 
 void graph_add_count(struct buffer *out, const struct graph *graph, weight_t weight) {

@@ -44,6 +44,7 @@ struct graph {
     weight_t percent_base;   /* What percentages are of. */
     weight_t largest_change; /* Of self or total weight, as DIFF_BY says. */
     weight_t vanished;       /* The weight of the stacks that only BEFORE has. */
+    struct pairing pairing;  /* Its scale and drift are 1 where the input does not tell. */
     /* In a wall-clock profile: the waiting time of the sorted stacks before each. Otherwise NULL.
      */
     weight_t *earlier_waits;
@@ -58,7 +59,8 @@ struct box {
     weight_t offset;
     weight_t width;
     weight_t total;
-    weight_t total_growth; /* These two are 0 unless the graph is a differential. */
+    weight_t self; /* These three are 0 unless the graph is a differential. */
+    weight_t total_growth;
     weight_t self_growth;
     bool mostly_waits; /* In a wall-clock profile, over half of its weight is off the CPU. */
     bool waker;        /* It is above a `--`, in the stack of the thread that woke this one. */
@@ -96,7 +98,7 @@ uint32_t graph_depth(const struct graph *graph, weight_t least);
 /* A growth with the sign that --negate asks for. */
 double graph_change(const struct graph *graph, weight_t growth);
 
-/* A frame's change as a share of the largest one, from -1 to 1. */
+/* A frame's change beyond the noise, as a share of the largest one, from -1 to 1. */
 double graph_relative_change(const struct graph *graph, const struct box *box);
 
 /* Appends a weight as titles show it: times --factor, and with commas. */

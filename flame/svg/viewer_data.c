@@ -175,6 +175,18 @@ static void add_totals(struct json_writer *json, const struct viewer_data *data)
     add_number(json, "stacks", (double)graph->tree.stacks->count);
 }
 
+static void add_pairing(struct json_writer *json, const struct viewer_data *data) {
+    const struct pairing *pairing = &data->graph->pairing;
+    add_number(json, "beforeScale", pairing->scale);
+    add_number(json, "noise", pairing->noise / weight_to_double(data->units[MAIN_COLUMN]));
+    add_number(json, "drift", pairing->drift);
+    json_add_key(json, "runs");
+    json_open_array(json);
+    for (size_t side = 0; side < SIDES; side++)
+        json_add_number(json, pairing->runs[side]);
+    json_close_array(json);
+}
+
 static void add_weight(struct json_writer *json, const char *key, weight_t weight) {
     struct buffer text = {0};
     weight_format(&text, weight);
@@ -325,6 +337,7 @@ static void add_description(struct buffer *out, const struct viewer_data *data) 
     add_options(&json, data);
     add_legend(&json, data);
     add_totals(&json, data);
+    add_pairing(&json, data);
     if (graph_has_several_values(data->graph)) {
         add_number(&json, "version", GRAPH_VERSION_OF_SEVERAL_VALUES);
         add_values(&json, data);

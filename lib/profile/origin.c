@@ -28,6 +28,28 @@ static void set_decoded(char **member, struct span value) {
     buffer_deinit(&text);
 }
 
+/* Leaves the member as it is unless the text is a sane, positive number. */
+static void set_number(double *member, struct span text) {
+    char *copy = xasprintf("%.*s", (int)MIN(text.size, 64), text.data), *end;
+    double value = strtod(copy, &end);
+    if (!*end && value > 1e-30 && value < 1e30)
+        *member = value;
+    free(copy);
+}
+
+static void add_pairing_word(struct pairing *pairing, struct span word) {
+    if (span_eat(&word, SPAN("scale="))) {
+        set_number(&pairing->scale, word);
+    } else if (span_eat(&word, SPAN("noise="))) {
+        set_number(&pairing->noise, word);
+    } else if (span_eat(&word, SPAN("drift="))) {
+        set_number(&pairing->drift, word);
+    } else if (span_eat(&word, SPAN("runs="))) {
+        set_number(&pairing->runs[0], span_cut(&word, ','));
+        set_number(&pairing->runs[1], word);
+    }
+}
+
 void origin_add_word(struct origin *origin, struct span word) {
     weight_t duration;
     if (span_eat(&word, SPAN("command=")))
@@ -36,6 +58,8 @@ void origin_add_word(struct origin *origin, struct span word) {
         set_decoded(&origin->date, word);
     else if (span_eat(&word, SPAN("duration=")) && weight_parse(word, &duration))
         origin->duration = MIN(duration, WEIGHT_MAX);
+    else
+        add_pairing_word(&origin->pairing, word);
 }
 
 void origin_add(struct origin *origin, const struct origin *other) {
@@ -43,6 +67,7 @@ void origin_add(struct origin *origin, const struct origin *other) {
         origin->command = other->command ? xasprintf("%s", other->command) : NULL;
         origin->date = other->date ? xasprintf("%s", other->date) : NULL;
         origin->duration = other->duration;
+        origin->pairing = other->pairing;
     }
     origin->inputs += other->inputs;
 }
@@ -67,6 +92,21 @@ static void add_encoded(struct buffer *out, const char *key, const char *value) 
     }
 }
 
+struct pairing origin_pairing(const struct origin *origin) {
+    return origin->inputs == 1 ? origin->pairing : (struct pairing){0};
+}
+
+static void format_pairing(const struct pairing *pairing, struct buffer *out) {
+    if (pairing->scale > 0)
+        buffer_printf(out, " scale=%.12g", pairing->scale);
+    if (pairing->runs[0] + pairing->runs[1] > 2)
+        buffer_printf(out, " runs=%g,%g", pairing->runs[0], pairing->runs[1]);
+    if (pairing->noise > 0)
+        buffer_printf(out, " noise=%g", pairing->noise);
+    if (pairing->drift > 0)
+        buffer_printf(out, " drift=%.4g", pairing->drift);
+}
+
 void origin_format(const struct origin *origin, struct buffer *out) {
     if (origin->inputs != 1)
         return;
@@ -76,6 +116,7 @@ void origin_format(const struct origin *origin, struct buffer *out) {
         buffer_add_string(out, " duration=");
         weight_format(out, origin->duration);
     }
+    format_pairing(&origin->pairing, out);
 }
 
 void origin_describe(const struct origin *origin, struct buffer *out) {

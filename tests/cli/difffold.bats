@@ -24,7 +24,7 @@ load helpers
 @test "difffold: passes on the event and unit that both sides have" {
     fold --header "$SCRIPT/period.perf" >timed
     fold --header --samples "$SCRIPT/period.perf" >counted
-    difffold timed timed | sed -n 1p | gives '# flamekit event=cpu-clock unit=ns'
+    difffold timed timed | sed -n 1p | gives '# flamekit event=cpu-clock unit=ns noise=2.0202e+07'
     difffold timed "$SCRIPT/period.folded" | sed -n 1p | gives 'server;main;parse 20202020 20202020'
     refuses 'units ns and samples' difffold timed counted
 }
@@ -80,4 +80,19 @@ load helpers
 @test "difffold: --growth" {
     says 'shrank by 3 counts' difffold --growth <(lines 'a 1' 'b 5' 'c 2') <(lines 'a 4' 'b 2' 'c 2' 'd 1')
     gives 'a 3' 'd 1' <out
+}
+
+@test "difffold: tags a recording's kernel frames, unless the other side has none to match" {
+    local recording=$ROOT/testdata/released/inputs/demo.perf
+    fold "$recording" >plain
+    difffold "$recording" "$recording" | holds ';chacha_permute_[k] 120000000 120000000'
+    difffold plain "$recording" | holds ';chacha_permute 120000000 120000000'
+}
+
+@test "difffold: its header tells of scaling and noise, and never appears for them" {
+    lines '# flamekit unit=samples' 'a 100' >before
+    lines '# flamekit unit=samples' 'a 50' >after
+    difffold -n before after | gives '# flamekit unit=samples scale=0.5 noise=1.5' 'a 50 50'
+    difffold before after | gives '# flamekit unit=samples noise=2 drift=0.8696' 'a 100 50'
+    difffold -n <(lines 'a 100') <(lines 'a 50') | gives 'a 50 50'
 }

@@ -15,8 +15,15 @@ setup_file() {
     chmod +x "$UPGRADED/flame"
 }
 
+# What CHANGELOG.md lists as changed in a differential: its shades, its header's new keys, and the kernel tags of recordings.
+without_changes() {
+    sed -E -e '/^\$ flame .*(diff|normalised)\.folded/,/^\[exit/ { /rgb\(255,255,255\)/! { s/rgb\(255,[0-9,]+\)/warm/; s/rgb\([0-9,]+,255\)/blue/ } }' \
+        -e '/^# flamekit/ s/ (scale|noise|drift)=[^ ]+//g' -e '/^\$ difffold demo/,/^\[exit/ s/_\[k\]//g'
+}
+
 replays() {
-    "$ROOT/tests/replay" "$UPGRADED" "$RELEASED/transcripts/$1.txt" | diff -u -F '^\$ ' "$RELEASED/transcripts/$1.txt" -
+    without_changes <"$RELEASED/transcripts/$1.txt" >expected
+    "$ROOT/tests/replay" "$UPGRADED" "$RELEASED/transcripts/$1.txt" | without_changes | diff -u -F '^\$ ' expected -
 }
 
 # Prints a line for each fact in a table of options: that one exists, its letter, whether it takes a value, each choice.

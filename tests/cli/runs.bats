@@ -19,7 +19,7 @@ findings() {
 @test "runs: folded output is the mean run, whatever their number" {
     runs before 100 90 100 110 100 100
     runs after 200 100 100 120 120
-    difffold before after/ | gives '# flamekit event=cpu-clock unit=ms' 'main;draw 400 440' 'main;load;parse 100 220' 'main;load;read 300 330' 'main;save 200 220'
+    difffold before after/ | gives '# flamekit event=cpu-clock unit=ms runs=5,4 drift=1.1' 'main;draw 400 440' 'main;load;parse 100 220' 'main;load;read 300 330' 'main;save 200 220'
 }
 
 @test "runs: the interval is Welch's" {

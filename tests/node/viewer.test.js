@@ -147,7 +147,7 @@ viewing("a differential shows both sides, and what vanished", DIFF, [], async (g
   assert.equal(await graph.text(".legend"), "grewsameshrank");
   await graph.hover("grew");
   assert.deepEqual(await graph.numbers(), ["Before 20 (self 0)", "After 60 (self 0)",
-    "Total change +40 (+40.00%)", "Self change 0 (0.00%)", "60.00% of after"]);
+    "Total change +40 (+200.00% of its total before)", "Self change 0 (0.00% of its self before)", "60.00% of all after"]);
   assert.equal((await graph.box("grew")).color, "#ffffff");
   await graph.press("d");
   assert.equal((await graph.box("grew")).color, "#ff3c3c");
@@ -202,21 +202,21 @@ viewing("the table of a memory profile has bytes", ["# flamekit unit=bytes", "a 
 
 viewing("--negate names the sides as they were before the swap", ["main;grew 60 20", "main;gone 0 30"], ["--negate"], async (graph) => {
   await graph.hover("grew");
-  assert.deepEqual((await graph.numbers()).slice(0, 3), ["Before 20 (self 20)", "After 60 (self 60)", "Total change +40 (+80.00%)"]);
+  assert.deepEqual((await graph.numbers()).slice(0, 3), ["Before 20 (self 20)", "After 60 (self 60)", "Total change +40 (+200.00% of its total before)"]);
   assert.equal((await graph.box("grew")).color, "#ff3c3c");
 });
 
-viewing("a scaled side is called so", succeed("difffold", ["-n", save("1", "a 1\nb 2\n"), save("2", "a 5\nb 5\n")]).lines, [], async (graph) => {
+viewing("a scaled side is called so", succeed("difffold", ["-n", save("1", "# flamekit unit=x\na 1\nb 2\n"), save("2", "# flamekit unit=x\na 5\nb 5\n")]).lines, [], async (graph) => {
   await graph.hover("a");
-  assert.deepEqual((await graph.numbers()).slice(0, 2), ["Before, scaled 3.333 (self 3.333)", "After 5 (self 5)"]);
+  assert.deepEqual((await graph.numbers()).slice(0, 2), ["Before, scaled 3.333 x (self 3.333 x)", "After 5 x (self 5 x)"]);
 });
 
 viewing("a differential's table, search and widths keep to the zoom", [...DIFF, "main;grew;fresh 0 20"], [], async (graph) => {
   await graph.search("gone");
-  assert.equal(await graph.text(".matched"), "Matched 30 (33.33%) before and 0 (0.00%) after (press w to see it)");
+  assert.equal(await graph.text(".matched"), "Matched 30 before (33.33% of all) and 0 after (0.00% of all) (press w to see it)");
   await graph.click("grew");
   await graph.press("t");
-  assert.deepEqual((await graph.rows()).slice(0, 2).sort(), ["0.00% 0 25.00% 20 +25.00 new fresh", "100.00% 20 75.00% 60 -25.00 3.00× leaf"]);
+  assert.deepEqual((await graph.rows()).slice(0, 2).sort(), ["0.00% 0 25.00% 20 +20 +25.00 pt new fresh", "100.00% 20 75.00% 60 +40 -25.00 pt 3.00× leaf"]);
   await graph.press("w");
   assert.deepEqual(await graph.labels(), ["all", "main", "grew", "leaf"]);
   await graph.press("w");
@@ -224,7 +224,7 @@ viewing("a differential's table, search and widths keep to the zoom", [...DIFF, 
   for (const width of ["after", "both"]) {
     await graph.press("w");
     assert.deepEqual(await graph.labels(), ["all", "main", "grew", "fresh"]);
-    assert.ok((await graph.numbers()).some((text) => text.endsWith(`of ${width}`)));
+    assert.ok((await graph.numbers()).some((text) => text.endsWith(width === "both" ? "of all on both sides" : "of all after")));
   }
 });
 

@@ -84,8 +84,8 @@ async function checkTables(graph, top) {
 async function checkDifferentials(graph) {
   const changes = report("difffold", "--report", "before", "after");
   for (const [file, kind] of [["diff", "self"], ["negated", "total"]]) {
-    await graph.open(file, { panel: "table", diffBy: kind });
-    const cellsOf = (row) => [row[`${kind}_before_percent`], null, row[`${kind}_after_percent`], null, row[`${kind}_change`], row.status || null];
+    await graph.open(file, { panel: "table", diffBy: kind, tableSort: "points" });
+    const cellsOf = (row) => [row[`${kind}_before_percent`], null, row[`${kind}_after_percent`], null, null, row[`${kind}_change`], row.status || null];
     compare((await graph.tables())[0], changes, cellsOf, (row) => Math.abs(row[`${kind}_change`]));
   }
 }

@@ -146,6 +146,7 @@ test("timeline: a second range gives the differential, scaled to the first one's
   await graph.link({ range: "7.2-7.4", baseline: "1-2", panel: "table" });
   assert.deepEqual(await graph.table(), { mark: [0, 180], parse: [10, 0], write: [10, 0], app: [0, 0], collect: [0, 0], serve: [0, 0] });
   assert.deepEqual((await graph.numbers()).slice(0, 2), ["Before, scaled 20 x (self 0 x)", "After 180 x (self 0 x)"]);
+  assert.equal((await graph.numbers())[2], "Total change +160 x (+800.00% of its total before)");
   assert.match(await graph.text(".notes"), /vanished had 20 x, 100.00% of before, scaled/);
   assert.equal(await graph.text(".legend"), "grewsameshrank");
   assert.ok(await graph.page.getByText("Width:").isVisible());

@@ -22,10 +22,11 @@ import { withoutTier } from "./tiers.js";
  * @typedef {"width" | "rowHeight" | "minWidth" | "minWidthIsPercent" | "factor" | "inverted" | "chart" | "negate" | "reverse"} SettingKey
  * @typedef {"showsWakers" | "showsWaits" | "hasPlaces" | "grew" | "shrank" | "differential" | "unit" | "after" | "before" | "total" | "vanished"} GraphKey
  * @typedef {"samples" | "estimated" | "leftOut" | "names" | "frames" | "stacks"} CountKey
+ * @typedef {"beforeScale" | "noise" | "drift"} PairingKey These and the runs are as in lib/profile/origin.h, in the unit of the embedded data.
  * @typedef {{ start: number, slice: number, cells: number, rows: number, caption: string }} Grid A timeline's cells, in microseconds.
  * @typedef {{ valueName: string, title?: string, countName: string } & Record<"unit" | "after" | "samples" | "estimated", number>} Value
- * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey, number> & {
- *   legend: [string, number][], extras: [number, string, string, string][], timeline?: Grid, beforeScale?: number,
+ * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey | PairingKey, number> & {
+ *   legend: [string, number][], extras: [number, string, string, string][], timeline?: Grid, runs: number[],
  *   values?: Value[], valueName?: string }} Description
  * @typedef {{ kind: string, text: string, evidence: string, nodes: Set<number> }} Finding
  * @typedef {Record<"function" | "file" | "self" | "total", string> & {
@@ -127,6 +128,8 @@ function swapSides({ info, weights }) {
   if (!weights.before) return;
   [weights.after, weights.before] = [weights.before, weights.after];
   [info.after, info.before] = [info.before, info.after];
+  info.runs.reverse();
+  info.drift = 1 / info.drift;
   info.diffWidth = { after: "before", before: "after" }[info.diffWidth] ?? info.diffWidth;
 }
 

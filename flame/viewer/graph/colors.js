@@ -1,4 +1,5 @@
 // The colours of a frame and of its label.
+import { difference } from "../data/call_tree.js";
 
 export const MATCH_COLOR = "#e650e6";
 
@@ -47,6 +48,17 @@ function hasSecondColor({ wakers, waits, source }, { nodes, origins }) {
 }
 
 /**
+ * The part of a change that noise does not explain, as in flame/model/graph.c.
+ * @param {import("../data/unpack.js").Description} info
+ * @param {number[]} weights After and before.
+ */
+function beyondNoise({ noise, drift }, [after, before]) {
+  const change = difference(after, before), mean = (after + before) / 2;
+  const margin = 3 * Math.sqrt(noise * mean), drifted = (2 * mean * (drift - 1)) / (drift + 1);
+  return Math.max(change - Math.max(drifted, 0) - margin, 0) + Math.min(change - Math.min(drifted, 0) + margin, 0);
+}
+
+/**
  * @param {import("../view.js").View} view
  * @param {import("./pane.js").Pane} pane
  * @param {import("./frame.js").Frame} frame
@@ -56,7 +68,7 @@ export function colorOf(view, pane, frame, neutral) {
   const { info, hits } = view, { name } = frame;
   if (hits?.has(frame)) return MATCH_COLOR;
   if (!info.differential || name.text === "-" || name.text === "--") return hasSecondColor(view, frame) ? name.secondColor : name.color;
-  const change = pane.changeOf(frame);
+  const change = beyondNoise(info, pane.compared(frame));
   // This is the scale of palette_change_color in flame/color/palette.c.
-  return blend(neutral, change > 0 ? info.grew : info.shrank, change && 0.2 + 0.8 * Math.min(Math.abs(change) / pane.largestChange, 1));
+  return blend(neutral, change > 0 ? info.grew : info.shrank, change && 0.125 + 0.875 * Math.min(Math.abs(change) / pane.largestChange, 1));
 }

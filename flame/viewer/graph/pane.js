@@ -1,5 +1,4 @@
 // One graph on the page: the whole profile, or the callers or callees of a function.
-import { difference } from "../data/call_tree.js";
 import { neighboursOf } from "../data/functions.js";
 import { Frame, walk } from "./frame.js";
 
@@ -35,10 +34,13 @@ export class Pane {
     return frame.parent ? frame : (this.neighbours?.center ?? frame);
   }
 
-  /** @param {Frame} frame */
-  changeOf(frame) {
+  /**
+   * The weights that a frame's colour compares, after and before.
+   * @param {Frame} frame
+   */
+  compared(frame) {
     const sum = this.weightsOf(frame);
-    return this.colorsByTotal ? difference(sum.after, sum.before) : difference(sum.selfAfter, sum.selfBefore);
+    return this.colorsByTotal ? [sum.after, sum.before] : [sum.selfAfter, sum.selfBefore];
   }
 
   /** @param {boolean} byTotal */
@@ -50,7 +52,8 @@ export class Pane {
     if (merge) {
       const least = (this.root.after + this.root.before) * SMALLEST_SCALED_SHARE;
       walk(this.root, (frame) => {
-        largest = Math.max(largest, Math.abs(this.changeOf(frame)));
+        const [now, then] = this.compared(frame);
+        largest = Math.max(largest, Math.abs(now - then));
         return frame.after + frame.before >= least;
       });
     } else {

@@ -1,9 +1,9 @@
 // The words around the picture: a frame's details, the notes, and what a search found.
-import { difference } from "../data/call_tree.js";
 import { widthOf } from "../graph/frame.js";
 import { MOST_LISTED_MATCHES, matchedWeight } from "../graph/matches.js";
+import { differentialMatch, differentialNotes, differentialNumbers } from "./differential.js";
 import { html, spans } from "./dom.js";
-import { amount, counted, grouped, hasEqualTotals, percent, sampleCount, sideName, signed } from "./numbers.js";
+import { amount, counted, grouped, percent, sampleCount } from "./numbers.js";
 
 /** @typedef {import("../graph/frame.js").Frame} Frame */
 /** @typedef {import("../graph/pane.js").Pane} Pane */
@@ -15,25 +15,6 @@ const TAG_WORDS = new Map([["k", "kernel"], ["j", "JIT"], ["i", "inlined"], ["w"
 /** @param {import("../data/unpack.js").Name} name */
 export function placeWords({ library, source, tag }) {
   return [library && `in ${library}`, source && `at ${source}`, TAG_WORDS.get(tag) ?? ""];
-}
-
-/**
- * @param {View} view
- * @param {Sum} sum
- * @param {boolean} hasSelf
- * @param {string} bound Goes before each figure.
- */
-function differentialNumbers({ info, totals }, sum, hasSelf, bound) {
-  const side = (/** @type {"after" | "before"} */ which, /** @type {number} */ self) =>
-    `${sideName(info, which)} ${bound}${amount(info, sum[which])}${hasSelf ? ` (self ${bound}${amount(info, self)})` : ""}`;
-  // As in the titles of the picture as written, a change is a share of the total of the input's second counts.
-  const whole = Math.max(info.negate ? totals.before : totals.after, info.total) || totals.after + totals.before;
-  const change = (/** @type {string} */ label, /** @type {number} */ size) =>
-    !bound && `${label} change ${signed(size, amount(info, size))} (${signed(size, percent(size, whole))})`;
-  const isWhole = sum.after === totals.after && sum.before === totals.before;
-  return [side("before", sum.selfBefore), side("after", sum.selfAfter),
-    change("Total", isWhole && hasEqualTotals(info) ? 0 : difference(sum.after, sum.before)),
-    hasSelf && change("Self", difference(sum.selfAfter, sum.selfBefore))];
 }
 
 /**
@@ -53,7 +34,7 @@ export function numbersOf(view, frame) {
   const isZoomed = Boolean(pane.zoom.parent || pane.relation) && frame.depth >= pane.zoom.depth;
   return spans([
     ...weights,
-    `${bound}${percent(size, whole)} of ${info.differential ? width : "all"}`,
+    `${bound}${percent(size, whole)} of ${info.differential ? `all ${width === "both" ? "on both sides" : width}` : "all"}`,
     isZoomed && !bound && `${percent(size, widthOf(width, zoom.after, zoom.before))} of zoom`,
     ...placeWords(frame.name),
     frame.name.markup?.textContent ?? "",
@@ -71,14 +52,6 @@ export function wholeScope({ values, info }) {
 }
 
 /** @param {View} view */
-function vanishedNote({ info, width }) {
-  const side = info.negate ? "after" : "before", weight = `${amount(info, info.vanished)}, ${percent(info.vanished, info[side])} of ${side}`;
-  const scaled = sideName(info, side).replace(/^\w+/, "");
-  const hint = width === side || width === "both" ? "" : " Press w to see them.";
-  return `${info.negate ? "Stacks that are new have" : "Stacks that vanished had"} ${weight}${scaled}.${hint}`;
-}
-
-/** @param {View} view */
 export function notesOf(view) {
   const { info, state, panes, missing, weightless } = view;
   const hidden = state.hide.split("\n"), label = panes[0].root.name.labels[1];
@@ -88,7 +61,7 @@ export function notesOf(view) {
     recurses && "It recurses, so a stack can count for several of them.",
     weightless && `${weightless.name.labels[1]} has no ${info.valueName}${weightless.parent ? " here, so the graph is zoomed out" : ""}.`,
     state.hide && `Hidden: ${hidden.length > 1 ? `${hidden.length} functions` : hidden[0].slice(0, 80)}.`,
-    info.vanished && vanishedNote(view),
+    ...(info.differential ? differentialNotes(view) : []),
     info.leftOut && `${counted(info.leftOut, "frames")} too thin for --detail ${info.leftOut > 1 ? "were" : "was"} left out; \u2265 marks a lower bound.`,
   ]);
   if (missing.length) notes.unshift(html("span", { className: "problem" }, `The link does not fit this graph, which lacks ${missing.join(" and ")}.`));
@@ -103,10 +76,8 @@ export function notesOf(view) {
 function matchedShare({ info, whole }, pane, matched) {
   const zoom = pane.weightsOf(pane.zoom), bound = info.leftOut ? "at least " : "";
   const scope = pane.relation || (pane.zoom.parent ? "zoom" : "all");
-  if (!info.differential) return `${bound}${percent(matched.after, scope === "all" ? whole : zoom.after)} of ${scope}`;
-  const side = (/** @type {"after" | "before"} */ which) =>
-    `${bound}${amount(info, matched[which])} (${percent(matched[which], zoom[which])}) ${sideName(info, which).toLowerCase()}`;
-  return `${side("before")} and ${side("after")}${scope === "all" ? "" : `, in the ${scope}`}`;
+  if (info.differential) return differentialMatch(info, matched, zoom, scope, bound);
+  return `${bound}${percent(matched.after, scope === "all" ? whole : zoom.after)} of ${scope}`;
 }
 
 /**

@@ -8,7 +8,7 @@ const TIMES = [["ns", 1], ["\u00b5s", 1e3], ["ms", 1e6], ["s", 1e9]];
 const SIZES = [["bytes", 1], ["KiB", 2 ** 10], ["MiB", 2 ** 20], ["GiB", 2 ** 30], ["TiB", 2 ** 40]];
 /** @type {Map<string, [[string, number][], number]>} */
 const UNITS = new Map([["ns", [TIMES, 1]], ["us", [TIMES, 1e3]], ["ms", [TIMES, 1e6]], ["bytes", [SIZES, 1]]]);
-const REGULAR_PLURAL = /^(byte|sample|event|fault|object|frame|call|cycle|page|allocation|function)s$/;
+const REGULAR_PLURAL = /^(byte|sample|event|fault|object|frame|call|cycle|page|allocation|function|run)s$/;
 /** Each sample in these units is a wait or an allocation with a size of its own. */
 const UNEVEN_UNITS = ["us", "ms", "bytes"];
 
@@ -63,6 +63,15 @@ export function samplesPerUnit(info) {
 }
 
 /**
+ * The weight of an average sample, or 0 if it is unknown or each has a size of its own.
+ * @param {Description} info
+ */
+export function sampleWeight({ countName, unit, factor, after, samples }) {
+  if (!samples) return countName === "samples" ? 1 / (unit * factor) : 0;
+  return UNEVEN_UNITS.includes(countName) ? 0 : after / samples;
+}
+
+/**
  * How many samples a weight stands for. The input has only their sum, so a part has a count only if all samples weigh the same.
  * Empty if it is unknown, or if weights are samples already.
  * @param {Description} info
@@ -80,26 +89,4 @@ export function sampleCount(info, weight) {
  */
 export function signed(value, text) {
   return value > 0 ? `+${text}` : text;
-}
-
-/**
- * Whether a differential's totals agree as closely as `difffold -n` makes them, which rounds each stack to a thousandth.
- * @param {Description} info
- */
-export function hasEqualTotals({ after, before, unit, stacks, beforeScale }) {
-  return Math.abs(after - before) * unit <= (beforeScale || Number.isInteger(unit) ? 0 : stacks / 1000);
-}
-
-/**
- * The name of a differential's side. `difffold -n` scales the first count of each line and leaves no mark, so only equal totals
- * tell of it. Counts with fractions make it certain enough. A timeline knows its scale.
- * @param {Description} info
- * @param {"after" | "before"} side
- */
-export function sideName(info, side) {
-  const name = side === "after" ? "After" : "Before";
-  if (info.beforeScale) return side === "before" && info.beforeScale !== 1 ? `${name}, scaled` : name;
-  const isFirstCount = (side === "before") !== Boolean(info.negate);
-  if (!isFirstCount || !hasEqualTotals(info)) return name;
-  return `${name}, ${Number.isInteger(info.unit) ? "perhaps " : ""}scaled`;
 }

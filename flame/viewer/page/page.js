@@ -23,9 +23,9 @@ export function keyTable(commands) {
 
 /** @param {Description} info */
 export function legend(info) {
-  const entries = info.legend.map(([label, color]) => {
+  const entries = info.legend.map(([label, color], position) => {
     const swatch = html("i", {});
-    swatch.style.background = label === "same" ? "var(--neutral)" : cssColor(color);
+    swatch.style.background = info.differential && position === 1 ? "var(--neutral)" : cssColor(color);
     return html("span", {}, swatch, label);
   });
   return html("span", { className: "legend" }, ...entries);

@@ -1,7 +1,8 @@
 // The table of functions: those in the zoom, or the direct callers and callees of one.
 import { functionsUnder } from "../data/functions.js";
 import { exactSearch } from "../data/search.js";
-import { differentialColumns, plainColumns } from "./columns.js";
+import { plainColumns } from "./columns.js";
+import { differentialColumns } from "./differential.js";
 import { html } from "./dom.js";
 import { counted } from "./numbers.js";
 
@@ -63,10 +64,10 @@ export class Table {
     sums.sort((a, b) => direction * (column.key(b) - column.key(a)) || b.after - a.after || (a.name.text < b.name.text ? -1 : 1));
     const caption = [
       neighbours && `Direct ${relation} of ${root.name.labels[1]}.`,
-      `${info.differential ? (byTotal ? "Total shares" : "Self shares") : "Shares"} of ${isZoomed ? "the zoom" : this.view.scope}.`,
+      `${info.differential ? (byTotal ? "Total amounts, and shares" : "Self amounts, and shares") : "Shares"} of ${isZoomed ? "the zoom" : this.view.scope}${info.differential ? " on each side; pt is percentage points" : ""}.`,
       sums.length > MOST_ROWS && `The first ${MOST_ROWS} of ${counted(sums.length, "functions")}.`,
     ];
-    return html("table", { className: "functions" },
+    return html("table", { className: info.differential ? "functions compared" : "functions" },
       html("caption", {}, caption.filter(Boolean).join(" ")),
       html("thead", {}, html("tr", {}, ...columns.map((each) => this.headingOf(each, each === column ? direction : 0)), html("th", {}, "Function"))),
       html("tbody", {}, ...sums.slice(0, MOST_ROWS).map((sum) => this.rowOf(sum, columns))));

@@ -1,6 +1,6 @@
 // The profile of a selected range, or the differential of two.
 import { emptySide, sumTotals } from "../data/call_tree.js";
-import { samplesPerUnit } from "../page/numbers.js";
+import { sampleWeight, samplesPerUnit } from "../page/numbers.js";
 import { findRange, rangeKey } from "./ranges.js";
 
 /** @typedef {import("./cells.js").Cells} Cells */
@@ -44,7 +44,9 @@ export function narrow(whole, cells, state, missing) {
   state.baseline = rangeKey(cells, baseline);
   if (!range) return whole;
   if (!baseline) return reweigh(whole, cells, cells.byStack(range));
-  return reweigh(whole, cells, cells.byStack(range), cells.byStack(baseline), (range.to - range.from) / (baseline.to - baseline.from));
+  const scale = (range.to - range.from) / (baseline.to - baseline.from);
+  // Each side's samples are taken for Poisson counts.
+  return reweigh(whole, cells, cells.byStack(range), cells.byStack(baseline), scale, sampleWeight(whole.info) * (1 + scale));
 }
 
 /**
@@ -54,15 +56,16 @@ export function narrow(whole, cells, state, missing) {
  * @param {Float64Array} now
  * @param {Float64Array} [then]
  * @param {number} [beforeScale]
+ * @param {number} [noise]
  * @returns {Profile}
  */
-export function reweigh(whole, cells, now, then, beforeScale = 1) {
+export function reweigh(whole, cells, now, then, beforeScale = 1, noise = 0) {
   const { tree } = whole, after = sideOf(tree, cells, now, 1);
   const info = { ...whole.info, after: after.total[0], total: 0, negate: 0, samples: samplesPerUnit(whole.info) * after.total[0] };
   if (!then) return { tree, info, weights: { after, before: null } };
   const before = sideOf(tree, cells, then, beforeScale);
   const vanished = then.reduce((sum, weight, stack) => (now[stack] ? sum : sum + weight), 0) * beforeScale;
   /** @type {[string, number][]} */
-  const legend = [["grew", info.grew], ["same", 0], ["shrank", info.shrank]];
-  return { tree, info: { ...info, differential: 1, before: before.total[0], beforeScale, vanished, legend, samples: 0 }, weights: { after, before } };
+  const legend = [["grew", info.grew], [noise ? "within noise" : "same", 0], ["shrank", info.shrank]];
+  return { tree, info: { ...info, differential: 1, before: before.total[0], beforeScale, noise, vanished, legend, samples: 0 }, weights: { after, before } };
 }
