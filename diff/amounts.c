@@ -23,9 +23,8 @@ struct amount_unit amount_unit_of(const struct comparison *comparison) {
 }
 
 void amount_format(struct buffer *out, struct amount_unit unit, double amount, bool is_change) {
-    double size = fabs(amount) / unit.size, whole = floor(size);
-    weight_t shown =
-        (weight_t)whole * WEIGHT_ONE + (weight_t)round((size - whole) * 100) * (WEIGHT_ONE / 100);
+    /* Dividing comes last, so that a half is exactly one, and rounds up as it does in foldtop. */
+    weight_t shown = (weight_t)roundl(fabsl(amount) * 100 / unit.size) * (WEIGHT_ONE / 100);
     if (is_change && shown)
         buffer_add_char(out, amount < 0 ? '-' : '+');
     shown = MIN(shown, WEIGHT_MAX);

@@ -225,8 +225,10 @@ struct error *events_settle(struct events *events, struct messages *messages) {
     struct buffer kept = {0};
     add_name(&kept, events, span_of(events->first_family));
     if (*left_out)
-        messages_note(messages, "kept the event %s and left out %s; choose with --event",
-                      buffer_string(&kept), left_out);
+        messages_doubt(messages, NULL, (struct doubt){DOUBT_OTHER},
+                       "kept the event %s and left out %s; choose with --event, or give flame or "
+                       "foldtop --event all",
+                       buffer_string(&kept), left_out);
     buffer_deinit(&kept);
     free(left_out);
     return NULL;

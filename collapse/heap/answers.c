@@ -110,10 +110,9 @@ struct error *heap_finish(struct heap *heap, const struct input *input) {
                 TRY(report_sum(heap, id, heap->sum_events[sum], heap->sites.items[id].sums[sum]));
     }
     if (heap->unmatched_frees)
-        messages_note(input->messages,
-                      "%s: left out %" PRIu64
-                      " free%s of more than the stack held, as happens when "
-                      "allocations are missing or a block is freed twice",
-                      input->name, heap->unmatched_frees, plural(heap->unmatched_frees));
+        messages_doubt(input->messages, input->name, (struct doubt){DOUBT_OTHER},
+                       "left out %" PRIu64 " free%s of more than the stack held, as happens when "
+                       "allocations are missing or a block is freed twice",
+                       heap->unmatched_frees, plural(heap->unmatched_frees));
     return NULL;
 }

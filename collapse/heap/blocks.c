@@ -100,13 +100,13 @@ struct error *heap_blocks_apply(struct heap_blocks *blocks, const struct block_e
 
 void heap_blocks_report(const struct heap_blocks *blocks, const struct input *input) {
     if (blocks->unknown_frees)
-        messages_note(input->messages,
-                      "%s: left out %" PRIu64 " free%s of a block that was not held: one "
-                      "allocated before the log began, or freed twice",
-                      input->name, blocks->unknown_frees, plural(blocks->unknown_frees));
+        messages_doubt(input->messages, input->name, (struct doubt){DOUBT_OTHER},
+                       "left out %" PRIu64 " free%s of a block that was not held: one "
+                       "allocated before the log began, or freed twice",
+                       blocks->unknown_frees, plural(blocks->unknown_frees));
     if (blocks->missing_frees)
-        messages_note(input->messages,
-                      "%s: %" PRIu64 " allocation%s reused a pointer with no free before it; the "
-                      "older block counts as freed then",
-                      input->name, blocks->missing_frees, plural(blocks->missing_frees));
+        messages_doubt(input->messages, input->name, (struct doubt){DOUBT_OTHER},
+                       "%" PRIu64 " allocation%s reused a pointer with no free before it; the "
+                       "older block counts as freed then",
+                       blocks->missing_frees, plural(blocks->missing_frees));
 }

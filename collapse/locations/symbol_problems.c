@@ -44,7 +44,7 @@ void symbol_problems_deinit(struct symbol_problems *problems) {
 }
 
 /* Appends the modules that have weight, the heaviest first. */
-static void list_modules(const struct symbol_problems *problems, weight_t total,
+static void list_modules(const struct symbol_problems *problems, weight_t total, bool with_folders,
                          struct buffer *out) {
     struct ranked {
         uint64_t rank;
@@ -59,7 +59,9 @@ static void list_modules(const struct symbol_problems *problems, weight_t total,
     for (size_t i = 0; i < MIN(count, MOST_LISTED); i++) {
         const struct module *module = problems->modules->list.items[ranked[i].id];
         double share = weight_percent(problems->weights[ranked[i].id], total);
-        buffer_printf(out, "%s%s (%s, in %s%.1f%%)", i ? ", " : "", module->identity.path,
+        struct span path = span_of(module->identity.path),
+                    name = with_folders ? path : span_basename(path);
+        buffer_printf(out, "%s%.*s (%s, in %s%.1f%%)", i ? ", " : "", SPAN_ARGS(name),
                       absence_name(module_absence(module)), share < 0.1 ? "under " : "",
                       MAX(share, 0.1));
     }
@@ -79,20 +81,31 @@ static bool lacks_build_ids(const struct symbol_problems *problems) {
     return false;
 }
 
+/* Appends the files that gave no names and the remedy, if there are any. */
+static void describe_missing(const struct symbol_problems *problems, bool with_folders,
+                             struct buffer *out) {
+    list_modules(problems, problems->total, with_folders, out);
+    if (out->size)
+        buffer_printf(
+            out, "; point --symfs at the files that ran, and --kallsyms at the kernel's symbols%s",
+            lacks_build_ids(problems)
+                ? ". For a container, fold while it runs or record with --buildid-mmap"
+                : "");
+}
+
 void symbol_problems_note(const struct symbol_problems *problems, struct messages *messages,
                           const char *input_name) {
     weight_t total = problems->total;
     weight_t reused = problems->weights[problems->modules->list.count];
-    struct buffer text = {0};
-    list_modules(problems, total, &text);
-    if (text.size && !problems->modules->options->lists_missing)
-        messages_doubt(messages, input_name, (struct doubt){DOUBT_NAMES},
-                       "no names from %s; point --symfs at the files that ran, and "
-                       "--kallsyms at the kernel's symbols%s",
-                       buffer_string(&text),
-                       lacks_build_ids(problems)
-                           ? ". For a container, fold while it runs or record with --buildid-mmap"
-                           : "");
+    struct buffer text = {0}, kept = {0};
+    describe_missing(problems, true, &text);
+    if (text.size && !problems->modules->options->lists_missing) {
+        buffer_add_string(&kept, "no names from ");
+        describe_missing(problems, false, &kept);
+        buffer_string(&kept);
+        messages_doubt(messages, input_name, (struct doubt){DOUBT_NAMES, .text = kept.data},
+                       "no names from %s", buffer_string(&text));
+    }
     if (reused)
         messages_doubt(messages, input_name, (struct doubt){DOUBT_NAMES},
                        "%.1f%% of the weight passes through addresses that the JIT used for "

@@ -52,17 +52,16 @@ static void report_earlier_waits(const struct waits *waits, const char *input_na
                                  "with `eu-stack -p PID` or gdb";
     struct messages *messages = collector_messages(waits->collector);
     if (waits->began_before)
-        messages_note(
-            messages,
-            "%s: %" PRIu64 " thread%s already waiting when the recording began; that first "
-            "wait has no stack and is not counted; %s",
-            input_name, waits->began_before, waits->began_before == 1 ? " was" : "s were", advice);
+        messages_doubt(messages, input_name, (struct doubt){DOUBT_OTHER},
+                       "%" PRIu64 " thread%s already waiting when the recording began; that first "
+                       "wait has no stack and is not counted; %s",
+                       waits->began_before, waits->began_before == 1 ? " was" : "s were", advice);
     if (waits->never_seen)
-        messages_note(messages,
-                      "%s: %" PRIu64 " thread%s absent, being blocked or hung for the whole "
-                      "recording%s; %s",
-                      input_name, waits->never_seen, waits->never_seen == 1 ? " is" : "s are",
-                      waits->options->wall ? "" : ", or never off the CPU", advice);
+        messages_doubt(messages, input_name, (struct doubt){DOUBT_OTHER},
+                       "%" PRIu64 " thread%s absent, being blocked or hung for the whole "
+                       "recording%s; %s",
+                       waits->never_seen, waits->never_seen == 1 ? " is" : "s are",
+                       waits->options->wall ? "" : ", or never off the CPU", advice);
 }
 
 /* A timer that cannot fire gives no sample, and the kernel does not count that as a loss. */
@@ -72,11 +71,11 @@ static void report_missed_samples(const struct off_cpu_signs *signs, const struc
     weight_t slack = signs->longest_period * (10 + 2 * waits->threads.count);
     if (!signs->clock_total || waits->ran <= signs->clock_total + MAX(slack, waits->ran / 10))
         return;
-    messages_note(
-        collector_messages(waits->collector),
-        "%s: the clock's samples cover at most %.0f%% of the time that threads were on a CPU, so "
+    messages_doubt(
+        collector_messages(waits->collector), input_name, (struct doubt){DOUBT_OTHER},
+        "the clock's samples cover at most %.0f%% of the time that threads were on a CPU, so "
         "running time is too low; record on a quieter machine, or at a lower frequency",
-        input_name, ceil(weight_percent(signs->clock_total, waits->ran)));
+        ceil(weight_percent(signs->clock_total, waits->ran)));
 }
 
 struct error *off_cpu_check(const struct off_cpu_signs *signs, const struct waits *waits,

@@ -21,8 +21,8 @@ void curve_add_amount(struct buffer *out, const struct graph *graph, weight_t we
     double number = weight_to_double(weight) * graph->options.factor;
     int size = size_of(graph, number);
     if (size && number < 0x1p64)
-        weight_format_grouped(out,
-                              (weight_t)rint(ldexp(number, -10 * size) * 100) * (WEIGHT_ONE / 100));
+        weight_format_grouped(out, (weight_t)round(ldexp(number, -10 * size) * 100) *
+                                       (WEIGHT_ONE / 100));
     else
         graph_add_count(out, graph, weight);
     if (graph->count_name)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "flame/svg/xml.h"
+#include "lib/frames/spelling.h"
 #include "lib/io/chunks.h"
 #include "lib/io/side_file.h"
 
@@ -116,12 +117,25 @@ struct error *nameattr_load(struct nameattr *nameattr, const char *path,
     return error;
 }
 
+static uint32_t find_tagged_function(const struct nameattr *nameattr, const struct frame *frame) {
+    struct buffer text = {0};
+    buffer_add(&text, frame->function);
+    spelling_add_tag(&text, spelling_tag_of(frame));
+    uint32_t id = names_find(&nameattr->names, buffer_span(&text));
+    buffer_deinit(&text);
+    return id;
+}
+
 const struct frame_markup *nameattr_find(const struct nameattr *nameattr,
                                          const struct frame *frame) {
     if (!nameattr->markup.count)
         return NULL;
-    uint32_t id = names_find(&nameattr->names, frame->text);
-    if (id == NO_ID)
-        id = names_find(&nameattr->names, frame->name);
+    const struct span forms[] = {frame->text, frame->name, frame->untiered, frame->function,
+                                 frame->bare};
+    uint32_t id = NO_ID;
+    for (size_t i = 0; i < ARRAY_SIZE(forms) && id == NO_ID; i++)
+        id = names_find(&nameattr->names, forms[i]);
+    if (id == NO_ID && frame_is_tagged(frame))
+        id = find_tagged_function(nameattr, frame);
     return id == NO_ID ? NULL : &nameattr->markup.items[id];
 }

@@ -24,6 +24,6 @@ void nameattr_deinit(struct nameattr *nameattr);
 MUST_CHECK struct error *nameattr_load(struct nameattr *nameattr, const char *path,
                                        struct messages *messages);
 
-/* By the name with its tag, or else without. NULL if the file has neither. */
+/* By the whole name, or else by the function without library, line or tier. NULL if it has none. */
 const struct frame_markup *nameattr_find(const struct nameattr *nameattr,
                                          const struct frame *frame);

@@ -54,6 +54,15 @@ void messages_warn(struct messages *messages, const char *format, ...) {
     print_line(messages, "warning: ", format, arguments);
     va_end(arguments);
     messages->warnings++;
+    if (!messages->stream)
+        return;
+    struct span rest = span_of(format);
+    va_start(arguments, format);
+    if (span_eat(&rest, SPAN("%s: ")))
+        (void)va_arg(arguments, const char *);
+    *VECTOR_PUSH(messages->doubts) = (struct doubt){
+        .kind = DOUBT_OTHER, .is_warning = true, .text = xvasprintf(rest.data, arguments)};
+    va_end(arguments);
 }
 
 static bool is_repeat(struct messages *messages, const char *format) {
@@ -78,16 +87,24 @@ void messages_note(struct messages *messages, const char *format, ...) {
 
 void messages_doubt(struct messages *messages, const char *input_name, struct doubt doubt,
                     const char *format, ...) {
-    if (!messages->stream)
+    if (!messages->stream) {
+        free(doubt.text);
         return;
+    }
     va_list arguments;
     va_start(arguments, format);
-    doubt.text = xvasprintf(format, arguments);
+    char *text = xvasprintf(format, arguments);
     va_end(arguments);
+    char *line = xasprintf("%s%s%s", input_name ? input_name : "", input_name ? ": " : "", text);
+    if (doubt.is_warning || (!messages->quiet && !is_repeat(messages, format)))
+        print(messages, doubt.is_warning ? "warning: " : "note: ", line, "\n");
+    messages->warnings += doubt.is_warning;
+    free(line);
+    if (doubt.text)
+        free(text);
+    else
+        doubt.text = text;
     *VECTOR_PUSH(messages->doubts) = doubt;
-    if (doubt.is_warning || !is_repeat(messages, format))
-        (doubt.is_warning ? messages_warn : messages_note)(messages, "%s: %s", input_name,
-                                                           doubt.text);
 }
 
 struct error *messages_check_strict(const struct messages *messages) {

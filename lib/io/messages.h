@@ -8,14 +8,20 @@
 #include "lib/base/alloc.h"
 #include "lib/base/error.h"
 
-enum doubt_kind { DOUBT_CUT_STACKS, DOUBT_SKIPPED_CALLERS, DOUBT_NAMES, DOUBT_LOST_SAMPLES };
+enum doubt_kind {
+    DOUBT_CUT_STACKS,
+    DOUBT_SKIPPED_CALLERS,
+    DOUBT_NAMES,
+    DOUBT_LOST_SAMPLES,
+    DOUBT_OTHER
+};
 
 /* A reason not to trust the result, which a report or a page may repeat. */
 struct doubt {
     enum doubt_kind kind;
     double amount;   /* The number of lost samples, or the percentage of stacks. */
     bool is_warning; /* Or else a note. */
-    char *text;      /* With the remedy, and without the input's name. */
+    char *text;      /* With the remedy. It may be passed on, so it has no local path. */
 };
 
 struct messages {
@@ -36,13 +42,19 @@ struct messages {
 
 void messages_init(struct messages *messages, const char *program, FILE *stream);
 
-/* Something was lost or damaged. Under --strict the run will fail. */
+/*
+ * Something was lost or damaged. Under --strict the run will fail. It is kept as a doubt, less the
+ * input's name, which is what a format that starts with "%s: " has there.
+ */
 void messages_warn(struct messages *messages, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Advice, which -q silences. */
 void messages_note(struct messages *messages, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Says it about the input, and keeps it. The format gives its text. */
+/*
+ * Says it, about the input if that is not NULL, and keeps it. The format gives its text, unless it
+ * comes with one to be freed, as it must if the message has a path.
+ */
 void messages_doubt(struct messages *messages, const char *input_name, struct doubt doubt,
                     const char *format, ...) PRINTF_LIKE(4, 5);
 

@@ -120,15 +120,18 @@ void measure_format_amount(const struct measure *measure, weight_t weight, struc
     static const struct {
         const char *from, *to;
         uint64_t size;
-    } scales[] = {{"ns", "s", 1000000000},  {"ns", "ms", 1000000},     {"us", "s", 1000000},
-                  {"us", "ms", 1000},       {"bytes", "GiB", 1 << 30}, {"bytes", "MiB", 1 << 20},
-                  {"bytes", "KiB", 1 << 10}};
+    } scales[] = {{"ns", "s", 1000000000},      {"ns", "ms", 1000000},
+                  {"ns", "us", 1000},           {"us", "s", 1000000},
+                  {"us", "ms", 1000},           {"ms", "s", 1000},
+                  {"bytes", "TiB", 1ULL << 40}, {"bytes", "GiB", 1 << 30},
+                  {"bytes", "MiB", 1 << 20},    {"bytes", "KiB", 1 << 10}};
     const char *unit = measure->unit ? measure->unit : UNKNOWN_UNIT_WORD;
     weight_t shown = weight, hundredth = WEIGHT_ONE / 100;
     for (size_t i = 0; i < ARRAY_SIZE(scales); i++) {
         if (is(unit, scales[i].from) && weight >= weight_of(scales[i].size)) {
             shown = (weight / scales[i].size + hundredth / 2) / hundredth * hundredth;
             unit = scales[i].to;
+            break;
         }
     }
     weight_format_grouped(out, shown);

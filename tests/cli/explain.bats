@@ -12,7 +12,7 @@ findings() {
         'app;main;trim:table.c:9;std::string::erase;memmove 70' 'app;main;parse:in.c:4 250' >in
     findings in | gives 'library-call append_row 80.00' 'hot-function parse 20.00'
     foldtop --explain in >out
-    holds '1. 80% (1,000 ms) is in copying or filling memory, and 93% of that comes from append_row (table.c:88) or a function that it calls.' <out
+    holds '1. 80% (1 s) is in copying or filling memory, and 93% of that comes from append_row (table.c:88) or a function that it calls.' <out
     holds 'Other callers: trim 7%.' <out
     holds 'Its hottest lines: in.c:4 100%.' <out
 }

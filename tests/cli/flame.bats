@@ -88,6 +88,12 @@ hue() {
     refuses 'line 1: expected a name' flame --nameattr "$FOLDED/crlf.folded" "$FOLDED/crlf.folded"
 }
 
+@test "flame: --nameattr finds a function under its library, line and tier" {
+    printf 'a\thref=one\nb_[k]\thref=two\nlib`c\thref=three\nc\thref=four\nJS:d\thref=five\n' >attributes
+    flame --nameattr attributes <<<'lib`a:a.c:3;[kernel.kallsyms]`b_[k];lib`c;JS:*d 1' |
+        grep -o '<a xlink:href="[a-z]*' | cut -d'"' -f2 | gives one two three five
+}
+
 @test "flame: any name gives well-formed XML" {
     awk 'BEGIN {
         srand(1)

@@ -189,10 +189,10 @@ static void report(const struct table_reader *reader) {
         messages_note(messages, "%s: left out %" PRIu64 " row%s whose size or ptr is 0", name,
                       reader->blockless_rows, plural(reader->blockless_rows));
     if (reader->stackless_allocations)
-        messages_note(messages,
-                      "%s: %" PRIu64 " of %" PRIu64 " allocations have no symbols; ClickHouse "
-                      "fills them in if trace_log's <symbolize> is true",
-                      name, reader->stackless_allocations, reader->allocations);
+        messages_doubt(messages, name, (struct doubt){DOUBT_OTHER},
+                       "%" PRIu64 " of %" PRIu64 " allocations have no symbols; ClickHouse "
+                       "fills them in if trace_log's <symbolize> is true",
+                       reader->stackless_allocations, reader->allocations);
 }
 
 /* A date with no zone is local, as those of --time are. */

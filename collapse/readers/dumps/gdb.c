@@ -187,10 +187,10 @@ struct error *gdb_read(struct input *input, struct collector *collector) {
     struct parser parser = {.thread = {.collector = collector, .lines.chunker.input = input}};
     struct error *error = parse_lines(&parser);
     if (!error && parser.stopped)
-        messages_note(input->messages,
-                      "%s: gdb stopped short of the root in %" PRIu64 " of %" PRIu64
-                      " stacks; give it the debug files, and `bt` no limit",
-                      input->name, parser.stopped, parser.thread.kept);
+        messages_doubt(input->messages, input->name, (struct doubt){DOUBT_OTHER},
+                       "gdb stopped short of the root in %" PRIu64 " of %" PRIu64
+                       " stacks; give it the debug files, and `bt` no limit",
+                       parser.stopped, parser.thread.kept);
     buffer_deinit(&parser.held);
     buffer_deinit(&parser.scratch);
     free(parser.inlined.items);

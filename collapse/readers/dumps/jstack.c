@@ -271,10 +271,10 @@ static void report(const struct parser *parser, const struct input *input) {
                       " thread%s with no Java frames, such as the JVM's own",
                       input->name, parser->frameless, plural(parser->frameless));
     if (parser->too_deep)
-        messages_note(input->messages,
-                      "%s: the JVM cut %" PRIu64 " stack%s at %d frames; run it with a larger "
-                      "-XX:MaxJavaStackTraceDepth",
-                      input->name, parser->too_deep, plural(parser->too_deep), JVM_DEPTH_LIMIT);
+        messages_doubt(input->messages, input->name, (struct doubt){DOUBT_OTHER},
+                       "the JVM cut %" PRIu64 " stack%s at %d frames; run it with a larger "
+                       "-XX:MaxJavaStackTraceDepth",
+                       parser->too_deep, plural(parser->too_deep), JVM_DEPTH_LIMIT);
 }
 
 struct error *jstack_read(struct input *input, struct collector *collector,

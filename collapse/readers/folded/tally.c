@@ -94,10 +94,10 @@ void folded_tally_report(const struct folded_tally *tally, struct measure *measu
                       input->name, tally->total_rows.first, tally->total_rows.count,
                       plural(tally->total_rows.count));
     if (tally->lone_total)
-        messages_note(input->messages,
-                      "%s: line %" PRIu64
-                      ": this row was counted as a stack; remove it if it is a total",
-                      input->name, tally->lone_total);
+        messages_doubt(input->messages, input->name, (struct doubt){DOUBT_OTHER},
+                       "line %" PRIu64
+                       ": this row was counted as a stack; remove it if it is a total",
+                       tally->lone_total);
     spreadsheet_report(&tally->signs, input->messages, input->name);
     if (tally->rounded)
         messages_note(input->messages, "%s: rounded %" PRIu64 " count%s to six decimals",

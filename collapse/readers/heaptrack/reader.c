@@ -267,15 +267,14 @@ static void report(const struct reader *reader, const struct sample_needs *needs
                       name);
     heap_blocks_report(&reader->blocks, reader->input);
     if (unmatched)
-        messages_note(messages,
-                      "%s: left out %" PRIu64 " free%s of a block that was not held, as happens "
-                      "when allocations are missing or a block is freed twice",
-                      name, unmatched, plural(unmatched));
+        messages_doubt(messages, name, (struct doubt){DOUBT_OTHER},
+                       "left out %" PRIu64 " free%s of a block that was not held, as happens "
+                       "when allocations are missing or a block is freed twice",
+                       unmatched, plural(unmatched));
     if (reader->is_attached)
-        messages_note(messages,
-                      "%s: heaptrack was attached to a running process, so what that held before "
-                      "is not counted",
-                      name);
+        messages_doubt(messages, name, (struct doubt){DOUBT_OTHER},
+                       "heaptrack was attached to a running process, so what that held before "
+                       "is not counted");
     if (reader->has_suppressions && needs->at.kind == MOMENT_END)
         messages_note(messages,
                       "%s: the program's own suppressions of leaks are not applied; --ignore "

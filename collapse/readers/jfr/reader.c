@@ -224,15 +224,14 @@ static void report(const struct job *job) {
                       " bytes whose names were not yet written",
                       name, survey->unfinished_bytes);
     if (job->truncated_samples)
-        messages_note(messages,
-                      "%s: %" PRIu64 " of %" PRIu64
-                      " stacks are truncated and lack their outermost "
-                      "frames; record with -XX:FlightRecorderOptions=stackdepth=2048",
-                      name, job->truncated_samples, job->kept_samples);
+        messages_doubt(messages, name, (struct doubt){DOUBT_OTHER},
+                       "%" PRIu64 " of %" PRIu64 " stacks are truncated and lack their outermost "
+                       "frames; record with -XX:FlightRecorderOptions=stackdepth=2048",
+                       job->truncated_samples, job->kept_samples);
     if (job->stackless_samples)
-        messages_note(messages,
-                      "%s: %" PRIu64 " of %" PRIu64 " samples were recorded with no stack", name,
-                      job->stackless_samples, job->kept_samples);
+        messages_doubt(messages, name, (struct doubt){DOUBT_OTHER},
+                       "%" PRIu64 " of %" PRIu64 " samples were recorded with no stack",
+                       job->stackless_samples, job->kept_samples);
     if (job->early_bytes)
         messages_note(messages,
                       "%s: left out %.0Lf bytes that the JDK added to threads' first samples "
@@ -249,10 +248,10 @@ static void report(const struct job *job) {
             messages,
             "%s: native frees were recorded, so --at peak or --at end shows what was held", name);
     if (survey->lost_samples)
-        messages_note(messages,
-                      "%s: the JVM lost %" PRIu64 " sample%s of cpu-time; a longer "
-                      "jdk.CPUTimeSample#throttle loses fewer",
-                      name, survey->lost_samples, plural(survey->lost_samples));
+        messages_doubt(messages, name, (struct doubt){DOUBT_OTHER},
+                       "the JVM lost %" PRIu64 " sample%s of cpu-time; a longer "
+                       "jdk.CPUTimeSample#throttle loses fewer",
+                       survey->lost_samples, plural(survey->lost_samples));
     if (job->kept_samples && collector_locations(job->collector)->frames.detail.lines)
         messages_note(messages,
                       "%s: JFR records lines but no files, so each file is named after "
