@@ -61,8 +61,8 @@ static struct error *check(const struct program *program, const struct settings 
 static struct error *write_round(struct sampler *sampler, struct pipe_writer *writer,
                                  struct output *output, bool *alive) {
     *alive = sampler_drain(sampler, writer->out);
-    if (writer->out->size)
-        pipe_writer_end_round(writer);
+    /* An empty round lets the reader use the one before, and shows whether the reader has gone. */
+    pipe_writer_end_round(writer);
     return output_write(output, SPAN(""));
 }
 

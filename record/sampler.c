@@ -11,7 +11,8 @@
 
 #include "record/build_ids.h"
 
-enum { WAIT_MILLISECONDS = 250 };
+/* A reader gets a sample within two of these, as it sorts each round with the next. */
+enum { WAIT_MILLISECONDS = 100 };
 
 static int keep_quiet(enum libperf_print_level level, const char *format, va_list arguments) {
     (void)level, (void)format, (void)arguments;

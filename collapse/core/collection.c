@@ -83,16 +83,18 @@ static void keep_build_ids(struct profile *result, const struct modules *modules
     }
 }
 
-static struct error *name_input(struct collector *collector, const char *input_name) {
+/* The locations are resolved. IS_USED is as in a naming pass. */
+static struct error *name_input(struct collector *collector, const char *input_name,
+                                const bool *is_used) {
     const struct collector_options *options = &collector->options;
     struct input_stacks *input = &collector->input;
     struct symbol_problems problems;
-    wanted_code_resolve(&input->locations, options->naming, collector->needs.workers);
     symbol_problems_init(&problems, &input->locations);
     struct naming_pass pass = {
         .options = options->naming,
         .locations = &input->locations,
         .frames = &options->result->frames,
+        .is_used = is_used,
         .stack_end = input->stack_end,
         .problems = &problems,
         .workers = collector->needs.workers,
@@ -119,6 +121,16 @@ static struct error *move_stacks(struct collector *collector) {
     return profile_move_stacks(&collector->named, &collector->input.unnamed, columns);
 }
 
+struct error *collector_name_recent(struct collector *collector, const struct input *input) {
+    struct input_stacks *stacks = &collector->input;
+    bool *is_used = recent_resolve(&stacks->locations, &stacks->growing_maps, &stacks->unnamed.log);
+    struct error *error = name_input(collector, input->name, is_used);
+    free(is_used);
+    TRY(error);
+    stacks->keyed.count = 0;
+    return move_stacks(collector);
+}
+
 struct error *collector_finish_input(struct collector *collector, const struct input *input,
                                      struct error *error) {
     struct input_stacks *stacks = &collector->input;
@@ -128,8 +140,11 @@ struct error *collector_finish_input(struct collector *collector, const struct i
     if (collector->needs.times && stacks->has_first_time && !stacks->has_text_times)
         time_base_add(&collector->named.time_base,
                       (struct time_base){.start = stacks->first_time, .has_start = true});
-    if (!error && stacks->unnamed.log.id_count)
-        error = name_input(collector, input->name);
+    if (!error && stacks->unnamed.log.id_count) {
+        wanted_code_resolve(&stacks->locations, collector->options.naming,
+                            collector->needs.workers);
+        error = name_input(collector, input->name, NULL);
+    }
     if (collector->options.code_units)
         code_units_keep(collector->options.code_units, &stacks->locations.modules);
     locations_deinit(&stacks->locations);
@@ -139,6 +154,7 @@ struct error *collector_finish_input(struct collector *collector, const struct i
     profile_deinit(&stacks->unnamed);
     free(stacks->rooted.items);
     free(stacks->keyed.items);
+    growing_maps_deinit(&stacks->growing_maps);
 
     return error;
 }

@@ -9,6 +9,7 @@
 #include "collapse/core/missing.h"
 #include "collapse/core/task_choice.h"
 #include "collapse/core/time_range.h"
+#include "collapse/locations/recent.h"
 #include "collapse/naming/namer.h"
 #include "lib/base/id_map.h"
 #include "lib/io/input.h"
@@ -67,6 +68,7 @@ struct input_stacks {
     id_list rooted; /* The stack of a sample that has root frames other than its task. */
     VECTOR(struct keyed_stack) keyed;
     struct stack_end stack_end;
+    struct growing_maps growing_maps;
     uint64_t first_time;
     bool has_first_time;
     bool has_text_times;   /* It is timed text, whose header says where its times count from. */
@@ -100,6 +102,13 @@ void collector_deinit(struct collector *collector);
 void collector_start_input(struct collector *collector, const struct input *input);
 MUST_CHECK struct error *collector_finish_input(struct collector *collector,
                                                 const struct input *input, struct error *error);
+
+/*
+ * In the midst of a live input: names the stacks that have come since the last call, and moves them
+ * to where those of finished inputs are.
+ */
+MUST_CHECK struct error *collector_name_recent(struct collector *collector,
+                                               const struct input *input);
 
 /*
  * After the last input: settles the events, and tells of what the options left out. If no sample is

@@ -25,6 +25,7 @@
 #include "collapse/readers/tracers/indented_probe.h"
 #include "collapse/readers/v8/reader.h"
 #include "lib/formats/foreign.h"
+#include "lib/formats/perf_abi.h"
 
 /* The reading of one input. The functions below serve readers with options of their own. */
 struct reading {
@@ -83,6 +84,7 @@ struct format {
     bool (*is_snapshot)(struct input *input, uint64_t *order);
     bool wants_whole_lines; /* The start of a line, such as an address, could pass for a count. */
     bool has_traces;        /* It serves --off-cpu and --weight. */
+    bool streams;           /* Its samples can be used as they come. */
 };
 
 /* The first to recognise an input reads it, so the least particular comes last. */
@@ -90,7 +92,8 @@ static const struct format formats[] = {
     {.name = "perf-data",
      .recognise = perf_data_recognise,
      .read_with_options = read_perf_data,
-     .has_traces = true},
+     .has_traces = true,
+     .streams = true},
     {.name = "jfr", .recognise = jfr_recognise, .read = jfr_read},
     {.name = "v8", .recognise = v8_recognise, .read = v8_read},
     {.name = "speedscope", .recognise = speedscope_recognise, .read = speedscope_read},
@@ -116,8 +119,12 @@ static const struct format formats[] = {
     {.name = "perf-script",
      .recognise = perf_script_recognise,
      .read_with_options = read_perf_script,
-     .has_traces = true},
-    {.name = "folded", .recognise = folded_recognise, .read_with_options = read_folded},
+     .has_traces = true,
+     .streams = true},
+    {.name = "folded",
+     .recognise = folded_recognise,
+     .read_with_options = read_folded,
+     .streams = true},
 };
 
 const char *format_name(size_t position) {
@@ -164,6 +171,14 @@ static bool is_recognised(const struct format *format, struct span start, bool w
     return format->recognise(start, whole);
 }
 
+/* NULL if START leaves it open. */
+static const struct format *format_recognised(struct span start, bool whole) {
+    for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+        if (is_recognised(&formats[i], start, whole))
+            return &formats[i];
+    return NULL;
+}
+
 /* NULL if the input is of none. */
 static const struct format *format_of(const struct load_options *options, struct input *input) {
     if (options->format >= 0)
@@ -172,11 +187,36 @@ static const struct format *format_of(const struct load_options *options, struct
         struct span start = input_peek(input, size);
         if (foreign_identify(start, FOREIGN_CERTAIN))
             break;
-        for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-            if (is_recognised(&formats[i], start, start.size < size))
-                return &formats[i];
+        const struct format *format = format_recognised(start, start.size < size);
+        if (format)
+            return format;
     }
     return NULL;
+}
+
+/* The format that the bytes so far show, if they show one. */
+static const struct format *format_so_far(const struct load_options *options, struct span start) {
+    const char *last_newline = span_find_last(start, '\n');
+    if (!perf_is_pipe_format(start)) {
+        if (!last_newline || perf_has_magic(start))
+            return NULL;
+        start = span_between(start.data, last_newline + 1);
+    }
+    if (options->format < 0)
+        return format_recognised(start, false);
+    return formats[options->format].recognise(start, false) ? &formats[options->format] : NULL;
+}
+
+struct error *format_read_live(const struct load_options *options, struct collector *collector,
+                               struct pairs *pairs, struct input *input) {
+    const struct format *format;
+    for (struct span start;
+         !(format = format_so_far(options, start = input_peek(input, FIRST_PROBE_SIZE)));)
+        if (start.size == FIRST_PROBE_SIZE || !input_await_more(input))
+            return NULL;
+    struct reading reading = {
+        .options = options, .collector = collector, .pairs = pairs, .input = input};
+    return format->streams ? read_as(format, reading) : NULL;
 }
 
 bool format_is_snapshot(const struct load_options *options, const char *path, uint64_t *order) {

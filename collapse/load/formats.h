@@ -17,3 +17,11 @@ bool format_is_snapshot(const struct load_options *options, const char *path, ui
 MUST_CHECK struct error *format_read(const struct load_options *options,
                                      struct collector *collector, struct pairs *pairs,
                                      string_list paths, bool *has_snapshots);
+
+/*
+ * Reads a live input, which the collector has started, as soon as its first lines show a format.
+ * It reads nothing of one that has a meaning only as a whole.
+ */
+MUST_CHECK struct error *format_read_live(const struct load_options *options,
+                                          struct collector *collector, struct pairs *pairs,
+                                          struct input *input);

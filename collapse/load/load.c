@@ -35,15 +35,9 @@ struct loader {
 
 static void loader_init(struct loader *loader) {
     const struct load_options *options = loader->options;
-    bool shows_lines = options->context || options->srcline;
     loader->selection = options->selection;
-    loader->naming = options->naming;
-    loader->naming.hides_lines = !shows_lines;
-    loader->naming.keeps_facts = options->facts != FACTS_AS_SHOWN;
-    loader->symbols = options->symbols;
-    loader->symbols.inlines = !options->no_inlines;
-    loader->symbols.lines = shows_lines || options->facts == FACTS_WITH_LINES;
-    loader->symbols.stay_mangled = options->naming.no_demangle;
+    loader->naming = load_options_naming(options);
+    loader->symbols = load_options_symbols(options);
     loader->pairs.policy = options->no_diff ? DIFF_NEVER : options->differentials;
     /* Thread 0 is left to the lines of timed text. */
     loader->threads = 1;

@@ -55,3 +55,19 @@ struct load_options {
 };
 
 #define LOAD_DEFAULTS ((struct load_options){.format = -1})
+
+/* These two give a group of options, with what follows from the others. */
+static inline struct naming_options load_options_naming(const struct load_options *options) {
+    struct naming_options naming = options->naming;
+    naming.hides_lines = !options->context && !options->srcline;
+    naming.keeps_facts = options->facts != FACTS_AS_SHOWN;
+    return naming;
+}
+
+static inline struct symbol_options load_options_symbols(const struct load_options *options) {
+    struct symbol_options symbols = options->symbols;
+    symbols.inlines = !options->no_inlines;
+    symbols.lines = options->context || options->srcline || options->facts == FACTS_WITH_LINES;
+    symbols.stay_mangled = options->naming.no_demangle;
+    return symbols;
+}

@@ -42,10 +42,12 @@ static uint32_t common_frame(struct locations *locations, const struct one_of *o
     return differs ? raw_frames_intern(&locations->frames, &frame) : first;
 }
 
-void one_of_resolve(struct locations *locations) {
+void one_of_resolve(struct locations *locations, uint32_t first) {
     id_list common = {0};
     for (size_t i = 0; i < locations->one_ofs.count; i++) {
         const struct one_of *one_of = &locations->one_ofs.items[i];
+        if (one_of->location < first)
+            continue;
         for (uint32_t frame;
              (frame = common_frame(locations, one_of, (uint32_t)common.count)) != NO_ID;)
             *VECTOR_PUSH(common) = frame;

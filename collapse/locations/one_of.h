@@ -3,5 +3,5 @@
 
 #include "collapse/locations/locations.h"
 
-/* Once every address has its frames, gives each such location what all its calls have in common. */
-void one_of_resolve(struct locations *locations);
+/* Once every address has frames, gives each such location from FIRST on what its calls share. */
+void one_of_resolve(struct locations *locations, uint32_t first);

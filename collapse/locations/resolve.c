@@ -29,6 +29,7 @@ struct job {
     VECTOR(struct group) groups;
     size_t next;
     unsigned workers;
+    bool expects_more;
 };
 
 struct worker {
@@ -164,7 +165,7 @@ static void process(void *context) {
                         batch.stacks ? batch.stacks[i] : (struct source_stack){0});
         *VECTOR_PUSH(worker->ends) = (uint32_t)worker->frames.count;
     }
-    if (batch.stacks && !locations->code_units)
+    if (batch.stacks && !locations->code_units && !worker->job->expects_more)
         binary_unload_dwarf(module->binary);
     source_batch_deinit(&batch);
 }
@@ -212,7 +213,7 @@ static void make_groups(struct job *job, struct sorted_address *sorted, size_t c
     sort_by_key(job->groups.items, job->groups.count, sizeof *job->groups.items);
 }
 
-void locations_resolve(struct locations *locations, unsigned workers) {
+static void resolve_from(struct job job, uint32_t first) {
     static const struct pipeline_steps steps = {
         .worker_size = sizeof(struct worker),
         .init_worker = init_worker,
@@ -222,21 +223,34 @@ void locations_resolve(struct locations *locations, unsigned workers) {
         .commit = commit,
         .any_order = true,
     };
-    size_t count = locations->frames_of_address.count = locations->addresses.count;
-    struct job job = {.locations = locations, .workers = workers};
-    struct sorted_address *sorted = xcalloc(count, sizeof *sorted);
-    VECTOR_RESERVE(locations->frames_of_address, count);
-    for (uint32_t id = 0; id < count; id++) {
-        uint32_t module = locations->addresses.items[id].module;
-        sorted[id] = (struct sorted_address){.key = module, .id = id};
-        if (locations->modules.list.items[module]->kind == MODULE_KERNEL_PART)
+    struct locations *locations = job.locations;
+    size_t end = locations->frames_of_address.count = locations->addresses.count, count = 0;
+    struct sorted_address *sorted = xcalloc(end - first, sizeof *sorted);
+    VECTOR_RESERVE(locations->frames_of_address, end);
+    for (uint32_t id = first; id < end; id++) {
+        const struct address *address = &locations->addresses.items[id];
+        enum module_kind kind = locations->modules.list.items[address->module]->kind;
+        if (job.expects_more && kind == MODULE_JIT && !(address->flags & ADDRESS_JIT_LINE))
+            locations->frames_of_address.items[id] = (struct id_range){0};
+        else
+            sorted[count++] = (struct sorted_address){.key = address->module, .id = id};
+        if (kind == MODULE_KERNEL_PART || job.expects_more)
             locations->modules.kernel.needs_modules = true;
     }
     sort_by_key(sorted, count, sizeof *sorted);
     make_groups(&job, sorted, count);
     if (count)
-        error_destroy(pipeline_run(&steps, &job, workers));
-    one_of_resolve(locations);
+        error_destroy(pipeline_run(&steps, &job, job.workers));
+    one_of_resolve(locations, first);
     free(job.groups.items);
     free(sorted);
+}
+
+void locations_resolve(struct locations *locations, unsigned workers) {
+    resolve_from((struct job){.locations = locations, .workers = workers}, 0);
+}
+
+void locations_resolve_new(struct locations *locations) {
+    resolve_from((struct job){.locations = locations, .workers = 1, .expects_more = true},
+                 (uint32_t)locations->frames_of_address.count);
 }

@@ -10,6 +10,7 @@ enum { FRAMES_A_PIECE = 256 };
 struct job {
     struct frame_names *result;
     const struct raw_frames *frames;
+    const bool *is_used;
     const struct naming_options *options;
     struct frame_table *table;
     struct slicer slicer;
@@ -41,6 +42,9 @@ static void process(void *context) {
     struct worker *worker = context;
     namer_forget_keys(&worker->namer);
     for (size_t id = worker->slice.first; id < worker->slice.end; id++) {
+        worker->counts[id - worker->slice.first] = 0;
+        if (worker->job->is_used && !worker->job->is_used[id])
+            continue;
         struct raw_frame frame = raw_frames_get(worker->job->frames, (uint32_t)id);
         worker->counts[id - worker->slice.first] = namer_add_frame(&worker->namer, &frame);
     }
@@ -63,8 +67,8 @@ static struct error *commit(void *context) {
 }
 
 void frame_names_init(struct frame_names *result, const struct raw_frames *frames,
-                      const struct naming_options *options, struct frame_table *table,
-                      unsigned workers) {
+                      const bool *is_used, const struct naming_options *options,
+                      struct frame_table *table, unsigned workers) {
     static const struct pipeline_steps steps = {
         .worker_size = sizeof(struct worker),
         .init_worker = init_worker,
@@ -78,6 +82,7 @@ void frame_names_init(struct frame_names *result, const struct raw_frames *frame
     struct job job = {
         .result = result,
         .frames = frames,
+        .is_used = is_used,
         .options = options,
         .table = table,
         .slicer = {.count = count, .piece = FRAMES_A_PIECE},

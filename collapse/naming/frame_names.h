@@ -9,8 +9,8 @@ struct frame_names {
     id_list ids;
 };
 
-/* The names are frames of TABLE. */
+/* The names are frames of TABLE. With IS_USED, only the frames that it marks get any. */
 void frame_names_init(struct frame_names *result, const struct raw_frames *frames,
-                      const struct naming_options *options, struct frame_table *table,
-                      unsigned workers);
+                      const bool *is_used, const struct naming_options *options,
+                      struct frame_table *table, unsigned workers);
 void frame_names_deinit(struct frame_names *result);

@@ -110,8 +110,8 @@ static void create_quick_table(struct location_names *names) {
 
 void location_names_init(struct location_names *names, const struct naming_pass *pass) {
     *names = (struct location_names){.pass = pass};
-    frame_names_init(&names->frames, &pass->locations->frames, pass->options, pass->frames,
-                     pass->workers);
+    frame_names_init(&names->frames, &pass->locations->frames, pass->is_used, pass->options,
+                     pass->frames, pass->workers);
     if (pass->stack_end.test)
         find_endings(names);
     create_quick_table(names);

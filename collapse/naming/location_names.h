@@ -9,6 +9,7 @@ struct naming_pass {
     struct locations
         *locations;             /* After locations_resolve. They lose the calls that are dropped. */
     struct frame_table *frames; /* Where the names go. */
+    const bool *is_used;        /* By raw frame: whether a stack has it. NULL if most are used. */
     struct stack_end stack_end;
     struct symbol_problems *problems; /* Gets the weight that each problem touches, */
     size_t first_column;              /* summed over these columns. */

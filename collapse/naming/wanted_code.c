@@ -11,7 +11,7 @@ static void find_symbols(const struct locations *locations, const struct naming_
                          unsigned workers, struct names *symbols) {
     struct frame_table frames = {0}, functions = {0};
     struct frame_names names;
-    frame_names_init(&names, &locations->frames, naming, &frames, workers);
+    frame_names_init(&names, &locations->frames, NULL, naming, &frames, workers);
     uint32_t count = raw_frames_count(&locations->frames), *ids = xcalloc(count, sizeof *ids);
     for (uint32_t id = 0; id < count; id++) {
         struct id_range range = names.by_frame[id];

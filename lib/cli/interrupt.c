@@ -48,18 +48,11 @@ static void finish_recording(struct input *input) {
         warn_of_interrupt(input);
 }
 
-/* The magic is followed by the header's size, in either byte order. A stored file's is larger. */
-static bool is_in_pipe_format(struct span start) {
-    struct span size = span_skip(start, PERF_MAGIC_SIZE);
-    return span_equal(size, SPAN("\x10\0\0\0\0\0\0\0")) ||
-           span_equal(size, SPAN("\0\0\0\0\0\0\0\x10"));
-}
-
 /* If the program before this one answers a Ctrl-C by writing its result, that is still wanted. */
 static void await_first_bytes(struct input *input) {
     defer_interrupt();
     struct span start = input_peek(input, PERF_MAGIC_SIZE + sizeof(uint64_t));
-    if (perf_has_magic(start) && is_in_pipe_format(start)) {
+    if (perf_is_pipe_format(start)) {
         input->on_close = finish_recording;
     } else if (stop_deferring()) {
         if (!start.size || perf_has_magic(start))

@@ -12,6 +12,13 @@ static inline bool perf_has_magic(struct span start) {
     return span_starts(start, SPAN("PERFILE2")) || span_starts(start, SPAN("2ELIFREP"));
 }
 
+/* The magic is followed by the header's size, in either byte order. A stored file's is larger. */
+static inline bool perf_is_pipe_format(struct span start) {
+    struct span size = span_skip(start, PERF_MAGIC_SIZE);
+    return perf_has_magic(start) && (span_starts(size, SPAN("\x10\0\0\0\0\0\0\0")) ||
+                                     span_starts(size, SPAN("\0\0\0\0\0\0\0\x10")));
+}
+
 enum {
     RECORD_CALLCHAIN_DEFERRED = 22,
     RECORD_FIRST_OF_TOOL = 64,

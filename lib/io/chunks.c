@@ -34,7 +34,7 @@ bool chunker_next(struct chunker *chunker, struct chunk *chunk) {
         input_show_progress(chunker->input);
         lines = whole_lines(buffer_span(text));
         chunk->line_too_long = text->size - lines > MAX_LINE;
-        if (chunk->line_too_long || got < wanted) {
+        if (chunk->line_too_long || (input_is_live(chunker->input) ? !got : got < wanted)) {
             /* The last line of a cut stream may have lost digits, and would be a wrong count. */
             if (chunk->line_too_long || input_is_cut(chunker->input))
                 text->size = lines;

@@ -26,6 +26,9 @@ struct file_source {
 
     bool is_awaited;  /* The rest of a stream was moved to a temporary file, */
     int copy_failure; /* unless this holds an errno. */
+
+    input_feed *feed; /* A live input has these in place of a file. */
+    void *context;
 };
 
 static bool has_shrunk(const struct file_source *file) {
@@ -54,7 +57,7 @@ static size_t read_file(struct source *source, char *to, size_t size, const char
 
 static void destroy_file(struct source *source) {
     struct file_source *file = (struct file_source *)source;
-    if (file->fd != STDIN_FILENO)
+    if (file->fd > STDIN_FILENO)
         close(file->fd);
 
     free(file);
@@ -108,6 +111,36 @@ struct error *input_open(struct input *input, const char *path, struct messages 
     if (span_equal(input_peek(input, 3), SPAN("\xef\xbb\xbf")))
         source_skip(input->top, 3);
     return NULL;
+}
+
+static size_t read_feed(struct source *source, char *to, size_t size, const char **damage) {
+    const struct file_source *file = (struct file_source *)source;
+    (void)damage;
+    return file->feed(file->context, to, size);
+}
+
+void input_open_live(struct input *input, input_feed *feed, void *context,
+                     struct messages *messages) {
+    struct file_source *file = xmalloc(sizeof *file);
+    *file = (struct file_source){
+        .source = {.read = read_feed, .destroy = destroy_file, .is_live = true},
+        .fd = -1,
+        .feed = feed,
+        .context = context};
+    *input = (struct input){.name = "standard input",
+                            .messages = messages,
+                            .top = &file->source,
+                            .file = file,
+                            .copy = -1};
+}
+
+bool input_is_live(const struct input *input) {
+    return input->top->is_live;
+}
+
+bool input_await_more(struct input *input) {
+    source_look_further(input->top, COPY_SIZE);
+    return !input->top->ended;
 }
 
 struct error *input_close(struct input *input, struct error *error) {

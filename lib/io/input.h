@@ -28,6 +28,21 @@ void input_on_piped_open(input_callback *callback);
 MUST_CHECK struct error *input_open(struct input *input, const char *path,
                                     struct messages *messages);
 
+/* Gives at least one byte, or 0 at the end. */
+typedef size_t input_feed(void *context, char *to, size_t size);
+
+/*
+ * A live input is read for a preview, and its bytes are neither unpacked nor decoded. Reads and
+ * peeks give what has come so far, and are empty only at the end. Its reader must not hold samples
+ * back for long.
+ */
+void input_open_live(struct input *input, input_feed *feed, void *context,
+                     struct messages *messages);
+bool input_is_live(const struct input *input);
+
+/* Waits until a peek at a live input has more to show. Returns false at the end. */
+bool input_await_more(struct input *input);
+
 /*
  * Ends the reading of an input whose reader returned ERROR. Returns a failure to read, or else that
  * error, under the input's name. Warns if the stream ended early.

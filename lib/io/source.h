@@ -12,6 +12,7 @@ struct source {
     struct buffer ahead;
     size_t taken;
     bool ended;
+    bool is_live; /* Reads and peeks wait only for a first byte. */
     const char *damage;
 };
 
@@ -20,6 +21,9 @@ size_t source_read(struct source *source, char *to, size_t size);
 
 /* Returns the next SIZE bytes, or all that are left, without taking them. */
 struct span source_peek(struct source *source, size_t size);
+
+/* Reads up to SIZE more bytes, and puts them after those that wait already. */
+void source_look_further(struct source *source, size_t size);
 
 /* Returns the bytes that wait already, or else the next SIZE. Empty at the end. */
 struct span source_peek_some(struct source *source, size_t size);

@@ -87,6 +87,9 @@ static const char *load(struct jit_dumps *dumps, struct modules *modules, int32_
 
 void jit_dumps_attach(struct jit_dumps *dumps, struct machine *machine, int32_t pid,
                       struct span path) {
+    /* A dump lags behind, so it might give new code the name of what it has replaced. */
+    if (input_is_live(dumps->input))
+        return;
     struct modules *modules = &machine->shared->locations->modules;
     /* Processes in different containers can have dumps of the same path. */
     struct module *module = modules_intern(

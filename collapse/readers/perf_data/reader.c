@@ -264,7 +264,8 @@ static void job_init(struct job *job, struct input *input, struct collector *col
         .rules.shared = &job->shared,
         .callers = {.shared = &job->shared, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
         .source = {.jit_dumps = {.recording = &job->recording, .input = input},
-                   .reads_jit_maps = collector_needs(collector)->stacks && !locations->only_modules,
+                   .reads_jit_maps = collector_needs(collector)->stacks &&
+                                     !locations->only_modules && !input_is_live(input),
                    .keeps_task_changes = trace_is_off_cpu(options->trace),
                    .reads_kernel_early = pipeline_threads(options->workers) > 1 &&
                                          collector_needs(collector)->stacks &&

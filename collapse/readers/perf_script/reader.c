@@ -338,7 +338,7 @@ struct error *perf_script_read(struct input *input, struct collector *collector,
             break;
     }
     job.is_sorting =
-        job.shape.fields & FIELD_TIME &&
+        job.shape.fields & FIELD_TIME && !input_is_live(input) &&
         (time_sorter_is_needed(collector_needs(collector)) || trace_is_off_cpu(options->trace));
     struct error *error = pipeline_run(&steps, &job, parallelism->workers);
     if (!error)

@@ -87,9 +87,12 @@ static bool refill(struct record_queue *queue) {
 
 static bool fill(struct record_queue *queue, record_list *batch) {
     for (size_t size = 0; size < BATCH_SIZE;) {
-        while (!record_merge_take(&queue->waiting, queue->settled, batch))
+        while (!record_merge_take(&queue->waiting, queue->settled, batch)) {
+            if (size && input_is_live(queue->lanes.items[0].reader.input))
+                return true;
             if (!refill(queue))
                 return false;
+        }
         size += VECTOR_LAST(*batch).record.body.rest.size + sizeof(struct timed_record);
     }
     return true;
