@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
+#include "flame/color/cube.h"
 #include "flame/color/legend.h"
+#include "flame/model/amount.h"
 #include "flame/model/label.h"
 #include "flame/model/timeline.h"
 #include "lib/base/utf8.h"
@@ -47,18 +49,12 @@ enum colors terminal_find_colors(void) {
                                                                                   : COLORS_256;
 }
 
-/* The 256 colours hold a cube whose levels are 0, 95, 135, 175, 215 and 255. */
-static unsigned cube_level(unsigned channel) {
-    return channel < 48 ? 0 : channel < 115 ? 1 : (channel - 35) / 40;
-}
-
 void terminal_start_color(struct buffer *out, enum colors colors, color_t color) {
     unsigned red = color >> 16 & 0xFF, green = color >> 8 & 0xFF, blue = color & 0xFF;
     if (colors == COLORS_TRUE)
         buffer_printf(out, "\033[38;5;16;48;2;%u;%u;%um", red, green, blue);
     else if (colors == COLORS_256)
-        buffer_printf(out, "\033[38;5;16;48;5;%um",
-                      16 + 36 * cube_level(red) + 6 * cube_level(green) + cube_level(blue));
+        buffer_printf(out, "\033[38;5;16;48;5;%um", cube_color(color));
 }
 
 void terminal_end_color(struct buffer *out, enum colors colors) {
@@ -145,9 +141,7 @@ static void add_timeline(struct buffer *out, const struct screen *screen, struct
     size_t indent = timeline.rows > 1 ? ROW_LABEL_COLUMNS : 0, width = room / timeline.columns;
     timeline_describe(line, &timeline);
     buffer_add_string(line, "; @ is up to ");
-    graph_add_count(line, screen->graph, timeline.hottest);
-    if (screen->graph->count_name)
-        buffer_printf(line, " %s", screen->graph->count_name);
+    amount_add(line, screen->graph, graph_measure(screen->graph), timeline.hottest);
     add_line(out, screen, line);
     for (uint32_t row = 0; row < timeline.rows; row++) {
         if (indent) {
@@ -187,9 +181,7 @@ void terminal_add_graph(struct buffer *out, const struct terminal_options *optio
                             .colors = terminal_find_colors()};
     struct buffer line = {0};
     buffer_printf(&line, "%s: ", options->title);
-    graph_add_count(&line, graph, graph->percent_base);
-    if (graph->count_name)
-        buffer_printf(&line, " %s", graph->count_name);
+    amount_add(&line, graph, graph_measure(graph), graph->percent_base);
     moment_describe(&graph_measure(graph)->moment, &line);
     add_line(out, &screen, &line);
     buffer_add_string(&line, options->subtitle ? options->subtitle : "");

@@ -13,9 +13,9 @@
 #include "lib/base/temporary.h"
 
 void out_of_memory(void) {
+    temporary_remove_all();
     fprintf(stderr, "%s: out of memory; raise the limit, or give it a part of the input\n",
             program_invocation_short_name);
-    temporary_remove_all();
     /* Other threads may be running, so exit handlers must not. */
     _exit(2);
 }

@@ -10,6 +10,7 @@ enum { MOST_FILES = 2 };
 
 /* These are global because signal handlers read them. An empty path is a free slot. */
 static char paths[MOST_FILES][PATH_MAX];
+static void (*volatile undo_on_death)(void);
 
 int temporary_create(const char *folder, size_t folder_size, char **path) {
     *path = paths[paths[0][0] != '\0'];
@@ -24,7 +25,14 @@ void temporary_forget(char *path) {
     path[0] = '\0';
 }
 
+void temporary_on_death(void (*undo)(void)) {
+    undo_on_death = undo;
+}
+
 void temporary_remove_all(void) {
+    void (*undo)(void) = undo_on_death;
+    if (undo)
+        undo();
     for (size_t i = 0; i < MOST_FILES; i++)
         if (paths[i][0])
             unlink(paths[i]);

@@ -12,6 +12,9 @@ int temporary_create(const char *folder, size_t folder_size, char **path);
 /* Call this once the file is renamed or removed. */
 void temporary_forget(char *path);
 
+/* Has temporary_remove_all call UNDO too, which must be safe in a signal handler, or NULL. */
+void temporary_on_death(void (*undo)(void));
+
 /* For a program that is about to die. This one is safe on any thread and in a signal handler. */
 void temporary_remove_all(void);
 

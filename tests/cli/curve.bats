@@ -78,7 +78,7 @@ snapshots() {
         '            |0 s         |20 s        |40 s' \
         '# remember  * parse  = export' \
         '' \
-        'Flame Graph: 109,466,624 bytes at the peak (45.005 s'
+        'Flame Graph: 104.4 MiB at the peak (45.005 s)'
 }
 
 @test "curve: what cannot be drawn is refused with advice" {

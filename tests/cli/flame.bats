@@ -147,6 +147,9 @@ hue() {
         '|all____________________________' '|main 100.0%____________________' '|?[2Jr..|parse 75.0%____________'
     in_terminal 'stty cols 50; NO_COLOR=1 flame --terminal in' | awk 'NR == 2 { print length }' | gives 51
     NO_COLOR='' flame --terminal in | holds $'\e[38;5;16;48;'
+    lines '# flamekit unit=ns' 'main 323323323' >timed
+    flame --terminal timed | sed -n 1p | gives 'Flame Graph: 323.32 ms'
+    flame --terminal --factor 1e-3 --countname us timed | sed -n 1p | gives 'Flame Graph: 323,323 us'
     in_terminal 'flame in' | tail -n 1 | holds --terminal
 }
 
