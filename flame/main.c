@@ -5,6 +5,7 @@
 #include "flame/chart/chart_svg.h"
 #include "flame/chart/input_order.h"
 #include "flame/count_name.h"
+#include "flame/model/doubts.h"
 #include "flame/model/values.h"
 #include "flame/options.h"
 #include "flame/terminal_chart.h"
@@ -18,6 +19,7 @@ struct inputs {
     struct facts facts;
     struct chart chart;       /* It has lanes only for --flamechart on input with times. */
     const char *order_caveat; /* Why a chart's order is not that of time, or NULL. */
+    struct buffer doubts;
     struct nameattr nameattr;
     struct palette_map palette_map;
 };
@@ -74,6 +76,8 @@ static struct error *filter(struct inputs *inputs, const struct flame_options *o
     struct filters first = options->load.filters;
     const struct filters last = {.recursion = first.recursion, .tags_differ = first.tags_differ};
     first.recursion = false;
+    if (first.hide.count || first.renames.count)
+        TRY(graph_keep_waits(graph));
     TRY(filters_apply(&first, &graph->profile, &program->messages));
     if (graph_has_several_values(graph))
         TRY(values_settle(graph, &program->messages));
@@ -86,6 +90,19 @@ static bool shows_findings(const struct graph *graph, const struct flame_options
     return !options->terminal && !graph->profile.is_differential && !has_lanes(graph);
 }
 
+/* A package may depend on hidden facts, so this comes before those are taken out. */
+static void find_packages(struct color_options *colors, const struct profile *profile,
+                          struct messages *messages) {
+    if (!profile->is_differential)
+        libraries_init(&colors->packages, profile, true);
+    if (colors->by_package && !colors->packages.count && !profile->is_differential)
+        messages_note(
+            messages,
+            "no frame names its package or library, so --colors package has "
+            "nothing to show; give flame the recording, or make the text with fold --dso");
+    colors->by_package &= colors->packages.count > 0;
+}
+
 static struct error *load(struct inputs *inputs, struct flame_options *options,
                           struct program *program) {
     struct messages *messages = &program->messages;
@@ -94,11 +111,14 @@ static struct error *load(struct inputs *inputs, struct flame_options *options,
         TRY(nameattr_load(&inputs->nameattr, options->nameattr_path, messages));
     if (options->consistent_palette)
         TRY(palette_map_load(&inputs->palette_map, messages));
+    size_t earlier_doubts = messages->doubts.count;
     TRY(profile_load(&graph->profile, &options->load, &program->files, messages));
+    doubts_describe(&inputs->doubts, messages, earlier_doubts, program->files.count > 1);
     TRY(filter(inputs, options, program));
+    find_packages(&options->colors, &graph->profile, messages);
     facts_separate(&inputs->facts, graph, shows_findings(graph, options) ? messages : NULL);
     if (options->colors.palette >= 0 && palette_is_by_library(options->colors.palette)) {
-        options->colors.libraries = libraries_find(&graph->profile);
+        libraries_init(&options->colors.libraries, &graph->profile, false);
         if (!options->colors.libraries.count)
             messages_note(messages, "no frame names its library, so --colors dso has nothing to "
                                     "show; make the text with fold --dso");
@@ -148,6 +168,7 @@ static void draw_as_svg(struct inputs *inputs, const struct frame_style *style,
         buffer_printf(&origin, "%s%s", origin.size ? "; " : "",
                       inputs->order_caveat ? inputs->order_caveat
                                            : "in the input's order, with no time axis");
+    svg.viewer.doubts = buffer_span(&inputs->doubts);
     svg.viewer.facts = &inputs->facts;
     svg.viewer.title = buffer_string(&title);
     svg.viewer.origin = buffer_string(&origin);
@@ -199,6 +220,9 @@ static struct error *flame(struct program *program, void *context) {
     chart_deinit(&inputs.chart);
     facts_deinit(&inputs.facts);
     graph_deinit(&inputs.graph);
+    libraries_deinit(&options->colors.libraries);
+    libraries_deinit(&options->colors.packages);
+    buffer_deinit(&inputs.doubts);
     nameattr_deinit(&inputs.nameattr);
     palette_map_deinit(&inputs.palette_map);
     return error;

@@ -165,9 +165,10 @@ static void resolve_load(struct flame_options *options) {
     load->differentials = options->diff ? DIFF_ALWAYS : DIFF_DETECT;
     load->describe = true;
     load->naming.keeps_tags = true;
-    load->facts = options->source_folders.count ? FACTS_WITH_LINES
-                  : options->terminal           ? FACTS_AS_SHOWN
-                                                : FACTS_WITH_LIBRARIES;
+    options->colors.by_package = options->colors.palette == palette_find("package");
+    load->facts = options->source_folders.count                      ? FACTS_WITH_LINES
+                  : options->terminal && !options->colors.by_package ? FACTS_AS_SHOWN
+                                                                     : FACTS_WITH_LIBRARIES;
     load->selection.keep_time = graph->timeline || (graph->flamechart && !graph->reverse);
     load->selection.keep_order = graph->flamechart || graph->timeline;
     load->selection.keeps_line_order = true;
@@ -226,13 +227,17 @@ struct error *flame_options_resolve(struct flame_options *options) {
 
 void flame_options_choose_colors(struct flame_options *options, const struct graph *graph) {
     enum measure_kind kind = measure_kind(graph_measure(graph));
-    if (options->colors.palette < 0)
-        options->colors.palette = palette_find(kind == MEASURE_WALL    ? "wall"
-                                               : kind == MEASURE_BYTES ? "mem"
-                                                                       : "hot");
+    /* A chart without times cannot tell which lines were waits, once their marks are hidden. */
+    bool lost_waits = graph->options.flamechart && options->load.filters.hide.count &&
+                      graph->earlier_waits && !graph->earlier_waits[graph->tree.stacks->count];
+    if (options->colors.palette < 0 || options->colors.palette == palette_find("package"))
+        options->colors.palette = palette_find(kind == MEASURE_WALL && !lost_waits ? "wall"
+                                               : kind == MEASURE_BYTES             ? "mem"
+                                                                                   : "hot");
     options->colors.is_v8 = options->colors.palette == palette_find("js") &&
                             graph_measure(graph)->event &&
                             span_starts(span_of(graph_measure(graph)->event), SPAN("v8-"));
     if (!options->background_text)
-        options->svg.background = palette_background(options->colors.palette);
+        options->svg.background = palette_background(
+            options->colors.by_package ? palette_find("package") : options->colors.palette);
 }

@@ -5,6 +5,8 @@ color_t coloring_of_frame(const struct color_options *options, const struct fram
     color_t color;
     if (palette_separator_color(frame, &color))
         return color;
+    if (options->by_package)
+        return coloring_of_package(libraries_position(&options->packages, frame));
     if (options->is_v8)
         return palette_v8_color(frame, options->seed);
     if (palette_is_by_library(options->palette))
@@ -14,15 +16,32 @@ color_t coloring_of_frame(const struct color_options *options, const struct fram
                      : palette_color(options->palette, frame, options->seed);
 }
 
+static bool has_second_color(const struct color_options *options, const struct box *box) {
+    enum second_color use = palette_second_use(options->palette);
+    return (use == SECOND_FOR_WAKERS && box->waker) ||
+           (use == SECOND_FOR_WAITS && box->mostly_waits);
+}
+
 color_t coloring_of_box(const struct color_options *options, const struct graph *graph,
                         const struct box *box) {
     color_t color;
-    enum second_color use = palette_second_use(options->palette);
     if (!graph->profile.is_differential || palette_separator_color(box->frame, &color))
-        return coloring_of_frame(options, box->frame,
-                                 (use == SECOND_FOR_WAKERS && box->waker) ||
-                                     (use == SECOND_FOR_WAITS && box->mostly_waits));
+        return coloring_of_frame(options, box->frame, has_second_color(options, box));
     return palette_change_color(graph_relative_change(graph, box), options->colorblind);
+}
+
+bool coloring_has_meaning(const struct color_options *options, const struct graph *graph,
+                          const struct box *box) {
+    color_t grey;
+    return graph->profile.is_differential || options->by_package ||
+           has_second_color(options, box) || palette_separator_color(box->frame, &grey);
+}
+
+color_t coloring_of_package(size_t position) {
+    /* Black text is easy to read on each, and none is the colour of a match. */
+    static const color_t colors[LIBRARY_HUES + 1] = {0x6FB1EC, 0xF5A24B, 0x69C27A, 0xEE7B6E,
+                                                     0xEBDD5E, 0xB7A4EC, 0x8FE6DD, 0xC8C8C8};
+    return colors[position];
 }
 
 color_t coloring_of_band(size_t band) {

@@ -1,5 +1,14 @@
 #include "flame/color/legend.h"
 
+static size_t legend_of_packages(const struct libraries *packages,
+                                 struct legend_entry entries[MOST_LEGEND_ENTRIES]) {
+    for (size_t i = 0; i < packages->count; i++)
+        entries[i] = (struct legend_entry){packages->names[i], coloring_of_package(i)};
+    entries[packages->count] =
+        (struct legend_entry){SPAN("other"), coloring_of_package(LIBRARY_HUES)};
+    return packages->count + 1;
+}
+
 static size_t legend_of_palette(const struct color_options *options, const struct graph *graph,
                                 struct legend_entry entries[MOST_LEGEND_ENTRIES]) {
     const struct libraries *libraries = &options->libraries;
@@ -19,6 +28,8 @@ static size_t legend_of_palette(const struct color_options *options, const struc
 
 size_t legend_of(const struct color_options *options, const struct graph *graph,
                  struct legend_entry entries[MOST_LEGEND_ENTRIES]) {
+    if (options->by_package)
+        return legend_of_packages(&options->packages, entries);
     if (!graph->profile.is_differential)
         return legend_of_palette(options, graph, entries);
     bool knows_noise = graph->pairing.noise > 0 || graph->pairing.drift != 1;

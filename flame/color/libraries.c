@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/frames/package.h"
+
 struct library {
     struct span name;
     weight_t weight;
@@ -13,33 +15,64 @@ static int compare_libraries(const void *left, const void *right) {
     return order ? order : span_compare(a->name, b->name);
 }
 
-struct libraries libraries_find(const struct profile *profile) {
-    struct names known = {0};
-    struct library *all = xcalloc(frame_count(&profile->frames), sizeof *all);
-    uint32_t *positions = xcalloc(frame_count(&profile->frames), sizeof *positions); /* By frame. */
-    for (uint32_t id = 0; id < frame_count(&profile->frames); id++) {
-        struct span name = profile_frame(profile, id)->library;
-        all[positions[id] = names_intern(&known, name)].name = name;
-    }
+static struct span name_of(const struct libraries *libraries, const struct frame *frame) {
+    return libraries->are_packages ? package_of(frame) : frame->library;
+}
+
+/* By frame. The caller frees the array. */
+static weight_t *sum_own_weights(const struct profile *profile) {
+    weight_t *weights = xcalloc(frame_count(&profile->frames), sizeof *weights);
     for (size_t i = 0; i < profile->stacks.count; i++) {
         const struct stack_delta *stack = &profile->stacks.items[i];
-        all[positions[stack->own[stack->depth - 1 - stack->shared]]].weight +=
+        weights[stack->own[stack->depth - 1 - stack->shared]] +=
             profile_weight(profile, MAIN_COLUMN, i);
     }
-    qsort(all, names_count(&known), sizeof *all, compare_libraries);
-    struct libraries libraries = {0};
-    for (size_t i = 0; i < names_count(&known) && libraries.count < LIBRARY_HUES; i++)
+    return weights;
+}
+
+void libraries_init(struct libraries *libraries, const struct profile *profile, bool are_packages) {
+    *libraries = (struct libraries){.are_packages = are_packages};
+    uint32_t count = frame_count(&profile->frames);
+    weight_t *own = sum_own_weights(profile), *heaviest = xcalloc(count, sizeof *heaviest);
+    struct library *all = xcalloc(count, sizeof *all);
+    for (uint32_t id = 0; id < count; id++) {
+        const struct frame *frame = profile_frame(profile, id);
+        uint32_t home = names_intern(&libraries->known, name_of(libraries, frame));
+        all[home].weight += own[id];
+        if (names_get(&profile->frames.keys, id).size == frame->text.size)
+            continue;
+        uint32_t text = names_intern(&libraries->texts, frame->text);
+        if (text == libraries->homes.count)
+            *VECTOR_PUSH(libraries->homes) = home;
+        if (own[id] > heaviest[text]) {
+            heaviest[text] = own[id];
+            libraries->homes.items[text] = home;
+        }
+    }
+    count = names_count(&libraries->known);
+    for (uint32_t home = 0; home < count; home++)
+        all[home].name = names_get(&libraries->known, home);
+    qsort(all, count, sizeof *all, compare_libraries);
+    for (size_t i = 0; i < count && libraries->count < LIBRARY_HUES; i++)
         if (all[i].name.size)
-            libraries.names[libraries.count++] = all[i].name;
-    names_deinit(&known);
-    free(positions);
+            libraries->names[libraries->count++] = all[i].name;
+    free(heaviest);
+    free(own);
     free(all);
-    return libraries;
+}
+
+void libraries_deinit(struct libraries *libraries) {
+    names_deinit(&libraries->known);
+    names_deinit(&libraries->texts);
+    free(libraries->homes.items);
 }
 
 size_t libraries_position(const struct libraries *libraries, const struct frame *frame) {
+    uint32_t text = libraries->homes.count ? names_find(&libraries->texts, frame->text) : NO_ID;
+    struct span name = text == NO_ID ? name_of(libraries, frame)
+                                     : names_get(&libraries->known, libraries->homes.items[text]);
     for (size_t i = 0; i < libraries->count; i++)
-        if (span_equal(libraries->names[i], frame->library))
+        if (span_equal(libraries->names[i], name))
             return i;
     return LIBRARY_HUES;
 }

@@ -1,16 +1,26 @@
-/* For --colors dso: the libraries that get a colour of their own. */
+/* For --colors dso and --colors package: the libraries or packages that get a colour of their own.
+ */
 #pragma once
 
 #include "flame/color/palette.h"
 #include "lib/profile/profile.h"
 
-/* Those with the most own weight, heaviest first. The names point into the profile. */
+/* All zeros has none. */
 struct libraries {
-    struct span names[LIBRARY_HUES];
+    struct span names[LIBRARY_HUES]; /* Those with the most own weight, heaviest first. */
     size_t count;
+
+    bool are_packages;
+    struct names known;
+    /* Of frames with hidden facts, which the graph drops: their texts, and each one's id in KNOWN.
+     */
+    struct names texts;
+    id_list homes;
 };
 
-struct libraries libraries_find(const struct profile *profile);
+/* Frames that read the same belong where the one with the most own weight does. */
+void libraries_init(struct libraries *libraries, const struct profile *profile, bool are_packages);
+void libraries_deinit(struct libraries *libraries);
 
-/* The position of the frame's library, or LIBRARY_HUES if it has no colour. */
+/* The position of the frame's library or package, or LIBRARY_HUES if it has no colour. */
 size_t libraries_position(const struct libraries *libraries, const struct frame *frame);

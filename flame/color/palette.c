@@ -180,6 +180,7 @@ static const struct palette {
                 {"waker", &PURPLE},
                 {"untagged", &GREY}}},
     {.name = "dso", .background = "grey", .hue = &GREY},
+    {.name = "package", .background = "grey", .hue = &GREY},
     {.name = "red", .background = "grey", .hue = &RED},
     {.name = "green", .background = "grey", .hue = &GREEN},
     {.name = "blue", .background = "grey", .hue = &BLUE},

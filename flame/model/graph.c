@@ -77,10 +77,36 @@ static void measure(struct graph *graph) {
     pairing->drift = pairing->drift > 0 ? pairing->drift : 1;
 }
 
+struct error *graph_keep_waits(struct graph *graph) {
+    struct profile *profile = &graph->profile;
+    if (profile->columns.count != 1 || graph->options.flamechart ||
+        frame_table_find(&profile->frames, FRAME_WAIT) == NO_ID)
+        return NULL;
+    TRY(profile_need_columns(profile, 2));
+    bool *is_wait = profile_find_waits(profile);
+    struct column *waits = &VECTOR_LAST(profile->columns);
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        *VECTOR_PUSH(waits->values) =
+            (struct value){.weight = is_wait[i] ? profile_weight(profile, MAIN_COLUMN, i) : 0};
+    graph->keeps_waits = graph->has_waits_column = true;
+    free(is_wait);
+    return NULL;
+}
+
+static void sum_kept_waits(struct graph *graph) {
+    struct profile *profile = &graph->profile;
+    struct column *waits = &profile->columns.items[--profile->columns.count];
+    weight_t *sums = graph->earlier_waits = xcalloc(profile->stacks.count + 1, sizeof *sums);
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        sums[i + 1] = sums[i] + waits->values.items[i].weight;
+    free(waits->values.items);
+    graph->has_waits_column = false;
+}
+
 static void sum_waits(struct graph *graph) {
     const struct profile *profile = &graph->profile;
     const struct tree *tree = &graph->tree;
-    if (frame_table_find(&profile->frames, FRAME_WAIT) == NO_ID)
+    if (graph->keeps_waits || frame_table_find(&profile->frames, FRAME_WAIT) == NO_ID)
         return;
     bool *is_wait = profile_find_waits(profile);
     weight_t *sums = graph->earlier_waits = xcalloc(tree->stacks->count + 1, sizeof *sums);
@@ -155,6 +181,8 @@ struct error *graph_build(struct graph *graph) {
                 : "no samples in the input; check the step that folded it");
     if (options->reverse)
         profile_edit(&graph->profile, reverse_stack, NULL);
+    if (graph->keeps_waits)
+        sum_kept_waits(graph);
     if (options->timeline)
         TRY(is_heap ? follow_heap(graph) : sort_times(graph));
     tree_init(&graph->tree, profile, options->flamechart);

@@ -48,6 +48,8 @@ struct graph {
     /* In a wall-clock profile: the waiting time of the sorted stacks before each. Otherwise NULL.
      */
     weight_t *earlier_waits;
+    bool keeps_waits;       /* See graph_keep_waits. */
+    bool has_waits_column;  /* Until the tree is built, they are the profile's last column. */
     uint32_t *waker_depths; /* By stack of a reversed graph: how many of its frames are wakers. */
     bool fractional;        /* Some count has decimals. */
 };
@@ -72,6 +74,9 @@ extern const struct frame NO_FRAME, ROOT_FRAME;
 void graph_init(struct graph *graph, const struct graph_options *options);
 void graph_deinit(struct graph *graph);
 
+/* Remembers how long each stack waited, before filters that may hide the frame that says so. */
+MUST_CHECK struct error *graph_keep_waits(struct graph *graph);
+
 /* Builds the tree from the profile. Fails if there is nothing to draw. */
 MUST_CHECK struct error *graph_build(struct graph *graph);
 
@@ -80,7 +85,8 @@ const struct measure *graph_measure(const struct graph *graph);
 
 /* Whether the page has a switch between values. A differential's two sides are one value. */
 static inline bool graph_has_several_values(const struct graph *graph) {
-    return !graph->profile.is_differential && graph->profile.columns.count > 1;
+    return !graph->profile.is_differential &&
+           graph->profile.columns.count > 1U + graph->has_waits_column;
 }
 
 static inline bool graph_has_curve(const struct graph *graph) {

@@ -1,5 +1,6 @@
 #include "flame/svg/svg.h"
 
+#include <math.h>
 #include <strings.h>
 
 #include "flame/color/legend.h"
@@ -13,6 +14,9 @@
 #include "flame/svg/tree_data.h"
 #include "flame/svg/xml.h"
 #include "lib/base/pipeline.h"
+#include "lib/base/utf8.h"
+
+static const double LINE_SPACING = 1.25;
 
 /* A comment cannot hold `--`. */
 static void add_notes(struct buffer *out, const char *notes) {
@@ -31,8 +35,42 @@ static bool is_dark(color_t color) {
     return (color >> 16 & 0xFF) * 3 + (color >> 8 & 0xFF) * 6 + (color & 0xFF) < 1100;
 }
 
+/* How many letters fit between the margins. */
+static double letters_across(const struct layout *layout) {
+    return fmin((layout->width - 2 * LAYOUT_MARGIN) / (layout->font_size * layout->font_width),
+                1e6);
+}
+
+/* Removes and returns the next line of the doubts, as it fits the picture. */
+static struct span cut_doubt_line(struct span *rest, const struct layout *layout) {
+    struct span after = *rest, line = span_cut(&after, '\n');
+    struct span fits = utf8_head(line, (size_t)fmax(letters_across(layout), 20));
+    const char *space = fits.size < line.size ? span_find_last(fits, ' ') : NULL;
+    line = space ? span_between(line.data, space) : fits;
+    *rest = span_skip(*rest, line.size + (space || line.data[line.size] == '\n'));
+    return line;
+}
+
+/* The doubts stand under all that the layout has. */
+static double whole_height(const struct svg_options *options, const struct layout *layout) {
+    double height = layout->height + (options->viewer.doubts.size ? layout->font_size / 2 : 0);
+    for (struct span rest = options->viewer.doubts; rest.size; cut_doubt_line(&rest, layout))
+        height += layout->font_size * LINE_SPACING;
+    return height;
+}
+
+static void add_doubts(struct buffer *out, struct span rest, const struct layout *layout) {
+    for (unsigned row = 0; rest.size; row++) {
+        buffer_printf(out, "<text class=\"doubt\" x=\"%d\" y=\"%.0f\">", LAYOUT_MARGIN,
+                      layout->height + layout->font_size * (1 + row * LINE_SPACING));
+        xml_add_text(out, cut_doubt_line(&rest, layout));
+        buffer_add_string(out, "</text>\n");
+    }
+}
+
 void svg_open_document(struct buffer *out, const struct svg_options *options,
                        const struct layout *layout) {
+    double height = whole_height(options, layout);
     buffer_printf(out, "<?xml version=\"1.0\" encoding=\"%s\" standalone=\"no\"?>\n",
                   options->encoding ? options->encoding : "UTF-8");
     buffer_printf(
@@ -40,7 +78,7 @@ void svg_open_document(struct buffer *out, const struct svg_options *options,
         "<svg version=\"1.1\" width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\" "
         "xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" "
         "font-size=\"%g\" font-family=\"",
-        layout->width, layout->height, layout->width, layout->height, layout->font_size);
+        layout->width, height, layout->width, height, layout->font_size);
     xml_add_text(out, span_of(options->font_type));
     /* Only the default backgrounds follow the system's dark mode. */
     buffer_printf(out, ", sans-serif\" class=\"flame%s\" style=\"--top:#%06x;--bottom:#%06x\">\n",
@@ -70,6 +108,19 @@ static void add_text(struct buffer *out, const char *id, double x, double y, con
     buffer_add_string(out, "</text>\n");
 }
 
+/* How long a label may be, so that the legend fits. */
+static size_t longest_label(const struct legend_entry *entries, size_t count,
+                            const struct layout *layout) {
+    enum { SHORTEST = 8, LONGEST = 60 };
+    for (size_t most = LONGEST;; most--) {
+        double letters = 0;
+        for (size_t i = 0; i < count; i++)
+            letters += 2.5 / layout->font_width + (double)MIN(entries[i].label.size, most);
+        if (most == SHORTEST || letters <= letters_across(layout))
+            return most;
+    }
+}
+
 /* The legend starts at the left of the foot, and the note on vanished stacks ends at its right. */
 static void add_foot(struct buffer *out, const struct color_options *colors,
                      const struct graph *graph, const struct layout *layout) {
@@ -77,14 +128,21 @@ static void add_foot(struct buffer *out, const struct color_options *colors,
            y = layout->height - layout->bottom / 2 + size / 3;
     struct legend_entry entries[MOST_LEGEND_ENTRIES];
     buffer_add_string(out, "<g id=\"legend\">");
-    for (size_t i = 0, count = legend_of(colors, graph, entries); i < count; i++) {
+    size_t count = legend_of(colors, graph, entries);
+    size_t most = colors->by_package ? longest_label(entries, count, layout) : SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        struct span label = entries[i].label;
         buffer_printf(out,
                       "<rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\" fill=\"#%06x\"/><text "
                       "x=\"%g\" y=\"%g\">",
                       x, y - size * 0.85, size, size, entries[i].color, x + size * 1.3, y);
-        xml_add_text(out, entries[i].label);
+        if (label.size > most) {
+            buffer_add_string(out, "..");
+            label = span_skip(label, utf8_head(label, label.size - most + 2).size);
+        }
+        xml_add_text(out, label);
         buffer_add_string(out, "</text>");
-        x += size * (2.5 + layout->font_width * (double)entries[i].label.size);
+        x += size * (2.5 + layout->font_width * (double)MIN(entries[i].label.size, most));
     }
     buffer_add_string(out, "</g>\n");
     struct buffer note = {0};
@@ -102,6 +160,7 @@ void svg_add_headings(struct buffer *out, const struct svg_options *options,
         add_text(out, "subtitle", layout->width / 2, layout->font_size * 4,
                  options->viewer.subtitle);
     add_foot(out, colors, graph, layout);
+    add_doubts(out, options->viewer.doubts, layout);
     if (*options->viewer.origin)
         add_text(out, "origin", layout->width - LAYOUT_MARGIN,
                  layout->height - layout->font_size / 3, options->viewer.origin);

@@ -47,9 +47,8 @@ static void add_rgb(struct buffer *out, color_t color) {
 
 void svg_add_fill(struct buffer *out, const struct frame_style *style, const struct graph *graph,
                   const struct box *box) {
-    color_t grey, color = coloring_of_box(style->colors, graph, box);
-    if (style->palette_map && !graph->profile.is_differential &&
-        !palette_separator_color(box->frame, &grey))
+    color_t color = coloring_of_box(style->colors, graph, box);
+    if (style->palette_map && !coloring_has_meaning(style->colors, graph, box))
         xml_add_text(out, palette_map_color(style->palette_map, box->frame->text, color));
     else
         add_rgb(out, color);

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "flame/color/legend.h"
 #include "flame/model/curve_labels.h"
 #include "flame/model/label.h"
 #include "flame/model/values.h"
+#include "flame/svg/color_data.h"
 #include "lib/folded/header.h"
 #include "lib/formats/graph_data.h"
 #include "lib/formats/varint.h"
@@ -95,6 +95,8 @@ static void add_options(struct json_writer *json, const struct viewer_data *data
     add_text(json, "title", data->options->title);
     add_text(json, "subtitle", data->options->subtitle);
     add_text(json, "origin", data->options->origin);
+    json_add_key(json, "doubts");
+    json_add_string(json, data->options->doubts.size ? data->options->doubts : SPAN(""));
     add_text(json, "nameType", data->options->name_type);
     add_text(json, "sort", graph->sorts_by_total ? "weight" : "name");
     add_text(json, "diffBy", graph_diff_by_name((size_t)graph->diff_by));
@@ -113,20 +115,6 @@ static void add_options(struct json_writer *json, const struct viewer_data *data
     add_number(json, "hasPlaces", has_libraries_or_files(data));
     add_number(json, "grew", palette_change_color(1, colors->colorblind));
     add_number(json, "shrank", palette_change_color(-1, colors->colorblind));
-}
-
-static void add_legend(struct json_writer *json, const struct viewer_data *data) {
-    struct legend_entry entries[MOST_LEGEND_ENTRIES];
-    size_t count = legend_of(data->style->colors, data->graph, entries);
-    json_add_key(json, "legend");
-    json_open_array(json);
-    for (size_t i = 0; i < count; i++) {
-        json_open_array(json);
-        json_add_string(json, entries[i].label);
-        json_add_number(json, entries[i].color);
-        json_close_array(json);
-    }
-    json_close_array(json);
 }
 
 /* Adds [id, colour, attributes, title] for each name that palette.map or --nameattr covers. */
@@ -335,7 +323,7 @@ static void add_description(struct buffer *out, const struct viewer_data *data) 
     json_init(&json, out);
     json_open_object(&json);
     add_options(&json, data);
-    add_legend(&json, data);
+    color_data_add(&json, data);
     add_totals(&json, data);
     add_pairing(&json, data);
     if (graph_has_several_values(data->graph)) {
@@ -381,6 +369,8 @@ static void add_labels(struct buffer *out, struct span name) {
 
 static void add_names(struct buffer *out, const struct viewer_data *data) {
     struct buffer colors = {0};
+    struct color_options palette = *data->style->colors;
+    palette.by_package = false;
     bool has_parts = has_libraries_or_files(data);
     for (size_t id = 0; id < data->names.count; id++) {
         const struct frame *frame = embedded_frame(data, id);
@@ -392,9 +382,9 @@ static void add_names(struct buffer *out, const struct viewer_data *data) {
                 SPAN_ARGS(span_between(frame->name.data, frame->function.data)),
                 SPAN_ARGS(span_between(span_end(frame->function), span_end(frame->name))));
         varint_add(&colors, spelling_tag_of(frame));
-        varint_add(&colors, coloring_of_frame(data->style->colors, frame, false));
-        if (palette_second_use(data->style->colors->palette))
-            varint_add(&colors, coloring_of_frame(data->style->colors, frame, true));
+        varint_add(&colors, coloring_of_frame(&palette, frame, false));
+        if (palette_second_use(palette.palette))
+            varint_add(&colors, coloring_of_frame(&palette, frame, true));
     }
     buffer_add(out, buffer_span(&colors));
     buffer_deinit(&colors);

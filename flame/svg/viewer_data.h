@@ -15,6 +15,7 @@ struct viewer_options {
     const char *title_start; /* What stands before the event in the title. NULL under --title. */
     const char *subtitle;    /* May be NULL. */
     const char *origin;      /* The recording's command, date and length. May be empty. */
+    struct span doubts;      /* Lines, each with its newline. */
     const char *name_type;
     struct facts *facts;
     unsigned detail; /* The most frames that are embedded. */

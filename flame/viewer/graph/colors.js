@@ -1,5 +1,7 @@
 // The colours of a frame and of its label.
 import { difference } from "../data/call_tree.js";
+import { waitingOf } from "../data/waits.js";
+import { packageColor } from "./packages.js";
 
 export const MATCH_COLOR = "#e650e6";
 
@@ -42,9 +44,9 @@ export function inkOn(color) {
  * @param {import("../view.js").View} view
  * @param {import("./frame.js").Frame} frame
  */
-function hasSecondColor({ wakers, waits, source }, { nodes, origins }) {
-  if (!waits) return wakers?.[nodes[0]];
-  return origins.reduce((excess, node) => excess + 2 * waits[node] - source.weights.after.total[node], 0) > 0;
+function hasSecondColor(view, frame) {
+  const weights = view.info.showsWaits ? waitingOf(view, frame) : null;
+  return weights ? 2 * weights.waiting > weights.total : view.wakers?.[frame.nodes[0]];
 }
 
 /**
@@ -67,6 +69,8 @@ function beyondNoise({ noise, drift }, [after, before]) {
 export function colorOf(view, pane, frame, neutral) {
   const { info, hits } = view, { name } = frame;
   if (hits?.has(frame)) return MATCH_COLOR;
+  const ofPackage = packageColor(view, name);
+  if (ofPackage) return ofPackage;
   if (!info.differential || name.text === "-" || name.text === "--") return hasSecondColor(view, frame) ? name.secondColor : name.color;
   const change = beyondNoise(info, pane.compared(frame));
   // This is the scale of palette_change_color in flame/color/palette.c.

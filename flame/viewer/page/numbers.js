@@ -33,11 +33,19 @@ export function counted(value, plural, decimals) {
 }
 
 /**
+ * With two decimals, as C's printf gives it: an exact half goes to the even digit.
+ * @param {number} value
+ */
+export function hundredths(value) {
+  return (Math.abs(value * 8) % 2 === 1 ? Math.round(value * 50) / 50 : value).toFixed(2);
+}
+
+/**
  * @param {number} part
  * @param {number} whole
  */
 export function percent(part, whole) {
-  return `${(whole ? (100 * part) / whole : 0).toFixed(2)}%`;
+  return `${hundredths(whole ? (100 * part) / whole : 0)}%`;
 }
 
 /**
@@ -50,7 +58,8 @@ export function amount(info, weight) {
   if (!unit) return counted(value, info.countName, Math.abs(value) < 1e6 ? 6 : 0);
   const [scales, base] = unit;
   const [name, size] = scales.filter(([, least], i) => !i || least <= Math.abs(value * base)).pop() ?? scales[0];
-  return counted((value * base) / size, name, 2);
+  // Dividing comes last, so that a half is exactly one, and rounds up as it does in lib/profile/measure.c.
+  return counted((Math.sign(value) * Math.round((Math.abs(value) * base * 100) / size)) / 100, name, 2);
 }
 
 /**
