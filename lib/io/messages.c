@@ -2,26 +2,20 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "lib/base/utf8.h"
+#include "lib/io/clock.h"
 
 static const double FIRST_PROGRESS_SECONDS = 1.0;
 static const double PROGRESS_SECONDS = 0.2;
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 void messages_init(struct messages *messages, const char *program, FILE *stream) {
     *messages = (struct messages){
         .program = program,
         .stream = stream,
         .terminal = isatty(fileno(stream)),
-        .next_progress = now() + FIRST_PROGRESS_SECONDS,
+        .next_progress = clock_seconds() + FIRST_PROGRESS_SECONDS,
     };
 }
 
@@ -115,9 +109,9 @@ struct error *messages_check_strict(const struct messages *messages) {
 }
 
 void messages_progress(struct messages *messages, const char *name, uint64_t done, uint64_t total) {
-    if (!messages->terminal || messages->quiet || now() < messages->next_progress)
+    if (!messages->terminal || messages->quiet || clock_seconds() < messages->next_progress)
         return;
-    messages->next_progress = now() + PROGRESS_SECONDS;
+    messages->next_progress = clock_seconds() + PROGRESS_SECONDS;
     struct span shown = utf8_head(span_basename(span_of(name)), 40);
     struct buffer text = {0};
     buffer_printf(&text, "%.*s: %" PRIu64 " MB", SPAN_ARGS(shown), done / 1000000);

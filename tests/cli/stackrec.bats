@@ -180,6 +180,16 @@ teardown() {
     ((threads > 1 && $(grep -o '^words-[0-9/]*' folded | sort -u | wc -l) >= threads - 1))
 }
 
+@test "stackrec: it ends with its reader, and an idle process lives on" {
+    needs_stackrec
+    sleep 120 3>&- &
+    idle=$!
+    runs "$idle" sleep
+    timeout 60 stackrec -q -p "$idle" | { head -c 16 >start && sleep 0.3; } || echo "${PIPESTATUS[0]}" >status
+    kill "$idle"
+    gives 141 <status
+}
+
 # bats test_tags=alone
 @test "stackrec: a process whose main thread has exited" {
     needs_stackrec
