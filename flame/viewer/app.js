@@ -1,23 +1,47 @@
-// Ties the state, the pictures and the page together.
+// The shell: it ties the state, the page and the stage together.
 import { COMMANDS, commandsFor } from "./commands.js";
-import { functionOf } from "./data/tiers.js";
-import { Picture } from "./graph/canvas.js";
 import { counterpart, zoomKey } from "./graph/zoom_key.js";
-import { matchSummary, notesOf, numbersOf } from "./page/details.js";
+import { notesOf, rowNumbers } from "./page/details.js";
 import { spans } from "./page/dom.js";
 import { findingsLabel, findingsPanel, markChosenFinding } from "./page/findings.js";
 import { buildPage, keyTable, legend } from "./page/page.js";
 import { listingsOf, sourcePanel } from "./page/source.js";
 import { Table } from "./page/table.js";
+import { GraphStage } from "./stage.js";
 import { HOME, ROOT, initialState } from "./state.js";
 import { Trail } from "./trail.js";
 import { View, ZOOMS } from "./view.js";
 
-/** @typedef {import("./graph/frame.js").Frame} Frame */
 /** @typedef {import("./state.js").State} State */
 /** @typedef {import("./page/page.js").Addition} Addition */
 
+/**
+ * What the shell needs of the graph or the chart.
+ * @typedef {object} Stage
+ * @property {HTMLElement} scroller It takes the keys.
+ * @property {unknown} selected A frame, as is the next.
+ * @property {unknown} hovered
+ * @property {import("./data/unpack.js").Name | null} name That of the frame that is described.
+ * @property {{ text: string, key: string } | null} subject Its function.
+ * @property {string} scroll As the state has it.
+ * @property {boolean} isStale Its size has changed since it was placed.
+ * @property {(isShown: boolean) => void} follow Takes up a new state.
+ * @property {(scroll?: string) => void} place Sizes it, once the rest of the page has its size.
+ * @property {() => void} reveal Scrolls to the selected frame.
+ * @property {() => void} draw
+ * @property {() => void} dropPointer
+ * @property {() => { title: string, numbers: (string | false | 0)[] }} describe
+ * @property {() => string} matchSummary
+ * @property {(step: number) => void} stepThroughMatches
+ * @property {(step: number) => void} moveVertically
+ * @property {(step: number) => void} moveSideways
+ * @property {() => void} zoomToSelected
+ */
+
 const TOAST_MILLISECONDS = 2000;
+/** In a tree with more nodes, a search waits for a pause in the typing. */
+const MANY_NODES = 30000;
+const TYPING_MILLISECONDS = 200;
 
 export class App {
   /**
@@ -26,58 +50,49 @@ export class App {
    * @param {(app: App) => Addition} [makeAddition]
    */
   constructor(svg, profile, makeAddition) {
-    const font = `${svg.getAttribute("font-size")}px ${svg.getAttribute("font-family")}`;
+    this.svg = svg;
+    this.makeChart = profile.makeChart;
+    this.font = `${svg.getAttribute("font-size")}px ${svg.getAttribute("font-family")}`;
     this.addition = makeAddition?.(this);
     const own = [...COMMANDS, ...commandsFor(profile)];
     this.allCommands = [...own, ...(this.addition?.commands ?? [])];
-    this.trail = new Trail(svg, initialState(profile.info), (changes) => this.change(changes));
+    this.trail = new Trail(svg, initialState(profile), (changes) => this.change(changes));
     this.view = new View(profile, this.trail.linkedState);
-    this.page = buildPage(svg, profile.info, profile.narrow ? own : this.commands, (key) => this.press(key), this.addition);
-    this.allPictures = this.page.scrollers.map((scroller, position) => new Picture(scroller, this.view, position, font));
+    this.page = buildPage(svg, profile.info, own, (key) => this.press(key), this.addition);
+    this.graph = new GraphStage(this);
+    /** @type {Stage | undefined} */
+    this.chart = undefined;
     this.table = new Table(this.page.panel, this.view, (changes) => this.change(changes));
-    /** @type {Frame | null} */
-    this.selected = null;
-    /** @type {Frame | null} */
-    this.hovered = null;
-    /**
-     * Where the pointer rests on a picture, until a key or a click chooses a frame.
-     * @type {{ picture: Picture, x: number, y: number } | null}
-     */
-    this.pointer = null;
+    this.typingTimer = 0;
     this.toastTimer = 0;
     /** What the panel was last filled with. While that stays, so do its focus and its scroll position. */
     this.panelShows = "";
-    this.render(true);
+    this.render(this.view.state.scroll);
   }
 
   /** The commands that fit what is shown. A timeline can make a differential of a plain graph. */
   get commands() {
-    return this.allCommands.filter((command) => !command.differential || this.view.info.differential);
+    return this.allCommands.filter((command) => !command.fits || command.fits(this));
   }
 
-  /** The pictures that are in use. */
-  get pictures() {
-    return this.allPictures.slice(0, this.view.panes.length);
+  /** @returns {Stage} */
+  get stage() {
+    return this.view.showsLanes && this.makeChart ? (this.chart ??= this.makeChart(this)) : this.graph;
   }
 
-  /** The picture that the keys move in. */
-  get picture() {
-    return this.allPictures[this.selected ? this.view.panes.indexOf(this.view.paneOf(this.selected)) : 0];
+  /** The table's row, if the details describe that and no frame. */
+  get row() {
+    return this.stage.hovered ? null : this.table.chosen;
   }
 
-  /** The frame that the details describe. */
-  get shown() {
-    return this.hovered ?? this.selected ?? this.view.panes[0].zoom;
-  }
-
-  /** The function that a command acts on, or null if that would be the root of the profile. */
+  /** The function that the details describe and that commands act on, or null for the root of the profile. */
   get subject() {
-    const name = (this.hovered ? null : this.table.focusedName) ?? this.shown.name;
-    return name === this.view.source.tree.names.at(-1) ? null : functionOf(name);
+    return this.row ?? this.stage.subject;
   }
 
   /** @param {string} key */
   press(key) {
+    if (this.typingTimer) this.change({});
     const command = this.commands.find((candidate) => candidate.key === key);
     if (command && (!command.enabled || command.enabled(this))) command.run(this);
     return Boolean(command);
@@ -86,26 +101,24 @@ export class App {
   /**
    * @param {Partial<State>} changes
    * @param {State} [left] The state to which Back is to return.
-   * @param {Frame} [zoomed] The frame to select, if the change zooms to it.
    */
-  change(changes, left, zoomed) {
-    const { view } = this, zooms = view.panes.map((pane) => pane.zoom), { layout } = zooms[0];
-    view.update({ ...view.state, ...changes });
-    const moved = view.panes.some((pane, position) => pane.zoom !== zooms[position]) || layout !== view.panes[0].root.layout;
-    if (moved) this.selected = zoomed ?? null;
-    if (zoomed) Object.assign(view.state, this.sourceFollowing(zoomed));
-    this.hovered = this.pointer = null;
-    this.trail.record(view.state, left);
-    this.render(moved || "icicle" in changes);
+  change(changes, left) {
+    this.stage.dropPointer();
+    this.apply(changes);
+    this.trail.record(this.view.state, left);
   }
 
   /**
-   * The change that keeps an open source panel on the selected frame, if one is needed.
-   * @param {Frame} frame
+   * Applies a change, and leaves the link to the caller.
+   * @param {Partial<State>} changes
    */
-  sourceFollowing(frame) {
-    const { state, source: { tree } } = this.view, source = frame.name === tree.names.at(-1) ? "" : functionOf(frame.name).text;
-    return state.panel === "source" && state.source !== source ? { source } : null;
+  apply(changes) {
+    const typed = this.typingTimer ? { search: this.page.search.value } : {};
+    clearTimeout(this.typingTimer);
+    if (this.typingTimer) this.svg.ariaBusy = null;
+    this.typingTimer = 0;
+    this.view.update({ ...this.view.state, ...typed, ...changes });
+    this.render(changes.scroll);
   }
 
   /**
@@ -113,7 +126,15 @@ export class App {
    * @param {Partial<State>} changes
    */
   navigate(changes) {
-    this.change(changes, this.view.state);
+    this.change({ row: "", ...changes }, this.view.state);
+  }
+
+  /** Follows a change of the text in the search box. */
+  type() {
+    if (this.view.source.tree.name.length < MANY_NODES) return this.change({ search: this.page.search.value });
+    clearTimeout(this.typingTimer);
+    this.svg.ariaBusy = "true";
+    this.typingTimer = setTimeout(() => this.change({}), TYPING_MILLISECONDS);
   }
 
   /** A place that was reached by a link has none before it, so Back leads to the whole profile. */
@@ -124,43 +145,38 @@ export class App {
 
   /**
    * Hides a function, and stays as near to the zoom as the new tree allows.
-   * @param {string} text
+   * @param {string} key
    */
-  hide(text) {
-    const { view } = this, left = view.state, zooms = view.panes.map((pane) => pane.zoom);
-    view.update({ ...left, ...(text === left.callers ? ROOT : {}), zoom: "", calleeZoom: "", hide: `${left.hide}${left.hide && "\n"}${text}` });
-    const kept = text === left.callers ? [] : view.panes.map((pane, position) => [ZOOMS[position], zoomKey(counterpart(zooms[position], pane.root))]);
-    this.selected = null;
+  hide(key) {
+    const { view } = this, { state: left, within } = view, zooms = view.panes.map((pane) => pane.zoom);
+    view.update({ ...left, ...(key === left.callers ? ROOT : {}), zoom: "", calleeZoom: "", within: "", row: "", hide: `${left.hide}${left.hide && "\n"}${key}` });
+    const kept = key === left.callers ? [] : view.panes.map((pane, position) => [ZOOMS[position], zoomKey(counterpart(zooms[position], pane.root))]);
+    if (within) kept.push(["within", zoomKey(counterpart(within, view.graphOf(view.source, !view.isTurned).root))]);
     this.change(Object.fromEntries(kept), left);
   }
 
-  /** @param {Frame | null} frame */
-  zoomTo(frame) {
-    if (!frame) return;
-    const pane = this.view.paneOf(frame);
-    if (frame === pane.zoom) this.select(frame);
-    else this.change({ [ZOOMS[this.view.panes.indexOf(pane)]]: zoomKey(frame) }, this.view.state, frame);
-  }
-
-  /** @param {Frame | null | undefined} frame */
+  /**
+   * Selects a frame of the stage. The table's row gives way to it, and an open source panel follows it.
+   * @param {unknown} frame
+   */
   select(frame) {
+    const { stage, view: { state } } = this;
     if (!frame) return;
-    this.selected = frame;
-    this.hovered = this.pointer = null;
-    const { picture } = this;
-    if ((frame.depth + 1) * picture.row > picture.height) picture.measure(frame);
-    picture.reveal(frame);
-    const changes = this.sourceFollowing(frame);
-    if (changes) this.change(changes);
-    else this.refresh();
+    stage.selected = frame;
+    stage.dropPointer();
+    const source = state.panel === "source" ? (stage.subject?.text ?? "") : state.source;
+    // The details come first, as they may take room from the stage.
+    if (state.row || source !== state.source) this.change({ row: "", source });
+    else this.describe();
+    stage.reveal();
+    stage.draw();
   }
 
-  /** Finds the frame under the pointer, and returns whether it is another than before. */
-  findHovered() {
-    const { pointer, hovered } = this;
-    this.hovered = pointer && pointer.picture.frameAt(pointer.x, pointer.y);
-    if (pointer) pointer.picture.canvas.style.cursor = this.hovered ? "pointer" : "";
-    return this.hovered !== hovered;
+  /** Follows the stage's scroll position. */
+  scrolled() {
+    const { stage: { scroll }, view: { state } } = this;
+    if (scroll !== state.scroll) this.trail.recordSoon(Object.assign(state, { scroll }));
+    this.refresh();
   }
 
   /**
@@ -173,6 +189,14 @@ export class App {
     this.toastTimer = setTimeout(() => (this.page.toast.textContent = ""), TOAST_MILLISECONDS);
   }
 
+  renderTitle() {
+    const { page, view: { info, hasChart, showsLanes } } = this;
+    const title = hasChart ? info.title.replace(/^Flame (Graph|Chart)(?=:|$)/, showsLanes ? "Flame Chart" : "Flame Graph") : info.title;
+    if (page.title.data === title) return;
+    page.title.data = title;
+    this.svg.querySelector(":scope > title")?.replaceChildren(title);
+  }
+
   renderPanel() {
     const { page, view } = this, { panel, source } = view.state, shows = panel === "source" ? `${panel} ${source}` : panel;
     if (panel === "table") this.table.show();
@@ -182,54 +206,55 @@ export class App {
     page.panel.className = panel === "findings" ? "narrow" : "";
     if (shows !== this.panelShows) page.panel.scrollTo(0, 0);
     this.panelShows = shows;
+    this.table.markChosen();
     markChosenFinding(this);
   }
 
-  /** @param {boolean} showZoom */
-  render(showZoom) {
-    const { page, view } = this, { search } = view.state;
+  /** @param {string} [scroll] */
+  render(scroll) {
+    const { page, view, stage } = this, { search } = view.state;
+    for (const each of [this.graph, this.chart]) each?.follow(each === stage);
+    this.renderTitle();
     this.renderPanel();
     page.findings?.replaceChildren(findingsLabel(view));
-    page.scrollers[1].hidden = view.panes.length < 2;
     page.legend.replaceChildren(legend(view.info));
     this.addition?.render();
     page.notes.replaceChildren(...notesOf(view));
-    if (page.search.value !== search) page.search.value = search;
+    if (page.search.value !== search && !this.typingTimer) page.search.value = search;
     this.describe();
-    for (const picture of this.pictures) {
-      picture.measure(this.selected);
-      if (showZoom) picture.reveal(picture.pane.zoom, true);
-      picture.draw([this.selected, this.hovered]);
-    }
+    stage.place(scroll);
+    stage.draw();
+    view.state.scroll = stage.scroll;
   }
 
   /** Redraws after the selection, the pointer or the scroll position has changed. */
   refresh() {
     this.describe();
-    for (const picture of this.pictures) picture.draw([this.selected, this.hovered]);
+    this.stage.draw();
   }
 
   describe() {
-    const { page, view } = this;
-    if (page.name.textContent !== this.shown.name.labels[0]) page.name.textContent = this.shown.name.labels[0];
-    const offersSource = view.state.panel !== "source" && listingsOf(view, functionOf(this.shown.name).text).length;
-    page.numbers.replaceChildren(...numbersOf(view, this.shown), ...spans([offersSource && "Press o for its source"]));
-    if (!this.hovered) page.matched.textContent = matchSummary(view, this.selected);
+    const { page, view, stage, row, subject } = this;
+    const { title, numbers } = row ? { title: row.name.labels[0], numbers: rowNumbers(view, row) } : stage.describe();
+    if (page.name.textContent !== title) page.name.textContent = title;
+    const offersSource = view.state.panel !== "source" && subject && listingsOf(view, subject.text).length;
+    page.numbers.replaceChildren(...spans([...numbers, offersSource && "Press o for its source"]));
+    if (!stage.hovered) page.matched.textContent = view.hits ? stage.matchSummary() : view.searchError;
     page.matched.classList.toggle("bad", Boolean(view.searchError));
     this.updateButtons();
     // Long details of a hovered frame lie over the graph, as making room for them would move the frames under the pointer.
-    page.details.classList.toggle("passing", Boolean(this.hovered));
-    if (this.hovered) return;
+    page.details.classList.toggle("passing", Boolean(stage.hovered));
+    if (stage.hovered) return;
     page.footer.style.height = "";
     page.footer.style.height = `${page.details.offsetHeight}px`;
   }
 
   updateButtons() {
-    for (const { key, label, pressed, enabled, differential } of this.allCommands) {
+    for (const { key, label, pressed, enabled, fits } of this.allCommands) {
       const button = this.page.buttons.get(key);
       if (!button) continue;
-      button.hidden = Boolean(differential) && !this.view.info.differential;
-      if (label) button.textContent = label(this);
+      button.hidden = Boolean(fits && !fits(this));
+      if (label && button.textContent !== label(this)) button.textContent = label(this);
       if (pressed) button.ariaPressed = String(Boolean(pressed(this)));
       button.disabled = Boolean(enabled && !enabled(this));
     }

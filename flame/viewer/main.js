@@ -6,5 +6,5 @@ import { start } from "./start.js";
 
 start((svg, profile) => {
   const { values } = profile.info;
-  listen(new App(svg, profile, values && ((app) => new ValueSwitch(app, svg, values))), svg);
+  listen(new App(svg, profile, values && ((app) => new ValueSwitch(app, values))), svg);
 });

@@ -4,6 +4,9 @@ import { fromFragment, placeOf, toFragment } from "./state.js";
 
 /** @typedef {import("./state.js").State} State */
 
+/** Browsers refuse to change the address many times a second. */
+const LINK_MILLISECONDS = 150;
+
 export class Trail {
   /**
    * @param {SVGSVGElement} svg
@@ -21,6 +24,7 @@ export class Trail {
     this.places = [];
     /** The browser goes back in its own time, one step after another. */
     this.pendingSteps = 0;
+    this.timer = 0;
     if (this.ownsAddress) addEventListener("popstate", () => this.follow());
   }
 
@@ -39,6 +43,8 @@ export class Trail {
    * @param {State} [left] The state to which Back is to return, if this is a new place.
    */
   record(state, left) {
+    clearTimeout(this.timer);
+    if (left) this.record(left);
     const address = toFragment(state, this.initial), steps = history.state?.steps ?? 0;
     if (left && !this.ownsHistory) this.places.push(placeOf(left));
     if (left && this.ownsHistory) {
@@ -47,6 +53,15 @@ export class Trail {
     } else if (this.ownsAddress && address !== (location.hash || "#")) {
       history.replaceState({ steps }, "", address);
     }
+  }
+
+  /**
+   * The same for one of many small steps.
+   * @param {State} state
+   */
+  recordSoon(state) {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.record(state), LINK_MILLISECONDS);
   }
 
   back() {

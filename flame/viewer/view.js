@@ -1,18 +1,24 @@
 // All that follows from the profile and the state. Each part is worked out again only if it must be.
-import { findWaits, findWakers, withoutFunctions } from "./data/call_tree.js";
+import { findWaits, findWakers, onlyStacks, withoutFunctions } from "./data/call_tree.js";
+import { findFunction } from "./data/functions.js";
 import { Hits, findNames } from "./data/search.js";
-import { functionOf } from "./data/tiers.js";
-import { layOut, widthOf } from "./graph/frame.js";
+import { layOut, stacksThrough, widthOf } from "./graph/frame.js";
 import { widestMatches } from "./graph/matches.js";
-import { neighbourPane, wholePane } from "./graph/pane.js";
+import { neighbourPane, turnedPane, wholePane } from "./graph/pane.js";
 import { findZoom } from "./graph/zoom_key.js";
-import { HOME, placeOf } from "./state.js";
+import { HOME } from "./state.js";
 
 /** @typedef {import("./graph/frame.js").Frame} Frame */
 /** @typedef {import("./graph/pane.js").Pane} Pane */
 /** @typedef {import("./state.js").State} State */
 /** @typedef {import("./data/unpack.js").Profile} Profile */
-/** @typedef {Profile & { narrow?: (state: State, missing: string[]) => Profile }} Source With a timeline, it can give the profile of the state's ranges. */
+/**
+ * @typedef {object} Times What a profile with times has besides.
+ * @property {(state: State, missing: string[]) => Profile} [narrow] Gives the profile of the state's ranges.
+ * @property {(app: import("./app.js").App) => import("./app.js").Stage} [makeChart]
+ * @property {string} [view] The one that the page opens with.
+ */
+/** @typedef {Profile & Times} Source */
 
 /** The member of the state that holds each pane's zoom. */
 export const ZOOMS = /** @type {const} */ (["zoom", "calleeZoom"]);
@@ -23,8 +29,12 @@ export class View {
    * @param {State} state
    */
   constructor(profile, state) {
+    this.embedded = profile;
     this.info = profile.info;
     this.narrow = profile.narrow;
+    this.hasChart = Boolean(profile.makeChart);
+    /** The ranges that the weights are of. */
+    this.ranges = "";
     this.values = profile.values;
     this.findings = profile.findings ?? [];
     this.hotLines = profile.hotLines;
@@ -42,6 +52,11 @@ export class View {
     this.waits = null;
     /** @type {Pane[]} */
     this.panes = [];
+    /**
+     * The zoom of the graph in the other direction, to whose stacks this one keeps.
+     * @type {Frame | null}
+     */
+    this.within = null;
     /** @type {import("./graph/frame.js").Width} */
     this.width = "after";
     /** @type {Hits | null} */
@@ -54,6 +69,11 @@ export class View {
      * @type {string[]}
      */
     this.missing = [];
+    /**
+     * What a reader of the chart must know, once that has been shown.
+     * @type {string[]}
+     */
+    this.caveats = [];
     /**
      * What the state leads to, if it has no weight in the chosen value.
      * @type {Frame | null}
@@ -71,10 +91,12 @@ export class View {
     const changed = (/** @type {(keyof State)[]} */ ...keys) => everything || keys.some((key) => old[key] !== state[key]);
     this.state = { ...state };
     this.missing = [];
+    if (state.view === "chart" && !this.hasChart) this.missing.push("a chart");
+    if (state.view !== "chart" || !this.hasChart) this.state.view = "graph";
     if (changed("value")) everything = this.selectValue() || everything;
-    if (changed("range", "baseline")) everything = this.selectTime() || everything;
+    everything = this.selectTime() || everything;
     if (changed("hide")) this.hideFunctions();
-    const rebuilt = changed("hide", "callers", "sandwich"), moved = rebuilt || changed(...ZOOMS);
+    const rebuilt = changed("hide", "callers", "sandwich", "reverse", "within"), moved = rebuilt || changed(...ZOOMS);
     if (rebuilt) this.makePanes();
     if (moved) this.findZooms();
     const rearranged = moved || changed("sort", "diffWidth");
@@ -85,7 +107,7 @@ export class View {
   }
 
   get isHome() {
-    return JSON.stringify(placeOf(this.state)) === JSON.stringify(HOME);
+    return Object.keys(HOME).every((key) => !this.state[/** @type {keyof State} */ (key)]);
   }
 
   /** The one whose frames are lit. */
@@ -93,8 +115,27 @@ export class View {
     return this.findings.find((_, at) => this.state.finding === String(at + 1));
   }
 
-  get isChart() {
-    return Boolean(this.info.chart) && !this.state.callers;
+  /** Whether the chart stands in place of the graph. */
+  get showsLanes() {
+    return this.state.view === "chart" && !this.state.callers;
+  }
+
+  /** Whether the graph starts from the other end of the stacks than the tree does. */
+  get isTurned() {
+    return Boolean(this.state.reverse) !== this.original.tree.reversed;
+  }
+
+  /** Whether the frames keep the order of an input that has no times. */
+  get isInOrder() {
+    return Boolean(this.info.chart) && !this.state.callers && !this.isTurned;
+  }
+
+  /**
+   * Whether a pane's full width stands for less than the whole.
+   * @param {Pane} pane
+   */
+  isZoomed(pane) {
+    return Boolean(pane.zoom.parent || pane.relation || this.within);
   }
 
   /** The weights of the whole profile. */
@@ -122,26 +163,32 @@ export class View {
     return Boolean(chosen);
   }
 
-  /** Returns whether there is a timeline to select in. */
+  /** Returns whether the weights have changed. A chart draws from its lanes, and needs those of its range only for the table. */
   selectTime() {
-    const selected = this.narrow?.(this.state, this.missing);
-    if (selected) [this.original, this.info] = [selected, selected.info];
-    else this.state.range = this.state.baseline = "";
-    return Boolean(selected);
+    const state = this.showsLanes ? { ...this.state, range: this.state.panel === "table" ? this.state.range : "", baseline: "" } : this.state;
+    if (!this.narrow) state.range = state.baseline = "";
+    if (!this.narrow || state.range + state.baseline === this.ranges) return false;
+    const selected = this.narrow(state, this.showsLanes ? [] : this.missing);
+    [this.original, this.info, this.ranges] = [selected, selected.info, state.range + state.baseline];
+    return true;
   }
 
   /** What the figures are of, in words. */
   get scope() {
-    return this.state.range ? "the selected time" : "the whole profile";
+    return this.ranges ? (this.info.times ?? "the selected time") : "the whole profile";
+  }
+
+  /** The same, as shares call it. */
+  get wholeName() {
+    return this.ranges ? "the selected time" : "all";
   }
 
   hideFunctions() {
     const asked = this.state.hide ? this.state.hide.split("\n") : [];
-    const texts = new Set(asked.length ? this.original.tree.names.map((name) => functionOf(name).text) : []);
-    const hidden = asked.filter((text) => texts.has(text));
+    const nodes = asked.map((key) => findFunction(this.original.tree, key)), hidden = asked.filter((_, at) => nodes[at].length);
     if (hidden.length < asked.length) this.missing.push("a function that it hides");
     this.state.hide = hidden.join("\n");
-    this.source = hidden.length ? withoutFunctions(this.original, new Set(hidden)) : this.original;
+    this.source = hidden.length ? withoutFunctions(this.original, new Set(nodes.flat())) : this.original;
     this.wakers = this.info.showsWakers ? findWakers(this.source) : null;
     this.waits = this.info.showsWaits ? findWaits(this.source) : null;
   }
@@ -152,7 +199,20 @@ export class View {
     const callees = callers && state.sandwich ? neighbourPane(source, state.callers, "callees") : null;
     if (state.callers && !callers) this.missing.push(`the function ${state.callers.slice(0, 80)}`);
     if (!callers) state.callers = state.sandwich = "";
-    this.panes = [callers ?? wholePane(source, source !== this.original && !this.info.chart), ...(callees ? [callees] : [])];
+    if (callers || this.isInOrder) state.within = "";
+    this.within = state.within ? findZoom(this.graphOf(source, !this.isTurned).root, state.within) : null;
+    if (state.within && !this.within) this.missing.push("the frame that it zooms to");
+    if (!this.within) state.within = "";
+    const kept = this.within ? onlyStacks(source, stacksThrough(this.within)) : source;
+    this.panes = [callers ?? this.graphOf(kept, this.isTurned), ...(callees ? [callees] : [])];
+  }
+
+  /**
+   * @param {import("./data/call_tree.js").WeightedTree} source
+   * @param {boolean} isTurned
+   */
+  graphOf(source, isTurned) {
+    return isTurned ? turnedPane(source) : wholePane(source, Boolean(this.state.hide) && !this.info.chart);
   }
 
   findZooms() {
@@ -181,10 +241,10 @@ export class View {
     const asked = info.differential && (diffWidth === "before" || diffWidth === "both") ? diffWidth : "after";
     // A zoom that only the other side has would leave nothing to draw.
     this.width = this.panes.every(({ zoom }) => widthOf(asked, zoom.after, zoom.before)) ? asked : "both";
-    const order = this.isChart ? "time" : sort === "weight" ? "weight" : "name";
+    const order = this.isInOrder ? "time" : sort === "weight" ? "weight" : "name";
     for (const pane of this.panes) {
       if (pane.root.layout?.width !== this.width || pane.root.layout.order !== order) layOut(pane.zoom, { width: this.width, order });
-      pane.span = pane.zoom.parent || pane.relation ? pane.zoom.width : this.whole;
+      pane.span = this.isZoomed(pane) ? pane.zoom.width : this.whole;
       // A function whose callers are shown is drawn even if it has no weight in this value.
       if (this.values) pane.span ||= 1;
     }

@@ -70,13 +70,13 @@ charting("the keys zoom, pan, select and collapse", SERVICE, [], async (graph) =
 
 charting("a search marks a thin match, weighs it and leads to it", SERVICE, [], async (graph) => {
   await graph.search("tiny");
-  assert.equal(await graph.text(".matched"), "Matched 0.10%");
+  assert.equal(await graph.text(".matched"), "Matched 0.10% of all (1 frame)");
   assert.deepEqual([...new Set((await graph.boxes()).filter((box) => box.color === MATCH).map((box) => Math.round(box.x)))], [629]);
   await graph.press("n", "Enter");
   assert.equal((await graph.numbers())[0], "Start: 6.190000 s");
-  assert.equal(await graph.text(".matched"), "Matched 100.00% of the range");
+  assert.equal(await graph.text(".matched"), "Matched 100.00% of the selected time (1 of 1 frame)");
   await graph.search("(");
-  assert.match(await graph.text(".matched"), /not a regular expression/);
+  assert.match(await graph.text(".matched"), /Invalid regular expression/);
 });
 
 charting("only a wait's duration is exact", [...samples(0, 300, "app;work", 1000), "@0.300000;app;rest;[off-cpu] 700000"], [], async (graph) => {
@@ -118,7 +118,7 @@ charting("names stay text", samples(0, 10, `${MARKUP};${MARKUP}2`), ["--title", 
   await graph.hover(`${MARKUP}2`);
   assert.equal(await graph.text(".name"), `${MARKUP}2`);
   assert.equal((await graph.numbers()).at(-1), `Lane: ${MARKUP}`);
-  assert.match(await graph.text(".notes"), /durations are estimates/);
+  assert.match(await graph.text(".notes"), /Durations are estimates/);
 });
 
 charting("sorted text is said not to be time", ["main;a 1", "main;b 1"], [], async (graph) => {

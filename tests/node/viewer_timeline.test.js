@@ -162,7 +162,7 @@ test("timeline: a search colours the cells in which its matches ran, and counts 
   await graph.link({ search: "collect", hide: "collect" });
   assert.deepEqual(await graph.pointsOf(MATCHED), []);
   await graph.link({ search: "parse", range: "7-7.4" });
-  assert.equal(await graph.text(".matched"), "Matched 5.00% of all (1 frame)");
+  assert.equal(await graph.text(".matched"), "Matched 5.00% of the selected time (1 frame)");
 });
 
 test("timeline: a match that did not run in the range gets no mark", { skip }, async (context) => {

@@ -16,13 +16,13 @@ viewing("a switch goes between values, each with its own frames, numbers and tit
   assert.deepEqual(await graph.page.locator(".values button").allTextContents(), ["cpu-clock", "alloc", "locks"]);
   assert.deepEqual(await graph.labels(), ["all", "app", "main", "parse", "scan", "spin"]);
   await graph.hover("parse");
-  assert.deepEqual(await graph.numbers(), ["Total 6 ms (6 samples)", "Self 4 ms (50.00%)", "75.00% of all"]);
+  assert.deepEqual(await graph.numbers(), ["Total 6 ms (6 samples)", "Self 4 ms (50.00%)", "75.00% of all", "alloc: 4 KiB (50.00%)", "locks: 0.000001 seconds (25.00%)"]);
   await choose(graph, "alloc");
   assert.deepEqual([await pressed(graph), await graph.text("h1"), await graph.page.title()], ["alloc", "Flame Graph: alloc", "Flame Graph: alloc"]);
   assert.deepEqual(await graph.labels(), ["all", "app", "cache", "main", "parse", "grow"]);
   assert.equal(Math.round((await graph.box("grow")).width), 375);
   await graph.hover("parse");
-  assert.deepEqual(await graph.numbers(), ["Total 4 KiB", "Self 1 KiB (12.50%)", "50.00% of all"]);
+  assert.deepEqual(await graph.numbers(), ["Total 4 KiB", "Self 1 KiB (12.50%)", "50.00% of all", "cpu-clock: 6 ms (75.00%)", "locks: 0.000001 seconds (25.00%)"]);
   await graph.press("t");
   assert.deepEqual((await graph.rows()).slice(0, 3), ["50.00% 4 KiB 50.00% 4 KiB cache", "37.50% 3 KiB 37.50% 3 KiB grow", "12.50% 1 KiB 50.00% 4 KiB parse"]);
   await graph.press("e");
@@ -59,7 +59,7 @@ viewing("a zoom with no weight in a value gives way to its caller, and comes bac
   await graph.press("e");
   assert.deepEqual(await graph.labels(), ["all", "app", "main", "parse", "grow"]);
   assert.equal(await graph.text(".notes"), "spin has no alloc here, so the graph is zoomed out.");
-  assert.deepEqual(await graph.numbers(), ["Total 4 KiB", "Self 0 bytes (0.00%)", "50.00% of all", "100.00% of zoom"]);
+  assert.deepEqual((await graph.numbers()).slice(0, 4), ["Total 4 KiB", "Self 0 bytes (0.00%)", "50.00% of all", "100.00% of zoom"]);
   await graph.press("E");
   assert.deepEqual([await graph.labels(), await graph.text(".notes")], [["all", "app", "main", "spin"], ""]);
   await graph.press("c", "e");
@@ -72,7 +72,7 @@ viewing("--detail and --minwidth go by the chosen value", CPU, [...ALL, "--detai
   await graph.press("E");
   await graph.hover("wait");
   assert.deepEqual(await graph.labels(), ["all", "app", "wait"]);
-  assert.deepEqual(await graph.numbers(), ["Total 0.000003 seconds", "Self 0.000003 seconds (75.00%)", "75.00% of all"]);
+  assert.deepEqual((await graph.numbers()).slice(0, 3), ["Total 0.000003 seconds", "Self 0.000003 seconds (75.00%)", "75.00% of all"]);
 });
 
 viewing("a value that is zero everywhere cannot be chosen, and --title stays", CPU, [...ALL, "--focus", "cache|wait", "--title", "Mine"], async (graph) => {

@@ -63,11 +63,12 @@ export function rangeKey({ start, end }, from, to) {
 }
 
 /**
+ * The part of the chart that a link asks for, or null if there is none.
  * @param {{ start: number, end: number }} whole
  * @param {string} key
  */
 export function parseRange({ start, end }, key) {
   const [first, last] = key.split(/[-,]/).map((text) => Math.round(Number(text) * 1e6));
   const from = Math.max(first, start), to = Math.min(last, end);
-  return from < to ? [from, to] : [start, end];
+  return from < to ? [from, to] : null;
 }

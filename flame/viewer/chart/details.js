@@ -1,15 +1,16 @@
 // The text that describes a frame, a block of thin frames, the range and the search.
+import { matchCount, placeWords } from "../page/details.js";
 import { amount, counted, percent, sampleCount } from "../page/numbers.js";
 import { duration, seconds } from "./axis.js";
 
-/** @typedef {import("./app.js").App} App */
+/** @typedef {import("./stage.js").ChartStage} Chart */
 
 /**
  * Only a wait has measured ends. All else is known to within a sample.
- * @param {App} app
- * @param {import("./app.js").Shown} shown
+ * @param {Chart} chart
+ * @param {import("./stage.js").Shown} shown
  */
-export function describe({ lanes, info }, { lane, row, first, last, node, block }) {
+export function describe({ lanes, view: { embedded: { info } } }, { lane, row, first, last, node, block }) {
   const { starts, ends, depths, nodes, weightsBefore, slice, tree } = lanes;
   let weight = 0, covered = 0, isMeasured = !block;
   for (let at = first; at <= last; at++) {
@@ -22,29 +23,26 @@ export function describe({ lanes, info }, { lane, row, first, last, node, block 
   const numbers = [
     slice ? `Start: in the slice at ${seconds(start - (start % slice))} s` : `Start: ${seconds(start)} s`,
     `${block ? "Span" : "Duration"}: ${about}${duration(length)}`,
-    covered < length && `Gaps in it: about ${duration(length - covered)}`,
+    covered < length ? `Gaps in it: about ${duration(length - covered)}` : "",
     `Weight: ${[amount(info, weight), sampleCount(info, Math.round(weight * 1e6) / 1e6), percent(weight, info.total > info.after ? info.total : info.after)].filter(Boolean).join(", ")}`,
     `Lane: ${lane.name}`,
-    lane.isMixed && "This may be the work of several threads",
+    lane.isMixed ? "This may be the work of several threads" : "",
+    ...(block ? [] : placeWords(tree.names[tree.name[node]])),
   ];
-  const name = block ? `${counted(block.frames, "thin frames")}${mostly ? `, mostly ${mostly.text}` : ""}` : tree.names[tree.name[node]].text;
-  return { name, numbers };
+  const title = block ? `${counted(block.frames, "thin frames")}${mostly ? `, mostly ${mostly.text}` : ""}` : tree.names[tree.name[node]].labels[0];
+  return { title, numbers };
 }
 
-/** @param {App} app */
+/** @param {Chart} chart */
 export function describeRange({ axis, band, lanes }) {
   const [from, to] = band ?? [axis.from, axis.to];
-  return {
-    name: "",
-    numbers: [`Range: ${seconds(from)} s to ${seconds(to)} s`, `Length: ${duration(to - from)}`, `Lanes: ${lanes.all.length}`,
-      "Click a frame, or drag along the axis, to zoom. Drag the lanes to pan. ? lists the keys"],
-  };
+  return { title: "", numbers: [`Range: ${seconds(from)} s to ${seconds(to)} s`, `Length: ${duration(to - from)}`, `Lanes: ${lanes.all.length}`] };
 }
 
-/** @param {App} app */
-export function describeSearch({ matches, searchError, axis, state }) {
-  if (!matches) return searchError;
-  if (!matches.names.size) return "No match";
-  const { matched, total } = matches.weigh(axis.from, axis.to);
-  return `Matched ${percent(matched, total)}${state.range ? " of the range" : ""}`;
+/** @param {Chart} chart */
+export function describeSearch({ matches, axis, view, lanes, selected }) {
+  if (!matches) return "";
+  const isZoomed = view.isZoomed(view.panes[0]), { matched, total } = matches.weigh(axis.from, axis.to, isZoomed), frames = matches.framesIn(axis);
+  const scope = isZoomed ? "zoom" : view.state.range ? "the selected time" : "all";
+  return `Matched ${view.info.leftOut ? "at least " : ""}${percent(matched, total)} of ${scope} (${matchCount(frames.length, lanes.positionOf(selected, frames))})`;
 }

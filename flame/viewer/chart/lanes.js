@@ -1,5 +1,4 @@
 // The lanes that flame/chart/chart_data.c embeds. Times are in microseconds.
-import { readerOf } from "../data/unpack.js";
 
 /**
  * @typedef {object} Lane
@@ -38,14 +37,15 @@ function firstOver(values, low, high, limit) {
 export class Lanes {
   /**
    * @param {import("../data/call_tree.js").CallTree} tree
-   * @param {Awaited<ReturnType<typeof readerOf>>} reader
+   * @param {Int32Array} nodeOfStack
+   * @param {Awaited<ReturnType<typeof import("../data/unpack.js").readerOf>>} reader
    */
-  constructor(tree, reader) {
+  constructor(tree, nodeOfStack, reader) {
     /** @type {{ caveats: string, slice: number, lanes: [string, number, boolean][] }} */
     const { caveats, slice, lanes } = JSON.parse(reader.lines(1)[0]);
     let count = 0;
     this.tree = tree;
-    this.caveats = caveats.split("\n");
+    this.caveats = caveats.split("\n").filter(Boolean).map((line) => `${line[0].toUpperCase()}${line.slice(1)}.`);
     this.slice = slice;
     /** @type {Lane[]} */
     this.all = lanes.map(([name, size, isMixed], position) => ({ position, name, isMixed, first: count, end: (count += size) }));
@@ -55,7 +55,9 @@ export class Lanes {
     this.ends = new Float64Array(count);
     this.weightsBefore = new Float64Array(count + 1);
     this.coveredBefore = new Float64Array(count + 1);
-    this.nodes = new Int32Array(count);
+    this.embeddedNodes = new Int32Array(count);
+    /** Those of the tree that is shown, or 0 for a stack that is not. */
+    this.nodes = this.embeddedNodes;
     this.isWait = new Uint8Array(count);
     this.start = Infinity;
     this.end = 0;
@@ -69,11 +71,22 @@ export class Lanes {
     for (let at = 0; at < count; at++) this.weightsBefore[at + 1] = this.weightsBefore[at] + reader.number() / parts;
     for (let at = 0; at < count; at++) {
       const code = reader.number();
-      this.nodes[at] = code >>> 1;
+      this.embeddedNodes[at] = nodeOfStack[code >>> 1];
       this.isWait[at] = code & 1;
       this.coveredBefore[at + 1] = this.coveredBefore[at] + this.ends[at] - this.starts[at];
     }
     /** By node: the frames of its stack. */
+    this.depths = new Int32Array(0);
+  }
+
+  /**
+   * @param {import("../data/call_tree.js").CallTree} tree The embedded one, or a copy without some functions.
+   * @param {Uint8Array[]} choices By node of that tree. A stack is shown if all of them have it.
+   */
+  choose(tree, choices) {
+    this.tree = tree;
+    this.nodes = this.embeddedNodes.map((node) => tree.copies?.[node] ?? node);
+    for (const stacks of choices) this.nodes = this.nodes.map((node) => node * stacks[node]);
     this.depths = new Int32Array(tree.name.length);
     for (let node = 1; node < tree.name.length; node++) this.depths[node] = this.depths[tree.parent[node]] + 1;
   }
@@ -126,6 +139,22 @@ export class Lanes {
     return this.ends[last] - this.starts[first];
   }
 
+  /** @param {Frame} frame */
+  longestGap({ first, last }) {
+    let gap = 0;
+    for (let at = first; at < last; at++) gap = Math.max(gap, this.starts[at + 1] - this.ends[at]);
+    return gap;
+  }
+
+  /**
+   * Where a frame is in a list, which may have been made at another scale.
+   * @param {Frame | null} frame
+   * @param {Frame[]} frames
+   */
+  positionOf(frame, frames) {
+    return frame ? frames.findIndex(({ row, first, last }) => row === frame.row && first <= frame.last && last >= frame.first) : -1;
+  }
+
   /**
    * The next frame in the same row, to one side.
    * @param {Frame} frame
@@ -155,12 +184,4 @@ export class Lanes {
     }
     return best;
   }
-}
-
-/**
- * @param {import("../data/call_tree.js").CallTree} tree
- * @param {string} packed
- */
-export async function readLanes(tree, packed) {
-  return new Lanes(tree, await readerOf(packed));
 }

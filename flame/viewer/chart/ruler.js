@@ -47,32 +47,34 @@ function loadOf({ starts, ends }, axis, counts) {
 export class Ruler {
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {import("./app.js").App} app
+   * @param {import("./stage.js").ChartStage} chart
    */
-  constructor(canvas, app) {
+  constructor(canvas, chart) {
     this.canvas = canvas;
-    this.app = app;
+    this.chart = chart;
     this.whole = new Axis(0, 1, 0);
     /** @type {import("./matches.js").Matches | null} */
     this.matches = null;
+    this.nodes = chart.lanes.nodes;
     /** @type {Float64Array[]} */
     this.loads = [];
   }
 
   measure() {
-    const { lanes, matches, axis } = this.app;
-    if (axis.width === this.whole.width && matches === this.matches) return;
+    const { lanes, matches, axis } = this.chart;
+    if (axis.width === this.whole.width && matches === this.matches && lanes.nodes === this.nodes) return;
+    this.nodes = lanes.nodes;
     this.whole = new Axis(lanes.start, lanes.end, axis.width);
     this.matches = matches;
     // The height is that of the threads that ran, unless there are only waits.
     const hasRuns = lanes.isWait.includes(0);
-    this.loads = [loadOf(lanes, this.whole, (at) => !hasRuns || !lanes.isWait[at])];
+    this.loads = [loadOf(lanes, this.whole, (at) => lanes.nodes[at] && (!hasRuns || !lanes.isWait[at]))];
     if (matches) this.loads.push(loadOf(lanes, this.whole, (at) => matches.nodeIn(at)));
   }
 
   draw() {
     this.measure();
-    const { axis, font, band } = this.app, { whole, loads } = this, style = getComputedStyle(this.canvas);
+    const { axis, font, band } = this.chart, { whole, loads } = this, style = getComputedStyle(this.canvas);
     const context = prepare(this.canvas, axis.width, OVERVIEW_HEIGHT + AXIS_HEIGHT, font), most = Math.max(1, ...loads[0]);
     loads.forEach((load, i) => {
       context.fillStyle = i ? MATCH_COLOR : BUSY_COLOR;

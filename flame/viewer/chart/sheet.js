@@ -22,14 +22,14 @@ const GREY = "#a09890";
 export class Sheet {
   /**
    * @param {HTMLElement} scroller Holds a sheet as high as the lanes, which holds the canvas.
-   * @param {import("./app.js").App} app
+   * @param {import("./stage.js").ChartStage} chart
    */
-  constructor(scroller, app) {
+  constructor(scroller, chart) {
     this.scroller = scroller;
     this.sheet = /** @type {HTMLElement} */ (scroller.firstElementChild);
     this.canvas = /** @type {HTMLCanvasElement} */ (this.sheet.firstElementChild);
-    this.app = app;
-    this.row = app.info.rowHeight;
+    this.chart = chart;
+    this.row = chart.view.info.rowHeight;
     /** @type {Strip[]} */
     this.strips = [];
     this.thin = 0;
@@ -39,10 +39,9 @@ export class Sheet {
 
   /** Lanes grow and shrink with the range. The one under the pointer, or else at the top, stays where it is. */
   measure() {
-    const { lanes, axis, collapsed, selected, pointer } = this.app, { scroller } = this;
+    const { lanes, axis, collapsed, selected, pointer } = this.chart, { scroller } = this;
     const held = this.stripAt(scroller.scrollTop + (pointer?.y ?? 0)), offset = scroller.scrollTop - (held?.top ?? 0);
     this.thin = CELL_PIXELS / axis.scale;
-    lanes.unseenGap = 1 / axis.scale;
     const counts = lanes.all.map((lane) => {
       const segments = lanes.within(lane, axis.from, axis.to);
       return { lane, segments, ...countRows(lanes, segments, this.thin) };
@@ -80,7 +79,7 @@ export class Sheet {
   blocksOf(strip, row) {
     if (!strip.blocks[row]) {
       const first = row - (row % ROWS_AT_ONCE), end = Math.min(first + ROWS_AT_ONCE, strip.rows);
-      findBlocks(this.app.lanes, strip.segments, this.thin, first, end).forEach((blocks, i) => (strip.blocks[first + i] = blocks));
+      findBlocks(this.chart.lanes, strip.segments, this.thin, first, end).forEach((blocks, i) => (strip.blocks[first + i] = blocks));
     }
     return strip.blocks[row];
   }
@@ -90,7 +89,7 @@ export class Sheet {
    * @param {{ x: number, y: number }} point
    */
   find({ x, y }) {
-    const { axis } = this.app, down = y + this.scroller.scrollTop, strip = this.stripAt(down);
+    const { axis } = this.chart, down = y + this.scroller.scrollTop, strip = this.stripAt(down);
     if (!strip) return null;
     const row = Math.floor((down - this.top(strip, 0)) / this.row), blocks = row < 0 ? [] : this.blocksOf(strip, row);
     const near = (/** @type {number} */ slack) => blocks.find(({ start, end }) => x >= axis.x(start) - slack && x < axis.x(end) + slack);
@@ -118,7 +117,7 @@ export class Sheet {
    * @param {number} y
    */
   drawBlock(context, block, y) {
-    const { axis, lanes, matches } = this.app, name = lanes.tree.names[block.name], isMerged = block.frames > 1;
+    const { axis, lanes, matches } = this.chart, name = lanes.tree.names[block.name], isMerged = block.frames > 1;
     const x = axis.x(block.start), width = Math.max(axis.x(block.end) - x, 1);
     // Read back, any colour has the form #rrggbb.
     context.fillStyle = matches?.names.has(name) ? MATCH_COLOR : (name?.color ?? GREY);
@@ -140,7 +139,7 @@ export class Sheet {
    * @param {number} headingTop
    */
   markMatches(context, strip, headingTop) {
-    const { axis, lanes, matches } = this.app, reached = new Float64Array(strip.rows + 1);
+    const { axis, lanes, matches } = this.chart, reached = new Float64Array(strip.rows + 1);
     if (!matches) return;
     context.fillStyle = MATCH_COLOR;
     for (let [at, end] = strip.segments; at < end; at++) {
@@ -160,7 +159,7 @@ export class Sheet {
    * @param {CSSStyleDeclaration} style
    */
   drawStrip(context, strip, style) {
-    const { scrollTop, clientHeight } = this.scroller, { axis, collapsed } = this.app;
+    const { scrollTop, clientHeight } = this.scroller, { axis, collapsed } = this.chart;
     const first = Math.max(Math.floor((scrollTop - this.top(strip, 0)) / this.row), 0);
     for (let row = first; row < strip.rows && this.top(strip, row) < scrollTop + clientHeight; row++) {
       for (const block of this.blocksOf(strip, row)) this.drawBlock(context, block, this.top(strip, row));
@@ -177,7 +176,7 @@ export class Sheet {
   }
 
   draw() {
-    const { axis, lanes, font, selected, hovered, band } = this.app, { scrollTop, clientHeight } = this.scroller;
+    const { axis, lanes, font, selected, hovered, band } = this.chart, { scrollTop, clientHeight } = this.scroller;
     const context = prepare(this.canvas, axis.width, clientHeight, font), style = getComputedStyle(this.scroller);
     this.letterWidth ||= context.measureText(TYPICAL_NAME).width / TYPICAL_NAME.length;
     this.ink = style.color;

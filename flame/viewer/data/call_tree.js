@@ -1,5 +1,4 @@
 // The call tree as flat arrays, and its weights, which are kept apart so that they can be replaced.
-import { functionOf } from "./tiers.js";
 
 /** @typedef {import("./unpack.js").Name} Name */
 
@@ -11,7 +10,9 @@ import { functionOf } from "./tiers.js";
  * @property {Int32Array} name
  * @property {Int32Array} parent
  * @property {Int32Array} end
+ * @property {Uint8Array} isTip Whether a stack may end at the node, in any value and at any time.
  * @property {number[]} [originals] In a copy without some functions: what each node is a copy of.
+ * @property {Int32Array} [copies] The other way round. A hidden node has the copy of its nearest ancestor that is kept.
  */
 
 /**
@@ -22,7 +23,7 @@ import { functionOf } from "./tiers.js";
  * @property {Float64Array} start Where the node lies in a flame chart. Empty in other graphs.
  */
 
-/** @typedef {{ after: Side, before: Side | null }} Weights Only a differential has a `before`. */
+/** @typedef {{ after: Side, before: Side | null, values?: Side[] }} Weights Only a differential has a `before`. */
 /** @typedef {{ tree: CallTree, weights: Weights }} WeightedTree */
 /** @typedef {{ after: number, before: number }} Pair */
 
@@ -89,23 +90,46 @@ export class Sum {
    * @param {number} [through]
    */
   addSelf({ tree, weights: { after, before } }, node, through = node) {
-    if (tree.reversed && tree.parent[node] !== 0) return;
+    if (tree.reversed ? tree.parent[node] !== 0 : through !== node) return;
     this.selfAfter += tree.reversed ? after.total[through] : after.own[node];
     if (before) this.selfBefore += tree.reversed ? before.total[through] : before.own[node];
   }
 }
 
 /**
+ * @param {Weights} weights
+ * @param {(side: Side) => Side} change
+ * @returns {Weights}
+ */
+export function mapSides({ after, before, values }, change) {
+  const changed = values?.map(change);
+  return { after: changed?.find((_, at) => values?.[at] === after) ?? change(after), before: before && change(before), values: changed };
+}
+
+/**
+ * The same tree, in which only some stacks have weight.
+ * @param {WeightedTree} source
+ * @param {Uint8Array} kept By the node at which they end.
+ * @returns {WeightedTree}
+ */
+export function onlyStacks({ tree, weights }, kept) {
+  return { tree, weights: mapSides(weights, ({ own }) => {
+    const side = emptySide(own.length, false);
+    for (let node = 0; node < own.length; node++) side.own[node] = own[node] * kept[node];
+    sumTotals(tree, side);
+    return side;
+  }) };
+}
+
+/**
  * A copy without some functions. Their callees and their own weight go to their callers, so siblings may then share a name.
  * @param {WeightedTree} source
- * @param {Set<string>} hidden
+ * @param {Set<number>} hidden Their nodes.
  * @returns {WeightedTree}
  */
 export function withoutFunctions({ tree, weights }, hidden) {
-  const isHidden = tree.names.map((name) => hidden.has(functionOf(name).text));
-  // A hidden node has the copy of its nearest ancestor that is kept.
   const copyOf = new Int32Array(tree.name.length), kept = [0];
-  for (let node = 1; node < copyOf.length; node++) copyOf[node] = isHidden[tree.name[node]] ? copyOf[tree.parent[node]] : kept.push(node) - 1;
+  for (let node = 1; node < copyOf.length; node++) copyOf[node] = hidden.has(node) ? copyOf[tree.parent[node]] : kept.push(node) - 1;
   const [name, parent, end] = [0, 1, 2].map(() => new Int32Array(kept.length));
   kept.forEach((node, copy) => {
     name[copy] = tree.name[node];
@@ -118,9 +142,10 @@ export function withoutFunctions({ tree, weights }, hidden) {
     own.forEach((weight, node) => (side.own[copyOf[node]] += weight));
     return side;
   };
-  const copy = { ...tree, name, parent, end, originals: kept };
+  const copy = { ...tree, name, parent, end, isTip: new Uint8Array(kept.length), originals: kept, copies: copyOf };
+  tree.isTip.forEach((isTip, node) => (copy.isTip[copyOf[node]] |= isTip));
   findEnds(copy);
-  return { tree: copy, weights: { after: copySide(weights.after), before: weights.before && copySide(weights.before) } };
+  return { tree: copy, weights: mapSides(weights, copySide) };
 }
 
 /**

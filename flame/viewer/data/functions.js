@@ -10,6 +10,7 @@ import { functionOf } from "./tiers.js";
 const SPACES = 3;
 const KERNEL = 1;
 const USER = 2;
+const KERNEL_MARK = "_[k]";
 
 /** @type {WeakMap<CallTree, Int32Array>} */
 const knownIds = new WeakMap();
@@ -39,6 +40,29 @@ export function functionIds(tree) {
   return ids;
 }
 
+/**
+ * A node's function. Its key, which a link holds, tells one in the kernel from a namesake.
+ * @param {CallTree} tree
+ * @param {number} node
+ */
+export function functionAt(tree, node) {
+  const { text } = functionOf(tree.names[tree.name[node]]);
+  return { text, key: functionIds(tree)[node] % SPACES === KERNEL ? text + KERNEL_MARK : text };
+}
+
+/**
+ * The nodes of the function with a key, in order. One in the kernel needs its mark only if it has a namesake.
+ * @param {CallTree} tree
+ * @param {string} key
+ */
+export function findFunction(tree, key) {
+  const ids = functionIds(tree), inKernel = key.endsWith(KERNEL_MARK), text = inKernel ? key.slice(0, -KERNEL_MARK.length) : key;
+  const isNamed = tree.names.map((name) => functionOf(name).text === text), named = [];
+  for (let node = 1; node < ids.length; node++) if (isNamed[tree.name[node]]) named.push(node);
+  const inSpace = named.filter((node) => (ids[node] % SPACES === KERNEL) === inKernel);
+  return inKernel || inSpace.length ? inSpace : named;
+}
+
 export class FunctionSum extends Sum {
   /**
    * @param {Name} name
@@ -48,6 +72,8 @@ export class FunctionSum extends Sum {
     super();
         this.name = functionOf(name);
     this.isKernel = id % SPACES === KERNEL;
+    this.text = this.name.text;
+    this.key = this.isKernel ? this.text + KERNEL_MARK : this.text;
     /** The stacks through the nodes before this one are in the total already. */
     this.countedUpTo = 0;
   }
@@ -98,27 +124,28 @@ export function functionsUnder(source, tops) {
  */
 
 /**
- * The direct callers or callees of the function with a text, or null if it is not in the tree.
+ * The direct callers or callees of the function with a key, or null if it is not in the tree.
  * @param {WeightedTree} source
- * @param {string} text
+ * @param {string} key
  * @param {Relation} relation
  * @returns {Neighbours | null}
  */
-export function neighboursOf(source, text, relation) {
+export function neighboursOf(source, key, relation) {
   const { tree, weights } = source, { sums, sumOf } = sumsByFunction(tree);
-  const isChosen = tree.names.map((name) => functionOf(name).text === text && name.key !== "");
-    if (!isChosen.includes(true)) return null;
+  const chosen = findFunction(tree, key), isChosen = new Uint8Array(tree.name.length);
+  if (!chosen.length) return null;
+  for (const node of chosen) isChosen[node] = 1;
   const upward = (relation === "callers") !== tree.reversed;
-  const center = new FunctionSum(tree.names[isChosen.indexOf(true)], 0), outermost = [], calls = [];
+  const center = new FunctionSum(tree.names[tree.name[chosen[0]]], functionIds(tree)[chosen[0]]), outermost = [], calls = [];
   for (let node = 1; node < tree.name.length; node++) {
     const parent = tree.parent[node];
-    if (isChosen[tree.name[node]]) center.addSelf(source, node);
-    if (isChosen[tree.name[node]] && node >= center.countedUpTo) {
+    if (isChosen[node]) center.addSelf(source, node);
+    if (isChosen[node] && node >= center.countedUpTo) {
       center.countedUpTo = tree.end[node];
       center.addTotal(weights, node);
       outermost.push(node);
     }
-    if (!parent || !isChosen[tree.name[upward ? node : parent]]) continue;
+    if (!parent || !isChosen[upward ? node : parent]) continue;
     const sum = sumOf(upward ? parent : node);
     sum.addSelf(source, tree.reversed ? parent : node, node);
     if (node < sum.countedUpTo) continue;
@@ -126,5 +153,5 @@ export function neighboursOf(source, text, relation) {
     sum.addTotal(weights, node);
     calls.push(node);
   }
-  return outermost.length ? { upward, center, outermost, sums, calls } : null;
+  return { upward, center, outermost, sums, calls };
 }

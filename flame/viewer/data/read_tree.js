@@ -39,7 +39,7 @@ function readBranchNames(digits, { name, parent }, guesses, first, end) {
 export function readTree(text, info, names) {
   const digits = new Digits(text), nodes = info.frames + 1;
   const [name, parent, end] = [0, 1, 2].map(() => new Int32Array(nodes));
-  const tree = { names, reversed: Boolean(info.reverse), name, parent, end };
+  const tree = { names, reversed: Boolean(info.reverse), name, parent, end, isTip: new Uint8Array(nodes) };
   const totals = info.values?.map((value) => value.after) ?? (info.differential ? [info.after, info.before] : [info.after]);
   const sides = totals.map(() => emptySide(nodes, Boolean(info.chart)));
   const guesses = new Int32Array(GUESSES), lastAtDepth = new Int32Array(nodes);
@@ -49,6 +49,7 @@ export function readTree(text, info, names) {
     const depth = digits.number(), length = digits.number(), next = first + length;
     for (let i = 0; i < sides.length; i++) {
       sides[i].own[next - 1] = digits.number();
+      if (sides[i].own[next - 1] || info.timeline) tree.isTip[next - 1] = 1;
       if (info.leftOut) sides[i].total.fill(digits.number(), first, next);
       if (info.chart) sides[i].start.fill(digits.number(), first, next);
     }

@@ -27,7 +27,7 @@ import { withoutTier } from "./tiers.js";
  * @typedef {{ valueName: string, title?: string, countName: string } & Record<"unit" | "after" | "samples" | "estimated", number>} Value
  * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey | PairingKey, number> & {
  *   legend: [string, number][], extras: [number, string, string, string][], timeline?: Grid, runs: number[],
- *   values?: Value[], valueName?: string }} Description
+ *   values?: Value[], valueName?: string, times?: string }} Description
  * @typedef {{ kind: string, text: string, evidence: string, nodes: Set<number> }} Finding
  * @typedef {Record<"function" | "file" | "self" | "total", string> & {
  *   isNewer: boolean, names: number[], lines: [number, string, string, string][] }} Listing
@@ -142,7 +142,7 @@ export async function unpack(parts) {
   /** @type {Description} */
   const info = JSON.parse(reader.lines(1)[0]);
   const { tree, sides } = readTree(parts.tree ?? "", info, readNames(reader, info));
-  const values = info.values?.map((value, i) => ({ info: { ...info, ...value }, tree, weights: { after: sides[i], before: null } }));
+  const values = info.values?.map((value, i) => ({ info: { ...info, ...value }, tree, weights: { after: sides[i], before: null, values: sides } }));
   const findings = parts.findings ? readFindings(await readerOf(parts.findings)) : [];
   const hotLines = parts.source && JSON.parse((await readerOf(parts.source)).lines(1)[0]);
   if (values) return { ...values[0], values, findings, hotLines };

@@ -50,6 +50,16 @@ export class Picture {
     return this.canvas.clientWidth !== this.scroller.clientWidth || this.canvas.clientHeight !== this.scroller.clientHeight;
   }
 
+  /** How far the view is scrolled from the root. */
+  get scroll() {
+    const { scrollTop, clientHeight } = this.scroller;
+    return Math.max(Math.round(this.isIcicle ? scrollTop : this.height - scrollTop - clientHeight), 0);
+  }
+
+  set scroll(distance) {
+    this.scroller.scrollTop = this.isIcicle ? distance : this.height - distance - this.scroller.clientHeight;
+  }
+
   get pane() {
     return this.view.panes[this.position];
   }
@@ -182,8 +192,7 @@ export class Picture {
     context.font = this.font;
     context.textBaseline = "middle";
     this.letterWidth ||= context.measureText(TYPICAL_NAME).width / TYPICAL_NAME.length;
-    const fromRoot = this.isIcicle ? scrollTop : this.height - scrollTop - clientHeight;
-    const first = Math.floor(fromRoot / this.row), last = Math.floor((fromRoot + clientHeight) / this.row);
+    const first = Math.floor(this.scroll / this.row), last = Math.floor((this.scroll + clientHeight) / this.row);
     const draw = (/** @type {Frame} */ frame) => this.drawFrame(frame, colorOf(view, pane, frame, neutral));
     pathTo(pane.zoom).slice(Math.max(first, 0), pane.zoom.depth).forEach(draw);
     walk(pane.zoom, (frame) => {

@@ -12,6 +12,7 @@ import { functionOf } from "../data/tiers.js";
  * @typedef {object} Growth
  * @property {import("../data/call_tree.js").WeightedTree} source
  * @property {boolean} upward A frame's children are its nodes' parents.
+ * @property {boolean} [isTurned] It is upward, and the root's children are the nodes at which stacks end.
  * @property {"" | "name" | "function"} merge Which siblings become one frame.
  */
 
@@ -57,14 +58,14 @@ export class Frame extends Sum {
    * @param {number[]} origins Of each step upward.
    */
   makeChildren(steps, origins) {
-    const { source, upward, merge } = this.growth, { tree } = source;
+    const { source, upward, isTurned, merge } = this.growth, { tree } = source, climbs = upward && (this.parent || !isTurned);
     const keys = merge === "function" ? functionIds(tree) : tree.name;
     /** @type {Map<number, Frame> | null} */
     const known = merge && steps.length > 1 ? new Map() : null;
     /** @type {Frame[]} */
     const made = [];
     steps.forEach((step, i) => {
-      const node = upward ? tree.parent[step] : step, origin = upward ? origins[i] : step;
+      const node = climbs ? tree.parent[step] : step, origin = upward ? origins[i] : step;
       if (!node) return;
       let child = known?.get(keys[node]);
       if (!child) {
@@ -112,6 +113,16 @@ export function pathTo(frame) {
   const path = [frame];
   while (frame.parent) path.push((frame = frame.parent));
   return path.reverse();
+}
+
+/**
+ * By node: whether the stacks that end there pass through a frame of a whole graph.
+ * @param {Frame} frame
+ */
+export function stacksThrough({ growth: { source: { tree }, upward }, origins }) {
+  const stacks = new Uint8Array(tree.name.length);
+  for (const node of origins) stacks.fill(1, node, upward ? node + 1 : tree.end[node]);
+  return stacks;
 }
 
 /**

@@ -23,10 +23,10 @@ export function holdsMatch(hits, frame) {
  * @param {import("./pane.js").Pane} pane
  */
 export function matchedWeight(hits, { zoom }) {
-  const { source: { tree, weights }, upward } = zoom.growth, sum = new Sum();
+  const { source: { tree, weights }, upward, isTurned } = zoom.growth, sum = new Sum();
   if (!upward) {
     for (const top of zoom.nodes) hits.forOutermost(top, (node) => sum.addTotal(weights, node));
-  } else if (zoom.parent) {
+  } else if (zoom.parent || isTurned) {
     zoom.nodes.forEach((node, i) => hits.atOrAbove[node] && sum.addTotal(weights, zoom.origins[i]));
   } else {
     // A match may lie between two calls of a recursive function, so its inner calls count too.

@@ -1,4 +1,5 @@
 // One graph on the page: the whole profile, or the callers or callees of a function.
+import { mapSides } from "../data/call_tree.js";
 import { neighboursOf } from "../data/functions.js";
 import { Frame, walk } from "./frame.js";
 
@@ -21,6 +22,8 @@ export class Pane {
     this.neighbours = neighbours;
     /** The weight that the full width stands for. */
     this.span = 0;
+    /** Of a turned graph, whose growth has only the weights of single stacks, this is the source as it was. */
+    this.source = root.growth.source;
     this.colorsByTotal = false;
     this.largestChange = 0;
   }
@@ -78,13 +81,26 @@ export function wholePane(source, mergeSiblings) {
 }
 
 /**
+ * The graph from the other end of the stacks than the tree starts with.
+ * @param {WeightedTree} source
+ */
+export function turnedPane(source) {
+  const { tree, weights } = source, single = mapSides(weights, (side) => ({ ...side, total: side.own }));
+  const root = new Frame(tree.names[tree.name[0]], null, { source: { tree, weights: single }, upward: true, isTurned: true, merge: "name" });
+  for (let node = 0; node < tree.isTip.length; node++) if (tree.isTip[node]) root.nodes.push(node);
+  root.origins = root.nodes;
+  root.addTotal(weights, 0);
+  return Object.assign(new Pane(root, "", null), { source });
+}
+
+/**
  * The graph of a function's callers or callees, or null if it never ran. Its first row is what foldtop lists.
  * @param {WeightedTree} source
- * @param {string} text
+ * @param {string} key
  * @param {import("../data/functions.js").Relation} relation
  */
-export function neighbourPane(source, text, relation) {
-  const neighbours = neighboursOf(source, text, relation);
+export function neighbourPane(source, key, relation) {
+  const neighbours = neighboursOf(source, key, relation);
   if (!neighbours) return null;
   const { upward, center, outermost, calls } = neighbours;
   const root = new Frame(center.name, null, { source, upward, merge: "function" });

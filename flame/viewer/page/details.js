@@ -19,27 +19,58 @@ export function placeWords({ library, source, tag }) {
 
 /**
  * @param {View} view
- * @param {Frame} frame
+ * @param {Sum} sum
+ * @param {boolean} hasSelf
+ * @param {string} bound Goes before each figure.
  */
-export function numbersOf(view, frame) {
-  const { info, width, whole } = view, pane = view.paneOf(frame), sum = pane.weightsOf(frame), zoom = pane.weightsOf(pane.zoom);
-  // A merged frame may lack some of its nodes, if frames were left out.
-  const bound = info.leftOut && frame.growth.merge && (frame.parent || pane.relation) ? "\u2265" : "";
-  const hasSelf = pane.relation !== "callers" || !frame.parent;
-  const samples = bound ? "" : sampleCount(info, sum.after), size = widthOf(width, sum.after, sum.before);
+function weightWords(view, sum, hasSelf, bound) {
+  const { info, width, whole, wholeName } = view, samples = bound ? "" : sampleCount(info, sum.after);
   const weights = info.differential ? differentialNumbers(view, sum, hasSelf, bound) : [
     `Total ${bound}${amount(info, sum.after)}${samples && ` (${samples})`}`,
     hasSelf && `Self ${bound}${amount(info, sum.selfAfter)} (${bound}${percent(sum.selfAfter, whole)})`,
   ];
-  const isZoomed = Boolean(pane.zoom.parent || pane.relation) && frame.depth >= pane.zoom.depth;
-  return spans([
-    ...weights,
-    `${bound}${percent(size, whole)} of ${info.differential ? `all ${width === "both" ? "on both sides" : width}` : "all"}`,
+  const base = info.differential ? `all ${width === "both" ? "on both sides" : width}` : wholeName;
+  return [...weights, `${bound}${percent(widthOf(width, sum.after, sum.before), whole)} of ${base}`];
+}
+
+/**
+ * A frame's total in each value but the one that is shown.
+ * @param {View} view
+ * @param {Frame} frame
+ * @param {string} bound
+ */
+function otherValues({ values = [], info: shown }, { origins, growth: { source: { weights } } }, bound) {
+  return values.map(({ info }, at) => {
+    const total = origins.reduce((sum, node) => sum + (weights.values?.[at].total[node] ?? 0), 0);
+    return info !== shown && info.after && `${info.valueName}: ${bound}${amount(info, total)} (${bound}${percent(total, info.after)})`;
+  });
+}
+
+/**
+ * @param {View} view
+ * @param {import("../data/functions.js").FunctionSum} row
+ */
+export function rowNumbers(view, row) {
+  return [...weightWords(view, row, true, view.info.leftOut ? "\u2265" : ""), ...placeWords(row.name), "As in the table"];
+}
+
+/**
+ * @param {View} view
+ * @param {Frame} frame
+ */
+export function numbersOf(view, frame) {
+  const { info, width } = view, pane = view.paneOf(frame), sum = pane.weightsOf(frame), zoom = pane.weightsOf(pane.zoom);
+  // A merged frame may lack some of its nodes, if frames were left out.
+  const bound = info.leftOut && (view.within || (frame.growth.merge && (frame.parent || pane.relation))) ? "\u2265" : "";
+  const isZoomed = view.isZoomed(pane) && frame.depth >= pane.zoom.depth, size = widthOf(width, sum.after, sum.before);
+  return [
+    ...weightWords(view, sum, pane.relation !== "callers" || !frame.parent, bound),
     isZoomed && !bound && `${percent(size, widthOf(width, zoom.after, zoom.before))} of zoom`,
+    ...otherValues(view, frame, bound),
     ...placeWords(frame.name),
     frame.name.markup?.textContent ?? "",
     frame.name.link ? `Links to ${frame.name.link}` : "",
-  ]);
+  ];
 }
 
 /**
@@ -51,16 +82,27 @@ export function wholeScope({ values, info }) {
   return info.timeline?.slice === 0 ? "the moment that the page opens with" : "the whole profile";
 }
 
+/**
+ * What is shown of the zoom in another view.
+ * @param {View} view
+ */
+function zoomNote({ showsLanes, within, panes: [{ zoom }] }) {
+  const frames = [showsLanes && zoom, within].flatMap((frame) => (frame && frame.parent ? [frame.name.labels[1]] : []));
+  return frames.length && `Only the stacks of the zoom to ${frames.join(" and ")}; press 0 for all.`;
+}
+
 /** @param {View} view */
 export function notesOf(view) {
   const { info, state, panes, missing, weightless } = view;
-  const hidden = state.hide.split("\n"), label = panes[0].root.name.labels[1];
+  const hidden = state.hide.split("\n").map((key) => key.replace(/_(\[k\])$/, " $1").replace(/(?<=^.{60}).+/, "\u2026")), label = panes[0].root.name.labels[1];
   const recurses = panes.some(({ root, neighbours }) => neighbours && root.after + root.before > neighbours.center.after + neighbours.center.before);
   const notes = spans([
+    ...(view.showsLanes ? view.caveats : [state.reverse && !state.callers && "Reversed: the first row is what was running, and its callers follow."]),
+    zoomNote(view),
     state.callers && (state.sandwich ? `Callers of ${label} above, and its callees below.` : `Callers of ${label}, over ${view.scope}.`),
     recurses && "It recurses, so a stack can count for several of them.",
     weightless && `${weightless.name.labels[1]} has no ${info.valueName}${weightless.parent ? " here, so the graph is zoomed out" : ""}.`,
-    state.hide && `Hidden: ${hidden.length > 1 ? `${hidden.length} functions` : hidden[0].slice(0, 80)}.`,
+    state.hide && `Hidden: ${hidden.join(", ")}.`,
     ...(info.differential ? differentialNotes(view) : []),
     info.leftOut && `${counted(info.leftOut, "frames")} too thin for --detail ${info.leftOut > 1 ? "were" : "was"} left out; \u2265 marks a lower bound.`,
   ]);
@@ -73,11 +115,20 @@ export function notesOf(view) {
  * @param {Pane} pane
  * @param {Sum} matched
  */
-function matchedShare({ info, whole }, pane, matched) {
-  const zoom = pane.weightsOf(pane.zoom), bound = info.leftOut ? "at least " : "";
-  const scope = pane.relation || (pane.zoom.parent ? "zoom" : "all");
+function matchedShare(view, pane, matched) {
+  const { info, whole } = view, zoom = pane.weightsOf(pane.zoom), bound = info.leftOut ? "at least " : "";
+  const scope = pane.relation || (view.isZoomed(pane) ? "zoom" : "all");
   if (info.differential) return differentialMatch(info, matched, zoom, scope, bound);
-  return `${bound}${percent(matched.after, scope === "all" ? whole : zoom.after)} of ${scope}`;
+  return `${bound}${percent(matched.after, scope === "all" ? whole : zoom.after)} of ${scope === "all" ? view.wholeName : scope}`;
+}
+
+/**
+ * @param {number} count
+ * @param {number} position Of the selected frame among them, or -1.
+ * @param {number} most That are counted.
+ */
+export function matchCount(count, position, most = Infinity) {
+  return `${position < 0 ? "" : `${grouped(position + 1)} of `}${count > most ? "over " : ""}${counted(Math.min(count, most), "frames")}`;
 }
 
 /**
@@ -86,10 +137,8 @@ function matchedShare({ info, whole }, pane, matched) {
  */
 export function matchSummary(view, selected) {
   const { hits, matches } = view;
-  if (!hits) return view.searchError;
-  const position = selected ? matches.indexOf(selected) + 1 : 0;
-  const count = matches.length > MOST_LISTED_MATCHES ? `over ${counted(MOST_LISTED_MATCHES, "frames")}` : counted(matches.length, "frames");
-  const frames = `${position ? `${grouped(position)} of ` : ""}${count}`;
+  if (!hits) return "";
+  const frames = matchCount(matches.length, selected ? matches.indexOf(selected) : -1, MOST_LISTED_MATCHES);
   // A finding has only some of the stacks through its frames, so their share is not its own.
   if (view.finding) return `Finding ${view.state.finding} (${frames})`;
   const weights = view.panes.map((pane) => matchedWeight(hits, pane));

@@ -139,14 +139,14 @@ function weightAlone({ nodes, growth: { source: { tree, weights }, merge } }, si
 }
 
 /** @param {View} view */
-function vanishedNote({ info, width, state, panes: [{ zoom, relation }] }) {
-  // A graph of callers does not show whole stacks.
-  if (relation) return "";
-  const side = firstSide(info), isWhole = !zoom.parent && !state.hide, weight = isWhole ? info.vanished : weightAlone(zoom, side);
+function vanishedNote({ info, width, state, isTurned, panes: [{ zoom, relation }] }) {
+  // A graph of callers does not show whole stacks, and the frames of a turned one are no subtrees.
+  if (relation || (isTurned && (zoom.parent || state.hide || state.within))) return "";
+  const side = firstSide(info), isWhole = !zoom.parent && !state.hide && !state.within, weight = isWhole ? info.vanished : weightAlone(zoom, side);
   // Once frames are left out, what hiding would merge is unknown.
   if (!weight || (info.leftOut && state.hide)) return "";
   const size = `${info.leftOut && !isWhole ? "at least " : ""}${amount(info, weight)}`;
-  const share = `${percent(weight, zoom[side])} of ${zoom.parent ? "the zoom " : ""}${sideName(info, side).toLowerCase()}`;
+  const share = `${percent(weight, zoom[side])} of ${zoom.parent || state.within ? "the zoom " : ""}${sideName(info, side).toLowerCase()}`;
   const hint = width === side || width === "both" ? "" : " Press w to see them.";
   return `${info.negate ? "Stacks that are new have" : "Stacks that vanished had"} ${size}, ${share}.${hint}`;
 }

@@ -11,7 +11,7 @@ import { html } from "./dom.js";
  */
 export function chooseFinding(app, number) {
   const finding = app.view.state.finding === String(number) ? "" : String(number);
-  app.change({ finding, search: "", panel: "findings" });
+  app.change({ finding, search: "", panel: "findings", view: "graph" });
   const [widest] = app.view.matches;
   if (widest) app.select(widest);
 }

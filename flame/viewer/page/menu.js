@@ -9,24 +9,27 @@ export function followLink({ link, markup }) {
 }
 
 /** @param {App} app */
-export function closeMenu({ page, picture }) {
+export function closeMenu({ page, stage }) {
   if (page.menu.hidden) return;
   page.menu.hidden = true;
-  picture.scroller.focus();
+  stage.scroller.focus();
 }
 
 /**
  * @param {App} app
- * @param {number} x In the window.
- * @param {number} y
+ * @param {unknown} frame Of the stage.
+ * @param {MouseEvent} event
  */
-export function openMenu(app, x, y) {
-  const { menu } = app.page, { name } = app.shown;
+export function openMenu(app, frame, event) {
+  if (!frame) return;
+  event.preventDefault();
+  app.select(frame);
+  const { menu } = app.page, { name } = app.stage, { clientX: x, clientY: y } = event;
   const item = (/** @type {string} */ label, /** @type {string} */ key, /** @type {() => void} */ run) =>
     html("button", { role: "menuitem", onclick: () => { closeMenu(app); run(); } }, label, html("kbd", {}, key));
   const commands = app.commands.filter((command) => command.menu && (!command.enabled || command.enabled(app)));
   const items = commands.map((command) => item(command.menu ?? "", command.key, () => command.run(app)));
-  if (name.link) items.push(item("Open the link", "", () => followLink(name)));
+  if (name?.link) items.push(item("Open the link", "", () => followLink(name)));
   menu.replaceChildren(...items);
   menu.hidden = false;
   const page = /** @type {Element} */ (menu.parentNode).getBoundingClientRect();

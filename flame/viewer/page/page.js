@@ -14,6 +14,14 @@ import { cssColor } from "../data/unpack.js";
  * @property {() => void} render
  */
 
+/**
+ * Adds a scroller to the stage. It holds a sheet as large as all that can be scrolled to, which holds a canvas.
+ * @param {{ stage: HTMLElement }} page
+ */
+export function addScroller({ stage }) {
+  return stage.appendChild(html("div", { className: "scroller", tabIndex: 0 }, html("div", {}, html("canvas", {}))));
+}
+
 /** @param {Command[]} commands */
 export function keyTable(commands) {
   const rows = commands.filter(({ help }) => help).map(({ key, help }) =>
@@ -57,7 +65,7 @@ export function buildPage(svg, info, commands, press, addition) {
     matched: html("span", { className: "matched", role: "status" }),
     legend: html("span", {}),
     notes: html("span", { className: "notes" }),
-    scrollers: [0, 1].map(() => html("div", { className: "scroller", tabIndex: 0 }, html("div", {}, html("canvas", {})))),
+    stage: html("div", { className: "panes" }),
     panel: html("aside", { hidden: true }),
     menu: html("div", { className: "menu", role: "menu", hidden: true }),
     toast: html("div", { className: "toast", role: "status" }),
@@ -72,7 +80,7 @@ export function buildPage(svg, info, commands, press, addition) {
   const holder = document.createElementNS(svg.namespaceURI, "foreignObject");
   holder.setAttribute("width", "100%");
   holder.setAttribute("height", "100%");
-  page.details.append(button("y", "Copy", "copy"), page.numbers, `${info.nameType} `, page.name);
+  page.details.append(button("y", "Copy", "copy"), page.numbers, html("span", { className: "kind" }, `${info.nameType} `), page.name);
   page.footer.append(page.details);
   holder.append(html("div", { className: "page" },
     html("header", {},
@@ -80,7 +88,7 @@ export function buildPage(svg, info, commands, press, addition) {
         html("span", { className: "bar find" }, page.search, button("a", "Aa"), button("N", "\u2039"), button("n", "\u203a"))),
       addition?.element ?? "",
       html("div", { className: "bar about" }, ...spans([info.origin]), page.legend, page.notes, page.findings ?? "", "\u00a0", page.matched)),
-    html("main", {}, html("div", { className: "panes" }, ...page.scrollers), page.panel),
+    html("main", {}, page.stage, page.panel),
     page.footer, page.menu, page.toast));
   svg.append(holder);
   return page;

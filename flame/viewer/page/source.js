@@ -44,7 +44,7 @@ function tableOf(listing) {
 function indexOf(app, listings) {
   const rows = listings.filter(({ names }) => names.length).map((listing) => {
     const source = functionOf(app.view.original.tree.names[listing.names[0]]).text;
-    const open = html("button", { onclick: () => { app.change({ source }); app.picture.scroller.focus(); } }, listing.function);
+    const open = html("button", { onclick: () => { app.change({ source }); app.stage.scroller.focus(); } }, listing.function);
     return html("tr", {}, html("td", {}, listing.self), html("td", {}, listing.total), html("td", {}, open, ` ${listing.file}`));
   });
   return html("table", { className: "listings" }, headings("Self", "Children", "Function"), html("tbody", {}, ...rows));

@@ -1,6 +1,8 @@
 // The table of functions: those in the zoom, or the direct callers and callees of one.
+import { onlyStacks } from "../data/call_tree.js";
 import { functionsUnder } from "../data/functions.js";
 import { exactSearch } from "../data/search.js";
+import { stacksThrough } from "../graph/frame.js";
 import { plainColumns } from "./columns.js";
 import { differentialColumns } from "./differential.js";
 import { html } from "./dom.js";
@@ -23,7 +25,7 @@ export class Table {
     this.panel = panel;
     this.view = view;
     this.change = change;
-    /** @type {Map<HTMLElement, import("../data/unpack.js").Name>} */
+    /** @type {Map<HTMLElement, FunctionSum>} */
     this.rows = new Map();
     /**
      * What the rows were made from. While it stays the same, so do they, and with them the focus and the scroll position.
@@ -32,8 +34,23 @@ export class Table {
     this.madeFrom = [];
   }
 
-  get focusedName() {
-    return this.rows.get(/** @type {HTMLElement} */ (document.activeElement)) ?? null;
+  /** The function of the row that has the focus. */
+  get focused() {
+    return this.rows.get(/** @type {HTMLElement} */ (document.activeElement));
+  }
+
+  /** The function of the state's row. The sandwich's two tables may both have it. */
+  get chosen() {
+    const { panel, row } = this.view.state;
+    return (panel === "table" && row && [this.focused, ...this.rows.values()].find((sum) => sum?.key === row)) || null;
+  }
+
+  markChosen() {
+    const { chosen } = this;
+    for (const [row, sum] of this.rows) {
+      if (sum === chosen && !row.ariaSelected) row.scrollIntoView({ block: "nearest" });
+      row.ariaSelected = sum === chosen ? "true" : null;
+    }
   }
 
   show() {
@@ -51,16 +68,17 @@ export class Table {
   }
 
   /** @param {import("../graph/pane.js").Pane} pane */
-  tableOf({ zoom, neighbours, relation, root }) {
-    const { info, source, state, totals } = this.view;
-    const isZoomed = !neighbours && zoom.parent, byTotal = state.diffBy === "total" || Boolean(neighbours);
+  tableOf(pane) {
+    const { info, state, totals } = this.view, { zoom, neighbours, relation, root, source } = pane;
+    const isZoomed = !neighbours && this.view.isZoomed(pane), byTotal = state.diffBy === "total" || Boolean(neighbours);
     const columns = info.differential
       ? differentialColumns(info, isZoomed ? zoom : totals, byTotal)
       : plainColumns(info, isZoomed ? zoom.after : this.view.whole);
     const usual = info.differential ? (info.leftOut ? "after" : "change") : neighbours ? "total" : "self";
     const column = columns.find(({ id }) => id === state.tableSort.replace("-", "")) ?? columns.find(({ id }) => id === usual) ?? columns[0];
     const direction = state.tableSort === `-${column.id}` ? -1 : 1;
-    const sums = (neighbours?.sums ?? functionsUnder(source, zoom.nodes)).filter((sum) => sum.after + sum.before);
+    const under = () => (zoom.growth.isTurned ? functionsUnder(zoom.parent ? onlyStacks(source, stacksThrough(zoom)) : source, [0]) : functionsUnder(source, zoom.nodes));
+    const sums = (neighbours?.sums ?? under()).filter((sum) => sum.after + sum.before);
     sums.sort((a, b) => direction * (column.key(b) - column.key(a)) || b.after - a.after || (a.name.text < b.name.text ? -1 : 1));
     const caption = [
       neighbours && `Direct ${relation} of ${root.name.labels[1]}.`,
@@ -88,10 +106,11 @@ export class Table {
    */
   rowOf(sum, columns) {
     const { text, labels } = sum.name;
-    const row = html("tr", { title: text, tabIndex: -1, onclick: () => this.change({ search: exactSearch(text) }) },
+    const row = html("tr", { title: text, tabIndex: -1, onfocus: () => this.change({ row: sum.key }),
+      onclick: () => this.change({ search: exactSearch(text), row: sum.key }) },
       ...columns.map(({ cell, wide }) => html("td", { className: wide ? "wide" : "" }, cell(sum))),
       html("td", {}, labels[text.length > LONGEST_FULL_NAME ? 1 : 0], sum.isKernel ? " [k]" : ""));
-    this.rows.set(row, sum.name);
+    this.rows.set(row, sum);
     return row;
   }
 
@@ -100,7 +119,7 @@ export class Table {
    * @param {number} count
    */
   step(count) {
-    const rows = [...this.rows.keys()], at = rows.findIndex((row) => row === document.activeElement);
+    const rows = [...this.rows.keys()], at = rows.findIndex((row) => row.ariaSelected);
     rows[Math.max(Math.min(at + count, rows.length - 1), 0)]?.focus();
   }
 
@@ -109,10 +128,10 @@ export class Table {
    * @param {string} key
    */
   handleKey(key) {
-    const name = this.focusedName, count = ROW_STEPS.get(key);
-    if (!name || (!count && key !== "Enter")) return false;
+    const { focused } = this, count = ROW_STEPS.get(key);
+    if (!focused || (!count && key !== "Enter")) return false;
     if (count) this.step(count);
-    else this.change({ search: exactSearch(name.text) });
+    else this.change({ search: exactSearch(focused.text) });
     return true;
   }
 }

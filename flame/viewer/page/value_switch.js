@@ -4,12 +4,10 @@ import { html } from "./dom.js";
 export class ValueSwitch {
   /**
    * @param {import("../app.js").App} app
-   * @param {SVGSVGElement} svg
    * @param {import("../data/unpack.js").Value[]} values
    */
-  constructor(app, svg, values) {
+  constructor(app, values) {
     this.app = app;
-    this.svg = svg;
     this.names = values.filter((value) => value.after).map((value) => value.valueName);
     this.buttons = values.map(({ valueName, after }) => html("button", {
       title: after ? "Show this value (e)" : "This value is zero everywhere",
@@ -33,9 +31,7 @@ export class ValueSwitch {
   }
 
   render() {
-    const { page, view: { info } } = this.app;
+    const { info } = this.app.view;
     for (const button of this.buttons) button.ariaPressed = String(button.textContent === info.valueName);
-    page.title.data = info.title;
-    this.svg.querySelector(":scope > title")?.replaceChildren(info.title);
   }
 }

@@ -41,6 +41,8 @@ export class TimelinePanel {
     /** The cell under the pointer, or the one that the keys have moved to. */
     this.cursor = 0;
     this.isPointedAt = false;
+    /** The range that the cursor was last placed for. */
+    this.range = "";
     /** @type {Gesture | null} */
     this.drag = null;
     /** @type {Gesture | null} */
@@ -54,18 +56,19 @@ export class TimelinePanel {
     this.tools = html("span", { className: "bar" });
     this.element = html("section", { className: `timeline ${this.plot.className}` },
       this.reading, this.canvas, this.plot.legend ?? "", html("div", {}, this.selection, this.tools));
+    this.commands = this.makeCommands();
     this.listen();
   }
 
   /** @returns {import("../commands.js").Command[]} */
-  get commands() {
-    const hasRange = () => this.app.view.state.range;
+  makeCommands() {
+    const hasRange = () => this.app.view.state.range, fits = () => !this.app.view.showsLanes;
     return [
       { key: "r", help: "Go to the timeline, or back to the graph. There the arrow keys move, Shift with them selects, and Enter selects one cell",
-        run: (app) => (this.hasFocus ? app.picture.scroller : this.canvas).focus() },
+        fits, run: (app) => (this.hasFocus ? app.stage.scroller : this.canvas).focus() },
       { key: "v", help: "Compare the selected range with a second one, which can also be dragged with Shift", label: () => "Compare", enabled: hasRange,
-        pressed: (app) => this.isComparing || app.view.state.baseline, run: () => this.toggleComparison() },
-      { key: "x", help: "Drop the selected time", label: () => this.plot.home, enabled: hasRange, run: (app) => app.navigate({ range: "", baseline: "" }) },
+        fits, pressed: (app) => this.isComparing || app.view.state.baseline, run: () => this.toggleComparison() },
+      { key: "x", help: "Drop the selected time", label: () => this.plot.home, enabled: hasRange, run: (app) => app.navigate({ range: "", baseline: "", gap: "" }) },
     ];
   }
 
@@ -83,7 +86,7 @@ export class TimelinePanel {
     if (app.view.state.baseline) return app.navigate({ baseline: "" });
     this.isComparing = !this.isComparing;
     this.canvas.focus();
-    app.render(false);
+    app.render();
   }
 
   /**
@@ -102,6 +105,7 @@ export class TimelinePanel {
   select({ anchor, target }, isNew) {
     const { app } = this, key = this.plot.keyOf(between(anchor, this.cursor));
     this.isComparing = false;
+    if (target === "range") this.range = key;
     app.change({ [target]: key }, isNew && key !== app.view.state[target] ? app.view.state : undefined);
   }
 
@@ -116,7 +120,7 @@ export class TimelinePanel {
     if (key === "Escape" && (this.drag || this.isComparing)) {
       this.drag = null;
       this.isComparing = false;
-      this.app.render(false);
+      this.app.render();
     } else if (key === "Enter" || key === " ") {
       this.select(this.startGesture(), true);
     } else if (step) {
@@ -184,6 +188,7 @@ export class TimelinePanel {
 
   /** Redraws after the cursor has moved. */
   refresh() {
+    if (this.canvas.hidden) return;
     const range = this.chosen("range"), baseline = this.chosen("baseline");
     const cursor = this.isPointedAt || this.canvas.matches(":focus-visible") ? between(this.cursor, this.cursor) : null;
     const marks = { range, baseline, cursor }, words = html("span", {}, ...this.plot.selectionWords(this, marks));
@@ -197,11 +202,11 @@ export class TimelinePanel {
   render() {
     this.isComparing &&= Boolean(this.app.view.state.range);
     this.extension = null;
-    const { page, view: { info } } = this.app;
-    if (page.title.data !== info.title) {
-      page.title.data = info.title;
-      document.querySelector(":root > title")?.replaceChildren(info.title);
-    }
+    const { state: { range }, showsLanes } = this.app.view;
+    if (range !== this.range) this.cursor = this.plot.find(range)?.from ?? this.cursor;
+    this.range = range;
+    this.canvas.hidden = this.reading.hidden = showsLanes;
+    if (showsLanes) return this.selection.replaceChildren("Click a frame, or drag along the axis, to zoom. Drag the lanes to pan.");
     this.paint();
     this.refresh();
   }

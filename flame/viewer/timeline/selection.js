@@ -1,7 +1,7 @@
 // The profile of a selected range, or the differential of two.
 import { emptySide, sumTotals } from "../data/call_tree.js";
 import { sampleWeight, samplesPerUnit } from "../page/numbers.js";
-import { findRange, rangeKey } from "./ranges.js";
+import { describeRange, findRange } from "./ranges.js";
 
 /** @typedef {import("./cells.js").Cells} Cells */
 /** @typedef {import("../data/unpack.js").Profile} Profile */
@@ -29,7 +29,7 @@ function sideOf(tree, { nodes, isCut }, byStack, scale) {
 }
 
 /**
- * Moves the state's ranges to the bounds of cells, and returns what they select.
+ * What the state's ranges select, which is all of each cell that they touch.
  * The baseline is scaled to the range's length, so the differential shows what ran more each second.
  * @param {Profile} whole
  * @param {Cells} cells
@@ -40,10 +40,10 @@ function sideOf(tree, { nodes, isCut }, byStack, scale) {
 export function narrow(whole, cells, state, missing) {
   const range = findRange(cells, state.range), baseline = range && findRange(cells, state.baseline);
   if ((state.range && !range) || (state.baseline && !baseline)) missing.push("the time that it selects");
-  state.range = rangeKey(cells, range);
-  state.baseline = rangeKey(cells, baseline);
+  if (!range) state.range = "";
+  if (!baseline) state.baseline = "";
   if (!range) return whole;
-  if (!baseline) return reweigh(whole, cells, cells.byStack(range));
+  if (!baseline) return reweigh({ ...whole, info: { ...whole.info, times: describeRange(cells, range) } }, cells, cells.byStack(range));
   const scale = (range.to - range.from) / (baseline.to - baseline.from);
   // Each side's samples are taken for Poisson counts.
   return reweigh(whole, cells, cells.byStack(range), cells.byStack(baseline), scale, sampleWeight(whole.info) * (1 + scale));
