@@ -21,6 +21,11 @@ libs = $(if $(filter -static -static-pie,$(LDFLAGS)), \
 	$(patsubst -lyajl,-lyajl_s,$(shell $(PKG_CONFIG) --static --libs $(1))),$(shell $(PKG_CONFIG) --libs $(1)))
 LIB_LIBS := $(call libs,libpcre2-8 libutf8proc yajl zlib libzstd) -lm
 FOLD_LIBS := -liberty $(call libs,libdeflate libdw libelf liblzma libtraceevent) $(LIB_LIBS)
+# Two more shared libraries would slow every start of flame, so it takes ncursesw's archives where those are installed.
+CURSES_LIBS := $(filter -lncurses% -ltinfo%,$(call libs,ncursesw))
+ifneq ($(wildcard $(shell $(CC) -print-file-name=libncursesw.a)),)
+CURSES_LIBS := $(patsubst -l%,-l:lib%.a,$(CURSES_LIBS))
+endif
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(call sources,$(1)))
@@ -49,6 +54,7 @@ $(BUILD)/collapse.a: $(filter-out $(FOLD_OBJECTS),$(call objects,collapse))
 
 $(BIN)/stackfold: $(FOLD_OBJECTS)
 $(BIN)/flame: $(call objects,flame)
+$(BIN)/flame: FOLD_LIBS += $(CURSES_LIBS)
 $(BIN)/difffold: $(call objects,diff)
 $(BIN)/foldtop: $(call objects,top)
 $(addprefix $(BIN)/,stackfold flame difffold foldtop): $(BUILD)/collapse.a $(BUILD)/lib.a | $(BIN)

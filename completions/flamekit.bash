@@ -103,6 +103,7 @@ declare -gA _flamekit_options=(
     ['flame --timeline']=''
     ['flame --source']='DIR'
     ['flame --terminal']=''
+    ['flame --browse']=''
     ['flame --diff']=''
     ['flame --diff-by']='self total'
     ['flame --diff-width']='after before both'

@@ -118,6 +118,7 @@ complete -c flame -l sort -xa "total children weight name" -d "order siblings by
 complete -c flame -l timeline -d "add a heat map of time, or a curve of memory"
 complete -c flame -l source -xa '(__fish_complete_directories)' -d "embed the hot lines of files under DIR"
 complete -c flame -l terminal -d "draw in text, as wide as the terminal"
+complete -c flame -l browse -d "explore it in the terminal, with keys and mouse"
 complete -c flame -l diff -d "lines have two counts"
 complete -c flame -l diff-by -xa "self total" -d "colour by self or total change"
 complete -c flame -l diff-width -xa "after before both" -d "take widths from after, before or both"

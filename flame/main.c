@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "collapse/load/loading_main.h"
+#include "flame/browsing.h"
 #include "flame/chart/captions.h"
 #include "flame/chart/chart_svg.h"
 #include "flame/chart/input_order.h"
@@ -206,6 +207,8 @@ static struct error *flame(struct program *program, void *context) {
     struct flame_options *options = context;
     TRY(flame_options_resolve(options));
     TRY(program_default_input(program));
+    if (options->browse)
+        return browsing_run(program, options);
     struct inputs inputs = {0};
     graph_init(&inputs.graph, &options->graph);
     struct error *error = load(&inputs, options, program);

@@ -58,6 +58,7 @@ static const struct option_spec specs[] = {
     {"timeline", FLAG(graph.timeline), "add a heat map of time, or a curve of memory"},
     {"source", OPTION_TEXTS, AT(source_folders), "DIR", "embed the hot lines of files under DIR"},
     {"terminal", FLAG(terminal), "draw in text, as wide as the terminal"},
+    {"browse", FLAG(browse), "explore it in the terminal, with keys and mouse"},
 
     {"diff", FLAG(diff), "lines have two counts", .heading = "Differentials"},
 

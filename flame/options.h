@@ -15,6 +15,7 @@ struct flame_options {
     string_list source_folders;
     bool consistent_palette;
     bool terminal;
+    bool browse;
     bool title_is_given;
     bool diff;
 

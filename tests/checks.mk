@@ -61,7 +61,7 @@ $(BUILD)/%/renamed_main.o: $(BUILD)/%/main.o
 	objcopy --redefine-sym main=$*_main $< $@
 
 $(BUILD)/fuzz: $(call objects,tests/fuzz) $(patsubst %,$(BUILD)/%/renamed_main.o,collapse flame diff top) $(BUILD)/modules.a
-	$(LINK) -fsanitize=fuzzer $^ -lcmocka $(FOLD_LIBS) -o $@
+	$(LINK) -fsanitize=fuzzer $^ -lcmocka $(FOLD_LIBS) $(CURSES_LIBS) -o $@
 
 fuzzer:
 	$(MAKE) BUILD=build/fuzz CC=clang CFLAGS=-g1 CHECKS='$(SANITIZE) -fsanitize=fuzzer-no-link -Werror' build/fuzz/fuzz
