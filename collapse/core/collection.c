@@ -59,6 +59,7 @@ void collector_start_input(struct collector *collector, const struct input *inpu
         .addresses = naming->addrs,
         .lines = collector->options.symbols->lines,
         .libraries = naming->dso || naming->keeps_facts,
+        .scripts = naming->keeps_facts && naming->hides_lines,
         .pids = naming->pid || naming->tid,
         .tids = naming->tid,
     };

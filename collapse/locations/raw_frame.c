@@ -37,12 +37,13 @@ void raw_frames_deinit(struct raw_frames *table) {
 uint32_t raw_frames_intern(struct raw_frames *table, const struct raw_frame *frame) {
     const struct frame_detail *detail = &table->detail;
     struct span function = frame->kind == RAW_TASK ? frame->task.comm : frame->function;
-    bool has_line = detail->lines && frame->has_line;
+    bool has_file = detail->lines || (detail->scripts && !frame->module.size);
+    bool has_line = has_file && frame->has_line;
     bool has_pid = detail->pids && frame->task.has_pid;
     bool has_tid = detail->tids && frame->task.has_tid;
     struct packed_frame packed = {
         .address = detail->addresses && !raw_frame_has_name(frame) ? frame->address : 0,
-        .line = has_line ? frame->line : 0,
+        .line = has_line && detail->lines ? frame->line : 0,
         .pid = has_pid ? frame->task.pid : 0,
         .tid = has_tid ? frame->task.tid : 0,
         .function_size = (uint32_t)function.size,
@@ -60,7 +61,7 @@ uint32_t raw_frames_intern(struct raw_frames *table, const struct raw_frame *fra
         buffer_add(bytes, (struct span){(const char *)&frame->place, sizeof frame->place});
     buffer_add(bytes, function);
     buffer_add(bytes, frame->module);
-    if (detail->lines)
+    if (has_file)
         buffer_add(bytes, frame->file);
     return names_intern(&table->packed, buffer_span(bytes));
 }

@@ -54,6 +54,7 @@ struct frame_detail {
     bool addresses; /* Of frames with no name. */
     bool lines;
     bool libraries; /* Of the inlined calls that an input gives none. */
+    bool scripts;   /* The files of frames that are in no library, even without their lines. */
     bool pids;
     bool tids;
 };

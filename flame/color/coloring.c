@@ -1,12 +1,20 @@
 #include "flame/color/coloring.h"
 
+#include "lib/base/index.h"
+
+/* A little lighter or darker by name, so that neighbours stay apart. */
+static color_t shaded(color_t color, const struct frame *frame) {
+    color_t step = 0x070707, steps = (color_t)(XXH3_64bits(frame->name.data, frame->name.size) % 5);
+    return color - 3 * step + steps * step;
+}
+
 color_t coloring_of_frame(const struct color_options *options, const struct frame *frame,
                           bool is_second) {
     color_t color;
     if (palette_separator_color(frame, &color))
         return color;
     if (options->by_package)
-        return coloring_of_package(libraries_position(&options->packages, frame));
+        return shaded(coloring_of_package(libraries_position(&options->packages, frame)), frame);
     if (options->is_v8)
         return palette_v8_color(frame, options->seed);
     if (palette_is_by_library(options->palette))

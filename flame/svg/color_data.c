@@ -2,8 +2,8 @@
 
 #include "flame/color/legend.h"
 
-static void add_legend(struct json_writer *json, const struct viewer_data *data, bool by_package) {
-    struct color_options colors = *data->style->colors;
+static void add_legend(struct json_writer *json, const struct color_data *data, bool by_package) {
+    struct color_options colors = *data->colors;
     struct legend_entry entries[MOST_LEGEND_ENTRIES];
     colors.by_package = by_package;
     json_add_key(json, by_package ? "packages" : "legend");
@@ -17,19 +17,19 @@ static void add_legend(struct json_writer *json, const struct viewer_data *data,
     json_close_array(json);
 }
 
-static void add_packages(struct json_writer *json, const struct viewer_data *data) {
-    const struct color_options *colors = data->style->colors;
-    struct buffer digits = {0};
-    for (size_t id = 0; id < data->names.count; id++) {
-        const struct frame *frame = profile_frame(&data->graph->profile, data->names.items[id]);
-        buffer_add_char(&digits, (char)('0' + libraries_position(&colors->packages, frame)));
-    }
-    add_legend(json, data, true);
-    json_add_key(json, "packageOf");
-    json_add_string(json, buffer_span(&digits));
+static void add_packages(struct json_writer *json, const struct color_data *data) {
+    struct color_options colors = *data->colors;
     json_add_key(json, "colors");
-    json_add_string(json, span_of(colors->by_package ? "package" : ""));
-    buffer_deinit(&digits);
+    json_add_string(json, span_of(colors.by_package ? "package" : ""));
+    add_legend(json, data, true);
+    colors.by_package = true;
+    json_add_key(json, "packageColors");
+    json_open_array(json);
+    for (size_t id = 0; id < data->names->count; id++) {
+        const struct frame *frame = profile_frame(&data->graph->profile, data->names->items[id]);
+        json_add_number(json, coloring_of_frame(&colors, frame, false));
+    }
+    json_close_array(json);
 }
 
 static void add_wait(struct json_writer *json, const struct graph *graph, uint32_t frames,
@@ -41,25 +41,26 @@ static void add_wait(struct json_writer *json, const struct graph *graph, uint32
     json_add_number(json, total ? (double)waits / (double)total : 0);
 }
 
-static void add_waits(struct json_writer *json, const struct viewer_data *data) {
+static void add_waits(struct json_writer *json, const struct color_data *data) {
     const struct tree *tree = &data->graph->tree;
     json_add_key(json, "waits");
     json_open_array(json);
     add_wait(json, data->graph, 1, 0, tree->stacks->count);
     for (size_t i = 0; i < tree->branches.count; i++) {
         const struct branch *branch = &tree->branches.items[i];
-        uint32_t frames = detail_end(&data->detail, tree, i) - branch->from;
+        uint32_t frames = detail_end(data->detail, tree, i) - branch->from;
         if (frames)
             add_wait(json, data->graph, frames, branch->first_stack, branch->end_stack);
     }
     json_close_array(json);
 }
 
-void color_data_add(struct json_writer *json, const struct viewer_data *data) {
+void color_data_add(struct json_writer *json, const struct color_data *data) {
     const struct graph *graph = data->graph;
     add_legend(json, data, false);
-    if (data->style->colors->packages.count)
+    if (data->colors->packages.count)
         add_packages(json, data);
-    if (graph->earlier_waits && data->columns == 1 && (graph->keeps_waits || data->detail.left_out))
+    if (graph->earlier_waits && graph->profile.columns.count == 1 &&
+        (graph->keeps_waits || data->detail->left_out))
         add_waits(json, data);
 }

@@ -126,6 +126,8 @@ static void add_foot(struct buffer *out, const struct color_options *colors,
                      const struct graph *graph, const struct layout *layout) {
     double size = layout->font_size, x = LAYOUT_MARGIN,
            y = layout->height - layout->bottom / 2 + size / 3;
+    /* A long legend passes above the origin. */
+    y -= colors->by_package ? size / 2 : 0;
     struct legend_entry entries[MOST_LEGEND_ENTRIES];
     buffer_add_string(out, "<g id=\"legend\">");
     size_t count = legend_of(colors, graph, entries);

@@ -323,7 +323,8 @@ static void add_description(struct buffer *out, const struct viewer_data *data) 
     json_init(&json, out);
     json_open_object(&json);
     add_options(&json, data);
-    color_data_add(&json, data);
+    color_data_add(
+        &json, &(struct color_data){data->graph, data->style->colors, &data->detail, &data->names});
     add_totals(&json, data);
     add_pairing(&json, data);
     if (graph_has_several_values(data->graph)) {

@@ -14,6 +14,10 @@ static bool is_in_import_path(char c) {
     return is_in_word(c) || span_find(SPAN("./-%"), c);
 }
 
+static bool is_in_package_name(char c) {
+    return !is_upper(c);
+}
+
 /* The start of TEXT, up to any of the characters of ENDS. */
 static struct span before_any(struct span text, const char *ends) {
     size_t size = 0;
@@ -49,14 +53,18 @@ static bool is_among(struct span word, const char *words) {
 static struct span through_script(struct span text) {
     for (struct span rest = text; span_cut(&rest, '.'), rest.size;) {
         struct span extension = before_any(span_head(rest, 4), ":)?");
-        if (is_among(extension, "js mjs cjs jsx ts tsx py rb php"))
+        bool has_name = rest.data - text.data > 1 && rest.data[-2] != '.';
+        if (has_name && is_among(extension, "js mjs cjs jsx ts tsx py rb php"))
             return span_between(text.data, span_end(extension));
     }
     return SPAN("");
 }
 
-/* An installed package, or else the script's folder. A relative path starts with its package. */
-static struct span of_script(struct span script) {
+/*
+ * An installed package, or else the script's folder. A relative path starts with its package. If
+ * the path is hidden the file stands for the folder, whose name may be private.
+ */
+static struct span of_script(struct span script, bool is_hidden) {
     struct span installed = after_last(script, SPAN("node_modules/")), rest = installed;
     if (span_starts(installed, SPAN("@")))
         span_cut(&rest, '/');
@@ -66,9 +74,13 @@ static struct span of_script(struct span script) {
         return before_any(installed, "/.");
     if ((installed = after_last(script, SPAN("/gems/"))).size)
         return before_any(installed, "/");
+    if (span_search(script, SPAN("<node>/")))
+        return SPAN("node");
     if (span_search(script, SPAN("/lib/python")) || span_search(script, SPAN("/lib/ruby/")))
         return SPAN("stdlib");
     struct span path = after_any(script, " (:"), file = after_any(path, "/");
+    if (is_hidden && (script.data[0] == '/' || path.size < script.size))
+        return file;
     if (!span_find(SPAN("/."), path.data[0]))
         return before_any(path, "/");
     path.size -= MIN(file.size + 1, path.size);
@@ -108,7 +120,8 @@ static struct span of_dotted(struct span name) {
         return span_between(name.data, last.data - 1);
     /* In C a dot starts the suffix of a compiler's copy, and in a program's name a version. */
     struct span member = before_any(span_skip(rest, MIN(last.size + 1, rest.size)), ".");
-    if (last.size == rest.size || (member.size && is_digit(member.data[0])) ||
+    if (!span_all(last, is_in_package_name) || last.size == rest.size ||
+        (member.size && is_digit(member.data[0])) ||
         is_among(member, "isra constprop part cold llvm lto_priv localalias"))
         return SPAN("");
     return span_between(name.data, span_end(last));
@@ -151,12 +164,13 @@ struct span package_of(const struct frame *frame) {
         return SPAN("node");
     if (span_search(function, SPAN("<frozen ")))
         return SPAN("stdlib");
-    /* The graph is the same whether hidden files were loaded or not. */
-    struct span script = through_script(frame->hides_file ? function : frame->name);
-    if (script.size && script.data < function.data && span_end(script) > function.data)
-        script = span_between(function.data, span_end(script));
+    /* Only a frame with no library always has its hidden file. A graph is the same without the
+     * rest. */
+    struct span script = through_script(frame->hides_file && library.size ? SPAN("") : frame->file);
     if (script.size)
-        return of_script(script);
+        return of_script(script, frame->hides_file);
+    if ((script = through_script(function)).size)
+        return of_script(script, false);
     /* The file of JIT code is a map or a dump. */
     if (frame->space == SPACE_JIT || span_starts(library, SPAN("[JIT]")))
         library = SPAN("");

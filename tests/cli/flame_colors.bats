@@ -15,6 +15,10 @@ states() {
     fills | awk -F '[ (,)]' '{ print $1, ($5 > $3 ? "waits" : "runs") }'
 }
 
+hues() {
+    fills | awk -F '[ (,)]' '{ print $1, ($3 == $5 ? "grey" : $3 > $4 ? "orange" : $4 > $5 ? "green" : "blue") }'
+}
+
 doubts() {
     sed -n 's/^<text class="doubt"[^>]*>\(.*\)<\/text>$/\1/p'
 }
@@ -27,10 +31,9 @@ wall() {
     printf '%s\n' 'start;app::run;serde::parse 5' 'start;app::run;serde::skip 2' 'start;app::run 4' 'start;read_[k] 1' >in
     flame --colors package in >svg
     legend <svg | gives serde app kernel other
-    fills <svg | gives 'start rgb(200,200,200)' 'app::run rgb(245,162,75)' 'serde::parse rgb(111,177,236)' \
-        'serde::skip rgb(111,177,236)' 'read rgb(105,194,122)'
+    hues <svg | gives 'start grey' 'app::run orange' 'serde::parse blue' 'serde::skip blue' 'read green'
     echo 'app::run->rgb(1,2,3)' >palette.map
-    flame --colors package --cp in | fills | holds 'app::run rgb(245,162,75)'
+    flame --colors package --cp in | hues | holds 'app::run orange'
     says 'no frame names its package' flame --colors package <<<'a;b 1'
 }
 
@@ -39,6 +42,16 @@ wall() {
     legend <svg | holds libc
     flame "$ROOT/testdata/demo.perf" | titles >plain
     titles <svg | same_as cat plain
+}
+
+@test "flame: --colors package knows a .cpuprofile's scripts, and names none of their folders" {
+    cat >in.cpuprofile <<'END'
+{"nodes": [{"id": 1, "callFrame": {"functionName": "(root)", "url": ""}, "children": [2]},
+{"id": 2, "callFrame": {"functionName": "main", "url": "file:///home/someone/app.js", "lineNumber": 1}, "children": [3]},
+{"id": 3, "callFrame": {"functionName": "parse", "url": "file:///home/someone/node_modules/qs/lib/parse.js", "lineNumber": 1}}],
+"startTime": 0, "endTime": 40, "samples": [3, 3, 2], "timeDeltas": [10, 10, 10]}
+END
+    flame --colors package in.cpuprofile | legend | gives qs app.js other
 }
 
 @test "flame: a long legend of packages fits the picture" {

@@ -53,6 +53,7 @@ TEST(a_script_is_in_what_installed_it_or_else_its_folder) {
     assert_package("JS:*f /a/node_modules/x/node_modules/qs/lib/parse.js:2:16_[j]", "qs");
     assert_package("parse file:///a/node_modules/@babel/core/index.mjs:3", "@babel/core");
     assert_package("JS:~readFileSync node:fs:441:22", "node");
+    assert_package("(anonymous <node>/timers.js:5:1)", "node");
     assert_package("[JIT] tid 7`JS:^route /srv/shop/routes.js:9:1_[j]", "shop");
     assert_package("get (/venv/lib/python3.11/site-packages/requests/api.py:73)", "requests");
     assert_package("send (urllib3/util/retry.py:12)", "urllib3");
@@ -77,6 +78,8 @@ TEST(other_names_have_no_package) {
         "<",
         "(anonymous namespace)::f",
         "[JIT] tid 7`Interpreter_[j]",
+        "Module._extensions..js",
+        "realpathSync.native",
     };
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         assert_package(names[i], "");

@@ -2,8 +2,10 @@
 import { cssColor } from "../data/unpack.js";
 
 /** @typedef {import("../data/unpack.js").Name} Name */
-/** @typedef {{ packages?: [string, number][], packageOf?: string, colors?: string }} PackageData */
+/** @typedef {{ packages?: [string, number][], packageColors?: number[], colors?: string }} PackageData */
 /** @typedef {{ info: import("../data/unpack.js").Description & PackageData, state: object, source: { tree: { names: Name[] } } }} Shown */
+
+const NO_PACKAGE = "#c8c8c8";
 
 /** @type {WeakMap<Name[], Map<Name, string>>} */
 const known = new WeakMap();
@@ -22,12 +24,8 @@ export function packageLegend({ info, state }) {
  * @param {Name} name
  */
 export function packageColor(view, name) {
-  const legend = packageLegend(view), { names } = view.source.tree;
-  if (!legend) return undefined;
-  if (!known.has(names)) {
-    const colors = legend.map(([, color]) => cssColor(color));
-    const colorAt = (/** @type {number} */ id) => colors[Number(view.info.packageOf?.[id])] ?? colors[colors.length - 1];
-    known.set(names, new Map(names.flatMap((own, id) => [[own.untiered ?? own, colorAt(id)], [own, colorAt(id)]])));
-  }
-  return known.get(names)?.get(name);
+  const { names } = view.source.tree, { packageColors = [] } = view.info;
+  if (!packageLegend(view)) return undefined;
+  if (!known.has(names)) known.set(names, new Map(packageColors.map((color, id) => [names[id], cssColor(color)])));
+  return known.get(names)?.get(name) ?? NO_PACKAGE;
 }
