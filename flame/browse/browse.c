@@ -1,7 +1,5 @@
 #include "flame/browse/browse.h"
 
-#include <stdlib.h>
-
 #include "flame/browse/draw.h"
 #include "flame/browse/keys.h"
 
@@ -33,7 +31,7 @@ static void browser_deinit(struct browser *browser) {
     state_deinit(&browser->state);
     view_deinit(&browser->view);
     for (size_t i = 0; i < ARRAY_SIZE(browser->tilings); i++)
-        free(browser->tilings[i].tiles.items);
+        tiling_deinit(&browser->tilings[i]);
     buffer_deinit(&browser->panel_text);
     buffer_deinit(&browser->status);
 }
@@ -46,6 +44,7 @@ struct error *browse(struct profile *profile, const struct browse_options *optio
                                         .diff_width = options->graph->diff_width}};
     TRY(screen_open());
     show_profile(&browser, profile, options);
+    view_prepare(&browser.view);
     while (!browser.is_done) {
         screen_wait(-1, -1);
         read_keys(&browser);

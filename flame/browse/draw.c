@@ -131,6 +131,11 @@ static bool draw_pane(struct browser *browser, size_t position, int y, int lines
     tiling->y = y;
     tiling->grows_up = view->shown_count > 1 ? !position : browser->state.is_flame;
     tiling_fill(tiling, pane, pane == view->pane ? view->selected : NULL, top);
+    screen_set_look(LOOK_PLAIN, 0);
+    for (size_t i = 0; i < tiling->specks.count; i++) {
+        const struct tile *speck = &tiling->specks.items[i];
+        screen_put(tiling_line(tiling, *top, speck->row), speck->left, 1, SPAN("."), 0);
+    }
     for (size_t i = 0; i <= tiling->tiles.count; i++) {
         /* The selection comes last, as a thin one lies over its neighbour. */
         size_t at = i < tiling->tiles.count ? i : tiling->selected;

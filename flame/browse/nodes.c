@@ -12,6 +12,7 @@ void nodes_init(struct nodes *nodes, struct profile *profile) {
     functions_init(&nodes->functions, &(struct profile){.frames = profile->frames},
                    (struct function_choice){0});
     nodes->frame_count = frame_count(&profile->frames);
+    nodes->known = xcalloc(nodes->frame_count, FUNCTION_SPACES * sizeof *nodes->known);
     nodes->frame_keys = xcalloc(nodes->frame_count, sizeof *nodes->frame_keys);
     for (uint32_t id = 0; id < nodes->frame_count; id++)
         nodes->frame_keys[id] = names_intern(&nodes->keys, profile_frame(profile, id)->text);
@@ -25,6 +26,7 @@ void nodes_deinit(struct nodes *nodes) {
     functions_deinit(&nodes->functions);
     free(nodes->function_frames.items);
     names_deinit(&nodes->keys);
+    free(nodes->known);
     free(nodes->frame_keys);
     free(nodes->function_keys.items);
     *nodes = (struct nodes){0};
@@ -56,11 +58,16 @@ static uint32_t function_of(struct nodes *nodes, uint32_t frame, enum function_s
 }
 
 /* Opens a node below LEVEL, which becomes its own. */
-static void open_node(struct nodes *nodes, struct level *level, struct node node) {
-    level->space = function_space_of(profile_frame(nodes->profile, node.frame), level->space);
-    node.function = function_of(nodes, node.frame, level->space);
+static inline void open_node(struct nodes *nodes, struct level *level, struct node node) {
+    uint32_t *known = &nodes->known[(size_t)node.frame * FUNCTION_SPACES + level->space];
+    if (!*known) {
+        enum function_space space =
+            function_space_of(profile_frame(nodes->profile, node.frame), level->space);
+        *known = (function_of(nodes, node.frame, space) + 1) * FUNCTION_SPACES + space;
+    }
+    node.function = *known / FUNCTION_SPACES - 1;
     node.parent = level->node;
-    level->node = (uint32_t)nodes->list.count;
+    *level = (struct level){(uint32_t)nodes->list.count, *known % FUNCTION_SPACES};
     *VECTOR_PUSH(nodes->list) = node;
 }
 

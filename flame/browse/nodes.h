@@ -38,6 +38,7 @@ struct nodes {
 
     struct functions functions; /* Without weights. */
     id_list function_frames;    /* By function: one of its frames. */
+    uint32_t *known;            /* By frame and its caller's space: its function and space, or 0. */
     uint32_t unknown;           /* The frame of a stack whose own are all hidden. */
 
     /* A key is what frames must share to be merged. Its text outlasts the profile. */

@@ -110,17 +110,6 @@ static void start_listing(struct lister *lister, const char *what, const struct 
     buffer_printf(lister->out, "   Self  Children  %s of %.*s\n", what, SPAN_ARGS(frame->bare));
 }
 
-/* Frames may have been added since the last time, by a listing of instructions. */
-static void find_sites(struct view *view) {
-    view->value.frames = view->graph.profile.frames;
-    if (view->sited_frames == frame_count(&view->value.frames))
-        return;
-    sites_deinit(&view->sites);
-    view->sites = (struct sites){0};
-    sites_find(&view->sites, &view->value);
-    view->sited_frames = frame_count(&view->value.frames);
-}
-
 /* Ends the line before, and starts one with its shares, which are blank if it has no weight. */
 static void start_line(struct lister *lister, weight_t self, weight_t total) {
     weight_t whole = profile_total(&lister->view->value, MAIN_COLUMN);
@@ -208,7 +197,7 @@ static void list_lines(struct lister *lister, const struct function_part *part) 
 size_t panels_add_source(struct buffer *out, struct view *view, uint32_t frame) {
     struct lister lister = {out, view};
     start_listing(&lister, "Lines", profile_frame(&view->graph.profile, frame));
-    find_sites(view);
+    view_find_sites(view);
     function_parts parts = {0};
     struct error *error =
         line_sums_find(&parts, &view->value, &view->sites, &lister.patterns, NULL);
@@ -280,7 +269,7 @@ size_t panels_add_code(struct buffer *out, struct view *view, uint32_t frame) {
             add_note(&lister, "No instructions: %s.", missing->message);
         error_destroy(missing);
     }
-    find_sites(view);
+    view_find_sites(view);
     code_sums_weigh(parts.items, codes, parts.count, &view->value);
     for (size_t i = 0; i < parts.count; i++) {
         if (i && codes[i].instructions.count)

@@ -39,7 +39,9 @@ static struct error *test_frame(struct reading *reading, const struct frame *fra
         return pattern_test(reading->regex, text, frame, matches);
     const struct span forms[] = {frame->name, frame->untiered, frame->function, frame->bare};
     *matches = span_equal(frame->text, buffer_span(&reading->text));
-    for (size_t i = 0; i < ARRAY_SIZE(forms) && !*matches; i++)
+    /* The last two are parts of the first two. */
+    size_t count = reading->kind == AS_TEXT ? 2 : ARRAY_SIZE(forms);
+    for (size_t i = 0; i < count && !*matches; i++)
         if (!i || forms[i].data != forms[i - 1].data || forms[i].size != forms[i - 1].size)
             TRY(test_form(reading, forms[i], matches));
     return NULL;

@@ -51,6 +51,8 @@ static void add_tile(const struct tiler *tiler, struct tile tile) {
         tile.left = MIN((int)tile.start, tiling->columns - 1);
         tile.right = tile.left + 1;
     } else if (tile.left == tile.right || (tile.size < 0.5 && !is_needed)) {
+        if (tile.left != tile.right)
+            *VECTOR_PUSH(tiling->specks) = tile;
         return;
     }
     fold_chain(tiler, &tile);
@@ -82,7 +84,7 @@ static void place_rows(const struct tiler *tiler, size_t rows) {
     struct merged *zoom = tiler->pane->zoom;
     struct tile whole = {
         .first = &tiler->pane->root, .last = zoom->parent, .size = tiling->columns};
-    tiling->tiles.count = 0;
+    tiling->tiles.count = tiling->specks.count = 0;
     tiling->selected = SIZE_MAX;
     if (zoom->parent)
         add_tile(&(struct tiler){tiling, tiler->pane, tiler->path, tiler->depth}, whole);
@@ -116,6 +118,11 @@ void tiling_fill(struct tiling *tiling, struct pane *pane, const struct merged *
     size_t rows = VECTOR_LAST(tiling->tiles).row + 1;
     *top = MIN(*top, rows - MIN(rows, tiling->rows));
     free(tiler.path);
+}
+
+void tiling_deinit(struct tiling *tiling) {
+    free(tiling->tiles.items);
+    free(tiling->specks.items);
 }
 
 int tiling_line(const struct tiling *tiling, size_t top, size_t row) {

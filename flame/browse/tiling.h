@@ -20,10 +20,11 @@ struct tiling {
     size_t rows; /* How many are in sight. */
     bool grows_up;
 
-    int y;                     /* That of its highest row on the screen. */
-    VECTOR(struct tile) tiles; /* Row after row, each from left to right. */
-    size_t selected;           /* SIZE_MAX if the selection is in another pane. */
-    bool has_more;             /* There are rows past those in sight. */
+    int y;                      /* That of its highest row on the screen. */
+    VECTOR(struct tile) tiles;  /* Row after row, each from left to right. */
+    VECTOR(struct tile) specks; /* The columns of frames that are too thin to be drawn. */
+    size_t selected;            /* SIZE_MAX if the selection is in another pane. */
+    bool has_more;              /* There are rows past those in sight. */
 };
 
 /*
@@ -32,6 +33,8 @@ struct tiling {
  */
 void tiling_fill(struct tiling *tiling, struct pane *pane, const struct merged *selected,
                  size_t *top);
+
+void tiling_deinit(struct tiling *tiling);
 
 /* The line of the screen that has a row, or -1. */
 int tiling_line(const struct tiling *tiling, size_t top, size_t row);

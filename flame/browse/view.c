@@ -191,6 +191,21 @@ const finding_list *view_findings(struct view *view) {
     return &view->explanation.findings;
 }
 
+void view_find_sites(struct view *view) {
+    view->value.frames = view->graph.profile.frames;
+    if (view->sited_frames == frame_count(&view->value.frames))
+        return;
+    sites_deinit(&view->sites);
+    view->sites = (struct sites){0};
+    sites_find(&view->sites, &view->value);
+    view->sited_frames = frame_count(&view->value.frames);
+}
+
+void view_prepare(struct view *view) {
+    view_findings(view);
+    view_find_sites(view);
+}
+
 size_t view_row(const struct view *view, const struct state *state) {
     uint32_t key = names_find(&view->nodes.keys, buffer_span(&state->row));
     for (size_t i = 0; i < view->rows.count && state->row.size; i++)

@@ -68,6 +68,12 @@ void view_update(struct view *view, struct state *state, enum staleness stalenes
 /* NULL if the profile can have no findings. */
 const finding_list *view_findings(struct view *view);
 
+/* Call it again after frames were added to the profile, as by a listing of instructions. */
+void view_find_sites(struct view *view);
+
+/* Does now what would delay a later key. It is for the moment after the first screen is drawn. */
+void view_prepare(struct view *view);
+
 /* The position of the table's chosen row, or SIZE_MAX. */
 size_t view_row(const struct view *view, const struct state *state);
 

@@ -12,6 +12,7 @@ struct counter {
     struct names part_keys;
     struct id_map line_keys;
     struct buffer key;
+    id_list chosen; /* The positions in the current stack of the frames that have a line here. */
 };
 
 static uint32_t line_of(struct counter *counter, const struct site *site) {
@@ -56,14 +57,18 @@ static void add_stack(struct counter *counter, const struct profile *profile,
                       const struct stack *stack) {
     weight_t weight = profile_weight(profile, MAIN_COLUMN, stack->id);
     size_t number = stack->id + 1;
-    uint32_t running = stack->depth - 1;
+    id_list *chosen = &counter->chosen;
+    while (chosen->count && VECTOR_LAST(*chosen) >= stack->shared)
+        chosen->count--;
+    for (uint32_t at = stack->shared; at < stack->depth; at++)
+        if (counter->line_of_frame[stack->frames[at]] != NO_ID)
+            *VECTOR_PUSH(*chosen) = at;
+    uint32_t running = chosen->count ? stack->depth - 1 : 0;
     while (running && profile_frame(profile, stack->frames[running])->is_inlined)
         running--;
-    for (uint32_t at = 0; at < stack->depth; at++) {
-        uint32_t id = counter->line_of_frame[stack->frames[at]];
-        if (id == NO_ID)
-            continue;
-        struct line_sum *line = &counter->lines.items[id];
+    for (size_t i = 0; i < chosen->count; i++) {
+        uint32_t at = chosen->items[i];
+        struct line_sum *line = &counter->lines.items[counter->line_of_frame[stack->frames[at]]];
         add(line, weight, number, at >= running);
         add(&counter->parts->items[line->part].sum, weight, number, at >= running);
     }
@@ -108,6 +113,7 @@ struct error *line_sums_find(function_parts *parts, const struct profile *profil
         put_in_order(&counter);
     }
     free(counter.lines.items);
+    free(counter.chosen.items);
     free(counter.line_of_frame);
     names_deinit(&counter.part_keys);
     id_map_deinit(&counter.line_keys);
