@@ -217,7 +217,7 @@ export class App {
     this.renderTitle();
     this.renderPanel();
     page.findings?.replaceChildren(findingsLabel(view));
-    page.legend.replaceChildren(legend(view.info));
+    page.legend.replaceChildren(legend(view.info, view.colorsByPackage ? view.info.packages : undefined));
     this.addition?.render();
     page.notes.replaceChildren(...notesOf(view));
     if (page.search.value !== search && !this.typingTimer) page.search.value = search;

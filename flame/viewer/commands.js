@@ -97,13 +97,15 @@ function toggleSource(app) {
  * @param {import("./view.js").Source} profile
  * @returns {Command[]}
  */
-export function commandsFor({ findings = [], hotLines, makeChart }) {
+export function commandsFor({ info, findings = [], hotLines, makeChart }) {
   /** @type {Command[]} */
   const commands = findings.slice(0, 9).map((_, at) =>
     ({ key: String(at + 1), help: at ? "" : "Light the frames of the first finding; 2 to 9 for the others", run: (app) => chooseFinding(app, at + 1) }));
   if (findings.length) commands.unshift({ key: "!", help: "List the findings", pressed: (app) => app.view.state.panel === "findings", run: (app) => togglePanel(app, "findings") });
   if (hotLines) commands.push({ key: "o", help: "Open the function's hot lines", label: () => "Source", menu: "Source",
     pressed: (app) => app.view.state.panel === "source", run: toggleSource });
+  if (info.packages) commands.push({ key: "p", help: "Colour by package", fits: (app) => !app.view.info.differential, label: () => "Packages",
+    pressed: (app) => app.view.colorsByPackage, run: (app) => app.change({ colors: app.view.colorsByPackage ? "" : "package" }) });
   if (makeChart) commands.push({ key: "g", help: "Go between graph and chart", label: () => "Chart", pressed: (app) => app.view.showsLanes,
     run: (app) => app.navigate({ ...(app.view.state.callers && ROOT), view: app.view.showsLanes ? "graph" : "chart", finding: "" }) });
   return commands;

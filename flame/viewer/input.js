@@ -23,7 +23,7 @@ function handleKey(app, event) {
   // Some keyboards type brackets with AltGr, which counts as Ctrl and Alt.
   const modified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   if ((modified && key === "f") || key === "F3") return app.press("/");
-  if (modified || (key === "Enter" && target instanceof HTMLButtonElement)) return false;
+  if (modified || (key === "Enter" && target instanceof HTMLElement && target.matches("button, summary"))) return false;
   if (key !== "Escape" && target === search) return key === "Enter" && app.press(event.shiftKey ? "N" : "n");
   if (key !== "Escape") return app.table.handleKey(key) || app.press(key);
   if (target === search || app.table.focused) app.stage.scroller.focus();

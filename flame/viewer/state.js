@@ -18,6 +18,7 @@
  * @property {string} collapsed The chart's lanes that have one row, as `0-2`, or `all`.
  * @property {string} scroll In pixels from the root, with a `_` between those of two panes.
  * @property {string} value The name of the one that is shown, in a graph with several.
+ * @property {string} colors `package`, or nothing for the palette.
  * @property {string} icicle
  * @property {string} sort
  * @property {string} diffBy
@@ -48,9 +49,9 @@ export function placeOf(state) {
  * @param {import("./view.js").Source} profile
  * @returns {State}
  */
-export function initialState({ view = "graph", info: { sort, diffBy, diffWidth, inverted, reverse, valueName = "" } }) {
+export function initialState({ view = "graph", info: { sort, diffBy, diffWidth, inverted, reverse, valueName = "", colors = "" } }) {
   return { ...HOME, view, reverse: reverse ? "1" : "", value: valueName, search: "", ignoreCase: "", icicle: inverted ? "1" : "", sort, diffBy, diffWidth,
-    finding: "", source: "", panel: "", tableSort: "", row: "", collapsed: "", scroll: "" };
+    colors, finding: "", source: "", panel: "", tableSort: "", row: "", collapsed: "", scroll: "" };
 }
 
 /**

@@ -1,7 +1,8 @@
 // All that follows from the profile and the state. Each part is worked out again only if it must be.
-import { findWaits, findWakers, onlyStacks, withoutFunctions } from "./data/call_tree.js";
+import { findWakers, onlyStacks, withoutFunctions } from "./data/call_tree.js";
 import { findFunction } from "./data/functions.js";
 import { Hits, findNames } from "./data/search.js";
+import { findWaits } from "./data/waits.js";
 import { layOut, stacksThrough, widthOf } from "./graph/frame.js";
 import { widestMatches } from "./graph/matches.js";
 import { neighbourPane, turnedPane, wholePane } from "./graph/pane.js";
@@ -48,8 +49,6 @@ export class View {
     this.source = this.original;
     /** @type {Uint8Array | null} */
     this.wakers = null;
-    /** @type {Float64Array | null} */
-    this.waits = null;
     /** @type {Pane[]} */
     this.panes = [];
     /**
@@ -113,6 +112,11 @@ export class View {
   /** The one whose frames are lit. */
   get finding() {
     return this.findings.find((_, at) => this.state.finding === String(at + 1));
+  }
+
+  /** In a differential the colours are those of the change. */
+  get colorsByPackage() {
+    return this.state.colors === "package" && Boolean(this.info.packages) && !this.info.differential;
   }
 
   /** Whether the chart stands in place of the graph. */
@@ -188,9 +192,9 @@ export class View {
     const nodes = asked.map((key) => findFunction(this.original.tree, key)), hidden = asked.filter((_, at) => nodes[at].length);
     if (hidden.length < asked.length) this.missing.push("a function that it hides");
     this.state.hide = hidden.join("\n");
+    this.original.weights.waits ??= findWaits(this.original, this.info.waits);
     this.source = hidden.length ? withoutFunctions(this.original, new Set(nodes.flat())) : this.original;
     this.wakers = this.info.showsWakers ? findWakers(this.source) : null;
-    this.waits = this.info.showsWaits ? findWaits(this.source) : null;
   }
 
   makePanes() {

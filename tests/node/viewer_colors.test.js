@@ -1,6 +1,7 @@
 // Colours and labels that depend on more than a frame's function: waits, libraries and lines.
 // slow: it starts a browser.
 const assert = require("node:assert/strict");
+const { save, succeed } = require("./support");
 const { viewing } = require("./viewing");
 
 const isBlue = ({ color }) => color.slice(5) > color.slice(1, 3);
@@ -46,4 +47,58 @@ viewing("--colors dso gives each library a hue, heaviest first in the legend", P
   };
   assert.deepEqual(await Promise.all(["memcpy", "ns::pack", "main", "idle"].map(strongest)), ["red", "green", "blue", "grey"]);
   await assertDrawnAsWritten(graph);
+});
+
+const states = async (graph) => (await graph.boxes()).slice(1).filter((box) => box.label).map((box) => `${box.label} ${isBlue(box) ? "waits" : "runs"}`).sort();
+const waiting = async (graph, label) => (await graph.hover(label), (await graph.numbers()).find((text) => text.startsWith("Waiting")));
+const WITHOUT_MARKS = ["main waits", "parse runs", "read runs", "read waits", "serve waits"];
+
+for (const [how, args] of [["h", []], ["--hide", ["--hide", "off-cpu"]]]) {
+  viewing(`waits stay waits when ${how} hides their mark`, WALL, args, async (graph) => {
+    if (how === "h") await graph.hover("[off-cpu]").then(() => graph.press("h"));
+    assert.deepEqual(await states(graph), WITHOUT_MARKS);
+    assert.equal(await waiting(graph, "parse"), "Waiting 100 \u00b5s (25.00% of its total)");
+    assert.equal(await waiting(graph, "main"), "Waiting 700 \u00b5s (70.00% of its total)");
+    await graph.press("R");
+    assert.deepEqual(await states(graph), ["main runs", "main waits", "parse runs", "read waits", "serve waits"]);
+    assert.equal(await waiting(graph, "read"), "Waiting 700 \u00b5s (70.00% of its total)");
+  });
+}
+
+viewing("waits stay waits when --detail leaves their mark out", WALL, ["--detail", "3"], async (graph) => {
+  assert.deepEqual(await states(graph), ["main waits", "read waits", "serve waits"]);
+  assert.equal(await waiting(graph, "main"), "Waiting 700 \u00b5s (70.00% of its total)");
+});
+
+viewing("waits stay waits under --cp", WALL, ["--cp"], async (graph) => {
+  assert.deepEqual(await states(graph), ["[off-cpu] waits", "[off-cpu] waits", ...WITHOUT_MARKS]);
+});
+
+const CRATES = ["start;app::run;serde::parse 50", "start;app::run 30", "start;read_[k] 20"];
+const legend = (graph) => graph.page.locator(".about .legend span").allTextContents();
+const colors = async (graph) => (await graph.boxes()).slice(1).map((box) => box.color);
+
+viewing("p colours by package as --colors package does, and the link holds that", CRATES, ["--colors", "package"], async (graph) => {
+  await assertDrawnAsWritten(graph);
+  const byPackage = await colors(graph);
+  assert.deepEqual(await legend(graph), ["serde", "app", "kernel", "other"]);
+  await graph.press("p");
+  assert.deepEqual(await legend(graph), []);
+  const byName = await colors(graph);
+  save("graph.svg", succeed("flame", [], `${CRATES.join("\n")}\n`).out);
+  await graph.open();
+  assert.deepEqual(await colors(graph), byName);
+  await graph.page.click("text=Packages");
+  assert.match(graph.page.url(), /#colors=package$/);
+  await graph.open(graph.page.url());
+  assert.deepEqual([await colors(graph), await legend(graph)], [byPackage, ["serde", "app", "kernel", "other"]]);
+});
+
+viewing("a graph with no packages, waits or doubts offers none", ["main;parse 5"], [], async (graph) => {
+  assert.equal(await graph.page.locator("button:text('Packages'), .doubts").count(), 0);
+  assert.equal(await waiting(graph, "parse"), undefined);
+});
+
+viewing("the page tells what was doubtful", ["main 5", "no count"], [], async (graph) => {
+  assert.match(await graph.text(".doubts summary"), /^Warning: line 2: .*skipped 1 bad line$/);
 });

@@ -24,3 +24,19 @@ viewing("a pasted name finds itself, with or without a space beside it", LINES, 
   for (const [text, expected] of [[" schedule", "25.60"], ["run (app.py:9) ", "12.80"], ["[kernel.kallsyms]", "25.60"], ["RegExp: import|require", "0.40"], ["sched ", "25.60"]])
     assert.equal(await share(graph, text), expected, text);
 });
+
+viewing("the page says how it read a search that has two readings", LINES, [], async (graph) => {
+  for (const [text, ending] of [["import|require", "), as a pattern"], ["run (app.py:9)", "), as a name"], ["run (app", "), as text"], ["import", "frames)"]]) {
+    await graph.search(text);
+    assert.equal((await graph.text(".matched")).slice(-ending.length), ending, text);
+  }
+});
+
+for (const [unit, weight, shown] of [["ns", 6215e6, "6.22 s"], ["us", 1005, "1.01 ms"], ["ms", 6215, "6.22 s"], ["bytes", 1152, "1.13 KiB"]]) {
+  const lines = [`# flamekit unit=${unit}`, `wide ${(weight * 31) / 32}`, `thin;a ${weight / 32}`];
+  viewing(`${weight} ${unit} and a share of 1/32 round as in foldtop`, lines, [], async (graph) => {
+    const table = succeed("foldtop", [], `${lines.join("\n")}\n`).out;
+    assert.ok(table.includes(shown) && table.includes("3.12"), table);
+    assert.deepEqual([(await graph.numbers())[0], await share(graph, "thin")], [`Total ${shown}`, "3.12"]);
+  });
+}

@@ -39,11 +39,11 @@ viewing("the zoom, the search and hidden functions stay, and the link holds the 
   await graph.press("h");
   await graph.click("parse");
   await graph.search("scan|grow");
-  assert.equal(await graph.text(".matched"), "Matched 33.33% of zoom (1 frame)");
+  assert.equal(await graph.text(".matched"), "Matched 33.33% of zoom (1 frame), as a pattern");
   await graph.press("e");
   for (let visit = 0; visit < 2; visit++) {
     assert.deepEqual(await graph.labels(), ["all", "app", "parse", "grow"]);
-    assert.equal(await graph.text(".matched"), "Matched 75.00% of zoom (1 frame)");
+    assert.equal(await graph.text(".matched"), "Matched 75.00% of zoom (1 frame), as a pattern");
     assert.match(graph.page.url(), /value=alloc/);
     await graph.open(graph.page.url());
   }

@@ -1,5 +1,5 @@
 // The text that describes a frame, a block of thin frames, the range and the search.
-import { matchCount, placeWords } from "../page/details.js";
+import { matchCount, placeWords, readAs } from "../page/details.js";
 import { amount, counted, percent, sampleCount } from "../page/numbers.js";
 import { duration, seconds } from "./axis.js";
 
@@ -44,5 +44,5 @@ export function describeSearch({ matches, axis, view, lanes, selected }) {
   if (!matches) return "";
   const isZoomed = view.isZoomed(view.panes[0]), { matched, total } = matches.weigh(axis.from, axis.to, isZoomed), frames = matches.framesIn(axis);
   const scope = isZoomed ? "zoom" : view.state.range ? "the selected time" : "all";
-  return `Matched ${view.info.leftOut ? "at least " : ""}${percent(matched, total)} of ${scope} (${matchCount(frames.length, lanes.positionOf(selected, frames))})`;
+  return `Matched ${view.info.leftOut ? "at least " : ""}${percent(matched, total)} of ${scope} (${matchCount(frames.length, lanes.positionOf(selected, frames))})${readAs(matches.names)}`;
 }

@@ -120,7 +120,7 @@ export class Sheet {
     const { axis, lanes, matches } = this.chart, name = lanes.tree.names[block.name], isMerged = block.frames > 1;
     const x = axis.x(block.start), width = Math.max(axis.x(block.end) - x, 1);
     // Read back, any colour has the form #rrggbb.
-    context.fillStyle = matches?.names.has(name) ? MATCH_COLOR : (name?.color ?? GREY);
+    context.fillStyle = matches?.names.has(name) ? MATCH_COLOR : ((this.chart.view.colorsByPackage ? name?.packageColor : name?.color) ?? GREY);
     const color = String(context.fillStyle);
     context.globalAlpha = (isMerged ? 0.8 : 1) * (0.3 + 0.7 * block.fullness);
     context.fillRect(x, y, width > 3 && !isMerged ? width - 0.5 : width, Math.max(this.row - 1, 1));

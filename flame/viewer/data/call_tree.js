@@ -23,7 +23,7 @@
  * @property {Float64Array} start Where the node lies in a flame chart. Empty in other graphs.
  */
 
-/** @typedef {{ after: Side, before: Side | null, values?: Side[] }} Weights Only a differential has a `before`. */
+/** @typedef {{ after: Side, before: Side | null, values?: Side[], waits?: Side }} Weights Only a differential has a `before`. */
 /** @typedef {{ tree: CallTree, weights: Weights }} WeightedTree */
 /** @typedef {{ after: number, before: number }} Pair */
 
@@ -101,9 +101,9 @@ export class Sum {
  * @param {(side: Side) => Side} change
  * @returns {Weights}
  */
-export function mapSides({ after, before, values }, change) {
+export function mapSides({ after, before, values, waits }, change) {
   const changed = values?.map(change);
-  return { after: changed?.find((_, at) => values?.[at] === after) ?? change(after), before: before && change(before), values: changed };
+  return { after: changed?.find((_, at) => values?.[at] === after) ?? change(after), before: before && change(before), values: changed, waits: waits && change(waits) };
 }
 
 /**
@@ -159,18 +159,4 @@ export function findWakers({ tree, weights }) {
   if (tree.reversed) for (let node = wakers.length - 1; node > 0; node--) wakers[node] = goesOn(node) ? leads(node + 1) : 0;
   else for (let node = 1; node < wakers.length; node++) wakers[node] = leads(tree.parent[node]);
   return wakers;
-}
-
-/**
- * By node, the weight of the stacks through it that have the frame `[off-cpu]`.
- * @param {WeightedTree} source
- */
-export function findWaits({ tree, weights }) {
-  const isWait = new Uint8Array(tree.name.length), waits = new Float64Array(isWait.length);
-  for (let node = 1; node < isWait.length; node++) isWait[node] = Number(isWait[tree.parent[node]] || tree.names[tree.name[node]].text === "[off-cpu]");
-  for (let node = isWait.length - 1; node > 0; node--) {
-    if (isWait[node]) waits[node] = weights.after.total[node];
-    waits[tree.parent[node]] += waits[node];
-  }
-  return waits;
 }

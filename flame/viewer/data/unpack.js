@@ -12,13 +12,14 @@ import { withoutTier } from "./tiers.js";
  * @property {string[]} labels The function alone. From the longest to the shortest.
  * @property {string} color
  * @property {string} secondColor As a waker, or where it mostly waits.
+ * @property {string} packageColor
   * @property {Name} [untiered] The function that it is a JIT tier of, if its text marks one.
  * @property {Element} [markup] What --nameattr gave it.
  * @property {string | null} [link]
  */
 
 /**
- * @typedef {"title" | "subtitle" | "origin" | "nameType" | "sort" | "diffBy" | "diffWidth" | "countName"} TextKey
+ * @typedef {"title" | "subtitle" | "origin" | "nameType" | "sort" | "diffBy" | "diffWidth" | "countName" | "doubts"} TextKey
  * @typedef {"width" | "rowHeight" | "minWidth" | "minWidthIsPercent" | "factor" | "inverted" | "chart" | "negate" | "reverse"} SettingKey
  * @typedef {"showsWakers" | "showsWaits" | "hasPlaces" | "grew" | "shrank" | "differential" | "unit" | "after" | "before" | "total" | "vanished"} GraphKey
  * @typedef {"samples" | "estimated" | "leftOut" | "names" | "frames" | "stacks"} CountKey
@@ -27,7 +28,8 @@ import { withoutTier } from "./tiers.js";
  * @typedef {{ valueName: string, title?: string, countName: string } & Record<"unit" | "after" | "samples" | "estimated", number>} Value
  * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey | PairingKey, number> & {
  *   legend: [string, number][], extras: [number, string, string, string][], timeline?: Grid, runs: number[],
- *   values?: Value[], valueName?: string, times?: string }} Description
+ *   values?: Value[], valueName?: string, times?: string, packages?: [string, number][], packageColors?: number[], colors?: string,
+ *   waits?: number[] }} Description
  * @typedef {{ kind: string, text: string, evidence: string, nodes: Set<number> }} Finding
  * @typedef {Record<"function" | "file" | "self" | "total", string> & {
  *   isNewer: boolean, names: number[], lines: [number, string, string, string][] }} Listing
@@ -81,18 +83,19 @@ function readNames(reader, info) {
     const tag = String.fromCharCode(reader.number()).replace("\0", "");
     const color = cssColor(reader.number());
     const secondColor = info.showsWakers || info.showsWaits ? cssColor(reader.number()) : color;
-        names.push({ text, tag, key: tag ? `${text}_[${tag}]` : text, library: before.slice(0, -1), source: after.slice(1), labels, color, secondColor });
+    const packageColor = cssColor(info.packageColors?.[id] ?? 0);
+    names.push({ text, tag, key: tag ? `${text}_[${tag}]` : text, library: before.slice(0, -1), source: after.slice(1), labels, color, secondColor, packageColor });
     const plain = withoutTier(labels[0]);
     if (plain !== labels[0]) names[id].untiered = { ...names[id], text: before + plain + after, labels: labels.map(withoutTier) };
   }
   for (const [id, color, attributes, title] of info.extras) {
-    if (color) names[id].color = names[id].secondColor = color;
+    if (color) names[id].color = color;
     const xml = `<a xmlns:xlink="http://www.w3.org/1999/xlink"${attributes}>${title}</a>`;
     if (attributes || title) names[id].markup = new DOMParser().parseFromString(xml, "text/xml").documentElement;
     names[id].link = names[id].markup?.getAttribute("xlink:href");
   }
   const color = info.legend.length ? "#c8c8c8" : (names[0]?.color ?? "#c8c8c8");
-  names.push({ text: "all", tag: "", key: "", library: "", source: "", labels: ["all"], color, secondColor: color });
+  names.push({ text: "all", tag: "", key: "", library: "", source: "", labels: ["all"], color, secondColor: color, packageColor: "#c8c8c8" });
   return names;
 }
 

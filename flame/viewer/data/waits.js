@@ -1,45 +1,44 @@
-// How much of a frame's weight is waiting. That is a fact of its stacks, and stays when the frame that marks a wait is hidden.
-import { findWaits } from "./call_tree.js";
+// How much of a frame's weight is waiting. It is a weight of its own, and so stays when the frame that marks a wait is hidden.
+import { emptySide } from "./call_tree.js";
 
 /** @typedef {import("./call_tree.js").WeightedTree} WeightedTree */
-/** @typedef {import("../view.js").View} View */
 
-/** @type {WeakMap<object, Float64Array | null>} */
-const known = new WeakMap();
+const MARK = "[off-cpu]";
 
 /**
- * By node, from the shares that flame/svg/color_data.h describes.
- * @param {WeightedTree} original
- * @param {number[]} shares
+ * Fills in, by node, the weight of the stacks through it that have the mark.
+ * @param {WeightedTree} whole
+ * @param {Float64Array} waits
  */
-function embeddedWaits({ weights: { after: { total } } }, shares) {
-  const waits = new Float64Array(total.length);
-  for (let at = 0, node = 0; at < shares.length; at += 2)
-    for (const end = node + shares[at]; node < end; node++) waits[node] = Math.round(shares[at + 1] * total[node] * 1e6) / 1e6;
+function sumMarked({ tree, weights }, waits) {
+  const isWait = new Uint8Array(waits.length);
+  for (let node = 1; node < waits.length; node++) isWait[node] = Number(isWait[tree.parent[node]] || tree.names[tree.name[node]].text === MARK);
+  for (let node = waits.length - 1; node > 0; node--) {
+    if (isWait[node]) waits[node] = weights.after.total[node];
+    waits[tree.parent[node]] += waits[node];
+  }
+}
+
+/**
+ * Nothing if the profile does not tell running from waiting.
+ * @param {WeightedTree} whole With nothing hidden.
+ * @param {number[]} [shares] As flame/svg/color_data.h describes them, if the tree may lack marks.
+ */
+export function findWaits(whole, shares) {
+  const { tree, weights: { after } } = whole;
+  if (!shares && !tree.names.some(({ text }) => text === MARK)) return undefined;
+  const waits = emptySide(tree.name.length, false), { own, total } = waits;
+  if (!shares) sumMarked(whole, total);
+  for (let at = 0, node = 0; shares && at < shares.length; at += 2)
+    for (const end = node + shares[at]; node < end; node++) total[node] = Math.round(shares[at + 1] * after.total[node] * 1e6) / 1e6;
+  own.set(total);
+  for (let node = 1; node < own.length; node++) own[tree.parent[node]] -= total[node];
+  for (let node = 0; node < own.length; node++) own[node] = Math.min(Math.max(own[node], 0), after.own[node]);
   return waits;
 }
 
-/**
- * By node of what is shown, or null if the profile does not tell running from waiting.
- * @param {View} view
- */
-function waitsByNode({ info, original, source }) {
-  const { waits: shares } = /** @type {{ waits?: number[] }} */ (/** @type {unknown} */ (info));
-  if (!shares && !original.tree.names.some(({ text }) => text === "[off-cpu]")) return null;
-  const waits = shares ? embeddedWaits(original, shares) : findWaits(original), { originals } = source.tree;
-  return originals ? Float64Array.from(originals, (node) => waits[node]) : waits;
-}
-
-/**
- * A frame's waiting weight and all of its weight, or null.
- * @param {View} view
- * @param {import("../graph/frame.js").Frame} frame
- */
-export function waitingOf(view, { origins }) {
-  const { weights } = view.source;
-  if (!known.has(weights)) known.set(weights, waitsByNode(view));
-  const waits = known.get(weights);
-  if (!waits) return null;
+/** @param {import("../graph/frame.js").Frame} frame */
+export function waitingOf({ origins, growth: { source: { weights: { after, waits } } } }) {
   const sum = (/** @type {Float64Array} */ byNode) => origins.reduce((all, node) => all + byNode[node], 0);
-  return { waiting: sum(waits), total: sum(weights.after.total) };
+  return waits && { waiting: sum(waits.total), total: sum(after.total) };
 }

@@ -1,7 +1,6 @@
 // The colours of a frame and of its label.
 import { difference } from "../data/call_tree.js";
 import { waitingOf } from "../data/waits.js";
-import { packageColor } from "./packages.js";
 
 export const MATCH_COLOR = "#e650e6";
 
@@ -45,7 +44,7 @@ export function inkOn(color) {
  * @param {import("./frame.js").Frame} frame
  */
 function hasSecondColor(view, frame) {
-  const weights = view.info.showsWaits ? waitingOf(view, frame) : null;
+  const weights = view.info.showsWaits ? waitingOf(frame) : null;
   return weights ? 2 * weights.waiting > weights.total : view.wakers?.[frame.nodes[0]];
 }
 
@@ -69,8 +68,7 @@ function beyondNoise({ noise, drift }, [after, before]) {
 export function colorOf(view, pane, frame, neutral) {
   const { info, hits } = view, { name } = frame;
   if (hits?.has(frame)) return MATCH_COLOR;
-  const ofPackage = packageColor(view, name);
-  if (ofPackage) return ofPackage;
+  if (view.colorsByPackage) return name.packageColor;
   if (!info.differential || name.text === "-" || name.text === "--") return hasSecondColor(view, frame) ? name.secondColor : name.color;
   const change = beyondNoise(info, pane.compared(frame));
   // This is the scale of palette_change_color in flame/color/palette.c.

@@ -1,4 +1,5 @@
 // The words around the picture: a frame's details, the notes, and what a search found.
+import { waitingOf } from "../data/waits.js";
 import { widthOf } from "../graph/frame.js";
 import { MOST_LISTED_MATCHES, matchedWeight } from "../graph/matches.js";
 import { differentialMatch, differentialNotes, differentialNumbers } from "./differential.js";
@@ -47,6 +48,17 @@ function otherValues({ values = [], info: shown }, { origins, growth: { source: 
 }
 
 /**
+ * Shares that were embedded are of the whole profile, so they say nothing of a selected time.
+ * @param {View} view
+ * @param {Frame} frame
+ * @param {string} bound
+ */
+function waitingWords({ info, ranges }, frame, bound) {
+  const weights = info.differential || (info.waits && ranges) ? undefined : waitingOf(frame);
+  return weights ? `Waiting ${bound}${amount(info, weights.waiting)}${bound ? "" : ` (${percent(weights.waiting, weights.total)} of its total)`}` : "";
+}
+
+/**
  * @param {View} view
  * @param {import("../data/functions.js").FunctionSum} row
  */
@@ -66,6 +78,7 @@ export function numbersOf(view, frame) {
   return [
     ...weightWords(view, sum, pane.relation !== "callers" || !frame.parent, bound),
     isZoomed && !bound && `${percent(size, widthOf(width, zoom.after, zoom.before))} of zoom`,
+    waitingWords(view, frame, bound),
     ...otherValues(view, frame, bound),
     ...placeWords(frame.name),
     frame.name.markup?.textContent ?? "",
@@ -132,6 +145,14 @@ export function matchCount(count, position, most = Infinity) {
 }
 
 /**
+ * How a search was read, if there were two ways.
+ * @param {Set<unknown> & { readAs?: string }} names
+ */
+export function readAs(names) {
+  return names.readAs ? `, as ${names.readAs}` : "";
+}
+
+/**
  * @param {View} view
  * @param {Frame | null} selected
  */
@@ -143,5 +164,5 @@ export function matchSummary(view, selected) {
   if (view.finding) return `Finding ${view.state.finding} (${frames})`;
   const weights = view.panes.map((pane) => matchedWeight(hits, pane));
   const shares = view.panes.map((pane, at) => matchedShare(view, pane, weights[at])).join("; ");
-  return `Matched ${shares} (${!matches.length && weights.some((sum) => sum.after + sum.before) ? "press w to see it" : frames})`;
+  return `Matched ${shares} (${!matches.length && weights.some((sum) => sum.after + sum.before) ? "press w to see it" : frames})${readAs(hits.names)}`;
 }

@@ -1,6 +1,6 @@
 // The words and figures of a differential. Each percentage says what it is a share of.
 import { difference } from "../data/call_tree.js";
-import { amount, counted, grouped, percent, signed } from "./numbers.js";
+import { amount, counted, grouped, hundredths, percent, signed } from "./numbers.js";
 
 /** @typedef {import("../data/call_tree.js").Pair} Pair */
 /** @typedef {import("../data/call_tree.js").Sum} Sum */
@@ -43,7 +43,7 @@ function points(part, whole) {
 }
 
 /** @param {number} value */
-const twoDecimals = (value) => signed(value, value.toFixed(2));
+const twoDecimals = (value) => signed(value, hundredths(value));
 
 /**
  * @param {Pair} part
@@ -112,7 +112,7 @@ export function differentialColumns(info, whole, byTotal) {
     { id: "change", label: "Amount\nchange", key: (sum) => Math.abs(part(sum).after - part(sum).before), cell: (sum) => amountChange(info, part(sum)) },
     { id: "points", label: "Share\nchange", key: (sum) => Math.abs(points(part(sum), whole)), cell: (sum) => `${twoDecimals(points(part(sum), whole))} pt`, wide: true },
     { id: "ratio", label: "After\u00a0\u00f7\nbefore", key: (sum) => Math.min(ratio(sum) || 0, Number.MAX_VALUE),
-      cell: (sum) => (!sum.before ? "new" : !sum.after ? "gone" : part(sum).before ? `${ratio(sum).toFixed(2)}\u00d7` : "") },
+      cell: (sum) => (!sum.before ? "new" : !sum.after ? "gone" : part(sum).before ? `${hundredths(ratio(sum))}\u00d7` : "") },
   ];
 }
 

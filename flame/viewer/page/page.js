@@ -29,9 +29,23 @@ export function keyTable(commands) {
   return html("table", { className: "keys" }, ...rows);
 }
 
-/** @param {Description} info */
-export function legend(info) {
-  const entries = info.legend.map(([label, color], position) => {
+/**
+ * What was doubtful in the input. The first line is in sight, and a click shows the others.
+ * @param {Description} info
+ */
+function doubts(info) {
+  const [first, ...rest] = info.doubts.split("\n").filter(Boolean);
+  if (!first) return "";
+  const summary = html("summary", { onmousedown: (event) => event.preventDefault() }, rest.length ? html("b", {}, `1 of ${rest.length + 1}. `) : "", first);
+  return html("details", { className: "doubts" }, summary, ...rest.map((line) => html("p", {}, line)));
+}
+
+/**
+ * @param {Description} info
+ * @param {[string, number][]} colors
+ */
+export function legend(info, colors = info.legend) {
+  const entries = colors.map(([label, color], position) => {
     const swatch = html("i", {});
     swatch.style.background = info.differential && position === 1 ? "var(--neutral)" : cssColor(color);
     return html("span", {}, swatch, label);
@@ -87,7 +101,8 @@ export function buildPage(svg, info, commands, press, addition) {
       html("div", { className: "bar" }, html("h1", {}, page.title, html("small", {}, info.subtitle)), html("span", { className: "bar tools" }, ...tools),
         html("span", { className: "bar find" }, page.search, button("a", "Aa"), button("N", "\u2039"), button("n", "\u203a"))),
       addition?.element ?? "",
-      html("div", { className: "bar about" }, ...spans([info.origin]), page.legend, page.notes, page.findings ?? "", "\u00a0", page.matched)),
+      html("div", { className: "bar about" }, ...spans([info.origin]), page.legend, page.notes, page.findings ?? "", "\u00a0", page.matched),
+      doubts(info)),
     html("main", {}, page.stage, page.panel),
     page.footer, page.menu, page.toast));
   svg.append(holder);
