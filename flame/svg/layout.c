@@ -8,6 +8,7 @@ enum {
     /* A browser builds every written frame before the viewer starts; see the viewer row of `make
        bench`. */
     USUAL_FRAMES = 4000,
+    THINNED_FRAMES = 2000,
 };
 
 static int compare_widths(const void *left, const void *right) {
@@ -16,17 +17,20 @@ static int compare_widths(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
-/* Raises LEAST until about USUAL_FRAMES are left, but never past a pixel. */
+/* Of over USUAL_FRAMES, raises LEAST until about THINNED_FRAMES are left, but never past a pixel. */
 static weight_t thin_out(const struct layout *layout, const struct graph *graph, weight_t least) {
     placed_branches places = placement_create(&graph->tree, graph->width, false, least);
     weight_t pixel = graph->whole / (weight_t)(layout->width - 2 * LAYOUT_MARGIN);
     qsort(VECTOR_RESERVE(places, 0), places.count, sizeof *places.items, compare_widths);
-    size_t at = 0;
-    for (size_t frames = 0; at < places.count; at++)
-        if ((frames += places.items[at].branch->to - places.items[at].branch->from) >= USUAL_FRAMES)
-            break;
-    if (at < places.count)
-        least = MAX(least, MIN(places.items[at].width, pixel));
+    size_t frames = 0;
+    weight_t enough = 0;
+    for (size_t at = 0; at < places.count && frames <= USUAL_FRAMES; at++) {
+        if (frames < THINNED_FRAMES)
+            enough = places.items[at].width;
+        frames += places.items[at].branch->to - places.items[at].branch->from;
+    }
+    if (frames > USUAL_FRAMES)
+        least = MAX(least, MIN(enough, pixel));
     free(places.items);
     return least;
 }

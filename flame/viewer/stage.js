@@ -177,6 +177,7 @@ export class GraphStage {
     };
     canvas.oncontextmenu = (event) => openMenu(app, picture.frameAt(event.offsetX, event.offsetY), event);
     scroller.onscroll = () => {
+      if (!picture.hasScrolled) return;
       this.findHovered();
       app.scrolled();
     };

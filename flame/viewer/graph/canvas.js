@@ -43,11 +43,17 @@ export class Picture {
     this.least = 0;
     /** How far the view is scrolled from the sheet's lower edge. */
     this.fromBottom = 0;
+    /** The scroll position of the last drawing. */
+    this.drawnAt = [0, 0];
   }
 
   /** Whether the scroller has changed its size since it was measured. */
   get isStale() {
     return this.canvas.clientWidth !== this.scroller.clientWidth || this.canvas.clientHeight !== this.scroller.clientHeight;
+  }
+
+  get hasScrolled() {
+    return this.drawnAt[0] !== this.scroller.scrollTop || this.drawnAt[1] !== this.scroller.scrollLeft;
   }
 
   /** How far the view is scrolled from the root. */
@@ -185,6 +191,7 @@ export class Picture {
     const { scrollTop, scrollLeft, clientHeight } = scroller;
     // A browser scrolls by itself when the scroller grows, and that must not move the root.
     if (!this.isStale) this.fromBottom = Math.max(this.height - scrollTop - clientHeight, 0);
+    this.drawnAt = [scrollTop, scrollLeft];
     context.resetTransform();
     context.clearRect(0, 0, this.canvas.width, this.canvas.height);
     context.scale(devicePixelRatio, devicePixelRatio);
