@@ -68,12 +68,12 @@ $(BIN)/stackrec: $(call objects,record) $(BUILD)/lib.a | $(BIN)
 
 # The script and the style sheet are written inside CDATA sections, which `]]>` would end early.
 # Minifying can create it, from code such as `a[b[c]] > d`.
-SCRIPTS := $(addprefix $(BUILD)/flame/viewer/,main.js timeline/main.js curve/main.js chart/main.js)
-STYLES := flame/viewer/viewer.css flame/viewer/chart/chart.css
-$(SCRIPTS): $(BUILD)/%: $(wildcard flame/viewer/*.js flame/viewer/*/*.js) $(STYLES) tsconfig.json
+SCRIPTS := $(addprefix $(BUILD)/flame/viewer/,main.js timeline/main.js curve/main.js)
+STYLES := $(addprefix $(BUILD)/flame/viewer/,viewer.css timeline/time.css)
+$(SCRIPTS) $(STYLES): $(BUILD)/%: % $(wildcard flame/viewer/*.js flame/viewer/*/*.js) tsconfig.json
 	$(ESBUILD) $* --bundle --minify --format=iife --target=es2022 \
 		--tsconfig=tsconfig.json --log-level=warning --outfile=$@
-	@if grep -lF ']]>' $@ $(STYLES) >&2; then \
+	@if grep -lF ']]>' $@ >&2; then \
 		echo 'that file holds ]]>, which would break the SVG; rewrite the code that produces it' >&2; exit 1; fi
 
 $(BUILD)/flame/svg/assets.o: $(SCRIPTS) $(STYLES)

@@ -18,35 +18,30 @@
 struct inputs {
     struct graph graph;
     struct facts facts;
-    struct chart chart;       /* It has lanes only for --flamechart on input with times. */
+    struct chart chart;       /* It has lanes for --flamechart or --timeline on input with times. */
     const char *order_caveat; /* Why a chart's order is not that of time, or NULL. */
     struct buffer doubts;
     struct nameattr nameattr;
     struct palette_map palette_map;
 };
 
-/* Whether it will be a chart with a time axis. */
-static bool has_lanes(const struct graph *graph) {
-    return graph->options.flamechart && graph->profile.runs.options.keep_time &&
-           !graph->profile.is_differential;
-}
-
-static struct error *build(struct inputs *inputs, const struct flame_options *options,
-                           struct program *program) {
+static struct error *build_chart(struct inputs *inputs, struct program *program) {
     struct graph *graph = &inputs->graph;
-
-    if (!options->graph.flamechart)
-        return graph_build(graph);
     if (graph_measure(graph)->moment.kind)
         return error_create("what a heap holds has no flame chart; give --timeline in place of "
                             "--flamechart to see it over time");
-    if (!has_lanes(graph)) {
+    if (!graph->profile.runs.options.keep_time || graph->profile.is_differential) {
         inputs->order_caveat = input_order_caveat(&graph->profile);
         if (inputs->order_caveat)
             messages_note(&program->messages, "%s", inputs->order_caveat);
         return graph_build(graph);
     }
-    TRY(chart_build(&inputs->chart, graph, program->files.count == 1));
+    /* The page is that of a timeline, and only opens with another view. */
+    graph->options.flamechart = false;
+    graph->options.timeline = graph->has_time_axis = true;
+    TRY(graph_build(graph));
+    chart_init(&inputs->chart, graph, program->files.count == 1);
+    chart_expand(&inputs->chart);
     struct buffer caveats = {0};
     captions_add_caveats(&caveats, &inputs->chart);
     for (struct span rest = buffer_span(&caveats); rest.size;) {
@@ -54,6 +49,18 @@ static struct error *build(struct inputs *inputs, const struct flame_options *op
         messages_note(&program->messages, "%.*s", SPAN_ARGS(line));
     }
     buffer_deinit(&caveats);
+    return NULL;
+}
+
+static struct error *build(struct inputs *inputs, const struct flame_options *options,
+                           struct program *program) {
+    struct graph *graph = &inputs->graph;
+    if (options->graph.flamechart)
+        return build_chart(inputs, program);
+    TRY(graph_build(graph));
+    if (options->graph.timeline && !options->graph.reverse && !options->terminal &&
+        !graph_has_curve(graph))
+        chart_init(&inputs->chart, graph, program->files.count == 1);
     return NULL;
 }
 
@@ -88,7 +95,7 @@ static struct error *filter(struct inputs *inputs, const struct flame_options *o
 }
 
 static bool shows_findings(const struct graph *graph, const struct flame_options *options) {
-    return !options->terminal && !graph->profile.is_differential && !has_lanes(graph);
+    return !options->terminal && !graph->profile.is_differential;
 }
 
 /* A package may depend on hidden facts, so this comes before those are taken out. */
@@ -174,9 +181,9 @@ static void draw_as_svg(struct inputs *inputs, const struct frame_style *style,
     svg.viewer.title = buffer_string(&title);
     svg.viewer.origin = buffer_string(&origin);
     if (inputs->chart.lanes.count)
-        chart_svg_add(out, &svg, &inputs->chart, style, graph->profile.workers);
+        chart_svg_add(out, &svg, &inputs->chart, style, graph->has_time_axis);
     else
-        svg_add_graph(out, &svg, graph, style, graph->profile.workers);
+        svg_add_graph(out, &svg, graph, style, NULL);
     buffer_deinit(&title);
     buffer_deinit(&origin);
 }

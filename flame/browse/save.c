@@ -113,7 +113,7 @@ static struct error *draw(struct buffer *out, struct graph *graph, const struct 
     static const struct nameattr none;
     const struct frame_style style = {.colors = &view->colors, .nameattr = &none};
     if (!error)
-        svg_add_graph(out, &svg, graph, &style, view->value.workers);
+        svg_add_graph(out, &svg, graph, &style, NULL);
     buffer_deinit(&title);
     buffer_deinit(&subtitle);
     buffer_deinit(&doubts);

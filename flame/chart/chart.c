@@ -17,18 +17,25 @@ static void add_runs(struct chart *chart, const struct graph *graph) {
     uint64_t unit = unit_nanoseconds(graph_measure(graph)->unit);
     uint32_t off_cpu = frame_table_find(&profile->frames, FRAME_WAIT);
     bool all_wait = measure_kind(graph_measure(graph)) == MEASURE_WAITING;
+    struct outline {
+        uint32_t root;
+        bool is_wait;
+    } *outlines = xcalloc(profile->stacks.count, sizeof *outlines);
+    FOR_EACH_STACK (stack, &profile->stacks)
+        outlines[stack.id] = (struct outline){
+            stack.frames[0], unit && (all_wait || stack.frames[stack.depth - 1] == off_cpu)};
     struct id_map known = {0};
     chart->weighs_time = unit != 0;
     for (size_t i = 0; i < profile->runs.count; i++) {
         const struct run *run = &profile->runs.items[i];
-        const struct stack *stack = &chart->stacks[run->stack];
+        const struct outline *stack = &outlines[run->stack];
         if (!run->value.weight)
             continue;
         struct lane *lane =
-            ID_MAP_ITEM(&known, chart->lanes, (uint64_t)run->thread << 32 | stack->frames[0]);
+            ID_MAP_ITEM(&known, chart->lanes, (uint64_t)run->thread << 32 | stack->root);
         uint64_t start = MIN(run->time, LONGEST);
         weight_t length = run->value.weight * unit / WEIGHT_ONE;
-        lane->root = stack->frames[0];
+        lane->root = stack->root;
         if (run->thread < profile->thread_ids.count)
             lane->tid = profile->thread_ids.items[run->thread];
         *VECTOR_PUSH(lane->segments) = (struct segment){
@@ -36,10 +43,11 @@ static void add_runs(struct chart *chart, const struct graph *graph) {
             .end = start + (uint64_t)MIN(MAX(length, 1), LONGEST),
             .weight = run->value.weight,
             .stack = run->stack,
-            .is_wait = unit && (all_wait || stack->frames[stack->depth - 1] == off_cpu),
+            .is_wait = stack->is_wait,
         };
     }
     id_map_deinit(&known);
+    free(outlines);
 }
 
 static void place_in_slices(struct chart *chart) {
@@ -90,17 +98,10 @@ static void measure(struct chart *chart) {
     chart->end = MAX(chart->end, chart->start + MICROSECOND);
 }
 
-struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_input) {
-    struct profile *profile = &graph->profile;
+void chart_init(struct chart *chart, const struct graph *graph, bool is_one_input) {
+    const struct profile *profile = &graph->profile;
     *chart = (struct chart){.graph = graph, .slice = MIN(graph->profile.time_base.slice, LONGEST)};
-    chart->stacks = stack_list_expand(&profile->stacks, &chart->frames);
-    runs_sort(&profile->runs);
     add_runs(chart, graph);
-    runs_deinit(&profile->runs);
-    graph->options.flamechart = false;
-    graph->has_time_axis = true;
-    TRY(graph_build(graph));
-
     bool has_threads = profile->has_real_threads;
     /* A header would have named the slice. */
     if (!chart->slice && !graph->profile.time_base.has_start && !graph_measure(graph)->total &&
@@ -112,7 +113,10 @@ struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_
         place_samples(chart, has_threads && is_one_input);
     number_lanes(chart);
     measure(chart);
-    return NULL;
+}
+
+void chart_expand(struct chart *chart) {
+    chart->stacks = stack_list_expand(&chart->graph->profile.stacks, &chart->frames);
 }
 
 void chart_deinit(struct chart *chart) {

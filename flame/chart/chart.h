@@ -6,7 +6,7 @@
 
 struct chart {
     const struct graph *graph;  /* The same stacks, merged. */
-    const struct stack *stacks; /* Those of its profile, with all their frames. */
+    const struct stack *stacks; /* Those of its profile, after chart_expand. */
     struct arena frames;
     lane_list lanes;
     uint64_t start;
@@ -18,11 +18,14 @@ struct chart {
 };
 
 /*
- * Takes the runs out of GRAPH's profile, which keeps time, and builds GRAPH as a merged graph.
+ * Makes the lanes of a built GRAPH, whose profile keeps time.
  * Only within one input do different numbers of threads show that it knows its threads.
  */
-MUST_CHECK struct error *chart_build(struct chart *chart, struct graph *graph, bool is_one_input);
+void chart_init(struct chart *chart, const struct graph *graph, bool is_one_input);
 void chart_deinit(struct chart *chart);
+
+/* Writes out the stacks with all their frames, which drawing needs. */
+void chart_expand(struct chart *chart);
 
 static inline const struct stack *chart_stack(const struct chart *chart,
                                               const struct segment *segment) {

@@ -1,7 +1,5 @@
 #include "flame/chart/chart_data.h"
 
-#include <stdlib.h>
-
 #include "flame/chart/captions.h"
 #include "flame/chart/segments.h"
 #include "lib/formats/varint.h"
@@ -29,23 +27,6 @@ static uint64_t thin_out(struct chart *chart, size_t budget) {
             break;
     }
     return resolution;
-}
-
-/* By stack: the viewer's node of its deepest embedded frame. The caller frees the array. */
-static uint32_t *find_nodes(const struct viewer_data *data) {
-    const struct tree *tree = &data->graph->tree;
-    uint32_t *nodes = xcalloc(data->graph->profile.stacks.count, sizeof *nodes);
-    uint32_t *at_depth = xcalloc(MAX_FRAMES + 1, sizeof *at_depth), last = 0;
-    for (size_t i = 0; i < tree->branches.count; i++) {
-        const struct branch *branch = &tree->branches.items[i];
-        uint32_t frames = detail_end(&data->detail, tree, i) - branch->from;
-        last += frames;
-        at_depth[branch->to] = frames ? last : at_depth[branch->from];
-        if (tree_ends_stack(tree, branch))
-            nodes[branch->first_stack] = at_depth[branch->to];
-    }
-    free(at_depth);
-    return nodes;
 }
 
 static void add_description(struct buffer *out, const struct chart *chart, uint64_t resolution) {
@@ -82,7 +63,7 @@ static void add_description(struct buffer *out, const struct chart *chart, uint6
 }
 
 void chart_data_add(struct buffer *out, struct chart *chart, const struct viewer_data *data) {
-    enum { GAPS, LENGTHS, WEIGHTS, NODES, PARTS };
+    enum { GAPS, LENGTHS, WEIGHTS, STACKS, PARTS };
     struct buffer bytes = {0}, parts[PARTS] = {0};
     add_description(&bytes, chart, thin_out(chart, data->options->detail / FRAMES_PER_SEGMENT));
     weight_t unit = data->units[MAIN_COLUMN];
@@ -90,7 +71,6 @@ void chart_data_add(struct buffer *out, struct chart *chart, const struct viewer
         for (size_t at = 0; at < chart->lanes.items[i].segments.count; at++)
             unit = weight_gcd(chart->lanes.items[i].segments.items[at].weight, unit);
     varint_add(&bytes, data->units[MAIN_COLUMN] / unit);
-    uint32_t *nodes = find_nodes(data);
     for (size_t i = 0; i < chart->lanes.count; i++) {
         const struct lane *lane = &chart->lanes.items[i];
         for (uint64_t at = 0, last = 0; at < lane->segments.count; at++) {
@@ -99,7 +79,7 @@ void chart_data_add(struct buffer *out, struct chart *chart, const struct viewer
             varint_add(&parts[GAPS], start - last);
             varint_add(&parts[LENGTHS], end - start);
             varint_add(&parts[WEIGHTS], segment->weight / unit);
-            varint_add(&parts[NODES], (uint64_t)nodes[segment->stack] * 2 + segment->is_wait);
+            varint_add(&parts[STACKS], (uint64_t)segment->stack * 2 + segment->is_wait);
             last = end;
         }
     }
@@ -109,5 +89,4 @@ void chart_data_add(struct buffer *out, struct chart *chart, const struct viewer
     }
     viewer_data_pack(out, buffer_span(&bytes));
     buffer_deinit(&bytes);
-    free(nodes);
 }

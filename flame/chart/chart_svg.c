@@ -4,16 +4,14 @@
 
 #include "flame/chart/captions.h"
 #include "flame/chart/chart_data.h"
-#include "flame/svg/assets.h"
 #include "flame/svg/svg_frames.h"
-#include "flame/svg/tree_data.h"
 #include "flame/svg/xml.h"
-#include "lib/base/pipeline.h"
 
 enum { CELL_PIXELS = 4, MOST_BLOCKS = 12000, TICK_LETTERS = 16 };
 
 struct picture {
-    const struct chart *chart;
+    struct chart *chart;
+    const struct layout_options *options;
     const struct frame_style *style;
     struct chart_blocks blocks;
     struct layout layout;
@@ -157,15 +155,9 @@ static double add_notes(struct picture *picture, double top) {
     return top;
 }
 
-struct parts {
-    const struct svg_options *options;
-    struct chart *chart;
-    struct picture picture;
-    struct viewer_data data;
-    struct buffer names, tree, lanes;
-};
-
-static void draw(struct picture *picture, const struct layout_options *options) {
+static void draw(void *context, struct buffer *out, struct layout *result) {
+    struct picture *picture = context;
+    const struct layout_options *options = picture->options;
     struct layout *layout = &picture->layout;
     layout_init(layout, options, NULL);
     picture->line_height = ceil(layout->font_size * 1.5);
@@ -176,60 +168,27 @@ static void draw(struct picture *picture, const struct layout_options *options) 
     double bottom = add_lanes(picture, top + picture->line_height);
     add_axis(picture, top, bottom);
     layout->height = ceil(bottom + layout->bottom);
+    *result = *layout;
+    buffer_add_string(out, "<g id=\"axis\">\n");
+    buffer_add(out, buffer_span(&picture->captions));
+    buffer_add_string(out, "</g>\n<g id=\"frames\">\n");
+    buffer_add(out, buffer_span(&picture->frames));
+    buffer_add_string(out, "</g>\n");
     blocks_deinit(&picture->blocks);
     buffer_deinit(&picture->text);
+    buffer_deinit(&picture->captions);
+    buffer_deinit(&picture->frames);
 }
 
-/* The picture adds to the palette map, and must see the lanes before they are thinned out. */
-static void take_first_step(void *context, size_t step, size_t end) {
-    struct parts *parts = context;
-    (void)end;
-    if (step) {
-        draw(&parts->picture, &parts->options->layout);
-        return;
-    }
-    viewer_data_init(&parts->data, parts->chart->graph, &parts->options->viewer,
-                     &parts->options->layout, parts->picture.style);
-    tree_data_add(&parts->tree, &parts->data);
-}
-
-static void take_second_step(void *context, size_t step, size_t end) {
-    struct parts *parts = context;
-    (void)end;
-    if (step)
-        viewer_data_add_names(&parts->names, &parts->data);
-    else
-        chart_data_add(&parts->lanes, parts->chart, &parts->data);
-}
-
-/* printf is slow on a long text. */
-static void add_after(struct buffer *out, const char *markup, const struct buffer *text) {
-    buffer_add_string(out, markup);
-    buffer_add(out, buffer_span(text));
+static void add_lane_data(void *context, struct buffer *out, const struct viewer_data *data) {
+    const struct picture *picture = context;
+    chart_data_add(out, picture->chart, data);
 }
 
 void chart_svg_add(struct buffer *out, const struct svg_options *options, struct chart *chart,
-                   const struct frame_style *style, unsigned workers) {
-    struct parts parts = {
-        .options = options, .chart = chart, .picture = {.chart = chart, .style = style}};
-    pipeline_for(2, 1, take_first_step, &parts, workers);
-    pipeline_for(2, 1, take_second_step, &parts, workers);
-
-    const struct layout *layout = &parts.picture.layout;
-    svg_open_document(out, options, layout);
-    buffer_printf(out, "<style><![CDATA[\n%s]]></style>\n<g id=\"picture\">", chart_style);
-    add_after(out, "<script data-names=\"", &parts.names);
-    add_after(out, "\" data-tree=\"", &parts.tree);
-    add_after(out, "\" data-lanes=\"", &parts.lanes);
-    buffer_printf(out, "\"><![CDATA[\n%s]]></script>\n", chart_script);
-    svg_add_headings(out, options, style->colors, chart->graph, layout);
-    add_after(out, "<g id=\"axis\">\n", &parts.picture.captions);
-    add_after(out, "</g>\n<g id=\"frames\">\n", &parts.picture.frames);
-    buffer_add_string(out, "</g>\n</g>\n");
-    svg_close_document(out, options);
-    viewer_data_deinit(&parts.data);
-    struct buffer *buffers[] = {&parts.names, &parts.tree, &parts.lanes, &parts.picture.captions,
-                                &parts.picture.frames};
-    for (size_t i = 0; i < ARRAY_SIZE(buffers); i++)
-        buffer_deinit(buffers[i]);
+                   const struct frame_style *style, bool is_shown) {
+    struct picture picture = {.chart = chart, .options = &options->layout, .style = style};
+    const struct svg_chart parts = {
+        .context = &picture, .draw = is_shown ? draw : NULL, .add_lanes = add_lane_data};
+    svg_add_graph(out, options, chart->graph, style, &parts);
 }

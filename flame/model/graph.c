@@ -152,7 +152,7 @@ static struct error *sort_times(struct graph *graph) {
                             "that has them, or text from fold --timed");
     runs_sort(&profile->runs);
     if (VECTOR_LAST(profile->runs).time / MICROSECOND > LATEST_TIME)
-        return error_create("--timeline takes times of up to 100 years; they should be seconds "
+        return error_create("times may go up to 100 years; they should be seconds "
                             "from the first sample, as fold --timed writes them");
     return NULL;
 }

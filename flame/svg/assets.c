@@ -1,6 +1,6 @@
 #include "flame/svg/assets.h"
 
-/* The Makefile says where it has put the bundled scripts. */
+/* The Makefile says where it has put the bundled scripts and styles. */
 #ifndef SCRIPTS
 #define SCRIPTS "build/release/flame/viewer/"
 #endif
@@ -15,6 +15,5 @@
 EMBED(viewer_script, SCRIPTS "main.js");
 EMBED(timeline_script, SCRIPTS "timeline/main.js");
 EMBED(curve_script, SCRIPTS "curve/main.js");
-EMBED(viewer_style, "flame/viewer/viewer.css");
-EMBED(chart_script, SCRIPTS "chart/main.js");
-EMBED(chart_style, "flame/viewer/chart/chart.css");
+EMBED(viewer_style, SCRIPTS "viewer.css");
+EMBED(time_style, SCRIPTS "timeline/time.css");

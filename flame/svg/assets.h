@@ -2,8 +2,7 @@
 #pragma once
 
 extern const char viewer_script[];
-extern const char timeline_script[]; /* The viewer with a timeline. */
+extern const char timeline_script[]; /* The viewer with a timeline and a chart. */
 extern const char curve_script[];    /* That with the curve of a heap. */
 extern const char viewer_style[];
-extern const char chart_script[];
-extern const char chart_style[];
+extern const char time_style[]; /* What a page with times needs besides. */

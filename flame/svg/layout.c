@@ -17,7 +17,8 @@ static int compare_widths(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
-/* Of over USUAL_FRAMES, raises LEAST until about THINNED_FRAMES are left, but never past a pixel. */
+/* Of over USUAL_FRAMES, raises LEAST until about THINNED_FRAMES are left, but never past a pixel.
+ */
 static weight_t thin_out(const struct layout *layout, const struct graph *graph, weight_t least) {
     placed_branches places = placement_create(&graph->tree, graph->width, false, least);
     weight_t pixel = graph->whole / (weight_t)(layout->width - 2 * LAYOUT_MARGIN);

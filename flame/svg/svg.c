@@ -68,8 +68,8 @@ static void add_doubts(struct buffer *out, struct span rest, const struct layout
     }
 }
 
-void svg_open_document(struct buffer *out, const struct svg_options *options,
-                       const struct layout *layout) {
+static void open_document(struct buffer *out, const struct svg_options *options,
+                          const struct layout *layout) {
     double height = whole_height(options, layout);
     buffer_printf(out, "<?xml version=\"1.0\" encoding=\"%s\" standalone=\"no\"?>\n",
                   options->encoding ? options->encoding : "UTF-8");
@@ -96,7 +96,7 @@ void svg_open_document(struct buffer *out, const struct svg_options *options,
         options->background.top, options->background.bottom, viewer_style);
 }
 
-void svg_close_document(struct buffer *out, const struct svg_options *options) {
+static void close_document(struct buffer *out, const struct svg_options *options) {
     buffer_add_string(out, "</svg>\n");
     if (options->encoding && strcasecmp(options->encoding, "UTF-8") != 0)
         xml_make_ascii(out, 0);
@@ -154,32 +154,62 @@ static void add_foot(struct buffer *out, const struct color_options *colors,
     buffer_deinit(&note);
 }
 
-void svg_add_headings(struct buffer *out, const struct svg_options *options,
-                      const struct color_options *colors, const struct graph *graph,
-                      const struct layout *layout) {
+static void add_headings(struct buffer *out, const struct svg_options *options,
+                         const struct color_options *colors, const struct graph *graph,
+                         const struct layout *layout) {
     add_text(out, "title", layout->width / 2, layout->font_size * 2, options->viewer.title);
     if (options->viewer.subtitle)
         add_text(out, "subtitle", layout->width / 2, layout->font_size * 4,
                  options->viewer.subtitle);
     add_foot(out, colors, graph, layout);
     add_doubts(out, options->viewer.doubts, layout);
-    if (*options->viewer.origin)
+    struct buffer origin = {0};
+    buffer_add_string(&origin, options->viewer.origin);
+    if (graph->options.reverse)
+        buffer_printf(&origin, "%sreversed: the first row is what was running",
+                      origin.size ? "; " : "");
+    if (origin.size)
         add_text(out, "origin", layout->width - LAYOUT_MARGIN,
-                 layout->height - layout->font_size / 3, options->viewer.origin);
+                 layout->height - layout->font_size / 3, buffer_string(&origin));
+    buffer_deinit(&origin);
 }
 
 /* The parts of the document that threads write side by side. The slowest is started first. */
-enum part { PART_FINDINGS, PART_NAMES, PART_TREE, PART_TIMELINE, PART_SOURCE, PART_FRAMES, PARTS };
+enum part {
+    PART_FINDINGS,
+    PART_NAMES,
+    PART_TREE,
+    PART_TIMELINE,
+    PART_SOURCE,
+    PART_FRAMES,
+    PART_LANES, /* It is made with the frames, and after them, as it may thin the lanes out. */
+    PARTS,
+};
 
 enum { ROOM_FOR_THE_REST = 256 << 10 }; /* The script, the style and the headings. */
 
 struct parts {
     const struct graph *graph;
     const struct frame_style *style;
-    const struct layout *layout;
+    const struct svg_chart *chart;
+    struct layout *layout;
     struct viewer_data data;
     struct buffer texts[PARTS];
 };
+
+static bool opens_as_chart(const struct parts *parts) {
+    return parts->chart && parts->chart->draw;
+}
+
+static void make_frames(struct parts *parts) {
+    const struct svg_chart *chart = parts->chart;
+    if (opens_as_chart(parts))
+        chart->draw(chart->context, &parts->texts[PART_FRAMES], parts->layout);
+    else
+        svg_add_frames(&parts->texts[PART_FRAMES], parts->graph, parts->layout, parts->style);
+    if (chart)
+        chart->add_lanes(chart->context, &parts->texts[PART_LANES], &parts->data);
+}
 
 static void make_part(void *context, size_t part, size_t end) {
     struct parts *parts = context;
@@ -193,7 +223,7 @@ static void make_part(void *context, size_t part, size_t end) {
     else if (part == PART_SOURCE)
         source_data_add(&parts->texts[part], &parts->data);
     else if (part == PART_FRAMES)
-        svg_add_frames(&parts->texts[part], parts->graph, parts->layout, parts->style);
+        make_frames(parts);
     else if (graph_has_curve(parts->graph))
         timeline_data_add_curve(&parts->texts[part], &parts->data);
     else if (parts->data.timeline)
@@ -208,11 +238,13 @@ static void add_data(struct buffer *out, const char *name, const struct buffer *
 
 static void add_script(struct buffer *out, const struct parts *parts) {
     bool has_timeline = parts->graph->options.timeline;
-    buffer_add_string(out, "<script");
+    buffer_add_string(out, opens_as_chart(parts) ? "<script data-view=\"chart\"" : "<script");
     add_data(out, "names", &parts->texts[PART_NAMES]);
     add_data(out, "tree", &parts->texts[PART_TREE]);
     if (has_timeline)
         add_data(out, "timeline", &parts->texts[PART_TIMELINE]);
+    if (parts->chart)
+        add_data(out, "lanes", &parts->texts[PART_LANES]);
     if (parts->texts[PART_FINDINGS].size)
         add_data(out, "findings", &parts->texts[PART_FINDINGS]);
     if (parts->texts[PART_SOURCE].size)
@@ -224,10 +256,10 @@ static void add_script(struct buffer *out, const struct parts *parts) {
 }
 
 void svg_add_graph(struct buffer *out, const struct svg_options *options, const struct graph *graph,
-                   const struct frame_style *style, unsigned workers) {
+                   const struct frame_style *style, const struct svg_chart *chart) {
     struct layout layout;
     layout_init(&layout, &options->layout, graph);
-    struct parts parts = {.graph = graph, .style = style, .layout = &layout};
+    struct parts parts = {.graph = graph, .style = style, .chart = chart, .layout = &layout};
     viewer_data_init(&parts.data, graph, &options->viewer, &options->layout, style);
     struct timeline timeline = {0};
     if (graph_has_curve(graph)) {
@@ -240,7 +272,8 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
     /* With --cp the frames add to the palette map, which the viewer data reads. */
     if (style->palette_map)
         make_part(&parts, PART_FRAMES, PARTS);
-    pipeline_for(style->palette_map ? PART_FRAMES : PARTS, 1, make_part, &parts, workers);
+    pipeline_for(style->palette_map ? PART_FRAMES : PART_LANES, 1, make_part, &parts,
+                 graph->profile.workers);
     viewer_data_deinit(&parts.data);
 
     /* Growing by steps would hold two copies of the largest part at once. */
@@ -248,18 +281,20 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
     for (size_t part = 0; part < PARTS; part++)
         size += parts.texts[part].size;
     buffer_reserve(out, size);
-    svg_open_document(out, options, &layout);
+    open_document(out, options, &layout);
+    if (graph->options.timeline)
+        buffer_printf(out, "<style><![CDATA[\n%s]]></style>\n", time_style);
     /* The script comes first, so that it can take the picture out before a browser works on it. */
     buffer_add_string(out, "<g id=\"picture\">");
     add_script(out, &parts);
-    svg_add_headings(out, options, style->colors, graph, &layout);
+    add_headings(out, options, style->colors, graph, &layout);
     if (graph_has_curve(graph))
         curve_picture_add(out, graph, &layout);
-    else if (graph->options.timeline)
+    else if (graph->options.timeline && !opens_as_chart(&parts))
         heat_map_add(out, &timeline, &layout, style->colors);
     buffer_add(out, buffer_span(&parts.texts[PART_FRAMES]));
     buffer_add_string(out, "</g>\n");
-    svg_close_document(out, options);
+    close_document(out, options);
     timeline_deinit(&timeline);
     for (int part = 0; part < PARTS; part++)
         buffer_deinit(&parts.texts[part]);
@@ -268,9 +303,9 @@ void svg_add_graph(struct buffer *out, const struct svg_options *options, const 
 void svg_add_failure(struct buffer *out, const struct svg_options *options, const char *message) {
     struct layout layout;
     layout_init(&layout, &options->layout, NULL);
-    svg_open_document(out, options, &layout);
+    open_document(out, options, &layout);
     add_text(out, "title", layout.width / 2, layout.font_size * 2,
              "ERROR: No valid input for a flame graph");
     add_text(out, "details", LAYOUT_MARGIN, layout.font_size * 4, message);
-    svg_close_document(out, options);
+    close_document(out, options);
 }

@@ -123,9 +123,10 @@ captions() {
 
 @test "chart: one sample, huge times and weights, and very many threads" {
     chart <<<'@0.000000;app;only 1' | titles | holds 'only (1 counts, 100.00%)'
-    lines '# flamekit event=off-cpu unit=us' '@0.000000;a 9000000000000000000' '@18000000000.000000;a;b 9000000000000000000' >huge
+    lines '# flamekit event=off-cpu unit=us' '@0.000000;a 9000000000000000000' '@3000000000.000000;a;b 9000000000000000000' >huge
     chart huge | titles | holds 'a ('
     chart --terminal huge | holds '|a'
+    refuses 'up to 100 years' chart <<<'@18000000000.000000;a 1'
     refuses 'no samples' chart <<<'@0.000000;app 0'
     seq 300 | awk '{ printf "@0.%06d;t%d;f 1\n", $1 * 1001, $1 }' | chart >out
     captions note | holds 'only the 200 busiest of 300 lanes'

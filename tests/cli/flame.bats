@@ -166,6 +166,13 @@ hue() {
     { seq -f 'wide%g 2' 4000 && seq -f 'thin%g 1' 1000; } >in
     flame in | grep -c '^<g><title>' | gives 4001
     flame --minwidth 0.1 in | grep -c '^<g><title>' | gives 5001
+    { seq -f 'wide%g 3' 2000 && seq -f 'thin%g 2' 2000; } >in
+    flame in | grep -c '^<g><title>' | gives 4001
+    echo 'more 2' | flame - in | grep -c '^<g><title>' | gives 2001
+}
+
+@test "flame: a reversed picture says so" {
+    flame --reverse <<<'a;b 1' | xmllint --xpath 'string(//*[@id="origin"])' - | holds reversed
 }
 
 @test "flame: --colors dso asks a recording for its libraries, and says when text has none" {

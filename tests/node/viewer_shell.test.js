@@ -87,7 +87,7 @@ viewing("a kernel function and its namesake are apart, and hidden functions are 
   await graph.press("t");
   await graph.page.click("aside tr:has-text('read [k]')");
   await graph.press("c");
-  assert.deepEqual([await graph.rows(), await graph.text(".notes")], [["0.00% 0 37.50% 3 sys [k]"], "Callers of read, over the whole profile."]);
+  assert.deepEqual([await graph.rows(), await graph.text(".notes")], [["37.50% 3 37.50% 3 sys [k]"], "Callers of read, over the whole profile."]);
   await graph.press("h");
   await graph.hover("x");
   await graph.press("h");
@@ -150,6 +150,7 @@ viewing("a page with times goes between graph and chart with its range, zoom, se
 });
 
 viewing("a chart's page has the graph, the callers and the table of its range", TIMED, ["--flamechart"], async (graph) => {
+  await graph.press("+", "+");
   await graph.click("sort");
   await graph.press("t");
   assert.equal(await graph.text("caption"), "Shares of 6\u20136.16 s.");
@@ -193,9 +194,9 @@ viewing("the help of all kinds of page together has the keys that the manual giv
   };
   await list("&range=1-2&baseline=3-4");
   await list("&view=chart");
-  const source = save("code/a.c", "int main() {}\n");
-  const values = ["cpu", "locks"].map((event) => save(event, `# flamekit event=${event}\nmain ${source}:1;libc.so.6\`malloc 900\nmain ${source}:1 100\n`));
-  save("graph.svg", succeed("flame", ["--event", "all", "--source", path.dirname(source), ...values]).out);
+  const source = path.dirname(save("code/a.c", "int main() {}\n"));
+  const values = ["cpu", "locks"].map((event) => save(event, `# flamekit event=${event}\napp;main:a.c:1;libc.so.6\`malloc 900\napp;main:a.c:1 100\n`));
+  save("graph.svg", succeed("flame", ["--event", "all", "--source", source, ...values]).out);
   await list("");
   const rows = fs.readFileSync(path.join(root, "docs/flame.md"), "utf8").split("\n").map((line) => line.split(" | ")).filter(([, where]) => /^(Both|Page)$/.test(where));
   assert.deepEqual([...listed].sort(), rows.flatMap(([keys]) => keys.slice(2).split(", ").map((key) => key.replace(/ to .*|`/g, ""))).sort());
