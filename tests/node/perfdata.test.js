@@ -1,6 +1,6 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
-const { gzipSync } = require("node:zlib");
+const { gunzipSync, gzipSync } = require("node:zlib");
 const { run, save, succeed } = require("./support");
 const { Recording, elf, join, KERNEL, USER, DEFERRED, SAMPLE } = require("./writers");
 const { BASE, TEXT, MAIN, WORK, LEAF, buildId, fold, app, check } = require("./made");
@@ -25,6 +25,14 @@ test("perf.data: forks inherit, and a new map splits an old one", () => {
   const unknown = "[unknown];[unknown];[unknown] 1";
   check(recording, ["--pid"], [`:13-13;${unknown}`, "app-10;main;[absent];leaf 1", "app-11;main;work;leaf 1", `app-12;${unknown}`, `swapper-0;${unknown}`]);
   assert.match(fold(recording.file()).err, /no names from \/lib\/absent \(not found, in 20.0%\)/);
+});
+
+test("perf.data: a graph names a missing file in its notes and findings, and not that file's folder", () => {
+  const recording = app().mmap(10, BASE + 0x200, 0x100, 0, "/private/absent").sample(10, [USER, WORK, MAIN]);
+  const { out, err } = succeed("flame", [], recording.file());
+  assert.match(err, /\/private\/absent/);
+  const packed = [...out.matchAll(/data-(?:names|findings)="(.*?)"/g)].map(([, text]) => String(gunzipSync(Buffer.from(text, "base64"))));
+  assert.deepEqual([out, ...packed].map((text) => [/no names from absent /i.test(text), text.includes("/private")]), Array(3).fill([true, false]));
 });
 
 test("perf.data: a file with another build id gives no names", () => {

@@ -55,17 +55,17 @@ viewing("--detail keeps the widest frames and says so", PLAIN, ["--detail", "5"]
 viewing("search counts nested matches once, within the zoom", PLAIN, [], async (graph) => {
   await graph.press("Control+f");
   await graph.page.keyboard.type("^PARSE$");
-  assert.equal(await graph.text(".matched"), "Matched 0.00% of all (0 frames)");
+  assert.equal(await graph.text(".matched"), "Matched 0.00% of all (0 frames), as a pattern");
   await graph.page.click("text=Aa");
   await graph.press("Enter", "Enter");
-  assert.equal(await graph.text(".matched"), "Matched 40.00% of all (2 of 3 frames)");
+  assert.equal(await graph.text(".matched"), "Matched 40.00% of all (2 of 3 frames), as a pattern");
   await graph.press("Shift+Enter");
   assert.equal((await graph.numbers())[0], "Total 30");
   await graph.press("Escape", "N");
   assert.equal((await graph.numbers()).at(-1), "inlined");
   assert.equal((await graph.box("parse")).color, "#e650e6");
   await graph.click("serve");
-  assert.equal(await graph.text(".matched"), "Matched 16.67% of zoom (1 frame)");
+  assert.equal(await graph.text(".matched"), "Matched 16.67% of zoom (1 frame), as a pattern");
   await graph.search("(");
   assert.match(await graph.text(".matched.bad"), /Invalid regular expression/);
 });
@@ -132,7 +132,7 @@ viewing("names stay text through zoom, copy, search, table and URL", [`main;${MA
   await graph.page.click("aside tbody tr");
   await graph.open(graph.page.url());
   assert.deepEqual(await graph.labels(), ["all", "main", MARKUP]);
-  assert.equal(await graph.text(".matched"), "Matched 100.00% of zoom (1 frame)");
+  assert.equal(await graph.text(".matched"), "Matched 100.00% of zoom (1 frame), as a pattern");
   assert.equal(await graph.text("h1"), MARKUP);
   await graph.page.evaluate(() => (location.hash = "zoom=2:stale&sort=odd"));
   assert.ok((await graph.labels()).includes("other"));
