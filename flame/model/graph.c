@@ -79,7 +79,8 @@ static void measure(struct graph *graph) {
 
 struct error *graph_keep_waits(struct graph *graph) {
     struct profile *profile = &graph->profile;
-    if (profile->columns.count != 1 || graph->options.flamechart ||
+    bool is_in_input_order = graph->options.flamechart && !profile->runs.options.keep_time;
+    if (profile->columns.count != 1 || is_in_input_order ||
         frame_table_find(&profile->frames, FRAME_WAIT) == NO_ID)
         return NULL;
     TRY(profile_need_columns(profile, 2));

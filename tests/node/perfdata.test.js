@@ -32,7 +32,7 @@ test("perf.data: a graph names a missing file in its notes and findings, and not
   const { out, err } = succeed("flame", [], recording.file());
   assert.match(err, /\/private\/absent/);
   const packed = [...out.matchAll(/data-(?:names|findings)="(.*?)"/g)].map(([, text]) => String(gunzipSync(Buffer.from(text, "base64"))));
-  assert.deepEqual([out, ...packed].map((text) => [/no names from absent /i.test(text), text.includes("/private")]), Array(3).fill([true, false]));
+  assert.deepEqual([out, ...packed].map((text) => [/absent \(not found/.test(text), text.includes("/private")]), Array(3).fill([true, false]));
 });
 
 test("perf.data: a file with another build id gives no names", () => {
