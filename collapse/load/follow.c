@@ -38,6 +38,8 @@ struct follow {
     struct history history;
     uint64_t pieces;
     struct buffer notes;
+    bool has_new_notes;
+    bool has_preview;
     bool has_ended;
 };
 
@@ -76,6 +78,8 @@ static void end_notes(struct follow *follow, struct error *error) {
     if (follow->said_size)
         follow->notes.size = 0;
     buffer_add(&follow->notes, (struct span){follow->said_text, follow->said_size});
+    follow->has_new_notes |= follow->said_size > 0;
+    follow->has_preview = follow->preview.streams;
     pthread_mutex_unlock(&follow->lock);
     free(follow->said_text);
 }
@@ -174,6 +178,8 @@ struct follow_status follow_status(struct follow *follow, bool only_recent) {
     status.version = follow->pieces;
     if (only_recent)
         status.version += follow->pieces - history_count_recent(&follow->history, clock_seconds());
+    status.has_preview = follow->has_preview;
+    status.has_new_notes = follow->has_new_notes;
     status.has_ended = follow->has_ended;
     pthread_mutex_unlock(&follow->lock);
     return status;
@@ -189,6 +195,7 @@ struct error *follow_sum(struct follow *follow, bool only_recent, struct profile
 void follow_add_notes(struct follow *follow, struct buffer *out) {
     pthread_mutex_lock(&follow->lock);
     buffer_add(out, buffer_span(&follow->notes));
+    follow->has_new_notes = false;
     pthread_mutex_unlock(&follow->lock);
 }
 

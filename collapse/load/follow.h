@@ -26,7 +26,9 @@ MUST_CHECK struct error *follow_start(struct follow **follow, const struct load_
 struct follow_status {
     uint64_t bytes;
     uint64_t version; /* It is 0 until there are samples, and changes whenever their sum does. */
-    bool has_ended;   /* follow_finish will not wait. */
+    bool has_preview; /* The format is known, and its samples will show as they come. */
+    bool has_new_notes;
+    bool has_ended; /* follow_finish will not wait. */
 };
 
 struct follow_status follow_status(struct follow *follow, bool only_recent);

@@ -208,7 +208,7 @@ static const struct format *format_so_far(const struct load_options *options, st
 }
 
 struct error *format_read_live(const struct load_options *options, struct collector *collector,
-                               struct pairs *pairs, struct input *input) {
+                               struct pairs *pairs, struct input *input, bool *streams) {
     const struct format *format;
     for (struct span start;
          !(format = format_so_far(options, start = input_peek(input, FIRST_PROBE_SIZE)));)
@@ -216,6 +216,7 @@ struct error *format_read_live(const struct load_options *options, struct collec
             return NULL;
     struct reading reading = {
         .options = options, .collector = collector, .pairs = pairs, .input = input};
+    *streams = format->streams;
     return format->streams ? read_as(format, reading) : NULL;
 }
 

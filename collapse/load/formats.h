@@ -20,8 +20,8 @@ MUST_CHECK struct error *format_read(const struct load_options *options,
 
 /*
  * Reads a live input, which the collector has started, as soon as its first lines show a format.
- * It reads nothing of one that has a meaning only as a whole.
+ * It reads nothing of one that has a meaning only as a whole, and else first sets *STREAMS.
  */
 MUST_CHECK struct error *format_read_live(const struct load_options *options,
                                           struct collector *collector, struct pairs *pairs,
-                                          struct input *input);
+                                          struct input *input, bool *streams);

@@ -20,8 +20,8 @@ static void choose_options(struct load_options *own, const struct load_options *
 static struct error *read_live(struct preview *preview) {
     struct collector *collector = &preview->collector;
     collector_start_input(collector, &preview->input);
-    struct error *error =
-        format_read_live(&preview->options, collector, &preview->pairs, &preview->input);
+    struct error *error = format_read_live(&preview->options, collector, &preview->pairs,
+                                           &preview->input, &preview->streams);
     /* What no piece has taken is not worth naming. */
     profile_deinit(&collector->input.unnamed);
     return collector_finish_input(collector, &preview->input, error);

@@ -13,6 +13,7 @@ struct preview {
     struct pairs pairs;
     struct namesakes namesakes;
     struct profile piece;
+    bool streams; /* The format is known, and is one that gives pieces. */
 };
 
 /* Runs until FEED ends, and returns at once for a format that can only be read whole. */

@@ -9,9 +9,8 @@ static void update(struct browser *browser, enum staleness staleness) {
         browser->panel_text.size = 0;
 }
 
-/* The state holds only names, so another profile may take the place of this one at any time. */
-static void show_profile(struct browser *browser, struct profile *profile,
-                         const struct browse_options *options) {
+void browser_show(struct browser *browser, struct profile *profile,
+                  const struct browse_options *options) {
     view_deinit(&browser->view);
     view_init(&browser->view, profile, options);
     update(browser, STALE_NODES);
@@ -27,29 +26,44 @@ static void read_keys(struct browser *browser) {
     }
 }
 
-static void browser_deinit(struct browser *browser) {
+void browser_answer(struct browser *browser, int milliseconds) {
+    screen_wait(milliseconds);
+    read_keys(browser);
+}
+
+void browser_repaint(struct browser *browser) {
+    screen_forget();
+    draw_browser(browser);
+}
+
+struct error *browser_open(struct browser *browser, const struct graph_options *graph,
+                           const struct color_options *colors) {
+    *browser = (struct browser){.state = {.place.is_reversed = graph->reverse,
+                                          .sorts_by_total = graph->sorts_by_total,
+                                          .colors_by_package = colors->by_package,
+                                          .diff_by = graph->diff_by,
+                                          .diff_width = graph->diff_width}};
+    return screen_open();
+}
+
+void browser_close(struct browser *browser) {
+    screen_close();
     state_deinit(&browser->state);
     view_deinit(&browser->view);
     for (size_t i = 0; i < ARRAY_SIZE(browser->tilings); i++)
         tiling_deinit(&browser->tilings[i]);
     buffer_deinit(&browser->panel_text);
     buffer_deinit(&browser->status);
+    buffer_deinit(&browser->notes);
 }
 
 struct error *browse(struct profile *profile, const struct browse_options *options) {
-    struct browser browser = {.state = {.place.is_reversed = options->graph->reverse,
-                                        .sorts_by_total = options->graph->sorts_by_total,
-                                        .colors_by_package = options->colors->by_package,
-                                        .diff_by = options->graph->diff_by,
-                                        .diff_width = options->graph->diff_width}};
-    TRY(screen_open());
-    show_profile(&browser, profile, options);
+    struct browser browser;
+    TRY(browser_open(&browser, options->graph, options->colors));
+    browser_show(&browser, profile, options);
     view_prepare(&browser.view);
-    while (!browser.is_done) {
-        screen_wait(-1, -1);
-        read_keys(&browser);
-    }
-    screen_close();
-    browser_deinit(&browser);
+    while (!browser.is_done)
+        browser_answer(&browser, -1);
+    browser_close(&browser);
     return NULL;
 }

@@ -15,5 +15,7 @@ struct browser {
     uint32_t panel_subject;   /* The frame that it was made for. */
 
     struct buffer status; /* What a live input is doing, or empty. */
+    struct buffer notes;  /* What its loader has said, a line for each message. */
+    bool is_live;         /* More may come. */
     bool is_done;
 };

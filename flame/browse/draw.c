@@ -162,7 +162,7 @@ static void make_panel(struct browser *browser, uint32_t subject) {
     if (state->panel == PANEL_KEYS)
         keys_add_help(text, columns);
     else if (state->panel == PANEL_FINDINGS)
-        panels_add_findings(text, &browser->view, columns);
+        panels_add_findings(text, &browser->view, buffer_span(&browser->notes), columns);
     else if (subject == NO_ID || browser->view.value.is_differential)
         buffer_add_string(text, subject == NO_ID ? "Select a frame to see its lines"
                                                  : "A differential has no lines");
@@ -244,8 +244,11 @@ static void put_right(int y, struct span text) {
 
 /* Returns the first line below the headings. */
 static int draw_headings(const struct browser *browser, struct buffer *line) {
+    struct buffer title = {0};
+    words_add_title(&title, &browser->view);
     buffer_add(line, buffer_span(&browser->status));
-    words_add_title(line, &browser->view);
+    buffer_add(line, buffer_span(&title));
+    buffer_deinit(&title);
     put_line(0, LOOK_BAR, line);
     put_right(0, SPAN(" ? keys  q quit"));
     words_add_notes(line, &browser->view, &browser->state);

@@ -241,9 +241,9 @@ static enum staleness save(struct browser *browser, int key) {
 }
 
 static enum staleness switch_live(struct browser *browser, int key) {
-    if (!browser->status.size)
+    if (!browser->is_live)
         return tell(browser, "That key is for input that is still arriving");
-    browser->state.is_paused ^= key == ' ';
+    browser->state.is_paused = key == ' ' && !browser->state.is_paused;
     browser->state.shows_recent ^= key == 'L';
     return STALE_NOTHING;
 }

@@ -78,9 +78,11 @@ static void add_wrapped(struct buffer *out, const char *start, struct span text,
     }
 }
 
-void panels_add_findings(struct buffer *out, struct view *view, size_t columns) {
+void panels_add_findings(struct buffer *out, struct view *view, struct span notes, size_t columns) {
     const finding_list *findings = view_findings(view);
     buffer_add_string(out, "Findings of the whole profile; 1 to 9 light their frames\n");
+    while (notes.size)
+        add_wrapped(out, "  - ", span_cut(&notes, '\n'), columns);
     if (!findings)
         buffer_add_string(out, view->value.is_differential
                                    ? "A differential has none here; see difffold --explain.\n"

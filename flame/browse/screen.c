@@ -174,11 +174,10 @@ bool screen_has_colors(void) {
     return tty.has_colors;
 }
 
-bool screen_wait(int fd, int milliseconds) {
-    struct pollfd fds[] = {{tty.fd, POLLIN}, {tty.resized, POLLIN}, {fd, POLLIN}};
+void screen_wait(int milliseconds) {
+    struct pollfd fds[] = {{tty.fd, POLLIN}, {tty.resized, POLLIN}};
     poll(fds, ARRAY_SIZE(fds), milliseconds);
     tty.has_hung_up |= (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
-    return fds[2].revents;
 }
 
 static struct press read_mouse(void) {
@@ -276,6 +275,16 @@ void screen_put(int y, int x, int columns, struct span text, char fill) {
 
 void screen_show(void) {
     refresh();
+}
+
+/* The cursor is first brought to where ncurses believes it to be. */
+void screen_forget(void) {
+    move(0, 0);
+    refresh();
+    struct span home = span_of(capability("home"));
+    home = span_cut(&home, '$');
+    (void)!write(tty.fd, home.data, home.size);
+    redrawwin(stdscr);
 }
 
 void screen_copy(struct span text) {

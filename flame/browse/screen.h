@@ -43,8 +43,8 @@ int screen_columns(void);
 int screen_lines(void);
 bool screen_has_colors(void);
 
-/* Waits for a key, or for FD unless that is -1. Returns whether FD can be read. */
-bool screen_wait(int fd, int milliseconds);
+/* Waits for a key. -1 sets no limit. */
+void screen_wait(int milliseconds);
 struct press screen_read(void);
 
 void screen_erase(void);
@@ -53,6 +53,8 @@ void screen_set_look(enum look look, color_t color);
 /* Writes what fits in COLUMNS of any bytes, made safe, and FILL after that unless it is 0. */
 void screen_put(int y, int x, int columns, struct span text, char fill);
 void screen_show(void);
+/* Has the next screen_show write every cell, whatever it has written before. */
+void screen_forget(void);
 
 /* Asks the terminal to put the text on the clipboard. */
 void screen_copy(struct span text);

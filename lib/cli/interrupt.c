@@ -1,7 +1,10 @@
 #include "lib/cli/interrupt.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "lib/formats/perf_abi.h"
 #include "lib/io/input.h"
@@ -36,16 +39,16 @@ static bool stop_deferring(void) {
  * A recorder that finished and a `cat` that was killed between two records leave the same bytes, so
  * an input that was interrupted is never known to be whole.
  */
-static void warn_of_interrupt(struct input *input) {
-    messages_warn(input->messages,
+static void warn_of_interrupt(struct messages *messages, const char *input_name) {
+    messages_warn(messages,
                   "%s: interrupted; kept what arrived, which is whole if it came live from a "
                   "recorder, and otherwise may be only a part",
-                  input->name);
+                  input_name);
 }
 
 static void finish_recording(struct input *input) {
     if (stop_deferring())
-        warn_of_interrupt(input);
+        warn_of_interrupt(input->messages, input->name);
 }
 
 /* If the program before this one answers a Ctrl-C by writing its result, that is still wanted. */
@@ -57,10 +60,22 @@ static void await_first_bytes(struct input *input) {
     } else if (stop_deferring()) {
         if (!start.size || perf_has_magic(start))
             raise(SIGINT);
-        warn_of_interrupt(input);
+        warn_of_interrupt(input->messages, input->name);
     }
 }
 
 void interrupt_outlast_on_pipes(void) {
     input_on_piped_open(await_first_bytes);
+}
+
+void interrupt_await_input(struct messages *messages) {
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    defer_interrupt();
+    while (poll(&input, 1, -1) < 0 && errno == EINTR)
+        continue;
+    if (!stop_deferring())
+        return;
+    if (!(input.revents & POLLIN))
+        raise(SIGINT);
+    warn_of_interrupt(messages, "standard input");
 }
