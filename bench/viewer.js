@@ -1,4 +1,4 @@
-// Times loading graphs, zooming, and selecting in a timeline, in headless Chromium, each until it has been painted.
+// Times loading graphs, zooming, reversing, and selecting in a timeline, in headless Chromium, each until it has been painted.
 // usage: node viewer.js LABEL FILE [LABEL FILE]...   The first is ours.
 const fs = require("node:fs");
 const { pathToFileURL } = require("node:url");
@@ -44,7 +44,12 @@ async function measure() {
   (canvas ?? target.rect).dispatchEvent(new MouseEvent("click", { bubbles: true, ...point }));
   const zoom = (await painted()) - start;
   if (ours && !location.hash.includes("zoom")) throw new Error("the click did not zoom");
-  return { load, zoom, select };
+  await new Promise((resolve) => setTimeout(resolve, 500));
+  const unreversed = await painted();
+  canvas?.dispatchEvent(new KeyboardEvent("keydown", { key: "R", bubbles: true }));
+  const reverse = ours && (await painted()) - unreversed;
+  if (ours && !location.hash.includes("reverse")) throw new Error("the key did not reverse");
+  return { load, zoom, reverse, select };
 }
 
 async function main(args) {
@@ -65,8 +70,8 @@ async function main(args) {
       const [time, ours] = [runs, graphs[0].runs].map((all) => median(all.map((run) => run[key])));
       return `${key} ${(time / 1000).toFixed(3)} s ${(time / ours).toFixed(2).padStart(6)}x ours`;
     });
-    const select = runs[0].select ? `   select ${(median(runs.map((run) => run.select)) / 1000).toFixed(3)} s` : "";
-    console.log(`  ${label.padEnd(16)} ${figures.join("   ")}   ${(fs.statSync(file).size / 1e6).toFixed(2)} MB${select}`);
+    const own = ["reverse", "select"].filter((key) => runs[0][key]).map((key) => `   ${key} ${(median(runs.map((run) => run[key])) / 1000).toFixed(3)} s`);
+    console.log(`  ${label.padEnd(16)} ${figures.join("   ")}   ${(fs.statSync(file).size / 1e6).toFixed(2)} MB${own.join("")}`);
   }
 }
 

@@ -21,7 +21,7 @@ import { View, ZOOMS } from "./view.js";
  * @property {HTMLElement} scroller It takes the keys.
  * @property {unknown} selected A frame, as is the next.
  * @property {unknown} hovered
- * @property {import("./data/unpack.js").Name | null} name That of the frame that is described.
+ * @property {import("./data/name.js").Name | null} name That of the frame that is described.
  * @property {{ text: string, key: string } | null} subject Its function.
  * @property {string} scroll As the state has it.
  * @property {boolean} isStale Its size has changed since it was placed.
@@ -172,11 +172,10 @@ export class App {
     stage.draw();
   }
 
-  /** Follows the stage's scroll position. */
+  /** Keeps the stage's scroll position in the state. */
   scrolled() {
     const { stage: { scroll }, view: { state } } = this;
     if (scroll !== state.scroll) this.trail.recordSoon(Object.assign(state, { scroll }));
-    this.refresh();
   }
 
   /**

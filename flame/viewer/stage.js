@@ -177,9 +177,8 @@ export class GraphStage {
     };
     canvas.oncontextmenu = (event) => openMenu(app, picture.frameAt(event.offsetX, event.offsetY), event);
     scroller.onscroll = () => {
-      if (!picture.hasScrolled) return;
-      this.findHovered();
       app.scrolled();
+      if (this.findHovered() || picture.hasScrolled) app.refresh();
     };
   }
 }

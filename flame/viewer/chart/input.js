@@ -109,7 +109,7 @@ export function listen(chart) {
   canvas.addEventListener("wheel", (event) => turnWheel(chart, event, event.ctrlKey || event.metaKey), { passive: false });
   ruler.addEventListener("wheel", (event) => turnWheel(chart, event, true), { passive: false });
   scroller.onscroll = () => {
-    if (chart.pointer) chart.point(chart.pointer);
     app.scrolled();
+    chart.point(chart.pointer);
   };
 }

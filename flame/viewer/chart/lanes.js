@@ -42,7 +42,7 @@ export class Lanes {
    */
   constructor(tree, nodeOfStack, reader) {
     /** @type {{ caveats: string, slice: number, lanes: [string, number, boolean][] }} */
-    const { caveats, slice, lanes } = JSON.parse(reader.lines(1)[0]);
+    const { caveats, slice, lanes } = JSON.parse(reader.text(1));
     let count = 0;
     this.tree = tree;
     this.caveats = caveats.split("\n").filter(Boolean).map((line) => `${line[0].toUpperCase()}${line.slice(1)}.`);

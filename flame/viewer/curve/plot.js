@@ -1,5 +1,5 @@
 // Draws what a heap holds over time, finds the moment under the pointer, and words what is chosen.
-import { cssColor } from "../data/unpack.js";
+import { cssColor } from "../data/name.js";
 import { MATCH_COLOR } from "../graph/colors.js";
 import { html } from "../page/dom.js";
 import { amount, signed } from "../page/numbers.js";

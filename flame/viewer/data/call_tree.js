@@ -1,6 +1,6 @@
 // The call tree as flat arrays, and its weights, which are kept apart so that they can be replaced.
 
-/** @typedef {import("./unpack.js").Name} Name */
+/** @typedef {import("./name.js").Name} Name */
 
 /**
  * Nodes are numbered parents first, so a node's subtree is the range from it to its end. Node 0 is the root.

@@ -4,7 +4,7 @@ import { functionOf } from "./tiers.js";
 
 /** @typedef {import("./call_tree.js").CallTree} CallTree */
 /** @typedef {import("./call_tree.js").WeightedTree} WeightedTree */
-/** @typedef {import("./unpack.js").Name} Name */
+/** @typedef {import("./name.js").Name} Name */
 /** @typedef {"callers" | "callees"} Relation */
 
 const SPACES = 3;

@@ -33,7 +33,7 @@ function readBranchNames(digits, { name, parent }, guesses, first, end) {
 /**
  * @param {string} text
  * @param {import("./unpack.js").Description} info
- * @param {import("./unpack.js").Name[]} names
+ * @param {import("./name.js").Name[]} names
  * @returns {{ tree: import("./call_tree.js").CallTree, sides: import("./call_tree.js").Side[] }} A side for each column.
  */
 export function readTree(text, info, names) {

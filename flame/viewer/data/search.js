@@ -1,6 +1,6 @@
 // Which names a search finds, and where they are in the call tree.
 
-/** @typedef {import("./unpack.js").Name} Name */
+/** @typedef {import("./name.js").Name} Name */
 
 /** What a pattern reads in another way than plain text does. */
 const SPECIAL = /[\\^$.*+?()[\]{}|]/;

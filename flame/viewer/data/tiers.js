@@ -10,7 +10,7 @@ export function withoutTier(name) {
 
 /**
  * The name by which tables and callers know a frame: that of its function, whatever the JIT tier.
- * @param {import("./unpack.js").Name} name
+ * @param {import("./name.js").Name} name
  */
 export function functionOf(name) {
   return name.untiered ?? name;

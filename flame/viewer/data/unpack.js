@@ -1,22 +1,8 @@
 // Unpacks what flame/svg/viewer_data.c embeds.
+import { Name } from "./name.js";
 import { readTree } from "./read_tree.js";
-import { withoutTier } from "./tiers.js";
 
-/**
- * @typedef {object} Name
- * @property {string} text Without its tag.
- * @property {string} tag
- * @property {string} key What siblings sort by.
- * @property {string} library Empty if the name has none, as is the next.
- * @property {string} source A file and a line.
- * @property {string[]} labels The function alone. From the longest to the shortest.
- * @property {string} color
- * @property {string} secondColor As a waker, or where it mostly waits.
- * @property {string} packageColor
-  * @property {Name} [untiered] The function that it is a JIT tier of, if its text marks one.
- * @property {Element} [markup] What --nameattr gave it.
- * @property {string | null} [link]
- */
+const ROOT_GREY = 0xc8c8c8;
 
 /**
  * @typedef {"title" | "subtitle" | "origin" | "nameType" | "sort" | "diffBy" | "diffWidth" | "countName" | "doubts"} TextKey
@@ -46,10 +32,10 @@ class Reader {
   }
 
   /** @param {number} count */
-  lines(count) {
+  text(count) {
     const start = this.at;
     for (let i = 0; i < count; i++) this.at = this.bytes.indexOf(10, this.at) + 1;
-    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(this.bytes.subarray(start, this.at)).split("\n");
+    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(this.bytes.subarray(start, this.at));
   }
 
   number() {
@@ -62,40 +48,30 @@ class Reader {
   }
 }
 
-/** @param {number} color */
-export function cssColor(color) {
-  return `#${color.toString(16).padStart(6, "0")}`;
-}
-
 /**
  * @param {Reader} reader
  * @param {Description} info
  */
 function readNames(reader, info) {
   const step = info.hasPlaces ? 5 : 3;
-  const lines = reader.lines(info.names * step).map((line) => line.replace(/[^\t -~\xa0-\uffff]/g, "\ufffd"));
+  const lines = reader.text(info.names * step).replace(/[^\t\n -~\xa0-\uffff]/g, "\ufffd").split("\n");
   /** @type {Name[]} */
   const names = [];
   for (let id = 0; id < info.names; id++) {
-    const labels = lines.slice(id * step, id * step + 3), [before = "", after = ""] = lines.slice(id * step + 3, (id + 1) * step);
-    const text = before + labels[0] + after;
-    for (const i of [1, 2]) if (labels[i].startsWith(";")) labels[i] = labels[i - 1].slice(-labels[i].slice(1));
-    const tag = String.fromCharCode(reader.number()).replace("\0", "");
-    const color = cssColor(reader.number());
-    const secondColor = info.showsWakers || info.showsWaits ? cssColor(reader.number()) : color;
-    const packageColor = cssColor(info.packageColors?.[id] ?? 0);
-    names.push({ text, tag, key: tag ? `${text}_[${tag}]` : text, library: before.slice(0, -1), source: after.slice(1), labels, color, secondColor, packageColor });
-    const plain = withoutTier(labels[0]);
-    if (plain !== labels[0]) names[id].untiered = { ...names[id], text: before + plain + after, labels: labels.map(withoutTier) };
+    const at = id * step, labels = [lines[at], lines[at + 1], lines[at + 2]];
+    for (let i = 1; i < 3; i++) if (labels[i][0] === ";") labels[i] = labels[i - 1].slice(-labels[i].slice(1));
+    const tag = reader.number(), color = reader.number();
+    const colors = [color, info.showsWakers || info.showsWaits ? reader.number() : color, info.packageColors?.[id] ?? 0];
+    names.push(new Name(labels, info.hasPlaces ? lines[at + 3] : "", info.hasPlaces ? lines[at + 4] : "", tag ? String.fromCharCode(tag) : "", colors));
   }
   for (const [id, color, attributes, title] of info.extras) {
-    if (color) names[id].color = color;
+    if (color) names[id].colors[0] = color;
     const xml = `<a xmlns:xlink="http://www.w3.org/1999/xlink"${attributes}>${title}</a>`;
     if (attributes || title) names[id].markup = new DOMParser().parseFromString(xml, "text/xml").documentElement;
     names[id].link = names[id].markup?.getAttribute("xlink:href");
   }
-  const color = info.legend.length ? "#c8c8c8" : (names[0]?.color ?? "#c8c8c8");
-  names.push({ text: "all", tag: "", key: "", library: "", source: "", labels: ["all"], color, secondColor: color, packageColor: "#c8c8c8" });
+  const color = info.legend.length ? ROOT_GREY : (names[0]?.color ?? ROOT_GREY);
+  names.push(Object.assign(new Name(["all"], "", "", "", [color, color, ROOT_GREY]), { key: "" }));
   return names;
 }
 
@@ -114,7 +90,7 @@ export async function readerOf(base64) {
  */
 function readFindings(reader) {
   /** @type {Finding[]} */
-  const findings = JSON.parse(reader.lines(1)[0]);
+  const findings = JSON.parse(reader.text(1));
   for (const finding of findings) finding.nodes = new Set();
   for (let node = 0; reader.at < reader.bytes.length; ) {
     node += reader.number();
@@ -141,13 +117,13 @@ function swapSides({ info, weights }) {
  * @returns {Promise<Profile>}
  */
 export async function unpack(parts) {
-  const reader = await readerOf(parts.names ?? "");
+  const [reader, found] = await Promise.all([readerOf(parts.names ?? ""), parts.findings ? readerOf(parts.findings) : null]);
   /** @type {Description} */
-  const info = JSON.parse(reader.lines(1)[0]);
+  const info = JSON.parse(reader.text(1));
   const { tree, sides } = readTree(parts.tree ?? "", info, readNames(reader, info));
   const values = info.values?.map((value, i) => ({ info: { ...info, ...value }, tree, weights: { after: sides[i], before: null, values: sides } }));
-  const findings = parts.findings ? readFindings(await readerOf(parts.findings)) : [];
-  const hotLines = parts.source && JSON.parse((await readerOf(parts.source)).lines(1)[0]);
+  const findings = found ? readFindings(found) : [];
+  const hotLines = parts.source && JSON.parse((await readerOf(parts.source)).text(1));
   if (values) return { ...values[0], values, findings, hotLines };
   const profile = { info, tree, weights: { after: sides[0], before: sides[1] ?? null }, findings, hotLines };
   if (info.negate) swapSides(profile);

@@ -18,7 +18,7 @@ import { functionOf } from "../data/tiers.js";
 
 export class Frame extends Sum {
   /**
-   * @param {import("../data/unpack.js").Name} name
+   * @param {import("../data/name.js").Name} name
    * @param {Frame | null} parent
    * @param {Growth} growth
    */

@@ -13,7 +13,7 @@ import { amount, counted, grouped, percent, sampleCount } from "./numbers.js";
 
 const TAG_WORDS = new Map([["k", "kernel"], ["j", "JIT"], ["i", "inlined"], ["w", "waker"]]);
 
-/** @param {import("../data/unpack.js").Name} name */
+/** @param {import("../data/name.js").Name} name */
 export function placeWords({ library, source, tag }) {
   return [library && `in ${library}`, source && `at ${source}`, TAG_WORDS.get(tag) ?? ""];
 }

@@ -3,7 +3,7 @@ import { html } from "./dom.js";
 
 /** @typedef {import("../app.js").App} App */
 
-/** @param {import("../data/unpack.js").Name} name */
+/** @param {import("../data/name.js").Name} name */
 export function followLink({ link, markup }) {
   if (link) open(link, markup?.getAttribute("target") ?? "_top");
 }

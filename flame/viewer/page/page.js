@@ -1,6 +1,6 @@
 // The elements of the page.
 import { html, spans } from "./dom.js";
-import { cssColor } from "../data/unpack.js";
+import { cssColor } from "../data/name.js";
 
 /** @typedef {import("../data/unpack.js").Description} Description */
 /** @typedef {import("../commands.js").Command} Command */

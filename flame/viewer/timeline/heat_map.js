@@ -1,5 +1,5 @@
 // Draws the cells of time, their axes and the selected ranges, finds the cell at a point, and words what is chosen.
-import { cssColor } from "../data/unpack.js";
+import { cssColor } from "../data/name.js";
 import { MATCH_COLOR } from "../graph/colors.js";
 import { html } from "../page/dom.js";
 import { amount, grouped } from "../page/numbers.js";
