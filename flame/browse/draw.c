@@ -56,7 +56,7 @@ static void add_chain(struct buffer *out, const struct pane *pane, const struct 
         label_add_form(&longer, frame_of(pane, frame)->function, LABEL_SHORTEST);
         buffer_add(&longer, buffer_span(&tail));
         if (utf8_columns(buffer_span(out)) + utf8_columns(buffer_span(&longer)) +
-                (frame->parent == tile->first ? 0 : sizeof " > (100)") >
+                (frame->parent == tile->first ? 0 : sizeof "> (99999)") >
             room)
             break;
         buffer_set(&tail, buffer_span(&longer));
@@ -192,7 +192,7 @@ static struct span panel_text(struct browser *browser, size_t *skipped) {
         count = count_lines(buffer_span(&browser->panel_text)) - 1;
     }
     state->panel_top = state->panel_top == SIZE_MAX ? 0 : state->panel_top;
-    if (row != SIZE_MAX)
+    if (state->panel == PANEL_TABLE && row != SIZE_MAX)
         state->panel_top = MAX(MIN(state->panel_top, row) + rows, row + 1) - rows;
     *skipped = state->panel_top = MIN(state->panel_top, count - MIN(count, rows));
     if (state->panel == PANEL_TABLE) {
@@ -211,7 +211,7 @@ static void draw_panel(struct browser *browser) {
     while (skipped--)
         span_cut(&text, '\n');
     for (size_t i = 0; i < browser->panel_rows; i++) {
-        bool is_chosen = browser->state.panel_top + i == row;
+        bool is_chosen = browser->state.panel == PANEL_TABLE && browser->state.panel_top + i == row;
         int y = browser->panel_y + 1 + (int)i;
         screen_set_look(is_chosen ? LOOK_SELECTED : LOOK_PLAIN, 0);
         screen_put(y, 0, screen_columns(), span_cut(&text, '\n'), ' ');
@@ -289,7 +289,8 @@ static void draw_footer(const struct browser *browser, int y, struct buffer *lin
 static void draw_parts(struct browser *browser, struct buffer *line) {
     enum panel panel = browser->state.panel;
     int y = draw_headings(browser, line), footer = screen_lines() - FOOTER_LINES;
-    int panel_lines = panel == PANEL_KEYS ? footer - y : panel ? (footer - y) * 3 / 5 : 0;
+    int fifths = panel == PANEL_KEYS ? 5 : panel == PANEL_TABLE ? 2 : panel ? 3 : 0;
+    int panel_lines = (footer - y) * fifths / 5;
     int lines = footer - y - panel_lines, panes = (int)browser->view.shown_count;
     bool has_more = false;
     for (int i = 0; i < panes && lines >= panes; i++)

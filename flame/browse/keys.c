@@ -115,7 +115,7 @@ static enum staleness reverse(struct browser *browser, int key) {
     struct place *place = &browser->state.place;
     state_remember(&browser->state);
     place->is_reversed = !place->is_reversed;
-    place->center.size = place->zooms[PANE_REVERSED].size = browser->state.match = 0;
+    place->center.size = browser->state.match = 0;
     return STALE_PANES;
 }
 

@@ -70,7 +70,7 @@ static void choose_row(struct browser *browser, size_t row) {
 void moves_in_panel(struct browser *browser, int step, size_t rows) {
     struct state *state = &browser->state;
     size_t count = browser->view.rows.count, row = view_row(&browser->view, state);
-    if (!count)
+    if (!count || state->panel != PANEL_TABLE)
         state->panel_top =
             step > 0 ? state->panel_top + rows : state->panel_top - MIN(state->panel_top, rows);
     else if (row == SIZE_MAX)
@@ -81,7 +81,8 @@ void moves_in_panel(struct browser *browser, int step, size_t rows) {
 
 static bool click_row(struct browser *browser, size_t line) {
     size_t row = browser->state.panel_top + line;
-    if (line >= browser->panel_rows || row >= browser->view.rows.count)
+    if (browser->state.panel != PANEL_TABLE || line >= browser->panel_rows ||
+        row >= browser->view.rows.count)
         return false;
     bool was_chosen = view_row(&browser->view, &browser->state) == row;
     choose_row(browser, row);

@@ -139,15 +139,18 @@ void offsets_deinit(struct offsets *offsets) {
     *offsets = (struct offsets){0};
 }
 
-void nodes_weigh(struct nodes *nodes, const struct profile *value) {
-    offsets_fill(&nodes->offsets, value, NULL);
+void nodes_weigh(struct nodes *nodes, const struct profile *value, const bool *is_kept) {
+    offsets_fill(&nodes->offsets, value, is_kept);
     offsets_deinit(&nodes->waits);
     if (frame_table_find(&value->frames, FRAME_WAIT) == NO_ID)
         return;
-    bool *is_wait = profile_find_waits(value);
-    offsets_fill(&nodes->waits, value, is_wait);
-    free(is_wait);
     /* A filter may have removed the marks, and then the waits are not known. */
-    if (!nodes->waits.after[value->stacks.count])
-        offsets_deinit(&nodes->waits);
+    bool *is_wait = profile_find_waits(value), has_waits = false;
+    for (size_t id = 0; id < value->stacks.count; id++) {
+        has_waits |= is_wait[id];
+        is_wait[id] &= !is_kept || is_kept[id];
+    }
+    if (has_waits)
+        offsets_fill(&nodes->waits, value, is_wait);
+    free(is_wait);
 }

@@ -55,10 +55,11 @@ void nodes_deinit(struct nodes *nodes);
 /* Makes the tree anew. HIDDEN has a function's name on each line. */
 void nodes_hide(struct nodes *nodes, struct span hidden);
 
-/* VALUE is the same profile, with the column to be shown as its main one. */
-void nodes_weigh(struct nodes *nodes, const struct profile *value);
+/* VALUE is the same profile, with the column to be shown as its main one. Only the stacks that
+ * IS_KEPT marks get weight, or all if that is NULL. */
+void nodes_weigh(struct nodes *nodes, const struct profile *value, const bool *is_kept);
 
-/* The offsets of only those stacks that IS_KEPT marks, or of all if that is NULL. */
+/* Takes the same. */
 void offsets_fill(struct offsets *offsets, const struct profile *value, const bool *is_kept);
 void offsets_deinit(struct offsets *offsets);
 

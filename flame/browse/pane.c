@@ -222,6 +222,26 @@ struct merged *pane_follow(struct pane *pane, struct span path, struct span hidd
     return frame;
 }
 
+bool *pane_find_endings(const struct nodes *nodes, struct span path, struct span hidden) {
+    id_list keys = {0};
+    while (path.size) {
+        uint32_t key = names_find(&nodes->keys, span_cut(&path, '\n'));
+        if (!has_line(hidden, span_cut(&path, '\n')))
+            *VECTOR_PUSH(keys) = key;
+    }
+    const struct node *list = nodes->list.items;
+    bool *ends_so = xcalloc(nodes->profile->stacks.count, sizeof *ends_so);
+    for (size_t stack = 0; stack < nodes->profile->stacks.count; stack++) {
+        uint32_t node = nodes->leaves[stack], at = 0;
+        for (; at < keys.count && node && nodes->frame_keys[list[node].frame] == keys.items[at];
+             at++)
+            node = list[node].parent;
+        ends_so[stack] = at == keys.count;
+    }
+    free(keys.items);
+    return ends_so;
+}
+
 void pane_set_path(const struct pane *pane, const struct merged *frame, struct buffer *path) {
     uint32_t depth = frame->depth;
     struct span *lines = xcalloc(depth, 2 * sizeof *lines);

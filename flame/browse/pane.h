@@ -75,6 +75,8 @@ static inline const struct node *pane_node(const struct pane *pane, const struct
 
 /* Follows a path as far as it leads, passing over the functions in HIDDEN. */
 struct merged *pane_follow(struct pane *pane, struct span path, struct span hidden);
+/* By stack: whether it ends as PATH, of a reversed pane, says. The caller frees the array. */
+bool *pane_find_endings(const struct nodes *nodes, struct span path, struct span hidden);
 void pane_set_path(const struct pane *pane, const struct merged *frame, struct buffer *path);
 
 /* Whether FRAME is ANCESTOR or below it. */

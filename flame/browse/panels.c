@@ -37,8 +37,6 @@ static void add_row(struct buffer *out, const struct view *view, const struct st
 void panels_add_table(struct buffer *out, const struct view *view, const struct state *state,
                       size_t first, size_t count, size_t columns) {
     const struct pane *pane = view->pane;
-    bool is_zoomed =
-        pane->zoom->parent || (pane->kind == PANE_REVERSED && view->panes[PANE_GRAPH].zoom->parent);
     if (view->value.is_differential)
         buffer_printf(out, "%8s %8s %8s", "Before", "After", "Change");
     else
@@ -47,7 +45,7 @@ void panels_add_table(struct buffer *out, const struct view *view, const struct 
     buffer_printf(out, "      %s (%zu)\n",
                   pane->kind == PANE_CALLERS   ? "Direct callers"
                   : pane->kind == PANE_CALLEES ? "Direct callees"
-                  : is_zoomed                  ? "Functions, as shares of the zoom"
+                  : view_is_zoomed(view)       ? "Functions, as shares of the zoom"
                                                : "Functions",
                   view->rows.count);
     struct buffer label = {0};

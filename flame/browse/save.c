@@ -58,6 +58,10 @@ static struct error *add_stacks(struct excerpt *excerpt) {
     const struct merged *zoom = view->pane->zoom;
     for (const struct strand *at = zoom->strands; at < zoom->strands + zoom->strand_count; at++) {
         for (uint32_t id = at->first_stack; id < at->end_stack; id++) {
+            struct sides weight = {0};
+            offsets_add(&weight, &view->nodes.offsets, id, id + 1);
+            if (!weight.after && !weight.before)
+                continue;
             trace(excerpt, view->pane->kind == PANE_CALLERS ? at->start : view->nodes.leaves[id],
                   pane_climbs(view->pane) ? 0 : at->node);
             TRY(add_stack(excerpt, id));
@@ -147,7 +151,7 @@ void save_view(const struct view *view, const struct state *state, struct buffer
     graph.options.reverse = pane_climbs(view->pane);
     graph.options.sorts_by_total = state->sorts_by_total;
     graph.options.diff_width = state->diff_width;
-    graph.options.total = view->pane->zoom->parent ? 0 : graph.options.total;
+    graph.options.total = view_is_zoomed(view) ? 0 : graph.options.total;
     struct error *error = make_profile(&graph.profile, view);
     error = error ? error : draw(&svg, &graph, view, state);
     error = error ? error : write_new_file(buffer_span(&svg), &name);

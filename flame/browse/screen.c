@@ -233,22 +233,23 @@ static int basic_color(color_t color) {
                                    (blue > middle ? COLOR_BLUE : 0);
 }
 
-static int pair_of(color_t color) {
+static int pair_of(color_t color, bool is_dark) {
     if (COLORS == CUBE_COLORS)
-        return alloc_pair((int)cube_color(0), (int)cube_color(color));
+        return alloc_pair((int)cube_color(is_dark ? 0xFFFFFF : 0), (int)cube_color(color));
     int basic = basic_color(color);
     return alloc_pair(basic == COLOR_BLUE || basic == COLOR_RED ? COLOR_WHITE : COLOR_BLACK, basic);
 }
 
 void screen_set_look(enum look look, color_t color) {
-    enum { MATCH_COLOR = 0xFF5FFF };
+    enum { MATCH_COLOR = 0xFF5FFF, SELECTION_COLOR = 0x005F87 };
     static const attr_t attributes[] = {[LOOK_BOLD] = A_BOLD,
                                         [LOOK_BAR] = A_REVERSE,
                                         [LOOK_LIT] = A_BOLD | A_UNDERLINE,
                                         [LOOK_SELECTED] = A_BOLD | A_REVERSE};
-    bool is_colored = tty.has_colors && (look == LOOK_COLORED || look == LOOK_LIT);
-    int pair = is_colored ? MAX(pair_of(look == LOOK_LIT ? MATCH_COLOR : color), 0) : 0;
-    attr_set(is_colored ? A_NORMAL : attributes[look], (short)pair, NULL);
+    color = look == LOOK_LIT ? MATCH_COLOR : look == LOOK_SELECTED ? SELECTION_COLOR : color;
+    bool is_colored = tty.has_colors && look >= LOOK_COLORED;
+    int pair = is_colored ? pair_of(color, look == LOOK_SELECTED) : 0;
+    attr_set(is_colored ? A_NORMAL : attributes[look], (short)MAX(pair, 0), NULL);
 }
 
 /* A character whose width the C library sees otherwise would put the rest of the line out. */

@@ -114,7 +114,16 @@ static struct error *find_keys(const struct nodes *nodes, struct span text, bool
 struct error *search_light(const struct nodes *nodes, struct span text, bool ignores_case,
                            bool *is_lit, bool *is_pattern) {
     bool *matches = xcalloc(names_count(&nodes->keys), sizeof *matches);
-    struct error *error = find_keys(nodes, span_trim(text), ignores_case, matches, is_pattern);
+    /* A space at an end counts, unless the rest is a name or nothing else is found. */
+    struct span trimmed = span_trim(text);
+    struct reading whole = {AS_WHOLE_NAME, .ignores_case = ignores_case};
+    bool is_found = false;
+    if (trimmed.size < text.size && !find_text(nodes, whole, trimmed, matches)) {
+        error_destroy(find_keys(nodes, text, ignores_case, matches, is_pattern));
+        is_found = memchr(matches, true, names_count(&nodes->keys));
+    }
+    struct error *error =
+        is_found ? NULL : find_keys(nodes, trimmed, ignores_case, matches, is_pattern);
     for (size_t at = 1; at < nodes->list.count; at++)
         is_lit[at] = matches[nodes->frame_keys[nodes->list.items[at].frame]];
     free(matches);

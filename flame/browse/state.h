@@ -6,9 +6,10 @@
 
 #include "lib/base/buffer.h"
 
+/* Each of the first two has only the stacks that the other is zoomed to. */
 enum pane_kind {
     PANE_GRAPH,
-    PANE_REVERSED, /* Of the stacks that the graph is zoomed to. */
+    PANE_REVERSED,
     PANE_CALLERS,
     PANE_CALLEES,
     PANE_KINDS,

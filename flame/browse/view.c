@@ -51,7 +51,8 @@ static void choose_value(struct view *view, const struct state *state) {
     view->value = *profile;
     view->value.columns.items += view->column;
     view->value.columns.count = profile->is_differential ? SIDES : 1;
-    nodes_weigh(&view->nodes, &view->value);
+    nodes_weigh(&view->nodes, &view->value, NULL);
+    view->has_ending = false;
 }
 
 /* The graph has the scale of a differential's colours. With no weight it fails, and needs none. */
@@ -105,15 +106,28 @@ static void forget_panes(struct view *view) {
     view->shown_count = 0;
 }
 
+static void keep_ending(struct view *view, const struct place *place) {
+    bool *is_kept = pane_find_endings(&view->nodes, buffer_span(&place->zooms[PANE_REVERSED]),
+                                      buffer_span(&place->hidden));
+    nodes_weigh(&view->nodes, &view->value, is_kept);
+    view->has_ending = true;
+    free(is_kept);
+}
+
 /* Without the function in the center, as after it is hidden, the graph is shown. */
 static void make_panes(struct view *view, const struct state *state) {
     const struct place *place = &state->place;
     struct span center = buffer_span(&place->center);
     forget_panes(view);
+    if (view->has_ending)
+        nodes_weigh(&view->nodes, &view->value, NULL);
+    view->has_ending = false;
     if (center.size && pane_start_at(show_pane(view, state, PANE_CALLERS), center) &&
         (!place->is_sandwich || pane_start_at(show_pane(view, state, PANE_CALLEES), center)))
         return;
     forget_panes(view);
+    if (!place->is_reversed && place->zooms[PANE_REVERSED].size)
+        keep_ending(view, place);
     struct pane *graph = show_pane(view, state, PANE_GRAPH);
     pane_start(graph);
     if (!place->is_reversed)
@@ -175,7 +189,7 @@ void view_update(struct view *view, struct state *state, enum staleness stalenes
     if (view->is_lit)
         view->lit = sums_lit(view->pane, view->is_lit);
     view->rows.count = 0;
-    if (state->panel == PANEL_TABLE)
+    if (state->panel == PANEL_TABLE || state->row.size)
         rows_find(&view->rows, view->pane, &view->value, state->diff_by == DIFF_BY_TOTAL);
 }
 
@@ -218,6 +232,11 @@ uint32_t view_subject(const struct view *view, const struct state *state) {
     size_t row = view_row(view, state);
     return row != SIZE_MAX ? view->nodes.function_frames.items[view->rows.items[row].function]
                            : pane_node(view->pane, view->selected)->frame;
+}
+
+bool view_is_zoomed(const struct view *view) {
+    return view->pane->zoom->parent || view->has_ending ||
+           (view->pane->kind == PANE_REVERSED && view->panes[PANE_GRAPH].zoom->parent);
 }
 
 struct sides view_whole(const struct view *view) {

@@ -43,12 +43,13 @@ struct view {
     size_t shown_count;
     struct pane *pane; /* That of the selection. */
     struct merged *selected;
+    bool has_ending; /* The nodes weigh only the stacks that the reversed graph is zoomed to. */
 
     bool *is_lit; /* By node, or NULL. */
     bool is_pattern;
     struct error *search_error;
     struct sides lit;
-    struct rows rows; /* Only while the table is open. */
+    struct rows rows; /* Only while the table is open, or one of its rows is chosen. */
 
     /* These are made when they are first needed. */
     struct explanation explanation;
@@ -79,6 +80,9 @@ size_t view_row(const struct view *view, const struct state *state);
 
 /* The id of the frame that keys act on: that of the table's row, or the selected one. Or NO_ID. */
 uint32_t view_subject(const struct view *view, const struct state *state);
+
+/* Whether the selection's pane shows only some of the stacks. */
+bool view_is_zoomed(const struct view *view);
 
 /* What percentages are of. */
 struct sides view_whole(const struct view *view);

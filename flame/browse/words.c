@@ -16,11 +16,13 @@ void words_add_title(struct buffer *out, const struct view *view) {
     }
     if (!out->size)
         buffer_add_string(out, "Total: ");
+    struct sides whole = view_whole(view);
+    bool is_swapped = profile->is_differential && view->graph.options.negate;
     if (profile->is_differential) {
-        view_add_amount(out, view, view_whole(view).before);
+        view_add_amount(out, view, is_swapped ? whole.after : whole.before);
         buffer_add_string(out, " -> ");
     }
-    view_add_amount(out, view, view_whole(view).after);
+    view_add_amount(out, view, is_swapped ? whole.before : whole.after);
     moment_describe(&measure->moment, out);
     if (has_several)
         buffer_printf(out, "  (value %zu of %zu; e for the next)", view->column + 1,
@@ -29,6 +31,15 @@ void words_add_title(struct buffer *out, const struct view *view) {
 
 static void add_short_name(struct buffer *out, struct span name) {
     label_add_form(out, name, LABEL_SHORT);
+}
+
+static void add_ending(struct buffer *out, struct span path) {
+    buffer_add_string(out, "Only stacks that end in ");
+    while (path.size) {
+        span_cut(&path, '\n');
+        add_short_name(out, span_cut(&path, '\n'));
+        buffer_add_string(out, path.size ? " < " : ". ");
+    }
 }
 
 void words_add_notes(struct buffer *out, const struct view *view, const struct state *state) {
@@ -44,6 +55,8 @@ void words_add_notes(struct buffer *out, const struct view *view, const struct s
                 out, profile_frame(&view->value, pane_node(graph, graph->zoom)->frame)->function);
         buffer_add_string(out, ". ");
     }
+    if (view->has_ending)
+        add_ending(out, buffer_span(&state->place.zooms[PANE_REVERSED]));
     if (state->colors_by_package && !view->colors.by_package && !view->value.is_differential)
         buffer_add_string(out, "No frame names its package. ");
     struct span hidden = buffer_span(&state->place.hidden);
@@ -60,21 +73,40 @@ void words_add_notes(struct buffer *out, const struct view *view, const struct s
     }
 }
 
+/* Leaves COMMON with the facts that FRAME has too. */
+static void keep_common(struct frame *common, const struct frame *frame) {
+    common->hides_library &= span_equal(common->library, frame->library);
+    common->is_inlined &= frame->is_inlined;
+    common->space = common->space == frame->space ? common->space : SPACE_UNKNOWN;
+}
+
 void words_add_name(struct buffer *out, const struct view *view, const struct state *state) {
+    const struct nodes *nodes = &view->nodes;
+    const struct merged *selected = view->selected;
     uint32_t id = view_subject(view, state);
     if (id == NO_ID) {
         buffer_add(out, ROOT_FRAME.name);
         return;
     }
-    const struct frame *frame = profile_frame(&view->graph.profile, id);
-    bool is_function = view_row(view, state) != SIZE_MAX || view->pane->kind >= PANE_CALLERS;
-    buffer_add(out, is_function ? frame->untiered : frame->name);
-    if (frame->hides_library)
-        buffer_printf(out, "  in %.*s", SPAN_ARGS(frame->library));
-    buffer_add_string(out, frame->is_inlined && !is_function ? "  inlined"
-                           : frame->space == SPACE_KERNEL    ? "  kernel"
-                           : frame->space == SPACE_JIT       ? "  JIT"
-                                                             : "");
+    size_t row = view_row(view, state);
+    struct frame common = *profile_frame(nodes->profile, id);
+    for (uint32_t i = 0; row == SIZE_MAX && i < selected->strand_count; i++)
+        keep_common(&common, profile_frame(nodes->profile,
+                                           nodes->list.items[selected->strands[i].node].frame));
+    for (uint32_t other = 0; row != SIZE_MAX && other < nodes->frame_count; other++)
+        if (nodes->functions.name_ids[other] == nodes->functions.name_ids[id])
+            keep_common(&common, profile_frame(nodes->profile, other));
+    if (row != SIZE_MAX &&
+        nodes_function(nodes, view->rows.items[row].function)->space == IN_KERNEL)
+        common.space = SPACE_KERNEL;
+    bool is_function = row != SIZE_MAX || view->pane->kind >= PANE_CALLERS;
+    buffer_add(out, is_function ? common.untiered : common.name);
+    if (common.hides_library)
+        buffer_printf(out, "  in %.*s", SPAN_ARGS(common.library));
+    buffer_add_string(out, common.is_inlined              ? "  inlined"
+                           : common.space == SPACE_KERNEL ? "  kernel"
+                           : common.space == SPACE_JIT    ? "  JIT"
+                                                          : "");
 }
 
 static void add_share(struct buffer *out, const struct view *view, const char *label, weight_t part,
@@ -127,12 +159,10 @@ void words_add_search(struct buffer *out, const struct view *view, const struct 
     if (view->search_error) {
         buffer_add_string(out, view->search_error->message);
     } else if (view->is_lit) {
-        const char *scope = pane->zoom->parent           ? "zoom"
+        const char *scope = view_is_zoomed(view)         ? "zoom"
                             : pane->kind == PANE_CALLERS ? "callers"
                             : pane->kind == PANE_CALLEES ? "callees"
-                            : pane->kind == PANE_REVERSED && view->panes[PANE_GRAPH].zoom->parent
-                                ? "zoom"
-                                : NULL;
+                                                         : NULL;
         add_sides(out, view, "Matched ", view->lit, scope ? pane->zoom->total : view_whole(view));
         buffer_printf(out, " of %s, as %s%s", scope ? scope : "all",
                       view->is_pattern ? "a pattern" : "text",

@@ -1,5 +1,7 @@
 #include "flame/color/legend.h"
 
+#include "flame/model/amount.h"
+
 static size_t legend_of_packages(const struct libraries *packages,
                                  struct legend_entry entries[MOST_LEGEND_ENTRIES]) {
     for (size_t i = 0; i < packages->count; i++)
@@ -53,9 +55,7 @@ void legend_add_vanished(struct buffer *out, const struct graph *graph) {
         return;
     buffer_add_string(out, graph->options.negate ? "Stacks that are new have "
                                                  : "Stacks that vanished had ");
-    graph_add_count(out, graph, graph->vanished);
-    if (graph->count_name)
-        buffer_printf(out, " %s", graph->count_name);
+    amount_add(out, graph, graph_measure(graph), graph->vanished);
     buffer_printf(out, ", %.2f%% of %s%s.",
                   weight_percent(graph->vanished, profile_total(&graph->profile, BEFORE)),
                   graph->options.negate ? "their profile" : "before",

@@ -1,4 +1,4 @@
-/* Weights as the terminal's views show them. */
+/* Weights as people read them. */
 #pragma once
 
 #include "flame/model/graph.h"

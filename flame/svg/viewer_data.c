@@ -8,6 +8,7 @@
 #include "flame/model/values.h"
 #include "flame/svg/color_data.h"
 #include "lib/folded/header.h"
+#include "lib/formats/base64.h"
 #include "lib/formats/graph_data.h"
 #include "lib/formats/varint.h"
 #include "lib/frames/spelling.h"
@@ -391,22 +392,10 @@ static void add_names(struct buffer *out, const struct viewer_data *data) {
     buffer_deinit(&colors);
 }
 
-static void add_base64(struct buffer *out, struct span bytes) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    unsigned bits = 0, count = 0;
-    for (size_t i = 0; i < bytes.size; i++) {
-        bits = bits << 8 | (unsigned char)bytes.data[i];
-        for (count += 8; count >= 6; count -= 6)
-            buffer_add_char(out, digits[bits >> (count - 6) & 63]);
-    }
-    if (count)
-        buffer_add_char(out, digits[bits << (6 - count) & 63]);
-}
-
 void viewer_data_pack(struct buffer *out, struct span bytes) {
     struct buffer packed = {0};
     deflate_gzip(&packed, bytes, 1);
-    add_base64(out, buffer_span(&packed));
+    base64_add(out, buffer_span(&packed));
     buffer_deinit(&packed);
 }
 

@@ -16,10 +16,10 @@ setup_file() {
 }
 
 # What CHANGELOG.md lists as changed in a differential: its shades, its header's new keys, and the kernel tags of recordings.
-# So is the total of --terminal.
+# So are the amounts of --terminal.
 without_changes() {
     sed -E -e '/^\$ flame .*(diff|normalised)\.folded/,/^\[exit/ { /rgb\(255,255,255\)/! { s/rgb\(255,[0-9,]+\)/warm/; s/rgb\([0-9,]+,255\)/blue/ } }' \
-        -e 's/^Flame Graph: 1,000,000,000 ns$/Flame Graph: 1 s/; s/^Flame Graph: 1,500,000,000 ns$/Flame Graph: 1.5 s/' \
+        -e 's/^Flame Graph: 1,000,000,000 ns$/Flame Graph: 1 s/; s/^Flame Graph: 1,500,000,000 ns$/Flame Graph: 1.5 s/; s/had 500,000,000 ns/had 500 ms/' \
         -e '/^# flamekit/ s/ (scale|noise|drift)=[^ ]+//g' -e '/^\$ difffold demo/,/^\[exit/ s/_\[k\]//g'
 }
 

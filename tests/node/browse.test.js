@@ -3,8 +3,9 @@ const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
-const { scratch, save, run, succeed, seeded } = require("./support");
+const { root, scratch, save, run, succeed, seeded } = require("./support");
 const { skip, eventually, inTerminal } = require("./tmux");
+const { Recording, USER } = require("./writers");
 
 const folded = (name, lines) => save(name, `${lines.join("\n")}\n`);
 const SMALL = folded("small.folded", ["main;parse;lex 30", "main;parse 10", "main;render;paint 35", "main;render;lex 20", "main;idle 5"]);
@@ -114,18 +115,23 @@ test("a reversed graph has the own weights in its first row, and a zoom there ke
   await tableEquals(terminal, ["--focus", "^lex$", SMALL]);
   await search(terminal, "render");
   await terminal.shows(/Matched 20 \(40.00%\) of zoom/);
+  terminal.press("R");
+  await terminal.shows(/Only stacks that end in lex\.\n.all\n\|main 50.0%\n\|parse 30.0% +\*render 20.0%\n/);
+  await tableEquals(terminal, ["--focus", "^lex$", SMALL]);
+  terminal.press("0");
+  await tableEquals(terminal, [SMALL]);
 }));
 
 test("a search counts nested matches once, says how it was read, and finds thin frames", { skip }, async () => {
-  const file = folded("search.folded", ["main;f;g;f 3000", "main;operator[] 2000", "main;Other 4999", "main;x;y;thin 1"]);
+  const file = folded("search.folded", ["main;f;g;f 3000", "main;operator[] 2000", "main;Other 3999", "main;in go 600", "main;inner 400", "main;x;y;thin 1"]);
   await browsing(file, async (terminal) => {
     for (const [text, result] of [["^f$", "3,000 (30.00%) of all, as a pattern"], [" operator[] ", "2,000 (20.00%) of all, as text"],
-      ["thin|^f", "3,001 (30.01%) of all, as a pattern"], ["other", "0 (0.00%) of all"]]) {
+      ["thin|^f", "3,001 (30.01%) of all, as a pattern"], ["^in ", "600 (6.00%) of all"], ["other", "0 (0.00%) of all"]]) {
       await search(terminal, text);
       await eventually(() => assert.ok(terminal.text().includes(`/${text}  Matched ${result}`), terminal.text()));
     }
     terminal.press("a");
-    await terminal.shows(/Matched 4,999 \(49.99%\) of all, as text in any case/);
+    await terminal.shows(/Matched 3,999 \(39.99%\) of all, as text in any case/);
     await search(terminal, "(oops");
     await terminal.shows(/the search is not an extended regular expression/);
     await search(terminal, "thin|^f");
@@ -265,10 +271,40 @@ test("o shows a function's lines", { skip }, async () => {
     await terminal.shows(/ 0.00% +90.00% +3 {2}line 3 .*\n 10.00% +10.00% +4 {2}line 4/);
     terminal.press("Down");
     await terminal.shows(/Lines of work[^]* 19 {2}line 19 .*\n 60.00% +60.00% +20 {2}line 20/);
+    terminal.press("t", "j", "j", "j", "o");
+    await terminal.shows(/Lines of main[^]*\nmain:app.c:4\nTotal 1 \(10.00%\)/);
     terminal.press("O");
     await terminal.shows(/No instructions: they need a whole perf.data/);
   });
 });
+
+test("O shows a function's instructions, with their weights", { skip }, async () => {
+  const source = save("spin.s", ".type spin,%function\nspin:\nxor %eax,%eax\n1: dec %rdi\njne 1b\nret\n.size spin,.-spin\n"), base = 0x7f0000;
+  succeed("clang", ["--target=x86_64-linux-gnu", "-fuse-ld=lld", "-nostdlib", "-shared", "-Wl,-z,separate-code,-z,max-page-size=4096,-Ttext=0x1000", source, "-o", save("root/loop", "")]);
+  const recording = new Recording().comm(10, "app").mmap(10, base, 0x8000, 0, "/loop");
+  for (const [period, address] of [[3, 0x1002], [1, 0x1005]]) recording.sample(10, [USER, base + address], { period });
+  await browsing(`--as-recorded --symfs root ${save("loop.data", recording.file())}`, async (terminal) => {
+    terminal.press("Down", "Down", "O");
+    await terminal.shows(/Instructions of spin\n +1000 {2}xor %eax,%eax\n 75.00% +75.00% +\|> 1002 {2}dec %rdi\n 25.00% +25.00% +\| {2}1005 {2}jne 1002/);
+  });
+});
+
+test("hiding the mark of a wait keeps each frame's waiting share", { skip }, () =>
+  browsing(folded("wall.folded", ["# flamekit event=wall-clock unit=us", "main;nap;[off-cpu] 7500", "main;work 2500"]), async (terminal) => {
+    terminal.press("Down", "Down", "Down", "h", "Up");
+    await terminal.shows(/Hidden: \[off-cpu\][^]*\nmain\nTotal 10 ms \(100.00%\) {2}Self 0 \(0.00%\) {2}75.00% waiting/);
+  }));
+
+test("? lists the keys that docs/flame.md gives the terminal, on a screen of 80 by 24", { skip }, () => browsing(SMALL, async (terminal) => {
+  const table = fs.readFileSync(path.join(root, "docs/flame.md"), "utf8").matchAll(/^\| (.+?) \| (?:Both|Terminal) \|/gm);
+  const documented = [...table].flatMap(([, keys]) => keys.replaceAll("`", "").replace(" to ", "-").split(", "));
+  terminal.press("?");
+  await terminal.shows(/Quit/);
+  const labels = terminal.lines().slice(2, terminal.lines().indexOf("")).flatMap((line) => [line.slice(1, 10), line.slice(41, 50)]).join(" ");
+  const listed = labels.replace("Arrows", "Up Down Left Right").replace("Ctrl-F", "").trim().split(/ +/);
+  assert.ok(documented.length > 30);
+  assert.deepEqual(listed.sort(), documented.sort());
+}));
 
 test("the terminal is restored however it ends", { skip }, async () => {
   for (const [end, status] of [["q", 0], ["C-c", 130], ["SIGTERM", 143], ["SIGHUP", 129], ["SIGABRT", 134]]) {
