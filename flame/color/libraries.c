@@ -39,8 +39,6 @@ void libraries_init(struct libraries *libraries, const struct profile *profile, 
         const struct frame *frame = profile_frame(profile, id);
         uint32_t home = names_intern(&libraries->known, name_of(libraries, frame));
         all[home].weight += own[id];
-        if (names_get(&profile->frames.keys, id).size == frame->text.size)
-            continue;
         uint32_t text = names_intern(&libraries->texts, frame->text);
         if (text == libraries->homes.count)
             *VECTOR_PUSH(libraries->homes) = home;

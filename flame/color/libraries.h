@@ -12,8 +12,7 @@ struct libraries {
 
     bool are_packages;
     struct names known;
-    /* Of frames with hidden facts, which the graph drops: their texts, and each one's id in KNOWN.
-     */
+    /* The frames' texts and each one's id in KNOWN. They outlast the frames' hidden facts. */
     struct names texts;
     id_list homes;
 };

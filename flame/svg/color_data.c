@@ -19,6 +19,7 @@ static void add_legend(struct json_writer *json, const struct color_data *data, 
 
 static void add_packages(struct json_writer *json, const struct color_data *data) {
     struct color_options colors = *data->colors;
+    struct buffer digits = {0};
     json_add_key(json, "colors");
     json_add_string(json, span_of(colors.by_package ? "package" : ""));
     add_legend(json, data, true);
@@ -27,9 +28,12 @@ static void add_packages(struct json_writer *json, const struct color_data *data
     json_open_array(json);
     for (size_t id = 0; id < data->names->count; id++) {
         const struct frame *frame = profile_frame(&data->graph->profile, data->names->items[id]);
-        json_add_number(json, coloring_of_frame(&colors, frame, false));
+        digits.size = 0;
+        buffer_add_number(&digits, coloring_of_frame(&colors, frame, false));
+        json_add_digits(json, buffer_span(&digits));
     }
     json_close_array(json);
+    buffer_deinit(&digits);
 }
 
 static void add_wait(struct json_writer *json, const struct graph *graph, uint32_t frames,
