@@ -25,7 +25,9 @@ function record() {
     const folded = succeed("stackfold", ["--header", "--describe", "--tag", "--samples", "perf.data"]).out;
     save("after", folded);
     save("before", succeed("stackfold", ["--header", "--tag", "--samples", "--time", `+0,+${(folded.match(/duration=(\S+)/)[1] / 2).toFixed(3)}`, "perf.data"]).out);
+    save("timed", succeed("stackfold", ["--timed", "--header", "--tag", "--samples", "perf.data"]).out);
     succeed("flame", ["perf.data", "-o", "recording.svg"]);
+    succeed("flame", ["--flamechart", "--countname", "x", "timed", "-o", "chart.svg"]);
   } finally {
     fs.rmSync(`/tmp/perf-${pid}.map`, { force: true });
   }
@@ -79,6 +81,28 @@ async function checkTables(graph, top) {
       if (tables[0].length) assert.equal(parseFloat((await graph.text(".numbers")).replace(/Total |,/g, "")), tables[0][0].cells[3]);
     }
   }
+}
+
+/** Goes from a part of the chart to its graph, and from there to the stacks of one function that ran. */
+async function checkSwitches(graph, page) {
+  await graph.open("chart", { panel: "table" });
+  assert.match(await graph.text("h1"), /^Flame Chart/);
+  await graph.press("+", "]", "g");
+  save("part", succeed("stackfold", ["--header", ...(await graph.text(".timeline code")).split(" "), "timed"]).out);
+  const part = report("foldtop", "part");
+  for (const key of ["i", "g", "R"]) {
+    await graph.press(key);
+    compare((await graph.tables())[0], part, topCells, (row) => row.self);
+  }
+  await graph.press("s", "ArrowDown", "ArrowDown", "Enter");
+  const leaf = await graph.text(".name"), lines = fs.readFileSync(path.join(scratch, "part"), "utf8").split("\n");
+  save("leaf", `${lines.filter((line) => line.replace(/(_\[.\])? \d+$/, "").endsWith(`;${leaf}`)).join("\n")}\n`);
+  for (const key of ["i", "R", "g"]) {
+    await graph.press(key);
+    compare((await graph.tables())[0], report("foldtop", "leaf"), topCells, (row) => row.self);
+  }
+  assert.match(await graph.text("h1"), /^Flame Chart/);
+  assert.ok((await page.evaluate(() => window.boxes())).length > 20);
 }
 
 async function checkDifferentials(graph) {
@@ -139,6 +163,7 @@ for (const [browser, isInstalled, openPage] of [["Chromium", findChromium(), ope
       tables: () => read(readTables),
     };
     await checkTables(graph, top);
+    await checkSwitches(graph, page);
     await checkDifferentials(graph);
     await checkSearch(graph, top);
     await checkZoomAndHeadings(graph, page);
