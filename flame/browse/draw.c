@@ -12,8 +12,15 @@
 
 enum { FOOTER_LINES = 3, FEWEST_LINES = 10, FEWEST_COLUMNS = 20 };
 
-/* Writes TEXT as a whole line, and empties it. */
+/* Writes TEXT as a whole line, and empties it. Plain ones have figures, which must not be cut. */
 static void put_line(int y, enum look look, struct buffer *text) {
+    size_t columns = (size_t)screen_columns();
+    if (columns > 3 && utf8_columns(buffer_span(text)) > columns) {
+        struct span head = utf8_head_columns(buffer_span(text), columns - 2);
+        const char *space = look == LOOK_PLAIN ? span_find_last(head, ' ') : NULL;
+        text->size = space ? (size_t)(space + 1 - head.data) : head.size;
+        buffer_add_string(text, "..");
+    }
     screen_set_look(look, 0);
     screen_put(y, 0, screen_columns(), buffer_span(text), ' ');
     text->size = 0;
@@ -86,7 +93,7 @@ static void add_label(struct buffer *out, const struct view *view, const struct 
     struct sides sides =
         view->graph.options.diff_by == DIFF_BY_TOTAL ? frame->total : pane_self(pane, frame);
     weight_t growth = sides.after - sides.before;
-    if (growth && whole)
+    if (fabs(weight_percent(growth, whole)) >= 0.05)
         buffer_printf(out, " %+.1f%%",
                       weight_percent(view->graph.options.negate ? -growth : growth, whole));
 }
@@ -252,6 +259,7 @@ static int draw_headings(const struct browser *browser, struct buffer *line) {
     put_line(0, LOOK_BAR, line);
     put_right(0, SPAN(" ? keys  q quit"));
     words_add_notes(line, &browser->view, &browser->state);
+    words_add_differential(line, &browser->view, &browser->state);
     int y = 1 + (line->size > 0);
     put_line(1, LOOK_PLAIN, line);
     return y + (screen_lines() >= 2 * FEWEST_LINES ? draw_legend(&browser->view, y) : 0);

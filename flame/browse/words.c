@@ -65,12 +65,17 @@ void words_add_notes(struct buffer *out, const struct view *view, const struct s
         add_short_name(out, span_cut(&hidden, '\n'));
         buffer_add_string(out, hidden.size ? ", " : ". ");
     }
-    if (view->value.is_differential) {
-        buffer_printf(out, "Colour: %s change. Width: %s. ",
-                      graph_diff_by_name((size_t)state->diff_by),
-                      graph_diff_width_name((size_t)state->diff_width));
+}
+
+/* Hiding merges stacks, so that fewer may have vanished. */
+void words_add_differential(struct buffer *out, const struct view *view,
+                            const struct state *state) {
+    if (!view->value.is_differential)
+        return;
+    buffer_printf(out, "Colour: %s. Width: %s. ", graph_diff_by_name((size_t)state->diff_by),
+                  graph_diff_width_name((size_t)state->diff_width));
+    if (!state->place.hidden.size && !view_is_zoomed(view))
         legend_add_vanished(out, &view->graph);
-    }
 }
 
 /* Leaves COMMON with the facts that FRAME has too. */

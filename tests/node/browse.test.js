@@ -167,6 +167,9 @@ test("a differential has its colours, both sides, and widths that show what vani
     assert.doesNotMatch(terminal.text(), /\|gone/);
     terminal.press("Down", "Down");
     await footerIs(terminal, "grew", "Total 10 (10.00%) -> 70 (70.00%)");
+    terminal.tmux("resize-window", "-x", "42");
+    await footerIs(terminal, "grew", "Total 10 (10.00%) -> 70 (70.00%)  Self ..");
+    terminal.tmux("resize-window", "-x", "80");
     terminal.press("w", "t");
     await terminal.shows(/\|gone -30.0%[^]* 10.00% +70.00% +\+60.00 +grew\n.* -30.00 +shrank/);
   }));
