@@ -140,6 +140,20 @@ static void add_extras(struct json_writer *json, const struct viewer_data *data)
     json_close_array(json);
 }
 
+/* As plain_frames.h leaves a kernel function that has a namesake. fold must not get that tag. */
+static bool hides_tag(const struct frame *frame) {
+    return frame->space == SPACE_KERNEL && frame->text.size == frame->name.size;
+}
+
+static void add_kernel_namesakes(struct json_writer *json, const struct viewer_data *data) {
+    json_add_key(json, "inKernel");
+    json_open_array(json);
+    for (size_t id = 0; id < data->names.count; id++)
+        if (hides_tag(embedded_frame(data, id)))
+            json_add_number(json, (double)id);
+    json_close_array(json);
+}
+
 /* The total of a differential's first side, and otherwise 0. */
 static weight_t total_before(const struct profile *profile) {
     return profile->is_differential ? profile_total(profile, BEFORE) : 0;
@@ -336,6 +350,7 @@ static void add_description(struct buffer *out, const struct viewer_data *data) 
         add_exact_facts(&json, data, MAIN_COLUMN);
     }
     add_extras(&json, data);
+    add_kernel_namesakes(&json, data);
     if (data->timeline)
         add_timeline(&json, data->timeline);
     if (graph_has_curve(data->graph))
@@ -383,7 +398,7 @@ static void add_names(struct buffer *out, const struct viewer_data *data) {
                 out, "%.*s\n%.*s\n",
                 SPAN_ARGS(span_between(frame->name.data, frame->function.data)),
                 SPAN_ARGS(span_between(span_end(frame->function), span_end(frame->name))));
-        varint_add(&colors, spelling_tag_of(frame));
+        varint_add(&colors, hides_tag(frame) ? 0 : spelling_tag_of(frame));
         varint_add(&colors, coloring_of_frame(&palette, frame, false));
         if (palette_second_use(palette.palette))
             varint_add(&colors, coloring_of_frame(&palette, frame, true));

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/frames/spelling.h"
 #include "lib/profile/edit.h"
 
 static bool has_hidden_facts(const struct frame_table *frames) {
@@ -23,6 +24,25 @@ static bool keeps_order(const struct frame_table *frames) {
     return true;
 }
 
+static void part_namesakes(struct plain_frames *plain, const struct frame_table *frames) {
+    bool *is_in_user_space = xcalloc(frame_count(&plain->table), sizeof *is_in_user_space);
+    for (uint32_t id = 0; id < frame_count(frames); id++)
+        is_in_user_space[plain->ids[id]] |= frame_at(frames, id)->space == SPACE_USER;
+    struct buffer key = {0};
+    for (uint32_t id = 0; id < frame_count(frames); id++) {
+        const struct frame *frame = frame_at(frames, id);
+        if (frame->space != SPACE_KERNEL || frame->kind != FRAME_CODE ||
+            !is_in_user_space[plain->ids[id]])
+            continue;
+        key.size = 0;
+        buffer_add(&key, frame->text);
+        frame_key_add_facts(&key, &(struct hidden_facts){.tag = (char)spelling_tag_of(frame)});
+        plain->ids[id] = frame_table_intern(&plain->table, buffer_span(&key));
+    }
+    buffer_deinit(&key);
+    free(is_in_user_space);
+}
+
 void plain_frames_init(struct plain_frames *plain, const struct frame_table *frames) {
     *plain = (struct plain_frames){.keeps_ids = true};
     if (!has_hidden_facts(frames))
@@ -31,6 +51,8 @@ void plain_frames_init(struct plain_frames *plain, const struct frame_table *fra
     for (uint32_t id = 0; id < frame_count(frames); id++)
         plain->ids[id] = frame_table_intern(&plain->table, frame_at(frames, id)->text);
     plain->keeps_ids = frame_count(&plain->table) == frame_count(frames) && keeps_order(frames);
+    if (!plain->keeps_ids)
+        part_namesakes(plain, frames);
 }
 
 /* Returns whether two callees of one frame got the same id. Only that disturbs the list. */

@@ -1,4 +1,7 @@
-/* Takes the hidden facts out of a profile, which leaves it as if none had been asked for. */
+/*
+ * Takes the hidden facts out of a profile, which leaves it as if none had been asked for. Only a
+ * kernel function that has a namesake in user space keeps its space, and so stays apart from it.
+ */
 #pragma once
 
 #include "lib/profile/profile.h"

@@ -94,6 +94,17 @@ viewing("a kernel function and its namesake are apart, and hidden functions are 
   assert.deepEqual([await graph.labels(), await graph.text(".notes")], [["all", "main", "read", "sys"], "Hidden: read [k], x."]);
 });
 
+const SCRIPT = [["read ([kernel.kallsyms])", "read (/lib/libc.so.6)"], ["read (/lib/libc.so.6)"]].flatMap((frames, at) =>
+  [`app 7 1.${at}: 1 cpu-clock:`, ...frames.map((frame) => `\t${frame.includes("kernel") ? "ffffffff81000010" : "7f10"} ${frame}`), ""]);
+
+viewing("so they are in a recording, whose names have no tags and get none", SCRIPT, [], async (graph) => {
+  await graph.press("t");
+  assert.deepEqual((await graph.rows()).slice(0, 2), ["50.00% 1 ns 100.00% 2 ns read", "50.00% 1 ns 50.00% 1 ns read [k]"]);
+  await graph.press("j", "c");
+  assert.deepEqual([await graph.labels(), await graph.text(".notes")], [["read", "app"], "Callers of read, over the whole profile."]);
+  assert.deepEqual(succeed("stackfold", [], graph.svg).lines, ["app;read 1", "app;read;read 1"]);
+});
+
 viewing("a long name leaves a low page its graph, and its match comes into sight", [`${TOWER};${"long_name ".repeat(90)}end;${TOWER} 1`], [], async (graph) => {
   for (const height of [400, 700]) {
     await graph.page.setViewportSize({ width: 500, height });

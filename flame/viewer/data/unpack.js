@@ -13,7 +13,7 @@ const ROOT_GREY = 0xc8c8c8;
  * @typedef {{ start: number, slice: number, cells: number, rows: number, caption: string }} Grid A timeline's cells, in microseconds.
  * @typedef {{ valueName: string, title?: string, countName: string } & Record<"unit" | "after" | "samples" | "estimated", number>} Value
  * @typedef {Record<TextKey, string> & Record<SettingKey | GraphKey | CountKey | PairingKey, number> & {
- *   legend: [string, number][], extras: [number, string, string, string][], timeline?: Grid, runs: number[],
+ *   legend: [string, number][], extras: [number, string, string, string][], timeline?: Grid, runs: number[], inKernel: number[],
  *   values?: Value[], valueName?: string, times?: string, packages?: [string, number][], packageColors?: number[], colors?: string,
  *   waits?: number[] }} Description
  * @typedef {{ kind: string, text: string, evidence: string, nodes: Set<number> }} Finding
@@ -64,6 +64,7 @@ function readNames(reader, info) {
     const colors = [color, info.showsWakers || info.showsWaits ? reader.number() : color, info.packageColors?.[id] ?? 0];
     names.push(new Name(labels, info.hasPlaces ? lines[at + 3] : "", info.hasPlaces ? lines[at + 4] : "", tag ? String.fromCharCode(tag) : "", colors));
   }
+  for (const id of info.inKernel) Object.assign(names[id], { tag: "k", key: `${names[id].text}_[k]` });
   for (const [id, color, attributes, title] of info.extras) {
     if (color) names[id].colors[0] = color;
     const xml = `<a xmlns:xlink="http://www.w3.org/1999/xlink"${attributes}>${title}</a>`;
