@@ -6,7 +6,7 @@ const fs = require("node:fs");
 const { setTimeout: sleep } = require("node:timers/promises");
 
 const TICKS_A_SECOND = 100;
-const PIPELINE = 'stty cols 200 rows 50; (echo $BASHPID >stackrec.pid; exec stackrec -q -F 1000 -p "$SUBJECT") | (echo $BASHPID >flame.pid; exec flame --browse)';
+const PIPELINE = 'stty cols 200 rows 50; (echo $BASHPID >stackrec.pid; exec stackrec -q -F 1000 -p "$SUBJECT") | (echo $BASHPID >flame.pid; exec flame --browse --samples)';
 
 const procFile = (program, name) => fs.readFileSync(`/proc/${Number(fs.readFileSync(`${program}.pid`, "utf8"))}/${name}`, "utf8");
 
@@ -20,14 +20,17 @@ async function main(label, seconds, command, ...args) {
   await sleep(1000);
   const env = { ...process.env, TERM: "xterm-256color", SHELL: "bash", SUBJECT: subject.pid };
   const start = performance.now(), terminal = spawn("script", ["-qfec", PIPELINE, "/dev/null"], { env });
-  let first = 0;
-  terminal.stdout.on("data", (bytes) => (first ||= bytes.includes("Live") ? performance.now() : 0));
+  let first = 0, samples = 0;
+  terminal.stdout.on("data", (bytes) => {
+    first ||= bytes.includes("Live") ? performance.now() : 0;
+    samples = Math.max(samples, Number(/Live[^:]*: ([\d,]+) samples/.exec(bytes)?.[1].replaceAll(",", "") ?? 0));
+  });
   try {
     await sleep(1000 * seconds);
     if (!first || subject.exitCode !== null) throw new Error(`${label}: no samples showed, or the command ended early`);
     const peak = Number(procFile("flame", "status").match(/VmHWM:\s*(\d+)/)[1]) * 1024;
     console.log(`  ${label.padEnd(16)} ${((first - start) / 1000).toFixed(3).padStart(8)} s ${(peak / 1e6).toFixed(0).padStart(6)} MB   flame ${
-      percentOfCore("flame", seconds)} of a core, stackrec ${percentOfCore("stackrec", seconds)}`);
+      percentOfCore("flame", seconds)} of a core, stackrec ${percentOfCore("stackrec", seconds)}; ${Math.round(samples / seconds)} samples a second`);
   } finally {
     terminal.stdin.end("q");
     subject.kill();

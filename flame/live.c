@@ -16,6 +16,8 @@ enum { FIRST_POLL_MILLISECONDS = 10, POLL_MILLISECONDS = 100 };
 static const double SHARE_OF_CPU = 0.015;
 static const double SECONDS_TO_OPEN = 1, SECONDS_TO_REPAINT = 1;
 
+#define FIRST_HINT SPAN("If this is perf record, --no-buffering makes it send samples at once")
+
 struct live {
     struct program *program;
     struct flame_options *options;
@@ -109,6 +111,8 @@ static void show_preview(struct live *live, struct follow_status status) {
         error_destroy(profile_need_columns(&graph.profile, 1));
     }
     follow_add_notes(live->follow, &notes);
+    if (status.version && span_equal(buffer_span(&live->browser.state.message), FIRST_HINT))
+        live->browser.state.message.size = 0;
     set_notes(live, buffer_span(&notes), false);
     set_status(live, status);
     show(live, &graph);
@@ -135,6 +139,7 @@ static void show_result(struct live *live) {
     if (live->error)
         buffer_printf(&notes, "%s: %s\n", live->own.program, live->error->message);
     buffer_add(&notes, (struct span){live->said, live->said_size});
+    live->browser.state.message.size = 0;
     set_notes(live, buffer_span(&notes), true);
     live->browser.is_live = false;
     live->shows_recent &= live->error != NULL;
@@ -152,15 +157,14 @@ static void update(struct live *live) {
     const struct state *state = &live->browser.state;
     struct follow_status status = follow_status(live->follow, state->shows_recent);
     bool is_outdated = status.version != live->version || status.has_new_notes;
-    if (state->is_paused)
+    bool is_due = state->shows_recent != live->shows_recent ||
+                  (is_outdated && clock_seconds() >= live->next_update);
+    if (state->is_paused || !(status.has_ended || is_due))
         set_status(live, status);
     else if (status.has_ended)
         show_result(live);
-    else if (state->shows_recent != live->shows_recent ||
-             (is_outdated && clock_seconds() >= live->next_update))
-        show_preview(live, status);
     else
-        set_status(live, status);
+        show_preview(live, status);
 }
 
 /* The writer has the same terminal, and whatever it prints there is painted over. */
@@ -168,6 +172,8 @@ static void follow_on_screen(struct live *live, struct follow_status status) {
     struct browser *browser = &live->browser;
     struct buffer drawn_status = {0};
     browser->is_live = true;
+    if (!status.version)
+        buffer_set(&browser->state.message, FIRST_HINT);
     show_preview(live, status);
     while (!browser->is_done && live->follow) {
         buffer_set(&drawn_status, buffer_span(&browser->status));
