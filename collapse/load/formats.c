@@ -232,6 +232,8 @@ bool format_is_snapshot(const struct load_options *options, const char *path, ui
     if (!error) {
         const struct format *format = format_of(options, &input);
         is_snapshot = format && format->is_snapshot && format->is_snapshot(&input, order);
+        /* Its reader will tell what more it holds. */
+        input.holds = HOLDS_STACKS;
         error = input_close(&input, NULL);
     }
     error_destroy(error);
