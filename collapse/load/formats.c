@@ -26,6 +26,7 @@
 #include "collapse/readers/v8/reader.h"
 #include "lib/formats/foreign.h"
 #include "lib/formats/perf_abi.h"
+#include "lib/io/overwrite.h"
 
 /* The reading of one input. The functions below serve readers with options of their own. */
 struct reading {

@@ -82,6 +82,12 @@ static struct error *select_stacks(const struct filters *filters, struct profile
         error = pattern_match("--ignore", &filters->ignore, frames, messages, &matches.ignore);
     if (!error)
         error = pattern_match("--hide", &filters->hide, frames, messages, &matches.hide);
+    uint32_t wait = !error && filters->spares_waits ? frame_table_find(frames, FRAME_WAIT) : NO_ID;
+    if (wait != NO_ID && matches.hide[wait]) {
+        matches.hide[wait] = false;
+        messages_note(messages, "--hide leaves [off-cpu] in a drawing of time, which needs it to "
+                                "place the waits; hide it in the page with h");
+    }
     if (!error)
         profile_edit(profile, select_frames, &matches);
     free(matches.focus);

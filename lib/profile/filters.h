@@ -14,8 +14,9 @@ struct filters {
     string_list skip_after;
     bool shorten;
     bool recursion;
-    bool spares_root; /* No filter removes a stack's first frame. */
-    bool tags_differ; /* Recursion merges only frames whose tags are equal too. */
+    bool spares_root;  /* No filter removes a stack's first frame. */
+    bool spares_waits; /* --hide leaves the mark of a wait, with a note. */
+    bool tags_differ;  /* Recursion merges only frames whose tags are equal too. */
 };
 
 void filters_deinit(struct filters *filters);

@@ -93,3 +93,9 @@ END
     says 'left out instructions:u' flame "$SCRIPT/multi-event.perf"
     flame "$SCRIPT/multi-event.perf" | doubts | holds '--event all'
 }
+
+@test "flame: a drawing of time keeps the mark that tells a wait from running" {
+    lines '# flamekit event=wall unit=us' '@0.000000;main;parse 300' '@0.100000;main;serve;[off-cpu] 700' >in
+    says 'hide it in the page with h' flame --timeline --hide off-cpu in
+    titles <out | holds '[off-cpu] (700 us'
+}

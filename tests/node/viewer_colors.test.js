@@ -72,8 +72,9 @@ viewing("waits stay waits when --detail leaves their mark out", WALL, ["--detail
 
 const TIMED = ["# flamekit event=wall unit=us", "@0.000000;main;parse 300", "@0.100000;main;serve;[off-cpu] 700"];
 
-viewing("the graph of a chart's page keeps the waits that --hide took the mark of", TIMED, ["--flamechart", "--hide", "off-cpu"], async (graph) => {
+viewing("the graph of a chart's page keeps its waits under --hide", TIMED, ["--flamechart", "--hide", "off-cpu"], async (graph) => {
   await graph.press("g");
+  assert.equal(isBlue(await graph.box("[off-cpu]")), true);
   assert.equal(await waiting(graph, "main"), "Waiting 700 \u00b5s (70.00% of its total)");
   assert.equal(isBlue(await graph.box("serve")), true);
 });
