@@ -6,9 +6,12 @@ static void add_legend(struct json_writer *json, const struct color_data *data, 
     struct color_options colors = *data->colors;
     struct legend_entry entries[MOST_LEGEND_ENTRIES];
     colors.by_package = by_package;
+    /* The page makes the chart's legend from the graph's. */
+    struct graph graph = *data->graph;
+    graph.has_time_axis = false;
     json_add_key(json, by_package ? "packages" : "legend");
     json_open_array(json);
-    for (size_t i = 0, count = legend_of(&colors, data->graph, entries); i < count; i++) {
+    for (size_t i = 0, count = legend_of(&colors, &graph, entries); i < count; i++) {
         json_open_array(json);
         json_add_string(json, entries[i].label);
         json_add_number(json, entries[i].color);

@@ -216,7 +216,7 @@ export class App {
     this.renderTitle();
     this.renderPanel();
     page.findings?.replaceChildren(findingsLabel(view));
-    page.legend.replaceChildren(legend(view.info, view.colorsByPackage ? view.info.packages : undefined));
+    page.legend.replaceChildren(legend(view.info, view.legend));
     this.addition?.render();
     page.notes.replaceChildren(...notesOf(view));
     if (page.search.value !== search && !this.typingTimer) page.search.value = search;

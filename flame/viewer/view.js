@@ -114,6 +114,12 @@ export class View {
     return this.findings.find((_, at) => this.state.finding === String(at + 1));
   }
 
+  /** @returns {[string, number][] | undefined} A chart colours by name alone, so only its waits have their colour. */
+  get legend() {
+    const { packages, legend, showsWaits } = this.info;
+    return this.colorsByPackage ? packages : this.showsLanes && showsWaits ? [["waiting", legend[1][1]]] : legend;
+  }
+
   /** In a differential the colours are those of the change. */
   get colorsByPackage() {
     return this.state.colors === "package" && Boolean(this.info.packages) && !this.info.differential;

@@ -175,6 +175,12 @@ viewing("a chart's page has the graph, the callers and the table of its range", 
   assert.match(await graph.text(".problem"), /lacks the time that it selects/);
 });
 
+viewing("the legend of a wall clock follows the view", ["@0.000000;app;work 1000", "@0.001000;app;rest;[off-cpu] 9000"], ["--flamechart"], async (graph) => {
+  assert.equal(await graph.text(".legend"), "waiting");
+  await graph.press("g");
+  assert.equal(await graph.text(".legend"), "mostly runningmostly waiting");
+});
+
 viewing("the timeline's cursor starts in the range of a link", TIMED, ["--timeline"], async (graph) => {
   await graph.open(`${graph.address}/graphs/graph.svg#range=6-6.2`);
   await graph.press("r", "Shift+ArrowDown");
