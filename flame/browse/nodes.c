@@ -5,6 +5,21 @@
 #include "lib/frames/spelling.h"
 #include "lib/profile/differential.h"
 
+static void find_frame_keys(struct nodes *nodes) {
+    struct names texts = {0};
+    uint32_t *keys = nodes->frame_keys = xcalloc(nodes->frame_count, sizeof *keys);
+    for (uint32_t id = 0; id < nodes->frame_count; id++)
+        keys[id] = names_intern(&texts, profile_frame(nodes->profile, id)->text);
+    uint32_t *sorted = names_sorted(&texts), *ranks = xcalloc(names_count(&texts), sizeof *ranks);
+    for (uint32_t i = 0; i < names_count(&texts); i++)
+        ranks[sorted[i]] = names_intern(&nodes->keys, names_get(&texts, sorted[i]));
+    for (uint32_t id = 0; id < nodes->frame_count; id++)
+        keys[id] = ranks[keys[id]];
+    free(ranks);
+    free(sorted);
+    names_deinit(&texts);
+}
+
 void nodes_init(struct nodes *nodes, struct profile *profile) {
     *nodes = (struct nodes){.profile = profile,
                             .leaves = xcalloc(profile->stacks.count, sizeof *nodes->leaves),
@@ -13,9 +28,7 @@ void nodes_init(struct nodes *nodes, struct profile *profile) {
                    (struct function_choice){0});
     nodes->frame_count = frame_count(&profile->frames);
     nodes->known = xcalloc(nodes->frame_count, FUNCTION_SPACES * sizeof *nodes->known);
-    nodes->frame_keys = xcalloc(nodes->frame_count, sizeof *nodes->frame_keys);
-    for (uint32_t id = 0; id < nodes->frame_count; id++)
-        nodes->frame_keys[id] = names_intern(&nodes->keys, profile_frame(profile, id)->text);
+    find_frame_keys(nodes);
 }
 
 void nodes_deinit(struct nodes *nodes) {

@@ -44,7 +44,7 @@ struct nodes {
     /* A key is what frames must share to be merged. Its text outlasts the profile. */
     struct names keys;
     uint32_t frame_count; /* Listing instructions adds frames, which no node has. */
-    uint32_t *frame_keys;
+    uint32_t *frame_keys; /* These count up in the order of their texts. */
     id_list function_keys;
 };
 

@@ -2,14 +2,19 @@
 
 #include <stdlib.h>
 
+/* How many nodes are fetched ahead; see `reverse` for node.data in `make bench`. */
+enum { AHEAD = 16 };
+
 static struct strand strand_of(const struct nodes *nodes, uint32_t node) {
     const struct node *own = &nodes->list.items[node];
     return (struct strand){node, node, own->first_stack, own->end_stack};
 }
 
 static void weigh(const struct pane *pane, struct merged *frame) {
+    struct sides total = {0};
     for (const struct strand *at = frame->strands; at < frame->strands + frame->strand_count; at++)
-        offsets_add(&frame->total, &pane->nodes->offsets, at->first_stack, at->end_stack);
+        offsets_add(&total, &pane->nodes->offsets, at->first_stack, at->end_stack);
+    frame->total = total;
     frame->width = (pane->width == DIFF_WIDTH_BEFORE ? 0 : frame->total.after) +
                    (pane->width == DIFF_WIDTH_AFTER ? 0 : frame->total.before);
 }
@@ -28,9 +33,10 @@ static int compare_children(const void *left, const void *right, void *context) 
     const struct merged *a = left, *b = right;
     const struct pane *pane = context;
     int order = pane->sorts_by_total ? weight_compare(b->width, a->width) : 0;
-    return order ? order
-                 : span_compare(names_get(&pane->nodes->keys, a->key),
-                                names_get(&pane->nodes->keys, b->key));
+    if (order || pane->kind < PANE_CALLERS)
+        return order ? order : (a->key > b->key) - (a->key < b->key);
+    return span_compare(names_get(&pane->nodes->keys, a->key),
+                        names_get(&pane->nodes->keys, b->key));
 }
 
 /* Deals the next strands out to a child for each of their keys, and returns how many those are. */
@@ -81,6 +87,7 @@ void pane_open(struct pane *pane, struct merged *frame) {
         return;
     const struct node *list = pane->nodes->list.items;
     for (uint32_t i = 0; i < frame->strand_count; i++) {
+        prefetch(&list[frame->strands[MIN(i + AHEAD, frame->strand_count - 1)].node]);
         struct strand strand = frame->strands[i];
         if (!pane_climbs(pane))
             for (uint32_t at = strand.node + 1; at < list[strand.node].end; at = list[at].end)
@@ -111,6 +118,8 @@ void pane_start_reversed(struct pane *pane, const struct merged *within) {
         struct strand *own = &pane->root.strands[i];
         own->node = own->start = 0;
         for (uint32_t stack = own->first_stack; stack < own->end_stack; stack++) {
+            prefetch(&pane->nodes->list
+                          .items[pane->nodes->leaves[MIN(stack + AHEAD, own->end_stack - 1)]]);
             uint32_t leaf = pane->nodes->leaves[stack];
             add_next(pane, (struct strand){leaf, leaf, stack, stack + 1});
         }

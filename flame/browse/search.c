@@ -111,9 +111,8 @@ static struct error *find_keys(const struct nodes *nodes, struct span text, bool
     return NULL;
 }
 
-struct error *search_light(const struct nodes *nodes, struct span text, bool ignores_case,
-                           bool *is_lit, bool *is_pattern) {
-    bool *matches = xcalloc(names_count(&nodes->keys), sizeof *matches);
+struct error *search_find_keys(const struct nodes *nodes, struct span text, bool ignores_case,
+                               bool *matches, bool *is_pattern) {
     /* A space at an end counts, unless the rest is a name or nothing else is found. */
     struct span trimmed = span_trim(text);
     struct reading whole = {AS_WHOLE_NAME, .ignores_case = ignores_case};
@@ -122,12 +121,12 @@ struct error *search_light(const struct nodes *nodes, struct span text, bool ign
         error_destroy(find_keys(nodes, text, ignores_case, matches, is_pattern));
         is_found = memchr(matches, true, names_count(&nodes->keys));
     }
-    struct error *error =
-        is_found ? NULL : find_keys(nodes, trimmed, ignores_case, matches, is_pattern);
+    return is_found ? NULL : find_keys(nodes, trimmed, ignores_case, matches, is_pattern);
+}
+
+void search_light_keys(const struct nodes *nodes, const bool *matches, bool *is_lit) {
     for (size_t at = 1; at < nodes->list.count; at++)
         is_lit[at] = matches[nodes->frame_keys[nodes->list.items[at].frame]];
-    free(matches);
-    return error;
 }
 
 void search_light_finding(const struct nodes *nodes, const struct explanation *explanation,

@@ -8,11 +8,13 @@ enum { MOST_MATCHES = 1000 };
 
 /*
  * As in the page, a whole name is taken literally. Other text is a pattern, which *IS_PATTERN then
- * says, or if that finds nothing a part of a name. IS_LIT is by node.
+ * says, or if that finds nothing a part of a name. MATCHES is by key.
  */
-MUST_CHECK struct error *search_light(const struct nodes *nodes, struct span text,
-                                      bool ignores_case, bool *is_lit, bool *is_pattern);
+MUST_CHECK struct error *search_find_keys(const struct nodes *nodes, struct span text,
+                                          bool ignores_case, bool *matches, bool *is_pattern);
 
+/* IS_LIT is by node. */
+void search_light_keys(const struct nodes *nodes, const bool *matches, bool *is_lit);
 void search_light_finding(const struct nodes *nodes, const struct explanation *explanation,
                           uint32_t finding, bool *is_lit);
 

@@ -25,6 +25,7 @@ static void forget_findings(struct view *view) {
 void view_deinit(struct view *view) {
     for (size_t i = 0; i < PANE_KINDS; i++)
         pane_deinit(&view->panes[i]);
+    free(view->matches);
     free(view->is_lit);
     error_destroy(view->search_error);
     free(view->rows.items);
@@ -137,20 +138,29 @@ static void make_panes(struct view *view, const struct state *state) {
     pane_start_reversed(show_pane(view, state, PANE_REVERSED), graph->zoom);
 }
 
+static void search(struct view *view, const struct state *state) {
+    free(view->matches);
+    error_destroy(view->search_error);
+    view->matches = NULL;
+    view->search_error = NULL;
+    if (!span_trim(buffer_span(&state->search)).size)
+        return;
+    view->matches = xcalloc(names_count(&view->nodes.keys), sizeof *view->matches);
+    view->search_error = search_find_keys(&view->nodes, buffer_span(&state->search),
+                                          state->ignores_case, view->matches, &view->is_pattern);
+}
+
 static void light(struct view *view, const struct state *state) {
     free(view->is_lit);
-    error_destroy(view->search_error);
-    view->search_error = NULL;
     const finding_list *findings = state->finding ? view_findings(view) : NULL;
     bool has_finding = findings && state->finding <= findings->count;
-    bool has_search = span_trim(buffer_span(&state->search)).size;
-    view->is_lit = has_finding || has_search ? xcalloc(view->nodes.list.count, sizeof(bool)) : NULL;
+    view->is_lit =
+        has_finding || view->matches ? xcalloc(view->nodes.list.count, sizeof(bool)) : NULL;
     if (has_finding)
         search_light_finding(&view->nodes, &view->explanation, (uint32_t)state->finding - 1,
                              view->is_lit);
-    else if (has_search)
-        view->search_error = search_light(&view->nodes, buffer_span(&state->search),
-                                          state->ignores_case, view->is_lit, &view->is_pattern);
+    else if (view->matches)
+        search_light_keys(&view->nodes, view->matches, view->is_lit);
 }
 
 /* A selection that is beside the zoom gives way to that. */
@@ -180,6 +190,8 @@ void view_update(struct view *view, struct state *state, enum staleness stalenes
         choose_colors(view, state);
     if (staleness >= STALE_PANES)
         make_panes(view, state);
+    if (staleness == STALE_LIGHT || !view->pane)
+        search(view, state);
     if (staleness == STALE_LIGHT || staleness >= STALE_WEIGHTS)
         light(view, state);
     const struct pane *last = view->pane;

@@ -45,7 +45,8 @@ struct view {
     struct merged *selected;
     bool has_ending; /* The nodes weigh only the stacks that the reversed graph is zoomed to. */
 
-    bool *is_lit; /* By node, or NULL. */
+    bool *matches; /* By key, or NULL if there is no search. */
+    bool *is_lit;  /* By node, or NULL. */
     bool is_pattern;
     struct error *search_error;
     struct sides lit;
