@@ -271,6 +271,14 @@ static struct symbol find_unnamed_function(struct module *module, uint64_t addre
     return symbol_table_find(table, address);
 }
 
+static bool address_in_file(const struct module *module, uint64_t offset, uint64_t *address) {
+    const struct elf_file *file = module->binary->file;
+    if (!module->is_relative || !file->loaded.count)
+        return elf_file_address(file, offset, address);
+    *address = file->loaded.items[0].p_vaddr + offset;
+    return true;
+}
+
 struct resolution module_resolve(struct module *module, uint64_t offset) {
     struct resolution result = {.address = offset - module->kernel_shift};
     if (module->kind == MODULE_KERNEL_SYMBOL) {
@@ -283,7 +291,7 @@ struct resolution module_resolve(struct module *module, uint64_t offset) {
         result.symbol = symbol_table_find_next(binary_symbols(module->binary), result.address,
                                                &module->last_symbol);
         result.binary = module->binary;
-    } else if (module->binary && elf_file_address(module->binary->file, offset, &result.address)) {
+    } else if (module->binary && address_in_file(module, offset, &result.address)) {
         result.symbol = symbol_table_find_next(binary_symbols(module->binary), result.address,
                                                &module->last_symbol);
         result.binary = module->binary;

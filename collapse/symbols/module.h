@@ -25,6 +25,7 @@ struct module {
     uint64_t start; /* Of a kernel part. */
     /* The input names its functions. Those vouch for the file, which may be of any age or build. */
     bool only_adds_source;
+    bool is_relative; /* Its offsets count from the address of the file's first loaded segment. */
 
     uint32_t id;
     enum module_state state;
@@ -105,7 +106,8 @@ struct resolution {
     bool is_made_up;       /* The name comes from --by-function. */
 };
 
-/* OFFSET is in the file for a MODULE_FILE, and otherwise the address itself. */
+/* OFFSET is in the file for a MODULE_FILE that is not relative, and otherwise the address itself.
+ */
 struct resolution module_resolve(struct module *module, uint64_t offset);
 
 /* Whether the open module is a file for which no full symbol table was found. */

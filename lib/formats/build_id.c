@@ -12,6 +12,15 @@ struct build_id build_id_of(struct span bytes) {
     return id;
 }
 
+struct build_id build_id_parse(struct span text) {
+    struct build_id id = {0};
+    for (uint64_t byte;
+         span_all(text, is_hex_digit) && id.size < MIN(text.size / 2, sizeof id.bytes);)
+        if (span_to_hex((struct span){text.data + 2 * id.size, 2}, &byte))
+            id.bytes[id.size++] = (uint8_t)byte;
+    return id;
+}
+
 bool build_id_equal(const struct build_id *a, const struct build_id *b) {
     return a->size && b->size && memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;
 }

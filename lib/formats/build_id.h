@@ -11,6 +11,9 @@ struct build_id {
 
 struct build_id build_id_of(struct span bytes);
 
+/* From hexadecimal digits. Any other text gives none. */
+struct build_id build_id_parse(struct span text);
+
 /* Old recordings pad short ids with zeros, so the sizes need not agree. */
 bool build_id_equal(const struct build_id *a, const struct build_id *b);
 

@@ -4,15 +4,6 @@
 
 #include "collapse/locations/space.h"
 
-static struct build_id parse_build_id(struct span text) {
-    struct build_id id = {0};
-    for (uint64_t byte;
-         span_all(text, is_hex_digit) && id.size < MIN(text.size / 2, sizeof id.bytes);)
-        if (span_to_hex((struct span){text.data + 2 * id.size, 2}, &byte))
-            id.bytes[id.size++] = (uint8_t)byte;
-    return id;
-}
-
 /* The module is NULL for id 0, which means none. */
 static struct mapping mapping_of(struct pprof_stacks *stacks, uint64_t id) {
     struct pprof_message *message = stacks->message;
@@ -22,7 +13,7 @@ static struct mapping mapping_of(struct pprof_stacks *stacks, uint64_t id) {
     struct span path = pprof_string(message, numbers[MAPPING_FILE]);
     struct module model = {
         .identity = {
-            .build_id = parse_build_id(pprof_string(message, numbers[MAPPING_BUILD_ID])),
+            .build_id = build_id_parse(pprof_string(message, numbers[MAPPING_BUILD_ID])),
             .is_main = id_map_find(&message->lists[PROFILE_MAPPING].ids, id) == 0,
         }};
     model.kind = span_starts(path, SPAN("[")) || !(path.size || model.identity.is_main)
