@@ -9,6 +9,7 @@
 #include "collapse/readers/alloc_table/reader.h"
 #include "collapse/readers/dumps/gdb.h"
 #include "collapse/readers/dumps/jstack.h"
+#include "collapse/readers/firefox/reader.h"
 #include "collapse/readers/folded/probe.h"
 #include "collapse/readers/folded/reader.h"
 #include "collapse/readers/heaptrack/reader.h"
@@ -96,6 +97,7 @@ static const struct format formats[] = {
      .has_traces = true,
      .streams = true},
     {.name = "jfr", .recognise = jfr_recognise, .read = jfr_read},
+    {.name = "firefox", .recognise = firefox_recognise, .read = firefox_read},
     {.name = "v8", .recognise = v8_recognise, .read = v8_read},
     {.name = "speedscope", .recognise = speedscope_recognise, .read = speedscope_read},
     {.name = "pprof",

@@ -10,6 +10,12 @@ const { save } = require("./support");
 const PREFERENCES = { "network.dns.disabled": true, "network.captive-portal-service.enabled": false, "network.connectivity-service.enabled": false };
 const KEYS = { Escape: "\ue00c", Enter: "\ue006", ArrowUp: "\ue013", ArrowDown: "\ue015" };
 
+/** Returns a folder for `--profile`. */
+function makeProfile() {
+  const preferences = Object.entries(PREFERENCES).map(([key, value]) => `user_pref("${key}", ${value});\n`);
+  return path.dirname(save("firefox/user.js", preferences.join("")));
+}
+
 /** $FIREFOX, or else the browser on PATH, or nothing. */
 function findFirefox() {
   return process.env.FIREFOX ?? process.env.PATH.split(":").map((folder) => path.join(folder, "firefox-esr")).find((file) => fs.existsSync(file));
@@ -34,8 +40,7 @@ async function connect(browser) {
 
 /** Resolves to one page, which has a few of the methods of Playwright's. Closing it ends the browser. */
 async function openFirefox(viewport) {
-  const preferences = Object.entries(PREFERENCES).map(([key, value]) => `user_pref("${key}", ${value});\n`);
-  const profile = path.dirname(save("firefox/user.js", preferences.join("")));
+  const profile = makeProfile();
   const browser = spawn(findFirefox(), ["--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0"],
     { stdio: ["ignore", "ignore", "pipe"], env: { ...process.env, HOME: profile } });
   process.on("exit", () => browser.kill());
@@ -63,4 +68,4 @@ async function openFirefox(viewport) {
   };
 }
 
-module.exports = { findFirefox, openFirefox };
+module.exports = { findFirefox, makeProfile, openFirefox };
