@@ -116,7 +116,9 @@ static uint32_t thread_of(struct collector *collector, const struct sample *samp
     collector->named.has_real_threads &= sample->task.has_tid && !is_one_thread;
     if (is_one_thread)
         return collector->needs.times ? 0 : first;
-    return first + id_map_intern(&collector->threads, (uint32_t)sample->task.tid);
+    /* Sandboxed processes, and those of macOS, repeat each other's thread ids. */
+    uint64_t process = sample->task.has_pid ? (uint32_t)sample->task.pid : 0;
+    return first + id_map_intern(&collector->threads, process << 32 | (uint32_t)sample->task.tid);
 }
 
 /* A stack that comes again then costs the same, however deep it is. */

@@ -7,6 +7,7 @@
 
 #include "collapse/core/probe.h"
 #include "collapse/readers/alloc_table/reader.h"
+#include "collapse/readers/chrome/reader.h"
 #include "collapse/readers/dumps/gdb.h"
 #include "collapse/readers/dumps/jstack.h"
 #include "collapse/readers/firefox/reader.h"
@@ -100,6 +101,7 @@ static const struct format formats[] = {
     {.name = "firefox", .recognise = firefox_recognise, .read = firefox_read},
     {.name = "v8", .recognise = v8_recognise, .read = v8_read},
     {.name = "speedscope", .recognise = speedscope_recognise, .read = speedscope_read},
+    {.name = "chrome", .recognise = chrome_recognise, .read = chrome_read},
     {.name = "pprof",
      .recognise = pprof_recognise,
      .read_into_series = pprof_read,

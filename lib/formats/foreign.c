@@ -89,12 +89,6 @@ static bool is_json(struct span start) {
     return start.size && span_find(SPAN("\"'{"), start.data[0]);
 }
 
-static bool is_chrome_trace(struct span start) {
-    return is_json(start) &&
-           (span_search(start, SPAN("\"traceEvents\"")) ||
-            (span_search(start, SPAN("\"ph\"")) && span_search(start, SPAN("\"pid\""))));
-}
-
 /* The columns' types come before the rows. */
 static bool is_query_result(struct span start) {
     return is_json(start) && span_search(start, SPAN("\"data\"")) &&
@@ -241,10 +235,6 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_LIKELY,
      .name = "a V8 heap snapshot, which has objects but no stacks",
      .advice = "open it in DevTools, or record with `node --heap-prof`"},
-    {.test = is_chrome_trace,
-     .certainty = FOREIGN_LIKELY,
-     .name = "a Chrome trace",
-     .advice = "open it in speedscope and export that, or record with `node --cpu-prof`"},
     {.holds = "\"meta\"",
      .test = is_query_result,
      .certainty = FOREIGN_LIKELY,
@@ -252,7 +242,7 @@ static const struct foreign_format formats[] = {
      .advice = "in ClickHouse, export it with FORMAT TSVRaw"},
     {.test = is_json,
      .certainty = FOREIGN_LIKELY,
-     .name = "JSON, but neither V8's nor speedscope's",
+     .name = "JSON of another kind",
      .advice = "have its producer export collapsed stacks, pprof or speedscope"},
     {.test = is_binary,
      .certainty = FOREIGN_POSSIBLE,

@@ -12,8 +12,6 @@ enum { MOST_NESTING = 200100, LONGEST_VALUE = 16 << 20, BLOCK_SIZE = 256 << 10 }
 
 #define LARGEST_DOCUMENT (UINT64_C(2) << 30)
 
-enum { SKIPPED = JSON_MOST_ROLES };
-
 struct level {
     uint8_t role;
     bool is_array;
@@ -51,11 +49,11 @@ static int find_role(const struct parser *parser, enum json_type type) {
     const struct json_rule *first = level.is_array ? parser->first_rules[level.role] : parser->rule,
                            *end = parser->format->rules + parser->format->rule_count;
     if (!first || (type == JSON_NULL && !level.is_array))
-        return SKIPPED;
+        return JSON_SKIPPED;
     for (const struct json_rule *rule = first; rule < end && rule->within == level.role; rule++)
         if (rule->type == type && (rule == first || !rule->key || !strcmp(rule->key, first->key)))
             return rule->role;
-    return -1;
+    return parser->format->skips_other_types && !level.is_array ? JSON_SKIPPED : -1;
 }
 
 static void mark_token(struct parser *parser) {
@@ -77,7 +75,7 @@ static int take_value(struct parser *parser, enum json_type type, struct span te
     if (parser->levels.count > MOST_NESTING)
         parser->error = error_create("the JSON is nested deeper than the limit of 200,100 levels, "
                                      "which is a stack of 100,000 frames");
-    else if (role != SKIPPED)
+    else if (role != JSON_SKIPPED)
         parser->error = parser->format->take(parser->context, role, text);
     return !parser->error;
 }
@@ -119,7 +117,7 @@ static int on_close(void *context) {
     mark_token(parser);
     parser->next_item = parser->last_token + 1;
     parser->is_complete = parser->levels.count == 1;
-    if (role != SKIPPED && parser->format->close)
+    if (role != JSON_SKIPPED && parser->format->close)
         parser->format->close(parser->context, role);
     return true;
 }
@@ -227,7 +225,7 @@ struct error *json_read(struct input *input, const struct json_format *format, v
     struct error *error = parse_input(&parser, input);
     *stop = (struct json_stop){.cause = parser.stop.cause, .offset = parser.offset};
     if (!stop->cause && !parser.is_complete)
-        stop->cause = "the JSON is cut off";
+        *stop = (struct json_stop){"the JSON is cut off", parser.offset, .is_cut = true};
     parser_deinit(&parser);
     return error;
 }
@@ -248,8 +246,10 @@ static struct error *note_role(void *roles, int role, struct span text) {
 }
 
 uint64_t json_survey(struct span start, const struct json_format *format) {
-    struct json_format survey = {
-        .rules = format->rules, .rule_count = format->rule_count, .take = note_role};
+    struct json_format survey = {.rules = format->rules,
+                                 .rule_count = format->rule_count,
+                                 .take = note_role,
+                                 .skips_other_types = format->skips_other_types};
     uint64_t roles = 0;
     json_read_text(start, &survey, &roles);
     return roles;

@@ -11,6 +11,9 @@ enum json_type { JSON_OBJECT, JSON_ARRAY, JSON_STRING, JSON_NUMBER, JSON_BOOLEAN
 /* The role of what holds the outermost value. A format numbers its own from JSON_FIRST_ROLE. */
 enum { JSON_DOCUMENT, JSON_FIRST_ROLE, JSON_MOST_ROLES = 64 };
 
+/* The role of a value that no rule names. Only the fast path sees it. */
+enum { JSON_SKIPPED = JSON_MOST_ROLES };
+
 /* A value with a known key must fit one of that key's rules, or be null. */
 struct json_rule {
     int within;
@@ -30,12 +33,15 @@ struct json_format {
      * whole items, each with its comma and with another item after it, and returns their size.
      */
     size_t (*take_items)(void *context, int role, struct span text);
+    /* For a format whose keys may also hold anything else: a value that fits no rule is skipped. */
+    bool skips_other_types;
 };
 
 /* Where reading stopped before the end of the document. CAUSE is NULL if it did not. */
 struct json_stop {
     const char *cause;
     uint64_t offset;
+    bool is_cut; /* Nothing was wrong but that the text ended. */
 };
 
 /* Fails on what passes a limit. Damage only sets STOP, and all before it has been taken. */

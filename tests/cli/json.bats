@@ -117,8 +117,6 @@ capped() {
 }
 
 @test "json: other JSON is refused by name" {
-    echo '{"traceEvents":[{"pid":1,"ph":"X","args":{"nodes":[{"callFrame":{}}]}}]}' | refuses 'a Chrome trace' fold
-    echo '[{"pid":1,"ph":"B"}]' | refuses 'a Chrome trace' flame
     echo '{"snapshot":{"meta":{"node_fields":["type"]}},"nodes":[1,2],"samples":[]}' | refuses 'a V8 heap snapshot' fold
     echo '{"nodes":[{"id":1}],"profiles":[{"name":"a"}],"samples":[1]}' | refuses 'looks like JSON' fold
 }

@@ -71,6 +71,7 @@ TEST(of_json) {
     check_file("testdata/json/app.cpuprofile", true);
     check_file("testdata/json/legacy.cpuprofile", true);
     check_file("testdata/json/app.heapprofile", true);
+    check_file("testdata/json/page.trace", true);
     check_file("testdata/json/threads.speedscope.json", true);
 }
 

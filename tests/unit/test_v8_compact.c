@@ -1,6 +1,6 @@
 /* The fast path for V8's own spelling gives just what YAJL alone gives, on any text. */
-#include "collapse/readers/v8/compact.h"
-#include "collapse/readers/v8/document.h"
+#include "collapse/v8/compact.h"
+#include "collapse/v8/document.h"
 #include "lib/io/files.h"
 #include "tests/support/support.h"
 

@@ -1,236 +1,47 @@
 #include "collapse/readers/v8/reader.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "collapse/core/probe.h"
-#include "collapse/readers/v8/compact.h"
-#include "collapse/readers/v8/samples.h"
-
-struct amount {
-    uint64_t size; /* Nanoseconds or bytes. */
-    uint64_t samples;
-};
-
-struct reader {
-    struct input *input;
-    struct collector *collector;
-    struct v8_document document;
-    struct v8_functions functions;
-    bool *is_idle; /* By function. */
-
-    struct sample sample; /* What all samples have in common. */
-    weight_t scale;       /* The weight of an amount of size 1. */
-    struct amount idle;
-    uint64_t all_size;
-};
-
-static bool is_heap(const struct v8_document *document) {
-    return v8_document_has(document, V8_SELF_SIZE);
-}
-
-static struct error *add(struct reader *reader, uint32_t node, struct amount amount) {
-    reader->all_size += amount.size;
-    if (reader->is_idle[reader->document.nodes.items[node].function]) {
-        reader->idle.size += amount.size;
-        reader->idle.samples += amount.samples;
-        return NULL;
-    }
-    const id_list *stack = call_tree_stack(&reader->document.tree, node);
-    reader->sample.stack = stack->items;
-    reader->sample.depth = (uint32_t)stack->count;
-    reader->sample.weight = amount.size * reader->scale;
-    reader->sample.count = amount.samples;
-    return collector_add(reader->collector, &reader->sample);
-}
-
-/* A sample lasts until the next one, so the last takes no time. */
-static struct amount amount_of_sample(const struct v8_document *document, size_t at) {
-    const int64_t *times = document->times.items;
-    return (struct amount){
-        .size = at + 1 < document->times.count ? (uint64_t)(times[at + 1] - times[at]) : 0,
-        .samples = 1};
-}
-
-static struct error *add_in_order(struct reader *reader) {
-    const struct v8_document *document = &reader->document;
-    reader->sample.has_time = true;
-    collector_see_time(reader->collector, (uint64_t)document->times.items[0]);
-    for (size_t i = 0; i < document->samples.count; i++) {
-        reader->sample.time = (uint64_t)document->times.items[i];
-        reader->sample.stack_key = document->samples.items[i] + 1;
-        if (document->samples.items[i] != NO_ID)
-            TRY(add(reader, document->samples.items[i], amount_of_sample(document, i)));
-    }
-    return NULL;
-}
-
-/* With no times, each sample is an equal part of the duration, or else just a sample. */
-static void share_duration(struct reader *reader, struct amount *sums) {
-    const struct v8_document *document = &reader->document;
-    uint64_t duration = v8_samples_duration(document) / MICROSECOND, given = 0;
-    long double all = 0, so_far = 0;
-    for (size_t at = 0; at < document->nodes.count; at++)
-        all += sums[at].samples;
-    for (size_t at = 0; at < document->nodes.count && all > 0; at++) {
-        so_far += sums[at].samples;
-        uint64_t due = (uint64_t)(duration * (so_far / all) + 0.5L);
-        sums[at].size = duration ? (due - given) * MICROSECOND : sums[at].samples;
-        given = due;
-    }
-}
-
-static struct error *add_sums(struct reader *reader) {
-    const struct v8_document *document = &reader->document;
-    struct amount *sums = xcalloc(document->nodes.count, sizeof *sums);
-    for (size_t i = 0; i < document->samples.count; i++) {
-        uint32_t node = document->samples.items[i];
-        if (node == NO_ID)
-            continue;
-        sums[node].size += amount_of_sample(document, i).size;
-        sums[node].samples++;
-    }
-    for (size_t at = 0; at < document->nodes.count && !document->samples.count; at++)
-        *(is_heap(document) ? &sums[at].size : &sums[at].samples) = document->nodes.items[at].own;
-    if (!is_heap(document) && !document->times.count)
-        share_duration(reader, sums);
-    struct error *error = NULL;
-    for (uint32_t at = 0; at < document->nodes.count && !error; at++)
-        if (document->tree.calls.items[at].is_sampled)
-            error = add(reader, at, sums[at]);
-    free(sums);
-    return error;
-}
-
-static void locate_calls(struct reader *reader) {
-    struct v8_document *document = &reader->document;
-    uint32_t count = names_count(&document->functions);
-    uint32_t *locations = xcalloc(count, sizeof *locations);
-    v8_functions_init(&reader->functions, document, reader->collector);
-    reader->is_idle = xcalloc(count, sizeof *reader->is_idle);
-    for (uint32_t id = 0; id < count; id++) {
-        locations[id] = v8_functions_locate(&reader->functions, id, 0);
-        reader->is_idle[id] = !is_heap(document) && v8_functions_is_idle(&reader->functions, id);
-    }
-    for (size_t at = 0; at < document->nodes.count; at++) {
-        const struct v8_node *node = &document->nodes.items[at];
-        document->tree.calls.items[at].frame = locations[node->function];
-        document->tree.calls.items[at].is_sampled = node->own && !document->samples.count;
-    }
-    free(locations);
-}
-
-static void mark_sampled(struct reader *reader) {
-    struct v8_document *document = &reader->document;
-    uint64_t lost = 0;
-    for (size_t i = 0; i < document->samples.count; i++) {
-        if (document->samples.items[i] == NO_ID)
-            lost++;
-        else
-            document->tree.calls.items[document->samples.items[i]].is_sampled = true;
-    }
-    if (lost)
-        messages_warn(reader->input->messages,
-                      "%s: skipped %" PRIu64 " sample%s of nodes that the profile lacks",
-                      reader->input->name, lost, plural(lost));
-}
+#include "collapse/v8/compact.h"
+#include "collapse/v8/profile.h"
+#include "collapse/v8/samples.h"
 
 /* Reports what is missing, and leaves only the samples that can be weighed. */
-static struct error *check_parts(struct reader *reader) {
-    struct v8_document *document = &reader->document;
+static struct error *check_parts(struct v8_document *document, struct input *input) {
     bool has_tree = document->closed & (JSON_BIT(V8_NODES) | JSON_BIT(V8_HEAD));
     bool lacks_samples = v8_document_has(document, V8_SAMPLES) &&
                          !(document->closed & JSON_BIT(V8_SAMPLES)) && !document->times.count;
     /* The counts in the nodes are whole, where a part of the samples has no known duration. */
-    if (is_heap(document) || lacks_samples)
+    if (v8_document_is_heap(document) || lacks_samples)
         document->samples.count = 0;
-    bool has_weights =
-        is_heap(document) || document->samples.count || v8_document_has(document, V8_HIT_COUNT);
-    TRY(json_report_stop(&document->stop, has_tree && has_weights, reader->input));
+    bool has_weights = v8_document_is_heap(document) || document->samples.count ||
+                       v8_document_has(document, V8_HIT_COUNT);
+    TRY(json_report_stop(&document->stop, has_tree && has_weights, input));
     if (!has_tree)
         return error_create("not a V8 profile: it has neither `nodes` nor `head`");
     size_t times = document->times.count, samples = document->samples.count;
     bool has_extra = times > samples + !v8_document_has(document, V8_DELTAS);
     if (times && samples && (times < samples || has_extra) && !document->stop.cause)
-        messages_warn(reader->input->messages,
-                      "%s: it has %zu samples but %zu times; kept the first %zu",
-                      reader->input->name, samples, times, MIN(times, samples));
+        messages_warn(input->messages, "%s: it has %zu samples but %zu times; kept the first %zu",
+                      input->name, samples, times, MIN(times, samples));
     document->samples.count = times ? MIN(times, samples) : samples;
     return NULL;
 }
 
-static void choose_event(struct reader *reader) {
-    const struct v8_document *document = &reader->document;
-    bool is_time = !is_heap(document) &&
-                   (document->times.count || v8_samples_duration(document) >= MICROSECOND);
-    reader->scale = is_time ? WEIGHT_ONE / MICROSECOND : WEIGHT_ONE;
-    reader->sample = (struct sample){
-        .event = is_heap(document) ? collector_event(reader->collector, SPAN("v8-heap"), "bytes")
-                                   : collector_event(reader->collector, SPAN("v8-cpu"),
-                                                     is_time ? "us" : "samples"),
-        .task.comm = SPAN("v8"),
-        .has_task = true,
-    };
-}
-
-/* Their bytes are in no node's size, so they are added with no stack. */
-static struct error *add_strays(struct reader *reader) {
-    struct v8_strays strays = v8_samples_find_strays(&reader->document);
-    if (!strays.count || !is_heap(&reader->document))
-        return NULL;
-    (strays.are_late ? messages_note : messages_warn)(
-        reader->input->messages,
-        "%s: the tree lacks the node of %" PRIu64 " sample%s, counted as [unknown]; %s",
-        reader->input->name, strays.count, plural(strays.count),
-        strays.are_late ? "V8 allocated that while it wrote the profile"
-                        : "save the profile again");
-    uint32_t unknown =
-        locations_add_frame(collector_locations(reader->collector), (struct raw_frame){0});
-    struct sample sample = reader->sample;
-    sample.stack = &unknown;
-    sample.depth = 1;
-    sample.weight = strays.weight;
-    return collector_add(reader->collector, &sample);
-}
-
-static struct error *read_profile(struct reader *reader) {
-    struct v8_document *document = &reader->document;
-    struct collector *collector = reader->collector;
+static struct error *read_profile(struct v8_document *document, struct input *input,
+                                  struct collector *collector) {
     struct json_format format = v8_format;
     format.take_items = v8_compact_take_items;
-    TRY(json_read(reader->input, &format, document, &document->stop));
-    TRY(check_parts(reader));
-    if (is_heap(document) && collector_needs(collector)->counts)
-        return error_create("a heap profile has only bytes; leave out --samples");
+    TRY(json_read(input, &format, document, &document->stop));
+    TRY(check_parts(document, input));
     TRY(v8_samples_find_times(document));
-    TRY(v8_samples_link(document));
-    locate_calls(reader);
-    if (document->lines.count)
-        v8_samples_deal_to_lines(document, &reader->functions);
-    mark_sampled(reader);
-    TRY(call_tree_measure(&document->tree, MAX_FRAMES));
-    choose_event(reader);
-    bool needs_order = collector_needs(collector)->order || collector_needs(collector)->ranges;
-    TRY(needs_order && document->times.count ? add_in_order(reader) : add_sums(reader));
-    TRY(add_strays(reader));
-    if (reader->idle.samples)
-        messages_note(reader->input->messages,
-                      "%s: left out %" PRIu64 " idle sample%s, %.1f%% of the time",
-                      reader->input->name, reader->idle.samples, plural(reader->idle.samples),
-                      weight_percent(reader->idle.size, reader->all_size));
-    return NULL;
+    return v8_profile_add(document, input, collector);
 }
 
 struct error *v8_read(struct input *input, struct collector *collector) {
-    struct reader reader = {
-        .input = input,
-        .collector = collector,
-        .document.keeps_lines = collector_locations(collector)->frames.detail.lines,
-    };
-    struct error *error = read_profile(&reader);
-    free(reader.is_idle);
-    v8_functions_deinit(&reader.functions);
-    v8_document_deinit(&reader.document);
+    struct v8_document document = {.keeps_lines =
+                                       collector_locations(collector)->frames.detail.lines};
+    struct error *error = read_profile(&document, input, collector);
+    v8_document_deinit(&document);
     return error;
 }
 

@@ -1,58 +1,12 @@
-#include "collapse/readers/v8/document.h"
+#include "collapse/v8/document.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+#include "collapse/v8/rules.h"
 #include "lib/profile/timestamp.h"
 
-/* clang-format off */
-#define FUNCTION_RULES(within, line, column)              \
-    {within, "functionName", JSON_STRING, V8_NAME},       \
-    {within, "url", JSON_STRING, V8_URL},                 \
-    {within, "scriptId", JSON_STRING, V8_SCRIPT},         \
-    {within, "scriptId", JSON_NUMBER, V8_SCRIPT},         \
-    {within, "lineNumber", JSON_NUMBER, line},            \
-    {within, "columnNumber", JSON_NUMBER, column}
-
-#define NODE_RULES(within)                                \
-    {within, "id", JSON_NUMBER, V8_ID},                   \
-    {within, "callFrame", JSON_OBJECT, V8_CALL_FRAME},    \
-    {within, "hitCount", JSON_NUMBER, V8_HIT_COUNT},      \
-    {within, "selfSize", JSON_NUMBER, V8_SELF_SIZE},      \
-    {within, "children", JSON_ARRAY, V8_CHILDREN},        \
-    {within, "parent", JSON_NUMBER, V8_PARENT},           \
-    {within, "positionTicks", JSON_ARRAY, V8_POSITIONS},  \
-    FUNCTION_RULES(within, V8_LEGACY_LINE, V8_LEGACY_COLUMN)
-/* clang-format on */
-
-static const struct json_rule rules[] = {
-    {JSON_DOCUMENT, NULL, JSON_OBJECT, V8_PROFILE},
-    {V8_PROFILE, "nodes", JSON_ARRAY, V8_NODES},
-    {V8_PROFILE, "head", JSON_OBJECT, V8_HEAD},
-    {V8_PROFILE, "samples", JSON_ARRAY, V8_SAMPLES},
-    {V8_PROFILE, "timeDeltas", JSON_ARRAY, V8_DELTAS},
-    {V8_PROFILE, "timestamps", JSON_ARRAY, V8_TIMESTAMPS},
-    {V8_PROFILE, "startTime", JSON_NUMBER, V8_START},
-    {V8_PROFILE, "endTime", JSON_NUMBER, V8_END},
-    /* The inspector's answer to Profiler.stop is often saved as it is. */
-    {V8_PROFILE, "profile", JSON_OBJECT, V8_PROFILE},
-    {V8_NODES, NULL, JSON_OBJECT, V8_NODE},
-    NODE_RULES(V8_HEAD),
-    NODE_RULES(V8_NODE),
-    FUNCTION_RULES(V8_CALL_FRAME, V8_LINE, V8_COLUMN),
-    {V8_CHILDREN, NULL, JSON_NUMBER, V8_CHILD_ID},
-    {V8_CHILDREN, NULL, JSON_OBJECT, V8_NODE},
-    {V8_POSITIONS, NULL, JSON_OBJECT, V8_POSITION},
-    {V8_POSITION, "line", JSON_NUMBER, V8_POSITION_LINE},
-    {V8_POSITION, "ticks", JSON_NUMBER, V8_POSITION_TICKS},
-    {V8_SAMPLES, NULL, JSON_NUMBER, V8_SAMPLE},
-    {V8_SAMPLES, NULL, JSON_OBJECT, V8_ALLOCATION},
-    {V8_ALLOCATION, "size", JSON_NUMBER, V8_ALLOCATION_SIZE},
-    {V8_ALLOCATION, "nodeId", JSON_NUMBER, V8_ALLOCATION_NODE},
-    {V8_ALLOCATION, "ordinal", JSON_NUMBER, V8_ALLOCATION_ORDINAL},
-    {V8_DELTAS, NULL, JSON_NUMBER, V8_DELTA},
-    {V8_TIMESTAMPS, NULL, JSON_NUMBER, V8_TIMESTAMP},
-};
+static const struct json_rule rules[] = {{JSON_DOCUMENT, NULL, JSON_OBJECT, V8_PROFILE}, V8_RULES};
 
 void v8_document_deinit(struct v8_document *document) {
     names_deinit(&document->texts);
@@ -65,6 +19,8 @@ void v8_document_deinit(struct v8_document *document) {
     free(document->lines.items);
     free(document->allocations.items);
     free(document->samples.items);
+    free(document->sample_lines.items);
+    free(document->threads.items);
     free(document->times.items);
     free(document->open_functions.items);
     free(document->call_frame_functions.items);
@@ -211,7 +167,7 @@ const struct json_format v8_format = {
 uint32_t v8_document_read_call_frame(struct v8_document *document, struct span text) {
     static const struct json_rule own_rules[] = {
         {JSON_DOCUMENT, NULL, JSON_OBJECT, V8_CALL_FRAME},
-        FUNCTION_RULES(V8_CALL_FRAME, V8_LINE, V8_COLUMN),
+        V8_FUNCTION_RULES(V8_CALL_FRAME, V8_LINE, V8_COLUMN),
     };
     static const struct json_format format = {
         .rules = own_rules, .rule_count = ARRAY_SIZE(own_rules), .take = take_function_part};

@@ -1,6 +1,6 @@
-#include "collapse/readers/v8/compact.h"
+#include "collapse/v8/compact.h"
 
-#include "collapse/readers/v8/document.h"
+#include "collapse/v8/document.h"
 #include "lib/profile/timestamp.h"
 
 /* Any number this long fits 32 bits. */

@@ -1,4 +1,4 @@
-#include "collapse/readers/v8/functions.h"
+#include "collapse/v8/functions.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

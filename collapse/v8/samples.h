@@ -1,7 +1,7 @@
 /* Ties a document's ids to its nodes, and gives its samples their times and lines. */
 #pragma once
 
-#include "collapse/readers/v8/functions.h"
+#include "collapse/v8/functions.h"
 
 /* Gives each call its parent. Each sample becomes the position of its node, or NO_ID. */
 MUST_CHECK struct error *v8_samples_link(struct v8_document *document);
@@ -29,3 +29,6 @@ uint64_t v8_samples_duration(const struct v8_document *document);
  * beside the node for each line, and deals the node's samples out to them in those proportions.
  */
 void v8_samples_deal_to_lines(struct v8_document *document, struct v8_functions *functions);
+
+/* The same where each sample has its own line. Call it after the above. */
+void v8_samples_move_to_lines(struct v8_document *document, struct v8_functions *functions);

@@ -1,4 +1,4 @@
-#include "collapse/readers/v8/samples.h"
+#include "collapse/v8/samples.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -151,18 +151,41 @@ struct hand {
     uint32_t dealt;   /* and those that have their line. */
 };
 
+/* Returns the position of a new call beside NODE, for one of its lines. */
+static uint32_t add_line(struct v8_document *document, struct v8_functions *functions,
+                         uint32_t node, uint32_t line) {
+    uint32_t function = document->nodes.items[node].function;
+    v8_document_add_node(document, (struct v8_node){.id = NO_ID, .function = function},
+                         document->tree.calls.items[node].parent);
+    VECTOR_LAST(document->tree.calls).frame = v8_functions_locate(functions, function, line);
+    return (uint32_t)document->nodes.count - 1;
+}
+
+void v8_samples_move_to_lines(struct v8_document *document, struct v8_functions *functions) {
+    struct id_map places = {0};
+    id_list calls = {0};
+    for (size_t i = 0; i < document->sample_lines.count; i++) {
+        uint32_t *node = &document->samples.items[i], line = document->sample_lines.items[i];
+        if (!line || *node == NO_ID)
+            continue;
+        uint32_t *call = ID_MAP_ITEM(&places, calls, (uint64_t)*node << 32 | line);
+        if (!*call)
+            *call = add_line(document, functions, *node, line);
+        *node = *call;
+    }
+    id_map_deinit(&places);
+    free(calls.items);
+}
+
 void v8_samples_deal_to_lines(struct v8_document *document, struct v8_functions *functions) {
     const struct v8_line *lines = document->lines.items;
     uint32_t first_call = (uint32_t)document->nodes.count, *samples = document->samples.items;
     struct hand *hands = xcalloc(first_call, sizeof *hands);
     for (uint32_t at = 0; at < document->lines.count; at++) {
-        uint32_t node = lines[at].node, function = document->nodes.items[node].function;
+        uint32_t node = lines[at].node;
         hands[node].line = hands[node].ticks ? hands[node].line : at;
         hands[node].ticks += lines[at].ticks;
-        v8_document_add_node(document, (struct v8_node){.id = NO_ID, .function = function},
-                             document->tree.calls.items[node].parent);
-        VECTOR_LAST(document->tree.calls).frame =
-            v8_functions_locate(functions, function, lines[at].line);
+        add_line(document, functions, node, lines[at].line);
     }
     for (size_t i = 0; i < document->samples.count; i++)
         if (samples[i] != NO_ID)

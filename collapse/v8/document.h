@@ -1,6 +1,7 @@
 /* What a .cpuprofile or a .heapprofile says, in any of V8's layouts, before it is made sense of. */
 #pragma once
 
+#include "collapse/locations/raw_frame.h"
 #include "lib/formats/call_tree.h"
 #include "lib/formats/json_reader.h"
 
@@ -40,6 +41,13 @@ struct v8_allocation {
     uint32_t ordinal;
 };
 
+/* A trace has the samples of several threads, one after the other. */
+struct v8_thread {
+    struct task task;
+    size_t first; /* Positions among the samples. */
+    size_t end;
+};
+
 /* The times of samples beyond this many nanoseconds, over a century, are damage. */
 #define V8_LATEST_TIME (INT64_C(1) << 61)
 
@@ -62,6 +70,8 @@ struct v8_document {
     VECTOR(int64_t) times; /* In nanoseconds: timeDeltas, or else timestamps. */
     long double start;     /* In microseconds, but in seconds in the nested layout. */
     long double end;
+    id_list sample_lines; /* Only a trace has these two. A line that is not known is 0. */
+    VECTOR(struct v8_thread) threads;
 
     uint32_t open_node;
     VECTOR(struct v8_function) open_functions; /* Of that node and those around it. */
@@ -104,6 +114,7 @@ enum v8_role {
     V8_TIMESTAMP,
     V8_START,
     V8_END,
+    V8_ROLE_COUNT,
 };
 
 /* It has no fast path, and its context is a struct v8_document. */
@@ -113,6 +124,10 @@ void v8_document_deinit(struct v8_document *document);
 
 static inline bool v8_document_has(const struct v8_document *document, enum v8_role role) {
     return document->seen & JSON_BIT(role);
+}
+
+static inline bool v8_document_is_heap(const struct v8_document *document) {
+    return v8_document_has(document, V8_SELF_SIZE);
 }
 
 struct v8_function v8_document_function(const struct v8_document *document, uint32_t id);

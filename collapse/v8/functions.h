@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collapse/core/collector.h"
-#include "collapse/readers/v8/document.h"
+#include "collapse/v8/document.h"
 
 struct v8_script {
     struct span path;
