@@ -124,6 +124,7 @@ test("firefox: unknown versions and damage are refused by name", () => {
   refuses(read({ meta: { preprocessedProfileVersion: 71 }, threads: [{ samples: { stack: ["new"] } }] }), /version 71 of the Firefox Profiler's processed format.* up to 70/);
   refuses(fold(GECKO.replace("34", "37")), /version 37 of Gecko's profile format.* up to 36/);
   refuses(fold(GECKO.replace("34", "4")), /version 4 of Gecko's profile format.* from 5/);
+  refuses(fold(Buffer.from("\xdc\xdfJSLB\x01\0", "latin1")), /binary JsonSlabs form/);
   for (const [table, column, cells] of [["stackTable", "frame", [0, 2]], ["stackTable", "prefixOffset", [0, 2]], ["stackTable", "prefixOffset", [0]],
     ["samples", "stack", [2]], ["samples", "weight", [null]]]) {
     const profile = good();

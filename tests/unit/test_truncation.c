@@ -57,6 +57,10 @@ TEST(of_a_table_of_allocations) {
                       false);
 }
 
+TEST(of_a_firefox_profile) {
+    check_file("testdata/firefox.json", true);
+}
+
 TEST(of_a_flight_recording) {
     check_file("testdata/made.jfr", true);
 }
