@@ -100,6 +100,7 @@ const struct known_code KNOWN_CODE[] = {
      "core::slice::sort::*"},
     {ROLE_LIBRARY, NULL,
      "std::* gnu_cxx::* core::* alloc::* hashbrown::* <core::* <alloc::* <std::* cxa_* dl_* IO_* "
+     "lll_* "
      "pthread_* new_do_write syscall accept4 clock_nanosleep "
      "epoll_pwait epoll_wait fclose fdatasync fflush fgetc fgets flock fopen fopen64 fprintf fputc "
      "fputs fread fseek fstat fstat64 fstatat fstatat64 fsync fwrite getc getdelim getenv getline "

@@ -105,8 +105,10 @@ in_terminal() {
 
 # subject NAME COMPILER ARGUMENT...: builds ./NAME, or takes it from an earlier test of this run.
 subject() {
-    { flock 9 && { [ -e "$SUBJECTS/$1" ] || "${@:2}" -o "$SUBJECTS/$1"; }; } 9>"$SUBJECTS/$1.lock"
-    cp "$SUBJECTS/$1" .
+        local built
+    built=$SUBJECTS/$1-$(cksum <<<"$*" | cut -d ' ' -f 1)
+    { flock 9 && { [ -e "$built" ] || "${@:2}" -o "$built"; }; } 9>"$built.lock"
+    cp "$built" "$1"
 }
 
 demo() {

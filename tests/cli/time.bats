@@ -51,7 +51,7 @@ seconds_of() {
     flame plain | titles >frames
     cut -d ' ' -f 1 frames | gives all app main parse write pool work
     flame timed | titles | same_as cat frames
-    difffold timed plain | gives '# flamekit event=cpu-clock unit=ns' \
+    difffold timed plain | gives '# flamekit event=cpu-clock unit=ns noise=2.5e+06' \
         'app;main;parse 2000000 2000000' 'app;main;write 1000000 1000000' 'pool;work 2000000 2000000'
     for text in timed plain; do
         fold --no-comm --hide main $text | gives 'parse 2000000' 'work 2000000' 'write 1000000'

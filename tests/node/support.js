@@ -6,6 +6,7 @@ const path = require("node:path");
 
 const root = path.resolve(__dirname, "../..");
 const bin = process.env.FLAMEKIT_BIN ?? path.join(root, "bin");
+process.env.LSAN_OPTIONS = `suppressions=${path.join(root, "tests/cli/leaks.supp")}:print_suppressions=0`;
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "flamekit-test-"));
 process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
 
