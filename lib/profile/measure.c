@@ -94,8 +94,9 @@ static bool is_any(const char *text, const char *const *names) {
 bool measure_is_exact(const struct measure *measure) {
     /* The events of JFR and of Go that are drawn, and those that time each wait. */
     static const char *const drawn_bytes[] = {"alloc", "alloc-tlab", "live", NULL};
-    static const char *const waits[] = {"lock",  "native-lock", "park",
-                                        "delay", "contentions", NULL};
+    static const char *const waits[] = {"lock",        "native-lock",  "park",       "delay",
+                                        "contentions", "file-read",    "file-write", "file-force",
+                                        "socket-read", "socket-write", NULL};
     if (measure_kind(measure) == MEASURE_BYTES)
         return !is_any(measure->event, drawn_bytes);
     if (measure_kind(measure) == MEASURE_WAITING || is_any(measure->event, waits))

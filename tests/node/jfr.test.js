@@ -3,7 +3,7 @@ const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const zlib = require("node:zlib");
 const { test } = require("node:test");
-const { chunk, fields, SAMPLE } = require("./jfr_writer");
+const { chunk, fields, SAMPLE, TYPES } = require("./jfr_writer");
 const { root, run } = require("./support");
 const { join } = require("./writers");
 
@@ -68,6 +68,21 @@ test("JFR: events have their units, and the two kinds of allocation never add up
   assert.deepEqual(list(jdk), ["1 900 bytes alloc", "2 1016 bytes alloc-tlab", "1 20000 ns lock", "1 15000 ns park"]);
   assert.deepEqual(fold(jdk, "--event", "alloc", "--label", "class", "--timed").lines, [`@0.000000;class=byte[][];${RUN} 900`]);
   assert.match(fold(join(jdk, one), "--header").out, /event=cpu unit=samples samples=1 /);
+});
+
+test("JFR: I/O never becomes the default, ends of streams weigh nothing, and limits are told", () => {
+  const types = { "jdk.SocketRead": `${SAMPLE} duration:long bytesRead:long`, "jdk.ActiveSetting": "id:long name:java.lang.String value:java.lang.String" };
+  const id = 20 + Object.keys({ ...TYPES, "jdk.types.Module": "", ...types }).indexOf("jdk.SocketRead");
+  const reads = [["jdk.SocketRead", 5000, MAIN, JAVA, 30, 400], ["jdk.SocketRead", 5030, MAIN, JAVA, 20, -1], ["jdk.ThreadPark", 5000, MAIN, JAVA, 3]];
+  const limited = (threshold, throttle) =>
+    made([...reads, ["jdk.ActiveSetting", id, "threshold", threshold], ["jdk.ActiveSetting", id, "throttle", throttle]], { isJdk: true, types });
+  const input = limited("20 ms", "100/s");
+  assert.deepEqual(list(input), ["1 3000000 ns park", "2 50000000 ns socket-read", "2 400 bytes socket-read-bytes"]);
+  assert.deepEqual(fold(input).lines, [`${RUN} 3000000`]);
+  assert.doesNotMatch(fold(input).err, /20 ms/);
+  assert.deepEqual(fold(input, "--event", "socket-read", "--time", "+0.02,+0.04").lines, [`${RUN} 20000000`]);
+  assert.match(fold(input, "--strict", "--event", "socket-read-bytes").err, /took 20 ms or more.*at most 100\/s/s);
+  assert.doesNotMatch(fold(limited("0 ms", "off"), "--event", "socket-read").err, /for all/);
 });
 
 test("JFR: a thread's first allocation sample holds nothing from before the recording", () => {

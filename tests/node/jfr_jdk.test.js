@@ -93,3 +93,27 @@ test("JFR: the recipe runs, and a cut file gives what was flushed", { skip }, ()
   assert.ok(cut.lines.length);
   for (const line of cut.lines) assert.ok(whole.has(line.replace(/\d+$/, "")), line);
 });
+
+test("JFR: I/O and throws equal those of jfr print, and the program's own amounts", { skip }, () => {
+  const bytes = (values) => values.bytesRead ?? values.bytesWritten;
+  const time = (values) => nanoseconds(values.duration);
+  const calls = { "file-read": "FileRead", "file-write": "FileWrite", "file-force": "FileForce", "socket-read": "SocketRead", "socket-write": "SocketWrite" };
+  const settings = Object.values(calls).map((type) => `jdk.${type}#threshold=0ms`);
+  succeed("javac", ["-d", ".", `${root}/tests/programs/Transfers.java`]);
+  succeed("java", [`-XX:StartFlightRecording=filename=io.jfr,jdk.JavaExceptionThrow#enabled=true,${settings}`, "Transfers"]);
+  const printed = JSON.parse(succeed("jfr", ["print", "--json", "--stack-depth", "64", "--events", "File*,Socket*,JavaErrorThrow", "io.jfr"]).out).recording.events;
+  const ours = (event) => sum(pairsOf(succeed("stackfold", ["--strict", "--event", event, "io.jfr"])));
+  const cases = Object.entries(calls).flatMap(([event, type]) => [[event, type, time], ...(type === "FileForce" ? [] : [[`${event}-bytes`, type, bytes]])]);
+  for (const [event, name, weigh] of [...cases, ["errors", "JavaErrorThrow", () => 1]]) {
+    const samples = printed.filter(({ type }) => type === `jdk.${name}`).map(({ values }) => [stackOf(values), weigh(values)]);
+    const folded = ours(event);
+    assert.ok(samples.length, event);
+    for (const stack of new Set([...folded.keys(), ...sum(samples).keys()]))
+      assert.ok(Math.abs((folded.get(stack) ?? 0) - sum(samples).get(stack)) <= (weigh === time ? 2 * samples.length : 0), `${event}: ${stack}`);
+  }
+  const under = (event, pattern) => [...ours(event)].filter(([stack]) => pattern.test(stack)).reduce((total, [, weight]) => total + weight, 0);
+  assert.equal(under("file-read-bytes", /drain/), 5000);
+  assert.equal(under("socket-read-bytes", /drain/), 700);
+  assert.equal(under("exceptions", /fail;java.lang.AssertionError/), 3);
+  assert.equal(under("exceptions", /fail;java.lang.IllegalStateException/), 7);
+});

@@ -71,4 +71,4 @@ function chunk({ events, pools, types = {}, start = 1700000000, ticksPerSecond =
   return Buffer.concat([header, before, last]);
 }
 
-module.exports = { chunk, fields, SAMPLE };
+module.exports = { chunk, fields, SAMPLE, TYPES };

@@ -30,6 +30,10 @@ static struct jfr_group make_group(struct jfr_batch *batch, const struct jfr_par
         group.label = jfr_describe_label(describer, &sample->record);
         group.label.value = keep_text(batch, group.label.value);
     }
+    /* The JDK writes an Error as an exception in Throwable's constructor, and again in Error's. */
+    group.is_repeat =
+        sample->kind == KIND_EXCEPTION &&
+        span_equal(jfr_describe_leaf(describer, &sample->record), SPAN("java.lang.Error.<init>"));
     if (part->kept_kinds >> sample->kind & 1)
         group.stack = jfr_stacks_get(&batch->stacks, sample->record.values[ROLE_STACK]);
     return group;
@@ -40,8 +44,7 @@ static void add_moments(struct jfr_batch *batch, const struct jfr_sample *sample
     uint64_t time = jfr_date(&batch->chunk.header, sample->record.values[ROLE_START_TIME]);
     uint32_t pieces = sample->duration ? MIN(sample->count, MOST_MOMENTS) : 1;
     uint64_t step = pieces > 1 ? sample->duration / (pieces - 1) : 0;
-    bool is_wait =
-        sample->kind == KIND_LOCK || sample->kind == KIND_NATIVE_LOCK || sample->kind == KIND_PARK;
+    bool is_wait = WAIT_KINDS >> sample->kind & 1;
     for (uint32_t i = 0; i < pieces; i++) {
         uint32_t count = sample->count / pieces + (i < sample->count % pieces);
         *VECTOR_PUSH(batch->moments) =
@@ -54,7 +57,9 @@ static void add_moments(struct jfr_batch *batch, const struct jfr_sample *sample
 }
 
 /* The kinds whose weights depend on other events, so that the survey's totals are not final. */
-enum { REWEIGHED_KINDS = 1 << KIND_ALLOC | 1 << KIND_LIVE | 1 << KIND_MALLOC };
+enum {
+    REWEIGHED_KINDS = 1 << KIND_ALLOC | 1 << KIND_LIVE | 1 << KIND_MALLOC | 1 << KIND_EXCEPTION
+};
 
 static uint64_t final_weight(const struct jfr_batch *batch, const struct jfr_part *part,
                              const struct jfr_sample *sample, const struct task *task) {
@@ -85,13 +90,16 @@ static void add_sample(struct jfr_batch *batch, const struct jfr_part *part,
     bool is_kept = part->kept_kinds >> sample->kind & 1;
     struct group_key key = {.kind = sample->kind,
                             .thread = values[ROLE_THREAD],
-                            .stack = is_kept ? values[ROLE_STACK] : 0};
+                            .stack =
+                                is_kept || sample->kind == KIND_EXCEPTION ? values[ROLE_STACK] : 0};
     /* An event has one of the two, and the other is 0. */
     if (batch->needs_labels)
         key.label = values[ROLE_CLASS] | values[ROLE_STATE];
     uint32_t id = names_intern(&batch->group_keys, (struct span){(const char *)&key, sizeof key});
     if (id == batch->groups.count)
         *VECTOR_PUSH(batch->groups) = make_group(batch, part, sample);
+    if (batch->groups.items[id].is_repeat)
+        return;
     uint64_t weight = final_weight(batch, part, sample, &batch->groups.items[id].task);
     if (is_kept && weight < sample->weight)
         batch->early_bytes += weight_of(sample->weight - weight);

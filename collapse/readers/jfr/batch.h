@@ -11,6 +11,7 @@ struct jfr_group {
     struct jfr_stack stack;
     struct task task;
     struct label label; /* With no value, there is none. */
+    bool is_repeat;     /* Its events are second copies of others. */
     weight_t weight;
     uint64_t count;
 };

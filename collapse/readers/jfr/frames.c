@@ -111,6 +111,21 @@ struct raw_frame jfr_describe_frame(struct jfr_describer *describer,
     return frame;
 }
 
+struct span jfr_describe_leaf(struct jfr_describer *describer, const struct jfr_record *event) {
+    const struct jfr_metadata *metadata = &describer->pools->chunk->metadata;
+    struct jfr_record trace;
+    bool is_found = jfr_pools_follow(describer->pools, event, ROLE_STACK, &trace);
+    const struct jfr_field *field = jfr_type_field(trace.type, ROLE_FRAMES);
+    if (!is_found || !field || !field->is_array || field->form != FORM_FIELDS)
+        return SPAN("");
+    struct jfr_cursor cursor = jfr_record_cursor(&trace, ROLE_FRAMES);
+    struct jfr_record entry = {.type = &metadata->types.items[field->type]};
+    if (!jfr_count(&cursor))
+        return SPAN("");
+    jfr_read_fields(metadata, &cursor, &entry);
+    return jfr_describe_frame(describer, &entry).function;
+}
+
 struct task jfr_describe_thread(struct jfr_describer *describer, const struct jfr_record *thread) {
     struct task task = {.comm = read_text(describer, thread, ROLE_NAME, &describer->function),
                         .tid = (int32_t)thread->values[ROLE_OS_ID]};

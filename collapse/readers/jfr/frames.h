@@ -19,8 +19,12 @@ void jfr_describer_deinit(struct jfr_describer *describer);
 struct raw_frame jfr_describe_frame(struct jfr_describer *describer,
                                     const struct jfr_record *entry);
 
+/* The function in which an event happened, or nothing if it has no stack. */
+struct span jfr_describe_leaf(struct jfr_describer *describer, const struct jfr_record *event);
+
 /* All but the pid. */
 struct task jfr_describe_thread(struct jfr_describer *describer, const struct jfr_record *thread);
 
-/* The class that an event allocates or waits for, or else its thread's state. It may be empty. */
+/* The class that an event allocates, throws or waits for, or else its thread's state. It may be
+ * empty. */
 struct label jfr_describe_label(struct jfr_describer *describer, const struct jfr_record *event);

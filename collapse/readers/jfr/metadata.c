@@ -28,12 +28,15 @@ static const struct meaning roles[] = {
     {"samplesCount", ROLE_AMOUNT},
     {"allocated", ROLE_AMOUNT},
     {"lostSamples", ROLE_AMOUNT},
+    {"bytesRead", ROLE_AMOUNT},
+    {"bytesWritten", ROLE_AMOUNT},
     {"address", ROLE_ADDRESS},
     {"tlabSize", ROLE_TLAB_SIZE},
     {"timeSpan", ROLE_TIME_SPAN},
     {"objectClass", ROLE_CLASS},
     {"monitorClass", ROLE_CLASS},
     {"parkedClass", ROLE_CLASS},
+    {"thrownClass", ROLE_CLASS},
     {"truncated", ROLE_TRUNCATED},
     {"frames", ROLE_FRAMES},
     {"method", ROLE_METHOD},
@@ -48,6 +51,7 @@ static const struct meaning roles[] = {
     {"osThreadId", ROLE_OS_ID},
     {"pid", ROLE_OS_ID},
     {"javaThreadId", ROLE_JAVA_ID},
+    {"id", ROLE_TYPE_ID},
     {NULL, ROLE_NONE},
 };
 

@@ -34,6 +34,7 @@ enum jfr_role {
     ROLE_OS_NAME,
     ROLE_OS_ID,
     ROLE_JAVA_ID,
+    ROLE_TYPE_ID,
     ROLE_COUNT,
 };
 

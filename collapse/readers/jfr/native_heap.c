@@ -42,8 +42,8 @@ struct error *jfr_native_heap_declare(struct jfr_native_heap *native, struct jfr
     for (size_t i = 0; i < survey->parts.count; i++)
         kinds |= survey->parts.items[i].kinds;
     native->has_frees = (kinds & HEAP_KINDS) == HEAP_KINDS;
-    bool is_drawn =
-        needs->changes == CHANGES_TO_DRAW && kinds == HEAP_KINDS && !events_are_chosen(events);
+    bool is_drawn = needs->changes == CHANGES_TO_DRAW &&
+                    (kinds & ~(uint32_t)LIBRARY_KINDS) == HEAP_KINDS && !events_are_chosen(events);
     /* The event that is declared first is the default. */
     if (native->has_frees && (needs->at.kind || is_drawn || is_named(events)))
         TRY(create_heap(native, survey, collector));

@@ -232,6 +232,7 @@ static void report(const struct job *job) {
         messages_doubt(messages, name, (struct doubt){DOUBT_OTHER},
                        "%" PRIu64 " of %" PRIu64 " samples were recorded with no stack",
                        job->stackless_samples, job->kept_samples);
+    jfr_survey_report_limits(survey, job->input);
     if (job->early_bytes)
         messages_note(messages,
                       "%s: left out %.0Lf bytes that the JDK added to threads' first samples "

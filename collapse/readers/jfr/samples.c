@@ -5,7 +5,8 @@
 struct jfr_source {
     const char *type;
     enum jfr_kind kind;
-    enum jfr_role weight; /* With none, a sample weighs 1. */
+    enum jfr_role weight;     /* With none, a sample weighs 1. */
+    enum jfr_kind bytes_kind; /* Of I/O, which is weighed by its bytes too. */
 };
 
 static const struct jfr_source sources[] = {
@@ -23,6 +24,25 @@ static const struct jfr_source sources[] = {
     {.type = "jdk.JavaMonitorEnter", .kind = KIND_LOCK, .weight = ROLE_DURATION},
     {.type = "jdk.ThreadPark", .kind = KIND_PARK, .weight = ROLE_DURATION},
     {.type = "profiler.NativeLock", .kind = KIND_NATIVE_LOCK, .weight = ROLE_DURATION},
+    {.type = "jdk.FileRead",
+     .kind = KIND_FILE_READ,
+     .weight = ROLE_DURATION,
+     .bytes_kind = KIND_FILE_READ_BYTES},
+    {.type = "jdk.FileWrite",
+     .kind = KIND_FILE_WRITE,
+     .weight = ROLE_DURATION,
+     .bytes_kind = KIND_FILE_WRITE_BYTES},
+    {.type = "jdk.FileForce", .kind = KIND_FILE_FORCE, .weight = ROLE_DURATION},
+    {.type = "jdk.SocketRead",
+     .kind = KIND_SOCKET_READ,
+     .weight = ROLE_DURATION,
+     .bytes_kind = KIND_SOCKET_READ_BYTES},
+    {.type = "jdk.SocketWrite",
+     .kind = KIND_SOCKET_WRITE,
+     .weight = ROLE_DURATION,
+     .bytes_kind = KIND_SOCKET_WRITE_BYTES},
+    {.type = "jdk.JavaExceptionThrow", .kind = KIND_EXCEPTION},
+    {.type = "jdk.JavaErrorThrow", .kind = KIND_ERROR},
     {.type = "jdk.ActiveSetting", .kind = KIND_SETTING},
     {.type = "jdk.JVMInformation", .kind = KIND_PROCESS},
     {.type = "jdk.CPUTimeSamplesLost", .kind = KIND_LOST, .weight = ROLE_AMOUNT},
@@ -78,11 +98,20 @@ void jfr_samples_deinit(struct jfr_samples *samples) {
     free((void *)samples->sources);
 }
 
+static uint32_t kinds_of(const struct jfr_source *source) {
+    return source ? 1U << source->kind | (source->bytes_kind ? 1U << source->bytes_kind : 0) : 0;
+}
+
+uint32_t jfr_samples_kinds_of(const struct jfr_samples *samples, uint64_t type_id) {
+    uint32_t type = id_map_find(&samples->pools->chunk->metadata.ids, type_id);
+    return type == NO_ID ? 0 : kinds_of(samples->sources[type]);
+}
+
 void jfr_samples_narrow(struct jfr_samples *samples, uint32_t kinds) {
     /* Weighing may turn a CPU sample into one of the wall clock, and a park into a lock. */
     kinds |= (kinds >> KIND_WALL & 1) << KIND_CPU | (kinds >> KIND_LOCK & 1) << KIND_PARK;
     for (size_t type = 0; type < samples->pools->chunk->metadata.types.count; type++)
-        if (samples->sources[type] && !(kinds >> samples->sources[type]->kind & 1))
+        if (!(kinds & kinds_of(samples->sources[type])))
             samples->sources[type] = NULL;
 }
 
@@ -133,6 +162,13 @@ static uint32_t find_type(struct jfr_samples *samples, uint64_t id) {
 
 bool jfr_samples_next(struct jfr_samples *samples, struct jfr_sample *sample) {
     const struct jfr_chunk *chunk = samples->pools->chunk;
+    if (samples->bytes_kind) {
+        sample->kind = samples->bytes_kind;
+        /* A read at the end of a stream may have -1. */
+        sample->weight = (uint64_t)MAX((int64_t)sample->record.values[ROLE_AMOUNT], 0);
+        samples->bytes_kind = 0;
+        return true;
+    }
     for (struct jfr_event event; jfr_chunk_event(chunk, samples->next, &event);) {
         uint64_t offset = samples->next;
         samples->next = event.end;
@@ -147,8 +183,10 @@ bool jfr_samples_next(struct jfr_samples *samples, struct jfr_sample *sample) {
             damage_add(&samples->damage, offset, "an event is shorter than its fields");
         else if (!weigh(samples, samples->sources[type], sample))
             damage_add(&samples->damage, offset, "an event has a negative size or duration");
-        else if (sample->count)
+        else if (sample->count) {
+            samples->bytes_kind = samples->sources[type]->bytes_kind;
             return true;
+        }
     }
     if (samples->next < chunk->header.size)
         damage_add(&samples->damage, samples->next,

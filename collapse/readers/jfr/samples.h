@@ -16,6 +16,17 @@ enum jfr_kind {
     KIND_NATIVE_LOCK,
     KIND_NATIVE,
     KIND_PARK,
+    KIND_FILE_READ,
+    KIND_FILE_WRITE,
+    KIND_FILE_FORCE,
+    KIND_SOCKET_READ,
+    KIND_SOCKET_WRITE,
+    KIND_FILE_READ_BYTES,
+    KIND_FILE_WRITE_BYTES,
+    KIND_SOCKET_READ_BYTES,
+    KIND_SOCKET_WRITE_BYTES,
+    KIND_EXCEPTION,
+    KIND_ERROR,
     KIND_COUNT,
     /* These say something about the samples. */
     KIND_SETTING,
@@ -26,7 +37,13 @@ enum jfr_kind {
     KIND_FREE,
 };
 
-enum { HEAP_KINDS = 1 << KIND_MALLOC | 1 << KIND_FREE };
+enum {
+    HEAP_KINDS = 1 << KIND_MALLOC | 1 << KIND_FREE,
+    WAIT_KINDS =
+        (1 << KIND_FILE_READ_BYTES) - (1 << KIND_PARK) + (1 << KIND_LOCK | 1 << KIND_NATIVE_LOCK),
+    /* I/O and throws, which the JDK's library records. */
+    LIBRARY_KINDS = (1 << KIND_COUNT) - (1 << KIND_FILE_READ),
+};
 
 struct jfr_sample {
     enum jfr_kind kind;
@@ -44,6 +61,8 @@ struct jfr_samples {
     uint64_t next;
     uint64_t last_id; /* Events come in runs of one type, so its position is kept at hand. */
     uint32_t last_type;
+    enum jfr_kind
+        bytes_kind; /* If it is not 0, the last event gives a second sample, of this kind. */
     bool is_async;
     bool has_default_state;
     uint64_t default_state;
@@ -61,6 +80,9 @@ void jfr_samples_deinit(struct jfr_samples *samples);
 
 /* Passes over the types of event that cannot be of one of the KINDS, which has a bit for each. */
 void jfr_samples_narrow(struct jfr_samples *samples, uint32_t kinds);
+
+/* The kinds that the type of event with this id gives, with a bit for each. */
+uint32_t jfr_samples_kinds_of(const struct jfr_samples *samples, uint64_t type_id);
 
 /* Returns false at the end. SAMPLE starts as all zeros, and is the same in each call. */
 bool jfr_samples_next(struct jfr_samples *samples, struct jfr_sample *sample);

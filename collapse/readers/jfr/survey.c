@@ -21,6 +21,17 @@ static const struct {
     [KIND_NATIVE_LOCK] = {.name = "native-lock", .unit = "ns"},
     [KIND_NATIVE] = {.name = "native", .unit = "samples"},
     [KIND_PARK] = {.name = "park", .unit = "ns"},
+    [KIND_FILE_READ] = {.name = "file-read", .unit = "ns"},
+    [KIND_FILE_WRITE] = {.name = "file-write", .unit = "ns"},
+    [KIND_FILE_FORCE] = {.name = "file-force", .unit = "ns"},
+    [KIND_SOCKET_READ] = {.name = "socket-read", .unit = "ns"},
+    [KIND_SOCKET_WRITE] = {.name = "socket-write", .unit = "ns"},
+    [KIND_FILE_READ_BYTES] = {.name = "file-read-bytes", .unit = "bytes"},
+    [KIND_FILE_WRITE_BYTES] = {.name = "file-write-bytes", .unit = "bytes"},
+    [KIND_SOCKET_READ_BYTES] = {.name = "socket-read-bytes", .unit = "bytes"},
+    [KIND_SOCKET_WRITE_BYTES] = {.name = "socket-write-bytes", .unit = "bytes"},
+    [KIND_EXCEPTION] = {.name = "exceptions", .unit = "events"},
+    [KIND_ERROR] = {.name = "errors", .unit = "events"},
 };
 
 struct job {
@@ -45,6 +56,7 @@ struct findings {
     bool is_async;
     bool has_pid;
     struct jfr_part part;
+    struct jfr_limits limits[KIND_COUNT];
     struct damage damage;
     uint64_t lost_samples;
 };
@@ -93,6 +105,27 @@ static void read_setting(struct surveyor *surveyor, const struct jfr_pools *pool
         part->malloc_interval = parse_interval(text_of(surveyor, pools, setting, ROLE_VALUE), 1);
 }
 
+static void read_limit(struct surveyor *surveyor, const struct jfr_samples *samples,
+                       const struct jfr_record *setting) {
+    uint32_t limited = jfr_samples_kinds_of(samples, setting->values[ROLE_TYPE_ID]) & LIBRARY_KINDS;
+    if (!limited)
+        return;
+    struct span key = text_of(surveyor, samples->pools, setting, ROLE_NAME);
+    bool is_throttle = span_equal(key, SPAN("throttle"));
+    if (!is_throttle && !span_equal(key, SPAN("threshold")))
+        return;
+    struct span value = text_of(surveyor, samples->pools, setting, ROLE_VALUE);
+    /* `0 ms` and `off` are no limits. */
+    if (!value.size || value.data[0] == '0' || !is_digit(value.data[0]))
+        return;
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        struct jfr_limits *limits = &surveyor->found.limits[kind];
+        if (limited >> kind & 1)
+            snprintf(is_throttle ? limits->throttle : limits->threshold, JFR_LIMIT_SIZE, "%.*s",
+                     SPAN_ARGS(value));
+    }
+}
+
 static void keep_thread_event(struct surveyor *surveyor, const struct jfr_sample *sample) {
     const uint64_t *values = sample->record.values;
     *VECTOR_PUSH(surveyor->thread_events) = (struct jfr_thread_event){
@@ -126,6 +159,8 @@ static void read_events(struct surveyor *surveyor, const struct jfr_pools *pools
             part->kinds |= 1U << KIND_FREE;
         } else if (sample.kind == KIND_SETTING && samples.is_async) {
             read_setting(surveyor, pools, &sample.record);
+        } else if (sample.kind == KIND_SETTING) {
+            read_limit(surveyor, &samples, &sample.record);
         } else if (sample.kind == KIND_PROCESS) {
             part->pid = (int32_t)sample.record.values[ROLE_OS_ID];
             found->has_pid = true;
@@ -204,6 +239,9 @@ static struct error *commit(void *context) {
     survey->lost_samples += found->lost_samples;
     if (surveyor->cpu_name.size)
         job->cpu_name = names_intern(&survey->names, buffer_span(&surveyor->cpu_name));
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        if (*found->limits[kind].threshold || *found->limits[kind].throttle)
+            survey->limits[kind] = found->limits[kind];
     if (found->has_pid)
         job->pid = found->part.pid;
     if (found->part.alloc_interval)
@@ -286,6 +324,25 @@ void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector, 
     collector_set_date(collector, (struct clock_reading){.time = earliest, .date = earliest});
     if (earliest != UINT64_MAX)
         collector_see_time(collector, earliest);
+}
+
+void jfr_survey_report_limits(const struct jfr_survey *survey, const struct input *input) {
+    uint32_t kept = 0;
+    for (size_t i = 0; i < survey->parts.count; i++)
+        kept |= survey->parts.items[i].kept_kinds;
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        const struct jfr_limits *limits = &survey->limits[kind];
+        if (kept >> kind & 1 && *limits->threshold)
+            messages_doubt(input->messages, input->name, (struct doubt){DOUBT_OTHER},
+                           "%s has only the calls that took %s or more; for all, record with the "
+                           "event's threshold=0ms",
+                           kinds[kind].name, limits->threshold);
+        if (kept >> kind & 1 && *limits->throttle)
+            messages_doubt(
+                input->messages, input->name, (struct doubt){DOUBT_OTHER},
+                "the JDK kept at most %s of %s; for all, record with the event's throttle=off",
+                limits->throttle, kinds[kind].name);
+    }
 }
 
 void jfr_survey_deinit(struct jfr_survey *survey) {

@@ -23,11 +23,20 @@ struct jfr_part {
     uint32_t events[KIND_COUNT]; /* The collector's ids. */
 };
 
+enum { JFR_LIMIT_SIZE = 24 };
+
+/* The settings by which the JDK left events out, such as `20 ms` and `100/s`. Each may be empty. */
+struct jfr_limits {
+    char threshold[JFR_LIMIT_SIZE];
+    char throttle[JFR_LIMIT_SIZE];
+};
+
 /* All zeros is ready for jfr_survey_file. */
 struct jfr_survey {
     VECTOR(struct jfr_part) parts;
     struct names names;
     struct jfr_first_allocations first_allocations;
+    struct jfr_limits limits[KIND_COUNT]; /* Only of the LIBRARY_KINDS. */
     struct damage damage;
     uint64_t usable_chunks;
     uint64_t unfinished_chunks;
@@ -45,3 +54,6 @@ MUST_CHECK struct error *jfr_survey_file(struct jfr_survey *survey, const struct
  * HAS_HEAP it keeps the native allocations too.
  */
 void jfr_survey_declare(struct jfr_survey *survey, struct collector *collector, bool has_heap);
+
+/* Says which of the kept events the JDK recorded only in part. */
+void jfr_survey_report_limits(const struct jfr_survey *survey, const struct input *input);
