@@ -10,6 +10,11 @@ void namesakes_start_input(struct namesakes *namesakes) {
     namesakes->own_full_names = namesakes->own_forms = (struct names){0};
 }
 
+void namesakes_start_stream(struct namesakes *namesakes) {
+    namesakes_start_input(namesakes);
+    namesakes->is_one_input = false;
+}
+
 void namesakes_deinit(struct namesakes *namesakes) {
     namesakes_start_input(namesakes);
     names_deinit(&namesakes->full_names);

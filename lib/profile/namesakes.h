@@ -28,6 +28,8 @@ void namesakes_deinit(struct namesakes *namesakes);
 
 /* Call it before the first function of each input. */
 void namesakes_start_input(struct namesakes *namesakes);
+/* The same, for an input whose frames need names before all of its functions are known. */
+void namesakes_start_stream(struct namesakes *namesakes);
 void namesakes_add(struct namesakes *namesakes, struct span full_name, struct short_forms forms);
 
 /*

@@ -44,10 +44,20 @@ TEST(every_cut_of_gdb) {
     check_cuts("testdata/dumps/gdb.txt", "#0", false);
 }
 
+TEST(every_cut_of_other_dumps) {
+    check_cuts("testdata/dumps/eu-stack.txt", "#0", false);
+    check_cuts("testdata/dumps/thread-info.txt", "\tat", false);
+    check_cuts("testdata/dumps/goroutines.txt", "main.(*", false);
+    check_cuts("testdata/dumps/goroutine-profile.txt", "3 @", false);
+    check_cuts("testdata/dumps/faulthandler.txt", "  File", false);
+    check_cuts("testdata/dumps/py-spy.txt", "    save", false);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_cut_of_jstack),
         cmocka_unit_test(every_cut_of_gdb),
+        cmocka_unit_test(every_cut_of_other_dumps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,13 +36,10 @@ struct parser {
     struct buffer scratch;
 
     /* Of the open thread. */
-    struct buffer state;
     bool is_busy;
-    bool is_waiting;
     id_list carrier; /* Its own frames, which are printed before its virtual thread's. */
 
-    /* Numbers of threads, for the notes. */
-    uint64_t waiting, frameless, too_deep;
+    uint64_t too_deep; /* A number of threads. */
 };
 
 bool jstack_recognise(struct span start, bool whole) {
@@ -54,24 +51,9 @@ static struct error *end_thread(struct parser *parser) {
     struct dumped_thread *thread = &parser->thread;
     bool is_too_deep = thread->stack.count == JVM_DEPTH_LIMIT;
     id_list_add(&thread->stack, parser->carrier.items, parser->carrier.count);
-    struct span state = parser->state.size ? buffer_span(&parser->state) : SPAN("UNKNOWN");
-    struct label labels[] = {
-        {.key = SPAN("state"), .value = state},
-        {.key = SPAN("activity"), .value = parser->is_waiting ? SPAN("waiting") : SPAN("running")},
-    };
-    thread->sample.labels = labels;
-    thread->sample.label_count = ARRAY_SIZE(labels);
-    if (dumped_thread_is_sample(thread)) {
-        parser->waiting += parser->is_waiting;
-        parser->too_deep += is_too_deep;
-    } else if (thread->first_line && !thread->is_spoiled) {
-        parser->frameless++;
-    }
-    parser->state.size = parser->carrier.count = 0;
-    parser->is_waiting = false;
-    struct error *error = dumped_thread_end(thread);
-    thread->sample.labels = NULL;
-    return error;
+    parser->too_deep += is_too_deep && dumped_thread_is_sample(thread);
+    parser->carrier.count = 0;
+    return dumped_thread_end(thread);
 }
 
 static struct error *start_thread(struct parser *parser) {
@@ -79,7 +61,7 @@ static struct error *start_thread(struct parser *parser) {
     struct jstack_heading heading = jstack_line_parse_heading(buffer_span(&parser->heading));
     struct task task = heading.task;
     parser->is_busy = heading.is_busy;
-    parser->is_waiting = heading.is_waiting;
+    dumped_thread_set_state(&parser->thread, heading.state, heading.is_waiting);
     dumped_thread_start(&parser->thread, parser->options->keeps_numbers
                                              ? task.comm
                                              : jstack_line_pool_name(task.comm));
@@ -126,16 +108,10 @@ static void add_frame(struct parser *parser, struct span text) {
         return;
     }
     if (parsed.is_native && !thread->stack.count)
-        parser->is_waiting |= native_wait_is_likely(parsed.frame.function, parser->is_busy);
+        thread->is_waiting |= native_wait_is_likely(parsed.frame.function, parser->is_busy);
     if (parser->options->shortens_packages)
         parsed.frame.function = jstack_line_shorten(parsed.frame.function, &parser->scratch);
     dumped_thread_add_frame(thread, parsed.frame);
-}
-
-static void set_state(struct parser *parser, struct span state, bool is_waiting) {
-    parser->state.size = 0;
-    buffer_add(&parser->state, state);
-    parser->is_waiting |= is_waiting;
 }
 
 static void parse_thread_line(struct parser *parser, struct span line) {
@@ -144,15 +120,17 @@ static void parse_thread_line(struct parser *parser, struct span line) {
         add_frame(parser, line);
     } else if (!thread->stack.count && span_eat(&line, SPAN("java.lang.Thread.State: "))) {
         struct span state = span_cut_word(&line);
-        set_state(parser, state, !span_equal(state, SPAN("RUNNABLE")));
+        dumped_thread_set_state(thread, state, !span_equal(state, SPAN("RUNNABLE")));
     } else if (span_starts(line, SPAN("Carrying virtual thread #"))) {
-        set_state(parser, SPAN("CARRYING"), false);
+        dumped_thread_set_state(thread, SPAN("CARRYING"), false);
     } else if (span_starts(line, SPAN("Mounted virtual thread ")) && !parser->carrier.count) {
         id_list_add(&parser->carrier, thread->stack.items, thread->stack.count);
         thread->stack.count = 0;
     } else if (span_starts(line, SPAN("- waiting to lock ")) ||
                span_starts(line, SPAN("- waiting on the Class initialization monitor "))) {
-        parser->is_waiting = true;
+        thread->is_waiting = true;
+    } else if (span_equal(line, SPAN("..."))) {
+        dumped_thread_add_cut(thread);
     } else if (!jstack_line_is_detail(line)) {
         skip_line(parser, thread->lines.number);
     }
@@ -237,7 +215,7 @@ static struct error *parse_lines(struct parser *parser) {
     for (struct span line; line_reader_next(&thread->lines, &line);) {
         /* The indent of a frame that is cut off must not pass for the blank line after a stack. */
         if (thread->lines.unfinished && thread->first_line && !span_trim(line).size)
-            dumped_thread_spoil(thread, "the text ends within a stack, which is left out");
+            dumped_thread_spoil(thread, ENDS_WITHIN_STACK);
         TRY(parse_line(parser, line));
     }
     /* An excerpt has no last line to miss, but a blank line follows even a thread with no frames.
@@ -251,25 +229,7 @@ static struct error *parse_lines(struct parser *parser) {
     return end_thread(parser);
 }
 
-static void note_waiting(const struct parser *parser, const struct input *input) {
-    const string_list *labels = collector_needs(parser->thread.collector)->given_labels;
-    bool are_left_out = labels->count == 1 && strcmp(labels->items[0], "activity=running") == 0;
-    if (parser->waiting && (are_left_out || !labels->count))
-        messages_note(input->messages,
-                      "%s: %" PRIu64 " of %" PRIu64 " samples are of waiting threads%s",
-                      input->name, parser->waiting, parser->thread.kept,
-                      are_left_out ? ", and are left out"
-                                   : "; --label activity=running leaves them out, and --label "
-                                     "state splits them");
-}
-
 static void report(const struct parser *parser, const struct input *input) {
-    note_waiting(parser, input);
-    if (parser->frameless)
-        messages_note(input->messages,
-                      "%s: left out %" PRIu64
-                      " thread%s with no Java frames, such as the JVM's own",
-                      input->name, parser->frameless, plural(parser->frameless));
     if (parser->too_deep)
         messages_doubt(input->messages, input->name, (struct doubt){DOUBT_OTHER},
                        "the JVM cut %" PRIu64 " stack%s at %d frames; run it with a larger "
@@ -280,7 +240,12 @@ static void report(const struct parser *parser, const struct input *input) {
 struct error *jstack_read(struct input *input, struct collector *collector,
                           const struct jstack_options *options) {
     struct parser parser = {
-        .thread = {.collector = collector, .lines.chunker.input = input},
+        .thread =
+            {.collector = collector,
+             .lines.chunker.input = input,
+             .frameless_kind = "with no Java frames, such as the JVM's own",
+             .cut_advice =
+                 "ThreadInfo.toString prints eight, so take dumps with `jcmd PID Thread.print`"},
         .options = options,
     };
     struct error *error = parse_lines(&parser);
@@ -288,7 +253,6 @@ struct error *jstack_read(struct input *input, struct collector *collector,
         report(&parser, input);
     buffer_deinit(&parser.heading);
     buffer_deinit(&parser.scratch);
-    buffer_deinit(&parser.state);
     free(parser.carrier.items);
     return dumped_thread_finish(&parser.thread, error);
 }

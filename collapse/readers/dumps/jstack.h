@@ -1,4 +1,4 @@
-/* A JVM's thread dumps, from jstack, `jcmd Thread.print` or SIGQUIT, one after another. */
+/* A JVM's thread dumps, from jstack, `jcmd Thread.print`, SIGQUIT or ThreadInfo.toString. */
 #pragma once
 
 #include "collapse/core/collector.h"

@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "lib/formats/thread_dump.h"
+
 enum { MOST_DIGITS = 15 };
 
 bool jstack_line_parse_time(struct span line, struct clock_reading *reading) {
@@ -41,7 +43,8 @@ static struct span after_name(struct span line) {
 }
 
 bool jstack_line_ends_heading(struct span line) {
-    return span_search(after_name(line), SPAN(" tid=0x")) != NULL;
+    return span_search(after_name(line), SPAN(" tid=0x")) ||
+           thread_dump_parse_thread_info(line, &(struct span){0}, &(struct span){0});
 }
 
 /* The number in `KEY12.34UNIT`, times 100, or 0. Some locales have a comma for the point. */
@@ -56,6 +59,10 @@ static uint64_t find_hundredths(struct span fields, struct span key) {
 }
 
 struct jstack_heading jstack_line_parse_heading(struct span heading) {
+    struct span name, state;
+    if (thread_dump_parse_thread_info(heading, &name, &state))
+        return (struct jstack_heading){
+            .task.comm = name, .state = state, .is_waiting = !span_equal(state, SPAN("RUNNABLE"))};
     heading = span_skip(heading, 1);
     struct span fields = after_name(heading);
     struct task task = {.comm = span_head(heading, heading.size - fields.size)};
@@ -72,7 +79,8 @@ struct jstack_heading jstack_line_parse_heading(struct span heading) {
              span_all(word, is_digit)))
             task.has_tid = parse_id(word, &task.tid);
     }
-    return (struct jstack_heading){.task = task, .is_busy = is_busy, .is_waiting = is_waiting};
+    return (struct jstack_heading){
+        .task = task, .state = SPAN("UNKNOWN"), .is_busy = is_busy, .is_waiting = is_waiting};
 }
 
 struct span jstack_line_pool_name(struct span name) {
@@ -82,12 +90,22 @@ struct span jstack_line_pool_name(struct span name) {
     return pool.size < name.size && span_eat_end(&pool, SPAN("-")) && pool.size ? pool : name;
 }
 
+/* Removes `LOADER/MODULE@VERSION/`, or less. Only a hidden class has a digit after its slash. */
+static struct span cut_module(struct span *method) {
+    struct span module = SPAN("");
+    for (const char *slash;
+         (slash = span_find(*method, '/')) && slash + 1 < span_end(*method) && !is_digit(slash[1]);)
+        module = span_cut(method, '/');
+    return span_cut(&module, '@');
+}
+
 bool jstack_line_parse_frame(struct span text, struct jstack_frame *result) {
     const char *open = span_find_last(text, '(');
     if (!open || open == text.data || span_last(text) != ')')
         return false;
     struct raw_frame *frame = &result->frame;
-    *frame = (struct raw_frame){.function = span_between(text.data, open), .module = SPAN("")};
+    *frame = (struct raw_frame){.function = span_between(text.data, open)};
+    frame->module = cut_module(&frame->function);
     /* This is `MODULE@VERSION/FILE:LINE`, or less. */
     struct span source = span_between(open + 1, span_end(text) - 1);
     if (span_find(source, '/')) {
@@ -125,6 +143,7 @@ struct span jstack_line_shorten(struct span method, struct buffer *scratch) {
 bool jstack_line_is_detail(struct span line) {
     static const char *const prefixes[] = {"- ",
                                            "Locked ownable synchronizers:",
+                                           "Number of locked synchronizers = ",
                                            "No compile task",
                                            "Compiling: ",
                                            "Threads class SMR info:",

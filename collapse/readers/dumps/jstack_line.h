@@ -15,7 +15,8 @@ bool jstack_line_ends_heading(struct span line);
 
 struct jstack_heading {
     struct task task;
-    bool is_busy;    /* The thread has been on a CPU for over half of its life. */
+    struct span state; /* UNKNOWN, unless ThreadInfo.toString printed the heading. */
+    bool is_busy;      /* The thread has been on a CPU for over half of its life. */
     bool is_waiting; /* It waits for a monitor, if only within the JVM, where it counts as RUNNABLE.
                       */
 };
