@@ -8,8 +8,12 @@
 #include "collapse/core/probe.h"
 #include "collapse/readers/alloc_table/reader.h"
 #include "collapse/readers/chrome/reader.h"
+#include "collapse/readers/dumps/eu_stack.h"
+#include "collapse/readers/dumps/faulthandler.h"
 #include "collapse/readers/dumps/gdb.h"
+#include "collapse/readers/dumps/goroutines.h"
 #include "collapse/readers/dumps/jstack.h"
+#include "collapse/readers/dumps/py_spy.h"
 #include "collapse/readers/firefox/reader.h"
 #include "collapse/readers/folded/probe.h"
 #include "collapse/readers/folded/reader.h"
@@ -115,6 +119,10 @@ static const struct format formats[] = {
     {.name = "heaptrack", .recognise = heaptrack_recognise, .read = heaptrack_read},
     {.name = "jstack", .recognise = jstack_recognise, .read_with_options = read_jstack},
     {.name = "gdb", .recognise = gdb_recognise, .read = gdb_read},
+    {.name = "eu-stack", .recognise = eu_stack_recognise, .read = eu_stack_read},
+    {.name = "goroutines", .recognise = goroutines_recognise, .read = goroutines_read},
+    {.name = "faulthandler", .recognise = faulthandler_recognise, .read = faulthandler_read},
+    {.name = "py-spy", .recognise = py_spy_recognise, .read = py_spy_read},
     {.name = "alloc-table", .recognise = alloc_table_recognise, .read = alloc_table_read},
     {.name = "bpftrace", .recognise = bpftrace_recognise, .read = bpftrace_read},
     {.name = "stack-counts",

@@ -47,10 +47,11 @@ static bool holds_heap_dump(struct span start) {
             span_search(start, SPAN("--- symbol")));
 }
 
-/* `goroutine profile: total 5`, or `--- contention:` and the like. */
+/* `threadcreate profile: total 5`, or `--- contention:` and the like. */
 static bool is_legacy_pprof(struct span start) {
     struct span line = span_trim(span_cut(&start, '\n')), rest = line;
-    span_cut_word(&rest);
+    if (span_equal(span_cut_word(&rest), SPAN("goroutine")))
+        return false;
     return (span_eat(&rest, SPAN(" profile: total ")) && span_all(rest, is_digit)) ||
            span_starts(line, SPAN("--- contention")) || span_equal(line, SPAN("--- mutex:")) ||
            span_starts(line, SPAN("--- threadz ")) || span_starts(line, SPAN("--- heapz "));
@@ -70,6 +71,13 @@ static bool is_pprof_report(struct span start) {
 static bool is_callgrind(struct span start) {
     return span_starts(start, SPAN("# callgrind format")) ||
            (has_line_starting(start, SPAN("events: ")) && has_line_starting(start, SPAN("fn=")));
+}
+
+/* Python's marshal format: a dict whose first key is a tuple of file, line and function. */
+static bool is_cprofile(struct span start) {
+    return (span_eat(&start, SPAN("{")) || span_eat(&start, SPAN("\373"))) &&
+           (span_starts(start, SPAN("(\3")) || span_starts(start, SPAN(")\3")) ||
+            span_starts(start, SPAN("\251\3")));
 }
 
 static bool is_perf_report(struct span start) {
@@ -178,7 +186,55 @@ static const struct foreign_format formats[] = {
     {.test = is_callgrind,
      .certainty = FOREIGN_LIKELY,
      .name = "a callgrind or Xdebug profile, which has calls but no whole stacks",
-     .advice = "open it in KCachegrind"},
+     .advice = "open it in KCachegrind, or record with `perf record -g` or another sampler"},
+    {.test = is_cprofile,
+     .certainty = FOREIGN_CERTAIN,
+     .name = "a Python cProfile file, which has calls but no whole stacks",
+     .advice = "open it with `python -m pstats`, or record with `py-spy record --format raw`"},
+    {.holds = "ncalls  tottime  percall",
+     .certainty = FOREIGN_LIKELY,
+     .name = "a report of Python's cProfile, which has no stacks",
+     .advice = "record with `py-spy record --format raw`"},
+    {.starts = "v8-version,",
+     .certainty = FOREIGN_LIKELY,
+     .name = "V8's tick log",
+     .advice = "record with `node --cpu-prof`"},
+    {.starts = "@ ",
+     .holds = " samples]",
+     .certainty = FOREIGN_LIKELY,
+     .name = "a call graph of FreeBSD's pmcstat",
+     .advice = "fold it with stackcollapse-pmc.pl"},
+    {.holds = "\tSymbol Name",
+     .certainty = FOREIGN_LIKELY,
+     .name = "a call tree copied from Instruments",
+     .advice = "export the trace with `xctrace export`, or open it in speedscope, and export that"},
+    {.starts = "Level,Function Name,",
+     .certainty = FOREIGN_LIKELY,
+     .name = "a call tree of Visual Studio's profiler",
+     .advice = "fold it with inferno-collapse-vsprof"},
+    {.holds = "Function Stack,CPU Time",
+     .certainty = FOREIGN_LIKELY,
+     .name = "a report of VTune",
+     .advice = "fold it with inferno-collapse-vtune"},
+    {.holds = " log opened (PC)",
+     .certainty = FOREIGN_LIKELY,
+     .name = "a log of the Papyrus profiler",
+     .advice = "open it in speedscope, and export that"},
+    {.starts = "*version",
+     .holds = "*threads",
+     .certainty = FOREIGN_LIKELY,
+     .name = "an Android method trace",
+     .advice = "open it in the Firefox Profiler, and download that"},
+    {.starts = "SLOW",
+     .test = is_binary,
+     .certainty = FOREIGN_LIKELY,
+     .name = "an Android method trace",
+     .advice = "open it in the Firefox Profiler, and download that"},
+    {.starts = "SIMPLEPERF",
+     .test = is_binary,
+     .certainty = FOREIGN_LIKELY,
+     .name = "a trace of Android's simpleperf",
+     .advice = "open it in the Firefox Profiler, and download that"},
     {.holds = "TRACE START",
      .certainty = FOREIGN_LIKELY,
      .name = "an Xdebug trace",
@@ -208,6 +264,11 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_CERTAIN,
      .name = "a Firefox profile in the binary JsonSlabs form",
      .advice = "save it as JSON instead"},
+    {.starts = "PK\3\4",
+     .holds = ".trace/",
+     .certainty = FOREIGN_CERTAIN,
+     .name = "a zipped trace of Instruments",
+     .advice = "unpack it on a Mac, and export it with `xctrace export`"},
     {.starts = "PK\3\4",
      .certainty = FOREIGN_CERTAIN,
      .name = "a zip archive",
@@ -239,6 +300,36 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_LIKELY,
      .name = "a V8 heap snapshot, which has objects but no stacks",
      .advice = "open it in DevTools, or record with `node --heap-prof`"},
+    {.holds = "\"owns_gil\"",
+     .test = is_json,
+     .certainty = FOREIGN_LIKELY,
+     .name = "the JSON of `py-spy dump`",
+     .advice = "dump without --json"},
+    {.holds = "\"gc_samples\"",
+     .test = is_json,
+     .certainty = FOREIGN_LIKELY,
+     .name = "a profile of Ruby's stackprof",
+     .advice = "open it in speedscope, and export that"},
+    {.holds = "\"timeline-record-type-",
+     .test = is_json,
+     .certainty = FOREIGN_LIKELY,
+     .name = "a timeline of Safari's Web Inspector",
+     .advice = "open it in speedscope, and export that"},
+    {.holds = "\"cost_centres\"",
+     .test = is_json,
+     .certainty = FOREIGN_LIKELY,
+     .name = "a GHC profile in JSON",
+     .advice = "open it in speedscope, and export that"},
+    {.holds = "\"dhatFileVersion\"",
+     .test = is_json,
+     .certainty = FOREIGN_LIKELY,
+     .name = "a DHAT profile",
+     .advice = "open it in Valgrind's dh_view.html, or record with heaptrack"},
+    {.holds = "\"SHARED_LIB\"",
+     .test = is_json,
+     .certainty = FOREIGN_LIKELY,
+     .name = "V8's tick log, as JSON",
+     .advice = "record with `node --cpu-prof`"},
     {.holds = "\"meta\"",
      .test = is_query_result,
      .certainty = FOREIGN_LIKELY,
@@ -256,6 +347,10 @@ static const struct foreign_format formats[] = {
      .certainty = FOREIGN_POSSIBLE,
      .name = "a ClickHouse table whose columns are not named, or not those of allocations",
      .advice = "export event_time_microseconds, size, ptr and symbols with FORMAT TSVWithNames"},
+    {.holds = "FUNCTION:NAME",
+     .certainty = FOREIGN_POSSIBLE,
+     .name = "DTrace output with no counted stacks",
+     .advice = "aggregate them, as in `@[stack()] = count()`, and let it end"},
     {.test = is_wrapped,
      .certainty = FOREIGN_POSSIBLE,
      .name = "text that the system's fold has wrapped",

@@ -13,12 +13,23 @@ seems() {
 
 @test "misreads: other tools' profiles are refused by name" {
     seems 'a gperftools' 'heap profile: 1: 8 [1: 8] @ heap\nMAPPED_LIBRARIES:\n1-2 rw-p 0 00:00 0\n3-4 rw-p 0 00:00 0\n'
-    seems 'legacy pprof' 'goroutine profile: total 0\n'
+    seems 'legacy pprof' 'threadcreate profile: total 0\n'
     seems 'legacy pprof' '--- contention:\ncycles/second = 1000\nsampling period = 1\n'
     refuses 'not a profile' fold < <(lines 'X ./app' 's 4 main' 't 1 0' 'a 1770 1' '+ 0' '+ 0' '- 0')
     lines 'v 10400 3' 'main;f 2' | fold | total | gives 5
     seems 'a GHC' '\tMon Mar 4 Time and Allocation Profiling Report (Final)\n\n CAF Main <x>                    239 0\n'
     seems 'a callgrind' 'version: 1\nevents: Ir\nfn=main\n16 20\n17 4\n18 9\n19 2\n'
+    seems 'a Python cProfile' '\373)\3\332\4a.pyi\1\0\0\0'
+    seems 'a Python cProfile' '{(\3\0\0\0s\4\0\0\0a.py'
+    seems "a report of Python's" '  3 function calls in 0.1 seconds\n\n   ncalls  tottime  percall  cumtime\n'
+    seems "V8's tick log" 'v8-version,6,0,287,53,0\ntick,0x10,5,0\n'
+    seems 'a call graph of FreeBSD' '@ cycles [7 samples]\n\n100.0%%  [7]  main @ /bin/app\n'
+    seems 'a call tree copied' 'Weight\tSelf Weight\tSymbol Names\n4 s  100.0%%\t0 s\t start\n'
+    seems 'a call tree of Visual' 'Level,Function Name,Number of Calls,\n0,"app.exe",0,\n'
+    seems 'a report of VTune' 'Function Stack,CPU Time:Self,Module\nTotal,0.0,[Unknown]\n'
+    seems 'an Android' '*version\n3\nclock=dual\n*threads\n1\tmain\n'
+    seems "a profile of Ruby's" '{"version":1.2,"mode":"wall","samples":5,"gc_samples":0,"frames":{}}'
+    seems 'a DHAT' '{"dhatFileVersion":2}'
     seems "the output of \`perf report" '# Overhead  Command  Symbol\n    60.00%%  app  [.] main\n'
     seems 'a report of macOS' 'Analysis of sampling app (pid 7) every 1 millisecond\nCall graph:\n'
 }

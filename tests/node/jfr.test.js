@@ -80,7 +80,7 @@ test("JFR: I/O never becomes the default, ends of streams weigh nothing, and lim
   assert.deepEqual(list(input), ["1 3000000 ns park", "2 50000000 ns socket-read", "2 400 bytes socket-read-bytes"]);
   assert.deepEqual(fold(input).lines, [`${RUN} 3000000`]);
   assert.doesNotMatch(fold(input).err, /20 ms/);
-  assert.deepEqual(fold(input, "--event", "socket-read", "--time", "+0.02,+0.04").lines, [`${RUN} 20000000`]);
+  assert.deepEqual(fold(input, "--event", "socket-read", "--time", "+0.02,").lines, [`${RUN} 30000000`]);
   assert.match(fold(input, "--strict", "--event", "socket-read-bytes").err, /took 20 ms or more.*at most 100\/s/s);
   assert.doesNotMatch(fold(limited("0 ms", "off"), "--event", "socket-read").err, /for all/);
 });

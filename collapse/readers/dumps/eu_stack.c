@@ -29,7 +29,7 @@ static bool parse_heading(struct span line, int32_t *tid) {
 }
 
 static bool starts_stack(struct span line, struct span next) {
-    return parse_heading(line, &(int32_t){0}) && span_starts(next, SPAN("#0  0x"));
+    return parse_heading(line, &(int32_t){0}) && span_starts(next, SPAN("#0"));
 }
 
 bool eu_stack_recognise(struct span start, bool whole) {
