@@ -10,6 +10,13 @@ static bool has_frames(struct span whole, struct span line, bool may_lack_caller
     return span_search(whole, line) != NULL;
 }
 
+/* Whether a cut at SIZE leaves all that names a frame. Go ends its line in an offset. */
+static bool leaves_frame(struct span input, size_t size) {
+    struct span before = span_head(input, size);
+    return span_last(before) == '\n' || (span_last(before) == ')' && input.data[size] == '\n') ||
+           span_starts(span_cut_last_word(&before), SPAN("+0x"));
+}
+
 /* gdb marks no stack's end, so a cut at the end of a line or of a word in it need not show. */
 static void check_cuts(const char *path, const char *first_stack, bool marks_ends) {
     struct buffer text = {0};
@@ -22,7 +29,7 @@ static void check_cuts(const char *path, const char *first_stack, bool marks_end
     for (size_t size = 1; size < input.size; size++) {
         struct fold_result result = run_fold(span_head(input, size), NULL);
         bool told = result.status == 2 || strstr(result.messages, "warning");
-        bool may_lack_callers = !marks_ends && input.data[size - 1] == '\n';
+        bool may_lack_callers = !marks_ends && leaves_frame(input, size);
         /* What is left of a line such as a date can be true folded text. */
         for (struct span rest = buffer_span(&result.output); size > preface && rest.size;)
             if (!has_frames(buffer_span(&whole.output), span_cut(&rest, '\n'), may_lack_callers))
