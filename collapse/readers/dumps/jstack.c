@@ -129,6 +129,8 @@ static void parse_thread_line(struct parser *parser, struct span line) {
     } else if (span_starts(line, SPAN("- waiting to lock ")) ||
                span_starts(line, SPAN("- waiting on the Class initialization monitor "))) {
         thread->is_waiting = true;
+    } else if (thread->lines.unfinished && span_starts(line, SPAN("-  "))) {
+        dumped_thread_spoil(thread, ENDS_WITHIN_STACK);
     } else if (span_equal(line, SPAN("..."))) {
         dumped_thread_add_cut(thread);
     } else if (!jstack_line_is_detail(line)) {
