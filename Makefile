@@ -19,7 +19,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(CHECKS) $(LDFLAGS)
 # A static link also needs the libraries that these libraries use, and YAJL's archive has its own name.
 libs = $(if $(filter -static -static-pie,$(LDFLAGS)), \
 	$(patsubst -lyajl,-lyajl_s,$(shell $(PKG_CONFIG) --static --libs $(1))),$(shell $(PKG_CONFIG) --libs $(1)))
-LIB_LIBS := $(call libs,libpcre2-8 libutf8proc yajl zlib libzstd) -lm
+LIB_LIBS := $(call libs,libpcre2-8 libutf8proc expat yajl zlib libzstd) -lm
 FOLD_LIBS := -liberty $(call libs,libdeflate libdw libelf liblzma libtraceevent) $(LIB_LIBS)
 # Two more shared libraries would slow every start of flame, so it takes ncursesw's archives where those are installed.
 CURSES_LIBS := $(filter -lncurses% -ltinfo%,$(call libs,ncursesw))

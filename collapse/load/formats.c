@@ -20,9 +20,13 @@
 #include "collapse/readers/heaptrack/reader.h"
 #include "collapse/readers/jemalloc/reader.h"
 #include "collapse/readers/jfr/reader.h"
+#include "collapse/readers/macos/sample_report.h"
+#include "collapse/readers/macos/xctrace.h"
 #include "collapse/readers/massif/reader.h"
 #include "collapse/readers/perf_data/reader.h"
 #include "collapse/readers/perf_script/reader.h"
+#include "collapse/readers/picture/async_html.h"
+#include "collapse/readers/picture/titled_svg.h"
 #include "collapse/readers/pprof/reader.h"
 #include "collapse/readers/speedscope/reader.h"
 #include "collapse/readers/svg/reader.h"
@@ -111,6 +115,10 @@ static const struct format formats[] = {
      .read_into_series = pprof_read,
      .is_snapshot = pprof_is_snapshot},
     {.name = "svg", .recognise = svg_recognise, .read = svg_read},
+    {.name = "flamegraph-svg", .recognise = titled_svg_recognise, .read = titled_svg_read},
+    {.name = "async-html", .recognise = async_html_recognise, .read = async_html_read},
+    {.name = "xctrace", .recognise = xctrace_recognise, .read = xctrace_read},
+    {.name = "macos-sample", .recognise = sample_report_recognise, .read = sample_report_read},
     {.name = "jemalloc",
      .recognise = jemalloc_recognise,
      .read_into_series = jemalloc_read,

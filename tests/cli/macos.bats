@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # The backticks are part of names.
 load helpers
 
 setup_file() {

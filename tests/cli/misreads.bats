@@ -31,7 +31,7 @@ seems() {
     seems "a profile of Ruby's" '{"version":1.2,"mode":"wall","samples":5,"gc_samples":0,"frames":{}}'
     seems 'a DHAT' '{"dhatFileVersion":2}'
     seems "the output of \`perf report" '# Overhead  Command  Symbol\n    60.00%%  app  [.] main\n'
-    seems 'a report of macOS' 'Analysis of sampling app (pid 7) every 1 millisecond\nCall graph:\n'
+    seems 'a page of stackvis' '<!DOCTYPE html>\n<!-- by "stackvis share" -->\n'
 }
 
 @test "misreads: files that are no profiles are refused by name" {

@@ -46,6 +46,17 @@ TEST(of_a_heap_profile) {
     check_file("testdata/app.massif", true);
 }
 
+TEST(of_another_tools_graph) {
+    check_file("testdata/pictures/pixels.svg", true);
+    check_file("testdata/pictures/named.html", true);
+    check_file("testdata/pictures/keyed.html", true);
+}
+
+TEST(of_a_profile_from_macos) {
+    check_file("testdata/macos/time-profile.xml", true);
+    check_file("testdata/macos/sample.txt", false);
+}
+
 TEST(of_a_heaptrack_log) {
     check_file("testdata/made.heaptrack", false);
 }
@@ -109,6 +120,8 @@ TEST(of_pprof_packed_and_not) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(of_a_heap_profile),
+        cmocka_unit_test(of_another_tools_graph),
+        cmocka_unit_test(of_a_profile_from_macos),
         cmocka_unit_test(of_a_heaptrack_log),
         cmocka_unit_test(of_a_table_of_allocations),
         cmocka_unit_test(of_a_flight_recording),
