@@ -21,8 +21,8 @@ void deepest_chains_report(struct deepest_chains deepest, enum depth_limit limit
     static const char *const REMEDIES[] = {
         [DEPTH_BY_EVENT] = "record with a higher max-stack",
         [DEPTH_BY_KERNEL] = "raise the sysctl kernel.perf_event_max_stack and record again",
-        [DEPTH_BY_KERNEL_OR_SCRIPT] = "raise the sysctl kernel.perf_event_max_stack and record "
-                                      "again, and give perf script as high a --max-stack",
+        [DEPTH_BY_KERNEL_OR_SCRIPT] = ("raise the sysctl kernel.perf_event_max_stack and record "
+                                       "again, and give perf script as high a --max-stack"),
     };
     if (!deepest.depth || deepest.count * ONE_NOTABLE_IN < samples ||
         (limit != DEPTH_BY_EVENT && deepest.depth != USUAL_LIMIT && !is_limit_here(deepest.depth)))

@@ -55,8 +55,8 @@ load dumps
     stackfold --label 'state=chan receive' --srcline in |
         gives 'main.serve.func1:main.go:34;[cut off];example.com/shop/door.Wait[...]:door.go:18 1'
     reads_everywhere in 3
-    sed '5a 12:00:01 the door is open' in >logged
-    says 'passed over 1 line of other text, from line 6' stackfold --strict logged
+    sed -e '5a 12:00:01 the door is open' -e '7a \    till_test.go:9: it is shut' in >logged
+    says 'passed over 2 lines of other text, from line 6' stackfold --strict logged
     same_as stackfold in <out
     sed 5d in >gap
     says 'a frame is cut off' stackfold gap

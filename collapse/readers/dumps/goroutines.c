@@ -112,7 +112,10 @@ static void parse_traceback_line(struct parser *parser, struct span line, bool i
         add_unknown(thread);
         return;
     }
-    if (is_indented) {
+    /* A log that goes on after a stack may have indented lines too. */
+    if (is_indented && (goroutine_line_function(buffer_span(&parser->call)).size ||
+                        goroutine_line_parse_source(line, &(struct raw_frame){0}) ||
+                        span_search(line, SPAN("pc=0x")))) {
         add_call(parser, line);
         if (thread->lines.unfinished && !thread->is_spoiled && !span_search(line, SPAN(" +0x")))
             dumped_thread_spoil(thread, ENDS_WITHIN_STACK);
@@ -149,8 +152,8 @@ static void parse_group_line(struct parser *parser, struct span line) {
 
 /* Whether Go prints such a line around its tracebacks. That includes the registers. */
 static bool is_chatter(struct span line) {
-    static const char *const prefixes[] = {"panic: ", "fatal error: ", "[signal ", "SIG",
-                                           "PC=0x",   "exit status ",  "-----"};
+    static const char *const prefixes[] = {"panic: ", "fatal error: ", "runtime: ",    "[signal ",
+                                           "SIG",     "PC=0x",         "exit status ", "-----"};
     for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
         if (span_starts(line, span_of(prefixes[i])))
             return true;
