@@ -47,7 +47,8 @@ trace() {
 }
 
 @test "chrome: threads of one tid in two processes are two lanes" {
-    trace '[X("a", 0, 1000), X("b", 500, 1000, { pid: 2 }), X("a", 1000, 1000)]' | fold --flamechart | gives 'trace;a 2000' 'trace;b 1000'
+    trace '[X("a", 0, 1000), X("b", 500, 1000, { pid: 2 })]' | fold --to speedscope |
+        node -p 'JSON.parse(fs.readFileSync(0)).profiles.length' | gives 2
 }
 
 @test "chrome: a CpuProfile event is read as the same .cpuprofile is" {
