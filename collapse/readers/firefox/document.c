@@ -199,7 +199,7 @@ static struct error *take(void *context, int role, struct span text) {
         parser->list = &part->columns[role - FIRST_COLUMN];
         document->is_processed = true;
     } else if (role == LIBRARY) {
-        *VECTOR_PUSH(part->libraries) = (struct firefox_library){0};
+        *VECTOR_PUSH(part->libraries) = (struct firefox_library){.path = SPAN("")};
     } else if (role >= PATH && role <= OFFSET) {
         take_library(document, &VECTOR_LAST(part->libraries), role, text);
     } else if (role == START_TIME) {

@@ -120,6 +120,7 @@ static struct entry entry_of(const struct firefox_document *document,
     struct entry entry = {
         .owner = part->libraries.count ? part : &document->parts.items[part->parent],
         .library = NO_ID,
+        .frame = {.module = SPAN(""), .file = SPAN("")},
     };
     if (document->is_processed)
         read_processed(&entry, document, part, row);

@@ -198,7 +198,7 @@ static weight_t weight_from(double value) {
 /* samply tells a reused id from its first use by a suffix, as in `123.1`. */
 static bool parse_id(struct span text, int32_t *id) {
     uint64_t number;
-    if (!span_to_decimal(span_cut(&text, '.'), &number) || number > INT32_MAX)
+    if (!text.size || !span_to_decimal(span_cut(&text, '.'), &number) || number > INT32_MAX)
         return false;
     *id = (int32_t)number;
     return true;
