@@ -124,6 +124,7 @@ int main(void) {
         cmocka_unit_test(of_a_profile_from_macos),
         cmocka_unit_test(of_a_heaptrack_log),
         cmocka_unit_test(of_a_table_of_allocations),
+        cmocka_unit_test(of_a_firefox_profile),
         cmocka_unit_test(of_a_flight_recording),
         cmocka_unit_test(of_stack_counts),
         cmocka_unit_test(of_json),
