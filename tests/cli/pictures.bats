@@ -40,6 +40,8 @@ edited() {
 @test "pictures: the oldest graphs have their counts in handlers" {
     fold "$PICTURES/handlers.svg" | gives 'main 3' 'main;libc`read 7'
     fold --header "$PICTURES/handlers.svg" | holds unit=ms
+    edited handlers.svg 's/main /run(La;)\&#10;V /'
+    fold in | gives 'run(La:) V 3' 'run(La:) V;libc`read 7'
 }
 
 @test "pictures: rounded counts keep the total, and false ones are refused" {

@@ -30,6 +30,7 @@ struct builder {
     struct box *boxes;
     struct place *places; /* These and the tree's calls have the positions of the boxes. */
     struct call_tree tree;
+    struct buffer text;
     uint64_t unplaced;
     weight_t excess; /* By how much rounded counts pass those of their callers. */
 };
@@ -165,6 +166,17 @@ static struct error *check_counts(const struct builder *builder, uint32_t count)
     return NULL;
 }
 
+/* A semicolon or a newline would split the name in folded text. */
+static uint32_t locate(struct builder *builder, struct locations *locations, uint32_t name) {
+    struct buffer *text = &builder->text;
+    text->size = 0;
+    buffer_add(text, names_get(&builder->picture->names, name));
+    for (size_t at = 0; at < text->size; at++)
+        if (text->data[at] == ';' || text->data[at] == '\n')
+            text->data[at] = text->data[at] == ';' ? ':' : ' ';
+    return locations_add_frame(locations, raw_frame_of_text(buffer_span(text)));
+}
+
 /* Leaves each box's own weight as its room. A box that is left out has none, nor have its callees.
  */
 static void build_tree(struct builder *builder, uint32_t count, struct locations *locations) {
@@ -184,9 +196,8 @@ static void build_tree(struct builder *builder, uint32_t count, struct locations
         builder->excess += box->count - weight;
         builder->places[caller].room -= weight;
         builder->places[at].room = weight;
-        struct span name = names_get(&builder->picture->names, box->name);
         calls[at].parent = caller;
-        calls[at].frame = locations_add_frame(locations, raw_frame_of_text(name));
+        calls[at].frame = locate(builder, locations, box->name);
     }
     for (uint32_t at = 0; at < count; at++)
         calls[at].is_sampled = builder->places[at].room > 0;
@@ -304,6 +315,7 @@ struct error *picture_collect(struct picture *picture, struct input *input,
         .picture = picture, .boxes = boxes, .places = xcalloc(count, sizeof *builder.places)};
     struct error *error = collect(&builder, input, collector);
     call_tree_deinit(&builder.tree);
+    buffer_deinit(&builder.text);
     free(builder.places);
     return error;
 }
