@@ -84,7 +84,7 @@ void waits_summarise(struct table *table, const struct profile *profile) {
         frame_table_find(&profile->frames, FRAME_WAKER_MARK) == NO_ID)
         return;
     struct roles roles;
-    roles_init(&roles, &profile->frames);
+    roles_init(&roles, profile);
     struct names texts = {0};
     VECTOR(struct wait) waits = {0};
     struct buffer text = {0};

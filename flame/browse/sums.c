@@ -73,8 +73,8 @@ static int compare_rows(const void *left, const void *right, void *context) {
                             nodes_function(pane->nodes, b->function));
 }
 
-void rows_find(struct rows *rows, const struct pane *pane, const struct profile *value,
-               bool by_total) {
+void rows_of_pane(struct rows *rows, const struct pane *pane, const struct profile *value,
+                  bool by_total) {
     size_t count = pane->nodes->functions.list.count;
     memset(VECTOR_RESERVE(*rows, count), 0, count * sizeof *rows->items);
     rows->count = 0;

@@ -18,8 +18,8 @@ struct rows {
 };
 
 /* The functions in the zoom, or a function's direct neighbours, in the order of the table. */
-void rows_find(struct rows *rows, const struct pane *pane, const struct profile *value,
-               bool by_total);
+void rows_of_pane(struct rows *rows, const struct pane *pane, const struct profile *value,
+                  bool by_total);
 
 /* The change of a share, in percentage points. */
 double rows_change(const struct rows *rows, struct sides sides);

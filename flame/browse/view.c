@@ -202,7 +202,7 @@ void view_update(struct view *view, struct state *state, enum staleness stalenes
         view->lit = sums_lit(view->pane, view->is_lit);
     view->rows.count = 0;
     if (state->panel == PANEL_TABLE || state->row.size)
-        rows_find(&view->rows, view->pane, &view->value, state->diff_by == DIFF_BY_TOTAL);
+        rows_of_pane(&view->rows, view->pane, &view->value, state->diff_by == DIFF_BY_TOTAL);
 }
 
 const finding_list *view_findings(struct view *view) {

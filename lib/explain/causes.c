@@ -282,7 +282,7 @@ static void add_stack(struct walk *walk, uint32_t stack, bool is_wait) {
 
 void causes_init(struct causes *causes, const struct profile *profile) {
     *causes = (struct causes){.profile = profile};
-    roles_init(&causes->roles, &profile->frames);
+    roles_init(&causes->roles, profile);
     causes->traits = traits_find(profile, &causes->roles);
     causes->by_stack = xcalloc(profile->stacks.count, sizeof *causes->by_stack);
     causes->totals = xcalloc(causes->roles.frames.count, sizeof *causes->totals);

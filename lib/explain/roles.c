@@ -170,7 +170,7 @@ static struct frame_role role_of(struct matcher *matcher, const struct frame *fr
     return role;
 }
 
-/* Where the kernel is seen, a function that is named after a system call is that call's wrapper. */
+/* A function that is named after a system call is that call's wrapper. */
 static void find_wrappers(struct roles *roles, const struct frame_table *frames) {
     struct names calls = {0};
     for (struct span words = span_of(SYSTEM_CALLS); words.size;)
@@ -178,7 +178,7 @@ static void find_wrappers(struct roles *roles, const struct frame_table *frames)
     for (uint32_t id = 0; id < frame_count(frames); id++)
         if (roles->by_frame[id].role == ROLE_CALL)
             names_intern(&calls, roles->by_frame[id].plain);
-    for (uint32_t id = 0; id < frame_count(frames) && roles->has_kernel; id++) {
+    for (uint32_t id = 0; id < frame_count(frames); id++) {
         struct frame_role *role = &roles->by_frame[id];
         const struct frame *frame = frame_at(frames, id);
         bool may_wrap = role->role == ROLE_LIBRARY ||
@@ -192,7 +192,8 @@ static void find_wrappers(struct roles *roles, const struct frame_table *frames)
     names_deinit(&calls);
 }
 
-void roles_init(struct roles *roles, const struct frame_table *frames) {
+void roles_init(struct roles *roles, const struct profile *profile) {
+    const struct frame_table *frames = &profile->frames;
     *roles = (struct roles){.by_frame = xcalloc(frame_count(frames), sizeof *roles->by_frame)};
     struct matcher matcher;
     struct names functions = {0};
@@ -210,7 +211,9 @@ void roles_init(struct roles *roles, const struct frame_table *frames) {
         if (role->function == roles->frames.count)
             *VECTOR_PUSH(roles->frames) = id;
     }
-    find_wrappers(roles, frames);
+    /* With no sign of system calls, `read` may as well be the program's own. */
+    if (roles->has_kernel || measure_has_waits(profile_measure(profile, MAIN_COLUMN)))
+        find_wrappers(roles, frames);
     buffer_deinit(&key);
     names_deinit(&functions);
     matcher_deinit(&matcher);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/explain/known_code.h"
-#include "lib/frames/frame_table.h"
+#include "lib/profile/profile.h"
 
 struct frame_role {
     enum role role;
@@ -21,7 +21,7 @@ struct roles {
     bool has_kernel;
 };
 
-void roles_init(struct roles *roles, const struct frame_table *frames);
+void roles_init(struct roles *roles, const struct profile *profile);
 void roles_deinit(struct roles *roles);
 
 /* WORDS are separated by spaces. */

@@ -69,7 +69,7 @@ bool trust_describe_samples(const struct wording *wording, const struct messages
         add_sentence(&finding->text, buffer_string(&problem));
     else
         buffer_add_string(&finding->text, "Samples were lost, so the shares may be off.");
-    if (!lost)
+    if (lost == 0)
         wording_evidence(wording,
                          "With under 500 samples, a share can be off by over four points.");
 
@@ -77,7 +77,7 @@ bool trust_describe_samples(const struct wording *wording, const struct messages
     wording_suggest(wording, "--sort self", NO_ID);
     wording_end(wording);
     buffer_deinit(&problem);
-    return are_few || (lost && 100 * lost >= traits_count_samples(profile));
+    return are_few || (lost > 0 && 100 * lost >= traits_count_samples(profile));
 }
 
 static bool is_mostly_python(const struct causes *causes) {

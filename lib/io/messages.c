@@ -50,13 +50,17 @@ void messages_warn(struct messages *messages, const char *format, ...) {
     messages->warnings++;
     if (!messages->stream)
         return;
-    struct span rest = span_of(format);
     va_start(arguments, format);
-    if (span_eat(&rest, SPAN("%s: ")))
-        (void)va_arg(arguments, const char *);
-    *VECTOR_PUSH(messages->doubts) = (struct doubt){
-        .kind = DOUBT_OTHER, .is_warning = true, .text = xvasprintf(rest.data, arguments)};
+    size_t name_size = span_starts(span_of(format), SPAN("%s: "))
+                           ? strlen(va_arg(arguments, const char *)) + 2
+                           : 0;
     va_end(arguments);
+    va_start(arguments, format);
+    char *text = xvasprintf(format, arguments);
+    va_end(arguments);
+    memmove(text, text + name_size, strlen(text + name_size) + 1);
+    *VECTOR_PUSH(messages->doubts) =
+        (struct doubt){.kind = DOUBT_OTHER, .is_warning = true, .text = text};
 }
 
 static bool is_repeat(struct messages *messages, const char *format) {
