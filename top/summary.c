@@ -54,9 +54,11 @@ static void add_size(struct table *table, const struct profile *profile, size_t 
     weight_t total = profile_total(profile, column);
     struct buffer text = {0};
     measure_format_amount(measure, total, &text);
-    if (measure->event)
+    if (measure->event &&
+        !(measure_counts_samples(measure) && strcmp(measure->event, "samples") == 0)) {
         buffer_add_string(&text, strcmp(measure->event, "held") == 0 ? " " : " of ");
-    event_format(&text, span_of(measure->event ? measure->event : ""));
+        event_format(&text, span_of(measure->event));
+    }
     moment_describe(&measure->moment, &text);
     if (shares->kernel || shares->user)
         buffer_printf(&text, "; %.2f%% kernel, %.2f%% user", weight_percent(shares->kernel, total),

@@ -112,12 +112,12 @@ like_perf() {
         demo
         record "$options" -g ./demo 0.2
         sleep 1
-        mv demo recorded
+        mkdir -p recorded && mv demo recorded/
         cc -O1 "$ROOT/examples/demo.c" -o demo
         says 'demo (rebuilt, in' fold perf.data
         holds ';[demo]' <out
         run -1 grep -w -e merge -e count_primes out
-        fold --binary recorded perf.data | holds count_primes
+        fold --binary recorded/demo perf.data | holds count_primes
     done
 }
 
