@@ -56,6 +56,23 @@ compare() {
             printf "  %-16s %8.3f s %6.0f MB %8.2fx ours\n", label, time / 1e6, peak * 1024 / 1e6, time / ours
         }'
     done
+    [[ -z ${SERIAL:-} || ! $title =~ $SERIAL ]] || serial_share "$3"
+}
+
+# serial_share COMMAND: by Amdahl's law, two workers take (1 + share) / 2 of the time of one.
+# It needs two idle cores. A serial step that runs while the other worker is busy does not show.
+serial_share() {
+    local times=() elapsed round workers
+    for ((round = 0; round < ROUNDS; round++)); do
+        for workers in 1 2; do
+            time_once "$1 --workers $workers"
+            times[workers]+=" $elapsed"
+        done
+    done
+    awk -v one="$(median "${times[1]}")" -v two="$(median "${times[2]}")" 'BEGIN {
+        printf "  %-16s %8.2f   from %.3f s with one worker and %.3f s with two\n",
+            "serial share", 2 * two / one - 1, one / 1e6, two / 1e6
+    }'
 }
 
 # compare_recorders WORK LABEL COMMAND LABEL COMMAND: both sample one run of WORK, by its pid.

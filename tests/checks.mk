@@ -12,7 +12,7 @@ LINT_BUILD ?= build/lint
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 C_SOURCES := $(call sources,$(FOLDERS) $(if $(PERF_LIBS),record) examples)
 C_TESTS := $(call sources,tests)
-C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) record tests -name '*.h') bench/words.cpp $(wildcard tests/programs/*.cpp)
+C_FILES := $(C_SOURCES) $(C_TESTS) $(shell find $(FOLDERS) record tests -name '*.h') bench/floor.c bench/words.cpp $(wildcard tests/programs/*.cpp)
 SCRIPTS := quickstart .ci/run tests/assertions tests/run tests/replay tests/suite tests/summary tests/tidy tests/fuzz/run tests/sysroot bench/run bench/record bench/scale \
 	completions/update $(wildcard bench/*.bash completions/*.bash tests/*/*.bash tests/*/*.bats)
 
