@@ -101,6 +101,9 @@ static void tell_culprit(struct explainer *explainer, const struct culprits *cul
         struct rest_change change = study->rest.by_function[id].total;
         buffer_add_string(evidence, " Against the rest of the program that is ");
         amount_format_interval(evidence, explainer->unit, change.amount, change.margin);
+        if (fabs(study->rest.after_speed - 1) >= 0.005)
+            buffer_printf(evidence, ", as the rest changed by %+.0f%%",
+                          100 * (study->rest.after_speed - 1));
         buffer_add_char(evidence, '.');
     }
     buffer_add_string(evidence, " Path: ");
@@ -118,7 +121,7 @@ static bool has_total_moved(const struct study *study, bool shrank) {
 
 static bool is_everywhere(const struct study *study, const struct function *function) {
     return weight_percent(function->total[BEFORE], comparison_total(study->comparison, BEFORE)) >
-               90 &&
+               99 &&
            weight_percent(function->self[BEFORE], function->total[BEFORE]) < 50;
 }
 

@@ -95,9 +95,11 @@ static bool is_in_caller(const struct study *study, const struct lone *lone) {
     weights_of(study, caller->total, totals);
     double gained = selves[!lone->side] - selves[lone->side],
            lost = totals[lone->side] - totals[!lone->side];
-    return caller->total[!lone->side] &&
-           (fabs(lost) < MOST_DIFFERENCE * lone->total &&
-            (lone->self < LEAST_PART * lone->total || gained > lone->self / 2));
+    /* A mere wrapper leaves no trace but the caller's total, which tells only if it was much of
+     * that. */
+    bool has_trace = lone->self >= lone->total / 10 ? gained > lone->self / 2
+                                                    : lone->total > totals[lone->side] / 3;
+    return caller->total[!lone->side] && has_trace && fabs(lost) < MOST_DIFFERENCE * lone->total;
 }
 
 static int compare_moves(const void *left, const void *right) {

@@ -14,6 +14,10 @@ static const double ALIKE = 3;
 /* What the other functions tell of one's variance counts for this many degrees of freedom. */
 static const double BORROWED_FREEDOM = 6;
 
+/* A larger difference in speed between the sides is the program's own, unless the runs vary as
+ * much. */
+static const double MOST_DRIFT = 1.35;
+
 struct tester {
     struct run_sums sums;
     const struct run_totals *totals;
@@ -100,8 +104,11 @@ static void choose_reference(struct tester *tester) {
         best = cost < least_cost ? tried->change : best;
         least_cost = fmin(cost, least_cost);
     }
+    bool may_be_machine =
+        fabs(best + log(tester->totals->ratio.value)) <=
+        fmax(log(MOST_DRIFT), uncertainty_margin(tester->totals->uncertainty, 0.001));
     for (const struct share_change *change = changes.items; change < end; change++)
-        change->row->is_reference = errors_squared(change, best) < ALIKE * ALIKE;
+        change->row->is_reference = may_be_machine && errors_squared(change, best) < ALIKE * ALIKE;
     free(changes.items);
 }
 

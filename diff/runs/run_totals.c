@@ -89,6 +89,10 @@ void run_totals_judge(struct run_totals *totals, double sample_weight) {
     double value = totals->sides[BEFORE].mean > 0
                        ? totals->sides[AFTER].mean / totals->sides[BEFORE].mean
                        : INFINITY;
+    if (totals->sides[BEFORE].mean == 0 && totals->sides[AFTER].mean == 0) {
+        totals->ratio = (struct ratio){1, 1, 1};
+        return;
+    }
     double factor = exp(fmin(uncertainty_margin(totals->uncertainty, 0.05), log(1000)));
     totals->ratio = (struct ratio){value, value / factor, value * factor};
 }

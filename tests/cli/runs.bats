@@ -106,3 +106,22 @@ findings() {
     holds 'helper (80 ms) only moved into d, as when it is inlined.' <out
     sed -n 's/^   More: //p' out | bash -e | holds 'Change: +200 ms'
 }
+
+@test "explain: what kept its weight while most of the program halved has not grown" {
+    { lines '# flamekit unit=ms' 'main;same 100' && seq -f 'main;part;f%g 200' 8; } >before
+    { lines '# flamekit unit=ms' 'main;same 100' && seq -f 'main;part;f%g 100' 8; } >after
+    difffold --explain before after >out
+    lacks 'same grew' out
+    holds 'part shrank by 800 ms' <out
+}
+
+@test "runs: nothing against nothing is not slower" {
+    runs before 100 99 100 101
+    difffold -q --report --focus absent before before 2>/dev/null | holds 'Verdict: not slower.'
+}
+
+@test "explain: a small wrapper that is gone has not moved just because other code grew as much" {
+    lines '# flamekit unit=ms' 'main;a 450' 'main;b 450' 'main;load;read 100' >before
+    lines '# flamekit unit=ms' 'main;a 550' 'main;b 450' >after
+    findings before after | cut -d ' ' -f 1,2 | gives 'grew a' 'gone read'
+}
