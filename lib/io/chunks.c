@@ -5,6 +5,9 @@
 /* A chunk should still be in the core's own cache when it is parsed; see `make bench`. */
 enum { DEFAULT_CHUNK_SIZE = 256 << 10 };
 
+/* The end of a chunk is first sought in this part of it, and then in twice as much each time. */
+enum { FIRST_TAIL_PART = 64 };
+
 void chunker_deinit(struct chunker *chunker) {
     buffer_deinit(&chunker->carried);
 }
@@ -20,12 +23,16 @@ static size_t whole_records(const struct chunker *chunker, struct span lines) {
     return chunker->cut(lines, chunker->context);
 }
 
+static size_t step_of(const struct chunker *chunker) {
+    return chunker->chunk_size ? chunker->chunk_size : DEFAULT_CHUNK_SIZE;
+}
+
 bool chunker_next(struct chunker *chunker, struct chunk *chunk) {
     struct buffer *text = &chunk->text;
     text->size = 0;
     buffer_add(text, buffer_span(&chunker->carried));
     chunker->carried.size = 0;
-    size_t step = chunker->chunk_size ? chunker->chunk_size : DEFAULT_CHUNK_SIZE;
+    size_t step = step_of(chunker);
     for (size_t lines = whole_lines(buffer_span(text));;) {
         /* Doubling keeps the search linear. Stopping at the limit makes the check below exact. */
         size_t wanted = MIN(MAX(step, text->size), MAX_LINE + 1 - (text->size - lines));
@@ -47,6 +54,53 @@ bool chunker_next(struct chunker *chunker, struct chunk *chunk) {
             return true;
         }
     }
+}
+
+/* Reads the last SIZE bytes of the gap. If they are gone, the chunk becomes empty. */
+static bool narrow_gap(const struct chunker *chunker, struct chunk *chunk, size_t size) {
+    size_t left = chunk->gap_size -= size;
+    if (input_read_postponed(chunker->input, chunk->text.data + chunk->gap_start + left, size,
+                             chunk->gap_offset + left))
+        return true;
+    chunk->text.size = chunk->gap_size = 0;
+    return false;
+}
+
+/* Where the last whole record after the gap ends, or 0. */
+static size_t cut_after_gap(const struct chunker *chunker, const struct chunk *chunk) {
+    struct span tail = span_skip(buffer_span(&chunk->text), chunk->gap_start + chunk->gap_size);
+    span_cut(&tail, '\n');
+    size_t whole = whole_records(chunker, span_head(tail, whole_lines(tail)));
+    return whole ? (size_t)(tail.data - chunk->text.data) + whole : 0;
+}
+
+bool chunker_claim(struct chunker *chunker, struct chunk *chunk) {
+    struct buffer *text = &chunk->text, *carried = &chunker->carried;
+    size_t step = step_of(chunker), whole = 0;
+    if (carried->size > step || !input_postpone(chunker->input, step, &chunk->gap_offset))
+        return chunker_next(chunker, chunk);
+    input_show_progress(chunker->input);
+    text->size = 0;
+    buffer_add(text, buffer_span(carried));
+    buffer_reserve(text, step);
+    chunk->gap_start = text->size;
+    chunk->gap_size = step;
+    chunk->line_too_long = false;
+    text->size += step;
+    for (size_t size = step / FIRST_TAIL_PART + 1; !whole && chunk->gap_size; size *= 2) {
+        if (!narrow_gap(chunker, chunk, MIN(size, chunk->gap_size)))
+            return false;
+        whole = cut_after_gap(chunker, chunk);
+    }
+    carried->size = 0;
+    buffer_add(carried, span_skip(buffer_span(text), whole));
+    text->size = whole;
+    return whole || chunker_next(chunker, chunk);
+}
+
+void chunker_fill(const struct chunker *chunker, struct chunk *chunk) {
+    if (chunk->gap_size)
+        narrow_gap(chunker, chunk, chunk->gap_size);
 }
 
 struct error *chunk_check(const struct chunk *chunk, uint64_t last_line) {

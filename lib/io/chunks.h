@@ -26,12 +26,23 @@ struct chunker {
 struct chunk {
     struct buffer text; /* Ends in a newline, unless it is the last. */
     bool line_too_long; /* The line after the text is over the limit, so reading must stop. */
+    /* The part of the text that chunker_claim has left unread, and its offset in the file. */
+    size_t gap_start;
+    size_t gap_size;
+    uint64_t gap_offset;
 };
 
 void chunker_deinit(struct chunker *chunker);
 
 /* Replaces the chunk's text with the next, and returns whether more may follow. */
 bool chunker_next(struct chunker *chunker, struct chunk *chunk);
+
+/*
+ * The same in two steps, of which only the first must be taken in turn. Of a plain file, that reads
+ * just enough to find the chunk's end. The text is whole after the second.
+ */
+bool chunker_claim(struct chunker *chunker, struct chunk *chunk);
+void chunker_fill(const struct chunker *chunker, struct chunk *chunk);
 
 /* Fails if the chunk, which ends with line number LAST_LINE, is followed by too long a line. */
 MUST_CHECK struct error *chunk_check(const struct chunk *chunk, uint64_t last_line);

@@ -1,6 +1,7 @@
 #include "lib/io/input.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,10 +18,13 @@
  */
 enum { MOST_LAYERS = 4, COPY_SIZE = 1 << 20 };
 
+static const char SHORTENED[] = "the file was shortened while it was being read";
+
 struct file_source {
     struct source source;
     int fd;
-    int failure; /* An errno. */
+    atomic_int failure;          /* An errno. */
+    atomic_bool lacks_postponed; /* It no longer has bytes that were passed over. */
     uint64_t done;
     uint64_t size; /* What was left of a regular file when it was opened, or 0. */
 
@@ -49,7 +53,7 @@ static size_t read_file(struct source *source, char *to, size_t size, const char
         return 0;
     }
     if (!got && has_shrunk(file))
-        *damage = "the file was shortened while it was being read";
+        *damage = SHORTENED;
     file->done += (uint64_t)got;
 
     return (size_t)got;
@@ -159,6 +163,9 @@ struct error *input_close(struct input *input, struct error *error) {
     } else if (input->file->failure) {
         error_destroy(error);
         error = error_create("cannot read %s: %s", input->name, strerror(input->file->failure));
+    } else if (input->file->lacks_postponed) {
+        error_destroy(error);
+        error = error_create("cannot read %s: %s; try again", input->name, SHORTENED);
     } else if (input->top->damage == SOURCE_NO_CONVERTER) {
         error_destroy(error);
         error = error_create("cannot read %s: %s", input->name, SOURCE_NO_CONVERTER);
@@ -175,6 +182,30 @@ struct error *input_close(struct input *input, struct error *error) {
 size_t input_read(struct input *input, void *to, size_t size) {
 
     return source_read(input->top, to, size);
+}
+
+bool input_postpone(struct input *input, size_t size, uint64_t *offset) {
+    struct file_source *file = input->file;
+    const struct source *source = &file->source;
+    if (input->top != source || source->ended || source->taken < source->ahead.size ||
+        file->done + size > file->size)
+        return false;
+    off_t end = lseek(file->fd, (off_t)size, SEEK_CUR);
+    if (end < (off_t)size)
+        return false;
+    file->done += size;
+    *offset = (uint64_t)end - size;
+    return true;
+}
+
+bool input_read_postponed(struct input *input, void *to, size_t size, uint64_t offset) {
+    errno = 0;
+    if (file_read_at(input->file->fd, to, size, offset) == size)
+        return true;
+    if (errno)
+        input->file->failure = errno;
+    input->file->lacks_postponed = true;
+    return false;
 }
 
 /* Reads on without keeping anything, and returns whether the input ends within SIZE bytes. */

@@ -52,6 +52,15 @@ MUST_CHECK struct error *input_close(struct input *input, struct error *error);
 /* Fills TO, unless the input ends first. */
 size_t input_read(struct input *input, void *to, size_t size);
 
+/*
+ * Passes over the next SIZE bytes and gives their offset, so that any thread can read them later.
+ * Returns false, and does nothing, unless the input is a plain file that has so many left.
+ */
+bool input_postpone(struct input *input, size_t size, uint64_t *offset);
+
+/* Reads bytes that were postponed. If that fails, input_close says why. */
+bool input_read_postponed(struct input *input, void *to, size_t size, uint64_t offset);
+
 /* Appends all that is left. Stops and returns false if that is more than LIMIT. */
 bool input_read_all(struct input *input, struct buffer *out, size_t limit);
 

@@ -44,11 +44,12 @@ static void deinit_worker(void *context) {
 
 static bool take(void *context) {
     struct worker *worker = context;
-    return chunker_next(&worker->job->chunker, &worker->chunk);
+    return chunker_claim(&worker->job->chunker, &worker->chunk);
 }
 
 static void process(void *context) {
     struct worker *worker = context;
+    chunker_fill(&worker->job->chunker, &worker->chunk);
     folded_batch_parse(&worker->batch, buffer_span(&worker->chunk.text));
 }
 
