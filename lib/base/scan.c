@@ -45,6 +45,18 @@ uint64_t scan_differences_portable(const char *a, const char *b) {
     return different;
 }
 
+size_t scan_blank_line_portable(const char *text, size_t size) {
+    for (size_t at = 1; at < size; at++) {
+        const char *newline = memchr(text + at - 1, '\n', size - at);
+        if (!newline)
+            break;
+        at = (size_t)(newline + 1 - text);
+        if (text[at] == '\n')
+            return at;
+    }
+    return size;
+}
+
 bool scan_hex_portable(const char *digits, uint64_t *value) {
     uint64_t sum = 0;
     for (size_t at = 0; at < SCAN_DIGITS; at++) {
@@ -89,11 +101,43 @@ __attribute__((target("avx2"))) static uint64_t scan_differences_avx2(const char
     return differences_in_32(a, b) | (uint64_t)differences_in_32(a + 32, b + 32) << 32;
 }
 
+/* Sets each byte that is a newline and is followed by one. */
+__attribute__((target("avx2"))) static inline __m256i newline_pairs_in_32(const char *text) {
+    __m256i newline = _mm256_set1_epi8('\n');
+    return _mm256_and_si256(
+        _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)text), newline),
+        _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(text + 1)), newline));
+}
+
+__attribute__((target("avx2"))) static size_t scan_blank_line_avx2(const char *text, size_t size) {
+    size_t at = 0;
+    for (; at + SCAN_BLOCK < size; at += SCAN_BLOCK) {
+        __m256i low = newline_pairs_in_32(text + at), high = newline_pairs_in_32(text + at + 32);
+        if (!_mm256_movemask_epi8(_mm256_or_si256(low, high)))
+            continue;
+        uint64_t pairs = (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high)
+                                                                   << 32;
+        return at + 1 + (size_t)__builtin_ctzll(pairs);
+    }
+    return at + scan_blank_line_portable(text + at, size - at);
+}
+
+__attribute__((target("avx2"))) static inline bool are_128_equal(const char *a, const char *b) {
+    __m256i different = _mm256_setzero_si256();
+#pragma GCC unroll 4
+    for (int at = 0; at < 128; at += 32)
+        different |=
+            _mm256_loadu_si256((const void *)(a + at)) ^ _mm256_loadu_si256((const void *)(b + at));
+    return _mm256_testz_si256(different, different);
+}
+
 /* These two need 32 bytes at least. Their last comparison overlaps the one before. */
 __attribute__((target("avx2"))) static size_t scan_shared_avx2(const char *a, const char *b,
                                                                size_t size) {
     size_t at = 0;
     uint32_t different;
+    while (at + 128 + 32 <= size && are_128_equal(a + at, b + at))
+        at += 128;
     while (!(different = differences_in_32(a + at, b + at)) && at != size - 32)
         at = at + 64 < size ? at + 32 : size - 32;
     return different ? at + (size_t)__builtin_ctz(different) : size;
@@ -103,6 +147,8 @@ __attribute__((target("avx2"))) static size_t scan_shared_back_avx2(const char *
                                                                     size_t size) {
     size_t back = 32;
     uint32_t different;
+    while (back + 128 <= size && are_128_equal(a - back - 96, b - back - 96))
+        back += 128;
     while (!(different = differences_in_32(a - back, b - back)) && back != size)
         back = back + 32 < size ? back + 32 : size;
     return different ? back - 32 + (size_t)__builtin_clz(different) : size;
@@ -131,6 +177,14 @@ uint64_t scan_differences(const char *a, const char *b) {
         return scan_differences_avx2(a, b);
 #endif
     return scan_differences_portable(a, b);
+}
+
+size_t scan_blank_line(const char *text, size_t size) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return scan_blank_line_avx2(text, size);
+#endif
+    return scan_blank_line_portable(text, size);
 }
 
 bool scan_hex(const char *digits, uint64_t *value) {

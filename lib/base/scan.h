@@ -22,6 +22,10 @@ enum { SCAN_BLOCK = 64 };
 uint64_t scan_differences(const char *a, const char *b);
 uint64_t scan_differences_portable(const char *a, const char *b);
 
+/* The offset of the first newline that follows another, or SIZE if there is none. */
+size_t scan_blank_line(const char *text, size_t size);
+size_t scan_blank_line_portable(const char *text, size_t size);
+
 enum { SCAN_DIGITS = 16 };
 
 /* Reads sixteen hexadecimal digits. Returns false, and leaves *VALUE alone, if one is no digit. */

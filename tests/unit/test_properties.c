@@ -37,6 +37,11 @@ static uint64_t add_script(uint64_t *random, struct buffer *text, bool damaged) 
             if (damaged && !random_below(random, 40))
                 buffer_printf(text, "stray words%s", end);
         }
+        /* Deep stacks share their outer frames. */
+        for (size_t depth = random_below(random, 4) ? 8 + random_below(random, 12) : 0; depth--;)
+            buffer_printf(text, "\t%16zx outer%zu+0x1 (/a)%s%s", depth,
+                          depth + !random_below(random, 30), end,
+                          random_below(random, 60) ? "" : "  g.c:1\n");
         buffer_add_string(text, end);
     }
     return total;

@@ -5,7 +5,7 @@
 #include "tests/support/support.h"
 
 TEST(each_scan_finds_a_difference_anywhere) {
-    char a[200], b[200];
+    char a[450], b[450];
     for (size_t at = 0; at < sizeof a; at++) {
         memset(a, 'x', sizeof a);
         memset(b, 'x', sizeof b);
@@ -20,6 +20,18 @@ TEST(each_scan_finds_a_difference_anywhere) {
         uint64_t expected = at < SCAN_BLOCK ? UINT64_C(1) << at : 0;
         assert_int_equal(scan_differences(a, b), expected);
         assert_int_equal(scan_differences_portable(a, b), expected);
+    }
+}
+
+TEST(a_blank_line_is_found_anywhere) {
+    char text[200];
+    for (size_t at = 1; at < sizeof text; at++) {
+        for (size_t i = 0; i < sizeof text; i++)
+            text[i] = i + 1 >= at || (at - i) % 3 == 0 ? '\n' : 'x';
+        for (size_t size = 0; size <= sizeof text; size++) {
+            assert_int_equal(scan_blank_line(text, size), MIN(at, size));
+            assert_int_equal(scan_blank_line_portable(text, size), MIN(at, size));
+        }
     }
 }
 
@@ -41,6 +53,7 @@ TEST(hexadecimal_digits_are_read_and_any_other_byte_is_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_scan_finds_a_difference_anywhere),
+        cmocka_unit_test(a_blank_line_is_found_anywhere),
         cmocka_unit_test(hexadecimal_digits_are_read_and_any_other_byte_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

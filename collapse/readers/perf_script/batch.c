@@ -14,6 +14,7 @@ void script_batch_init(struct script_batch *batch, const struct shape *shape,
 
 void script_batch_deinit(struct script_batch *batch) {
     frame_cache_deinit(&batch->cache);
+    stack_tail_deinit(&batch->tail);
     free(batch->samples.items);
     free(batch->frames.items);
 }
@@ -83,26 +84,44 @@ static bool parse_new_frame(struct script_batch *batch, struct span *text) {
     return true;
 }
 
-/* Takes the frame lines at the start of *TEXT. Most of the time is spent here. */
-static void parse_stack(struct script_batch *batch, struct span *text) {
-    struct span rest = *text;
-    while (rest.size && rest.data[0] != '\n') {
-        const struct known_frame *known = frame_cache_find(&batch->cache, rest);
-        if (known && rest.data[known->size] != ' ') {
+/* Takes frame lines until the stack ends, or the text reaches STOP. Most time is spent here. */
+static struct span parse_frames(struct script_batch *batch, struct span text, const char *stop) {
+    while (text.data != stop && text.size && text.data[0] != '\n') {
+        size_t size;
+        const struct known_frame *known = frame_cache_find(&batch->cache, text, &size);
+        if (known && text.data[size] != ' ') {
             *VECTOR_PUSH(batch->frames) = known->frame;
+            *VECTOR_PUSH(batch->tail.starts) = text.data;
+            if (known->lines > 1)
+                batch->tail.starts.count = 0;
             batch->lines += known->lines;
             batch->good_lines++;
-            rest = span_skip(rest, known->size);
+            text = span_skip(text, size);
             continue;
         }
-        *text = rest;
+        batch->tail.starts.count = 0;
+        struct span rest = text;
         do {
-            if (!parse_new_frame(batch, text))
-                return;
+            if (!parse_new_frame(batch, &rest))
+                return rest;
         } while (frame_cache_awaits_frame(&batch->cache));
-        rest = *text;
+        text = rest;
     }
-    *text = rest;
+    return text;
+}
+
+/* Takes the frame lines at the start of *TEXT. */
+static void parse_stack(struct script_batch *batch, struct span *text) {
+    struct repeated_lines repeated = stack_tail_find(&batch->tail, *text);
+    *text = parse_frames(batch, *text, repeated.text.data);
+    size_t copied = text->data == repeated.text.data ? repeated.count : 0;
+    if (copied) {
+        stack_tail_copy(&batch->tail, copied, &batch->frames);
+        batch->lines += copied;
+        batch->good_lines += copied;
+        *text = span_skip(*text, repeated.text.size);
+    }
+    stack_tail_set(&batch->tail, *text, copied, &batch->frames);
 }
 
 static void parse_own_frame(struct script_batch *batch, const struct heading *heading,
@@ -150,12 +169,12 @@ static void parse_sample(struct script_batch *batch, const struct heading *headi
         batch->stacked++;
     else
         parse_own_frame(batch, heading, text);
-    *VECTOR_PUSH(batch->samples) = (struct script_sample){
-        .heading = *heading,
-        .line = line,
-        .depth = (uint32_t)(batch->frames.count - start),
-    };
-    VECTOR_LAST(batch->samples).heading.rest = span_between(heading->rest.data, payload_end);
+    struct script_sample *sample = VECTOR_PUSH(batch->samples);
+    sample->heading = *heading;
+    sample->heading.rest = span_between(heading->rest.data, payload_end);
+    sample->line = line;
+    sample->depth = (uint32_t)(batch->frames.count - start);
+    sample->change = TASK_SAMPLED;
     batch->after_sample = *text;
 }
 
@@ -168,6 +187,7 @@ static void skip_sample(struct script_batch *batch, const struct heading *headin
     parse_sample(batch, heading, text);
     batch->samples.count--;
     batch->frames.count = frames;
+    stack_tail_forget(&batch->tail);
     batch->stacked = stacked;
     batch->after_sample = SPAN("\n");
 }
@@ -308,6 +328,7 @@ void script_batch_parse(struct script_batch *batch, struct span text) {
     batch->after_sample = SPAN("\n");
     batch->damage = (struct damage){0};
     batch->model.line.size = 0;
+    stack_tail_forget(&batch->tail);
     for (struct span rest = text; rest.size;)
         if (!parse_usual_sample(batch, &rest))
             parse_record(batch, &rest);

@@ -4,6 +4,7 @@
 #include "collapse/readers/perf_script/frame_cache.h"
 #include "collapse/readers/perf_script/heading_model.h"
 #include "collapse/readers/perf_script/shape.h"
+#include "collapse/readers/perf_script/stack_tail.h"
 #include "collapse/trace/off_cpu.h"
 
 struct script_sample {
@@ -38,6 +39,7 @@ struct script_batch {
 
     const struct shape *shape;
     struct frame_cache cache;
+    struct stack_tail tail;
     struct heading_model model;
     bool keeps_task_changes;
 };

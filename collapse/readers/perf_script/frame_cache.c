@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 /* Addresses can differ without end, so a store that is full starts again. */
-enum { STORE_SIZE = 4 << 20, LONGEST_STORED = 64 << 10, STORE_ALIGNMENT = 4 };
+enum { STORE_SIZE = 4 << 20, LONGEST_STORED = UINT16_MAX, STORE_ALIGNMENT = 4 };
 
-static const size_t SETS_SIZE = sizeof(uint32_t[1 << FRAME_CACHE_BITS][FRAME_CACHE_WAYS]);
+static const size_t SETS_SIZE = sizeof(struct frame_slot[1 << FRAME_CACHE_BITS][FRAME_CACHE_WAYS]);
 
 static void forget_lines(struct frame_cache *cache) {
     memset(cache->sets, 0, SETS_SIZE);
@@ -74,21 +74,24 @@ static void add_grouped(struct frame_cache *cache, const struct frame_line *line
         group->count = 0;
 }
 
-/* TEXT goes on past the frame, and KNOWN says how far the frame reaches. */
-static void remember(struct frame_cache *cache, struct span text, const struct known_frame *known) {
-    const struct known_frame *already = frame_cache_find(cache, text);
-    if (text.size < FRAME_KEY_END || (already && already->size == known->size))
+/* TEXT goes on past the frame, which has SIZE bytes. */
+static void remember(struct frame_cache *cache, struct span text, size_t size,
+                     const struct known_frame *known) {
+    size_t known_size;
+    if (text.size < FRAME_KEY_END ||
+        (frame_cache_find(cache, text, &known_size) && known_size == size))
         return;
-    size_t size = (sizeof *known + known->size + STORE_ALIGNMENT - 1) & -(size_t)STORE_ALIGNMENT;
-    if (cache->stored + size > STORE_SIZE)
+    size_t room = (sizeof *known + size + STORE_ALIGNMENT - 1) & -(size_t)STORE_ALIGNMENT;
+    if (cache->stored + room > STORE_SIZE)
         forget_lines(cache);
     char *entry = cache->store + cache->stored;
     memcpy(entry, known, sizeof *known);
-    memcpy(entry + sizeof *known, text.data, known->size);
-    uint32_t *set = frame_cache_set(cache, text.data);
+    memcpy(entry + sizeof *known, text.data, size);
+    struct frame_slot slot = {.offset = (uint32_t)cache->stored, .size = (uint16_t)size};
+    struct frame_slot *set = frame_cache_set(cache, text.data, &slot.tag);
     memmove(set + 1, set, (FRAME_CACHE_WAYS - 1) * sizeof *set);
-    set[0] = (uint32_t)cache->stored;
-    cache->stored += size;
+    set[0] = slot;
+    cache->stored += room;
 }
 
 bool frame_cache_add(struct frame_cache *cache, struct span text, struct span rest,
@@ -106,9 +109,7 @@ bool frame_cache_add(struct frame_cache *cache, struct span text, struct span re
         *VECTOR_PUSH(*stack) = frame;
     if (rest.size && text.size < LONGEST_STORED && !cache->options.looks_up &&
         !frame_cache_awaits_frame(cache))
-        remember(cache, span_between(text.data, span_end(rest)),
-                 &(struct known_frame){.frame = frame,
-                                       .lines = source.size ? 2 : 1,
-                                       .size = (uint32_t)text.size + 1});
+        remember(cache, span_between(text.data, span_end(rest)), text.size + 1,
+                 &(struct known_frame){.frame = frame, .lines = source.size ? 2 : 1});
     return true;
 }

@@ -13,8 +13,14 @@ enum { FRAME_CACHE_BITS = 15, FRAME_CACHE_WAYS = 2, FRAME_KEY_START = 8, FRAME_K
 struct known_frame {
     uint32_t frame;
     uint32_t lines; /* 2 with a source line. */
-    uint32_t size;
-    char text[]; /* With its last newline. */
+    char text[];    /* With its last newline. */
+};
+
+/* The size is here, so that the next line can be sought while this one is still being loaded. */
+struct frame_slot {
+    uint32_t offset; /* Of a known frame in the store. */
+    uint16_t size;   /* Of its text. */
+    uint16_t tag;    /* More bits of its hash, and 0 in a free slot. */
 };
 
 struct frame_cache_options {
@@ -27,7 +33,7 @@ struct frame_cache_options {
 struct frame_cache {
     struct frame_cache_options options;
     struct raw_frames frames;
-    uint32_t (*sets)[FRAME_CACHE_WAYS]; /* Offsets of known frames in the store, or 0. */
+    struct frame_slot (*sets)[FRAME_CACHE_WAYS];
     char *store;
     size_t stored;
 
@@ -63,23 +69,30 @@ static inline bool frame_cache_awaits_frame(const struct frame_cache *cache) {
     return cache->group.count > 0;
 }
 
-static inline uint32_t *frame_cache_set(const struct frame_cache *cache, const char *text) {
-    uint64_t words[(FRAME_KEY_END - FRAME_KEY_START) / 8];
-    memcpy(words, text + FRAME_KEY_START, sizeof words);
-    uint64_t hash =
-        (words[0] * HASH_MULTIPLIER + words[1]) * HASH_MULTIPLIER + words[2] * HASH_MULTIPLIER;
-    return cache->sets[(hash ^ hash >> 32) * HASH_MULTIPLIER >> (64 - FRAME_CACHE_BITS)];
+/* The slots in which the line at TEXT may be, and its tag there. */
+static inline struct frame_slot *frame_cache_set(const struct frame_cache *cache, const char *text,
+                                                 uint16_t *tag) {
+    uint64_t address, end, name;
+    memcpy(&address, text + FRAME_KEY_START, sizeof address);
+    memcpy(&end, text + FRAME_KEY_START + 8, sizeof end);
+    memcpy(&name, text + FRAME_KEY_START + 16, sizeof name);
+    uint64_t hash = address * HASH_MULTIPLIER + end + (name << 3);
+    hash = (hash ^ hash >> 32) * HASH_MULTIPLIER;
+    *tag = (uint16_t)(hash >> 32) | 1;
+    return cache->sets[hash >> (64 - FRAME_CACHE_BITS)];
 }
 
-/* The known frame that TEXT starts with, or NULL. A source line may still follow it. */
+/* The known frame that TEXT starts with and its size, or NULL. A source line may still follow. */
 static inline const struct known_frame *frame_cache_find(const struct frame_cache *cache,
-                                                         struct span text) {
+                                                         struct span text, size_t *size) {
     if (text.size < FRAME_KEY_END)
         return NULL;
-    const uint32_t *set = frame_cache_set(cache, text.data);
-    for (int way = 0; way < FRAME_CACHE_WAYS && set[way]; way++) {
-        const struct known_frame *known = (const void *)(cache->store + set[way]);
-        if (known->size < text.size && memcmp(known->text, text.data, known->size) == 0)
+    uint16_t tag;
+    const struct frame_slot *set = frame_cache_set(cache, text.data, &tag);
+    for (int way = 0; way < FRAME_CACHE_WAYS; way++) {
+        const struct known_frame *known = (const void *)(cache->store + set[way].offset);
+        *size = set[way].size;
+        if (set[way].tag == tag && *size < text.size && memcmp(known->text, text.data, *size) == 0)
             return known;
     }
     return NULL;

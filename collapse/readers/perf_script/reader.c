@@ -37,7 +37,7 @@ struct job {
     uint32_t root;     /* The outermost frame of the first of them. */
     bool roots_differ; /* Another has a different one, or that frame has a caller somewhere. */
 
-    id_list frames; /* The stack that is being committed. */
+    id_list frames; /* Of the given location that is being added. */
     uint32_t last_event;
     bool last_had_period;
 };
@@ -49,6 +49,10 @@ struct worker {
     struct name_map map;
     id_list locations;       /* By the id that the batch's stacks hold. */
     VECTOR(bool) is_inlined; /* Likewise. */
+    bool has_inlined;
+    id_list stacks;    /* The batch's stacks as locations, each root first. */
+    id_list unlocated; /* The positions there that still hold one of the batch's new ids. */
+    id_list chains;    /* By sample: its depth without inlined calls. */
 };
 
 static void init_worker(void *context) {
@@ -69,17 +73,65 @@ static void deinit_worker(void *context) {
     name_map_deinit(&worker->map);
     free(worker->locations.items);
     free(worker->is_inlined.items);
+    free(worker->stacks.items);
+    free(worker->unlocated.items);
+    free(worker->chains.items);
     buffer_deinit(&worker->chunk.text);
 }
 
 static bool take(void *context) {
     struct worker *worker = context;
-    return chunker_next(&worker->job->chunker, &worker->chunk);
+    return chunker_claim(&worker->job->chunker, &worker->chunk);
+}
+
+static void find_inlined(struct worker *worker) {
+    const struct frame_cache *cache = &worker->batch.cache;
+    bool looks_up = cache->options.looks_up;
+    size_t count = looks_up ? names_count(&cache->given) : raw_frames_count(&cache->frames);
+    for (uint32_t id = (uint32_t)worker->is_inlined.count; id < count; id++) {
+        uint32_t frame =
+            looks_up ? given_holder((const void *)names_get(&cache->given, id).data) : id;
+        bool is_inlined = raw_frames_get(&cache->frames, frame).inlined;
+        *VECTOR_PUSH(worker->is_inlined) = is_inlined;
+        worker->has_inlined |= is_inlined;
+    }
+}
+
+/* The limits on a chain do not count the inlined calls that perf adds to it. */
+static uint32_t chain_depth(const struct worker *worker, const uint32_t *frames, uint32_t depth) {
+    uint32_t walked = depth;
+    for (uint32_t at = 0; worker->has_inlined && at < depth; at++)
+        walked -= worker->is_inlined.items[frames[at]];
+    return walked;
+}
+
+/* Does for each frame what needs no turn. Only the new ones are left for the commit. */
+static void locate_stacks(struct worker *worker) {
+    struct script_batch *batch = &worker->batch;
+    const uint32_t *frames = VECTOR_RESERVE(batch->frames, 0), *known = worker->locations.items;
+    uint32_t *stacks = VECTOR_RESERVE(worker->stacks, batch->frames.count);
+    uint32_t *chains = VECTOR_RESERVE(worker->chains, batch->samples.count);
+    worker->unlocated.count = 0;
+    for (size_t i = 0, to = 0, known_count = worker->locations.count; i < batch->samples.count;
+         i++) {
+        uint32_t depth = batch->samples.items[i].depth;
+        chains[i] = chain_depth(worker, frames, depth);
+        for (uint32_t at = depth; at--; to++) {
+            uint32_t id = frames[at];
+            if (id >= known_count)
+                *VECTOR_PUSH(worker->unlocated) = (uint32_t)to;
+            stacks[to] = id < known_count ? known[id] : id;
+        }
+        frames += depth;
+    }
 }
 
 static void process(void *context) {
     struct worker *worker = context;
+    chunker_fill(&worker->job->chunker, &worker->chunk);
     script_batch_parse(&worker->batch, buffer_span(&worker->chunk.text));
+    find_inlined(worker);
+    locate_stacks(worker);
 }
 
 static uint32_t event_of(struct job *job, const struct heading *heading) {
@@ -145,13 +197,9 @@ static struct error *release_sample(struct job *job, const struct sorted_sample 
                      &payload);
 }
 
-/* LEAF_FIRST holds the worker's own ids, which IDS turns into locations. */
 static struct error *add_sample(struct job *job, const struct script_sample *parsed,
-                                const uint32_t *leaf_first, const uint32_t *ids) {
+                                const uint32_t *stack) {
     const struct heading *heading = &parsed->heading;
-    uint32_t *stack = VECTOR_RESERVE(job->frames, parsed->depth);
-    for (uint32_t at = 0, depth = parsed->depth; at < depth; at++)
-        stack[at] = ids[leaf_first[depth - 1 - at]];
     if (!job->roots_differ && parsed->depth)
         compare_root(job, stack, parsed->depth);
     struct sample sample = {
@@ -200,23 +248,6 @@ static const uint32_t *update_locations(struct worker *worker) {
     return known->items;
 }
 
-/* The limits on a chain do not count the inlined calls that perf adds to it. */
-static void count_chain(struct worker *worker, const uint32_t *frames, uint32_t depth) {
-    const struct frame_cache *cache = &worker->batch.cache;
-    if (depth < worker->job->deepest.depth)
-        return;
-    for (uint32_t id = (uint32_t)worker->is_inlined.count; id < worker->locations.count; id++) {
-        uint32_t frame = cache->options.looks_up
-                             ? given_holder((const void *)names_get(&cache->given, id).data)
-                             : id;
-        *VECTOR_PUSH(worker->is_inlined) = raw_frames_get(&cache->frames, frame).inlined;
-    }
-    uint32_t walked = depth;
-    for (uint32_t at = 0; at < depth; at++)
-        walked -= worker->is_inlined.items[frames[at]];
-    deepest_chains_add(&worker->job->deepest, walked);
-}
-
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
@@ -227,12 +258,14 @@ static struct error *commit(void *context) {
                          "perf script without --no-merge-callchains, or give the perf.data"),
             job->lines + batch->unmerged_line);
     const uint32_t *ids = update_locations(worker);
-    const uint32_t *frames = VECTOR_RESERVE(batch->frames, 0);
+    uint32_t *stack = worker->stacks.items;
+    for (size_t i = 0; i < worker->unlocated.count; i++)
+        stack[worker->unlocated.items[i]] = ids[stack[worker->unlocated.items[i]]];
     for (size_t i = 0; i < batch->samples.count; i++) {
         const struct script_sample *sample = &batch->samples.items[i];
-        TRY(error_at_line(add_sample(job, sample, frames, ids), job->lines + sample->line));
-        count_chain(worker, frames, sample->depth);
-        frames += sample->depth;
+        TRY(error_at_line(add_sample(job, sample, stack), job->lines + sample->line));
+        deepest_chains_add(&job->deepest, worker->chains.items[i]);
+        stack += sample->depth;
     }
     damage_merge(&job->damage, &batch->damage, job->lines);
     job->lines += batch->lines;
