@@ -58,7 +58,22 @@ static void *count_pieces(void *context) {
     return NULL;
 }
 
-static size_t count_file(const char *path, int maps, int thread_count) {
+/* Left alone, Linux may keep a new thread on its parent's CPU for the whole run. */
+static pthread_t start_on(size_t cpu, struct job *job) {
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    pthread_attr_t attributes;
+    pthread_t thread;
+    if (pthread_attr_init(&attributes) != 0 ||
+        pthread_attr_setaffinity_np(&attributes, sizeof only, &only) != 0 ||
+        pthread_create(&thread, &attributes, count_pieces, job) != 0)
+        errx(1, "cannot start a thread");
+    pthread_attr_destroy(&attributes);
+    return thread;
+}
+
+static size_t count_file(const char *path, int maps, const cpu_set_t *cpus) {
     struct job job = {.fd = open(path, O_RDONLY)};
     if (job.fd < 0)
         err(1, "%s", path);
@@ -67,12 +82,13 @@ static size_t count_file(const char *path, int maps, int thread_count) {
         (job.mapped = mmap(NULL, job.size, PROT_READ, MAP_SHARED, job.fd, 0)) == MAP_FAILED)
         err(1, "%s", path);
     pthread_t threads[CPU_SETSIZE];
-    for (int i = 1; i < thread_count; i++)
-        if (pthread_create(&threads[i], NULL, count_pieces, &job) != 0)
-            errx(1, "cannot start a thread");
+    size_t count = 0, own = (size_t)sched_getcpu();
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, cpus) && cpu != own)
+            threads[count++] = start_on(cpu, &job);
     count_pieces(&job);
-    for (int i = 1; i < thread_count; i++)
-        pthread_join(threads[i], NULL);
+    while (count)
+        pthread_join(threads[--count], NULL);
     close(job.fd);
     return job.lines;
 }
@@ -84,7 +100,6 @@ int main(int argc, char **argv) {
     if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
         err(1, "cannot count the CPUs");
     for (int i = 2; i < argc; i++)
-        printf("%zu %s\n", count_file(argv[i], strcmp(argv[1], "map") == 0, CPU_COUNT(&cpus)),
-               argv[i]);
+        printf("%zu %s\n", count_file(argv[i], strcmp(argv[1], "map") == 0, &cpus), argv[i]);
     return 0;
 }

@@ -25,6 +25,7 @@ struct pipeline {
     atomic_uint_fast64_t tickets;
     atomic_uint_fast64_t finished;
     atomic_bool ended;
+    cpu_set_t cpus; /* Where its threads may run. Empty if that is not known. */
 
     struct turnstile taking; /* Guards the two members below. */
     VECTOR(pthread_t) threads;
@@ -57,12 +58,35 @@ static void turnstile_leave(struct turnstile *turnstile) {
 
 static void *run_worker(void *context);
 
+static void *run_thread(void *context) {
+    const struct pipeline *pipeline = context;
+    sched_setaffinity(0, sizeof pipeline->cpus, &pipeline->cpus);
+    return run_worker(context);
+}
+
+/*
+ * Linux often queues a new thread behind its parent, and takes milliseconds to move it to an idle
+ * CPU. So it starts on any other one, and is then free to move.
+ */
+static bool start_elsewhere(struct pipeline *pipeline, pthread_t *thread) {
+    cpu_set_t others = pipeline->cpus;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    pthread_attr_t attributes;
+    if (!CPU_COUNT(&others) || pthread_attr_init(&attributes) != 0)
+        return false;
+    bool started = pthread_attr_setaffinity_np(&attributes, sizeof others, &others) == 0 &&
+                   pthread_create(thread, &attributes, run_thread, pipeline) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
 /* Threads start only while nobody is waiting for work, so small or slow input needs few. */
 static void add_thread_if_useful(struct pipeline *pipeline, uint64_t ticket) {
     bool nobody_waits = atomic_load(&pipeline->tickets) == ticket + 1;
     pthread_t thread;
     if (nobody_waits && pipeline->threads.count < pipeline->most_threads &&
-        pthread_create(&thread, NULL, run_worker, pipeline) == 0)
+        (start_elsewhere(pipeline, &thread) ||
+         pthread_create(&thread, NULL, run_worker, pipeline) == 0))
         *VECTOR_PUSH(pipeline->threads) = thread;
 }
 
@@ -140,6 +164,7 @@ struct error *pipeline_run(const struct pipeline_steps *steps, void *job, unsign
         .processing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
         .committing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
     };
+    sched_getaffinity(0, sizeof pipeline.cpus, &pipeline.cpus);
     /* run_worker returns only once the work has ended, so no thread can start after it. */
     run_worker(&pipeline);
     for (size_t i = 0; i < pipeline.threads.count; i++)
