@@ -255,6 +255,24 @@ void module_open(struct module *module, struct modules *modules) {
         module->state = MODULE_FOUND;
 }
 
+static bool is_same_file(const struct elf_file *a, const struct elf_file *b) {
+    if (!a || !b)
+        return a == b;
+    return a->path && b->path && strcmp(a->path, b->path) == 0 && a->question == b->question &&
+           a->status.st_dev == b->status.st_dev && a->status.st_ino == b->status.st_ino &&
+           a->modified_at == b->modified_at;
+}
+
+void module_offer_binary(struct module *module, struct modules *modules, struct binary **binary) {
+    module_open(module, modules);
+    struct binary *own = module->binary;
+    if (own && is_same_file(own->file, (*binary)->file) &&
+        is_same_file(own->debug, (*binary)->debug)) {
+        module->binary = *binary;
+        *binary = own;
+    }
+}
+
 bool module_is_stripped(const struct module *module) {
     const struct binary *binary = module->binary;
     return module->kind == MODULE_FILE && binary &&

@@ -98,6 +98,12 @@ void module_open(struct module *module, struct modules *modules);
  */
 struct elf_file *module_find_file(const struct module *module, struct modules *modules);
 
+/*
+ * Opens the module. If that finds the files of *BINARY, the two binaries change places, so that the
+ * module gains what has been read of them.
+ */
+void module_offer_binary(struct module *module, struct modules *modules, struct binary **binary);
+
 /* What is known of an address in an open module. Texts live as long as the modules. */
 struct resolution {
     struct symbol symbol;

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "collapse/locations/early_symbols.h"
 #include "collapse/readers/perf_data/deferred.h"
 #include "collapse/readers/perf_data/jit_clock.h"
 #include "collapse/readers/perf_data/stack_quality.h"
@@ -23,6 +24,8 @@ struct job {
     struct shared_locations shared;
     struct unwind_rules rules;
     struct skipped_callers callers;
+    struct early_symbols early;
+    bool reads_symbols_early;
     struct batch_source source;
     VECTOR(struct sample_batch *) batches; /* One for each worker. */
 
@@ -78,6 +81,8 @@ static void between_pieces(void *context) {
         kernel_read_early(worker->batch->kernel_to_read);
     while (read_ahead_work(&worker->job->source.queue.ahead, URGENT_BLOCKS))
         continue;
+    if (worker->job->reads_symbols_early)
+        early_symbols_read(&worker->job->early);
 }
 
 static bool while_waiting(void *context) {
@@ -242,6 +247,7 @@ static struct error *read_recording(struct job *job, struct sequel *next) {
     TRY(pipeline_run(&steps, job, job->options->workers));
     TRY(deferred_finish(&job->deferred));
     jit_clock_finish(&job->jit_clock);
+    early_symbols_finish(&job->early);
     report(job);
     declare_origin(job);
     *next = find_sequel(job);
@@ -253,6 +259,8 @@ static void job_init(struct job *job, struct input *input, struct collector *col
     struct locations *locations = collector_locations(collector);
     locations->only_modules =
         options->only_modules && !options->stitch && !trace_is_wanted(options->trace);
+    bool reads_early = pipeline_threads(options->workers) > 1 &&
+                       collector_needs(collector)->stacks && !locations->only_modules;
     *job = (struct job){
         .collector = collector,
         .options = options,
@@ -263,13 +271,13 @@ static void job_init(struct job *job, struct input *input, struct collector *col
                    .modules_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
         .rules.shared = &job->shared,
         .callers = {.shared = &job->shared, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
+        .early = {.shared = &job->shared, .workers = options->workers},
+        .reads_symbols_early = reads_early && !input_is_live(input),
         .source = {.jit_dumps = {.recording = &job->recording, .input = input},
                    .reads_jit_maps = collector_needs(collector)->stacks &&
                                      !locations->only_modules && !input_is_live(input),
                    .keeps_task_changes = trace_is_off_cpu(options->trace),
-                   .reads_kernel_early = pipeline_threads(options->workers) > 1 &&
-                                         collector_needs(collector)->stacks &&
-                                         !locations->only_modules},
+                   .reads_kernel_early = reads_early},
         .jit_clock.shared = &job->shared,
         .deferred = {.pass_on = add_sample, .context = job},
     };
@@ -290,6 +298,7 @@ static void job_deinit(struct job *job) {
     deferred_deinit(&job->deferred);
     skipped_callers_deinit(&job->callers);
     unwind_rules_deinit(&job->rules);
+    early_symbols_deinit(&job->early);
     batch_source_deinit(&job->source);
     recording_deinit(&job->recording);
     container_deinit(&job->container);
