@@ -119,6 +119,10 @@ static void resolve_address(struct worker *worker, struct module *module, struct
     frame_finder_add(&worker->finder, &frame, &resolution, source, &worker->frames);
 }
 
+static bool keeps_dwarf(const struct job *job) {
+    return job->locations->code_units || job->expects_more;
+}
+
 static void find_sources(const struct job *job, const struct group *group,
                          struct source_batch *batch) {
     struct binary *binary = group->module->binary;
@@ -135,7 +139,10 @@ static void find_sources(const struct job *job, const struct group *group,
         if (resolution.binary && !(address->flags & ADDRESS_FUNCTION_ONLY))
             wanted[i] = frame_finder_source_address(&resolution, address->flags & ADDRESS_RETURNS);
     }
-    binary_find_sources(binary, wanted, group->count, job->workers, batch);
+    if (keeps_dwarf(job))
+        binary_find_sources(binary, wanted, group->count, job->workers, batch);
+    else
+        binary_find_last_sources(binary, wanted, group->count, job->workers, batch);
     free(wanted);
 }
 
@@ -165,7 +172,7 @@ static void process(void *context) {
                         batch.stacks ? batch.stacks[i] : (struct source_stack){0});
         *VECTOR_PUSH(worker->ends) = (uint32_t)worker->frames.count;
     }
-    if (batch.stacks && !locations->code_units && !worker->job->expects_more)
+    if (batch.stacks && !keeps_dwarf(worker->job))
         binary_unload_dwarf(module->binary);
     source_batch_deinit(&batch);
 }

@@ -74,12 +74,23 @@ void binary_unload_dwarf(struct binary *binary) {
     binary->debug_info = NULL;
 }
 
+static void note_problem(struct binary *binary) {
+    free(binary->dwarf_problem);
+    binary->dwarf_problem = debug_info_describe_problem(binary->debug_info);
+}
+
 void binary_find_sources(struct binary *binary, const uint64_t *addresses, size_t count,
                          unsigned workers, struct source_batch *batch) {
     binary_load_dwarf(binary, workers);
     source_batch_init(batch, binary->debug_info, addresses, count, workers);
-    free(binary->dwarf_problem);
-    binary->dwarf_problem = debug_info_describe_problem(binary->debug_info);
+    note_problem(binary);
+}
+
+void binary_find_last_sources(struct binary *binary, const uint64_t *addresses, size_t count,
+                              unsigned workers, struct source_batch *batch) {
+    binary_load_dwarf(binary, workers);
+    source_batch_init_once(batch, binary->debug_info, addresses, count, workers);
+    note_problem(binary);
 }
 
 Dwarf_Frame *binary_call_frame(struct binary *binary, uint64_t address) {

@@ -38,6 +38,10 @@ void binary_load_dwarf(struct binary *binary, unsigned workers);
 void binary_find_sources(struct binary *binary, const uint64_t *addresses, size_t count,
                          unsigned workers, struct source_batch *batch);
 
+/* The same in less time and memory, but binary_unload_dwarf must come before any other look-up. */
+void binary_find_last_sources(struct binary *binary, const uint64_t *addresses, size_t count,
+                              unsigned workers, struct source_batch *batch);
+
 /* Frees the DWARF, and with it the texts of all answers. A later look-up reads it again. */
 void binary_unload_dwarf(struct binary *binary);
 

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 
 #include "collapse/symbols/dwarf/code_ranges.h"
+#include "collapse/symbols/dwarf/numbers.h"
 #include "lib/base/pipeline.h"
 
-enum { UNITS_IN_PIECE = 32, SMALLEST_SHARED_SECTION = 64 << 10 };
+enum { UNITS_IN_PIECE = 32, SMALLEST_SHARED_SECTION = 64 << 10, BYTES_IN_PIECE = 8 << 20 };
 
 struct unpacking {
     struct debug_info *info;
@@ -21,6 +22,8 @@ static void run_task(void *context, size_t task, size_t end) {
         unpacking->side_job.run(unpacking->side_job.context);
         return;
     }
+    if (!task && info->is_unpacking)
+        return;
     size_t section = task ? task - 1 : 0;
     dwarf_file_unpack(section < DEBUG_SECTION_COUNT ? &info->main : &info->alternate,
                       (enum dwarf_section)(section % DEBUG_SECTION_COUNT));
@@ -96,10 +99,16 @@ static void find_unit_code(struct debug_info *info, unsigned workers) {
     struct scan scan = {.info = info, .slicer = {.count = count, .piece = UNITS_IN_PIECE}};
     error_destroy(pipeline_run(&steps, &scan, workers));
     ranges_sort(&info->unit_code);
-    if (scan.has_skeletons && info->search.options->inlines) {
+    if (scan.has_skeletons && !info->main.is_piece && info->search.options->inlines) {
         info->splits = xcalloc(count, sizeof(struct split_unit *));
         info->package_elf = companions_open_package(&info->search, &info->package);
     }
+}
+
+static void list_units(struct debug_info *info, unsigned workers) {
+    dwarf_file_list_units(&info->main);
+    info->found_damage |= info->main.is_damaged;
+    find_unit_code(info, workers);
 }
 
 struct debug_info *debug_info_create(struct companion_search search, struct side_job side_job,
@@ -116,13 +125,64 @@ struct debug_info *debug_info_create(struct companion_search search, struct side
         workers = 1;
     for (int i = 0; i < DEBUG_SECTION_COUNT; i++)
         info->main.stored[i].may_use_thread = workers != 1;
+    info->is_unpacking = section_start_unpacking(&info->main.stored[DEBUG_INFO]);
     pipeline_for(1 + 2 * DEBUG_SECTION_COUNT, 1, run_task,
                  &(struct unpacking){.info = info, .side_job = side_job}, workers);
-    dwarf_file_list_units(&info->main);
     dwarf_file_list_units(&info->alternate);
-    info->found_damage = info->main.is_damaged || info->alternate.is_damaged;
-    find_unit_code(info, workers);
+    info->found_damage = info->alternate.is_damaged;
+    info->can_go_in_pieces = info->is_unpacking &&
+                             info->main.stored[DEBUG_INFO].packing == SECTION_ZLIB &&
+                             abbreviations_keep_units_apart(info->main.sections[DEBUG_ABBREV]);
+    if (!info->is_unpacking)
+        list_units(info, workers);
     return info;
+}
+
+void debug_info_finish(struct debug_info *info, unsigned workers) {
+    if (!info->is_unpacking)
+        return;
+    info->is_unpacking = info->can_go_in_pieces = false;
+    dwarf_file_unpack(&info->main, DEBUG_INFO);
+    list_units(info, workers);
+}
+
+/* The units at the start of BYTES that are whole. */
+static struct span whole_units(struct span bytes, bool swap) {
+    struct cursor cursor = {.rest = bytes, .swap = swap};
+    size_t size = 0;
+    for (uint8_t offset_size; !cursor.failed; cursor_table(&cursor, &offset_size))
+        size = bytes.size - cursor.rest.size;
+    return span_head(bytes, size);
+}
+
+bool debug_info_next_piece(const struct debug_info *info, size_t *offset, struct span *units) {
+    bool has_more = true;
+    *units = SPAN("");
+    for (size_t end = *offset + BYTES_IN_PIECE; has_more && !units->size; end += BYTES_IN_PIECE) {
+        struct span ready = section_await(&info->main.stored[DEBUG_INFO], end);
+        has_more = ready.size == end;
+        *units = span_skip(ready, MIN(*offset, ready.size));
+        if (has_more)
+            *units = whole_units(*units, info->main.swap);
+    }
+    *offset += units->size;
+    return has_more;
+}
+
+void debug_info_init_piece(struct debug_info *piece, const struct debug_info *whole,
+                           struct span units) {
+    *piece = (struct debug_info){.search = whole->search,
+                                 .main = whole->main,
+                                 .alternate = whole->alternate,
+                                 .alternate_name = whole->alternate_name};
+    piece->main.sections[DEBUG_INFO] = units;
+    piece->main.is_piece = true;
+    list_units(piece, 1);
+}
+
+void debug_info_deinit_piece(struct debug_info *piece) {
+    free(piece->main.unit_offsets.items);
+    ranges_deinit(&piece->unit_code);
 }
 
 void debug_info_destroy(struct debug_info *info) {

@@ -24,6 +24,8 @@ struct debug_info {
     struct ranges unit_code;    /* Values are positions in the main file's list of units. */
     struct split_unit **splits; /* By that position, or NULL if there are no skeletons. */
     atomic_size_t missing_splits;
+    bool is_unpacking;     /* .debug_info is, and its units are not listed yet. */
+    bool can_go_in_pieces; /* See debug_info_next_piece. */
     bool found_damage;
     bool lacked_alternate;
 };
@@ -37,6 +39,20 @@ struct side_job {
 struct debug_info *debug_info_create(struct companion_search search, struct side_job side_job,
                                      unsigned workers);
 void debug_info_destroy(struct debug_info *info);
+
+/* Waits for a large .debug_info, and lists its units. Call it before any is read. */
+void debug_info_finish(struct debug_info *info, unsigned workers);
+
+/*
+ * Instead of that, units that do not refer to each other can be read once, as they are unpacked.
+ * This waits for some whole units from *OFFSET on, and moves that. Returns whether more follow.
+ */
+bool debug_info_next_piece(const struct debug_info *info, size_t *offset, struct span *units);
+
+/* PIECE is as WHOLE would be with only those units. It borrows from that. */
+void debug_info_init_piece(struct debug_info *piece, const struct debug_info *whole,
+                           struct span units);
+void debug_info_deinit_piece(struct debug_info *piece);
 
 /* Readies an empty cache for the units of this binary. */
 void debug_info_allow(const struct debug_info *info, struct unit_cache *cache);

@@ -114,6 +114,7 @@ void source_batch_init(struct source_batch *batch, struct debug_info *info,
         .commit = commit_nothing,
         .any_order = true,
     };
+    debug_info_finish(info, workers);
     *batch = (struct source_batch){.stacks = xcalloc(count, sizeof *batch->stacks)};
     struct job job = {
         .batch = batch, .info = info, .addresses = addresses, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -126,6 +127,104 @@ void source_batch_init(struct source_batch *batch, struct debug_info *info,
     if (job.queries.count)
         error_destroy(pipeline_run(&steps, &job, workers));
     free(job.queries.items);
+}
+
+struct pieces_job {
+    struct source_batch *batch;
+    struct debug_info *info;
+    const uint64_t *addresses;
+    size_t count;
+    uint64_t *starts; /* By address: where the code of the unit that answered for it starts. */
+    size_t offset;
+    struct arena texts;
+};
+
+struct piece_worker {
+    struct pieces_job *job;
+    struct span units;
+    size_t end;
+    struct debug_info piece;
+    struct source_batch batch;
+};
+
+static bool take_piece(void *context) {
+    struct piece_worker *worker = context;
+    bool has_more = debug_info_next_piece(worker->job->info, &worker->job->offset, &worker->units);
+    worker->end = worker->job->offset;
+    return has_more;
+}
+
+static void read_piece(void *context) {
+    struct piece_worker *worker = context;
+    const struct pieces_job *job = worker->job;
+    debug_info_init_piece(&worker->piece, job->info, worker->units);
+    source_batch_init(&worker->batch, &worker->piece, job->addresses, job->count, 1);
+}
+
+/* A short name is stored in its unit, whose memory is about to go. */
+static const char *rescue(const struct piece_worker *worker, const char *text) {
+    bool is_inside = (uintptr_t)text - (uintptr_t)worker->units.data < worker->units.size;
+    return is_inside ? arena_copy(&worker->job->texts, text, strlen(text)) : text;
+}
+
+/* Of several units that hold an address, the last of those that start nearest has the answer. */
+static void take_answer(const struct piece_worker *worker, size_t at) {
+    struct pieces_job *job = worker->job;
+    const struct range *range = ranges_find_nearest(&worker->piece.unit_code, job->addresses[at]);
+    if (range->start < job->starts[at])
+        return;
+    job->starts[at] = range->start;
+    struct source_stack stack = job->batch->stacks[at] = worker->batch.stacks[at];
+    struct source_frame *frames = (struct source_frame *)stack.frames;
+    for (size_t i = 0; i < stack.count; i++) {
+        frames[i].name = rescue(worker, frames[i].name);
+        frames[i].file = rescue(worker, frames[i].file);
+    }
+}
+
+static struct error *commit_piece(void *context) {
+    struct piece_worker *worker = context;
+    struct pieces_job *job = worker->job;
+    for (size_t i = 0; i < job->count; i++)
+        if (worker->batch.stacks[i].count)
+            take_answer(worker, i);
+    while (worker->batch.memory.count)
+        *VECTOR_PUSH(job->batch->memory) = worker->batch.memory.items[--worker->batch.memory.count];
+    job->info->found_damage |= worker->piece.found_damage;
+    job->info->lacked_alternate |= worker->piece.lacked_alternate;
+    source_batch_deinit(&worker->batch);
+    debug_info_deinit_piece(&worker->piece);
+    section_release(&job->info->main.stored[DEBUG_INFO], worker->end);
+    return NULL;
+}
+
+void source_batch_init_once(struct source_batch *batch, struct debug_info *info,
+                            const uint64_t *addresses, size_t count, unsigned workers) {
+    static const struct pipeline_steps steps = {
+        .worker_size = sizeof(struct piece_worker),
+        .take = take_piece,
+        .process = read_piece,
+        .commit = commit_piece,
+    };
+    if (!info->can_go_in_pieces) {
+        source_batch_init(batch, info, addresses, count, workers);
+        return;
+    }
+    *batch = (struct source_batch){.stacks = xcalloc(count, sizeof *batch->stacks)};
+    struct pieces_job job = {.batch = batch,
+                             .info = info,
+                             .addresses = addresses,
+                             .count = count,
+                             .starts = xcalloc(count, sizeof *job.starts)};
+    /* The thread that unpacks is the one that all wait for, so it gets a CPU to itself. */
+    error_destroy(pipeline_run(&steps, &job, MAX(pipeline_threads(workers) - 1, 1)));
+    *VECTOR_PUSH(batch->memory) = job.texts;
+    free(job.starts);
+    /* Damage shows only at the end of the stream, and may have spoilt any part. */
+    if (!section_unpack(&info->main.stored[DEBUG_INFO]).size) {
+        memset(batch->stacks, 0, count * sizeof *batch->stacks);
+        info->found_damage = true;
+    }
 }
 
 void source_batch_deinit(struct source_batch *batch) {

@@ -22,4 +22,11 @@ struct source_batch {
 /* Reads each unit that holds one of the addresses once, on one of the WORKERS. */
 void source_batch_init(struct source_batch *batch, struct debug_info *info,
                        const uint64_t *addresses, size_t count, unsigned workers);
+
+/*
+ * The same answers, but a large .debug_info is read while it is unpacked, and freed as it is read.
+ * INFO cannot be asked again.
+ */
+void source_batch_init_once(struct source_batch *batch, struct debug_info *info,
+                            const uint64_t *addresses, size_t count, unsigned workers);
 void source_batch_deinit(struct source_batch *batch);

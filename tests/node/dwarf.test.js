@@ -152,6 +152,32 @@ test("dwarf: compressed sections, type units, and any number of workers", () => 
   assert.deepEqual(everything(build("g++", "-fdebug-types-section", "-gsplit-dwarf")), expected);
 });
 
+/** An object whose only unit holds no code, and is filled up with that many MB of one byte. */
+function padding(megabytes, byte) {
+  const object = path.join(scratch, `padding-${megabytes}-${byte}.o`);
+  fs.writeFileSync(`${object}.s`, `.section .debug_abbrev\n.La: .byte 1, 0x11, 0, 0, 0, 0\n.section .debug_info
+    .long .Le - .Ls\n.Ls: .short 4\n.long .La\n.byte 8, 1\n.fill ${megabytes << 20}, 1, ${byte}\n.Le:\n`);
+  succeed("gcc", ["-c", `${object}.s`, "-o", object]);
+  return object;
+}
+
+test("dwarf: a large .debug_info gives the same when it is read while it is unpacked", () => {
+  const [small, large, zeros] = [padding(3, 1), padding(19, 2), padding(15, 0)];
+  for (const flags of [[], ["-flto"]]) {
+    const library = build("g++", ...flags), expected = everything(library), [one, two] = ["1.o", "2.o"].map((name) => beside(library, name));
+    const link = ["-O2", "-g", "-shared", "-nostdlib", "-Wl,--gc-sections,--build-id,--compress-debug-sections=zlib,-z,noexecstack", ...flags];
+    succeed("g++", [...link, small, one, small, large, two, small, small, zeros, small, "-o", library]);
+    for (const workers of ["1", "2", "5"]) assert.deepEqual(everything(library, "--workers", workers), expected, `${flags} ${workers}`);
+
+    // The stream now ends before the size that the section claims.
+    const names = fold(library).stacks, bytes = fs.readFileSync(library);
+    bytes[parseInt(/\.debug_info +PROGBITS +\w+ (\w+)/.exec(run("readelf", ["-SW", library]).out)?.[1] ?? "", 16) + 11] += 1;
+    fs.writeFileSync(library, bytes);
+    assertWithheld(library, names, /the DWARF in .*lib\.so is damaged/);
+    assert.deepEqual(fold(library, "--workers", "2").stacks, names.map(([real]) => [real]));
+  }
+});
+
 test("dwarf: a section that cannot be unpacked, or that claims a huge size, is noted", () => {
   const library = build("g++", "-gz"), names = fold(library).stacks, bytes = fs.readFileSync(library);
   for (const section of ["info", "abbrev", "str"]) {

@@ -137,3 +137,23 @@ const struct abbreviation *abbreviations_search(const struct abbreviations *tabl
     }
     return NULL;
 }
+
+bool abbreviations_keep_units_apart(struct span section) {
+    struct cursor cursor = {.rest = section};
+    while (cursor.rest.size) {
+        if (!cursor_uleb(&cursor))
+            continue;
+        cursor_uleb(&cursor); /* The tag. */
+        cursor_u8(&cursor);   /* Whether it has children. */
+        for (uint64_t name = 1, form = 1; name || form;) {
+            name = cursor_uleb(&cursor);
+            form = cursor_uleb(&cursor);
+            if (form == DW_FORM_implicit_const)
+                cursor_sleb(&cursor);
+            if (form == DW_FORM_ref_addr || form == DW_FORM_indirect ||
+                attribute_of(name) == ATTRIBUTE_DWO_NAME)
+                return false;
+        }
+    }
+    return !cursor.failed;
+}

@@ -72,3 +72,6 @@ static inline const struct abbreviation *abbreviations_find(const struct abbrevi
         return &table->list.items[code - 1];
     return abbreviations_search(table, code);
 }
+
+/* Whether no unit that uses the tables of SECTION can refer to another unit, or be a skeleton. */
+bool abbreviations_keep_units_apart(struct span section);

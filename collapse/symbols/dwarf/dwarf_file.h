@@ -27,6 +27,8 @@ struct dwarf_file {
     const struct dwarf_file *alternate; /* What dwz moved out of it, or NULL. */
     bool swap;
     bool is_split; /* A .dwo, a .dwp or a part of one. */
+    bool
+        is_piece; /* Its .debug_info is some units of another's, so offsets into that do not fit. */
     bool is_damaged;
 };
 

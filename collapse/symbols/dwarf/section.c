@@ -82,11 +82,6 @@ struct section section_find(const struct elf_file *file, const char *name) {
     return section;
 }
 
-void section_deinit(struct section *section) {
-    free(section->unpacked);
-    *section = (struct section){0};
-}
-
 /* The stream must give exactly the stated size. Its checksum is not computed. */
 static bool unpack_zlib(const struct section *section) {
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
@@ -107,18 +102,66 @@ static bool unpack_zstd(const struct section *section) {
     return size == section->size;
 }
 
-static bool unpack(struct section *section) {
-    size_t whole_pages = (section->size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-    section->unpacked =
-        section->size < HUGE_PAGE / 2 ? xmalloc(section->size) : xmalloc_huge(whole_pages);
-    struct pager pager = {.output = section->unpacked,
-                          .output_size = whole_pages,
-                          .mapped_input = section->is_mapped ? section->stored : SPAN("")};
-    if (section->may_use_thread && section->size >= SMALLEST_PAGED_SIZE)
-        pager_start(&pager);
-    bool is_whole = section->packing == SECTION_ZLIB ? unpack_zlib(section) : unpack_zstd(section);
-    pager_stop(&pager);
-    return is_whole;
+static bool unpack_here(const struct section *section) {
+    return section->packing == SECTION_ZLIB ? unpack_zlib(section) : unpack_zstd(section);
+}
+
+struct unpacker {
+    struct section section;
+    struct pager pager;
+    pthread_t thread;
+    bool has_thread;
+    bool is_whole; /* Once the pager is stopped. */
+};
+
+static void *run_unpacker(void *context) {
+    struct unpacker *unpacker = context;
+    unpacker->is_whole = unpack_here(&unpacker->section);
+    pager_stop(&unpacker->pager);
+    return NULL;
+}
+
+bool section_start_unpacking(struct section *section) {
+    if (!section->may_use_thread || section->size < SMALLEST_PAGED_SIZE ||
+        (section->packing != SECTION_ZLIB && section->packing != SECTION_ZSTD))
+        return false;
+    struct unpacker *unpacker = section->unpacker = xmalloc(sizeof *unpacker);
+    section->unpacked = xcalloc(section->size, 1);
+    *unpacker = (struct unpacker){
+        .section = *section,
+        .pager = {.output = section->unpacked,
+                  .output_size = section->size,
+                  .mapped_input = section->is_mapped ? section->stored : SPAN("")},
+    };
+    pager_start(&unpacker->pager);
+    unpacker->has_thread = pthread_create(&unpacker->thread, NULL, run_unpacker, unpacker) == 0;
+    if (!unpacker->has_thread)
+        run_unpacker(unpacker);
+    return true;
+}
+
+struct span section_await(const struct section *section, size_t size) {
+    struct unpacker *unpacker = section->unpacker;
+    if (pager_await(&unpacker->pager, size))
+        return (struct span){section->unpacked, size};
+    return (struct span){section->unpacked, unpacker->is_whole ? MIN(size, section->size) : 0};
+}
+
+void section_release(const struct section *section, size_t size) {
+    pager_release(&section->unpacker->pager, size);
+}
+
+static void join_unpacker(struct section *section) {
+    struct unpacker *unpacker = section->unpacker;
+    if (!unpacker)
+        return;
+    if (unpacker->has_thread)
+        pthread_join(unpacker->thread, NULL);
+    pager_deinit(&unpacker->pager);
+    if (!unpacker->is_whole)
+        section->packing = SECTION_UNREADABLE;
+    free(unpacker);
+    section->unpacker = NULL;
 }
 
 struct span section_unpack(struct section *section) {
@@ -126,8 +169,19 @@ struct span section_unpack(struct section *section) {
         return SPAN("");
     if (section->packing == SECTION_PLAIN)
         return section->stored;
-    if (section->unpacked || unpack(section))
-        return (struct span){section->unpacked, section->size};
-    section->packing = SECTION_UNREADABLE;
-    return SPAN("");
+    if (!section->unpacked && !section_start_unpacking(section)) {
+        section->unpacked =
+            section->size < HUGE_PAGE / 2 ? xmalloc(section->size) : xmalloc_huge(section->size);
+        if (!unpack_here(section))
+            section->packing = SECTION_UNREADABLE;
+    }
+    join_unpacker(section);
+    return section->packing == SECTION_UNREADABLE ? SPAN("")
+                                                  : (struct span){section->unpacked, section->size};
+}
+
+void section_deinit(struct section *section) {
+    join_unpacker(section);
+    free(section->unpacked);
+    *section = (struct section){0};
 }

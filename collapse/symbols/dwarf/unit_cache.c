@@ -137,7 +137,7 @@ struct unit *unit_cache_open(struct unit_cache *cache, const struct dwarf_file *
 
 static struct entry entry_in_file(struct unit_cache *cache, const struct dwarf_file *file,
                                   uint64_t offset) {
-    size_t low = 0, high = file->unit_offsets.count;
+    size_t low = 0, high = file->is_piece ? 0 : file->unit_offsets.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (file->unit_offsets.items[middle] <= offset)
