@@ -2,12 +2,11 @@
 
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
-
 /* What is read early is all held at once, so no more DWARF is begun beyond this size. */
 enum { ENOUGH_DWARF = 32 << 20 };
 
-enum { MODULES_IN_PIECE = 64 };
+/* Smaller files are read side by side at the end, which is quicker for words-dwarf.data. */
+enum { LARGE_FILE = 8 << 20 };
 
 struct early_binary {
     struct binary *binary;
@@ -44,10 +43,12 @@ static void read_module(struct early_symbols *early, uint32_t id) {
     const struct module *module = modules->list.items[id];
     struct elf_file *file = module_find_file(module, modules);
     pthread_mutex_unlock(&shared->modules_lock);
-    struct binary *binary = binary_create(modules->options, module->identity.path, file);
-    if (!binary)
+    if (!file || file->status.st_size < LARGE_FILE) {
+        elf_file_close(file);
         return;
+    }
 
+    struct binary *binary = binary_create(modules->options, module->identity.path, file);
     uint64_t dwarf_size = binary_dwarf_size(binary);
     pthread_mutex_lock(&shared->addresses_lock);
     early->binaries.items[id].binary = binary;
@@ -68,14 +69,9 @@ void early_symbols_read(struct early_symbols *early) {
         read_module(early, module);
 }
 
-static void hand_over(void *context, size_t first, size_t end) {
-    struct early_symbols *early = context;
+void early_symbols_finish(struct early_symbols *early) {
     struct modules *modules = &early->shared->locations->modules;
-    for (size_t i = first; i < end; i++)
+    for (size_t i = 0; i < early->binaries.count; i++)
         if (early->binaries.items[i].binary)
             module_offer_binary(modules->list.items[i], modules, &early->binaries.items[i].binary);
-}
-
-void early_symbols_finish(struct early_symbols *early) {
-    pipeline_for(early->binaries.count, MODULES_IN_PIECE, hand_over, early, early->workers);
 }

@@ -1,5 +1,5 @@
 /*
- * Reads the symbols and DWARF of sampled files on one worker while the others decode. Later records
+ * Reads the symbols and DWARF of large files on one worker while the others decode. Later records
  * may show that a file is the wrong one, so a module gets what was read only at the end.
  */
 #pragma once
@@ -18,7 +18,7 @@ struct early_symbols {
 
 void early_symbols_deinit(struct early_symbols *early);
 
-/* Reads the files that have been given their first address, unless another thread does. */
+/* Reads the large files that have been given their first address, unless another thread does. */
 void early_symbols_read(struct early_symbols *early);
 
 /* Hands what was read to the modules, once the input has ended and no other thread uses them. */
