@@ -5,7 +5,7 @@
 #include "lib/base/pipeline.h"
 #include "lib/frames/spelling.h"
 
-enum { BLOCKS_A_PIECE = 64 };
+enum { BLOCKS_A_PIECE = 16 };
 
 struct job {
     struct location_names names;

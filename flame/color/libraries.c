@@ -2,7 +2,10 @@
 
 #include <stdlib.h>
 
+#include "lib/base/pipeline.h"
 #include "lib/frames/package.h"
+
+enum { FRAMES_A_PIECE = 1024 };
 
 struct library {
     struct span name;
@@ -17,6 +20,18 @@ static int compare_libraries(const void *left, const void *right) {
 
 static struct span name_of(const struct libraries *libraries, const struct frame *frame) {
     return libraries->are_packages ? package_of(frame) : frame->library;
+}
+
+struct naming {
+    const struct libraries *libraries;
+    const struct profile *profile;
+    struct span *names; /* By frame. */
+};
+
+static void name_frames(void *context, size_t first, size_t end) {
+    const struct naming *naming = context;
+    for (uint32_t id = (uint32_t)first; id < end; id++)
+        naming->names[id] = name_of(naming->libraries, profile_frame(naming->profile, id));
 }
 
 /* By frame. The caller frees the array. */
@@ -35,9 +50,12 @@ void libraries_init(struct libraries *libraries, const struct profile *profile, 
     uint32_t count = frame_count(&profile->frames);
     weight_t *own = sum_own_weights(profile), *heaviest = xcalloc(count, sizeof *heaviest);
     struct library *all = xcalloc(count, sizeof *all);
+    struct naming naming = {libraries, profile, xcalloc(count, sizeof *naming.names)};
+    pipeline_for(count, FRAMES_A_PIECE, name_frames, &naming, profile->workers);
+    index_reserve(&libraries->texts.index, count);
     for (uint32_t id = 0; id < count; id++) {
         const struct frame *frame = profile_frame(profile, id);
-        uint32_t home = names_intern(&libraries->known, name_of(libraries, frame));
+        uint32_t home = names_intern(&libraries->known, naming.names[id]);
         all[home].weight += own[id];
         uint32_t text = names_intern(&libraries->texts, frame->text);
         if (text == libraries->homes.count)
@@ -54,6 +72,7 @@ void libraries_init(struct libraries *libraries, const struct profile *profile, 
     for (size_t i = 0; i < count && libraries->count < LIBRARY_HUES; i++)
         if (all[i].name.size)
             libraries->names[libraries->count++] = all[i].name;
+    free(naming.names);
     free(heaviest);
     free(own);
     free(all);

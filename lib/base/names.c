@@ -1,6 +1,9 @@
 #include "lib/base/names.h"
 
+#include <endian.h>
 #include <stdlib.h>
+
+#include "lib/base/sort.h"
 
 void names_deinit(struct names *names) {
     free(names->list.items);
@@ -48,16 +51,54 @@ void names_keep(struct names *names, const bool *is_kept) {
     }
 }
 
-static int compare_ids(const void *a, const void *b, void *names) {
-    return span_compare(names_get(names, *(const uint32_t *)a),
-                        names_get(names, *(const uint32_t *)b));
+/* A name, and eight of its bytes as a number that sorts as they do. */
+struct keyed_name {
+    uint64_t key;
+    uint64_t id;
+};
+
+/* Names that share this many bytes are compared whole. */
+enum { LONGEST_KEYED = 24 };
+
+static uint64_t key_of(struct span name, size_t offset) {
+    uint64_t bytes = 0;
+    if (offset < name.size)
+        memcpy(&bytes, name.data + offset, MIN(name.size - offset, sizeof bytes));
+    return be64toh(bytes);
+}
+
+static int compare_keyed(const void *left, const void *right, void *names) {
+    const struct keyed_name *a = left, *b = right;
+    return span_compare(names_get(names, (uint32_t)a->id), names_get(names, (uint32_t)b->id));
+}
+
+/* The names are equal before OFFSET, if zeros follow their ends. */
+static void sort_from(const struct names *names, struct keyed_name *list, size_t count,
+                      size_t offset) {
+    if (offset == LONGEST_KEYED) {
+        qsort_r(list, count, sizeof *list, compare_keyed, (void *)names);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        list[i].key = key_of(names_get(names, (uint32_t)list[i].id), offset);
+    sort_by_key(list, count, sizeof *list);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && list[end].key == list[first].key;)
+            end++;
+        if (end - first > 1)
+            sort_from(names, list + first, end - first, offset + sizeof list->key);
+    }
 }
 
 uint32_t *names_sorted(const struct names *names) {
-    uint32_t *ids = xcalloc(names_count(names), sizeof *ids);
-    for (uint32_t id = 0; id < names_count(names); id++)
-        ids[id] = id;
-    qsort_r(ids, names_count(names), sizeof *ids, compare_ids, (void *)names);
+    uint32_t count = names_count(names), *ids = xcalloc(count, sizeof *ids);
+    struct keyed_name *list = xcalloc(count, sizeof *list);
+    for (uint32_t id = 0; id < count; id++)
+        list[id].id = id;
+    sort_from(names, list, count, 0);
+    for (uint32_t i = 0; i < count; i++)
+        ids[i] = (uint32_t)list[i].id;
+    free(list);
     return ids;
 }
 

@@ -4,6 +4,21 @@
 
 #include <endian.h>
 
+const char *span_search(struct span span, struct span part) {
+    enum { MOST_TRIES = 8 }; /* After these, memmem keeps the time linear. */
+    for (int tries = 0; part.size && tries < MOST_TRIES; tries++) {
+        const char *start = span_find(span, part.data[0]);
+        if (!start)
+            return NULL;
+        span = span_between(start, span_end(span));
+        if (span.size >= part.size && start[part.size - 1] == span_last(part) &&
+            span_starts(span, part))
+            return start;
+        span = span_skip(span, 1);
+    }
+    return span.size ? memmem(span.data, span.size, part.data, part.size) : NULL;
+}
+
 struct span span_cut_word(struct span *rest) {
     struct span text = span_trim_start(*rest);
     size_t size = 0;
@@ -26,13 +41,6 @@ int span_compare(struct span a, struct span b) {
     size_t shared = a.size < b.size ? a.size : b.size;
     int order = shared ? memcmp(a.data, b.data, shared) : 0;
     return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
-bool span_all(struct span span, bool (*test)(char)) {
-    for (size_t i = 0; i < span.size; i++)
-        if (!test(span.data[i]))
-            return false;
-    return span.size > 0;
 }
 
 struct span span_basename(struct span path) {

@@ -93,9 +93,8 @@ static inline const char *span_find_last(struct span span, char c) {
     return span.size ? memrchr(span.data, c, span.size) : NULL;
 }
 
-static inline const char *span_search(struct span span, struct span part) {
-    return span.size ? memmem(span.data, span.size, part.data, part.size) : NULL;
-}
+/* As memmem, which takes longer to prepare than this takes to search a name. */
+const char *span_search(struct span span, struct span part);
 
 static inline struct span span_trim_start(struct span span) {
     while (span.size && is_blank(span.data[0]))
@@ -129,7 +128,12 @@ struct span span_cut_last_word(struct span *rest);
 int span_compare(struct span a, struct span b);
 
 /* Whether the span is not empty and every byte passes the test. */
-bool span_all(struct span span, bool (*test)(char));
+static inline bool span_all(struct span span, bool (*test)(char)) {
+    for (size_t i = 0; i < span.size; i++)
+        if (!test(span.data[i]))
+            return false;
+    return span.size > 0;
+}
 
 struct span span_basename(struct span path);
 

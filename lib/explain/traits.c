@@ -26,14 +26,17 @@ bool traits_ends_in_scheduler(const struct profile *profile) {
     if (profile_measure(profile, MAIN_COLUMN)->event || !has_scheduler(&profile->frames))
         return false;
     bool all_do = true;
-    FOR_EACH_STACK (stack, &profile->stacks) {
+    struct stack stack = stack_create();
+    for (size_t id = 0; all_do && id < profile->stacks.count; id++) {
+        stack_apply(&stack, &profile->stacks.items[id]);
         uint32_t leaf = 0;
-        while (all_do && leaf + 1 < stack.depth &&
+        while (leaf + 1 < stack.depth &&
                profile_frame(profile, stack.frames[leaf + 1])->kind != FRAME_WAKER_MARK)
             leaf++;
-        all_do &= starts_with_any(profile_frame(profile, stack.frames[leaf])->function,
-                                  "schedule __schedule finish_task_switch");
+        all_do = starts_with_any(profile_frame(profile, stack.frames[leaf])->function,
+                                 "schedule __schedule finish_task_switch");
     }
+    stack_destroy(&stack);
     return all_do;
 }
 

@@ -18,10 +18,17 @@ static bool is_in_package_name(char c) {
     return !is_upper(c);
 }
 
+/* As strchr, which costs a call for each byte of a name. */
+static inline bool is_any(char c, const char *set) {
+    while (*set && *set != c)
+        set++;
+    return *set == c;
+}
+
 /* The start of TEXT, up to any of the characters of ENDS. */
 static struct span before_any(struct span text, const char *ends) {
     size_t size = 0;
-    while (size < text.size && !strchr(ends, text.data[size]))
+    while (size < text.size && !is_any(text.data[size], ends))
         size++;
     return span_head(text, size);
 }
@@ -29,7 +36,7 @@ static struct span before_any(struct span text, const char *ends) {
 /* The end of TEXT, after the last of any of the characters of STARTS. */
 static struct span after_any(struct span text, const char *starts) {
     size_t at = text.size;
-    while (at && !strchr(starts, text.data[at - 1]))
+    while (at && !is_any(text.data[at - 1], starts))
         at--;
     return span_skip(text, at);
 }

@@ -84,7 +84,7 @@ weight_t weight_scale(weight_t weight, weight_t to, weight_t from) {
 
 weight_t weight_gcd(weight_t a, weight_t b) {
     while (a) {
-        weight_t rest = b % a;
+        weight_t rest = (a | b) >> 64 ? b % a : (uint64_t)b % (uint64_t)a;
         b = a;
         a = rest;
     }

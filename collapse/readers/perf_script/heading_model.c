@@ -101,18 +101,18 @@ bool heading_parse_like(struct heading_model *model, struct span *text, struct h
     if (!size || text->size < MODEL_MOST_BYTES || text->data[size] != '\n' ||
         !find_changes(model, text->data, changes))
         return false;
-    struct heading *next = &model->heading;
-    next->task.pid += (int32_t)changes[PID];
-    next->task.tid += (int32_t)changes[TID];
-    next->cpu += (int32_t)changes[CPU];
-    next->time += changes[TIME];
-    next->period += changes[PERIOD];
+    struct heading next = model->heading;
+    next.task.pid += (int32_t)changes[PID];
+    next.task.tid += (int32_t)changes[TID];
+    next.cpu += (int32_t)changes[CPU];
+    next.time += changes[TIME];
+    next.period += changes[PERIOD];
     ptrdiff_t distance = text->data - model->line.data;
-    next->task.comm.data += distance;
-    next->event.data += distance;
-    next->rest.data += distance;
+    next.task.comm.data += distance;
+    next.event.data += distance;
+    next.rest.data += distance;
     model->line.data = text->data;
-    *heading = *next;
+    *heading = model->heading = next;
     *text = span_skip(*text, size + 1);
     return true;
 }

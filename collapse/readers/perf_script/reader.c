@@ -37,7 +37,8 @@ struct job {
     uint32_t root;     /* The outermost frame of the first of them. */
     bool roots_differ; /* Another has a different one, or that frame has a caller somewhere. */
 
-    id_list frames; /* Of the given location that is being added. */
+    id_list frames;       /* Of the given location that is being added. */
+    struct sample sample; /* The one that is being committed. */
     uint32_t last_event;
     bool last_had_period;
 };
@@ -202,29 +203,26 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
     const struct heading *heading = &parsed->heading;
     if (!job->roots_differ && parsed->depth)
         compare_root(job, stack, parsed->depth);
-    struct sample sample = {
-        /* A period of 0 means that none was recorded, not that the sample weighs nothing. */
-        .weight = weight_of(heading->fields & FIELD_PERIOD ? MAX(heading->period, 1) : 1),
-        .count = 1,
-        .stack = stack,
-        .depth = parsed->depth,
-        .time = heading->time,
-        .cpu = heading->cpu,
-        .task = heading->task,
-        .has_time = heading->fields & FIELD_TIME,
-        .has_cpu = heading->fields & FIELD_CPU,
-        .has_task = true,
-    };
+    struct sample *sample = &job->sample;
+    /* A period of 0 means that none was recorded, not that the sample weighs nothing. */
+    sample->weight = weight_of(heading->fields & FIELD_PERIOD ? MAX(heading->period, 1) : 1);
+    sample->stack = stack;
+    sample->depth = parsed->depth;
+    sample->time = heading->time;
+    sample->cpu = heading->cpu;
+    sample->task = heading->task;
+    sample->has_time = heading->fields & FIELD_TIME;
+    sample->has_cpu = heading->fields & FIELD_CPU;
     job->samples += parsed->change == TASK_SAMPLED;
     if (!job->is_tracing)
-        sample.event = event_of(job, heading);
+        sample->event = event_of(job, heading);
     if (job->is_sorting) {
-        hold_sample(job, sample, parsed);
+        hold_sample(job, *sample, parsed);
         return NULL;
     }
-    return job->is_tracing ? trace_add(&job->trace, sample, parsed->change, heading->event,
+    return job->is_tracing ? trace_add(&job->trace, *sample, parsed->change, heading->event,
                                        &(struct payload){.bytes = heading->rest})
-                           : collector_add(job->collector, &sample);
+                           : collector_add(job->collector, sample);
 }
 
 /* Gives a location to each id that the worker's stacks have gained, and returns them all. */
@@ -263,7 +261,9 @@ static struct error *commit(void *context) {
         stack[worker->unlocated.items[i]] = ids[stack[worker->unlocated.items[i]]];
     for (size_t i = 0; i < batch->samples.count; i++) {
         const struct script_sample *sample = &batch->samples.items[i];
-        TRY(error_at_line(add_sample(job, sample, stack), job->lines + sample->line));
+        struct error *error = add_sample(job, sample, stack);
+        if (error)
+            return error_at_line(error, job->lines + sample->line);
         deepest_chains_add(&job->deepest, worker->chains.items[i]);
         stack += sample->depth;
     }
@@ -361,6 +361,7 @@ struct error *perf_script_read(struct input *input, struct collector *collector,
                     .cut = shape_cut,
                     .context = &job.shape},
         .is_tracing = trace_is_wanted(options->trace),
+        .sample = {.count = 1, .has_task = true},
         .last_event = NO_ID,
     };
     trace_init(&job.trace, collector, options->trace);
