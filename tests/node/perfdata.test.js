@@ -2,7 +2,7 @@ const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { gunzipSync, gzipSync } = require("node:zlib");
 const { run, save, succeed } = require("./support");
-const { Recording, elf, join, KERNEL, USER, DEFERRED, SAMPLE } = require("./writers");
+const { Recording, elf, join, text, KERNEL, USER, DEFERRED, SAMPLE } = require("./writers");
 const { BASE, TEXT, MAIN, WORK, LEAF, buildId, fold, app, check } = require("./made");
 
 test("perf.data: both byte orders, any attr size, and gzip", () => {
@@ -40,6 +40,16 @@ test("perf.data: a file with another build id gives no names", () => {
   const done = fold(app().buildId("/lib/app", Buffer.alloc(20, 8)).sample(10, [USER, MAIN]).file(), "--addrs");
   assert.deepEqual(done.lines, ["app;[app <110>] 1"]);
   assert.match(done.err, /\/lib\/app \(another build ran, in 100.0%\)/);
+});
+
+test("perf.data: a large file is read early, and gives no names if a late build id is another", () => {
+  save("root/lib/large", join(elf([{ name: "main", start: 0x100, size: 0x100 }], { buildId }), Buffer.alloc(9 << 20)));
+  for (const [id, name] of [[buildId, "main"], [Buffer.alloc(20, 8), "[large]"]]) {
+    const recording = app().mmap(10, BASE, 0x1000, 0, "/lib/large");
+    for (let i = 0; i < 20000; i++) (i % 100 ? recording : recording.add(68, 0)).sample(10, [USER, MAIN]);
+    recording.add(67, 2, recording.u32(-1), id, Buffer.alloc(4), text("/lib/large"));
+    for (const workers of ["1", "3"]) assert.deepEqual(fold(recording.pipe(), "--workers", workers).lines, [`app;${name} 20000`]);
+  }
 });
 
 test("perf.data: a path that is no regular file is not opened", () => {
