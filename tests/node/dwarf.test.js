@@ -162,16 +162,24 @@ function padding(megabytes, byte) {
 }
 
 test("dwarf: a large .debug_info gives the same when it is read while it is unpacked", () => {
-  const [small, large, zeros] = [padding(3, 1), padding(19, 2), padding(15, 0)];
+  const [small, large, zeros] = [padding(3, 1), padding(19, 2), padding(15, 0)], short = path.join(scratch, "short.cpp");
+  // So short a name is stored in the unit itself.
+  fs.writeFileSync(short, "extern volatile int sink;\nstatic inline void up() { sink = sink + 1; }\nvoid third() { up(); }\n");
   for (const flags of [[], ["-flto"]]) {
-    const library = build("g++", ...flags), expected = everything(library), [one, two] = ["1.o", "2.o"].map((name) => beside(library, name));
-    const link = ["-O2", "-g", "-shared", "-nostdlib", "-Wl,--gc-sections,--build-id,--compress-debug-sections=zlib,-z,noexecstack", ...flags];
-    succeed("g++", [...link, small, one, small, large, two, small, small, zeros, small, "-o", library]);
+    const library = build("g++", ...flags), [one, two] = ["1.o", "2.o"].map((name) => beside(library, name));
+    const link = ["-O2", "-g", "-shared", "-nostdlib", "-Wl,--build-id,-z,noexecstack", "-fPIC", ...flags, "-o", library];
+    succeed("g++", [...link, one, short, two]);
+    const expected = everything(library);
+    assert.ok(expected.flat().some((frame) => frame.startsWith("up:")));
+    succeed("g++", [...link, "-Wl,--compress-debug-sections=zlib", small, one, short, small, large, two, small, small, zeros, small]);
+    const start = parseInt(/\.debug_info +PROGBITS +\w+ (\w+)/.exec(run("readelf", ["-SW", library]).out)?.[1] ?? "", 16);
+    const bytes = fs.readFileSync(library);
+    assert.ok(bytes.readUInt32LE(start + 8) > 40 << 20);
     for (const workers of ["1", "2", "5"]) assert.deepEqual(everything(library, "--workers", workers), expected, `${flags} ${workers}`);
 
     // The stream now ends before the size that the section claims.
-    const names = fold(library).stacks, bytes = fs.readFileSync(library);
-    bytes[parseInt(/\.debug_info +PROGBITS +\w+ (\w+)/.exec(run("readelf", ["-SW", library]).out)?.[1] ?? "", 16) + 11] += 1;
+    const names = fold(library).stacks;
+    bytes.writeUInt32LE(bytes.readUInt32LE(start + 8) + 1, start + 8);
     fs.writeFileSync(library, bytes);
     assertWithheld(library, names, /the DWARF in .*lib\.so is damaged/);
     assert.deepEqual(fold(library, "--workers", "2").stacks, names.map(([real]) => [real]));
