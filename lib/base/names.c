@@ -72,21 +72,31 @@ static int compare_keyed(const void *left, const void *right, void *names) {
     return span_compare(names_get(names, (uint32_t)a->id), names_get(names, (uint32_t)b->id));
 }
 
-/* The names are equal before OFFSET, if zeros follow their ends. */
-static void sort_from(const struct names *names, struct keyed_name *list, size_t count,
-                      size_t offset) {
-    if (offset == LONGEST_KEYED) {
-        qsort_r(list, count, sizeof *list, compare_keyed, (void *)names);
+/* Names of the list that are equal before OFFSET, if zeros follow their ends. */
+struct tie {
+    struct keyed_name *list;
+    size_t count;
+    size_t offset;
+};
+
+typedef VECTOR(struct tie) tie_list;
+
+/* Sorts them by their next key, and adds the ties that remain. */
+static void break_tie(const struct names *names, struct tie tie, tie_list *ties) {
+    struct keyed_name *list = tie.list;
+    if (tie.offset == LONGEST_KEYED) {
+        qsort_r(list, tie.count, sizeof *list, compare_keyed, (void *)names);
         return;
     }
-    for (size_t i = 0; i < count; i++)
-        list[i].key = key_of(names_get(names, (uint32_t)list[i].id), offset);
-    sort_by_key(list, count, sizeof *list);
-    for (size_t first = 0, end; first < count; first = end) {
-        for (end = first + 1; end < count && list[end].key == list[first].key;)
+    for (size_t i = 0; i < tie.count; i++)
+        list[i].key = key_of(names_get(names, (uint32_t)list[i].id), tie.offset);
+    sort_by_key(list, tie.count, sizeof *list);
+    for (size_t first = 0, end; first < tie.count; first = end) {
+        for (end = first + 1; end < tie.count && list[end].key == list[first].key;)
             end++;
         if (end - first > 1)
-            sort_from(names, list + first, end - first, offset + sizeof list->key);
+            *VECTOR_PUSH(*ties) =
+                (struct tie){list + first, end - first, tie.offset + sizeof list->key};
     }
 }
 
@@ -95,9 +105,13 @@ uint32_t *names_sorted(const struct names *names) {
     struct keyed_name *list = xcalloc(count, sizeof *list);
     for (uint32_t id = 0; id < count; id++)
         list[id].id = id;
-    sort_from(names, list, count, 0);
+    tie_list ties = {0};
+    *VECTOR_PUSH(ties) = (struct tie){list, count, 0};
+    while (ties.count)
+        break_tie(names, ties.items[--ties.count], &ties);
     for (uint32_t i = 0; i < count; i++)
         ids[i] = (uint32_t)list[i].id;
+    free(ties.items);
     free(list);
     return ids;
 }

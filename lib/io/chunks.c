@@ -5,6 +5,9 @@
 /* A chunk should still be in the core's own cache when it is parsed; see `make bench`. */
 enum { DEFAULT_CHUNK_SIZE = 256 << 10 };
 
+/* A claim takes more system calls than a read, so fewer and larger ones are faster. */
+enum { DEFAULT_CLAIM_SIZE = 512 << 10 };
+
 /* The end of a chunk is first sought in this part of it, and then in twice as much each time. */
 enum { FIRST_TAIL_PART = 64 };
 
@@ -23,16 +26,12 @@ static size_t whole_records(const struct chunker *chunker, struct span lines) {
     return chunker->cut(lines, chunker->context);
 }
 
-static size_t step_of(const struct chunker *chunker) {
-    return chunker->chunk_size ? chunker->chunk_size : DEFAULT_CHUNK_SIZE;
-}
-
 bool chunker_next(struct chunker *chunker, struct chunk *chunk) {
     struct buffer *text = &chunk->text;
     text->size = 0;
     buffer_add(text, buffer_span(&chunker->carried));
     chunker->carried.size = 0;
-    size_t step = step_of(chunker);
+    size_t step = chunker->chunk_size ? chunker->chunk_size : DEFAULT_CHUNK_SIZE;
     for (size_t lines = whole_lines(buffer_span(text));;) {
         /* Doubling keeps the search linear. Stopping at the limit makes the check below exact. */
         size_t wanted = MIN(MAX(step, text->size), MAX_LINE + 1 - (text->size - lines));
@@ -76,7 +75,7 @@ static size_t cut_after_gap(const struct chunker *chunker, const struct chunk *c
 
 bool chunker_claim(struct chunker *chunker, struct chunk *chunk) {
     struct buffer *text = &chunk->text, *carried = &chunker->carried;
-    size_t step = step_of(chunker), whole = 0;
+    size_t step = chunker->chunk_size ? chunker->chunk_size : DEFAULT_CLAIM_SIZE, whole = 0;
     if (carried->size > step || !input_postpone(chunker->input, step, &chunk->gap_offset))
         return chunker_next(chunker, chunk);
     input_show_progress(chunker->input);
