@@ -83,7 +83,7 @@ static struct error *filter(struct inputs *inputs, const struct flame_options *o
     struct graph *graph = &inputs->graph;
     struct filters first = options->load.filters;
     const struct filters last = {.recursion = first.recursion, .tags_differ = first.tags_differ};
-        first.recursion = false;
+    first.recursion = false;
     first.spares_waits = graph->profile.runs.options.keep_time;
     if (first.hide.count || first.renames.count)
         TRY(graph_keep_waits(graph));

@@ -88,6 +88,7 @@ hue() {
     refuses 'line 1: expected a name' flame --nameattr "$FOLDED/crlf.folded" "$FOLDED/crlf.folded"
 }
 
+# shellcheck disable=SC2016 # The backticks are those of libraries.
 @test "flame: --nameattr finds a function under its library, line and tier" {
     printf 'a\thref=one\nb_[k]\thref=two\nlib`c\thref=three\nc\thref=four\nJS:d\thref=five\n' >attributes
     flame --nameattr attributes <<<'lib`a:a.c:3;[kernel.kallsyms]`b_[k];lib`c;JS:*d 1' |
