@@ -7,7 +7,7 @@ runs() {
     local speed number=0
     mkdir -p "$1"
     for speed in "${@:3}"; do
-                number=$((number + 1))
+        number=$((number + 1))
         lines '# flamekit event=cpu-clock unit=ms' "main;load;parse $(($2 * speed / 100))" "main;load;read $((3 * speed))" \
             "main;draw $((4 * speed))" "main;save $((2 * speed))" >"$1/$number.folded"
     done
