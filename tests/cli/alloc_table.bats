@@ -98,6 +98,6 @@ is_the_sample() {
         for (i = 0; i < 7; i++) print "f" i " " held[i] >"expected"
     }' >in
     fold --at end in 2>err | same_as cat expected
-        [ ! -s err ]
+    [ ! -s err ]
     TMPDIR=missing refuses 'set TMPDIR' fold in
 }

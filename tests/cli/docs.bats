@@ -37,7 +37,7 @@ draws_calls() {
 }
 
 @test "docs: reading a profile" {
-        follow reading.md source.md filters.md
+    follow reading.md source.md filters.md
     holds is_prime <printed
     # A virtual machine has a clock but no cycle counter.
     grep '^Total' printed | grep -cE '^Total: [0-9.,]+ (m?s|events) \((about )?[0-9,]+ samples\)' | gives 10
@@ -50,7 +50,7 @@ draws_calls() {
 }
 
 @test "docs: CI" {
-        app
+    app
     cp app old && cp app new
     follow ci.md
     grep -E '^Passed: (not slower|too noisy to tell)' report.md

@@ -105,7 +105,7 @@ in_terminal() {
 
 # subject NAME COMPILER ARGUMENT...: builds ./NAME, or takes it from an earlier test of this run.
 subject() {
-        local built
+    local built
     built=$SUBJECTS/$1-$(cksum <<<"$*" | cut -d ' ' -f 1)
     { flock 9 && { [ -e "$built" ] || "${@:2}" -o "$built"; }; } 9>"$built.lock"
     cp "$built" "$1"
