@@ -47,11 +47,10 @@ static bool holds_heap_dump(struct span start) {
             span_search(start, SPAN("--- symbol")));
 }
 
-/* `threadcreate profile: total 5`, or `--- contention:` and the like. */
+/* `goroutine profile: total 5`, or `--- contention:` and the like. */
 static bool is_legacy_pprof(struct span start) {
     struct span line = span_trim(span_cut(&start, '\n')), rest = line;
-    if (span_equal(span_cut_word(&rest), SPAN("goroutine")))
-        return false;
+    span_cut_word(&rest);
     return (span_eat(&rest, SPAN(" profile: total ")) && span_all(rest, is_digit)) ||
            span_starts(line, SPAN("--- contention")) || span_equal(line, SPAN("--- mutex:")) ||
            span_starts(line, SPAN("--- threadz ")) || span_starts(line, SPAN("--- heapz "));

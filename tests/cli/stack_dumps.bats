@@ -63,25 +63,20 @@ load dumps
     total <out | gives 2
 }
 
-@test "goroutines: a profile has counts and labels, and must reach its total" {
-    cp "$DUMPS/goroutine-profile.txt" in
-    stackfold in | gives '[cut off];main.descend;main.wait 1' 'main.serve.func1;main.wait 3'
-    stackfold --label 'door=a "b"' --label till=7 in | total | gives 3
-    reads_everywhere in 4
-    head -n 6 in >short
-    says 'fewer goroutines than its total' stackfold short
+@test "goroutines: the text of debug=1 is pprof's legacy form, and is refused" {
+    refuses 'legacy pprof text' stackfold < <(lines 'goroutine profile: total 4' '4 @ 0x43a1b6 0x4b1f30' $'#\t0x4b1f2f\tmain.wait+0x4f\t/a.go:21')
 }
 
 # bats test_tags=slow
 @test "goroutines: what Go prints on a panic, on SIGQUIT and in its profiles" {
     command -v go >/dev/null || skip "go is not installed"
     go build -o dumper "$ROOT/tests/programs/goroutines.go"
-    for way in panic quit debug=1 debug=2; do
+    for way in panic quit debug=2; do
         GOTRACEBACK=all ./dumper "$way" >in 2>&1 || true
         stackfold --strict in >out
         grep -F 'main.main.func1.1;main.(*shop).wait' out | total | gives 3
         grep -F '[cut off];main.descend' out | total | gives 1
-        [ "$way" = debug=1 ] || total <out | gives "$(grep -c '^goroutine [1-9]' in)"
+        total <out | gives "$(grep -c '^goroutine [1-9]' in)"
     done
 }
 

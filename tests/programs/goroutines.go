@@ -44,8 +44,6 @@ func main() {
 	case "quit":
 		syscall.Kill(os.Getpid(), syscall.SIGQUIT)
 		time.Sleep(time.Minute)
-	case "debug=1":
-		pprof.Lookup("goroutine").WriteTo(os.Stdout, 1)
 	case "debug=2":
 		pprof.Lookup("goroutine").WriteTo(os.Stdout, 2)
 	}

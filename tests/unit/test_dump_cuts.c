@@ -55,7 +55,6 @@ TEST(every_cut_of_other_dumps) {
     check_cuts("testdata/dumps/eu-stack.txt", "#0", false);
     check_cuts("testdata/dumps/thread-info.txt", "\tat", false);
     check_cuts("testdata/dumps/goroutines.txt", "main.(*", false);
-    check_cuts("testdata/dumps/goroutine-profile.txt", "3 @", false);
     check_cuts("testdata/dumps/faulthandler.txt", "  File", false);
     check_cuts("testdata/dumps/py-spy.txt", "    save", false);
 }

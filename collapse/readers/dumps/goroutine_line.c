@@ -55,29 +55,3 @@ bool goroutine_line_parse_source(struct span line, struct raw_frame *frame) {
     frame->has_line = true;
     return true;
 }
-
-bool goroutine_line_parse_total(struct span line, uint64_t *total) {
-    return span_eat(&line, SPAN("goroutine profile: total ")) && span_to_decimal(line, total);
-}
-
-bool goroutine_line_parse_group(struct span line, uint64_t *count, uint64_t *last_address) {
-    *last_address = 0;
-    if (!span_to_decimal(span_cut(&line, ' '), count) || !*count || *count > UINT32_MAX ||
-        !span_eat(&line, SPAN("@")))
-        return false;
-    return !line.size || span_to_hex(span_cut_last_word(&line), last_address);
-}
-
-bool goroutine_line_parse_frame(struct span line, struct raw_frame *frame) {
-    *frame = (struct raw_frame){.function = SPAN(""), .module = SPAN("")};
-    if (!span_eat(&line, SPAN("#")) || !span_to_hex(span_cut_word(&line), &frame->address))
-        return false;
-    line = span_trim_start(line);
-    const char *offset = span_search(line, SPAN("+0x"));
-    if (!offset)
-        return !line.size;
-    frame->function = span_between(line.data, offset);
-    line = span_between(offset, span_end(line));
-    span_cut_word(&line);
-    return goroutine_line_parse_source(span_trim_start(line), frame);
-}

@@ -21,12 +21,3 @@ struct span goroutine_line_function(struct span line);
 
 /* Takes `/src/main.go:12 +0x1d`, and sets the frame's file and line. */
 bool goroutine_line_parse_source(struct span line, struct raw_frame *frame);
-
-/* The rest are of the profile with debug=1. This takes `goroutine profile: total 5`. */
-bool goroutine_line_parse_total(struct span line, uint64_t *total);
-
-/* Takes `3 @ 0x437556 0x461181`. */
-bool goroutine_line_parse_group(struct span line, uint64_t *count, uint64_t *last_address);
-
-/* Takes `# 0x4b4e9a main.run+0x3a /src/main.go:12`. */
-bool goroutine_line_parse_frame(struct span line, struct raw_frame *frame);

@@ -17,17 +17,10 @@ struct parser {
     bool is_at_root; /* The last frame is one that goroutines start in. */
     bool is_new_go;
     bool is_aside; /* The lines are of a goroutine's creators, or of the runtime's own stack. */
-
-    /* A profile has a group of lines for each distinct stack. */
-    uint64_t missing;      /* How many goroutines of its total are still to come. */
-    uint64_t last_address; /* Of the open group. Unless it is cut, that is of a hidden frame. */
-    bool is_group;
-    bool reached_last;
 };
 
 static bool starts_dump(struct span line, struct span next) {
-    return goroutine_line_parse_total(line, &(uint64_t){0}) ||
-           (goroutine_line_parse_heading(line, &(struct goroutine_heading){0}) && next.size);
+    return goroutine_line_parse_heading(line, &(struct goroutine_heading){0}) && next.size;
 }
 
 bool goroutines_recognise(struct span start, bool whole) {
@@ -55,20 +48,14 @@ static struct error *end_goroutine(struct parser *parser) {
     bool is_at_limit = !parser->is_new_go && !parser->is_at_root &&
                        parser->depth <= OLD_DEPTH_LIMIT &&
                        parser->depth >= OLD_DEPTH_LIMIT - MOST_HIDDEN_FRAMES;
-    if (parser->reached_last || is_at_limit)
+    if (is_at_limit)
         dumped_thread_add_cut(&parser->thread);
     parser->depth = 0;
-    parser->is_aside = parser->is_group = parser->reached_last = false;
+    parser->is_aside = false;
     struct error *error = dumped_thread_end(&parser->thread);
     arena_deinit(&parser->label_texts);
     parser->label_texts = (struct arena){0};
     return error;
-}
-
-/* Goroutines have no names, so their stacks get no root. */
-static void start_goroutines(struct dumped_thread *thread, uint64_t count) {
-    dumped_thread_start(thread, SPAN(""));
-    thread->sample = (struct sample){.weight = weight_of(count), .count = count};
 }
 
 static void start_traceback(struct parser *parser, const struct goroutine_heading *heading) {
@@ -76,7 +63,9 @@ static void start_traceback(struct parser *parser, const struct goroutine_headin
     parser->is_aside = !heading->id;
     if (parser->is_aside)
         return;
-    start_goroutines(&parser->thread, 1);
+    /* Goroutines have no names, so their stacks get no root. */
+    dumped_thread_start(&parser->thread, SPAN(""));
+    parser->thread.sample = (struct sample){.weight = WEIGHT_ONE, .count = 1};
     dumped_thread_set_state(&parser->thread, heading->state,
                             !span_starts(heading->state, SPAN("runn")) &&
                                 !span_starts(heading->state, SPAN("preempted")));
@@ -136,20 +125,6 @@ static void parse_traceback_line(struct parser *parser, struct span line, bool i
         buffer_add(&parser->call, line);
 }
 
-static void parse_group_line(struct parser *parser, struct span line) {
-    struct raw_frame frame;
-    if (parser->thread.lines.unfinished) {
-        dumped_thread_spoil(&parser->thread, ENDS_WITHIN_STACK);
-    } else if (span_eat(&line, SPAN("# labels: "))) {
-        add_labels(parser, line);
-    } else if (goroutine_line_parse_frame(line, &frame)) {
-        parser->reached_last = frame.address + 1 == parser->last_address;
-        dumped_thread_add_frame(&parser->thread, frame);
-    } else {
-        dumped_thread_spoil(&parser->thread, BROKEN_FRAME);
-    }
-}
-
 /* Whether Go prints such a line around its tracebacks. That includes the registers. */
 static bool is_chatter(struct span line) {
     static const char *const prefixes[] = {"panic: ", "fatal error: ", "runtime: ",    "[signal ",
@@ -166,40 +141,21 @@ static void parse_outside(struct parser *parser, struct span line, bool is_inden
     bool is_source = is_indented && span_search(line, SPAN(" +0x"));
     if (span_equal(line, SPAN("runtime stack:")))
         parser->is_aside = true;
-    else if (!parser->is_aside && (is_source || span_starts(line, SPAN("#\t0x"))))
+    else if (!parser->is_aside && is_source)
         dumped_thread_spoil(&parser->thread, "this frame is part of no goroutine");
     else if (!parser->is_aside && !is_chatter(line))
         dumped_thread_pass_over(&parser->thread);
-}
-
-static void check_total(struct parser *parser) {
-    if (parser->missing)
-        dumped_thread_spoil(&parser->thread, "a profile has fewer goroutines than its total");
 }
 
 static struct error *parse_line(void *context, struct span text) {
     struct parser *parser = context;
     struct span line = span_trim_start(text);
     struct goroutine_heading heading;
-    uint64_t count, last_address;
     if (!line.size)
         return end_goroutine(parser);
     if (goroutine_line_parse_heading(line, &heading)) {
         TRY(end_goroutine(parser));
         start_traceback(parser, &heading);
-    } else if (goroutine_line_parse_total(line, &count)) {
-        TRY(end_goroutine(parser));
-        check_total(parser);
-        parser->missing = count;
-    } else if (goroutine_line_parse_group(line, &count, &last_address) &&
-               count <= parser->missing) {
-        TRY(end_goroutine(parser));
-        start_goroutines(&parser->thread, count);
-        parser->missing -= count;
-        parser->last_address = last_address;
-        parser->is_group = true;
-    } else if (parser->is_group) {
-        parse_group_line(parser, line);
     } else if (parser->thread.first_line && !parser->is_aside) {
         parse_traceback_line(parser, line, line.size < text.size);
     } else {
@@ -213,10 +169,9 @@ struct error *goroutines_read(struct input *input, struct collector *collector) 
         .thread = {.collector = collector,
                    .lines.chunker.input = input,
                    .frameless_kind = "with no frames",
-                   .cut_advice = "since Go 1.23, a goroutine profile with debug=0 or 1 keeps as "
+                   .cut_advice = "since Go 1.23, a goroutine profile with debug=0 keeps as "
                                  "many as GODEBUG=profstackdepth=N says"}};
     struct error *error = dumped_thread_parse_lines(&parser.thread, parse_line, &parser);
-    check_total(&parser);
     buffer_deinit(&parser.call);
     arena_deinit(&parser.label_texts);
     return dumped_thread_finish(&parser.thread, error);

@@ -1,4 +1,4 @@
-/* Go's goroutines, from a panic, SIGQUIT, runtime.Stack, or their profile with debug=1 or 2. */
+/* Go's goroutines, from a panic, SIGQUIT, runtime.Stack, or their profile with debug=2. */
 #pragma once
 
 #include "collapse/core/collector.h"
