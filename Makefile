@@ -21,11 +21,7 @@ libs = $(if $(filter -static -static-pie,$(LDFLAGS)), \
 	$(patsubst -lyajl,-lyajl_s,$(shell $(PKG_CONFIG) --static --libs $(1))),$(shell $(PKG_CONFIG) --libs $(1)))
 LIB_LIBS := $(call libs,libpcre2-8 libutf8proc expat yajl zlib libzstd) -lm
 FOLD_LIBS := -liberty $(call libs,libdeflate libdw libelf liblzma libtraceevent) $(LIB_LIBS)
-# Two more shared libraries would slow every start of flame, so it takes ncursesw's archives where those are installed.
 CURSES_LIBS := $(filter -lncurses% -ltinfo%,$(call libs,ncursesw))
-ifneq ($(wildcard $(shell $(CC) -print-file-name=libncursesw.a)),)
-CURSES_LIBS := $(patsubst -l%,-l:lib%.a,$(CURSES_LIBS))
-endif
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(call sources,$(1)))
