@@ -22,72 +22,130 @@ static struct span name_of(const struct libraries *libraries, const struct frame
     return libraries->are_packages ? package_of(frame) : frame->library;
 }
 
+struct frame_home {
+    struct span name;
+    uint32_t text_hash;
+    weight_t own;
+};
+
 struct naming {
-    const struct libraries *libraries;
+    struct libraries *libraries;
     const struct profile *profile;
-    struct span *names; /* By frame. */
+    struct frame_home *frames;
+    weight_t *totals; /* By frame. NULL until a tie needs them. */
 };
 
 static void name_frames(void *context, size_t first, size_t end) {
     const struct naming *naming = context;
-    for (uint32_t id = (uint32_t)first; id < end; id++)
-        naming->names[id] = name_of(naming->libraries, profile_frame(naming->profile, id));
+    for (uint32_t id = (uint32_t)first; id < end; id++) {
+        const struct frame *frame = profile_frame(naming->profile, id);
+        naming->frames[id] =
+            (struct frame_home){.name = name_of(naming->libraries, frame),
+                                .text_hash = hash_bytes(frame->text.data, frame->text.size)};
+    }
 }
 
-/* By frame. The caller frees the array. */
-static weight_t *sum_own_weights(const struct profile *profile) {
-    weight_t *weights = xcalloc(frame_count(&profile->frames), sizeof *weights);
+static void sum_own_weights(const struct naming *naming) {
+    const struct profile *profile = naming->profile;
     for (size_t i = 0; i < profile->stacks.count; i++) {
         const struct stack_delta *stack = &profile->stacks.items[i];
-        weights[stack->own[stack->depth - 1 - stack->shared]] +=
+        naming->frames[stack->own[stack->depth - 1 - stack->shared]].own +=
             profile_weight(profile, MAIN_COLUMN, i);
     }
-    return weights;
+}
+
+/* By frame: the weight of the stacks that have it. The caller frees the array. */
+static weight_t *sum_totals(const struct profile *profile) {
+    weight_t *totals = xcalloc(frame_count(&profile->frames), sizeof *totals), sum = 0;
+    uint32_t *repeats = xcalloc(frame_count(&profile->frames), sizeof *repeats);
+    struct stack stack = stack_create();
+    for (size_t i = 0;; i++) {
+        bool is_end = i == profile->stacks.count;
+        for (uint32_t at = is_end ? 0 : profile->stacks.items[i].shared; at < stack.depth; at++)
+            if (!--repeats[stack.frames[at]])
+                totals[stack.frames[at]] += sum;
+        if (is_end)
+            break;
+        stack_apply(&stack, &profile->stacks.items[i]);
+        for (uint32_t at = stack.shared; at < stack.depth; at++)
+            if (!repeats[stack.frames[at]]++)
+                totals[stack.frames[at]] -= sum;
+        sum += profile_weight(profile, MAIN_COLUMN, i);
+    }
+    stack_destroy(&stack);
+    free(repeats);
+    return totals;
+}
+
+static bool decides_before(struct naming *naming, uint32_t frame, uint32_t other) {
+    const struct frame_home *a = &naming->frames[frame], *b = &naming->frames[other];
+    if (a->own != b->own)
+        return a->own > b->own;
+    if (!naming->totals)
+        naming->totals = sum_totals(naming->profile);
+    int order = weight_compare(naming->totals[other], naming->totals[frame]);
+    return (order ? order : span_compare(a->name, b->name)) < 0;
+}
+
+static struct text_home *find_text(const struct libraries *libraries, struct span text,
+                                   uint32_t hash) {
+    size_t step = 0;
+    for (uint32_t id; (id = index_next(&libraries->text_index, hash, &step)) != NO_ID;)
+        if (span_equal(libraries->texts.items[id].text, text))
+            return &libraries->texts.items[id];
+    return NULL;
+}
+
+static void add_text(struct naming *naming, uint32_t frame, uint32_t home) {
+    struct libraries *libraries = naming->libraries;
+    struct text_home added = {profile_frame(naming->profile, frame)->text, frame, home};
+    uint32_t hash = naming->frames[frame].text_hash;
+    struct text_home *known = find_text(libraries, added.text, hash);
+    if (!known) {
+        index_add(&libraries->text_index, hash, (uint32_t)libraries->texts.count);
+        *VECTOR_PUSH(libraries->texts) = added;
+    } else if (decides_before(naming, frame, known->frame)) {
+        *known = added;
+    }
 }
 
 void libraries_init(struct libraries *libraries, const struct profile *profile, bool are_packages) {
     *libraries = (struct libraries){.are_packages = are_packages};
     uint32_t count = frame_count(&profile->frames);
-    weight_t *own = sum_own_weights(profile), *heaviest = xcalloc(count, sizeof *heaviest);
-    struct library *all = xcalloc(count, sizeof *all);
-    struct naming naming = {libraries, profile, xcalloc(count, sizeof *naming.names)};
+    struct naming naming = {libraries, profile, xcalloc(count, sizeof *naming.frames)};
     pipeline_for(count, FRAMES_A_PIECE, name_frames, &naming, profile->workers);
-    index_reserve(&libraries->texts.index, count);
+    sum_own_weights(&naming);
+    VECTOR(struct library) all = {0};
+    VECTOR_RESERVE(all, 0);
+    VECTOR_RESERVE(libraries->texts, count);
+    index_reserve(&libraries->text_index, count);
     for (uint32_t id = 0; id < count; id++) {
-        const struct frame *frame = profile_frame(profile, id);
-        uint32_t home = names_intern(&libraries->known, naming.names[id]);
-        all[home].weight += own[id];
-        uint32_t text = names_intern(&libraries->texts, frame->text);
-        if (text == libraries->homes.count)
-            *VECTOR_PUSH(libraries->homes) = home;
-        if (own[id] > heaviest[text]) {
-            heaviest[text] = own[id];
-            libraries->homes.items[text] = home;
-        }
+        uint32_t home = names_intern(&libraries->known, naming.frames[id].name);
+        if (home == all.count)
+            *VECTOR_PUSH(all) = (struct library){.name = names_get(&libraries->known, home)};
+        all.items[home].weight += naming.frames[id].own;
+        add_text(&naming, id, home);
     }
-    count = names_count(&libraries->known);
-    for (uint32_t home = 0; home < count; home++)
-        all[home].name = names_get(&libraries->known, home);
-    qsort(all, count, sizeof *all, compare_libraries);
-    for (size_t i = 0; i < count && libraries->count < LIBRARY_HUES; i++)
-        if (all[i].name.size)
-            libraries->names[libraries->count++] = all[i].name;
-    free(naming.names);
-    free(heaviest);
-    free(own);
-    free(all);
+    qsort(all.items, all.count, sizeof *all.items, compare_libraries);
+    for (size_t i = 0; i < all.count && libraries->count < LIBRARY_HUES; i++)
+        if (all.items[i].name.size)
+            libraries->names[libraries->count++] = all.items[i].name;
+    free(naming.frames);
+    free(naming.totals);
+    free(all.items);
 }
 
 void libraries_deinit(struct libraries *libraries) {
     names_deinit(&libraries->known);
-    names_deinit(&libraries->texts);
-    free(libraries->homes.items);
+    free(libraries->texts.items);
+    index_deinit(&libraries->text_index);
 }
 
 size_t libraries_position(const struct libraries *libraries, const struct frame *frame) {
-    uint32_t text = libraries->homes.count ? names_find(&libraries->texts, frame->text) : NO_ID;
-    struct span name = text == NO_ID ? name_of(libraries, frame)
-                                     : names_get(&libraries->known, libraries->homes.items[text]);
+    const struct text_home *known =
+        find_text(libraries, frame->text, hash_bytes(frame->text.data, frame->text.size));
+    struct span name =
+        known ? names_get(&libraries->known, known->home) : name_of(libraries, frame);
     for (size_t i = 0; i < libraries->count; i++)
         if (span_equal(libraries->names[i], name))
             return i;

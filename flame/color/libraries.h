@@ -5,6 +5,12 @@
 #include "flame/color/palette.h"
 #include "lib/profile/profile.h"
 
+struct text_home {
+    struct span text;
+    uint32_t frame; /* The one that decides. */
+    uint32_t home;  /* Its library's id in KNOWN. */
+};
+
 /* All zeros has none. */
 struct libraries {
     struct span names[LIBRARY_HUES]; /* Those with the most own weight, heaviest first. */
@@ -12,12 +18,14 @@ struct libraries {
 
     bool are_packages;
     struct names known;
-    /* The frames' texts and each one's id in KNOWN. They outlast the frames' hidden facts. */
-    struct names texts;
-    id_list homes;
+    VECTOR(struct text_home) texts; /* They outlast the frames' hidden facts. */
+    struct index text_index;
 };
 
-/* Frames that read the same belong where the one with the most own weight does. */
+/*
+ * Frames that read the same belong where the one with the most own weight does. A tie goes to the
+ * one with the most weight under it, and then to the first name. The frames' texts are borrowed.
+ */
 void libraries_init(struct libraries *libraries, const struct profile *profile, bool are_packages);
 void libraries_deinit(struct libraries *libraries);
 

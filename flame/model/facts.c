@@ -32,10 +32,8 @@ void facts_separate(struct facts *facts, struct graph *graph, const struct messa
     if (facts->messages && will_change && !is_heap && profile->stacks.count)
         keep_stacks(facts, profile);
     profile_make_plain(profile, &plain);
-    if (plain.keeps_ids || facts->stacks.count)
-        facts->frames = plain.table;
-    else
-        frame_table_deinit(&plain.table);
+    facts->frames = plain.table;
+    facts->explains_frames = frame_count(&plain.table) && (plain.keeps_ids || facts->stacks.count);
 }
 
 void facts_explain(struct facts *facts, const struct graph *graph) {
@@ -43,7 +41,7 @@ void facts_explain(struct facts *facts, const struct graph *graph) {
     struct column column = loaded.columns.items[MAIN_COLUMN];
     loaded.columns.items = &column;
     loaded.columns.count = 1;
-    if (frame_count(&facts->frames))
+    if (facts->explains_frames)
         loaded.frames = facts->frames;
     if (facts->stacks.count) {
         loaded.stacks = facts->stacks;

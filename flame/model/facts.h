@@ -16,6 +16,7 @@ struct facts {
 
     /* The parts of the loaded profile that the graph's no longer has. Each may be empty. */
     struct frame_table frames;
+    bool explains_frames; /* Otherwise they are kept only for those who borrow their texts. */
     struct stack_list stacks;
     struct value *values; /* Of the main column, if there are stacks. */
 };

@@ -37,18 +37,21 @@ uint32_t names_intern(struct names *names, struct span name) {
     return id;
 }
 
-void names_keep(struct names *names, const bool *is_kept) {
-    uint32_t count = names_count(names);
-    index_deinit(&names->index);
+void names_renumber(struct names *names, const uint32_t *new_ids, uint32_t count) {
+    struct names old = *names;
+    *names = (struct names){.text = old.text};
+    VECTOR_RESERVE(names->list, count);
+    names->list.count = count;
     index_reserve(&names->index, count);
-    names->list.count = 0;
-    for (uint32_t id = 0; id < count; id++) {
-        if (!is_kept[id])
+    for (size_t i = 0; i < old.index.size; i++) {
+        struct index_slot slot = old.index.slots[i];
+        if (!slot.entry || new_ids[slot.entry - 1] >= count)
             continue;
-        struct span name = names->list.items[id];
-        index_add(&names->index, hash_bytes(name.data, name.size), names_count(names));
-        *VECTOR_PUSH(names->list) = name;
+        names->list.items[new_ids[slot.entry - 1]] = names_get(&old, slot.entry - 1);
+        index_add(&names->index, slot.hash, new_ids[slot.entry - 1]);
     }
+    free(old.list.items);
+    index_deinit(&old.index);
 }
 
 /* A name, and eight of its bytes as a number that sorts as they do. */

@@ -20,9 +20,9 @@ uint32_t names_intern(struct names *names, struct span name);
 /* Returns NO_ID for a name that was never interned. */
 uint32_t names_find(const struct names *names, struct span name);
 
-/* Forgets the names that IS_KEPT, by id, does not mark. The others move up, but their text stays.
- */
-void names_keep(struct names *names, const bool *is_kept);
+/* Gives each name its id in NEW_IDS. Those that get COUNT or more are forgotten, but not their
+ * text. */
+void names_renumber(struct names *names, const uint32_t *new_ids, uint32_t count);
 
 /* The text is aligned to eight, ends with a NUL, and stays where it is for the table's life. */
 static inline struct span names_get(const struct names *names, uint32_t id) {

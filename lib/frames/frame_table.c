@@ -101,13 +101,19 @@ uint32_t frame_table_intern(struct frame_table *table, struct span key) {
     return id;
 }
 
-void frame_table_keep(struct frame_table *table, const bool *is_kept) {
-    size_t kept = 0;
-    for (size_t id = 0; id < table->list.count; id++)
-        if (is_kept[id])
-            table->list.items[kept++] = table->list.items[id];
-    table->list.count = kept;
-    names_keep(&table->keys, is_kept);
+void frame_table_renumber(struct frame_table *table, uint32_t *new_ids, uint32_t count) {
+    names_renumber(&table->keys, new_ids, count);
+    struct frame *frames = table->list.items;
+    for (uint32_t id = 0; id < table->list.count; id++) {
+        for (uint32_t to; (to = new_ids[id]) != id;) {
+            struct frame displaced = frames[to];
+            frames[to] = frames[id];
+            frames[id] = displaced;
+            new_ids[id] = new_ids[to];
+            new_ids[to] = to;
+        }
+    }
+    table->list.count = count;
 }
 
 uint32_t frame_table_find(const struct frame_table *table, enum frame_kind kind) {

@@ -70,21 +70,19 @@ void profile_rename(struct profile *profile, frame_renamer *rename, void *contex
     free(renaming.ids);
 }
 
-void profile_drop_unused_frames(struct profile *profile) {
-    const struct stack_delta *stacks = profile->stacks.items;
-    uint32_t count = frame_count(&profile->frames), *ids = xcalloc(count, sizeof *ids), used = 0;
-    bool *is_used = xcalloc(count, sizeof *is_used);
-    for (size_t i = 0; i < profile->stacks.count; i++)
-        for (uint32_t at = 0; at < stacks[i].depth - stacks[i].shared; at++)
-            is_used[stacks[i].own[at]] = true;
-    for (uint32_t id = 0; id < count; used += is_used[id++])
-        ids[id] = used;
-    if (used < count) {
-        frame_table_keep(&profile->frames, is_used);
-        for (size_t i = 0; i < profile->stacks.count; i++)
-            for (uint32_t at = 0; at < stacks[i].depth - stacks[i].shared; at++)
-                stacks[i].own[at] = ids[stacks[i].own[at]];
+void profile_renumber_frames(struct profile *profile) {
+    uint32_t count = frame_count(&profile->frames), used = 0;
+    uint32_t *ids = memset(xcalloc(count, sizeof *ids), 0xff, count * sizeof *ids);
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        struct stack_delta stack = profile->stacks.items[i];
+        for (uint32_t *frame = stack.own; stack.shared < stack.depth; stack.shared++, frame++) {
+            if (ids[*frame] == NO_ID)
+                ids[*frame] = used++;
+            *frame = ids[*frame];
+        }
     }
-    free(is_used);
+    for (uint32_t id = 0, unused = used; id < count; id++)
+        ids[id] = ids[id] == NO_ID ? unused++ : ids[id];
+    frame_table_renumber(&profile->frames, ids, used);
     free(ids);
 }

@@ -20,5 +20,8 @@ typedef bool frame_renamer(struct buffer *out, const struct frame *frame, bool i
 /* Frames keep their hidden facts. The old texts are forgotten, so no later pattern matches them. */
 void profile_rename(struct profile *profile, frame_renamer *rename, void *context);
 
-/* Forgets the frames that no stack has. */
-void profile_drop_unused_frames(struct profile *profile);
+/*
+ * Numbers the frames in the order in which the stacks first have them, and forgets the others. Ids
+ * then no longer depend on which thread of a reader came first, so they can break a tie.
+ */
+void profile_renumber_frames(struct profile *profile);

@@ -119,6 +119,12 @@ findings() {
     [ ! -e x ]
 }
 
+@test "explain: the order of the input breaks no tie" {
+    lines 'main;b;work 500' 'main;c;work 500' 'main;a;work 500' >in
+    foldtop --explain <in | holds 'Its callers: a 33%, b 33%, c 33%.'
+    sort -r in | foldtop --explain | holds 'Its callers: a 33%, b 33%, c 33%.'
+}
+
 @test "explain: names stay text in Markdown and on a terminal" {
     lines $'main;<b>@all\e[2J 900' >in
     foldtop --explain --to markdown in | holds 'is in \<b\>\@all'

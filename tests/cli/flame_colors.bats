@@ -44,6 +44,17 @@ wall() {
     titles <svg | same_as cat plain
 }
 
+@test "flame: a name in two libraries has the colour of the one with more under it, or else of the first" {
+    sample() {
+        printf 'app 1 1.0: %d cycles:\n\t1 %s+0x1 (/lib/%s.so)\n\t2 run+0x1 (/lib/%s.so)\n\n' "$1" "leaf_$2" "$2" "$2"
+    }
+    { sample 1 liba && sample 5 libb; } | flame --colors package | hues | holds 'run blue'
+    { sample 5 liba && sample 1 libb; } | flame --colors package | hues | holds 'run blue'
+    { sample 5 libb && sample 5 liba; } | flame --colors package | hues >found
+    holds 'run blue' <found
+    holds 'leaf_liba blue' <found
+}
+
 @test "flame: --colors package knows a .cpuprofile's scripts, and names none of their folders" {
     cat >in.cpuprofile <<'END'
 {"nodes": [{"id": 1, "callFrame": {"functionName": "(root)", "url": ""}, "children": [2]},

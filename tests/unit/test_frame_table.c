@@ -106,7 +106,7 @@ TEST(kept_frames_move_up_and_are_found_again) {
     struct frame_table table = {0};
     frame_table_intern(&table, SPAN("gone"));
     frame_table_intern(&table, SPAN("a.so`kept"));
-    frame_table_keep(&table, (bool[]){false, true});
+    frame_table_renumber(&table, (uint32_t[]){1, 0}, 1);
     assert_int_equal(frame_count(&table), 1);
     assert_span_equal(frame_at(&table, 0)->function, "kept");
     assert_int_equal(frame_table_intern(&table, SPAN("a.so`kept")), 0);
