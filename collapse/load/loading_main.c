@@ -10,10 +10,11 @@
 static const char *program_name;
 static program_body *program_own_body;
 
-/* Programs and libraries are mapped, not read, so this is how their shortening shows. */
+/* Recordings, programs and libraries are mapped, not read, so this is how their shortening shows.
+ */
 static void on_bus_error(int number) {
     static const char message[] =
-        ": a program or library was shortened while its symbols were being read; try again\n";
+        ": a recording, program or library was shortened while it was being read; try again\n";
     (void)number;
     (void)!write(STDERR_FILENO, program_name, strlen(program_name));
     (void)!write(STDERR_FILENO, message, sizeof message - 1);

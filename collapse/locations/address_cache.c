@@ -115,6 +115,13 @@ void address_cache_settle(struct address_cache *cache) {
             new[i].slot->location = new[i].location;
 }
 
+void address_cache_replace_ids(struct address_cache *cache, uint32_t *ids, size_t count) {
+    address_cache_settle(cache);
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] & PROVISIONAL)
+            ids[i] = cache->new.items[ids[i] - PROVISIONAL].location;
+}
+
 void address_cache_forget_ids(struct address_cache *cache) {
     address_cache_settle(cache);
     cache->new.count = cache->settled = 0;

@@ -141,6 +141,9 @@ static inline uint32_t address_cache_locate(struct address_cache *cache,
     return address_cache_location(cache, address_cache_find(cache, space, tag, flags));
 }
 
+/* Replaces the provisional ones among COUNT ids with their locations. */
+void address_cache_replace_ids(struct address_cache *cache, uint32_t *ids, size_t count);
+
 /* Ends the use of all provisional ids so far. */
 void address_cache_forget_ids(struct address_cache *cache);
 

@@ -141,6 +141,15 @@ starves() {
     echo old >result
     refuses 'was shortened' env SHORTEN=words LD_PRELOAD=./faults.so fold -o result perf.data
     gives old <result
+    refuses 'was shortened' env SHORTEN_MAPPED=perf.data LD_PRELOAD=./faults.so fold -o result perf.data
+    gives old <result
+}
+
+@test "faults: a recording that cannot be mapped is read" {
+    faults
+    words
+    record -F 5000 --call-graph dwarf ./words 1
+    NO_MAPPING=1 LD_PRELOAD=./faults.so fold perf.data | same_as fold perf.data
 }
 
 @test "limits: each is refused by name in 2 GB of memory" {

@@ -1,7 +1,9 @@
 /*
  * Preload this to make things go wrong at a chosen moment.
- *   FAIL_ALLOCATION=N  fails the Nth allocation, and writes who asked for it to the file `failed`
- *   SHORTEN=FILE       halves the file, just after it is first read or mapped
+ *   FAIL_ALLOCATION=N    fails the Nth allocation, and writes who asked for it to the file `failed`
+ *   SHORTEN=FILE         halves the file, just after it is first read or mapped
+ *   SHORTEN_MAPPED=FILE  the same, but only after it is mapped
+ *   NO_MAPPING=1         refuses to map files, as some file systems do
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -80,9 +82,9 @@ void *aligned_alloc(size_t alignment, size_t size) {
     return must_fail(__builtin_return_address(0)) ? NULL : __libc_memalign(alignment, size);
 }
 
-static void shorten(int fd) {
+static void shorten(int fd, const char *variable) {
     static atomic_bool done;
-    const char *path = getenv("SHORTEN");
+    const char *path = getenv(variable);
     struct stat named, open;
     if (path && stat(path, &named) == 0 && fstat(fd, &open) == 0 && named.st_ino == open.st_ino &&
         !atomic_exchange(&done, true) && truncate(path, named.st_size / 2) != 0)
@@ -92,13 +94,18 @@ static void shorten(int fd) {
 ssize_t read(int fd, void *to, size_t size) {
     ssize_t got = syscall(SYS_read, fd, to, size);
     if (got > 0)
-        shorten(fd);
+        shorten(fd, "SHORTEN");
     return got;
 }
 
 void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
     void *(*next)(void *, size_t, int, int, int, off_t) = dlsym(RTLD_NEXT, "mmap");
+    if (fd >= 0 && getenv("NO_MAPPING")) {
+        errno = ENODEV;
+        return MAP_FAILED;
+    }
     void *mapped = next(address, size, protection, flags, fd, offset);
-    shorten(fd);
+    shorten(fd, "SHORTEN");
+    shorten(fd, "SHORTEN_MAPPED");
     return mapped;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* How many records are fetched ahead, and how much of each; see node.data in `make bench`. */
-enum { RECORDS_AHEAD = 4, BYTES_AHEAD = 512 };
+enum { RECORDS_AHEAD = 2, BYTES_AHEAD = 1536 };
 
 void decoder_init(struct decoder *decoder, struct unwind_rules *rules,
                   struct skipped_callers *callers, bool keeps_stack_pointers) {
@@ -18,7 +18,6 @@ void decoder_deinit(struct decoder *decoder) {
     free(decoder->queries.items);
     free(decoder->samples.items);
     free(decoder->own_frames.items);
-    free(decoder->frames.items);
     free(decoder->outlines.items);
     free(decoder->outline_depths.items);
 }
@@ -29,13 +28,14 @@ static struct sample_spaces spaces_of(const struct sample_batch *batch,
                                   .kernel = &batch->spaces.items[entry->kernel]};
 }
 
-/* The blocks were mostly read on another CPU, so the start of a later record is fetched ahead. */
+/* Records are mostly in no cache. The last word of one with a stack says how much of it is real. */
 static void look_ahead(const struct sample_batch *batch, size_t at) {
     if (at + RECORDS_AHEAD >= batch->entries.count)
         return;
     struct span body = batch->entries.items[at + RECORDS_AHEAD].timed->record.body.rest;
-    for (size_t offset = 0; offset < BYTES_AHEAD; offset += 64)
-        prefetch(body.data + MIN(offset, body.size));
+    for (size_t offset = 0; offset < MIN(body.size, BYTES_AHEAD); offset += 64)
+        prefetch(body.data + offset);
+    prefetch(span_end(body) - sizeof(uint64_t));
 }
 
 static bool decode_sample(struct decoder *decoder, const struct sample_batch *batch,
@@ -77,7 +77,6 @@ static bool decode_entry(struct decoder *decoder, const struct sample_batch *bat
     decoded->change = entry->change;
     decoded->payload = SPAN("");
     decoded->facts.unchecked_leaf = NO_ID;
-    decoded->files = batch->spaces.items[entry->process].files;
     struct sample *sample = &decoded->sample;
     sample->count = 1;
     sample->time = stamp->time;
@@ -89,43 +88,39 @@ static bool decode_entry(struct decoder *decoder, const struct sample_batch *bat
                                  .has_tid = has_ids};
     sample->has_task = true;
 
-    size_t start = decoder->own_frames.count;
-    stack_builder_start_stack(&decoder->builder, entry->tid, (uint32_t)decoder->samples.count);
+    /* Each stack has room for one more frame. */
+    *VECTOR_PUSH(decoder->own_frames) = 0;
+    decoded->first_own = (uint32_t)decoder->own_frames.count;
+    stack_builder_start_stack(&decoder->builder, entry->tid);
     uint32_t type = entry->timed->record.type;
     bool valid = type == PERF_RECORD_SAMPLE ? decode_sample(decoder, batch, entry, decoded)
                  : type == RECORD_CALLCHAIN_DEFERRED
                      ? decode_deferred_chain(decoder, batch, entry, decoded)
                      : true;
-    sample->depth = (uint32_t)(decoder->own_frames.count - start) + decoded->facts.root.depth;
+    sample->depth =
+        (uint32_t)decoder->own_frames.count - decoded->first_own + decoded->facts.root.depth;
     return valid;
 }
 
-/* Writes the sample's whole stack to FRAMES, root first. Returns the end of its OWN frames. */
-static const uint32_t *join_stack(struct decoder *decoder, struct decoded_sample *decoded,
-                                  const uint32_t *own, uint32_t *frames) {
-    struct address_cache *cache = &decoder->builder.cache;
-    struct shared_root root = decoded->facts.root;
-    size_t first = (size_t)(own - decoder->own_frames.items);
-    if (root.depth)
-        memcpy(frames, decoder->samples.items[root.stack].sample.stack,
-               root.depth * sizeof *frames);
-    for (uint32_t at = decoded->sample.depth; at > root.depth;)
-        frames[--at] = address_cache_location(cache, *own++);
-    uint32_t *leaf = &decoded->facts.unchecked_leaf;
-    if (*leaf != NO_ID && decoded->files && decoder->callers.callers) {
-        *leaf = (uint32_t)(decoded->sample.depth - 1 - (*leaf - first));
+/* Its two frames are given as positions, as their locations are not known yet. */
+static void ask_for_caller(struct decoder *decoder, const struct mapped_file *files,
+                           uint32_t leaf) {
+    if (leaf != NO_ID && files && decoder->callers.callers)
         *VECTOR_PUSH(decoder->queries) =
-            (struct caller_query){.files = decoded->files,
-                                  .sample = (uint32_t)(decoded - decoder->samples.items),
-                                  .leaf = frames[*leaf],
-                                  .above = *leaf ? frames[*leaf - 1] : NO_ID};
-    }
-    decoded->sample.stack = frames;
-    return own;
+            (struct caller_query){.files = files,
+                                  .sample = (uint32_t)decoder->samples.count,
+                                  .leaf = leaf,
+                                  .above = leaf + 1 < decoder->own_frames.count ? leaf + 1 : NO_ID};
 }
 
 static void restore_callers(struct decoder *decoder) {
     struct shared_locations *shared = decoder->builder.cache.shared;
+    uint32_t *frames = decoder->own_frames.items;
+    for (size_t i = 0; i < decoder->queries.count; i++) {
+        struct caller_query *query = &decoder->queries.items[i];
+        query->leaf = frames[query->leaf];
+        query->above = query->above == NO_ID ? NO_ID : frames[query->above];
+    }
     bool is_outline = shared->locations->only_modules;
     if (is_outline) {
         outliner_update(&decoder->outliner, shared);
@@ -140,39 +135,42 @@ static void restore_callers(struct decoder *decoder) {
             decoded->facts.lacks_caller = !is_outline;
             continue;
         }
-        uint32_t *frames = (uint32_t *)decoded->sample.stack, at = decoded->sample.depth++;
-        for (; at > decoded->facts.unchecked_leaf; at--)
-            frames[at] = frames[at - 1];
-        frames[at] = caller;
+        decoded->sample.depth++;
+        for (uint32_t at = --decoded->first_own; at < decoded->facts.unchecked_leaf; at++)
+            frames[at] = frames[at + 1];
+        frames[decoded->facts.unchecked_leaf] = caller;
     }
     decoder->queries.count = 0;
 }
 
 /* ROOM is enough for all stacks. */
 static void make_outlines(struct decoder *decoder, size_t room) {
-    struct outline *outlines = VECTOR_RESERVE(decoder->outlines, decoder->samples.count);
+    struct outline last[STACK_LANES];
+    uint32_t *frames = VECTOR_RESERVE(decoder->outlines, room);
     uint32_t *depths = VECTOR_RESERVE(decoder->outline_depths, room);
     outliner_update(&decoder->outliner, decoder->builder.cache.shared);
-    for (size_t i = 0; i < decoder->samples.count; depths += outlines[i++].count) {
-        struct sample *sample = &decoder->samples.items[i].sample;
-        struct shared_root root = decoder->samples.items[i].facts.root;
-        outlines[i] = (struct outline){(uint32_t *)sample->stack, depths, sample->depth};
-        outliner_reduce(&decoder->outliner, &outlines[i], &outlines[root.stack], root.depth);
-        sample->depth = outlines[i].count;
+    for (size_t i = 0; i < decoder->samples.count; i++) {
+        struct decoded_sample *decoded = &decoder->samples.items[i];
+        struct shared_root root = decoded->facts.root;
+        struct outline outline = {frames, depths, decoded->sample.depth};
+        decoder_put_own(decoder, decoded, frames);
+        outliner_reduce(&decoder->outliner, &outline, &last[root.lane], root.depth);
+        last[root.lane] = outline;
+        decoded->sample.stack = frames;
+        decoded->sample.depth = outline.count;
+        frames += outline.count;
+        depths += outline.count;
     }
 }
 
 /* DEPTHS is the sum over all samples. */
 static void finish_stacks(struct decoder *decoder, size_t depths) {
-    struct decoded_sample *samples = decoder->samples.items;
-    const uint32_t *own = VECTOR_RESERVE(decoder->own_frames, 0);
-    uint32_t *frames = VECTOR_RESERVE(decoder->frames, depths + decoder->samples.count);
-    address_cache_look_up_queue(&decoder->builder.cache, decoder->own_frames.items);
-    /* Each stack has room for one more frame. */
-    for (size_t i = 0; i < decoder->samples.count; frames += samples[i++].sample.depth + 1)
-        own = join_stack(decoder, &samples[i], own, frames);
+    struct address_cache *cache = &decoder->builder.cache;
+    uint32_t *frames = VECTOR_RESERVE(decoder->own_frames, 0);
+    address_cache_look_up_queue(cache, frames);
+    address_cache_replace_ids(cache, frames, decoder->own_frames.count);
     restore_callers(decoder);
-    if (decoder->builder.cache.shared->locations->only_modules)
+    if (cache->shared->locations->only_modules)
         make_outlines(decoder, depths + decoder->samples.count);
 }
 
@@ -196,6 +194,8 @@ void decoder_decode(struct decoder *decoder, const struct sample_batch *batch) {
         look_ahead(batch, i);
         if (decode_entry(decoder, batch, entry, decoded)) {
             depths += decoded->sample.depth;
+            ask_for_caller(decoder, batch->spaces.items[entry->process].files,
+                           decoded->facts.unchecked_leaf);
             decoder->samples.count++;
         } else {
             damage_add(&decoder->damage, entry->timed->offset, RECORD_TOO_SHORT);

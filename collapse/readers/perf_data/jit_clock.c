@@ -30,6 +30,8 @@ void jit_clock_deinit(struct jit_clock *clock) {
     for (size_t i = 0; i < clock->progress.count; i++)
         free(clock->progress.items[i].bounds.items);
     free(clock->progress.items);
+    for (size_t i = 0; i < STACK_LANES; i++)
+        free(clock->lanes[i].frames.items);
     free(clock->now.items);
     free(clock->guessed.items);
     free(clock->guess_of.items);
@@ -111,18 +113,18 @@ static void date(struct jit_clock *clock, uint32_t location) {
     *VECTOR_PUSH(clock->guessed) = location;
 }
 
-/* Dates the FRAMES from FIRST on. Returns whether they raised a bound. */
-static bool date_frames(struct jit_clock *clock, const uint32_t *frames, uint32_t first,
-                        uint32_t depth) {
+/* Dates the FRAMES from FIRST on, and writes what stands for them to DATED. */
+static void date_frames(struct jit_clock *clock, const uint32_t *frames, uint32_t first,
+                        uint32_t depth, uint32_t *dated) {
     const uint32_t *now = clock->now.items;
-    uint64_t proofs = clock->proofs;
-    for (uint32_t at = first; at < depth; at++)
+    for (uint32_t at = first; at < depth; at++) {
         if (now[frames[at]] == NO_ID)
             date(clock, frames[at]);
-    return clock->proofs != proofs;
+        dated[at] = now[frames[at]];
+    }
 }
 
-static void learn_locations(struct jit_clock *clock) {
+void jit_clock_learn_locations(struct jit_clock *clock) {
     struct shared_locations *shared = clock->shared;
     uint32_t first = (uint32_t)clock->now.count;
     pthread_mutex_lock(&shared->addresses_lock);
@@ -138,23 +140,17 @@ static void learn_locations(struct jit_clock *clock) {
     }
 }
 
-void jit_clock_date(struct jit_clock *clock, struct decoded_sample *samples, size_t count) {
-    learn_locations(clock);
-    const uint32_t *now = clock->now.items;
-    for (size_t i = 0, last_proof = 0; i < count; i++) {
-        uint32_t *frames = (uint32_t *)samples[i].sample.stack, depth = samples[i].sample.depth;
-        struct shared_root root = samples[i].facts.root;
-        /* The root of an earlier stack is dated already, unless a bound has risen since. */
-        uint32_t shared = root.stack >= last_proof ? root.depth : 0;
-        while (date_frames(clock, frames, shared, depth)) {
-            last_proof = i;
-            shared = 0;
-        }
-        if (shared)
-            memcpy(frames, samples[root.stack].sample.stack, shared * sizeof *frames);
-        for (uint32_t at = shared; at < depth; at++)
-            frames[at] = now[frames[at]];
-    }
+void jit_clock_date(struct jit_clock *clock, struct decoded_sample *decoded) {
+    struct sample *sample = &decoded->sample;
+    struct dated_stack *last = &clock->lanes[decoded->facts.root.lane];
+    uint32_t *dated = VECTOR_RESERVE(last->frames, sample->depth);
+    /* The shared root is dated already, unless a bound has risen since. */
+    do {
+        uint32_t first = last->proofs == clock->proofs ? decoded->facts.root.depth : 0;
+        last->proofs = clock->proofs;
+        date_frames(clock, sample->stack, first, sample->depth, dated);
+    } while (last->proofs != clock->proofs);
+    sample->stack = dated;
 }
 
 void jit_clock_finish(struct jit_clock *clock) {

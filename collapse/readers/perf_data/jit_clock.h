@@ -9,6 +9,11 @@
 
 #include "collapse/readers/perf_data/decoder.h"
 
+struct dated_stack {
+    id_list frames;
+    uint64_t proofs; /* The clock's, when it was dated. */
+};
+
 /* Set the first member and zero the rest. It must see the samples in order of time. */
 struct jit_clock {
     struct shared_locations *shared;
@@ -18,12 +23,19 @@ struct jit_clock {
     id_list guessed;  /* The locations that were given a guess's since the last proof. */
     id_list guess_of; /* By location: its latest guess, or NO_ID. */
     VECTOR(struct guess) guesses;
+    struct dated_stack lanes[STACK_LANES];
 };
 
 void jit_clock_deinit(struct jit_clock *clock);
 
-/* In the stacks of a batch, replaces each address that several lines describe with one of them. */
-void jit_clock_date(struct jit_clock *clock, struct decoded_sample *samples, size_t count);
+/* Call it before the samples of a batch. */
+void jit_clock_learn_locations(struct jit_clock *clock);
+
+/*
+ * Gives the sample a stack in which each address that several lines describe is replaced with one
+ * of them. That lasts until the next call.
+ */
+void jit_clock_date(struct jit_clock *clock, struct decoded_sample *decoded);
 
 /* Marks the locations that are left in doubt. No other thread may still use the locations. */
 void jit_clock_finish(struct jit_clock *clock);

@@ -31,6 +31,7 @@ struct job {
 
     /* These belong to the worker that commits. */
     const struct decoder *committing;
+    id_list lanes[STACK_LANES]; /* The last stack of each. */
     struct jit_clock jit_clock;
     struct deferred deferred;
     struct stitcher stitcher;
@@ -79,15 +80,8 @@ static void between_pieces(void *context) {
     struct worker *worker = context;
     if (worker->batch->kernel_to_read)
         kernel_read_early(worker->batch->kernel_to_read);
-    while (read_ahead_work(&worker->job->source.queue.ahead, URGENT_BLOCKS))
-        continue;
     if (worker->job->reads_symbols_early)
         early_symbols_read(&worker->job->early);
-}
-
-static bool while_waiting(void *context) {
-    struct worker *worker = context;
-    return read_ahead_work(&worker->job->source.queue.ahead, BLOCKS_AHEAD);
 }
 
 /* Returns whether the sample's stack was cut, and is whole now. */
@@ -128,6 +122,12 @@ static struct error *add_sample(void *context, struct decoded_sample *decoded) {
     return NULL;
 }
 
+static void join_stack(struct job *job, struct decoded_sample *decoded) {
+    uint32_t *stack = VECTOR_RESERVE(job->lanes[decoded->facts.root.lane], decoded->sample.depth);
+    decoder_put_own(job->committing, decoded, stack);
+    decoded->sample.stack = stack;
+}
+
 static struct error *commit(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
@@ -135,11 +135,14 @@ static struct error *commit(void *context) {
     damage_merge(&job->damage, &decoder->damage, 0);
     collector_set_date(job->collector, worker->start);
     if (worker->batch->has_jit_maps)
-        jit_clock_date(&job->jit_clock, decoder->samples.items, decoder->samples.count);
+        jit_clock_learn_locations(&job->jit_clock);
 
     for (size_t i = 0; i < decoder->samples.count; i++) {
         struct decoded_sample *decoded = &decoder->samples.items[i];
-
+        if (!decoded->sample.stack)
+            join_stack(job, decoded);
+        if (worker->batch->has_jit_maps)
+            jit_clock_date(&job->jit_clock, decoded);
         TRY(deferred_is_complete(decoded) ? add_sample(job, decoded)
                                           : deferred_add(&job->deferred, decoded));
     }
@@ -239,12 +242,12 @@ static struct error *read_recording(struct job *job, struct sequel *next) {
         .process = process,
         .commit = commit,
         .between_pieces = between_pieces,
-        .while_waiting = while_waiting,
     };
     TRY(container_init(&job->container, job->input, next->file, &job->recording));
     job->rules.swap = job->recording.swap;
     record_queue_init(&job->source.queue, &job->container, job->input, &job->recording);
     TRY(pipeline_run(&steps, job, job->options->workers));
+    TRY(container_check_sizes(&job->container));
     TRY(deferred_finish(&job->deferred));
     jit_clock_finish(&job->jit_clock);
     early_symbols_finish(&job->early);
@@ -292,6 +295,8 @@ static void job_deinit(struct job *job) {
         free(job->batches.items[i]);
     }
     free(job->batches.items);
+    for (size_t i = 0; i < STACK_LANES; i++)
+        free(job->lanes[i].items);
     trace_deinit(&job->trace);
     stitcher_deinit(&job->stitcher);
     jit_clock_deinit(&job->jit_clock);

@@ -58,9 +58,10 @@ static size_t queue_callers(struct queued_address *restrict queue,
  */
 static void add_user_callers(struct stack_builder *builder, const struct address_space *process,
                              struct span *chain, id_list *frames, struct shared_root *root) {
-    struct recent_callers *recent = builder->thread;
-    size_t shared =
-        process->version == recent->version ? span_shared_end(*chain, recent->words) / WORD : 0;
+    struct recent_callers *recent = &builder->recent[builder->lane];
+    size_t shared = chain->size && process->version == recent->version
+                        ? span_shared_end(span_skip(*chain, WORD), recent->words) / WORD
+                        : 0;
     struct span own = span_head(*chain, chain->size - shared * WORD);
     size_t taken = queue_callers(builder->cache.queue.items + builder->cache.queue.count, process,
                                  own, swaps(builder), frames->count);
@@ -70,9 +71,8 @@ static void add_user_callers(struct stack_builder *builder, const struct address
         *chain = span_skip(*chain, taken * WORD);
         return;
     }
-    *root = (struct shared_root){.depth = (uint32_t)shared, .stack = recent->stack};
-    *recent = (struct recent_callers){
-        .words = *chain, .version = process->version, .stack = builder->stack};
+    *root = (struct shared_root){.depth = (uint32_t)shared, .lane = builder->lane};
+    *recent = (struct recent_callers){.words = *chain, .version = process->version};
     *chain = SPAN("");
 }
 

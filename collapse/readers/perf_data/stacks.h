@@ -18,10 +18,16 @@ enum stack_source {
     STACK_NOT_UNWOUND, /* The unwinder does not know its architecture. */
 };
 
-/* The outermost frames of a stack, which are left out as an earlier stack starts with them too. */
+/*
+ * Threads take turns in a few lanes, by the low bits of their ids. A stack that has no user callers
+ * is in lane 0, and so does not come between two that have.
+ */
+enum { STACK_LANES = 1 + 64 };
+
+/* The outermost frames of a stack, which are left out as the last one of its lane has them too. */
 struct shared_root {
     uint32_t depth;
-    uint32_t stack; /* The earlier one's position in the batch. */
+    uint32_t lane;
 };
 
 /* What is known about a stack, besides its frames. */
@@ -31,7 +37,7 @@ struct stack_facts {
     struct shared_root root;
     /*
      * With frame pointers: the innermost user frame if its caller may be missing, or NO_ID. It is
-     * a position among the builder's frames, until the decoder makes it one in the stack.
+     * a position among the builder's frames.
      */
     uint32_t unchecked_leaf;
     bool lacks_caller;    /* The decoder found that it is, and could not put it back. */
@@ -46,19 +52,15 @@ struct stack_facts {
 struct recent_callers {
     struct span words;
     uint32_t version; /* Of the process's space. */
-    uint32_t stack;
 };
-
-enum { RECENT_THREADS = 64 };
 
 /* One thread at a time. */
 struct stack_builder {
     struct address_cache cache;
     struct unwinder unwinder;
 
-    struct recent_callers recent[RECENT_THREADS]; /* By the low bits of the tid. */
-    struct recent_callers *thread;                /* The one for the stack that is being built. */
-    uint32_t stack;                               /* That stack's position in the batch. */
+    struct recent_callers recent[STACK_LANES];
+    uint32_t lane;            /* For the stack that is being built. */
     size_t user_leaf_at;      /* The position of its innermost user frame, or SIZE_MAX. */
     uint64_t after_user_leaf; /* The address that followed that frame, or 0. */
 };
@@ -71,15 +73,14 @@ void stack_builder_deinit(struct stack_builder *builder);
 /* ARCHITECTURE is as the recording names it, or NULL. This forgets the stack pointers. */
 void stack_builder_start_batch(struct stack_builder *builder, const char *architecture);
 
-static inline void stack_builder_start_stack(struct stack_builder *builder, int32_t tid,
-                                             uint32_t position) {
-    builder->thread = &builder->recent[(uint32_t)tid % RECENT_THREADS];
-    builder->stack = position;
+static inline void stack_builder_start_stack(struct stack_builder *builder, int32_t tid) {
+    builder->lane = 1 + (uint32_t)tid % (STACK_LANES - 1);
 }
 
 /*
- * Appends the locations or provisional ids, leaf first, less those of the shared root. Some are
- * filled in only when the cache's queue is emptied into FRAMES.
+ * Appends the locations or provisional ids, leaf first, less those of the shared root, which
+ * never has the leaf's caller. Some are filled in only when the cache's queue is emptied into
+ * FRAMES.
  */
 void stacks_add_sample(struct stack_builder *builder, const struct raw_sample *sample,
                        struct sample_spaces spaces, id_list *frames, struct stack_facts *facts);

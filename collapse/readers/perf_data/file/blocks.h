@@ -5,29 +5,24 @@
 #include "lib/base/arena.h"
 #include "lib/base/span.h"
 
-/*
- * About four times the largest record, and small enough to stay in the CPU's cache until it is
- * used. Eight fit in a huge page.
- */
-enum { BLOCK_SIZE = 252 << 10 };
-
+/* A piece of a mapped file, or else bytes that were read or unpacked. */
 struct block {
     size_t users;
+    char *data;
     size_t size;
-    char data[BLOCK_SIZE];
+    bool is_mapped;
+    char *memory; /* For bytes that are not mapped. NULL until it is first needed. */
 };
 
 /* All zeros is an empty pool. */
 struct block_pool {
     struct arena memory;
+    VECTOR(struct block *) all;
     VECTOR(struct block *) spare;
 };
 
 /* Also frees the blocks that are still in use. */
 void block_pool_deinit(struct block_pool *pool);
-
-/* The caller is its one user. */
-struct block *block_take(struct block_pool *pool);
 
 /* BLOCK may be NULL. */
 void block_release(struct block_pool *pool, struct block *block);
@@ -50,3 +45,11 @@ static inline struct span window_bytes(const struct window *window) {
  * there to the block's size.
  */
 char *window_room(struct window *window, struct block_pool *pool, size_t *size);
+
+/*
+ * The same for a file, which is mapped and so not copied: most bytes of a DWARF stack are never
+ * looked at. The window's bytes end at OFFSET. Returns how many it gained of those before END,
+ * which is 0 if there are none or the file cannot be mapped.
+ */
+size_t window_map(struct window *window, struct block_pool *pool, int fd, uint64_t offset,
+                  uint64_t end);

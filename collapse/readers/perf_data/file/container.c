@@ -20,6 +20,17 @@ void container_deinit(struct container *container) {
     free(container->extents.items);
 }
 
+struct error *container_check_sizes(const struct container *container) {
+    for (size_t i = 0; i < container->extents.count; i++) {
+        const struct extent *extent = &container->extents.items[i];
+        struct stat status;
+        if (extent->mapped_end && fstat(extent->fd, &status) == 0 &&
+            (uint64_t)status.st_size < extent->mapped_end)
+            return error_create("the recording was shortened while it was being read; try again");
+    }
+    return NULL;
+}
+
 size_t extent_read(struct extent *extent, struct input *input, char *to, size_t size) {
     size = (size_t)MIN(size, extent->end - extent->offset);
     size_t done = extent->fd < 0 ? input_read(input, to, size)

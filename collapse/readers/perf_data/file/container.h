@@ -8,7 +8,8 @@
 struct extent {
     int fd; /* -1 to read on from the input. */
     uint64_t offset;
-    uint64_t end; /* UINT64_MAX if they go on to the end. */
+    uint64_t end;        /* UINT64_MAX if they go on to the end. */
+    uint64_t mapped_end; /* 0 if none of it was mapped. */
     bool owns_fd;
 };
 
@@ -28,6 +29,9 @@ struct container {
 MUST_CHECK struct error *container_init(struct container *container, struct input *input,
                                         struct file_part file, struct recording *recording);
 void container_deinit(struct container *container);
+
+/* Fails if a file has lost bytes that were taken from it. Mapped ones may have read as zeros. */
+MUST_CHECK struct error *container_check_sizes(const struct container *container);
 
 /* Fills TO from the extent, unless that ends first, and moves its offset on. */
 size_t extent_read(struct extent *extent, struct input *input, char *to, size_t size);

@@ -8,6 +8,8 @@ enum {
     /* Old perf marks no rounds either. This bounds the memory that waiting records take. */
     LONGEST_ROUND = 64 << 20,
     BATCH_SIZE = 256 << 10,
+    /* Little of a copy of a stack is looked at; see words-dwarf.data in `make bench`. */
+    LARGEST_COUNTED = 2 << 10,
 };
 
 void record_queue_init(struct record_queue *queue, struct container *container, struct input *input,
@@ -19,8 +21,6 @@ void record_queue_init(struct record_queue *queue, struct container *container, 
                                      .input = input,
                                      .recording = recording,
                                      .pool = &queue->pool}};
-    if (queue->lanes.count == 1 && container->extents.items[0].fd >= 0)
-        queue->lanes.items[0].reader.ahead = &queue->ahead;
 }
 
 void record_queue_deinit(struct record_queue *queue) {
@@ -93,7 +93,8 @@ static bool fill(struct record_queue *queue, record_list *batch) {
             if (!refill(queue))
                 return false;
         }
-        size += VECTOR_LAST(*batch).record.body.rest.size + sizeof(struct timed_record);
+        size += MIN(VECTOR_LAST(*batch).record.body.rest.size, (size_t)LARGEST_COUNTED) +
+                sizeof(struct timed_record);
     }
     return true;
 }

@@ -17,7 +17,6 @@ struct lane {
 struct record_queue {
     struct recording *recording;
     struct block_pool pool;
-    struct read_ahead ahead;
     VECTOR(struct lane) lanes;
     record_list round; /* The one that was read last. */
     struct record_merge waiting;

@@ -1,6 +1,6 @@
 #include "collapse/readers/perf_data/file/record_reader.h"
 
-enum { LARGEST_TRACING_DATA = 256 << 20, BYTES_AHEAD = 2048 };
+enum { LARGEST_TRACING_DATA = 256 << 20, BYTES_AHEAD = 2048, RECORDS_AHEAD = 4 };
 
 enum framing { RECORD_WHOLE, RECORD_PARTIAL, RECORD_INVALID };
 
@@ -22,9 +22,14 @@ static inline enum framing take_record(struct window *window, bool swap, struct 
     if (record->body.failed)
         return RECORD_PARTIAL;
     window->taken += RECORD_HEADER_SIZE + record->body.rest.size;
-    /* Only a header tells where the next one is, so all that may hold one is fetched ahead. */
-    for (size_t at = 0; at < MIN(record->body.rest.size, 512); at += 64)
-        prefetch(bytes.data + MIN(BYTES_AHEAD + at, bytes.size));
+    /*
+     * Only a header tells where the next one is, so all that may hold one is fetched ahead. Large
+     * records hold copies of stacks, and mostly have the same size.
+     */
+    size_t whole = RECORD_HEADER_SIZE + record->body.rest.size;
+    size_t ahead = whole > BYTES_AHEAD ? RECORDS_AHEAD * whole : BYTES_AHEAD;
+    for (size_t at = 0; at < (whole > BYTES_AHEAD ? 128 : whole); at += 64)
+        prefetch(bytes.data + MIN(ahead + at, bytes.size));
     return RECORD_WHOLE;
 }
 
@@ -37,11 +42,16 @@ static size_t read_now(struct record_reader *reader) {
 }
 
 static bool read_more(struct record_reader *reader) {
-    size_t size = reader->ahead
-                      ? read_ahead_take(reader->ahead, reader->extent, reader->pool, &reader->outer)
-                      : read_now(reader);
-    messages_progress(reader->input->messages, reader->input->name, reader->extent->offset,
-                      reader->extent->end == UINT64_MAX ? 0 : reader->extent->end);
+    struct extent *extent = reader->extent;
+    size_t size = extent->fd < 0 ? 0
+                                 : window_map(&reader->outer, reader->pool, extent->fd,
+                                              extent->offset, extent->end);
+    if (size)
+        extent->mapped_end = extent->offset += size;
+    else
+        size = read_now(reader);
+    messages_progress(reader->input->messages, reader->input->name, extent->offset,
+                      extent->end == UINT64_MAX ? 0 : extent->end);
     return size > 0;
 }
 

@@ -3,15 +3,15 @@
 
 #include <zstd.h>
 
-#include "collapse/readers/perf_data/file/read_ahead.h"
+#include "collapse/readers/perf_data/file/blocks.h"
+#include "collapse/readers/perf_data/file/container.h"
 
-/* Set the first five members and zero the rest. */
+/* Set the first four members and zero the rest. */
 struct record_reader {
     struct extent *extent;
     struct input *input;
     struct recording *recording;
     struct block_pool *pool;
-    struct read_ahead *ahead; /* NULL to read only what is needed, as from a pipe. */
 
     struct window outer;
     struct window inner; /* What came out of the compressed records, which form one zstd stream. */
