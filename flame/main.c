@@ -124,8 +124,11 @@ static struct error *load(struct inputs *inputs, struct flame_options *options,
     TRY(profile_load(&graph->profile, &options->load, &program->files, messages));
     doubts_describe(&inputs->doubts, messages, earlier_doubts, program->files.count > 1);
     TRY(filter(inputs, options, program));
-    find_packages(&options->colors, &graph->profile, messages);
-    facts_separate(&inputs->facts, graph, shows_findings(graph, options) ? messages : NULL);
+    struct profile loaded = graph->profile;
+    if (shows_findings(graph, options))
+        loaded.workers = facts_start(&inputs->facts, graph, messages);
+    find_packages(&options->colors, &loaded, messages);
+    facts_separate(&inputs->facts, graph);
     if (options->colors.palette >= 0 && palette_is_by_library(options->colors.palette)) {
         libraries_init(&options->colors.libraries, &graph->profile, false);
         if (!options->colors.libraries.count)

@@ -100,7 +100,7 @@ static void add_subtitle(struct buffer *out, const struct view *view, const stru
 static struct error *draw(struct buffer *out, struct graph *graph, const struct view *view,
                           const struct state *state) {
     struct facts facts = {0};
-    facts_separate(&facts, graph, NULL);
+    facts_separate(&facts, graph);
     struct error *error = graph_build(graph);
     struct buffer title = {0}, subtitle = {0}, doubts = {0};
     doubts_describe(&doubts, view->options->messages, 0, view->options->inputs->count > 1);

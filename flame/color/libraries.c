@@ -4,6 +4,7 @@
 
 #include "lib/base/pipeline.h"
 #include "lib/frames/package.h"
+#include "lib/profile/functions.h"
 
 enum { FRAMES_A_PIECE = 1024 };
 
@@ -25,14 +26,15 @@ static struct span name_of(const struct libraries *libraries, const struct frame
 struct frame_home {
     struct span name;
     uint32_t text_hash;
+    uint32_t library; /* In KNOWN. */
+    uint32_t text;    /* In TEXTS. */
     weight_t own;
 };
 
 struct naming {
-    struct libraries *libraries;
+    const struct libraries *libraries;
     const struct profile *profile;
     struct frame_home *frames;
-    weight_t *totals; /* By frame. NULL until a tie needs them. */
 };
 
 static void name_frames(void *context, size_t first, size_t end) {
@@ -45,94 +47,93 @@ static void name_frames(void *context, size_t first, size_t end) {
     }
 }
 
-static void sum_own_weights(const struct naming *naming) {
-    const struct profile *profile = naming->profile;
+static void sum_own_weights(struct frame_home *frames, const struct profile *profile) {
     for (size_t i = 0; i < profile->stacks.count; i++) {
         const struct stack_delta *stack = &profile->stacks.items[i];
-        naming->frames[stack->own[stack->depth - 1 - stack->shared]].own +=
+        frames[stack->own[stack->depth - 1 - stack->shared]].own +=
             profile_weight(profile, MAIN_COLUMN, i);
     }
 }
 
-/* By frame: the weight of the stacks that have it. The caller frees the array. */
-static weight_t *sum_totals(const struct profile *profile) {
-    weight_t *totals = xcalloc(frame_count(&profile->frames), sizeof *totals), sum = 0;
-    uint32_t *repeats = xcalloc(frame_count(&profile->frames), sizeof *repeats);
-    struct stack stack = stack_create();
-    for (size_t i = 0;; i++) {
-        bool is_end = i == profile->stacks.count;
-        for (uint32_t at = is_end ? 0 : profile->stacks.items[i].shared; at < stack.depth; at++)
-            if (!--repeats[stack.frames[at]])
-                totals[stack.frames[at]] += sum;
-        if (is_end)
-            break;
-        stack_apply(&stack, &profile->stacks.items[i]);
-        for (uint32_t at = stack.shared; at < stack.depth; at++)
-            if (!repeats[stack.frames[at]]++)
-                totals[stack.frames[at]] -= sum;
-        sum += profile_weight(profile, MAIN_COLUMN, i);
-    }
-    stack_destroy(&stack);
-    free(repeats);
-    return totals;
-}
-
-static bool decides_before(struct naming *naming, uint32_t frame, uint32_t other) {
-    const struct frame_home *a = &naming->frames[frame], *b = &naming->frames[other];
-    if (a->own != b->own)
-        return a->own > b->own;
-    if (!naming->totals)
-        naming->totals = sum_totals(naming->profile);
-    int order = weight_compare(naming->totals[other], naming->totals[frame]);
-    return (order ? order : span_compare(a->name, b->name)) < 0;
-}
-
-static struct text_home *find_text(const struct libraries *libraries, struct span text,
-                                   uint32_t hash) {
-    size_t step = 0;
-    for (uint32_t id; (id = index_next(&libraries->text_index, hash, &step)) != NO_ID;)
-        if (span_equal(libraries->texts.items[id].text, text))
-            return &libraries->texts.items[id];
-    return NULL;
-}
-
-static void add_text(struct naming *naming, uint32_t frame, uint32_t home) {
-    struct libraries *libraries = naming->libraries;
-    struct text_home added = {profile_frame(naming->profile, frame)->text, frame, home};
-    uint32_t hash = naming->frames[frame].text_hash;
-    struct text_home *known = find_text(libraries, added.text, hash);
-    if (!known) {
-        index_add(&libraries->text_index, hash, (uint32_t)libraries->texts.count);
-        *VECTOR_PUSH(libraries->texts) = added;
-    } else if (decides_before(naming, frame, known->frame)) {
-        *known = added;
-    }
-}
-
-void libraries_init(struct libraries *libraries, const struct profile *profile, bool are_packages) {
-    *libraries = (struct libraries){.are_packages = are_packages};
-    uint32_t count = frame_count(&profile->frames);
-    struct naming naming = {libraries, profile, xcalloc(count, sizeof *naming.frames)};
-    pipeline_for(count, FRAMES_A_PIECE, name_frames, &naming, profile->workers);
-    sum_own_weights(&naming);
+static void choose_heaviest(struct libraries *libraries, struct frame_home *frames,
+                            uint32_t count) {
     VECTOR(struct library) all = {0};
     VECTOR_RESERVE(all, 0);
-    VECTOR_RESERVE(libraries->texts, count);
-    index_reserve(&libraries->text_index, count);
-    for (uint32_t id = 0; id < count; id++) {
-        uint32_t home = names_intern(&libraries->known, naming.frames[id].name);
-        if (home == all.count)
-            *VECTOR_PUSH(all) = (struct library){.name = names_get(&libraries->known, home)};
-        all.items[home].weight += naming.frames[id].own;
-        add_text(&naming, id, home);
+    for (struct frame_home *frame = frames; frame < frames + count; frame++) {
+        frame->library = names_intern(&libraries->known, frame->name);
+        if (frame->library == all.count)
+            *VECTOR_PUSH(all) = (struct library){names_get(&libraries->known, frame->library), 0};
+        all.items[frame->library].weight += frame->own;
     }
     qsort(all.items, all.count, sizeof *all.items, compare_libraries);
     for (size_t i = 0; i < all.count && libraries->count < LIBRARY_HUES; i++)
         if (all.items[i].name.size)
             libraries->names[libraries->count++] = all.items[i].name;
-    free(naming.frames);
-    free(naming.totals);
     free(all.items);
+}
+
+static uint32_t find_text(const struct libraries *libraries, struct span text, uint32_t hash) {
+    size_t step = 0;
+    uint32_t id;
+    do
+        id = index_next(&libraries->text_index, hash, &step);
+    while (id != NO_ID && !span_equal(libraries->texts.items[id].text, text));
+    return id;
+}
+
+/* Gives each text its frame with the most own weight, and says whether that left any in doubt. */
+static bool place_texts(struct libraries *libraries, struct frame_home *frames,
+                        const struct profile *profile) {
+    uint32_t count = frame_count(&profile->frames);
+    struct text_home *texts = VECTOR_RESERVE(libraries->texts, count);
+    index_reserve(&libraries->text_index, count);
+    for (uint32_t id = 0; id < count; id++) {
+        struct frame_home *frame = &frames[id];
+        struct text_home home = {profile_frame(profile, id)->text, id, frame->library};
+        frame->text = find_text(libraries, home.text, frame->text_hash);
+        if (frame->text == NO_ID) {
+            frame->text = (uint32_t)libraries->texts.count++;
+            index_add(&libraries->text_index, frame->text_hash, frame->text);
+        } else if (frame->own <= frames[texts[frame->text].frame].own) {
+            continue;
+        }
+        texts[frame->text] = home;
+    }
+    for (const struct frame_home *frame = frames; frame < frames + count; frame++)
+        if (frame->library != texts[frame->text].library &&
+            frame->own == frames[texts[frame->text].frame].own)
+            return true;
+    return false;
+}
+
+static void break_ties(struct libraries *libraries, const struct frame_home *frames,
+                       const struct profile *profile) {
+    uint32_t count = frame_count(&profile->frames), *ids = xcalloc(count, sizeof *ids);
+    for (uint32_t id = 0; id < count; id++)
+        ids[id] = id;
+    weight_t *totals = totals_by_key(profile, ids, count);
+    for (uint32_t id = 0; id < count; id++) {
+        struct text_home *home = &libraries->texts.items[frames[id].text];
+        struct library own = {frames[id].name, totals[id]},
+                       other = {frames[home->frame].name, totals[home->frame]};
+        if (frames[id].own == frames[home->frame].own && compare_libraries(&own, &other) < 0)
+            *home = (struct text_home){home->text, id, frames[id].library};
+    }
+    free(totals);
+    free(ids);
+}
+
+void libraries_init(struct libraries *libraries, const struct profile *profile, bool are_packages) {
+    *libraries = (struct libraries){.are_packages = are_packages};
+    uint32_t count = frame_count(&profile->frames);
+    struct frame_home *frames = xcalloc(count, sizeof *frames);
+    pipeline_for(count, FRAMES_A_PIECE, name_frames, &(struct naming){libraries, profile, frames},
+                 profile->workers);
+    sum_own_weights(frames, profile);
+    choose_heaviest(libraries, frames, count);
+    if (place_texts(libraries, frames, profile))
+        break_ties(libraries, frames, profile);
+    free(frames);
 }
 
 void libraries_deinit(struct libraries *libraries) {
@@ -142,10 +143,11 @@ void libraries_deinit(struct libraries *libraries) {
 }
 
 size_t libraries_position(const struct libraries *libraries, const struct frame *frame) {
-    const struct text_home *known =
+    uint32_t text =
         find_text(libraries, frame->text, hash_bytes(frame->text.data, frame->text.size));
-    struct span name =
-        known ? names_get(&libraries->known, known->home) : name_of(libraries, frame);
+    struct span name = text == NO_ID
+                           ? name_of(libraries, frame)
+                           : names_get(&libraries->known, libraries->texts.items[text].library);
     for (size_t i = 0; i < libraries->count; i++)
         if (span_equal(libraries->names[i], name))
             return i;

@@ -7,8 +7,8 @@
 
 struct text_home {
     struct span text;
-    uint32_t frame; /* The one that decides. */
-    uint32_t home;  /* Its library's id in KNOWN. */
+    uint32_t frame;   /* The one that decides. */
+    uint32_t library; /* In KNOWN. */
 };
 
 /* All zeros has none. */

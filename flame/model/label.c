@@ -9,6 +9,8 @@ static size_t start_of_parts(struct span name, unsigned kept) {
     long depth = 0;
     for (size_t at = name.size; at-- > 1;) {
         char c = name.data[at];
+        if (is_letter(c))
+            continue;
         depth += (c == ')' || c == '}' || c == ']') - (c == '(' || c == '{' || c == '[');
         if (depth > 0 || at + 1 == name.size)
             continue;
@@ -37,35 +39,41 @@ static struct span without_clone_suffix(struct span name) {
 }
 
 /* `JS:*scan /lib/scanner.js:12:3` and `scan (lib/scanner.py:12)` are a function and its source. */
-static bool add_with_source(struct buffer *out, struct span name, enum label_form form) {
+static bool find_with_source(struct span forms[LABEL_FORMS], struct span name,
+                             struct buffer *room) {
     struct span function = name, source = span_cut_last_word(&function);
     function = span_trim_end(function);
     bool in_parentheses = span_starts(source, SPAN("("));
     bool has_line = span_find(source, ':') && !span_search(source, SPAN("::"));
     if (!function.size || !(span_starts(source, SPAN("/")) || (has_line && span_find(source, '.'))))
         return false;
-    buffer_add(out, function);
-    if (form == LABEL_SHORT) {
-        struct span file = span_basename(source);
-        buffer_printf(out, " %s%.*s", in_parentheses && file.size < source.size ? "(" : "",
-                      SPAN_ARGS(file));
-    }
+    struct span file = span_basename(source);
+    buffer_add(room, function);
+    buffer_add(room, in_parentheses && file.size < source.size ? SPAN(" (") : SPAN(" "));
+    buffer_add(room, file);
+    forms[LABEL_SHORT] = buffer_span(room);
+    forms[LABEL_SHORTEST] = function;
     return true;
 }
 
+void label_find_forms(struct span forms[LABEL_FORMS], struct span name, struct buffer *room) {
+    forms[LABEL_FULL] = forms[LABEL_SHORT] = forms[LABEL_SHORTEST] = name;
+    room->size = 0;
+    if (span_starts(name, SPAN("[")) || span_search(name, SPAN(" [")) ||
+        find_with_source(forms, name, room))
+        return;
+    templates_remove(room, without_clone_suffix(name));
+    struct span bare = buffer_span(room);
+    forms[LABEL_SHORT] = span_skip(bare, start_of_parts(bare, 2));
+    forms[LABEL_SHORTEST] = span_skip(bare, start_of_parts(bare, 1));
+}
+
 void label_add_form(struct buffer *out, struct span name, enum label_form form) {
-    if (form == LABEL_FULL || span_starts(name, SPAN("[")) || span_search(name, SPAN(" ["))) {
-        buffer_add(out, name);
-        return;
-    }
-    if (add_with_source(out, name, form))
-        return;
-    size_t start = out->size;
-    templates_remove(out, without_clone_suffix(name));
-    struct span bare = span_skip(buffer_span(out), start);
-    size_t dropped = start_of_parts(bare, form == LABEL_SHORT ? 2 : 1);
-    memmove(out->data + start, bare.data + dropped, bare.size - dropped);
-    out->size -= dropped;
+    struct span forms[LABEL_FORMS];
+    struct buffer room = {0};
+    label_find_forms(forms, name, &room);
+    buffer_add(out, forms[form]);
+    buffer_deinit(&room);
 }
 
 void label_fit(struct buffer *out, const struct frame *frame, size_t room, label_cutter *cut) {

@@ -10,7 +10,10 @@ enum label_form {
     LABEL_FORMS,
 };
 
-/* Appends a form of NAME, which has no tag. */
+/* Finds each form of NAME, which has no tag. They point into NAME or ROOM, which is overwritten. */
+void label_find_forms(struct span forms[LABEL_FORMS], struct span name, struct buffer *room);
+
+/* Appends one of them. */
 void label_add_form(struct buffer *out, struct span name, enum label_form form);
 
 /* Returns the start of TEXT that fits in ROOM. utf8_head and utf8_head_columns are such functions.

@@ -50,13 +50,18 @@ static void move_by_weight(placed_branches *placed) {
 placed_branches placement_create(const struct tree *tree, enum diff_width width, bool by_weight,
                                  weight_t least) {
     placed_branches placed = {0};
+    uint32_t thin_end = 0; /* The branches that start before it are under one that is too thin. */
     for (size_t i = 0; i < tree->branches.count; i++) {
         const struct branch *branch = &tree->branches.items[i];
+        if (branch->first_stack < thin_end)
+            continue;
         weight_t offset = placement_offset(tree, width, branch->first_stack);
         weight_t size = placement_offset(tree, width, branch->end_stack) - offset;
         if (size >= least)
             *VECTOR_PUSH(placed) =
                 (struct placed_branch){.offset = offset, .width = size, .branch = branch};
+        else
+            thin_end = branch->end_stack;
     }
     if (by_weight && placed.count)
         move_by_weight(&placed);

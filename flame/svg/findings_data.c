@@ -99,7 +99,7 @@ static void add_texts(struct buffer *out, const finding_list *findings) {
 
 void findings_data_add(struct buffer *out, const struct viewer_data *data) {
     struct facts *facts = data->options->facts;
-    facts_explain(facts, data->graph);
+    facts_await(facts, data->graph);
     if (!facts->explanation.findings.count)
         return;
     struct buffer bytes = {0};

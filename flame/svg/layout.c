@@ -17,21 +17,31 @@ static int compare_widths(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
+static size_t count_frames(const placed_branches *places, weight_t least) {
+    size_t frames = 0;
+    for (const struct placed_branch *place = places->items; place < places->items + places->count;
+         place++)
+        frames += place->width >= least ? place->branch->to - place->branch->from : 0;
+    return frames;
+}
+
+/* The width at which THINNED_FRAMES are reached. There must be that many. */
+static weight_t width_of_enough(placed_branches *places) {
+    qsort(places->items, places->count, sizeof *places->items, compare_widths);
+    const struct placed_branch *place = places->items;
+    for (size_t frames = 0; (frames += place->branch->to - place->branch->from) < THINNED_FRAMES;)
+        place++;
+    return place->width;
+}
+
 /* Of over USUAL_FRAMES, raises LEAST until about THINNED_FRAMES are left, but never past a pixel.
  */
 static weight_t thin_out(const struct layout *layout, const struct graph *graph, weight_t least) {
     placed_branches places = placement_create(&graph->tree, graph->width, false, least);
     weight_t pixel = graph->whole / (weight_t)(layout->width - 2 * LAYOUT_MARGIN);
-    qsort(VECTOR_RESERVE(places, 0), places.count, sizeof *places.items, compare_widths);
-    size_t frames = 0;
-    weight_t enough = 0;
-    for (size_t at = 0; at < places.count && frames <= USUAL_FRAMES; at++) {
-        if (frames < THINNED_FRAMES)
-            enough = places.items[at].width;
-        frames += places.items[at].branch->to - places.items[at].branch->from;
-    }
-    if (frames > USUAL_FRAMES)
-        least = MAX(least, MIN(enough, pixel));
+    VECTOR_RESERVE(places, 0);
+    if (pixel > least && count_frames(&places, least) > USUAL_FRAMES)
+        least = count_frames(&places, pixel) >= THINNED_FRAMES ? pixel : width_of_enough(&places);
     free(places.items);
     return least;
 }

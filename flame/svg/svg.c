@@ -176,8 +176,8 @@ static void add_headings(struct buffer *out, const struct svg_options *options,
 
 /* The parts of the document that threads write side by side. The slowest is started first. */
 enum part {
-    PART_FINDINGS,
     PART_NAMES,
+    PART_FINDINGS,
     PART_TREE,
     PART_TIMELINE,
     PART_SOURCE,

@@ -365,39 +365,38 @@ static bool is_ascii(char c) {
 }
 
 /* A label that is a suffix of the one before is written as `;`, which no name has, and a size. */
-static void add_labels(struct buffer *out, struct span name) {
-    size_t before = out->size, before_end = before;
+static void add_labels(struct buffer *out, struct span name, struct buffer *room) {
+    struct span forms[LABEL_FORMS], written = name;
+    label_find_forms(forms, name, room);
     for (int form = 0; form < LABEL_FORMS; form++) {
-        size_t start = out->size;
-        label_add_form(out, name, (enum label_form)form);
-        struct span label = span_skip(buffer_span(out), start);
-        if (form && span_all(label, is_ascii) &&
-            span_ends(span_skip(span_head(buffer_span(out), before_end), before), label)) {
-            out->size = start;
+        if (form && span_ends(written, forms[form]) && span_all(forms[form], is_ascii)) {
             buffer_add_char(out, ';');
-            buffer_add_number(out, label.size);
+            buffer_add_number(out, forms[form].size);
         } else {
-            before = start;
-            before_end = out->size;
+            buffer_add(out, written = forms[form]);
         }
         buffer_add_char(out, '\n');
     }
 }
 
+static void add_line(struct buffer *out, const char *start, const char *end) {
+    buffer_add(out, span_between(start, end));
+    buffer_add_char(out, '\n');
+}
+
 static void add_names(struct buffer *out, const struct viewer_data *data) {
-    struct buffer colors = {0};
+    struct buffer colors = {0}, room = {0};
     struct color_options palette = *data->style->colors;
     palette.by_package = false;
     bool has_parts = has_libraries_or_files(data);
     for (size_t id = 0; id < data->names.count; id++) {
         const struct frame *frame = embedded_frame(data, id);
-        add_labels(out, frame->function);
+        add_labels(out, frame->function, &room);
         /* Two more lines hold what stands before the function and after it. */
-        if (has_parts)
-            buffer_printf(
-                out, "%.*s\n%.*s\n",
-                SPAN_ARGS(span_between(frame->name.data, frame->function.data)),
-                SPAN_ARGS(span_between(span_end(frame->function), span_end(frame->name))));
+        if (has_parts) {
+            add_line(out, frame->name.data, frame->function.data);
+            add_line(out, span_end(frame->function), span_end(frame->name));
+        }
         varint_add(&colors, hides_tag(frame) ? 0 : spelling_tag_of(frame));
         varint_add(&colors, coloring_of_frame(&palette, frame, false));
         if (palette_second_use(palette.palette))
@@ -405,6 +404,7 @@ static void add_names(struct buffer *out, const struct viewer_data *data) {
     }
     buffer_add(out, buffer_span(&colors));
     buffer_deinit(&colors);
+    buffer_deinit(&room);
 }
 
 void viewer_data_pack(struct buffer *out, struct span bytes) {

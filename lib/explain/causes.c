@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
-enum { MANY_REPEATS = 5 };
+#include "lib/profile/functions.h"
+
+enum { MANY_REPEATS = 5, STACKS_A_BATCH = 64 };
 
 /* What a stack's frames say, up to one of them. Positions may be NO_ID. */
 struct level {
-    uint32_t frame;
     uint32_t own_at;
     uint32_t holder_at;
     uint32_t caller_at;
@@ -33,16 +34,20 @@ struct root_sums {
 
 struct walk {
     struct causes *causes;
-    VECTOR(struct level) levels;
-    uint32_t *repeats;       /* By function: how often it is on the stack now. */
-    struct root_sums *roots; /* By frame. */
-    weight_t sum;
-    struct names keys;
-    weight_t own_whole; /* Of the stacks that end in the program's own code. */
+    struct stack path;           /* The current stack. */
+    VECTOR(struct level) levels; /* What it says before each of its frames, and after the last. */
+    uint32_t *repeats;           /* By function: how often it is on the stack now. */
+    struct root_sums *roots;     /* By frame. */
+    struct index keys;           /* Of the causes. */
+    weight_t own_whole;          /* Of the stacks that end in the program's own code. */
     weight_t own_broken;
 };
 
-static void begin(struct level *level, enum cause_kind kind, uint32_t at) {
+static const struct frame_role *role_at(const struct walk *walk, uint32_t at) {
+    return causes_role(walk->causes, walk->path.frames[at]);
+}
+
+static inline void begin(struct level *level, enum cause_kind kind, uint32_t at) {
     level->kind = kind;
     level->entry_at = at;
     level->detail_at = NO_ID;
@@ -103,7 +108,7 @@ static void step_in_user_space(struct level *level, const struct frame_role *fra
         level->is_closed = true;
     } else if (role == ROLE_OWN || role >= ROLE_ENTRY) {
         step_in_program(level, frame, at);
-    } else if (frame->topic && level->kind != CAUSE_SYSTEM_CALL && !level->has_topic) {
+    } else if (frame->has_topic && level->kind != CAUSE_SYSTEM_CALL && !level->has_topic) {
         begin(level, CAUSE_LIBRARY, at);
         level->has_topic = true;
     } else if (!frame->is_inlined && level->kind != CAUSE_SYSTEM_CALL && !level->has_topic) {
@@ -115,34 +120,35 @@ static void step_in_user_space(struct level *level, const struct frame_role *fra
 
 /* Without libc's symbols, or after that of std::thread, the code that starts a thread has no name.
  */
-static bool follows_start(const struct walk *walk, const struct frame_role *frame, uint32_t at) {
+static bool follows_start(const struct walk *walk, const struct level *before,
+                          const struct frame_role *frame, uint32_t at) {
     if (frame->role != ROLE_OWN || frame->has_no_name || at == 0 ||
         !walk->causes->traits.is_from_perf)
         return false;
-    const struct level *before = &walk->levels.items[at - 1];
-    const struct frame_role *caller = causes_role(walk->causes, before->frame);
-    return span_equal(frame->plain, SPAN("main")) ||
+    const struct frame_role *caller = role_at(walk, at - 1);
+    return frame->is_main ||
            (before->own_at == NO_ID && caller->role == ROLE_LIBRARY && caller->has_no_name);
 }
 
 /* Folded text does not mark the command that perf puts first. */
-static bool is_command(const struct walk *walk, const struct level *level, uint32_t at) {
-    const struct frame *frame = profile_frame(walk->causes->profile, level->frame);
-    return at == 0 && walk->causes->traits.is_from_perf && frame->kind == FRAME_CODE &&
-           !frame->library.size && !frame_is_tagged(frame) &&
-           causes_role(walk->causes, level->frame)->role == ROLE_OWN &&
+static bool starts_with_command(const struct walk *walk) {
+    const struct frame *frame = profile_frame(walk->causes->profile, walk->path.frames[0]);
+    return walk->causes->traits.is_from_perf && frame->kind == FRAME_CODE && !frame->library.size &&
+           !frame_is_tagged(frame) && role_at(walk, 0)->role == ROLE_OWN &&
            !span_equal(frame->bare, SPAN("main"));
 }
 
 static void step(const struct walk *walk, struct level *level, uint32_t at) {
-    const struct frame_role *frame = causes_role(walk->causes, level->frame);
+    const struct frame_role *frame = role_at(walk, at);
+    /* Unwinding stops soon after it goes wrong, so the wrong frames are next to the root. */
+    level->has_unknown |= at && at <= 3 && role_at(walk, at - 1)->is_unknown;
     level->is_ended |= frame->ends_thread;
-    if (level->is_ended || is_command(walk, level, at))
+    if (level->is_ended || (at == 0 && starts_with_command(walk)))
         return;
     bool is_in_kernel = level->is_in_kernel || frame->enters_kernel;
     level->leaf_at = frame->is_inlined ? level->leaf_at : at;
     level->user_frames += at && !is_in_kernel && !frame->is_inlined;
-    level->has_start |= frame->role == ROLE_START || follows_start(walk, frame, at);
+    level->has_start |= frame->role == ROLE_START || follows_start(walk, level, frame, at);
 
     if (level->kind == CAUSE_RUNTIME || level->kind == CAUSE_IDLE)
         return;
@@ -156,46 +162,39 @@ static void step(const struct walk *walk, struct level *level, uint32_t at) {
         step_in_user_space(level, frame, at);
 }
 
-static void enter(struct walk *walk, uint32_t frame) {
-    static const struct level nothing = {.own_at = NO_ID,
-                                         .holder_at = NO_ID,
-                                         .caller_at = NO_ID,
-                                         .entry_at = NO_ID,
-                                         .named_at = NO_ID,
-                                         .detail_at = NO_ID};
-    uint32_t at = (uint32_t)walk->levels.count;
-    struct level *level = VECTOR_PUSH(walk->levels);
-    *level = at ? level[-1] : nothing;
-    /* Unwinding stops soon after it goes wrong, so the wrong frames are next to the root. */
-    level->has_unknown |=
-        at && at <= 3 && profile_frame(walk->causes->profile, level->frame)->kind == FRAME_UNKNOWN;
-    level->frame = frame;
-    step(walk, level, at);
-    uint32_t function = causes_function(walk->causes, frame);
-    if (!walk->repeats[function]++)
-        walk->causes->totals[function] -= walk->sum;
+/* No further frame changes what a stack says, so most of a runtime's own work is never looked at.
+ */
+static bool is_settled(const struct level *level) {
+    return level->kind == CAUSE_RUNTIME && level->has_start;
 }
 
-static void leave_down_to(struct walk *walk, size_t depth) {
-    while (walk->levels.count > depth) {
-        uint32_t function =
-            causes_function(walk->causes, walk->levels.items[--walk->levels.count].frame);
-        if (!--walk->repeats[function])
-            walk->causes->totals[function] += walk->sum;
+/* Makes STACK the current one, as far as it matters, and returns what its frames say. */
+static struct level move_to(struct walk *walk, const struct stack_delta *stack) {
+    uint32_t *path = walk->path.frames, at = walk->path.depth;
+    while (at > stack->shared)
+        walk->repeats[role_at(walk, --at)->function]--;
+    struct level *levels = VECTOR_RESERVE(walk->levels, (size_t)stack->depth + 1),
+                 level = levels[at];
+    for (; at < stack->depth && !is_settled(&level); at++) {
+        path[at] = stack->own[at - stack->shared];
+        walk->repeats[role_at(walk, at)->function]++;
+        step(walk, &level, at);
+        levels[at + 1] = level;
     }
+    walk->path.depth = at;
+    return level;
 }
 
 static uint32_t frame_of(const struct walk *walk, uint32_t at) {
-    return at == NO_ID ? NO_ID : walk->levels.items[at].frame;
+    return at == NO_ID ? NO_ID : walk->path.frames[at];
 }
 
 static bool lacks_name(const struct walk *walk, uint32_t at) {
-    return at != NO_ID && causes_role(walk->causes, frame_of(walk, at))->has_no_name;
+    return at != NO_ID && role_at(walk, at)->has_no_name;
 }
 
 static bool is_unknown(const struct walk *walk, uint32_t at) {
-    return at != NO_ID &&
-           profile_frame(walk->causes->profile, frame_of(walk, at))->kind == FRAME_UNKNOWN;
+    return at != NO_ID && role_at(walk, at)->is_unknown;
 }
 
 /* Settles what only the whole stack shows. */
@@ -233,20 +232,39 @@ static void finish(const struct walk *walk, struct level *level, bool is_wait) {
     }
 }
 
-/* A compiler's choice of what to inline says little of JIT code, and nothing of `main`. */
-static bool is_poor_holder(const struct frame *holder) {
-    return holder->space == SPACE_JIT || span_equal(holder->bare, SPAN("main")) ||
-           span_equal(holder->bare, SPAN("main.main"));
+/* A stack's share of a cause, on the way to it. */
+struct stack_share {
+    struct cause_key key;
+    uint32_t hash;
+    uint32_t repeats;
+};
+
+static uint32_t hash_key(struct cause_key key) {
+    uint64_t hash = ((uint64_t)key.own << 32 | key.entry) * HASH_MULTIPLIER;
+    hash = (hash ^ hash >> 32 ^ ((uint64_t)key.holder << 32 | key.caller)) * HASH_MULTIPLIER;
+    return (uint32_t)((hash ^ hash >> 32 ^ ((uint64_t)key.kind << 32 | key.detail)) *
+                          HASH_MULTIPLIER >>
+                      32);
 }
 
-static void add_stack(struct walk *walk, uint32_t stack, bool is_wait) {
+static uint32_t intern_cause(struct walk *walk, const struct stack_share *share) {
+    struct causes *causes = walk->causes;
+    size_t step = 0;
+    for (uint32_t id; (id = index_next(&walk->keys, share->hash, &step)) != NO_ID;)
+        if (memcmp(&causes->list.items[id].key, &share->key, sizeof share->key) == 0)
+            return id;
+    index_add(&walk->keys, share->hash, (uint32_t)causes->list.count);
+    *VECTOR_PUSH(causes->list) = (struct cause){.key = share->key};
+    return (uint32_t)causes->list.count - 1;
+}
+
+static struct stack_share follow_stack(struct walk *walk, uint32_t stack, bool is_wait) {
     struct causes *causes = walk->causes;
     weight_t weight = profile_weight(causes->profile, MAIN_COLUMN, stack);
-    struct level level = VECTOR_LAST(walk->levels);
+    struct level level = move_to(walk, &causes->profile->stacks.items[stack]);
     finish(walk, &level, is_wait);
     if (level.own_at != NO_ID &&
-        (level.holder_at == NO_ID ||
-         is_poor_holder(profile_frame(causes->profile, frame_of(walk, level.holder_at)))))
+        (level.holder_at == NO_ID || role_at(walk, level.holder_at)->is_poor_holder))
         level.holder_at = level.own_at;
     uint32_t holder = frame_of(walk, level.holder_at);
     bool is_own = level.kind == CAUSE_OWN && holder != NO_ID;
@@ -262,22 +280,35 @@ static void add_stack(struct walk *walk, uint32_t stack, bool is_wait) {
                             .detail = frame_of(walk, level.detail_at),
                             .is_wait = is_wait,
                             .is_recursive = repeats >= MANY_REPEATS};
-    uint32_t id = names_intern(&walk->keys, (struct span){(const char *)&key, sizeof key});
-    if (id == causes->list.count)
-        *VECTOR_PUSH(causes->list) = (struct cause){.key = key};
-    struct cause *cause = &causes->list.items[id];
-    cause->weight += weight;
-    cause->most_repeats = MAX(cause->most_repeats, weight ? repeats : 0);
     causes->by_stack[stack] =
-        (struct stack_cause){id, level.own_at, level.holder_at, level.entry_at};
+        (struct stack_cause){NO_ID, level.own_at, level.holder_at, level.entry_at};
 
-    struct root_sums *root = &walk->roots[walk->levels.items[0].frame];
+    struct root_sums *root = &walk->roots[walk->path.frames[0]];
     bool is_suspect = level.has_unknown || (level.user_frames == 1 && causes->traits.is_from_perf);
     root->started += level.has_start ? weight : 0;
     root->unstarted += !level.has_start && level.user_frames ? weight : 0;
     root->suspect += !level.has_start && is_suspect ? weight : 0;
     *(level.has_start ? &walk->own_whole : &walk->own_broken) += is_own ? weight : 0;
-    walk->sum += weight;
+    return (struct stack_share){key, hash_key(key), weight ? repeats : 0};
+}
+
+/* Causes lie all over memory, so those of a batch are fetched before any is needed. */
+static void add_stacks(struct walk *walk, uint32_t first, uint32_t count, const bool *waits) {
+    struct causes *causes = walk->causes;
+    struct stack_share shares[STACKS_A_BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        shares[i] = follow_stack(walk, first + i,
+                                 causes->traits.is_all_waits || (waits && waits[first + i]));
+        index_prefetch(&walk->keys, shares[i].hash);
+    }
+    for (uint32_t i = 0; i < count && first; i++)
+        prefetch(&causes->list.items[index_guess(&walk->keys, shares[i].hash)]);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t id = causes->by_stack[first + i].cause = intern_cause(walk, &shares[i]);
+        struct cause *cause = &causes->list.items[id];
+        cause->weight += profile_weight(causes->profile, MAIN_COLUMN, first + i);
+        cause->most_repeats = MAX(cause->most_repeats, shares[i].repeats);
+    }
 }
 
 void causes_init(struct causes *causes, const struct profile *profile) {
@@ -285,20 +316,19 @@ void causes_init(struct causes *causes, const struct profile *profile) {
     roles_init(&causes->roles, profile);
     causes->traits = traits_find(profile, &causes->roles);
     causes->by_stack = xcalloc(profile->stacks.count, sizeof *causes->by_stack);
-    causes->totals = xcalloc(causes->roles.frames.count, sizeof *causes->totals);
     struct walk walk = {.causes = causes,
+                        .path = stack_create(),
                         .repeats = xcalloc(causes->roles.frames.count, sizeof *walk.repeats),
                         .roots = xcalloc(frame_count(&profile->frames), sizeof *walk.roots)};
     bool *waits = profile_find_waits(profile);
-    VECTOR_RESERVE(walk.levels, 1);
-    for (uint32_t id = 0; id < profile->stacks.count; id++) {
-        const struct stack_delta *stack = &profile->stacks.items[id];
-        leave_down_to(&walk, stack->shared);
-        for (uint32_t at = stack->shared; at < stack->depth; at++)
-            enter(&walk, stack->own[at - stack->shared]);
-        add_stack(&walk, id, causes->traits.is_all_waits || (waits && waits[id]));
-    }
-    leave_down_to(&walk, 0);
+    *VECTOR_PUSH(walk.levels) = (struct level){.own_at = NO_ID,
+                                               .holder_at = NO_ID,
+                                               .caller_at = NO_ID,
+                                               .entry_at = NO_ID,
+                                               .named_at = NO_ID,
+                                               .detail_at = NO_ID};
+    for (uint32_t id = 0, count = (uint32_t)profile->stacks.count; id < count; id += STACKS_A_BATCH)
+        add_stacks(&walk, id, MIN(count - id, STACKS_A_BATCH), waits);
     for (uint32_t id = 0; id < frame_count(&profile->frames); id++)
         causes->broken +=
             walk.roots[id].started ? walk.roots[id].unstarted : walk.roots[id].suspect;
@@ -307,12 +337,21 @@ void causes_init(struct causes *causes, const struct profile *profile) {
     free(walk.levels.items);
     free(walk.repeats);
     free(walk.roots);
-    names_deinit(&walk.keys);
+    index_deinit(&walk.keys);
+    stack_destroy(&walk.path);
 }
 
 void causes_deinit(struct causes *causes) {
     roles_deinit(&causes->roles);
     free(causes->list.items);
     free(causes->by_stack);
-    free(causes->totals);
+}
+
+weight_t *causes_sum_totals(const struct causes *causes) {
+    uint32_t count = frame_count(&causes->profile->frames), *keys = xcalloc(count, sizeof *keys);
+    for (uint32_t id = 0; id < count; id++)
+        keys[id] = causes_function(causes, id);
+    weight_t *totals = totals_by_key(causes->profile, keys, (uint32_t)causes->roles.frames.count);
+    free(keys);
+    return totals;
 }

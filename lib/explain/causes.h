@@ -33,8 +33,8 @@ struct cause_key {
 
 struct cause {
     struct cause_key key;
-    weight_t weight;
     uint32_t most_repeats; /* Of the holder on one stack. */
+    weight_t weight;
 };
 
 /* Positions are in the stack. */
@@ -51,7 +51,6 @@ struct causes {
     struct profile_traits traits;
     VECTOR(struct cause) list;
     struct stack_cause *by_stack;
-    weight_t *totals;          /* By function: the weight of the stacks that it is in. */
     weight_t broken;           /* Of the stacks that seem to have lost their callers. */
     bool has_whole_own_stacks; /* So those were lost in libraries. */
     bool skips_callers;        /* The loader saw stacks that lack one caller. */
@@ -59,6 +58,9 @@ struct causes {
 
 void causes_init(struct causes *causes, const struct profile *profile);
 void causes_deinit(struct causes *causes);
+
+/* By function: the weight of the stacks that it is in. The caller frees the array. */
+weight_t *causes_sum_totals(const struct causes *causes);
 
 static inline const struct frame_role *causes_role(const struct causes *causes, uint32_t frame) {
     return &causes->roles.by_frame[frame];

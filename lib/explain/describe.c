@@ -217,7 +217,7 @@ static void describe_system_call(const struct wording *wording) {
     const char *topic =
         call == NO_ID
             ? NULL
-            : causes_role(wording->causes, wording->causes->roles.frames.items[call])->topic;
+            : wording->causes->roles.words[wording->causes->roles.frames.items[call]].topic;
     if (topic && group->is_wait)
         buffer_printf(text, " (%s)", topic);
     if (group->topic.size)
@@ -319,16 +319,15 @@ void describe_group(const struct wording *wording) {
 }
 
 /* The program's heaviest function that is not on nearly every stack, or else any. */
-static uint32_t find_heaviest_subtree(const struct causes *causes) {
+static uint32_t find_heaviest_subtree(const struct causes *causes, const weight_t *totals) {
     weight_t total = profile_total(causes->profile, MAIN_COLUMN);
     uint32_t best = 0;
     weight_t best_rank = -1;
     for (uint32_t function = 0; function < causes->roles.frames.count; function++) {
         const struct frame_role *role = causes_role(causes, causes->roles.frames.items[function]);
         bool fits = role->role == ROLE_OWN && !role->enters_kernel && !role->has_no_name &&
-                    !role->ends_thread &&
-                    causes->totals[function] * 100 < total * NEARLY_ALL_PERCENT;
-        weight_t rank = causes->totals[function] + (fits && causes->totals[function] ? total : 0);
+                    !role->ends_thread && totals[function] * 100 < total * NEARLY_ALL_PERCENT;
+        weight_t rank = totals[function] + (fits && totals[function] ? total : 0);
         best = rank > best_rank ? function : best;
         best_rank = MAX(rank, best_rank);
     }
@@ -338,9 +337,11 @@ static uint32_t find_heaviest_subtree(const struct causes *causes) {
 void describe_flat(const struct wording *wording) {
     const struct causes *causes = wording->causes;
     struct finding *finding = wording->finding;
-    uint32_t function = find_heaviest_subtree(causes);
+    weight_t *totals = causes_sum_totals(causes);
+    uint32_t function = find_heaviest_subtree(causes, totals);
     finding->kind = "flat";
-    wording_start(wording, causes->totals[function]);
+    wording_start(wording, totals[function]);
+    free(totals);
     buffer_add_string(&finding->text, "is under ");
     wording_add_function(wording, &finding->text, function);
     buffer_add_string(&finding->text,

@@ -108,7 +108,7 @@ static bool may_hide_cause(const struct explainer *explainer) {
 
 /* Whether the heaviest group leads by more than chance would give, which is three deviations. */
 static bool has_clear_lead(const struct explainer *explainer) {
-    double samples = traits_count_samples(explainer->causes.profile);
+    double samples = explainer->causes.traits.samples;
     double first =
         MAX(percent_of(explainer, explainer->told[0]), percent_of(explainer, explainer->unnamed)) *
         samples / 100;
@@ -151,20 +151,22 @@ static void tell_all(struct explainer *explainer) {
     tell_if(explainer, samples, !are_samples_first);
 }
 
+static uint32_t shown_position(const struct explainer *explainer, const struct stack_cause *stack,
+                               uint32_t finding) {
+    enum cause_kind kind = explainer->causes.list.items[stack->cause].key.kind;
+    if (kind == CAUSE_OWN &&
+        strcmp(explainer->explanation->findings.items[finding].kind, "spread") != 0)
+        return stack->holder_at;
+    return kind == CAUSE_ALLOCATION || stack->entry_at == NO_ID ? stack->own_at : stack->entry_at;
+}
+
 static struct stack_finding *assign_stacks(const struct explainer *explainer) {
     const struct causes *causes = &explainer->causes;
     struct stack_finding *by_stack = xcalloc(causes->profile->stacks.count, sizeof *by_stack);
     for (size_t id = 0; id < causes->profile->stacks.count; id++) {
         const struct stack_cause *stack = &causes->by_stack[id];
         uint32_t finding = explainer->findings[stack->cause] - 1;
-        enum cause_kind kind = causes->list.items[stack->cause].key.kind;
-        bool is_spread =
-            finding != NO_ID &&
-            strcmp(explainer->explanation->findings.items[finding].kind, "spread") == 0;
-        uint32_t position = kind == CAUSE_OWN && !is_spread ? stack->holder_at
-                            : kind == CAUSE_ALLOCATION || stack->entry_at == NO_ID
-                                ? stack->own_at
-                                : stack->entry_at;
+        uint32_t position = finding == NO_ID ? NO_ID : shown_position(explainer, stack, finding);
         by_stack[id] = (struct stack_finding){finding, position == NO_ID ? 0 : position};
     }
     return by_stack;

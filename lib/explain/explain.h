@@ -7,7 +7,7 @@
 /* The finding whose weight a stack is part of. */
 struct stack_finding {
     uint32_t finding;  /* Its position in the list, or NO_ID. */
-    uint32_t position; /* In the stack, of the frame that shows it. */
+    uint32_t position; /* In the stack, of the frame that shows it, if it has one. */
 };
 
 struct explanation {

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/base/id_map.h"
-
 /* A helper is spread if it has this many callers, none of them with more than that part of it. */
 enum { FEWEST_PLACES = 4, HEAVIEST_PLACE_PERCENT = 35, LIGHTEST_HELPER_PERCENT = 5 };
 
@@ -39,16 +37,15 @@ uint32_t by_function_at(const struct causes *causes, const struct cause_key *key
 }
 
 static void add_cause(struct groups *groups, struct group wanted, uint32_t cause) {
-    struct buffer key = {0};
-    uint32_t numbers[] = {wanted.kind, wanted.function, wanted.is_wait, wanted.is_spread};
-    buffer_add(&key, (struct span){(const char *)numbers, sizeof numbers});
-    buffer_add(&key, wanted.topic);
-    uint32_t id = names_intern(&groups->keys, buffer_span(&key));
+    uint64_t topic = wanted.topic.size ? names_intern(&groups->topics, wanted.topic) + 1 : 0;
+    /* A group with a topic has no function. */
+    uint64_t subject = topic ? topic << 1 | 1 : (uint64_t)wanted.function << 1;
+    uint32_t id = id_map_intern(&groups->keys, subject << 16 | wanted.kind << 2 |
+                                                   wanted.is_wait << 1 | wanted.is_spread);
     if (id == groups->list.count)
         *VECTOR_PUSH(groups->list) = wanted;
     groups->list.items[id].weight += groups->causes->list.items[cause].weight;
     *VECTOR_PUSH(groups->list.items[id].causes) = cause;
-    buffer_deinit(&key);
 }
 
 static bool is_spread(const struct causes *causes, uint32_t function, weight_t weight) {
@@ -111,7 +108,7 @@ static void find_call_sites(struct call_sites *sites, const struct causes *cause
         if (key->kind != CAUSE_SYSTEM_CALL || key->detail == NO_ID)
             continue;
         struct call_site *site = site_of(sites, causes, key);
-        struct span name = causes_role(causes, key->detail)->plain;
+        struct span name = causes->roles.words[key->detail].plain;
         site->has_several |= site->name.size && !span_equal(site->name, name);
         site->name = name;
     }
@@ -120,12 +117,12 @@ static void find_call_sites(struct call_sites *sites, const struct causes *cause
 static struct span name_call(struct call_sites *sites, const struct causes *causes,
                              const struct cause_key *key) {
     if (key->detail != NO_ID)
-        return causes_role(causes, key->detail)->plain;
+        return causes->roles.words[key->detail].plain;
     const struct call_site *site = site_of(sites, causes, key);
     if (site->name.size)
         return site->has_several ? SPAN("") : site->name;
     /* Only libc's wrappers have no dot in their names. `syscall` stands for any call. */
-    struct span name = causes_role(causes, key->entry)->plain;
+    struct span name = causes->roles.words[key->entry].plain;
     span_eat_end(&name, SPAN("_nocancel"));
     bool is_wrapper =
         causes_role(causes, key->entry)->role == ROLE_WRAPPER && !span_find(name, '.');
@@ -133,7 +130,7 @@ static struct span name_call(struct call_sites *sites, const struct causes *caus
 }
 
 static struct span topic_of(const struct causes *causes, uint32_t frame) {
-    const char *topic = frame == NO_ID ? NULL : causes_role(causes, frame)->topic;
+    const char *topic = frame == NO_ID ? NULL : causes->roles.words[frame].topic;
     return span_of(topic ? topic : "");
 }
 
@@ -200,5 +197,6 @@ void groups_deinit(struct groups *groups) {
     for (size_t i = 0; i < groups->list.count; i++)
         free(groups->list.items[i].causes.items);
     free(groups->list.items);
-    names_deinit(&groups->keys);
+    names_deinit(&groups->topics);
+    id_map_deinit(&groups->keys);
 }

@@ -1,6 +1,7 @@
 /* Causes in groups, each of which may become a finding. Every cause is in one group. */
 #pragma once
 
+#include "lib/base/id_map.h"
 #include "lib/explain/causes.h"
 
 struct group {
@@ -16,7 +17,8 @@ struct group {
 struct groups {
     const struct causes *causes;
     VECTOR(struct group) list; /* The heaviest is first. */
-    struct names keys;
+    struct names topics;
+    struct id_map keys;
 };
 
 void groups_init(struct groups *groups, const struct causes *causes);

@@ -3,6 +3,10 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "lib/base/pipeline.h"
+
+enum { FRAMES_A_PIECE = 1024 };
+
 struct name_pattern {
     struct span text; /* Without its stars. */
     bool has_any_start;
@@ -15,7 +19,6 @@ struct name_pattern {
 struct matcher {
     VECTOR(struct name_pattern) patterns[UCHAR_MAX + 1];
     struct arena texts;
-    struct buffer name;
 };
 
 static void matcher_add(struct matcher *matcher, struct span word, const struct known_code *row) {
@@ -40,15 +43,23 @@ static void matcher_deinit(struct matcher *matcher) {
     for (size_t i = 0; i < ARRAY_SIZE(matcher->patterns); i++)
         free(matcher->patterns[i].items);
     arena_deinit(&matcher->texts);
-    buffer_deinit(&matcher->name);
+}
+
+/* Most patterns already differ from a name in their last byte, which is cheaper to try. */
+static bool has_at(struct span name, size_t at, struct span text) {
+    return name.data[at + text.size - 1] == span_last(text) &&
+           memcmp(name.data + at, text.data, text.size) == 0;
 }
 
 static bool matches(const struct name_pattern *pattern, struct span name, bool is_reserved) {
+    struct span text = pattern->text;
+    if (name.size < text.size)
+        return false;
     if (pattern->has_any_start)
-        return pattern->has_any_end ? span_search(name, pattern->text) != NULL
-                                    : span_ends(name, pattern->text);
+        return pattern->has_any_end ? span_search(name, text) != NULL
+                                    : has_at(name, name.size - text.size, text);
     bool has_any_end = pattern->has_any_end || (pattern->has_variants && is_reserved);
-    return (has_any_end ? span_starts : span_equal)(name, pattern->text);
+    return (has_any_end || name.size == text.size) && has_at(name, 0, text);
 }
 
 static const struct known_code *find_row(const struct matcher *matcher, struct span name,
@@ -66,9 +77,17 @@ static const struct known_code *find_row(const struct matcher *matcher, struct s
 
 /* Removes the first of the WORDS that TEXT starts with, and says whether there was one. */
 static bool eat_any(struct span *text, const char *words) {
-    for (struct span rest = span_of(words); rest.size;)
-        if (span_eat(text, span_cut(&rest, ' ')))
+    for (const char *word = words; *word; word += *word == ' ') {
+        size_t size = 0;
+        while (size < text->size && word[size] > ' ' && word[size] == text->data[size])
+            size++;
+        if (word[size] <= ' ') {
+            *text = span_skip(*text, size);
             return true;
+        }
+        while (*word > ' ')
+            word++;
+    }
     return false;
 }
 
@@ -77,7 +96,6 @@ bool starts_with_any(struct span text, const char *words) {
 }
 
 static struct span plain_name(struct span name) {
-    static const char *const endings[] = {".cold", ".part.", ".isra.", ".constprop.", ".abi0"};
     while (span_starts(name, SPAN("_"))) {
         name = span_skip(name, 1);
         eat_any(&name, NAME_PREFIXES);
@@ -88,10 +106,9 @@ static struct span plain_name(struct span name) {
                            ? span_find_last(name, ':')
                            : NULL;
     name = span_between(name.data, file ? file : span_end(name));
-    for (size_t i = 0; i < ARRAY_SIZE(endings) && span_find(name, '.'); i++) {
-        const char *ending = span_search(name, span_of(endings[i]));
-        name = span_between(name.data, ending ? ending : span_end(name));
-    }
+    for (struct span rest = name; span_cut(&rest, '.'), rest.size;)
+        if (starts_with_any(rest, "cold part. isra. constprop. abi0"))
+            return span_between(name.data, rest.data - 1);
     return name;
 }
 
@@ -141,32 +158,59 @@ static bool is_namesake(const struct frame *frame, const struct known_code *row,
            span_equal(frame->bare, SPAN("start"));
 }
 
-static struct frame_role role_of(struct matcher *matcher, const struct frame *frame) {
+/* One thread's means to find roles. */
+struct role_finder {
+    const struct matcher *matcher;
+    struct buffer name;
+    struct span library; /* That of the last frame, which the next one mostly shares. */
+    bool is_system;
+};
+
+static bool is_in_system_library(struct role_finder *finder, const struct frame *frame) {
     struct span library = frame_library(frame);
-    bool is_system = library.size && eat_any(&library, SYSTEM_LIBRARIES);
+    if (!span_equal(library, finder->library))
+        finder->is_system = starts_with_any(library, SYSTEM_LIBRARIES);
+    finder->library = library;
+    return finder->is_system;
+}
+
+/* A compiler's choice of what to inline says little of JIT code, and nothing of `main`. */
+static bool is_poor_holder(const struct frame *holder) {
+    return holder->space == SPACE_JIT || span_equal(holder->bare, SPAN("main")) ||
+           span_equal(holder->bare, SPAN("main.main"));
+}
+
+static struct frame_role role_of(struct role_finder *finder, const struct frame *frame,
+                                 struct frame_words *words) {
+    *words = (struct frame_words){.plain = without_java_type(plain_name(frame->bare))};
+    bool is_system = is_in_system_library(finder, frame);
     struct frame_role role = {
         .role = is_system ? ROLE_LIBRARY : ROLE_OWN,
-        .plain = without_java_type(plain_name(frame->bare)),
+        .is_main = span_equal(words->plain, SPAN("main")),
         .enters_kernel = frame->space == SPACE_KERNEL,
         .is_inlined = frame->is_inlined,
         .has_no_name = frame->kind == FRAME_UNKNOWN || frame->kind == FRAME_PLACEHOLDER,
+        .is_unknown = frame->kind == FRAME_UNKNOWN,
+        .is_poor_holder = is_poor_holder(frame),
         .ends_thread = frame->kind == FRAME_WAIT || frame->kind == FRAME_WAKER_MARK};
     if (frame->kind == FRAME_THREAD || frame->kind == FRAME_DIVIDER)
         role.role = ROLE_LIBRARY;
     if (frame->kind != FRAME_CODE)
         return role;
-    const struct known_code *row = find_row(matcher, with_java_dots(&matcher->name, role.plain),
-                                            is_system || span_starts(frame->bare, SPAN("_")));
+    const struct known_code *row =
+        find_row(finder->matcher, with_java_dots(&finder->name, words->plain),
+                 is_system || span_starts(frame->bare, SPAN("_")));
     if (!row || is_namesake(frame, row, is_system))
         return role;
     role.role = row->role;
-    role.topic = row->topic;
+    words->topic = row->topic;
+    role.has_topic = row->topic != NULL;
     role.has_no_name = row->role == ROLE_OWN;
     /* CPython has functions such as sys_exit too, but not __x64_sys_exit. */
     bool may_be_users = starts_with_any(frame->bare, "sys_ futex_ __futex_");
     role.enters_kernel |= row->role >= ROLE_ENTRY && !may_be_users;
     if (row->role == ROLE_CALL)
-        eat_any(&role.plain, "sys_ SyS_ ksys_");
+        eat_any(&words->plain, "sys_ SyS_ ksys_");
     return role;
 }
 
@@ -177,13 +221,13 @@ static void find_wrappers(struct roles *roles, const struct frame_table *frames)
         names_intern(&calls, span_cut_word(&words));
     for (uint32_t id = 0; id < frame_count(frames); id++)
         if (roles->by_frame[id].role == ROLE_CALL)
-            names_intern(&calls, roles->by_frame[id].plain);
+            names_intern(&calls, roles->words[id].plain);
     for (uint32_t id = 0; id < frame_count(frames); id++) {
         struct frame_role *role = &roles->by_frame[id];
         const struct frame *frame = frame_at(frames, id);
         bool may_wrap = role->role == ROLE_LIBRARY ||
                         (role->role == ROLE_OWN && !frame->file.size && frame->space != SPACE_JIT);
-        struct span call = role->plain;
+        struct span call = roles->words[id].plain;
         span_eat_end(&call, SPAN("_nocancel"));
         if (may_wrap && !role->enters_kernel && frame->kind == FRAME_CODE &&
             names_find(&calls, call) != NO_ID)
@@ -192,34 +236,81 @@ static void find_wrappers(struct roles *roles, const struct frame_table *frames)
     names_deinit(&calls);
 }
 
+static struct span shown_file(const struct frame *frame) {
+    return frame->hides_file ? SPAN("") : frame->file;
+}
+
+static bool is_same_function(const struct frame *a, const struct frame *b) {
+    return (a->space == SPACE_KERNEL) == (b->space == SPACE_KERNEL) &&
+           span_equal(a->bare, b->bare) && span_equal(shown_file(a), shown_file(b));
+}
+
+static uint32_t hash_function(const struct frame *frame) {
+    struct span file = shown_file(frame);
+    return hash_bytes(frame->bare.data, frame->bare.size) + 3 * hash_bytes(file.data, file.size);
+}
+
+struct role_job {
+    const struct frame_table *frames;
+    struct matcher matcher;
+    struct roles *roles;
+    uint32_t *hashes; /* Of their functions. */
+};
+
+static void find_roles(void *context, size_t first, size_t end) {
+    const struct role_job *job = context;
+    struct role_finder finder = {.matcher = &job->matcher};
+    for (uint32_t id = (uint32_t)first; id < end; id++) {
+        job->roles->by_frame[id] =
+            role_of(&finder, frame_at(job->frames, id), &job->roles->words[id]);
+        job->hashes[id] = hash_function(frame_at(job->frames, id));
+    }
+    buffer_deinit(&finder.name);
+}
+
+static void number_functions(struct roles *roles, const struct frame_table *frames,
+                             const uint32_t *hashes) {
+    struct index index = {0};
+    index_reserve(&index, frame_count(frames));
+    uint32_t *firsts = VECTOR_RESERVE(roles->frames, frame_count(frames));
+    for (uint32_t id = 0; id < frame_count(frames); id++) {
+        size_t step = 0;
+        uint32_t function;
+        do
+            function = index_next(&index, hashes[id], &step);
+        while (function != NO_ID &&
+               !is_same_function(frame_at(frames, firsts[function]), frame_at(frames, id)));
+        if (function == NO_ID) {
+            function = (uint32_t)roles->frames.count++;
+            firsts[function] = id;
+            index_add(&index, hashes[id], function);
+        }
+        roles->by_frame[id].function = function;
+    }
+    index_deinit(&index);
+}
+
 void roles_init(struct roles *roles, const struct profile *profile) {
     const struct frame_table *frames = &profile->frames;
-    *roles = (struct roles){.by_frame = xcalloc(frame_count(frames), sizeof *roles->by_frame)};
-    struct matcher matcher;
-    struct names functions = {0};
-    struct buffer key = {0};
-    matcher_init(&matcher);
-    for (uint32_t id = 0; id < frame_count(frames); id++, key.size = 0) {
-        const struct frame *frame = frame_at(frames, id);
-        struct frame_role *role = &roles->by_frame[id];
-        *role = role_of(&matcher, frame);
-        roles->has_kernel |= role->enters_kernel;
-        buffer_add(&key, frame->bare);
-        buffer_add_char(&key, frame->space == SPACE_KERNEL ? '\t' : '\n');
-        buffer_add(&key, frame->hides_file ? SPAN("") : frame->file);
-        role->function = names_intern(&functions, buffer_span(&key));
-        if (role->function == roles->frames.count)
-            *VECTOR_PUSH(roles->frames) = id;
-    }
+    uint32_t count = frame_count(frames);
+    *roles = (struct roles){.by_frame = xcalloc(count, sizeof *roles->by_frame),
+                            .words = xcalloc(count, sizeof *roles->words)};
+    struct role_job job = {
+        .frames = frames, .roles = roles, .hashes = xcalloc(count, sizeof *job.hashes)};
+    matcher_init(&job.matcher);
+    pipeline_for(count, FRAMES_A_PIECE, find_roles, &job, profile->workers);
+    number_functions(roles, frames, job.hashes);
+    for (uint32_t id = 0; id < count; id++)
+        roles->has_kernel |= roles->by_frame[id].enters_kernel;
     /* With no sign of system calls, `read` may as well be the program's own. */
     if (roles->has_kernel || measure_has_waits(profile_measure(profile, MAIN_COLUMN)))
         find_wrappers(roles, frames);
-    buffer_deinit(&key);
-    names_deinit(&functions);
-    matcher_deinit(&matcher);
+    matcher_deinit(&job.matcher);
+    free(job.hashes);
 }
 
 void roles_deinit(struct roles *roles) {
     free(roles->by_frame);
+    free(roles->words);
     free(roles->frames.items);
 }

@@ -4,20 +4,29 @@
 #include "lib/explain/known_code.h"
 #include "lib/profile/profile.h"
 
+/* A walk over the stacks reads one for each frame, so it is small. */
 struct frame_role {
-    enum role role;
-    const char *topic;
-    struct span plain; /* The function as people call it, such as `write` for __GI___libc_write. */
     uint32_t function; /* The same for all its lines, tiers and inlined copies. */
-    bool enters_kernel;
-    bool is_inlined;
-    bool has_no_name;
-    bool ends_thread; /* It marks a wait or a waker, and what follows is not this thread's. */
+    enum role role : 8;
+    bool enters_kernel : 1;
+    bool is_inlined : 1;
+    bool has_no_name : 1;
+    bool has_topic : 1;
+    bool is_unknown : 1;
+    bool is_main : 1;
+    bool is_poor_holder : 1; /* What was inlined in it says more than it does. */
+    bool ends_thread : 1; /* It marks a wait or a waker, and what follows is not this thread's. */
+};
+
+struct frame_words {
+    struct span plain; /* The function as people call it, such as `write` for __GI___libc_write. */
+    const char *topic; /* May be NULL. */
 };
 
 struct roles {
     struct frame_role *by_frame;
-    id_list frames; /* By function: one of its frames. */
+    struct frame_words *words; /* By frame. */
+    id_list frames;            /* By function: one of its frames. */
     bool has_kernel;
 };
 

@@ -48,6 +48,7 @@ struct profile_traits traits_find(const struct profile *profile, const struct ro
                        profile_weight(profile, MAIN_COLUMN, 0) >= weight_of(SMALLEST_PERIOD) &&
                        profile_divisor(profile, MAIN_COLUMN) >= weight_of(SMALLEST_PERIOD);
     return (struct profile_traits){
+        .samples = traits_count_samples(profile),
         .is_memory = starts_with_any(event, "alloc inuse held live malloc temporary") ||
                      (is_bytes && !measure->event && !roles->has_kernel),
         .is_all_waits =

@@ -5,6 +5,7 @@
 #include "lib/profile/profile.h"
 
 struct profile_traits {
+    double samples; /* As traits_count_samples has it. */
     bool is_memory;
     bool is_all_waits;
     bool is_contention;    /* Every weight is of a lock that was taken already. */

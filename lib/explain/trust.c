@@ -63,7 +63,8 @@ bool trust_describe_samples(const struct wording *wording, const struct messages
     const struct profile *profile = wording->causes->profile;
     struct finding *finding = wording->finding;
     struct buffer problem = {0};
-    bool are_few = trust_check_samples(profile, &problem);
+    bool are_few =
+        wording->causes->traits.samples < FEW_SAMPLES && trust_check_samples(profile, &problem);
     double lost = quote_doubts(wording, messages, DOUBT_LOST_SAMPLES);
     if (are_few)
         add_sentence(&finding->text, buffer_string(&problem));
@@ -77,14 +78,18 @@ bool trust_describe_samples(const struct wording *wording, const struct messages
     wording_suggest(wording, "--sort self", NO_ID);
     wording_end(wording);
     buffer_deinit(&problem);
-    return are_few || (lost > 0 && 100 * lost >= traits_count_samples(profile));
+    return are_few || (lost > 0 && 100 * lost >= wording->causes->traits.samples);
 }
 
 static bool is_mostly_python(const struct causes *causes) {
-    weight_t weight = 0;
-    for (uint32_t function = 0; function < causes->roles.frames.count; function++)
-        if (trust_is_in_python(causes_function_frame(causes, function)))
-            weight = MAX(weight, causes->totals[function]);
+    weight_t weight = 0, *totals = NULL;
+    for (uint32_t function = 0; function < causes->roles.frames.count; function++) {
+        if (!trust_is_in_python(causes_function_frame(causes, function)))
+            continue;
+        totals = totals ? totals : causes_sum_totals(causes);
+        weight = MAX(weight, totals[function]);
+    }
+    free(totals);
     return weight_percent(weight, profile_total(causes->profile, MAIN_COLUMN)) > NOTABLE_PERCENT;
 }
 

@@ -20,10 +20,19 @@ enum { GRAPH_VERSION_OF_ONE_VALUE = 2, GRAPH_VERSION_OF_SEVERAL_VALUES = 3 };
  */
 enum { FIRST_DIGIT = '?', DIGIT_BITS = 5, DIGIT_HAS_MORE = 1 << DIGIT_BITS };
 
-static inline void digits_add(struct buffer *out, weight_t value) {
+enum { MOST_DIGITS = 26 };
+
+/* Returns the end of what it wrote. */
+static inline char *digits_put(char *to, weight_t value) {
     for (; value >= DIGIT_HAS_MORE; value >>= DIGIT_BITS)
-        buffer_add_char(out, (char)(FIRST_DIGIT + DIGIT_HAS_MORE + (value & (DIGIT_HAS_MORE - 1))));
-    buffer_add_char(out, (char)(FIRST_DIGIT + value));
+        *to++ = (char)(FIRST_DIGIT + DIGIT_HAS_MORE + (value & (DIGIT_HAS_MORE - 1)));
+    *to++ = (char)(FIRST_DIGIT + value);
+    return to;
+}
+
+static inline void digits_add(struct buffer *out, weight_t value) {
+    char *end = digits_put(buffer_reserve(out, MOST_DIGITS), value);
+    out->size = (size_t)(end - out->data);
 }
 
 enum { NAME_GUESSES = 1 << 16 };

@@ -134,3 +134,25 @@ int function_compare(const struct function *a, const struct function *b) {
     int order = span_compare(a->name, b->name);
     return order ? order : (int)a->space - (int)b->space;
 }
+
+weight_t *totals_by_key(const struct profile *profile, const uint32_t *keys, uint32_t count) {
+    weight_t *totals = xcalloc(count, sizeof *totals), sum = 0;
+    uint32_t *repeats = xcalloc(count, sizeof *repeats);
+    struct stack path = stack_create(); /* Of keys. */
+    for (size_t i = 0; i <= profile->stacks.count; i++) {
+        bool is_end = i == profile->stacks.count;
+        struct stack_delta stack = is_end ? (struct stack_delta){0} : profile->stacks.items[i];
+        for (; path.depth > stack.shared; path.depth--)
+            if (!--repeats[path.frames[path.depth - 1]])
+                totals[path.frames[path.depth - 1]] += sum;
+        for (; path.depth < stack.depth; path.depth++) {
+            uint32_t key = path.frames[path.depth] = keys[stack.own[path.depth - stack.shared]];
+            if (!repeats[key]++)
+                totals[key] -= sum;
+        }
+        sum += is_end ? 0 : profile_weight(profile, MAIN_COLUMN, i);
+    }
+    stack_destroy(&path);
+    free(repeats);
+    return totals;
+}

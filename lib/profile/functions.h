@@ -71,3 +71,9 @@ const char *function_space_name(enum function_space space);
 
 /* By name and then by space, to break ties. */
 int function_compare(const struct function *a, const struct function *b);
+
+/*
+ * By key: the weight in the main column of the stacks that have a frame with that key. KEYS is by
+ * frame, and each is below COUNT. The caller frees the array.
+ */
+weight_t *totals_by_key(const struct profile *profile, const uint32_t *keys, uint32_t count);

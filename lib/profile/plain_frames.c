@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "lib/frames/spelling.h"
-#include "lib/profile/edit.h"
 
 static bool has_hidden_facts(const struct frame_table *frames) {
     for (uint32_t id = 0; id < frame_count(frames); id++)
@@ -44,48 +43,43 @@ static void part_namesakes(struct plain_frames *plain, const struct frame_table 
 }
 
 void plain_frames_init(struct plain_frames *plain, const struct frame_table *frames) {
-    *plain = (struct plain_frames){.keeps_ids = true};
+    *plain = (struct plain_frames){.keeps_ids = true, .keeps_order = true};
     if (!has_hidden_facts(frames))
         return;
     plain->ids = xcalloc(frame_count(frames), sizeof *plain->ids);
     for (uint32_t id = 0; id < frame_count(frames); id++)
         plain->ids[id] = frame_table_intern(&plain->table, frame_at(frames, id)->text);
-    plain->keeps_ids = frame_count(&plain->table) == frame_count(frames) && keeps_order(frames);
+    plain->keeps_order = keeps_order(frames);
+    plain->keeps_ids = frame_count(&plain->table) == frame_count(frames) && plain->keeps_order;
     if (!plain->keeps_ids)
         part_namesakes(plain, frames);
 }
 
-/* Returns whether two callees of one frame got the same id. Only that disturbs the list. */
-static bool renumber_frames(struct stack_list *list, const uint32_t *ids) {
+bool plain_frames_copy_stacks(const struct plain_frames *plain, const struct stack_list *from,
+                              struct stack_list *to) {
+    size_t frames = 0;
+    for (size_t i = 0; i < from->count; i++)
+        frames += from->items[i].depth - from->items[i].shared;
+    uint32_t *own = arena_alloc(&to->frames, frames * sizeof *own);
+    VECTOR_RESERVE(*to, from->count);
+    const uint32_t *ids = plain->ids;
     struct stack last = stack_create();
+    /* Only two callees of one frame that get the same id disturb the list. */
     bool joins_siblings = false;
-    for (size_t i = 0; i < list->count; i++) {
-        struct stack_delta *stack = &list->items[i];
-        if (i && stack->shared < last.depth) {
-            uint32_t left = last.frames[stack->shared], right = stack->own[0];
+    for (size_t i = 0; i < from->count; i++) {
+        struct stack_delta stack = from->items[i];
+        if (ids && stack.shared < last.depth) {
+            uint32_t left = last.frames[stack.shared], right = stack.own[0];
             joins_siblings |= left != right && ids[left] == ids[right];
         }
-        stack_apply(&last, stack);
-        for (uint32_t at = 0; at < stack->depth - stack->shared; at++)
-            stack->own[at] = ids[stack->own[at]];
+        to->items[i] = (struct stack_delta){own, stack.shared, stack.depth, stack.id};
+        for (uint32_t at = stack.shared; at < stack.depth; at++) {
+            uint32_t frame = last.frames[at] = *stack.own++;
+            *own++ = ids ? ids[frame] : frame;
+        }
+        last.depth = stack.depth;
     }
+    to->count = from->count;
     stack_destroy(&last);
-    return joins_siblings;
-}
-
-static bool keep(struct stack *stack, void *context) {
-    (void)stack, (void)context;
-    return true;
-}
-
-void profile_make_plain(struct profile *profile, struct plain_frames *plain) {
-    if (!plain->ids)
-        return;
-    struct frame_table old = profile->frames;
-    profile->frames = plain->table;
-    plain->table = old;
-    if (!plain->keeps_ids &&
-        (renumber_frames(&profile->stacks, plain->ids) || !keeps_order(&profile->frames)))
-        profile_edit(profile, keep, NULL);
-    free(plain->ids);
+    return joins_siblings || !plain->keeps_order;
 }

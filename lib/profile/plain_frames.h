@@ -10,12 +10,15 @@ struct plain_frames {
     struct frame_table table; /* Empty if no frame has hidden facts. */
     uint32_t *ids;            /* In that table, by the old id. */
     bool keeps_ids;           /* No frame and no stack will get another. */
+    bool keeps_order;         /* Texts sort as the keys that they came from. */
 };
 
+/* The caller frees the table and the ids. */
 void plain_frames_init(struct plain_frames *plain, const struct frame_table *frames);
 
 /*
- * Merges the frames that read the same, in a profile that is ordered by frame. Of PLAIN there is
- * then only the table to free, which has become the old one.
+ * Fills the empty list TO with the stacks of FROM, in the plain frames. Returns whether they must
+ * be merged again to be distinct and ordered by frame.
  */
-void profile_make_plain(struct profile *profile, struct plain_frames *plain);
+bool plain_frames_copy_stacks(const struct plain_frames *plain, const struct stack_list *from,
+                              struct stack_list *to);

@@ -31,6 +31,11 @@ static inline int weight_compare(weight_t a, weight_t b) {
     return (a > b) - (a < b);
 }
 
+/* A division of 128 bits is a call, and most weights have only 64. */
+static inline weight_t weight_divide(weight_t weight, weight_t divisor) {
+    return (weight | divisor) >> 64 ? weight / divisor : (uint64_t)weight / (uint64_t)divisor;
+}
+
 enum weight_syntax {
     WEIGHT_INVALID,
     WEIGHT_EXACT,
