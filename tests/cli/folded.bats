@@ -143,3 +143,17 @@ load helpers
     refuses '100,000 frames' flame < <(sed 's/^/x;/' deep)
     refuses '100,000 frames' fold < <(echo 'a 1 1.000000: e:' && yes $'\t10 f (/a)')
 }
+
+@test "folded: long lines that share their starts come out as they went in" {
+    awk 'BEGIN {
+        srand(1)
+        for (line = 0; line < 3000; line++) {
+            shared = rand() < 0.05 ? int(rand() * depth) : depth - int(rand() * 4)
+            for (depth = shared < 0 ? 0 : shared; depth == 0 || (depth < 200 && rand() < 0.85); depth++)
+                text[depth + 1] = (depth ? text[depth] ";" : line % 2 ? "_" : "") "a_function_with_a_long_name_" int(rand() * 3)
+            print text[depth], 1
+        }
+    }' | LC_ALL=C sort -u >in
+    fold in | same_as cat in
+    fold --workers 3 in | same_as cat in
+}
