@@ -9,10 +9,15 @@ struct deepest_chains {
     uint64_t count;
 };
 
-static inline void deepest_chains_add(struct deepest_chains *deepest, uint32_t depth) {
+static inline void deepest_chains_add_several(struct deepest_chains *deepest, uint32_t depth,
+                                              uint64_t count) {
     if (depth > deepest->depth)
         *deepest = (struct deepest_chains){.depth = depth};
-    deepest->count += depth == deepest->depth;
+    deepest->count += depth == deepest->depth ? count : 0;
+}
+
+static inline void deepest_chains_add(struct deepest_chains *deepest, uint32_t depth) {
+    deepest_chains_add_several(deepest, depth, 1);
 }
 
 enum depth_limit {

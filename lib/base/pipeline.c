@@ -117,10 +117,11 @@ static void process(struct pipeline *pipeline, void *worker, uint64_t ticket) {
         turnstile_leave(&pipeline->processing);
 }
 
-static void commit(struct pipeline *pipeline, void *worker, uint64_t ticket) {
+static void commit(struct pipeline *pipeline, void *worker, uint64_t ticket,
+                   struct error *(*step)(void *worker)) {
     await_turn(pipeline, &pipeline->committing, worker, ticket);
     if (!pipeline->error)
-        pipeline->error = pipeline->steps->commit(worker);
+        pipeline->error = step(worker);
     if (pipeline->error)
         atomic_store(&pipeline->ended, true);
     turnstile_leave(&pipeline->committing);
@@ -132,16 +133,17 @@ static void *run_worker(void *context) {
     *worker = pipeline->job;
     if (pipeline->steps->init_worker)
         pipeline->steps->init_worker(worker);
-    for (;;) {
-        uint64_t ticket = atomic_fetch_add(&pipeline->tickets, 1);
-        if (!take(pipeline, worker, ticket))
-            break;
+    uint64_t ticket;
+    while (take(pipeline, worker, ticket = atomic_fetch_add(&pipeline->tickets, 1))) {
         process(pipeline, worker, ticket);
         commit(pipeline, worker,
-               pipeline->steps->any_order ? atomic_fetch_add(&pipeline->finished, 1) : ticket);
+               pipeline->steps->any_order ? atomic_fetch_add(&pipeline->finished, 1) : ticket,
+               pipeline->steps->commit);
         if (pipeline->steps->between_pieces)
             pipeline->steps->between_pieces(worker);
     }
+    if (pipeline->steps->commit_last)
+        commit(pipeline, worker, ticket, pipeline->steps->commit_last);
     if (pipeline->steps->deinit_worker)
         pipeline->steps->deinit_worker(worker);
     free(worker);

@@ -19,6 +19,8 @@ struct pipeline_steps {
     bool (*take)(void *worker);
     void (*process)(void *worker);
     struct error *(*commit)(void *worker);
+    /* May be NULL. Each worker runs it in turn after all commits. Not with any_order. */
+    struct error *(*commit_last)(void *worker);
     /* May be NULL. It runs when the worker has no piece, so no other waits for it. */
     void (*between_pieces)(void *worker);
     /* May be NULL. A short job for a worker that awaits its turn. Returns false if there is none.

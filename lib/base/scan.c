@@ -36,15 +36,6 @@ size_t scan_shared_back_portable(const char *a, const char *b, size_t size) {
     return back;
 }
 
-uint64_t scan_differences_portable(const char *a, const char *b) {
-    uint64_t different = 0;
-    for (int word = 0; word < SCAN_BLOCK; word += 8)
-        if (memcmp(a + word, b + word, 8) != 0)
-            for (int at = word; at < word + 8; at++)
-                different |= (uint64_t)(a[at] != b[at]) << at;
-    return different;
-}
-
 size_t scan_blank_line_portable(const char *text, size_t size) {
     for (size_t at = 1; at < size; at++) {
         const char *newline = memchr(text + at - 1, '\n', size - at);
@@ -96,11 +87,6 @@ __attribute__((target("avx2"))) static inline uint32_t differences_in_32(const c
     return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(left, right));
 }
 
-__attribute__((target("avx2"))) static uint64_t scan_differences_avx2(const char *a,
-                                                                      const char *b) {
-    return differences_in_32(a, b) | (uint64_t)differences_in_32(a + 32, b + 32) << 32;
-}
-
 /* Sets each byte that is a newline and is followed by one. */
 __attribute__((target("avx2"))) static inline __m256i newline_pairs_in_32(const char *text) {
     __m256i newline = _mm256_set1_epi8('\n');
@@ -109,15 +95,19 @@ __attribute__((target("avx2"))) static inline __m256i newline_pairs_in_32(const 
         _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(text + 1)), newline));
 }
 
+__attribute__((target("avx2"))) static inline uint64_t bits_of(__m256i low, __m256i high) {
+    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
+}
+
 __attribute__((target("avx2"))) static size_t scan_blank_line_avx2(const char *text, size_t size) {
     size_t at = 0;
-    for (; at + SCAN_BLOCK < size; at += SCAN_BLOCK) {
-        __m256i low = newline_pairs_in_32(text + at), high = newline_pairs_in_32(text + at + 32);
-        if (!_mm256_movemask_epi8(_mm256_or_si256(low, high)))
+    for (; at + 128 < size; at += 128) {
+        __m256i a = newline_pairs_in_32(text + at), b = newline_pairs_in_32(text + at + 32);
+        __m256i c = newline_pairs_in_32(text + at + 64), d = newline_pairs_in_32(text + at + 96);
+        if (!_mm256_movemask_epi8(a | b | c | d))
             continue;
-        uint64_t pairs = (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high)
-                                                                   << 32;
-        return at + 1 + (size_t)__builtin_ctzll(pairs);
+        uint64_t low = bits_of(a, b), high = bits_of(c, d), is_high = !low;
+        return at + 1 + 64 * is_high + (size_t)__builtin_ctzll(low | (high & -is_high));
     }
     return at + scan_blank_line_portable(text + at, size - at);
 }
@@ -169,14 +159,6 @@ size_t scan_shared_back(const char *a, const char *b, size_t size) {
         return scan_shared_back_avx2(a, b, size);
 #endif
     return scan_shared_back_portable(a, b, size);
-}
-
-uint64_t scan_differences(const char *a, const char *b) {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
-        return scan_differences_avx2(a, b);
-#endif
-    return scan_differences_portable(a, b);
 }
 
 size_t scan_blank_line(const char *text, size_t size) {

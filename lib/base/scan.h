@@ -16,12 +16,6 @@ size_t scan_shared_portable(const char *a, const char *b, size_t size);
 size_t scan_shared_back(const char *a, const char *b, size_t size);
 size_t scan_shared_back_portable(const char *a, const char *b, size_t size);
 
-enum { SCAN_BLOCK = 64 };
-
-/* A bit for each byte of a block that differs, the first byte's being the lowest. */
-uint64_t scan_differences(const char *a, const char *b);
-uint64_t scan_differences_portable(const char *a, const char *b);
-
 /* The offset of the first newline that follows another, or SIZE if there is none. */
 size_t scan_blank_line(const char *text, size_t size);
 size_t scan_blank_line_portable(const char *text, size_t size);

@@ -139,25 +139,77 @@ TEST(folding_folded_text_changes_nothing) {
     }
 }
 
-TEST(the_heading_model_agrees_with_the_parser) {
-    static const char first[] = "pool 7  4100/4101  [003] U     9999.123456:    1000000 cycles:u: ";
+/* Few callers, which have the same size and first line, under several leaves, tasks and events. */
+static void add_repeats(uint64_t *random, struct buffer *text) {
+    for (int i = 0; i < 4 * SAMPLES; i++) {
+        buffer_printf(text, "%s %5zu/%-5zu 7.%06d: %10zu %s: \n", comms[random_below(random, 2)],
+                      8 + random_below(random, 2), 10 + random_below(random, 2), i * 37,
+                      random_below(random, 3), random_below(random, 5) ? "cycles" : "faults");
+        size_t leaf = random_below(random, 4), callers = random_below(random, 6);
+        buffer_printf(text, "\t%16zx leaf%zu+0x1 (/a)\n", leaf, leaf / 2);
+        if (callers)
+            buffer_printf(text, "\t%16x inner+0x1 (%s)\n%s\t%16x outer%zu+0x1 (/a)\n", 16,
+                          callers == 1 ? "inlined" : "/a", callers == 2 ? "  f.c:1\n" : "", 16,
+                          callers);
+        buffer_add_string(text, random_below(random, 50)  ? "\n"
+                                : random_below(random, 2) ? ""
+                                                          : "\n\n");
+    }
+}
+
+TEST(stacks_that_repeat_fold_as_they_do_one_by_one) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        uint64_t random = seed << 32;
+        struct buffer text = {0};
+        add_repeats(&random, &text);
+        struct fold_settings settings = random_settings(&random);
+        settings.header = true;
+        settings.load.naming.pid = random_below(&random, 2);
+        settings.load.naming.dso = random_below(&random, 2);
+        settings.load.selection.count_samples = random_below(&random, 2);
+        assert_independent_of_splits(&random, buffer_span(&text), settings);
+        buffer_deinit(&text);
+    }
+}
+
+/* There are more than a worker keeps, of callers and of sums. */
+TEST(many_stacks_that_repeat_keep_their_weights) {
+    enum { STACKS = 20000, REPEATS = 5, WIDTH = 200 };
+    struct buffer text = {0}, expected = {0};
+    for (int stack = 0; stack < STACKS; stack++) {
+        for (int period = 1; period <= REPEATS; period++)
+            buffer_printf(&text,
+                          "a 1 7.000001: %d cycles: \n\t%16x leaf (/a)\n\t%16x f%0*d (/a)\n\n",
+                          period, 1, stack, WIDTH, stack);
+        buffer_printf(&expected, "a;f%0*d;leaf %d\n", WIDTH, stack, REPEATS * (REPEATS + 1) / 2);
+    }
+    for (unsigned workers = 1; workers <= 3; workers += 2) {
+        struct fold_settings settings = {.load = LOAD_DEFAULTS};
+        settings.load.parallelism.workers = workers;
+        assert_folds(buffer_span(&text), &settings, buffer_string(&expected), NULL);
+    }
+    buffer_deinit(&text);
+    buffer_deinit(&expected);
+}
+
+static void assert_model_agrees(const char *first) {
     uint64_t random = 0;
     unsigned matched = 0;
+    size_t size = strlen(first);
     for (int i = 0; i < 20000; i++) {
         char text[3 * MODEL_MOST_BYTES] = {0};
         snprintf(text, sizeof text, "%s\n%s\n", first, first);
-        struct span line = {text + sizeof first, sizeof first - 1},
-                    rest = {line.data, MODEL_MOST_BYTES};
+        struct span line = {text + size + 1, size};
         for (size_t changes = random_below(&random, 4); changes--;)
-            text[sizeof first + random_below(&random, line.size)] =
-                RANDOM_ITEM(&random, "0123456789 :x");
+            text[size + 1 + random_below(&random, size)] = RANDOM_ITEM(&random, "0123456789 :/x");
         struct heading_model model;
         struct heading fast, plain;
-        heading_parse((struct span){text, line.size}, &plain);
-        heading_model_set(&model, (struct span){text, line.size}, &plain);
-        if (!heading_parse_like(&model, &rest, &fast))
+        heading_parse((struct span){text, size}, &plain);
+        heading_model_set(&model, (struct span){text, size}, &plain);
+        if (!heading_model_fits(&model, (struct span){line.data, MODEL_MOST_BYTES}))
             continue;
         matched++;
+        heading_model_parse(&model, line.data, &fast);
         heading_parse(line, &plain);
         assert_true(fast.fields == plain.fields && fast.time == plain.time &&
                     fast.period == plain.period && fast.cpu == plain.cpu);
@@ -168,11 +220,20 @@ TEST(the_heading_model_agrees_with_the_parser) {
     assert_in_range(matched, 6000, 15000);
 }
 
+TEST(the_heading_model_agrees_with_the_parser) {
+    assert_model_agrees("pool 7  4100/4101  [003] U     9999.123456:    1000000 cycles:u: ");
+    assert_model_agrees("a 4194000 1700000000.123456789: 123456789012 cycles: ");
+    assert_model_agrees(
+        "a-command-name 4100/4101  [003] U     9999.123456789:             1000000 cycles:u: ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(weight_is_conserved_and_stacks_are_sorted),
         cmocka_unit_test(workers_and_splits_change_nothing),
         cmocka_unit_test(folding_folded_text_changes_nothing),
+        cmocka_unit_test(stacks_that_repeat_fold_as_they_do_one_by_one),
+        cmocka_unit_test(many_stacks_that_repeat_keep_their_weights),
         cmocka_unit_test(the_heading_model_agrees_with_the_parser),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

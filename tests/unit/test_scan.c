@@ -17,14 +17,11 @@ TEST(each_scan_finds_a_difference_anywhere) {
             assert_int_equal(scan_shared_back(a + sizeof a, b + sizeof b, size), after);
             assert_int_equal(scan_shared_back_portable(a + sizeof a, b + sizeof b, size), after);
         }
-        uint64_t expected = at < SCAN_BLOCK ? UINT64_C(1) << at : 0;
-        assert_int_equal(scan_differences(a, b), expected);
-        assert_int_equal(scan_differences_portable(a, b), expected);
     }
 }
 
 TEST(a_blank_line_is_found_anywhere) {
-    char text[200];
+    char text[400];
     for (size_t at = 1; at < sizeof text; at++) {
         for (size_t i = 0; i < sizeof text; i++)
             text[i] = i + 1 >= at || (at - i) % 3 == 0 ? '\n' : 'x';

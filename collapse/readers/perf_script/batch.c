@@ -2,335 +2,59 @@
 
 #include <stdlib.h>
 
-enum { MOST_PAYLOAD_LINES = 256 };
-
-static const char TOO_LARGE[] = "a period, time, id or count is too large";
-
 void script_batch_init(struct script_batch *batch, const struct shape *shape,
-                       const struct frame_cache_options *options, bool keeps_task_changes) {
-    *batch = (struct script_batch){.shape = shape, .keeps_task_changes = keeps_task_changes};
-    frame_cache_init(&batch->cache, options);
+                       const struct batch_options *options) {
+    *batch = (struct script_batch){
+        .shape = shape, .options = *options, .sums.detail = options->frames.detail};
+    frame_cache_init(&batch->cache, &options->frames);
+    known_callers_init(&batch->callers);
 }
 
 void script_batch_deinit(struct script_batch *batch) {
     frame_cache_deinit(&batch->cache);
-    stack_tail_deinit(&batch->tail);
+    for (size_t i = 0; i < TAILS; i++)
+        stack_tail_deinit(&batch->tails[i]);
+    known_callers_deinit(&batch->callers);
+    sample_sums_deinit(&batch->sums);
     free(batch->samples.items);
     free(batch->frames.items);
 }
 
-static struct span peek_line(struct span text) {
-    return span_cut(&text, '\n');
-}
-
-static void skip_as_damage(struct script_batch *batch, const char *cause) {
+void script_batch_add_damage(struct script_batch *batch, const char *cause) {
     damage_add(&batch->damage, batch->lines, cause);
 }
 
-/* -F +srcline puts `  file.c:12` under each frame. */
-static bool is_source_line(const struct script_batch *batch, struct span line) {
-    struct heading heading;
-    return line.size > 2 && line.data[1] == ' ' && !is_blank(line.data[2]) &&
-           !shape_is_frame(line) && !shape_is_sure_heading(batch->shape, line, &heading);
+struct stack_tail *script_batch_tail(struct script_batch *batch, const struct heading *heading) {
+    return &batch->tails[(uint32_t)heading->task.tid % TAILS];
 }
 
-/* Extends FRAME over its source line, if that is what *TEXT goes on with. */
-static inline struct span with_source(struct script_batch *batch, struct span frame,
-                                      struct span *text) {
-    if (!text->size || text->data[0] != ' ' || !is_source_line(batch, peek_line(*text)))
-        return frame;
-    batch->lines++;
-    return span_between(frame.data, span_end(span_cut(text, '\n')));
-}
-
-/* For a line that does not start with a tab: some old files and all editors lose it. */
-static bool continues_stack(const struct script_batch *batch, struct span line) {
-    struct heading heading;
-    return shape_is_frame(line) && !frame_line_is_trailer(line) &&
-           !shape_is_sure_heading(batch->shape, line, &heading);
-}
-
-/* Whether the text's last line, which has no newline, lacks the dso that frames had so far. */
-static bool is_cut_frame(const struct script_batch *batch, struct span line) {
-    return !frame_line_has_dso(line) && (batch->shape->has_dsos || span_search(line, SPAN(" (/")) ||
-                                         span_search(line, SPAN(" ([")));
-}
-
-/* Whether a line that is no frame is damage in the middle of a stack that goes on. */
-static bool interrupts_stack(const struct script_batch *batch, struct span line, struct span rest) {
-    struct heading heading;
-    return span_starts(rest, SPAN("\t")) && !shape_is_sure_heading(batch->shape, line, &heading) &&
-           !(heading.fields & (FIELD_TID | FIELD_EVENT)) &&
-           !shape_is_heading(batch->shape, line, &heading);
-}
-
-/* Takes a line that the cache does not know. Returns false, and leaves it, if the stack is over. */
-static bool parse_new_frame(struct script_batch *batch, struct span *text) {
-    struct span rest = *text, line = span_cut(&rest, '\n');
-    if (!span_trim_end(line).size)
-        return false;
-    bool is_frame = line.data[0] == '\t' || continues_stack(batch, line);
-    if (!is_frame && !interrupts_stack(batch, line, rest))
-        return false;
-    bool cut = span_end(line) == span_end(*text) && is_cut_frame(batch, line);
-    batch->lines++;
-    *text = rest;
-    line = with_source(batch, line, text);
-    if (is_frame && !cut && frame_cache_add(&batch->cache, line, *text, &batch->frames))
-        batch->good_lines++;
-    else
-        skip_as_damage(batch, cut ? "the text ends inside a frame"
-                                  : "not a frame, in the middle of a call stack");
-    return true;
-}
-
-/* Takes frame lines until the stack ends, or the text reaches STOP. Most time is spent here. */
-static struct span parse_frames(struct script_batch *batch, struct span text, const char *stop) {
-    while (text.data != stop && text.size && text.data[0] != '\n') {
-        size_t size;
-        const struct known_frame *known = frame_cache_find(&batch->cache, text, &size);
-        if (known && text.data[size] != ' ') {
-            *VECTOR_PUSH(batch->frames) = known->frame;
-            *VECTOR_PUSH(batch->tail.starts) = text.data;
-            if (known->lines > 1)
-                batch->tail.starts.count = 0;
-            batch->lines += known->lines;
-            batch->good_lines++;
-            text = span_skip(text, size);
-            continue;
-        }
-        batch->tail.starts.count = 0;
-        struct span rest = text;
-        do {
-            if (!parse_new_frame(batch, &rest))
-                return rest;
-        } while (frame_cache_awaits_frame(&batch->cache));
-        text = rest;
-    }
-    return text;
-}
-
-/* Takes the frame lines at the start of *TEXT. */
-static void parse_stack(struct script_batch *batch, struct span *text) {
-    struct repeated_lines repeated = stack_tail_find(&batch->tail, *text);
-    *text = parse_frames(batch, *text, repeated.text.data);
-    size_t copied = text->data == repeated.text.data ? repeated.count : 0;
-    if (copied) {
-        stack_tail_copy(&batch->tail, copied, &batch->frames);
-        batch->lines += copied;
-        batch->good_lines += copied;
-        *text = span_skip(*text, repeated.text.size);
-    }
-    stack_tail_set(&batch->tail, *text, copied, &batch->frames);
-}
-
-static void parse_own_frame(struct script_batch *batch, const struct heading *heading,
-                            struct span *text) {
-    struct span frame = heading_frame(heading);
-    if (!frame.size)
-        return;
-    struct span both = with_source(batch, frame, text);
-    struct span bare = frame_line_without_trailer(frame);
-    /* If there is a source line, the remaining fields follow that. */
-    if (bare.size == frame.size && both.size > frame.size)
-        bare = frame_line_without_numbers(both);
-    frame_cache_add(&batch->cache, bare, SPAN(""), &batch->frames);
-}
-
-/* A payload that quotes a program's data may hold any lines. They end where the stack starts. */
-static void skip_payload_lines(struct script_batch *batch, struct span *text) {
-    struct span rest = *text;
-    for (unsigned lines = 0; rest.size && lines < MOST_PAYLOAD_LINES; lines++) {
-        struct span from_here = rest, line = span_cut(&rest, '\n');
-        struct heading heading;
-        if (span_starts(line, SPAN("\t")) && shape_is_frame(line)) {
-            batch->lines += lines;
-            *text = from_here;
-            return;
-        }
-        if (shape_is_sure_heading(batch->shape, line, &heading))
-            return;
-    }
-}
-
-static void parse_sample(struct script_batch *batch, const struct heading *heading,
-                         struct span *text) {
-    size_t start = batch->frames.count;
-    uint64_t line = batch->lines;
-    const char *next_line = text->data;
-    frame_cache_start_stack(&batch->cache);
-    if (heading->rest.size > 2 && shape_has_sure_headings(batch->shape) &&
-        span_find(heading->event, ':'))
-        skip_payload_lines(batch, text);
-    const char *payload_end = text->data > next_line ? text->data - 1 : span_end(heading->rest);
-    if (!batch->shape->flat || span_starts(*text, SPAN("\t")))
-        parse_stack(batch, text);
-    if (batch->frames.count > start)
-        batch->stacked++;
-    else
-        parse_own_frame(batch, heading, text);
+struct script_sample *script_batch_add_sample(struct script_batch *batch,
+                                              const struct heading *heading, uint64_t line,
+                                              size_t depth) {
     struct script_sample *sample = VECTOR_PUSH(batch->samples);
-    sample->heading = *heading;
-    sample->heading.rest = span_between(heading->rest.data, payload_end);
-    sample->line = line;
-    sample->depth = (uint32_t)(batch->frames.count - start);
-    sample->change = TASK_SAMPLED;
-    batch->after_sample = *text;
+    *sample = (struct script_sample){.heading = *heading,
+                                     .line = line,
+                                     .depth = (uint32_t)depth,
+                                     .change = TASK_SAMPLED,
+                                     .count = 1,
+                                     .weight = heading_weight(heading->fields, heading->period)};
+    return sample;
 }
 
-/* Passes over the sample that the heading starts. */
-static void skip_sample(struct script_batch *batch, const struct heading *heading,
-                        struct span *text, const char *cause) {
-    size_t frames = batch->frames.count;
-    uint64_t stacked = batch->stacked;
-    skip_as_damage(batch, cause);
-    parse_sample(batch, heading, text);
-    batch->samples.count--;
-    batch->frames.count = frames;
-    stack_tail_forget(&batch->tail);
-    batch->stacked = stacked;
-    batch->after_sample = SPAN("\n");
-}
-
-/* Whether the text's last line, a heading with no newline, lacks the frames that others have. */
-static bool is_cut_heading(const struct script_batch *batch, const struct heading *heading) {
-    return (batch->shape->has_dsos || batch->shape->has_stacks) &&
-           !frame_line_has_dso(frame_line_without_trailer(heading_frame(heading)));
-}
-
-/* `PERF_RECORD_SWITCH OUT preempt`, `PERF_RECORD_FORK(PID:TID):(PID:TID)` and the like. */
-static enum task_change change_of(struct heading *heading) {
-    struct span event = heading->event, rest = heading->rest;
-    if (span_starts(event, SPAN("PERF_RECORD_SWITCH")))
-        return span_equal(span_cut_word(&rest), SPAN("IN"))        ? TASK_IN
-               : span_equal(span_cut_word(&rest), SPAN("preempt")) ? TASK_PREEMPTED
-                                                                   : TASK_OUT;
-    bool is_fork = span_starts(event, SPAN("PERF_RECORD_FORK("));
-    uint64_t tid;
-    span_cut(&event, ':');
-    if (!(is_fork || span_starts(heading->event, SPAN("PERF_RECORD_EXIT("))) ||
-        !span_to_decimal(span_cut(&event, ')'), &tid) || tid > INT32_MAX)
-        return TASK_SAMPLED;
-    heading->task.tid = (int32_t)tid;
-    return is_fork ? TASK_STARTED : TASK_ENDED;
-}
-
-/* The --show-*-events options print records that are not samples. */
-static bool is_side_record(struct script_batch *batch, const struct heading *heading) {
-    if (!span_starts(heading->event, SPAN("PERF_RECORD_")))
-        return false;
-    struct span rest = heading->rest, number = span_cut_last_word(&rest);
-    uint64_t lost = 0;
-    bool has_loss =
-        span_starts(heading->event, SPAN("PERF_RECORD_LOST")) && span_all(number, is_digit);
-    if (heading->has_overflow ||
-        (has_loss && (!span_to_decimal(number, &lost) || lost > UINT64_MAX - batch->lost))) {
-        skip_as_damage(batch, TOO_LARGE);
-        return true;
+void script_batch_release_sums(struct script_batch *batch) {
+    struct sample_sums *sums = &batch->sums;
+    for (size_t i = 0; i < sums->list.count; i++) {
+        const struct sample_sum *sum = &sums->list.items[i];
+        if (!sum->count)
+            continue;
+        *VECTOR_PUSH(batch->samples) =
+            (struct script_sample){.heading = sample_sums_heading(sums, sum),
+                                   .line = batch->lines,
+                                   .depth = sum->depth,
+                                   .change = TASK_SAMPLED,
+                                   .count = sum->count,
+                                   .weight = sum->periods};
+        id_list_add(&batch->frames, sums->frames.items + sum->first_frame, sum->depth);
     }
-    batch->lost += lost;
-    struct script_sample record = {.heading = *heading, .line = batch->lines};
-    if (batch->keeps_task_changes && (record.change = change_of(&record.heading)))
-        *VECTOR_PUSH(batch->samples) = record;
-    return true;
-}
-
-/* LINE is the heading's, and *TEXT is what follows it. */
-static void start_sample(struct script_batch *batch, struct span line,
-                         const struct heading *heading, struct span *text) {
-    batch->good_lines++;
-    if (heading->has_overflow) {
-        skip_sample(batch, heading, text, TOO_LARGE);
-    } else if (span_end(line) == text->data && is_cut_heading(batch, heading)) {
-        skip_sample(batch, heading, text, "the text ends inside the first line of a sample");
-    } else {
-        heading_model_set(&batch->model, line, heading);
-        batch->last_heading = line;
-        parse_sample(batch, heading, text);
-    }
-}
-
-static void parse_record(struct script_batch *batch, struct span *text) {
-    struct heading heading = {.task.comm = SPAN(""), .event = SPAN(""), .rest = SPAN("")};
-    struct span rest = *text, line = span_cut(&rest, '\n');
-    bool blank = !span_trim_end(line).size;
-    if (!blank && batch->shape->headless && shape_is_frame(line) && !frame_line_is_trailer(line)) {
-        uint64_t before = batch->lines;
-        batch->last_heading = span_head(line, 0);
-        parse_sample(batch, &heading, text);
-        if (batch->lines > before)
-            return;
-    }
-    batch->lines++;
-    *text = rest;
-    if (blank || shape_continues_record(line))
-        return;
-    span_eat(&line, SPAN("\xef\xbb\xbf"));
-    if (shape_is_trace_error(line)) {
-        batch->trace_errors++;
-        return;
-    }
-    if (!batch->unmerged_line && span_search(line, SPAN("DEFERRED CALLCHAIN [cookie: ")))
-        batch->unmerged_line = batch->lines;
-    bool indented = span_starts(line, SPAN("\t"));
-    bool sure = !indented && shape_is_sure_heading(batch->shape, line, &heading);
-    if (span_starts(line, SPAN("PERF_RECORD_"))) {
-        heading = (struct heading){.task.comm = SPAN(""), .rest = line};
-        heading.event = span_cut_word(&heading.rest);
-    }
-    bool trailer = !sure && frame_line_is_trailer(line) && !span_starts(rest, SPAN("\t"));
-    if (trailer || shape_is_metric(line, &heading) || is_side_record(batch, &heading))
-        return;
-    if (sure || (!indented && shape_is_heading(batch->shape, line, &heading))) {
-        start_sample(batch, line, &heading, text);
-    } else if (!shape_is_comment(line)) {
-        skip_as_damage(batch, shape_is_frame(line) ? "a frame outside any sample"
-                                                   : "neither the start of a sample nor a frame");
-    }
-}
-
-/* The usual case: a heading like the last one, its stack, and a blank line. */
-static bool parse_usual_sample(struct script_batch *batch, struct span *text) {
-    struct heading heading;
-    if (!heading_parse_like(&batch->model, text, &heading))
-        return false;
-    batch->lines++;
-    batch->good_lines++;
-    batch->last_heading = batch->model.line;
-    parse_sample(batch, &heading, text);
-    batch->lines += span_eat(text, SPAN("\n"));
-    return true;
-}
-
-static enum script_end find_end(const struct script_batch *batch, struct span text) {
-    if (span_find(batch->after_sample, '\n'))
-        return END_WHOLE;
-    size_t last = batch->samples.count - 1;
-    while (batch->samples.items[last].change != TASK_SAMPLED)
-        last--;
-    const struct script_sample *sample = &batch->samples.items[last];
-    struct span frame = frame_line_without_trailer(heading_frame(&sample->heading));
-    if (sample->depth > (frame.size > 0))
-        return END_IN_STACK;
-    if (span_last(text) != '\n' && !batch->after_sample.size) {
-        bool has_source = span_end(batch->last_heading) < span_end(text);
-        return !has_source && frame_line_has_dso(frame) ? END_WHOLE : END_IN_LINE;
-    }
-    return frame.size || heading_has_padded_comm(&sample->heading, batch->last_heading)
-               ? END_WHOLE
-               : END_AT_HEADING;
-}
-
-void script_batch_parse(struct script_batch *batch, struct span text) {
-    batch->samples.count = batch->frames.count = 0;
-    batch->lines = batch->good_lines = batch->stacked = batch->lost = batch->trace_errors = 0;
-    batch->unmerged_line = 0;
-    batch->after_sample = SPAN("\n");
-    batch->damage = (struct damage){0};
-    batch->model.line.size = 0;
-    stack_tail_forget(&batch->tail);
-    for (struct span rest = text; rest.size;)
-        if (!parse_usual_sample(batch, &rest))
-            parse_record(batch, &rest);
-    batch->end = find_end(batch, text);
+    sample_sums_clear(sums);
 }

@@ -1,8 +1,9 @@
-/* One chunk of perf script text, parsed by a worker with a table of frames of its own. */
+/* One chunk of perf script text, as a worker has parsed it, and what the worker remembers. */
 #pragma once
 
 #include "collapse/readers/perf_script/frame_cache.h"
 #include "collapse/readers/perf_script/heading_model.h"
+#include "collapse/readers/perf_script/sample_sums.h"
 #include "collapse/readers/perf_script/shape.h"
 #include "collapse/readers/perf_script/stack_tail.h"
 #include "collapse/trace/off_cpu.h"
@@ -12,6 +13,16 @@ struct script_sample {
     uint64_t line;
     uint32_t depth; /* How many of the batch's frames are its own. */
     enum task_change change;
+    uint32_t count; /* How many samples it stands for. */
+    uint64_t weight;
+};
+
+enum { MODEL_BITS = 4, TAILS = 32 };
+
+struct batch_options {
+    struct frame_cache_options frames;
+    bool keeps_task_changes; /* Switches, forks and exits are listed among the samples. */
+    bool sums_samples;       /* Their order, times and CPUs do not matter. */
 };
 
 /* What the end of a chunk shows, if it is also the end of the input. */
@@ -39,18 +50,28 @@ struct script_batch {
 
     const struct shape *shape;
     struct frame_cache cache;
-    struct stack_tail tail;
-    struct heading_model model;
-    bool keeps_task_changes;
+    struct stack_tail tails[TAILS]; /* By the low bits of the thread's id. */
+    struct known_callers callers;
+    const char *next_blank; /* The last blank line that was sought, or the text's end. */
+    struct heading_model models[1 << MODEL_BITS]; /* By the start of the line. */
+    struct sample_sums sums;
+    struct batch_options options;
 };
 
-/*
- * The batch borrows SHAPE. KEEPS_TASK_CHANGES makes it list switches,
- * forks and exits among the samples.
- */
+/* The batch borrows SHAPE. */
 void script_batch_init(struct script_batch *batch, const struct shape *shape,
-                       const struct frame_cache_options *options, bool keeps_task_changes);
+                       const struct batch_options *options);
 void script_batch_deinit(struct script_batch *batch);
 
-/* Replaces the batch's contents, but keeps the frames that its cache knows. */
-void script_batch_parse(struct script_batch *batch, struct span text);
+/* Counts the last line that was taken as damage. */
+void script_batch_add_damage(struct script_batch *batch, const char *cause);
+
+struct stack_tail *script_batch_tail(struct script_batch *batch, const struct heading *heading);
+
+/* Its stack is the last DEPTH frames. */
+struct script_sample *script_batch_add_sample(struct script_batch *batch,
+                                              const struct heading *heading, uint64_t line,
+                                              size_t depth);
+
+/* Appends a sample for each sum that is held back. A parse does that when there are many. */
+void script_batch_release_sums(struct script_batch *batch);

@@ -14,6 +14,12 @@ static bool starts_like_dso(struct span text) {
 static const char *find_dso(struct span text) {
     if (span_last(text) != ')')
         return NULL;
+    /* The usual case is a path with no parentheses of its own. */
+    const char *last = span_find_last(text, '(');
+    if (last && last > text.data && is_blank(last[-1]) &&
+        starts_like_dso(span_between(last + 1, span_end(text))) &&
+        !span_find(span_between(last, span_end(text) - 1), ')'))
+        return last;
     const char *balanced = NULL, *path = NULL;
     long open = 0;
     for (size_t at = text.size; at-- > 1 && !(path && (balanced || open < 0));) {

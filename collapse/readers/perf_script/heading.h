@@ -26,6 +26,11 @@ struct heading {
     struct span rest; /* The payload, and the one frame of a sample that has no call stack. */
 };
 
+/* A period of 0 means that none was recorded, not that the sample weighs nothing. */
+static inline uint64_t heading_weight(unsigned fields, uint64_t period) {
+    return fields & FIELD_PERIOD ? MAX(period, 1) : 1;
+}
+
 /* Any line parses, if only as a command. The fields say how convincing the result is. */
 void heading_parse(struct span line, struct heading *heading);
 

@@ -1,6 +1,6 @@
 /*
- * The fast path for headings. Most differ from the one before only in some digits, so the fields
- * are where they were, and only those that changed need to be read.
+ * The fast path for headings. Most differ from an earlier one only in some digits, so their numbers
+ * can be read from where they stood in that one.
  */
 #pragma once
 
@@ -8,14 +8,27 @@
 
 enum { MODEL_MOST_BYTES = 128 };
 
+/* The last digits of a number, eight at most. Only those may change. */
+struct model_number {
+    uint64_t bytes; /* Selects them from the eight bytes that end with them. */
+    uint32_t end;   /* Their end in the line. */
+    uint32_t value; /* In the model's line. */
+};
+
 /* An empty line means that there is no model. The line is borrowed. */
 struct heading_model {
     struct span line;
     struct heading heading;
-    /* For each byte of the line: the field that it is a digit of, and what it counts there. */
-    uint8_t field[MODEL_MOST_BYTES];
-    uint8_t power[MODEL_MOST_BYTES];
-    bool mapped;
+    uint32_t source; /* For sample_sums. It starts as NO_ID. */
+
+    bool is_mapped; /* The members below are set. */
+    struct model_numbers {
+        struct model_number pid, tid, cpu, seconds, fraction, period;
+        uint64_t tick; /* The nanoseconds that the fraction's last digit counts. */
+    } numbers;
+    /* For each byte of a line: the least that it may be, and by how much it may be more. */
+    uint8_t least[MODEL_MOST_BYTES];
+    uint8_t leeway[MODEL_MOST_BYTES];
 };
 
 /* Makes a parsed line the model, or leaves none if it is not of the usual kind. */
@@ -23,7 +36,14 @@ void heading_model_set(struct heading_model *model, struct span line,
                        const struct heading *heading);
 
 /*
- * If *TEXT starts with a line like the model's, takes it, gives what heading_parse would, and makes
- * it the model. The model's line must be earlier in the same text.
+ * Whether TEXT starts with a line like the model's, and so of the same size. The model's line must
+ * be earlier in the same text.
  */
-bool heading_parse_like(struct heading_model *model, struct span *text, struct heading *heading);
+bool heading_model_fits(struct heading_model *model, struct span text);
+
+/* For a line that fits, these give what heading_parse would. */
+void heading_model_parse(const struct heading_model *model, const char *line,
+                         struct heading *heading);
+uint64_t heading_model_period(const struct heading_model *model, const char *line);
+int32_t heading_model_pid(const struct heading_model *model, const char *line);
+int32_t heading_model_tid(const struct heading_model *model, const char *line);

@@ -6,12 +6,12 @@
 #include "collapse/core/depth_limit.h"
 #include "collapse/core/probe.h"
 #include "collapse/core/time_sorter.h"
-#include "collapse/readers/perf_script/batch.h"
+#include "collapse/readers/perf_script/records.h"
 #include "collapse/readers/perf_script/survey.h"
 #include "lib/base/pipeline.h"
 
-/* How many stacks are searched for a call of the frame that they all start with. */
-enum { STACKS_SEARCHED = 256 };
+/* How far the stacks are searched for a call of the frame that they all start with. */
+enum { LINES_SEARCHED = 32 << 10 };
 
 struct job {
     struct collector *collector;
@@ -59,13 +59,20 @@ struct worker {
 static void init_worker(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
-    struct frame_cache_options options = {
+    const struct sample_needs *needs = collector_needs(job->collector);
+    struct frame_cache_options frames = {
         .detail = collector_locations(job->collector)->frames.detail,
         .keep_source_lines = job->options->keep_source_lines,
         .expand_inlines = job->options->expand_inlines,
         .looks_up = job->options->expand_inlines || job->options->add_lines,
     };
-    script_batch_init(&worker->batch, &job->shape, &options, trace_is_off_cpu(job->options->trace));
+    struct batch_options options = {
+        .frames = frames,
+        .keeps_task_changes = trace_is_off_cpu(job->options->trace),
+        .sums_samples = !job->is_tracing && !needs->order && !needs->ranges && !needs->tasks &&
+                        !needs->labels && !input_is_live(job->chunker.input),
+    };
+    script_batch_init(&worker->batch, &job->shape, &options);
 }
 
 static void deinit_worker(void *context) {
@@ -130,7 +137,7 @@ static void locate_stacks(struct worker *worker) {
 static void process(void *context) {
     struct worker *worker = context;
     chunker_fill(&worker->job->chunker, &worker->chunk);
-    script_batch_parse(&worker->batch, buffer_span(&worker->chunk.text));
+    records_parse(&worker->batch, buffer_span(&worker->chunk.text));
     find_inlined(worker);
     locate_stacks(worker);
 }
@@ -156,12 +163,14 @@ static uint32_t outermost_frame(const struct job *job, uint32_t location) {
 }
 
 /* When every stack starts with one frame that nothing calls, a stack that has it is whole. */
-static void compare_root(struct job *job, const uint32_t *stack, uint32_t depth) {
+static void compare_root(struct job *job, const struct script_sample *parsed,
+                         const uint32_t *stack) {
     uint32_t root = outermost_frame(job, stack[0]);
-    if (!job->rooted++)
+    if (!job->rooted)
         job->root = root;
+    job->rooted += parsed->count;
     job->roots_differ |= root != job->root;
-    for (uint32_t at = 1; job->rooted <= STACKS_SEARCHED && at < depth; at++)
+    for (uint32_t at = 1; job->lines + parsed->line <= LINES_SEARCHED && at < parsed->depth; at++)
         job->roots_differ |= outermost_frame(job, stack[at]) == job->root;
 }
 
@@ -202,10 +211,10 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
                                 const uint32_t *stack) {
     const struct heading *heading = &parsed->heading;
     if (!job->roots_differ && parsed->depth)
-        compare_root(job, stack, parsed->depth);
+        compare_root(job, parsed, stack);
     struct sample *sample = &job->sample;
-    /* A period of 0 means that none was recorded, not that the sample weighs nothing. */
-    sample->weight = weight_of(heading->fields & FIELD_PERIOD ? MAX(heading->period, 1) : 1);
+    sample->weight = weight_of(parsed->weight);
+    sample->count = parsed->count;
     sample->stack = stack;
     sample->depth = parsed->depth;
     sample->time = heading->time;
@@ -213,7 +222,7 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
     sample->task = heading->task;
     sample->has_time = heading->fields & FIELD_TIME;
     sample->has_cpu = heading->fields & FIELD_CPU;
-    job->samples += parsed->change == TASK_SAMPLED;
+    job->samples += parsed->change == TASK_SAMPLED ? parsed->count : 0;
     if (!job->is_tracing)
         sample->event = event_of(job, heading);
     if (job->is_sorting) {
@@ -264,7 +273,7 @@ static struct error *commit(void *context) {
         struct error *error = add_sample(job, sample, stack);
         if (error)
             return error_at_line(error, job->lines + sample->line);
-        deepest_chains_add(&job->deepest, worker->chains.items[i]);
+        deepest_chains_add_several(&job->deepest, worker->chains.items[i], sample->count);
         stack += sample->depth;
     }
     damage_merge(&job->damage, &batch->damage, job->lines);
@@ -279,6 +288,15 @@ static struct error *commit(void *context) {
     if (__builtin_add_overflow(job->lost, batch->lost, &job->lost))
         return error_create("the counts of lost samples add up to more than the limit of 2^64-1");
     return chunk_check(&worker->chunk, job->lines);
+}
+
+static struct error *commit_sums(void *context) {
+    struct worker *worker = context;
+    worker->chunk.text.size = 0;
+    records_parse(&worker->batch, SPAN(""));
+    script_batch_release_sums(&worker->batch);
+    locate_stacks(worker);
+    return commit(worker);
 }
 
 /* perf ends each line with a newline, and each call stack with a blank line. */
@@ -351,7 +369,8 @@ struct error *perf_script_read(struct input *input, struct collector *collector,
                                                 .deinit_worker = deinit_worker,
                                                 .take = take,
                                                 .process = process,
-                                                .commit = commit};
+                                                .commit = commit,
+                                                .commit_last = commit_sums};
     const struct parallelism *parallelism = &options->parallelism;
     struct job job = {
         .collector = collector,
@@ -361,7 +380,7 @@ struct error *perf_script_read(struct input *input, struct collector *collector,
                     .cut = shape_cut,
                     .context = &job.shape},
         .is_tracing = trace_is_wanted(options->trace),
-        .sample = {.count = 1, .has_task = true},
+        .sample = {.has_task = true},
         .last_event = NO_ID,
     };
     trace_init(&job.trace, collector, options->trace);

@@ -12,15 +12,14 @@ void stack_tail_deinit(struct stack_tail *tail) {
     free(tail->starts.items);
 }
 
-struct repeated_lines stack_tail_find(struct stack_tail *tail, struct span text) {
+struct repeated_lines stack_tail_find(struct stack_tail *tail, struct span lines) {
     const uint32_t *distances = tail->distances.items;
     size_t count = tail->distances.count;
     tail->starts.count = 0;
-    size_t size = count ? scan_blank_line(text.data, text.size) : text.size;
-    if (size == text.size)
+    if (!count || !lines.size)
         return (struct repeated_lines){0};
-    const char *end = text.data + size;
-    size_t equal = scan_shared_back(tail->end, end, MIN(size, distances[count - 1]));
+    const char *end = span_end(lines);
+    size_t equal = scan_shared_back(tail->end, end, MIN(lines.size, distances[count - 1]));
     while (count && distances[count - 1] > equal)
         count--;
     if (!count)

@@ -1,20 +1,22 @@
 /*
- * The fast path for deep stacks. Most end with the same lines as the one before, and those then
- * cost one comparison in all.
+ * The fast path for deep stacks. Most end with the same lines as their thread's last one, and those
+ * then cost one comparison in all.
  */
 #pragma once
 
 #include "lib/base/names.h"
+
+typedef VECTOR(const char *) line_starts;
 
 /*
  * The last lines of the stack before, as far as the frame cache knew each as a frame by itself.
  * All zeros has none.
  */
 struct stack_tail {
-    const char *end;             /* The blank line after them. */
-    id_list distances;           /* From there back to the start of each, the last line first. */
-    size_t frames_end;           /* Where their frames end, in the list that stacks are added to. */
-    VECTOR(const char *) starts; /* Of such lines in the stack that is being read. */
+    const char *end;    /* The blank line after them. */
+    id_list distances;  /* From there back to the start of each, the last line first. */
+    size_t frames_end;  /* Where their frames end, in the list that stacks are added to. */
+    line_starts starts; /* Of such lines in the stack that is being read. */
 };
 
 /* The lines of a stack that repeat the tail. They end at a blank line. */
@@ -30,8 +32,8 @@ static inline void stack_tail_forget(struct stack_tail *tail) {
     tail->distances.count = 0;
 }
 
-/* Starts the stack that TEXT starts with. With no repeated lines, their text is NULL. */
-struct repeated_lines stack_tail_find(struct stack_tail *tail, struct span text);
+/* Starts a stack. LINES reach to a blank line, or are empty. If none repeat, their text is NULL. */
+struct repeated_lines stack_tail_find(struct stack_tail *tail, struct span lines);
 
 /* Appends the frames of the repeated lines. */
 void stack_tail_copy(const struct stack_tail *tail, size_t count, id_list *frames);
