@@ -17,7 +17,8 @@ static void scale_side(struct profile *profile, size_t side, weight_t to) {
         weight_t *weight = &column->values.items[i].weight;
         if (!*weight)
             continue;
-        weight_t thousandths = (weight_scale(*weight, to, from) + THOUSANDTH / 2) / THOUSANDTH;
+        weight_t thousandths =
+            weight_divide(weight_scale(*weight, to, from) + THOUSANDTH / 2, THOUSANDTH);
         *weight = MAX(thousandths, 1) * THOUSANDTH;
         column->sum.weight += *weight;
     }

@@ -245,15 +245,6 @@ void graph_walk(const struct graph *graph, weight_t least, box_visitor *visit, v
     free(placed.items);
 }
 
-uint32_t graph_depth(const struct graph *graph, weight_t least) {
-    placed_branches placed = placement_create(&graph->tree, graph->width, false, least);
-    uint32_t depth = 0;
-    for (size_t i = 0; i < placed.count; i++)
-        depth = MAX(depth, placed.items[i].branch->to);
-    free(placed.items);
-    return depth;
-}
-
 double graph_change(const struct graph *graph, weight_t growth) {
     return weight_to_double(graph->options.negate ? -growth : growth);
 }

@@ -98,9 +98,6 @@ typedef void box_visitor(const struct box *box, void *context);
 /* Visits the root and each frame that is at least LEAST wide: parents first, left to right. */
 void graph_walk(const struct graph *graph, weight_t least, box_visitor *visit, void *context);
 
-/* The depth of the deepest frame that such a walk visits. */
-uint32_t graph_depth(const struct graph *graph, weight_t least);
-
 /* A growth with the sign that --negate asks for. */
 double graph_change(const struct graph *graph, weight_t growth);
 

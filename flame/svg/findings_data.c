@@ -36,43 +36,70 @@ static void find_marks(struct marks *marks, const struct graph *graph,
     }
 }
 
-/* By the viewer's node: the bits of the findings that light it. The caller frees the array. */
-static uint32_t *light_nodes(const struct viewer_data *data, const struct marks *marks) {
+/* The frames that a stack adds to the tree. The first of them are embedded, as the next nodes. */
+struct new_frames {
+    uint32_t count;
+    uint32_t embedded;
+};
+
+/* By the tree's stack. The caller frees the array. */
+static struct new_frames *count_new_frames(const struct viewer_data *data) {
+    const struct tree *tree = &data->graph->tree;
+    struct new_frames *added = xcalloc(tree->stacks->count, sizeof *added);
+    for (size_t i = 0; i < tree->branches.count; i++) {
+        const struct branch *branch = &tree->branches.items[i];
+        added[branch->first_stack].count += branch->to - branch->from;
+        added[branch->first_stack].embedded += detail_end(&data->detail, tree, i) - branch->from;
+    }
+    return added;
+}
+
+struct lit_node {
+    uint64_t node;
+    uint32_t findings; /* A bit for each. */
+};
+
+typedef VECTOR(struct lit_node) lit_nodes;
+
+/* Goes backwards, and carries each mark to the stack that added its frame. */
+static lit_nodes light_nodes(const struct viewer_data *data, const struct marks *marks) {
     const struct graph *graph = data->graph;
-    const struct tree *tree = &graph->tree;
-    uint32_t *bits = xcalloc(data->detail.kept + 1, sizeof *bits);
-    /* The nodes of the current stack. A frame that is not embedded has 0, which is not written. */
-    uint32_t *path = xcalloc(MAX_FRAMES + 1, sizeof *path), nodes = 0;
-    for (size_t i = 0, next = 0; i < tree->stacks->count; i++) {
-        for (; next < tree->branches.count && tree->branches.items[next].first_stack == i; next++) {
-            const struct branch *branch = &tree->branches.items[next];
-            uint32_t end = detail_end(&data->detail, tree, next);
-            for (uint32_t at = branch->from; at < branch->to; at++)
-                path[at] = at < end ? ++nodes : 0;
-        }
+    struct new_frames *added = count_new_frames(data);
+    uint32_t *carried = xcalloc(MAX_FRAMES + 1, sizeof *carried); /* By position. */
+    uint32_t carried_end = 0;
+    uint64_t earlier_nodes = data->detail.kept;
+    lit_nodes lit = {0};
+    for (size_t i = graph->tree.stacks->count; i--;) {
         size_t stack = graph->options.flamechart ? graph->profile.runs.items[i].stack : i;
         for (uint32_t at = marks->first[stack]; at; at = marks->list[at - 1].next) {
             struct stack_finding shown = marks->list[at - 1].shown;
-            bits[path[shown.position]] |= 1U << shown.finding;
+            carried[shown.position] |= 1U << shown.finding;
+            carried_end = MAX(carried_end, shown.position + 1);
+        }
+        earlier_nodes -= added[i].embedded;
+        for (uint32_t from = graph->tree.stacks->items[i].depth - added[i].count;
+             carried_end > from;) {
+            uint32_t at = --carried_end;
+            if (carried[at] && at - from < added[i].embedded)
+                *VECTOR_PUSH(lit) = (struct lit_node){earlier_nodes + 1 + at - from, carried[at]};
+            carried[at] = 0;
         }
     }
-    free(path);
-    return bits;
+    free(carried);
+    free(added);
+    return lit;
 }
 
 static void add_nodes(struct buffer *out, const struct viewer_data *data,
                       const struct explanation *explanation) {
     struct marks marks = {0};
     find_marks(&marks, data->graph, explanation);
-    uint32_t *bits = light_nodes(data, &marks);
-    for (uint64_t node = 1, last = 0; node <= data->detail.kept; node++) {
-        if (!bits[node])
-            continue;
-        varint_add(out, node - last);
-        varint_add(out, bits[node]);
-        last = node;
+    lit_nodes lit = light_nodes(data, &marks);
+    for (uint64_t last = 0; lit.count; last = lit.items[--lit.count].node) {
+        varint_add(out, VECTOR_LAST(lit).node - last);
+        varint_add(out, VECTOR_LAST(lit).findings);
     }
-    free(bits);
+    free(lit.items);
     free(marks.first);
     free(marks.list);
 }

@@ -19,9 +19,9 @@ static int compare_widths(const void *left, const void *right) {
 
 static size_t count_frames(const placed_branches *places, weight_t least) {
     size_t frames = 0;
-    for (const struct placed_branch *place = places->items; place < places->items + places->count;
-         place++)
-        frames += place->width >= least ? place->branch->to - place->branch->from : 0;
+    for (size_t i = 0; i < places->count; i++)
+        if (places->items[i].width >= least)
+            frames += places->items[i].branch->to - places->items[i].branch->from;
     return frames;
 }
 
@@ -36,14 +36,10 @@ static weight_t width_of_enough(placed_branches *places) {
 
 /* Of over USUAL_FRAMES, raises LEAST until about THINNED_FRAMES are left, but never past a pixel.
  */
-static weight_t thin_out(const struct layout *layout, const struct graph *graph, weight_t least) {
-    placed_branches places = placement_create(&graph->tree, graph->width, false, least);
-    weight_t pixel = graph->whole / (weight_t)(layout->width - 2 * LAYOUT_MARGIN);
-    VECTOR_RESERVE(places, 0);
-    if (pixel > least && count_frames(&places, least) > USUAL_FRAMES)
-        least = count_frames(&places, pixel) >= THINNED_FRAMES ? pixel : width_of_enough(&places);
-    free(places.items);
-    return least;
+static weight_t thin_out(placed_branches *places, weight_t least, weight_t pixel) {
+    if (pixel <= least || count_frames(places, least) <= USUAL_FRAMES)
+        return least;
+    return count_frames(places, pixel) >= THINNED_FRAMES ? pixel : width_of_enough(places);
 }
 
 static weight_t least_weight(const struct layout *layout, const struct layout_options *options,
@@ -52,6 +48,19 @@ static weight_t least_weight(const struct layout *layout, const struct layout_op
     /* A frame of exactly the limit is drawn, although the limit's binary form may be just above. */
     long double share = MIN(options->min_width / span, 2) * (1 - 1e-12L);
     return MAX((weight_t)ceill(share * (long double)graph->whole), 1);
+}
+
+static void choose_frames(struct layout *layout, const struct layout_options *options,
+                          const struct graph *graph) {
+    layout->least = least_weight(layout, options, graph);
+    placed_branches places = placement_create(&graph->tree, graph->width, false, layout->least);
+    weight_t pixel = graph->whole / (weight_t)(layout->width - 2 * LAYOUT_MARGIN);
+    if (!options->min_width_is_given)
+        layout->least = thin_out(&places, layout->least, pixel);
+    for (size_t i = 0; i < places.count; i++)
+        if (places.items[i].width >= layout->least)
+            layout->depth = MAX(layout->depth, places.items[i].branch->to);
+    free(places.items);
 }
 
 void layout_init(struct layout *layout, const struct layout_options *options,
@@ -65,12 +74,8 @@ void layout_init(struct layout *layout, const struct layout_options *options,
         .font_width = options->font_width,
         .inverted = options->inverted,
     };
-    if (graph) {
-        layout->least = least_weight(layout, options, graph);
-        if (!options->min_width_is_given)
-            layout->least = thin_out(layout, graph, layout->least);
-        layout->depth = graph_depth(graph, layout->least);
-    }
+    if (graph)
+        choose_frames(layout, options, graph);
     layout->height = ceil(layout->top + (layout->depth + 1) * layout->row_height + layout->bottom);
 }
 

@@ -211,11 +211,18 @@ static void make_frames(struct parts *parts) {
         chart->add_lanes(chart->context, &parts->texts[PART_LANES], &parts->data);
 }
 
+/* The names take longest, so they get the threads that the findings, tree and frames leave. */
+static unsigned workers_for_names(const struct graph *graph) {
+    enum { OTHER_PARTS = 3 };
+    unsigned threads = pipeline_threads(graph->profile.workers);
+    return MAX(threads, OTHER_PARTS + 1) - OTHER_PARTS;
+}
+
 static void make_part(void *context, size_t part, size_t end) {
     struct parts *parts = context;
     (void)end;
     if (part == PART_NAMES)
-        viewer_data_add_names(&parts->texts[part], &parts->data);
+        viewer_data_add_names(&parts->texts[part], &parts->data, workers_for_names(parts->graph));
     else if (part == PART_TREE)
         tree_data_add(&parts->texts[part], &parts->data);
     else if (part == PART_FINDINGS)

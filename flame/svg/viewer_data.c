@@ -7,6 +7,7 @@
 #include "flame/model/label.h"
 #include "flame/model/values.h"
 #include "flame/svg/color_data.h"
+#include "lib/base/pipeline.h"
 #include "lib/folded/header.h"
 #include "lib/formats/base64.h"
 #include "lib/formats/graph_data.h"
@@ -15,6 +16,8 @@
 #include "lib/io/deflate.h"
 #include "lib/profile/timestamp.h"
 #include "lib/report/json.h"
+
+enum { NAMES_A_PIECE = 2048 };
 
 static void find_units(struct viewer_data *data) {
     const struct tree *tree = &data->graph->tree;
@@ -384,27 +387,48 @@ static void add_line(struct buffer *out, const char *start, const char *end) {
     buffer_add_char(out, '\n');
 }
 
-static void add_names(struct buffer *out, const struct viewer_data *data) {
-    struct buffer colors = {0}, room = {0};
-    struct color_options palette = *data->style->colors;
+/* A stretch of the names. One before them all has the description as its lines. */
+struct names_piece {
+    struct buffer lines;
+    struct buffer colors;
+};
+
+struct names_job {
+    const struct viewer_data *data;
+    bool has_parts;
+    struct names_piece *pieces;
+};
+
+static struct names_piece write_names(const struct names_job *job, size_t first, size_t end) {
+    struct names_piece piece = {0};
+    struct buffer room = {0};
+    struct color_options palette = *job->data->style->colors;
     palette.by_package = false;
-    bool has_parts = has_libraries_or_files(data);
-    for (size_t id = 0; id < data->names.count; id++) {
-        const struct frame *frame = embedded_frame(data, id);
-        add_labels(out, frame->function, &room);
+    for (size_t id = first; id < end; id++) {
+        const struct frame *frame = embedded_frame(job->data, id);
+        add_labels(&piece.lines, frame->function, &room);
         /* Two more lines hold what stands before the function and after it. */
-        if (has_parts) {
-            add_line(out, frame->name.data, frame->function.data);
-            add_line(out, span_end(frame->function), span_end(frame->name));
+        if (job->has_parts) {
+            add_line(&piece.lines, frame->name.data, frame->function.data);
+            add_line(&piece.lines, span_end(frame->function), span_end(frame->name));
         }
-        varint_add(&colors, hides_tag(frame) ? 0 : spelling_tag_of(frame));
-        varint_add(&colors, coloring_of_frame(&palette, frame, false));
+        varint_add(&piece.colors, hides_tag(frame) ? 0 : spelling_tag_of(frame));
+        varint_add(&piece.colors, coloring_of_frame(&palette, frame, false));
         if (palette_second_use(palette.palette))
-            varint_add(&colors, coloring_of_frame(&palette, frame, true));
+            varint_add(&piece.colors, coloring_of_frame(&palette, frame, true));
     }
-    buffer_add(out, buffer_span(&colors));
-    buffer_deinit(&colors);
     buffer_deinit(&room);
+    return piece;
+}
+
+static void write_piece(void *context, size_t piece, size_t end) {
+    const struct names_job *job = context;
+    (void)end;
+    if (piece == 0)
+        add_description(&job->pieces[0].lines, job->data);
+    else
+        job->pieces[piece] = write_names(job, (piece - 1) * NAMES_A_PIECE,
+                                         MIN(piece * NAMES_A_PIECE, job->data->names.count));
 }
 
 void viewer_data_pack(struct buffer *out, struct span bytes) {
@@ -414,10 +438,21 @@ void viewer_data_pack(struct buffer *out, struct span bytes) {
     buffer_deinit(&packed);
 }
 
-void viewer_data_add_names(struct buffer *out, const struct viewer_data *data) {
+void viewer_data_add_names(struct buffer *out, const struct viewer_data *data, unsigned workers) {
+    size_t count = 1 + (data->names.count + NAMES_A_PIECE - 1) / NAMES_A_PIECE, size = 0;
+    struct names_piece *pieces = xcalloc(count, sizeof *pieces);
+    pipeline_for(count, 1, write_piece,
+                 &(struct names_job){data, has_libraries_or_files(data), pieces}, workers);
+    for (size_t i = 0; i < count; i++)
+        size += pieces[i].lines.size + pieces[i].colors.size;
     struct buffer bytes = {0};
-    add_description(&bytes, data);
-    add_names(&bytes, data);
+    buffer_reserve(&bytes, size);
+    for (size_t i = 0; i < 2 * count; i++) {
+        struct buffer *text = i < count ? &pieces[i].lines : &pieces[i - count].colors;
+        buffer_add(&bytes, buffer_span(text));
+        buffer_deinit(text);
+    }
     viewer_data_pack(out, buffer_span(&bytes));
     buffer_deinit(&bytes);
+    free(pieces);
 }

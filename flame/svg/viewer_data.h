@@ -47,7 +47,7 @@ void viewer_data_deinit(struct viewer_data *data);
  * for their tags and colours. The JSON describes the main value. If there are several, its list
  * `values` has, for each column, the members that differ between them.
  */
-void viewer_data_add_names(struct buffer *out, const struct viewer_data *data);
+void viewer_data_add_names(struct buffer *out, const struct viewer_data *data, unsigned workers);
 
 /* Appends BYTES gzipped and in base64. */
 void viewer_data_pack(struct buffer *out, struct span bytes);

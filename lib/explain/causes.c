@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/base/id_map.h"
 #include "lib/profile/functions.h"
 
 enum { MANY_REPEATS = 5, STACKS_A_BATCH = 64 };
@@ -37,9 +38,10 @@ struct walk {
     struct stack path;           /* The current stack. */
     VECTOR(struct level) levels; /* What it says before each of its frames, and after the last. */
     uint32_t *repeats;           /* By function: how often it is on the stack now. */
-    struct root_sums *roots;     /* By frame. */
-    struct index keys;           /* Of the causes. */
-    weight_t own_whole;          /* Of the stacks that end in the program's own code. */
+    VECTOR(struct root_sums) roots;
+    struct id_map root_frames;
+    struct index keys;  /* Of the causes. */
+    weight_t own_whole; /* Of the stacks that end in the program's own code. */
     weight_t own_broken;
 };
 
@@ -148,8 +150,8 @@ static void step(const struct walk *walk, struct level *level, uint32_t at) {
     bool is_in_kernel = level->is_in_kernel || frame->enters_kernel;
     level->leaf_at = frame->is_inlined ? level->leaf_at : at;
     level->user_frames += at && !is_in_kernel && !frame->is_inlined;
-    level->has_start |= frame->role == ROLE_START || follows_start(walk, level, frame, at);
-
+    level->has_start =
+        level->has_start || frame->role == ROLE_START || follows_start(walk, level, frame, at);
     if (level->kind == CAUSE_RUNTIME || level->kind == CAUSE_IDLE)
         return;
     if (is_in_kernel)
@@ -283,7 +285,7 @@ static struct stack_share follow_stack(struct walk *walk, uint32_t stack, bool i
     causes->by_stack[stack] =
         (struct stack_cause){NO_ID, level.own_at, level.holder_at, level.entry_at};
 
-    struct root_sums *root = &walk->roots[walk->path.frames[0]];
+    struct root_sums *root = ID_MAP_ITEM(&walk->root_frames, walk->roots, walk->path.frames[0]);
     bool is_suspect = level.has_unknown || (level.user_frames == 1 && causes->traits.is_from_perf);
     root->started += level.has_start ? weight : 0;
     root->unstarted += !level.has_start && level.user_frames ? weight : 0;
@@ -318,8 +320,7 @@ void causes_init(struct causes *causes, const struct profile *profile) {
     causes->by_stack = xcalloc(profile->stacks.count, sizeof *causes->by_stack);
     struct walk walk = {.causes = causes,
                         .path = stack_create(),
-                        .repeats = xcalloc(causes->roles.frames.count, sizeof *walk.repeats),
-                        .roots = xcalloc(frame_count(&profile->frames), sizeof *walk.roots)};
+                        .repeats = xcalloc(causes->roles.frames.count, sizeof *walk.repeats)};
     bool *waits = profile_find_waits(profile);
     *VECTOR_PUSH(walk.levels) = (struct level){.own_at = NO_ID,
                                                .holder_at = NO_ID,
@@ -329,14 +330,16 @@ void causes_init(struct causes *causes, const struct profile *profile) {
                                                .detail_at = NO_ID};
     for (uint32_t id = 0, count = (uint32_t)profile->stacks.count; id < count; id += STACKS_A_BATCH)
         add_stacks(&walk, id, MIN(count - id, STACKS_A_BATCH), waits);
-    for (uint32_t id = 0; id < frame_count(&profile->frames); id++)
-        causes->broken +=
-            walk.roots[id].started ? walk.roots[id].unstarted : walk.roots[id].suspect;
+    for (size_t i = 0; i < walk.roots.count; i++) {
+        const struct root_sums *root = &walk.roots.items[i];
+        causes->broken += root->started ? root->unstarted : root->suspect;
+    }
     causes->has_whole_own_stacks = walk.own_whole > 2 * walk.own_broken;
     free(waits);
     free(walk.levels.items);
     free(walk.repeats);
-    free(walk.roots);
+    free(walk.roots.items);
+    id_map_deinit(&walk.root_frames);
     index_deinit(&walk.keys);
     stack_destroy(&walk.path);
 }

@@ -101,19 +101,15 @@ uint32_t frame_table_intern(struct frame_table *table, struct span key) {
     return id;
 }
 
-void frame_table_renumber(struct frame_table *table, uint32_t *new_ids, uint32_t count) {
+void frame_table_renumber(struct frame_table *table, const uint32_t *new_ids, uint32_t count) {
     names_renumber(&table->keys, new_ids, count);
-    struct frame *frames = table->list.items;
-    for (uint32_t id = 0; id < table->list.count; id++) {
-        for (uint32_t to; (to = new_ids[id]) != id;) {
-            struct frame displaced = frames[to];
-            frames[to] = frames[id];
-            frames[id] = displaced;
-            new_ids[id] = new_ids[to];
-            new_ids[to] = to;
-        }
-    }
-    table->list.count = count;
+    struct frame *frames = xreallocarray(NULL, count, sizeof *frames);
+    for (uint32_t id = 0; id < table->list.count; id++)
+        if (new_ids[id] < count)
+            frames[new_ids[id]] = table->list.items[id];
+    free(table->list.items);
+    table->list.items = frames;
+    table->list.count = table->list.capacity = count;
 }
 
 uint32_t frame_table_find(const struct frame_table *table, enum frame_kind kind) {

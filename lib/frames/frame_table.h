@@ -31,11 +31,8 @@ struct frame_table {
 void frame_table_deinit(struct frame_table *table);
 uint32_t frame_table_intern(struct frame_table *table, struct span key);
 
-/*
- * Gives each frame its id in NEW_IDS, which has each id once and is left in order. Those that get
- * COUNT or more are forgotten.
- */
-void frame_table_renumber(struct frame_table *table, uint32_t *new_ids, uint32_t count);
+/* Gives each frame its id in NEW_IDS. Those that get COUNT or more are forgotten. */
+void frame_table_renumber(struct frame_table *table, const uint32_t *new_ids, uint32_t count);
 
 /* Appends the hidden facts of a frame in TABLE to TEXT, which makes it the key of a renamed one. */
 void frame_key_copy_facts(struct buffer *text, const struct frame_table *table, uint32_t id);

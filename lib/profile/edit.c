@@ -81,8 +81,6 @@ void profile_renumber_frames(struct profile *profile) {
             *frame = ids[*frame];
         }
     }
-    for (uint32_t id = 0, unused = used; id < count; id++)
-        ids[id] = ids[id] == NO_ID ? unused++ : ids[id];
     frame_table_renumber(&profile->frames, ids, used);
     free(ids);
 }

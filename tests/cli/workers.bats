@@ -23,6 +23,20 @@ alike() {
     alike difffold --report folded other
 }
 
+@test "workers: a page whose names differ only in hidden facts, with its findings" {
+    awk 'BEGIN { srand(1); for (i = 0; i < 9000; i++) {
+        printf "app 1 %d.000000: %d cycles:\n", i + 1, 1 + rand() * 9
+        if (i % 2) print "\t1 memcpy+0x1 (/lib/libc.so.6)"
+        for (depth = 3; depth > 0; depth--) printf "\t%x f%d+0x1 (/lib/lib%d.so)\n", depth, rand() * 20 ^ depth, rand() * 3
+        print "" } }' >text
+    for option in --colors=package --reverse --flamechart --timeline; do
+        flame "$option" --workers 1 text >alone
+        flame "$option" --workers 7 text | same_as cat alone
+        holds 'data-findings=' <alone
+    done
+    flame text | fold | same_as fold text
+}
+
 @test "workers: recordings" {
     words
     record -F 5000 -g -z ./words 1

@@ -158,6 +158,35 @@ TEST(the_tree_has_every_column) {
     profile_deinit(&profile);
 }
 
+TEST(frames_are_numbered_by_the_stacks_and_not_by_the_input) {
+    struct profile profile = {0};
+    struct buffer text = {0};
+    frame_table_intern(&profile.frames, SPAN("unused"));
+    add_text(&profile, "z;a", 0, 1);
+    add_text(&profile, "m;y;a", 0, 1);
+    profile_merge(&profile);
+    profile_renumber_frames(&profile);
+    assert_int_equal(frame_count(&profile.frames), 4);
+    FOR_EACH_STACK (stack, &profile.stacks)
+        for (uint32_t at = 0; at < stack.depth; at++)
+            buffer_printf(&text, "%s%u ", profile_frame(&profile, stack.frames[at])->text.data,
+                          stack.frames[at]);
+    assert_span_equal(buffer_span(&text), "m0 y1 a2 z3 a2 ");
+    assert_int_equal(frame_table_intern(&profile.frames, SPAN("z")), 3);
+    buffer_deinit(&text);
+    profile_deinit(&profile);
+}
+
+TEST(a_key_counts_once_in_each_stack) {
+    struct profile profile = {0};
+    add_example(&profile);
+    /* The frames are main, parse and read. */
+    weight_t *totals = totals_by_key(&profile, (uint32_t[]){2, 2, 0}, 3);
+    assert_true(totals[0] == weight_of(4) && totals[1] == 0 && totals[2] == weight_of(6));
+    free(totals);
+    profile_deinit(&profile);
+}
+
 TEST(a_function_counts_once_in_each_stack_of_each_column) {
     struct profile profile = {0};
     struct functions functions;
@@ -183,6 +212,8 @@ int main(void) {
         cmocka_unit_test(stacks_are_merged_and_sorted_in_either_order_on_any_number_of_workers),
         cmocka_unit_test(repeats_are_merged_before_they_take_much_memory),
         cmocka_unit_test(the_tree_has_every_column),
+        cmocka_unit_test(frames_are_numbered_by_the_stacks_and_not_by_the_input),
+        cmocka_unit_test(a_key_counts_once_in_each_stack),
         cmocka_unit_test(a_function_counts_once_in_each_stack_of_each_column),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -49,6 +49,14 @@ TEST(scaling_does_not_overflow) {
     assert_true(weight_scale(1, 10, 3) == 3);
 }
 
+TEST(division_is_the_same_below_and_above_64_bits) {
+    const weight_t weights[] = {
+        1, 7, WEIGHT_ONE, INT64_MAX, UINT64_MAX, (weight_t)UINT64_MAX + 1, WEIGHT_MAX, -3};
+    for (size_t i = 0; i < ARRAY_SIZE(weights); i++)
+        for (size_t j = 0; j < ARRAY_SIZE(weights); j++)
+            assert_true(weight_divide(weights[i], weights[j]) == weights[i] / weights[j]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_exact),
@@ -56,6 +64,7 @@ int main(void) {
         cmocka_unit_test(other_words_are_no_numbers),
         cmocka_unit_test(sums_stop_at_the_limit),
         cmocka_unit_test(scaling_does_not_overflow),
+        cmocka_unit_test(division_is_the_same_below_and_above_64_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
