@@ -32,6 +32,18 @@ void jit_dump_deinit(struct jit_dump *dump) {
     names_deinit(&dump->texts);
 }
 
+static bool is_in_path(char c) {
+    return (unsigned char)c >= ' ';
+}
+
+static bool is_padding(char c) {
+    return !c;
+}
+
+/*
+ * Node 20 sometimes writes freed memory for a file's name. A NUL in that puts the later lines out
+ * of step, and leaves bytes over. The function then gets no lines.
+ */
 static void parse_lines(struct parser *parser, struct cursor *body) {
     struct jit_dump *dump = parser->dump;
     uint64_t start = cursor_u64(body);
@@ -42,16 +54,18 @@ static void parse_lines(struct parser *parser, struct cursor *body) {
         line.line = cursor_u32(body);
         cursor_u32(body);
         struct span name = cursor_string(body);
+        body->failed |= name.size && !span_all(name, is_in_path);
         if (file == NO_ID || !span_equal(name, SPAN("\xff")))
             file = names_intern(&dump->texts, name);
         line.file = file;
         *VECTOR_PUSH(dump->lines) = line;
-        parser->smallest_offset = MIN(parser->smallest_offset, line.offset);
     }
-    if (body->failed)
+    if (body->failed || (body->rest.size && !span_all(body->rest, is_padding)))
         dump->lines.count = first;
-    if (dump->lines.count > first)
+    if (dump->lines.count > first) {
         sort_by_key(dump->lines.items + first, dump->lines.count - first, sizeof(struct jit_line));
+        parser->smallest_offset = MIN(parser->smallest_offset, dump->lines.items[first].offset);
+    }
     *ID_MAP_ITEM(&parser->addresses, parser->waiting_lines, start) = (struct jit_load){
         .first_line = (uint32_t)first, .line_count = (uint32_t)(dump->lines.count - first)};
 }

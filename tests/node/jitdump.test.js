@@ -62,6 +62,16 @@ test("jitdump: source lines, with and without the size of an ELF header", () => 
   }
 });
 
+test("jitdump: a function whose file name is garbled has no lines, and the others keep theirs", () => {
+  for (const garbled of ["\x045A\x11", "5A\0\0\xf0#"]) {
+    saveDump(({ load, lines }) => [
+      lines(2e9, CODE, [64, 7, "/src/a.js\0\0\0"]), load(2e9, CODE, 1, "f"),
+      lines(2e9, CODE + 0x100, [0, 3, garbled]), load(2e9, CODE + 0x100, 2, "g"),
+    ], { mark: 0xdeadbeef });
+    check(runtime().at(3e9).sample(10, [USER, CODE + 0x10, CODE + 0x150]), ["--srcline"], ["app;g;f:a.js:7 1"]);
+  }
+});
+
 test("jitdump: ticks are converted with the recording's scale", () => {
   saveDump(({ load }) => [load(1e9, CODE, 1, "first"), load(3e9, CODE, 2, "second")], { flags: 1 });
   const recording = runtime({});
