@@ -79,6 +79,7 @@ void frame_names_init(struct frame_names *result, const struct raw_frames *frame
     };
     uint32_t count = raw_frames_count(frames);
     *result = (struct frame_names){.by_frame = xcalloc(count, sizeof *result->by_frame)};
+    frame_table_reserve(table, count);
     struct job job = {
         .result = result,
         .frames = frames,

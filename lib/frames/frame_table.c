@@ -89,6 +89,12 @@ void frame_table_deinit(struct frame_table *table) {
     *table = (struct frame_table){0};
 }
 
+void frame_table_reserve(struct frame_table *table, size_t count) {
+    VECTOR_RESERVE(table->list, count);
+    VECTOR_RESERVE(table->keys.list, count);
+    index_reserve(&table->keys.index, count);
+}
+
 uint32_t frame_table_intern(struct frame_table *table, struct span key) {
     uint32_t id = names_intern(&table->keys, key);
     if (id < table->list.count)

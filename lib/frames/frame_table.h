@@ -29,6 +29,10 @@ struct frame_table {
 };
 
 void frame_table_deinit(struct frame_table *table);
+
+/* Makes room for COUNT frames in all. */
+void frame_table_reserve(struct frame_table *table, size_t count);
+
 uint32_t frame_table_intern(struct frame_table *table, struct span key);
 
 /* Gives each frame its id in NEW_IDS. Those that get COUNT or more are forgotten. */
