@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
 #include "lib/profile/edit.h"
 #include "lib/profile/plain_frames.h"
 
@@ -37,7 +36,7 @@ unsigned facts_start(struct facts *facts, const struct graph *graph,
         return threads;
     borrow_profile(facts, profile);
     facts->loaded.workers = MAX(threads / 2, 1);
-    side_job_start(&facts->explaining, explain, facts, threads);
+    facts->explaining = side_job_start(explain, facts, threads);
     return threads - threads / 2;
 }
 

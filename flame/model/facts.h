@@ -6,7 +6,7 @@
 
 #include "flame/model/graph.h"
 #include "flame/model/hot_lines.h"
-#include "flame/model/side_job.h"
+#include "lib/base/pipeline.h"
 #include "lib/explain/explain.h"
 
 /* All zeros is empty. */
@@ -18,7 +18,7 @@ struct facts {
     struct profile loaded;
     struct column column;
     struct messages messages; /* Only the loader's doubts. */
-    struct side_job explaining;
+    struct side_job *explaining;
     bool awaits_graph; /* What a heap holds is known only once the graph has chosen its moment. */
 
     /* The parts of the loaded profile that the graph's no longer has. Each may be empty. */

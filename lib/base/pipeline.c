@@ -68,14 +68,14 @@ static void *run_thread(void *context) {
  * Linux often queues a new thread behind its parent, and takes milliseconds to move it to an idle
  * CPU. So it starts on any other one, and is then free to move.
  */
-static bool start_elsewhere(struct pipeline *pipeline, pthread_t *thread) {
-    cpu_set_t others = pipeline->cpus;
+static bool start_elsewhere(pthread_t *thread, cpu_set_t others, void *(*run)(void *),
+                            void *context) {
     CPU_CLR((size_t)sched_getcpu(), &others);
     pthread_attr_t attributes;
     if (!CPU_COUNT(&others) || pthread_attr_init(&attributes) != 0)
         return false;
     bool started = pthread_attr_setaffinity_np(&attributes, sizeof others, &others) == 0 &&
-                   pthread_create(thread, &attributes, run_thread, pipeline) == 0;
+                   pthread_create(thread, &attributes, run, context) == 0;
     pthread_attr_destroy(&attributes);
     return started;
 }
@@ -85,7 +85,7 @@ static void add_thread_if_useful(struct pipeline *pipeline, uint64_t ticket) {
     bool nobody_waits = atomic_load(&pipeline->tickets) == ticket + 1;
     pthread_t thread;
     if (nobody_waits && pipeline->threads.count < pipeline->most_threads &&
-        (start_elsewhere(pipeline, &thread) ||
+        (start_elsewhere(&thread, pipeline->cpus, run_thread, pipeline) ||
          pthread_create(&thread, NULL, run_worker, pipeline) == 0))
         *VECTOR_PUSH(pipeline->threads) = thread;
 }
@@ -215,4 +215,38 @@ void pipeline_for(size_t count, size_t piece, void (*work)(void *context, size_t
                                               .work = work,
                                               .context = context},
                                workers));
+}
+
+struct side_job {
+    void (*work)(void *context);
+    void *context;
+    cpu_set_t cpus;
+    pthread_t thread;
+};
+
+static void *run_side_job(void *context) {
+    const struct side_job *job = context;
+    sched_setaffinity(0, sizeof job->cpus, &job->cpus);
+    job->work(job->context);
+    return NULL;
+}
+
+struct side_job *side_job_start(void (*work)(void *context), void *context, unsigned workers) {
+    struct side_job *job = xmalloc(sizeof *job);
+    *job = (struct side_job){.work = work, .context = context};
+    sched_getaffinity(0, sizeof job->cpus, &job->cpus);
+    if (pipeline_threads(workers) > 1 &&
+        (start_elsewhere(&job->thread, job->cpus, run_side_job, job) ||
+         pthread_create(&job->thread, NULL, run_side_job, job) == 0))
+        return job;
+    free(job);
+    work(context);
+    return NULL;
+}
+
+void side_job_await(struct side_job **job) {
+    if (*job)
+        pthread_join((*job)->thread, NULL);
+    free(*job);
+    *job = NULL;
 }
