@@ -76,12 +76,14 @@ static void process(void *context) {
     decoder_decode(&worker->decoder, worker->batch);
 }
 
-static void between_pieces(void *context) {
-    struct worker *worker = context;
-    if (worker->batch->kernel_to_read)
-        kernel_read_early(worker->batch->kernel_to_read);
-    if (worker->job->reads_symbols_early)
-        early_symbols_read(&worker->job->early);
+/* A new worker does this before its first piece, as the first pieces mostly wait for each other. */
+static void read_symbols_early(void *context) {
+    struct job *job = ((struct worker *)context)->job;
+    struct early_read *kernel = atomic_exchange(&job->source.kernel_to_read, NULL);
+    if (kernel)
+        kernel_read_early(kernel);
+    if (job->reads_symbols_early)
+        early_symbols_read(&job->early);
 }
 
 /* Returns whether the sample's stack was cut, and is whole now. */
@@ -237,11 +239,12 @@ static void declare_origin(struct job *job) {
 static struct error *read_recording(struct job *job, struct sequel *next) {
     static const struct pipeline_steps steps = {
         .worker_size = sizeof(struct worker),
+        .init_worker = read_symbols_early,
         .deinit_worker = deinit_worker,
         .take = take,
         .process = process,
         .commit = commit,
-        .between_pieces = between_pieces,
+        .between_pieces = read_symbols_early,
     };
     TRY(container_init(&job->container, job->input, next->file, &job->recording));
     job->rules.swap = job->recording.swap;

@@ -96,7 +96,7 @@ static bool add_sample(struct sample_batch *batch, struct batch_source *source,
     if (source->reads_kernel_early &&
         (timed->record.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
         struct modules *modules = source->queue.recording->modules;
-        batch->kernel_to_read = kernel_plan_early_read(&modules->kernel, modules->options);
+        source->kernel_to_read = kernel_plan_early_read(&modules->kernel, modules->options);
         source->reads_kernel_early = false;
     }
     bool reads_group =
@@ -157,7 +157,6 @@ static bool add_record(struct sample_batch *batch, struct batch_source *source,
 bool sample_batch_take(struct sample_batch *batch, struct batch_source *source) {
     release_spaces(batch);
     batch->entries.count = 0;
-    batch->kernel_to_read = NULL;
     source->batches++;
     bool more = record_queue_take(&source->queue, &batch->records);
     for (size_t i = 0; i < batch->records.count; i++) {

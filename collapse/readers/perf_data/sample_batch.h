@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "collapse/readers/perf_data/file/record_queue.h"
 #include "collapse/readers/perf_data/jit_dumps.h"
 #include "collapse/trace/off_cpu.h"
@@ -27,7 +29,6 @@ struct sample_batch {
     VECTOR(struct batch_entry) entries;
     VECTOR(struct address_space) spaces;
     const char *architecture;          /* NULL if the recording does not say. */
-    struct early_read *kernel_to_read; /* Set only in the batch with the first kernel sample. */
     bool has_jit_maps;                 /* They are complete, and its samples may need them. */
 };
 
@@ -39,6 +40,7 @@ struct batch_source {
     bool keeps_task_changes;
     bool reads_kernel_early; /* A worker reads its symbols while the others decode. */
     bool reads_jit_maps;
+    _Atomic(struct early_read *) kernel_to_read; /* From its first sample until a worker takes it. */
     uint64_t batches;
     struct id_map counter_keys;
     VECTOR(uint64_t) counters; /* The last value of each counter that samples read. */
