@@ -90,9 +90,8 @@ static uint32_t root_of(struct input_stacks *input, const struct task *task) {
     return input->last_root;
 }
 
-/* Replaces the stack's frames with the chosen labels, the roots, the task and those frames. */
-static void put_roots_first(struct collector *collector, const struct sample *sample,
-                            struct stack *stack) {
+/* The chosen labels, the roots, the task and the sample's frames. */
+static const id_list *put_roots_first(struct collector *collector, const struct sample *sample) {
     struct input_stacks *input = &collector->input;
     input->rooted.count = 0;
     for (size_t i = 0; i < collector->label_choice.wanted.count; i++) {
@@ -106,8 +105,7 @@ static void put_roots_first(struct collector *collector, const struct sample *sa
     if (sample->has_task)
         *VECTOR_PUSH(input->rooted) = root_of(input, &sample->task);
     id_list_add(&input->rooted, sample->stack, sample->depth);
-    stack->frames = input->rooted.items;
-    stack->depth = (uint32_t)input->rooted.count;
+    return &input->rooted;
 }
 
 static uint32_t thread_of(struct collector *collector, const struct sample *sample) {
@@ -149,10 +147,12 @@ static struct error *keep(struct collector *collector, const struct sample *samp
     if (collector->needs.times && sample->time > input->first_time)
         run.time = (sample->time - input->first_time) / MICROSECOND * MICROSECOND;
     uint32_t root = NO_ID;
-    if (sample->root_count || (sample->label_count && collector->label_choice.wanted.count))
-        put_roots_first(collector, sample, &rest);
-    else if (sample->has_task)
+    if (sample->root_count || (sample->label_count && collector->label_choice.wanted.count)) {
+        const id_list *rooted = put_roots_first(collector, sample);
+        rest = (struct stack){.frames = rooted->items, .depth = (uint32_t)rooted->count};
+    } else if (sample->has_task) {
         root = root_of(input, &sample->task);
+    }
     if (sample->stack_key && rest.frames == sample->stack)
         return keep_keyed(input, sample->stack_key, root, rest, run);
     return profile_add(&input->unnamed, root, rest, &run);

@@ -5,6 +5,18 @@
 /* How many slots are fetched ahead; see the node.data row of `make bench`. */
 enum { SLOTS_AHEAD = 32 };
 
+/*
+ * Adding to the shared locations waits for memory that other threads have written. So a new address
+ * first gets a provisional id, its position in a list with this mark, and many are then added at once.
+ */
+#define PROVISIONAL UINT32_C(0x80000000)
+
+struct new_address {
+    struct address address;
+    struct cached_address *slot;
+    uint32_t location; /* Once it is settled. */
+};
+
 void address_cache_init(struct address_cache *cache, struct shared_locations *shared) {
     size_t size = sizeof *cache->slots << ADDRESS_CACHE_BITS;
     *cache = (struct address_cache){.shared = shared, .slots = memset(xmalloc_huge(size), 0, size)};
@@ -14,6 +26,7 @@ void address_cache_deinit(struct address_cache *cache) {
     free(cache->slots);
     free(cache->queue.items);
     free(cache->new.items);
+    free(cache->waiting.items);
 }
 
 struct address shared_locations_get(struct shared_locations *shared, uint32_t location) {
@@ -57,7 +70,7 @@ static void merge_jit_code(struct address_cache *cache, struct module *module,
             (struct address){.offset = match.line, .module = module->id, .flags = ADDRESS_JIT_LINE};
 }
 
-void address_cache_fill(struct address_cache *cache, struct cached_address *slot,
+static void fill_slot(struct address_cache *cache, struct cached_address *slot,
                         const struct address_space *space, uint64_t tag, unsigned flags) {
     /* address_tag is an XOR, so it turns the tag back into the address. */
     uint64_t address = address_tag(tag, space->stable_since, flags);
@@ -84,45 +97,51 @@ void address_cache_fill(struct address_cache *cache, struct cached_address *slot
     *VECTOR_PUSH(cache->new) = (struct new_address){.address = found, .slot = slot};
 }
 
-void address_cache_look_up_queue(struct address_cache *cache, uint32_t *results) {
-    const struct queued_address *queue = cache->queue.items;
-    size_t count = cache->queue.count;
-    for (size_t i = 0; i < count; i++) {
-        if (i + SLOTS_AHEAD < count)
-            prefetch(address_cache_slot(cache, queue[i + SLOTS_AHEAD].tag));
-        results[queue[i].position] =
-            address_cache_find(cache, queue[i].space, queue[i].tag, queue[i].flags);
-    }
-    cache->queue.count = 0;
-}
-
-void address_cache_settle(struct address_cache *cache) {
+/* Gives each new address its location. */
+static void settle(struct address_cache *cache) {
     struct locations *locations = cache->shared->locations;
     struct new_address *new = cache->new.items;
-    size_t first = cache->settled, end = cache->settled = cache->new.count;
-    if (first == end)
+    size_t count = cache->new.count;
+    if (!count)
         return;
     pthread_mutex_lock(&cache->shared->addresses_lock);
-    for (size_t i = first; i < end; i++)
+    for (size_t i = 0; i < count; i++)
         index_prefetch(&locations->index, address_hash(&new[i].address));
-    for (size_t i = first; i < end; i++)
+    for (size_t i = 0; i < count; i++)
         locations_prefetch_address(locations, &new[i].address);
-    for (size_t i = first; i < end; i++)
+    for (size_t i = 0; i < count; i++)
         new[i].location = locations_add_address(locations, new[i].address);
     pthread_mutex_unlock(&cache->shared->addresses_lock);
-    for (size_t i = first; i < end; i++)
+    for (size_t i = 0; i < count; i++)
         if (new[i].slot->location == PROVISIONAL + i)
             new[i].slot->location = new[i].location;
 }
 
-void address_cache_replace_ids(struct address_cache *cache, uint32_t *ids, size_t count) {
-    address_cache_settle(cache);
-    for (size_t i = 0; i < count; i++)
-        if (ids[i] & PROVISIONAL)
-            ids[i] = cache->new.items[ids[i] - PROVISIONAL].location;
+uint32_t address_cache_add(struct address_cache *cache, const struct address_space *space, uint64_t tag, unsigned flags) {
+    struct cached_address *slot = address_cache_slot(cache, tag);
+    fill_slot(cache, slot, space, tag, flags);
+    settle(cache);
+    cache->new.count = 0;
+    return slot->location;
 }
 
-void address_cache_forget_ids(struct address_cache *cache) {
-    address_cache_settle(cache);
-    cache->new.count = cache->settled = 0;
+void address_cache_look_up_queue(struct address_cache *cache, uint32_t *results) {
+    const struct queued_address *queue = cache->queue.items;
+    size_t count = cache->queue.count, waiting_count = 0;
+    uint32_t *waiting = VECTOR_RESERVE(cache->waiting, count);
+    for (size_t i = 0; i < count; i++) {
+        if (i + SLOTS_AHEAD < count)
+            prefetch(address_cache_slot(cache, queue[i + SLOTS_AHEAD].tag));
+        struct cached_address *slot = address_cache_slot(cache, queue[i].tag);
+        if (!cached_address_holds(slot, queue[i].space, queue[i].tag))
+            fill_slot(cache, slot, queue[i].space, queue[i].tag, queue[i].flags);
+        uint32_t id = slot->location, position = queue[i].position;
+        results[position] = id;
+        waiting[waiting_count] = position;
+        waiting_count += id >= PROVISIONAL;
+    }
+    settle(cache);
+    for (size_t i = 0; i < waiting_count; i++)
+        results[waiting[i]] = cache->new.items[results[waiting[i]] - PROVISIONAL].location;
+    cache->queue.count = cache->new.count = 0;
 }

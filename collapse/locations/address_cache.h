@@ -43,13 +43,6 @@ struct cached_address {
     uint32_t valid_until; /* It holds while the space's jit_loads is below this. */
 };
 
-/* An address that this thread has met for the first time. */
-struct new_address {
-    struct address address;
-    struct cached_address *slot;
-    uint32_t location; /* Once it is settled. */
-};
-
 /* A look-up that is put off. Most wait for their slot to come from memory, and many can wait at
  * once. */
 struct queued_address {
@@ -62,22 +55,17 @@ struct queued_address {
 /*
  * It must see the states of each address space in order of time, so empty its queue before any
  * look-up that is not queued.
- *
- * Adding to the shared locations waits for memory that other threads have written. So a new address
- * first gets a provisional id, and many are then added at once.
  */
 struct address_cache {
     struct shared_locations *shared;
     struct cached_address *slots;
     VECTOR(struct queued_address) queue;
-    VECTOR(struct new_address) new; /* By provisional id. */
-    size_t settled;                 /* How many of those have their location. */
+    VECTOR(struct new_address) new; /* These two are empty between calls. */
+    id_list waiting;
     /* The user may set this once the JIT maps are complete, if only functions matter. */
     bool merges_jit_code;
     struct module *open_map; /* The last one that was needed. */
 };
-
-#define PROVISIONAL UINT32_C(0x80000000)
 
 void address_cache_init(struct address_cache *cache, struct shared_locations *shared);
 void address_cache_deinit(struct address_cache *cache);
@@ -95,18 +83,19 @@ static inline struct cached_address *address_cache_slot(const struct address_cac
     return &cache->slots[tag * HASH_MULTIPLIER >> (64 - ADDRESS_CACHE_BITS)];
 }
 
-/* The slow half of address_cache_find. */
-void address_cache_fill(struct address_cache *cache, struct cached_address *slot,
-                        const struct address_space *space, uint64_t tag, unsigned flags);
+static inline bool cached_address_holds(const struct cached_address *slot, const struct address_space *space, uint64_t tag) {
+    return slot->tag == tag && space->jit_loads < slot->valid_until;
+}
 
-/* Returns a location, or a provisional id. TAG has the version since which the space is stable. */
-static inline uint32_t address_cache_find(struct address_cache *cache,
-                                          const struct address_space *space, uint64_t tag,
-                                          unsigned flags) {
-    struct cached_address *slot = address_cache_slot(cache, tag);
-    if (slot->tag != tag || space->jit_loads >= slot->valid_until)
-        address_cache_fill(cache, slot, space, tag, flags);
-    return slot->location;
+/* The slow half of address_cache_locate. */
+uint32_t address_cache_add(struct address_cache *cache, const struct address_space *space, uint64_t tag, unsigned flags);
+
+static inline uint32_t address_cache_locate(struct address_cache *cache,
+                                            const struct address_space *space, uint64_t address,
+                                            unsigned flags) {
+    uint64_t tag = address_tag(address, space->stable_since, flags);
+    const struct cached_address *slot = address_cache_slot(cache, tag);
+    return cached_address_holds(slot, space, tag) ? slot->location : address_cache_add(cache, space, tag, flags);
 }
 
 /* An item for the queue. SPACE must stay as it is until the queue is emptied. */
@@ -119,33 +108,8 @@ static inline struct queued_address queued_address_of(const struct address_space
                                    .position = (uint32_t)position};
 }
 
-/* Stores the location or provisional id of each queued address at its position in RESULTS. */
+/* Stores the location of each queued address at its position in RESULTS. */
 void address_cache_look_up_queue(struct address_cache *cache, uint32_t *results);
-
-/* Gives every provisional id a location. */
-void address_cache_settle(struct address_cache *cache);
-
-/* The location for what address_cache_find returned. */
-static inline uint32_t address_cache_location(struct address_cache *cache, uint32_t id) {
-    if (!(id & PROVISIONAL))
-        return id;
-    if (id - PROVISIONAL >= cache->settled)
-        address_cache_settle(cache);
-    return cache->new.items[id - PROVISIONAL].location;
-}
-
-static inline uint32_t address_cache_locate(struct address_cache *cache,
-                                            const struct address_space *space, uint64_t address,
-                                            unsigned flags) {
-    uint64_t tag = address_tag(address, space->stable_since, flags);
-    return address_cache_location(cache, address_cache_find(cache, space, tag, flags));
-}
-
-/* Replaces the provisional ones among COUNT ids with their locations. */
-void address_cache_replace_ids(struct address_cache *cache, uint32_t *ids, size_t count);
-
-/* Ends the use of all provisional ids so far. */
-void address_cache_forget_ids(struct address_cache *cache);
 
 /* The address that a location stands for, and the location of an address, under the lock. */
 struct address shared_locations_get(struct shared_locations *shared, uint32_t location);

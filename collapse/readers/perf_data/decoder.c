@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* How many records are fetched ahead, and how much of each; see node.data in `make bench`. */
-enum { RECORDS_AHEAD = 2, BYTES_AHEAD = 1536 };
+enum { RECORDS_AHEAD = 2, BYTES_AHEAD = 512, LARGE_RECORD = 2048, LARGE_BYTES_AHEAD = 1536 };
 
 void decoder_init(struct decoder *decoder, struct unwind_rules *rules,
                   struct skipped_callers *callers, bool keeps_stack_pointers) {
@@ -33,8 +33,9 @@ static void look_ahead(const struct sample_batch *batch, size_t at) {
     if (at + RECORDS_AHEAD >= batch->entries.count)
         return;
     struct span body = batch->entries.items[at + RECORDS_AHEAD].timed->record.body.rest;
-    for (size_t offset = 0; offset < MIN(body.size, BYTES_AHEAD); offset += 64)
-        prefetch(body.data + offset);
+    size_t wanted = body.size > LARGE_RECORD ? LARGE_BYTES_AHEAD : BYTES_AHEAD;
+    for (size_t offset = 0; offset < wanted; offset += 64)
+        prefetch(body.data + MIN(offset, body.size));
     prefetch(span_end(body) - sizeof(uint64_t));
 }
 
@@ -166,9 +167,7 @@ static void make_outlines(struct decoder *decoder, size_t room) {
 /* DEPTHS is the sum over all samples. */
 static void finish_stacks(struct decoder *decoder, size_t depths) {
     struct address_cache *cache = &decoder->builder.cache;
-    uint32_t *frames = VECTOR_RESERVE(decoder->own_frames, 0);
-    address_cache_look_up_queue(cache, frames);
-    address_cache_replace_ids(cache, frames, decoder->own_frames.count);
+    address_cache_look_up_queue(cache, decoder->own_frames.items);
     restore_callers(decoder);
     if (cache->shared->locations->only_modules)
         make_outlines(decoder, depths + decoder->samples.count);

@@ -27,7 +27,6 @@ void stack_builder_start_batch(struct stack_builder *builder, const char *archit
     builder->unwinder.architecture = architecture_named(architecture);
     builder->unwinder.stack_pointers.count = 0;
     memset(builder->recent, 0, sizeof builder->recent);
-    address_cache_forget_ids(&builder->cache);
 }
 
 static bool swaps(const struct stack_builder *builder) {
@@ -169,7 +168,7 @@ static void complete_leaf(struct stack_builder *builder, const struct raw_sample
     uint64_t caller;
     if (!sample->registers.size ||
         !unwinder_read_link_register(&builder->unwinder, sample,
-                                     address_cache_location(&builder->cache, frames->items[at]),
+                                     frames->items[at],
                                      &caller)) {
         facts->unchecked_leaf = (uint32_t)at;
     } else if (caller && caller != builder->after_user_leaf) {

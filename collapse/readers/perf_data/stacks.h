@@ -78,7 +78,7 @@ static inline void stack_builder_start_stack(struct stack_builder *builder, int3
 }
 
 /*
- * Appends the locations or provisional ids, leaf first, less those of the shared root, which
+ * Appends the locations, leaf first, less those of the shared root, which
  * never has the leaf's caller. Some are filled in only when the cache's queue is emptied into
  * FRAMES.
  */
