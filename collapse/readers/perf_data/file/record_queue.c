@@ -7,9 +7,12 @@ enum {
     DIRECTORY_ROUND = 2 << 20,
     /* Old perf marks no rounds either. This bounds the memory that waiting records take. */
     LONGEST_ROUND = 64 << 20,
-    BATCH_SIZE = 256 << 10,
-    /* Little of a copy of a stack is looked at; see words-dwarf.data in `make bench`. */
-    LARGEST_COUNTED = 2 << 10,
+    /*
+     * Batches grow by a step each time. Small ones soon give every worker a start, and large ones
+     * take more equal times, so that workers wait less; see node.data in `make bench`.
+     */
+    BATCH_STEP = 64 << 10,
+    LARGEST_BATCH = 1 << 20,
 };
 
 void record_queue_init(struct record_queue *queue, struct container *container, struct input *input,
@@ -86,15 +89,15 @@ static bool refill(struct record_queue *queue) {
 }
 
 static bool fill(struct record_queue *queue, record_list *batch) {
-    for (size_t size = 0; size < BATCH_SIZE;) {
+    queue->batch_size = MIN(queue->batch_size + BATCH_STEP, LARGEST_BATCH);
+    for (size_t size = 0; size < queue->batch_size;) {
         while (!record_merge_take(&queue->waiting, queue->settled, batch)) {
             if (size && input_is_live(queue->lanes.items[0].reader.input))
                 return true;
             if (!refill(queue))
                 return false;
         }
-        size += MIN(VECTOR_LAST(*batch).record.body.rest.size, (size_t)LARGEST_COUNTED) +
-                sizeof(struct timed_record);
+        size += VECTOR_LAST(*batch).record.body.rest.size + sizeof(struct timed_record);
     }
     return true;
 }
