@@ -7,7 +7,8 @@ enum { SLOTS_AHEAD = 32 };
 
 /*
  * Adding to the shared locations waits for memory that other threads have written. So a new address
- * first gets a provisional id, its position in a list with this mark, and many are then added at once.
+ * first gets a provisional id, its position in a list with this mark, and many are then added at
+ * once.
  */
 #define PROVISIONAL UINT32_C(0x80000000)
 
@@ -17,9 +18,18 @@ struct new_address {
     uint32_t location; /* Once it is settled. */
 };
 
+/* Most recordings have few addresses, and a small cache is quicker to make and to read. */
+enum { SMALL_BITS = 13, LARGE_BITS = 17, MISSES_TO_GROW = 4096 };
+
+static void make_slots(struct address_cache *cache, unsigned bits) {
+    free(cache->slots);
+    cache->slots = xcalloc((size_t)1 << bits, sizeof *cache->slots);
+    cache->shift = 64 - bits;
+}
+
 void address_cache_init(struct address_cache *cache, struct shared_locations *shared) {
-    size_t size = sizeof *cache->slots << ADDRESS_CACHE_BITS;
-    *cache = (struct address_cache){.shared = shared, .slots = memset(xmalloc_huge(size), 0, size)};
+    *cache = (struct address_cache){.shared = shared};
+    make_slots(cache, SMALL_BITS);
 }
 
 void address_cache_deinit(struct address_cache *cache) {
@@ -71,13 +81,14 @@ static void merge_jit_code(struct address_cache *cache, struct module *module,
 }
 
 static void fill_slot(struct address_cache *cache, struct cached_address *slot,
-                        const struct address_space *space, uint64_t tag, unsigned flags) {
+                      const struct address_space *space, uint64_t tag, unsigned flags) {
     /* address_tag is an XOR, so it turns the tag back into the address. */
     uint64_t address = address_tag(tag, space->stable_since, flags);
     /* An address in no mapping is known only for one version, as any new map may take it. */
     uint64_t unmapped_tag = address_tag(address, space->version, flags);
     if (slot->tag == unmapped_tag && slot->valid_until)
         return;
+    cache->misses++;
     *slot = (struct cached_address){.tag = tag, .valid_until = UINT32_MAX};
     struct address found = {.flags = flags};
     if (!space->jit_dump || !find_jit_code(space, address, &found, &slot->valid_until)) {
@@ -117,7 +128,8 @@ static void settle(struct address_cache *cache) {
             new[i].slot->location = new[i].location;
 }
 
-uint32_t address_cache_add(struct address_cache *cache, const struct address_space *space, uint64_t tag, unsigned flags) {
+uint32_t address_cache_add(struct address_cache *cache, const struct address_space *space,
+                           uint64_t tag, unsigned flags) {
     struct cached_address *slot = address_cache_slot(cache, tag);
     fill_slot(cache, slot, space, tag, flags);
     settle(cache);
@@ -128,6 +140,8 @@ uint32_t address_cache_add(struct address_cache *cache, const struct address_spa
 void address_cache_look_up_queue(struct address_cache *cache, uint32_t *results) {
     const struct queued_address *queue = cache->queue.items;
     size_t count = cache->queue.count, waiting_count = 0;
+    if (cache->misses > MISSES_TO_GROW && cache->shift == 64 - SMALL_BITS)
+        make_slots(cache, LARGE_BITS);
     uint32_t *waiting = VECTOR_RESERVE(cache->waiting, count);
     for (size_t i = 0; i < count; i++) {
         if (i + SLOTS_AHEAD < count)

@@ -35,8 +35,6 @@ struct address_space {
     uint32_t stable_since;
 };
 
-enum { ADDRESS_CACHE_BITS = 17 };
-
 struct cached_address {
     uint64_t tag;
     uint32_t location;
@@ -59,6 +57,8 @@ struct queued_address {
 struct address_cache {
     struct shared_locations *shared;
     struct cached_address *slots;
+    unsigned shift; /* Leaves of a hash as many bits as the slots need. */
+    size_t misses;
     VECTOR(struct queued_address) queue;
     VECTOR(struct new_address) new; /* These two are empty between calls. */
     id_list waiting;
@@ -80,22 +80,25 @@ static inline uint64_t address_tag(uint64_t address, uint32_t version, unsigned 
 
 static inline struct cached_address *address_cache_slot(const struct address_cache *cache,
                                                         uint64_t tag) {
-    return &cache->slots[tag * HASH_MULTIPLIER >> (64 - ADDRESS_CACHE_BITS)];
+    return &cache->slots[tag * HASH_MULTIPLIER >> cache->shift];
 }
 
-static inline bool cached_address_holds(const struct cached_address *slot, const struct address_space *space, uint64_t tag) {
+static inline bool cached_address_holds(const struct cached_address *slot,
+                                        const struct address_space *space, uint64_t tag) {
     return slot->tag == tag && space->jit_loads < slot->valid_until;
 }
 
 /* The slow half of address_cache_locate. */
-uint32_t address_cache_add(struct address_cache *cache, const struct address_space *space, uint64_t tag, unsigned flags);
+uint32_t address_cache_add(struct address_cache *cache, const struct address_space *space,
+                           uint64_t tag, unsigned flags);
 
 static inline uint32_t address_cache_locate(struct address_cache *cache,
                                             const struct address_space *space, uint64_t address,
                                             unsigned flags) {
     uint64_t tag = address_tag(address, space->stable_since, flags);
     const struct cached_address *slot = address_cache_slot(cache, tag);
-    return cached_address_holds(slot, space, tag) ? slot->location : address_cache_add(cache, space, tag, flags);
+    return cached_address_holds(slot, space, tag) ? slot->location
+                                                  : address_cache_add(cache, space, tag, flags);
 }
 
 /* An item for the queue. SPACE must stay as it is until the queue is emptied. */

@@ -106,6 +106,13 @@ static bool is_root(const struct architecture *architecture, const struct unwind
                           : rule->is_in_file && !state->registers[architecture->fp];
 }
 
+/* Each step would wait for memory in turn, but a thread's frames mostly stay where they were. */
+static void fetch_frames(const struct cpu_state *state, const uint64_t *ends) {
+    for (size_t i = 0; i < REMEMBERED_FRAMES; i++)
+        prefetch(state->stack.data +
+                 MIN(ends[i] - state->stack_address - sizeof(uint64_t), state->stack.size));
+}
+
 enum unwind_end unwinder_walk(struct unwinder *unwinder, const struct address_space *space,
                               const struct raw_sample *sample, id_list *frames) {
     const struct architecture *architecture = unwinder->architecture;
@@ -113,6 +120,8 @@ enum unwind_end unwinder_walk(struct unwinder *unwinder, const struct address_sp
         return UNWIND_REFUSED;
     struct cpu_state state;
     load_state(&state, unwinder, sample);
+    uint64_t *frame_ends = unwinder->frame_ends[(uint32_t)sample->stamp.tid % REMEMBERED_THREADS];
+    fetch_frames(&state, frame_ends);
     /* A return address is past its call, but a signal resumes at the very instruction. */
     bool exact = true, last_had_rule = true;
     for (int steps = 0; steps < MOST_STEPS; steps++) {
@@ -134,6 +143,7 @@ enum unwind_end unwinder_walk(struct unwinder *unwinder, const struct address_sp
         /* Only a leaf may have no frame. Anything else that stays in place would loop. */
         if (state.registers[architecture->sp] <= sp && !exact && !rule->is_signal_frame)
             break;
+        frame_ends[steps % REMEMBERED_FRAMES] = cfa;
         exact = rule->is_signal_frame;
         last_had_rule = rule->is_known;
     }

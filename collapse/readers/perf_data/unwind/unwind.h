@@ -4,6 +4,8 @@
 #include "collapse/readers/perf_data/file/raw_sample.h"
 #include "collapse/readers/perf_data/unwind/rules.h"
 
+enum { REMEMBERED_THREADS = 16, REMEMBERED_FRAMES = 16 };
+
 /* Set the first group of members and zero the rest. One thread at a time. */
 struct unwinder {
     struct unwind_rules *rules;
@@ -13,6 +15,8 @@ struct unwinder {
 
     VECTOR(uint64_t) stack_pointers; /* Of each frame that was appended, if they are kept. */
     VECTOR(const struct unwind_rule *) known_rules; /* By location, so that they need no lock. */
+    /* By the low bits of a tid: where recent frames of the thread ended. */
+    uint64_t frame_ends[REMEMBERED_THREADS][REMEMBERED_FRAMES];
 };
 
 void unwinder_deinit(struct unwinder *unwinder);
