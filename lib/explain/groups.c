@@ -40,8 +40,9 @@ static void add_cause(struct groups *groups, struct group wanted, uint32_t cause
     uint64_t topic = wanted.topic.size ? names_intern(&groups->topics, wanted.topic) + 1 : 0;
     /* A group with a topic has no function. */
     uint64_t subject = topic ? topic << 1 | 1 : (uint64_t)wanted.function << 1;
-    uint32_t id = id_map_intern(&groups->keys, subject << 16 | wanted.kind << 2 |
-                                                   wanted.is_wait << 1 | wanted.is_spread);
+    uint64_t manner =
+        (uint64_t)wanted.kind << 2 | (uint64_t)wanted.is_wait << 1 | (uint64_t)wanted.is_spread;
+    uint32_t id = id_map_intern(&groups->keys, subject << 16 | manner);
     if (id == groups->list.count)
         *VECTOR_PUSH(groups->list) = wanted;
     groups->list.items[id].weight += groups->causes->list.items[cause].weight;

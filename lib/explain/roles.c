@@ -45,21 +45,16 @@ static void matcher_deinit(struct matcher *matcher) {
     arena_deinit(&matcher->texts);
 }
 
-/* Most patterns already differ from a name in their last byte, which is cheaper to try. */
-static bool has_at(struct span name, size_t at, struct span text) {
-    return name.data[at + text.size - 1] == span_last(text) &&
-           memcmp(name.data + at, text.data, text.size) == 0;
-}
-
 static bool matches(const struct name_pattern *pattern, struct span name, bool is_reserved) {
-    struct span text = pattern->text;
-    if (name.size < text.size)
-        return false;
+    if (pattern->has_any_start && pattern->has_any_end)
+        return span_search(name, pattern->text) != NULL;
+    size_t size = MIN(name.size, pattern->text.size);
     if (pattern->has_any_start)
-        return pattern->has_any_end ? span_search(name, text) != NULL
-                                    : has_at(name, name.size - text.size, text);
-    bool has_any_end = pattern->has_any_end || (pattern->has_variants && is_reserved);
-    return (has_any_end || name.size == text.size) && has_at(name, 0, text);
+        name = span_skip(name, name.size - size);
+    else if (pattern->has_any_end || (pattern->has_variants && is_reserved))
+        name = span_head(name, size);
+    /* Most patterns already differ in their last byte, which is cheaper to try. */
+    return span_last(name) == span_last(pattern->text) && span_equal(name, pattern->text);
 }
 
 static const struct known_code *find_row(const struct matcher *matcher, struct span name,
