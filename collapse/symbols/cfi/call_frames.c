@@ -1,6 +1,7 @@
 #include "collapse/symbols/cfi/call_frames.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
 
 #include "collapse/symbols/dwarf/numbers.h"
 #include "collapse/symbols/dwarf/section.h"
@@ -9,6 +10,7 @@
 enum { TABLE_ENTRY_SIZE = 8 };
 
 void call_frames_deinit(struct call_frames *frames) {
+    free(frames->is_checked);
     dwarf_cfi_end(frames->eh_frame);
     dwarf_end(frames->debug_frame);
     elf_file_close(frames->debug_image);
@@ -102,16 +104,25 @@ static uint64_t table_cell(const struct call_frames *frames, size_t row, size_t 
     return read_relative(&cursor, frames->table_base);
 }
 
+static bool check_row(struct call_frames *frames, size_t row) {
+    if (!frames->is_checked)
+        frames->is_checked =
+            xcalloc(frames->search_table.rest.size / TABLE_ENTRY_SIZE, sizeof(bool));
+    if (!frames->is_checked[row])
+        frames->is_checked[row] = frame_check_function(
+            &frames->eh_section, table_cell(frames, row, 1) - frames->eh_address);
+    return frames->is_checked[row];
+}
+
 /* This stops at the first row that fits, as libdw does even if the table is out of order. */
-static bool check_address(const struct call_frames *frames, uint64_t address) {
+static bool check_address(struct call_frames *frames, uint64_t address) {
     size_t count = frames->search_table.rest.size / TABLE_ENTRY_SIZE;
     for (size_t low = 0, high = count; low < high;) {
         size_t middle = (low + high) / 2;
         if (address < table_cell(frames, middle, 0))
             high = middle;
         else if ((low = middle + 1) == count || address < table_cell(frames, low, 0))
-            return frame_check_function(&frames->eh_section,
-                                        table_cell(frames, middle, 1) - frames->eh_address);
+            return check_row(frames, middle);
     }
     return count == 0;
 }

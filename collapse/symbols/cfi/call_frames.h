@@ -16,6 +16,7 @@ struct call_frames {
     uint64_t eh_address;
     struct elf_file *debug_image; /* Holds only .debug_frame, so that libdw unpacks nothing else. */
     Dwarf *debug_frame;
+    bool *is_checked; /* By row of the search table: libdw may read its function. */
     bool has_read_eh_frame;
     bool has_read_debug_frame;
 };
