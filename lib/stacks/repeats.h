@@ -30,7 +30,10 @@ void repeats_restart(struct repeats *repeats);
  */
 uint32_t repeats_find(struct repeats *repeats, uint32_t root, const struct stack *rest);
 
-/* Whether most of the stacks that the cache has missed had come before. */
+/*
+ * Whether over two in three of the stacks that the cache has missed had come before. With about
+ * half, as in node.data of `make bench`, a merge takes much time and saves little memory.
+ */
 static inline bool repeats_are_common(const struct repeats *repeats) {
-    return repeats->survey_repeats * 2 > repeats->survey_count;
+    return repeats->survey_repeats * 3 > repeats->survey_count * 2;
 }
