@@ -90,16 +90,8 @@ static void add_thread_if_useful(struct pipeline *pipeline, uint64_t ticket) {
         *VECTOR_PUSH(pipeline->threads) = thread;
 }
 
-static void await_turn(const struct pipeline *pipeline, struct turnstile *turnstile, void *worker,
-                       uint64_t ticket) {
-    while (pipeline->steps->while_waiting && atomic_load(&turnstile->serving) != ticket &&
-           pipeline->steps->while_waiting(worker))
-        continue;
-    turnstile_enter(turnstile, ticket);
-}
-
 static bool take(struct pipeline *pipeline, void *worker, uint64_t ticket) {
-    await_turn(pipeline, &pipeline->taking, worker, ticket);
+    turnstile_enter(&pipeline->taking, ticket);
     bool taken = !atomic_load(&pipeline->ended);
     if (taken && pipeline->steps->take(worker))
         add_thread_if_useful(pipeline, ticket);
@@ -119,7 +111,7 @@ static void process(struct pipeline *pipeline, void *worker, uint64_t ticket) {
 
 static void commit(struct pipeline *pipeline, void *worker, uint64_t ticket,
                    struct error *(*step)(void *worker)) {
-    await_turn(pipeline, &pipeline->committing, worker, ticket);
+    turnstile_enter(&pipeline->committing, ticket);
     if (!pipeline->error)
         pipeline->error = step(worker);
     if (pipeline->error)

@@ -23,9 +23,6 @@ struct pipeline_steps {
     struct error *(*commit_last)(void *worker);
     /* May be NULL. It runs when the worker has no piece, so no other waits for it. */
     void (*between_pieces)(void *worker);
-    /* May be NULL. A short job for a worker that awaits its turn. Returns false if there is none.
-     */
-    bool (*while_waiting)(void *worker);
     /* Commit pieces as they finish, for work whose pieces differ greatly and whose order is free.
      */
     bool any_order;
