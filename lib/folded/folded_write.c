@@ -10,40 +10,14 @@
 #include "lib/profile/timestamp.h"
 
 /*
- * Deep stacks are mostly their shared roots. Those are not copied: a line borrows its start from
- * an earlier one that was spelled out whole. These bound, in bytes, what is worth borrowing, and
- * what a line copies before it is spelled out whole too. See node.data in `make bench`.
+ * The line that was written last: its offset in the output, and the end of each frame and its `;`,
+ * counted from that offset.
  */
-enum { LEAST_BORROWED = 512, MOST_COPIED = 1024 };
-
-/* SIZE bytes from the offset FROM in the text, which are written again at the offset AT. */
-struct loan {
-    size_t at;
-    size_t from;
-    size_t size;
-};
-
-/* The line that was written last. */
 struct line {
-    struct loan loan;    /* Its own bytes start at the loan's `at`. */
-    VECTOR(size_t) ends; /* Of each frame and its `;`, counted from the line's start. */
-    bool can_be_shared;  /* False before the first line, and for a quoted one. */
-    bool can_borrow;
+    size_t start;
+    VECTOR(size_t) ends;
+    bool can_be_shared; /* False before the first line, and for a quoted one. */
 };
-
-/* Starts a line whose first KNOWN bytes are those of the last, and that has SIZE in all. */
-static void start_line(struct buffer *out, struct line *line, size_t known, size_t size) {
-    struct loan last = line->loan;
-    size_t lent = last.size ? MIN(last.size, known) : known;
-    bool borrows = line->can_borrow && lent >= LEAST_BORROWED && known - lent <= MOST_COPIED;
-    size_t from = last.size ? last.from : last.at;
-    char *to = buffer_reserve(out, size);
-    if (!borrows)
-        to = mempcpy(to, out->data + from, lent);
-    memcpy(to, out->data + last.at, known - lent);
-    line->loan = (struct loan){.at = out->size, .from = from, .size = borrows ? lent : 0};
-    out->size += size - line->loan.size;
-}
 
 /* Appends a stack, whose shared frames are those of that line. */
 static void add_stack(struct buffer *out, struct line *line, const struct span *names,
@@ -58,16 +32,18 @@ static void add_stack(struct buffer *out, struct line *line, const struct span *
         prefetch(names[own[at - shared]].data);
         ends[at] = size += names[own[at - shared]].size + 1;
     }
-    /* The last shared byte is a blank and not a `;` if the previous line's stack ended there. */
-    start_line(out, line, known - (known > 0), ends[depth - 1]);
-    char *to = out->data + out->size - (ends[depth - 1] - known);
+    char *text = buffer_reserve(out, ends[depth - 1]);
+    memcpy(text, out->data + line->start, known);
+    line->start = out->size;
+    out->size += ends[depth - 1];
+    /* The last copied byte is a blank and not a `;` if the previous line's stack ended there. */
     if (known)
-        to[-1] = ';';
-    for (size_t at = 0; at < depth - shared; at++) {
-        to = mempcpy(to, names[own[at]].data, names[own[at]].size);
-        *to++ = ';';
+        text[known - 1] = ';';
+    for (size_t at = shared, start = known; at < depth; start = ends[at++]) {
+        memcpy(text + start, names[own[at - shared]].data, ends[at] - start - 1);
+        text[ends[at] - 1] = ';';
     }
-    to[-1] = ' ';
+    text[ends[depth - 1] - 1] = ' ';
 }
 
 /*
@@ -75,8 +51,8 @@ static void add_stack(struct buffer *out, struct line *line, const struct span *
  * quoted cell and returns true. Its counts must then follow tabs.
  */
 static bool quote_stack(struct buffer *out, const struct line *line) {
-    struct span stack = span_between(out->data + line->loan.at, out->data + out->size - 1);
-    if (!folded_stack_needs_quotes(stack))
+    struct span stack = {.data = out->data + line->start, .size = out->size - line->start - 1};
+    if (is_letter(stack.data[0]) || !folded_stack_needs_quotes(stack))
         return false;
     struct buffer cell = {0};
     buffer_add_char(&cell, '"');
@@ -86,7 +62,7 @@ static bool quote_stack(struct buffer *out, const struct line *line) {
             buffer_add_char(&cell, '"');
     }
     buffer_add_string(&cell, "\"\t");
-    out->size = line->loan.at;
+    out->size = line->start;
     buffer_add(out, buffer_span(&cell));
     buffer_deinit(&cell);
     return true;
@@ -101,8 +77,8 @@ static void make_printable(struct buffer *text) {
     *text = printable;
 }
 
-/* At usual name lengths, the text of this many mostly stays in the cache of the CPU. */
-enum { FRAMES_A_PIECE = 12 << 10 };
+/* At usual name lengths, this many make about as much text as stays in the CPU's cache. */
+enum { FRAMES_A_PIECE = 6 << 10 };
 
 struct job {
     const struct profile *profile;
@@ -119,8 +95,6 @@ struct worker {
     struct stack stack; /* That of the line before. */
     struct line line;
     struct buffer text;
-    VECTOR(struct loan) loans;
-    VECTOR(struct iovec) parts;
 };
 
 static void init_worker(void *context) {
@@ -132,8 +106,6 @@ static void deinit_worker(void *context) {
     struct worker *worker = context;
     buffer_deinit(&worker->text);
     free(worker->line.ends.items);
-    free(worker->loans.items);
-    free(worker->parts.items);
     stack_destroy(&worker->stack);
 }
 
@@ -164,14 +136,8 @@ static void add_line(struct worker *worker, struct stack_delta stack) {
         stack =
             (struct stack_delta){.own = worker->stack.frames, .depth = stack.depth, .id = stack.id};
     /* A profile that is written as text has no hidden facts, so its keys are its texts. */
-    const struct span *names = profile->frames.keys.list.items;
-    struct span root = names[worker->stack.frames[0]];
-    bool may_need_quotes = !has_time && !(root.size && is_letter(root.data[0]));
-    worker->line.can_borrow = !may_need_quotes && !worker->job->output->terminal;
-    add_stack(out, &worker->line, names, &stack);
-    if (worker->line.loan.size)
-        *VECTOR_PUSH(worker->loans) = worker->line.loan;
-    bool is_quoted = may_need_quotes && quote_stack(out, &worker->line);
+    add_stack(out, &worker->line, profile->frames.keys.list.items, &stack);
+    bool is_quoted = !has_time && quote_stack(out, &worker->line);
     worker->line.can_be_shared = !is_quoted;
     if (profile->is_differential) {
         weight_format(out, profile_weight(profile, BEFORE, stack.id));
@@ -181,34 +147,19 @@ static void add_line(struct worker *worker, struct stack_delta stack) {
     buffer_add_char(out, '\n');
 }
 
-static void list_parts(struct worker *worker) {
-    char *text = worker->text.data;
-    size_t start = 0;
-    worker->parts.count = 0;
-    for (size_t i = 0; i < worker->loans.count; start = worker->loans.items[i++].at) {
-        struct loan loan = worker->loans.items[i];
-        *VECTOR_PUSH(worker->parts) = (struct iovec){text + start, loan.at - start};
-        *VECTOR_PUSH(worker->parts) = (struct iovec){text + loan.from, loan.size};
-    }
-    if (worker->text.size)
-        *VECTOR_PUSH(worker->parts) = (struct iovec){text + start, worker->text.size - start};
-}
-
 static void process(void *context) {
     struct worker *worker = context;
-    worker->text.size = worker->loans.count = 0;
-    worker->line.loan = (struct loan){0};
+    worker->text.size = worker->line.start = 0;
     worker->line.can_be_shared = false;
     for (size_t i = worker->slice.first; i < worker->slice.end; i++)
         add_line(worker, worker->job->lines->items[i]);
     if (worker->job->output->terminal)
         make_printable(&worker->text);
-    list_parts(worker);
 }
 
 static struct error *commit(void *context) {
     struct worker *worker = context;
-    return output_write_parts(worker->job->output, worker->parts.items, worker->parts.count);
+    return output_write(worker->job->output, buffer_span(&worker->text));
 }
 
 /* Whether a line would read back as a row that totals those above it. */

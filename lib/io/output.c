@@ -98,35 +98,27 @@ struct error *output_open(struct output *output, const char *path) {
     return NULL;
 }
 
-static void write_all(struct output *output, struct iovec *parts, size_t count) {
-    for (size_t done = 0; !output->failure;) {
-        for (; count && done >= parts->iov_len; count--)
-            done -= parts++->iov_len;
-        if (!count)
-            return;
-        *parts = (struct iovec){(char *)parts->iov_base + done, parts->iov_len - done};
-        ssize_t written = writev(output->fd, parts, (int)MIN(count, IOV_MAX));
-        if (written < 0 && errno == EPIPE)
+static void write_all(struct output *output, struct span rest) {
+    while (rest.size && !output->failure) {
+        ssize_t written = write(output->fd, rest.data, rest.size);
+        if (written >= 0)
+            rest = span_skip(rest, (size_t)written);
+        else if (errno == EPIPE)
             die_by(SIGPIPE); /* End as a filter does, even if SIGPIPE is ignored. */
         if (written < 0 && !fd_should_retry(output->fd, POLLOUT))
             output->failure = errno;
-        done = (size_t)MAX(written, 0);
     }
 }
 
 void output_flush(struct output *output) {
-    write_all(output, &(struct iovec){output->buffer.data, output->buffer.size}, 1);
+    write_all(output, buffer_span(&output->buffer));
     output->buffer.size = 0;
 }
 
-struct error *output_write_parts(struct output *output, struct iovec *parts, size_t count) {
-    output_flush(output);
-    write_all(output, parts, count);
-    return output->failure ? write_error(output, output->failure) : NULL;
-}
-
 struct error *output_write(struct output *output, struct span text) {
-    return output_write_parts(output, &(struct iovec){(char *)text.data, text.size}, 1);
+    output_flush(output);
+    write_all(output, text);
+    return output->failure ? write_error(output, output->failure) : NULL;
 }
 
 struct error *output_close(struct output *output, struct error *error) {

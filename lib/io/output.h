@@ -1,8 +1,6 @@
 /* Where a result goes: standard output, or a file that is replaced only on complete success. */
 #pragma once
 
-#include <sys/uio.h>
-
 #include "lib/base/buffer.h"
 #include "lib/base/error.h"
 
@@ -32,7 +30,3 @@ void output_flush(struct output *output);
 
 /* Writes the buffer, and then TEXT without copying it. */
 MUST_CHECK struct error *output_write(struct output *output, struct span text);
-
-/* The same for a text in COUNT parts, which it uses up. */
-MUST_CHECK struct error *output_write_parts(struct output *output, struct iovec *parts,
-                                            size_t count);
