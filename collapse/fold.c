@@ -62,7 +62,6 @@ struct error *fold_run(const struct fold_settings *settings, const string_list *
     if (load.selection.only_totals || load.symbols.lists_missing)
         return profile_list(&output->buffer, &load, paths, messages);
     load.order = ORDER_AS_TEXT;
-    load.only_folds = settings->to == TO_FOLDED;
     if (settings->to == TO_FOLDED && (load.selection.keep_time || load.selection.slice > 0))
         load.selection.changes = CHANGES_TO_WRITE;
     if (load.selection.changes && load.selection.at)

@@ -78,7 +78,6 @@ static struct error *load(struct comparison *comparison, const struct settings *
     load.keeps_inputs =
         settings->table.explains || (comparison_has_several_runs(comparison) && !settings->growth);
     load.order = ORDER_AS_TEXT;
-    load.only_folds = !settings->report;
     load.one_value_for = "each side of a comparison";
     load.naming.tag |= settings->report;
     load.naming.kernel |= marks_kernel(settings);

@@ -246,9 +246,7 @@ static struct error *finish_profile(struct loader *loader) {
     if (pairs_are_wanted(&loader->pairs))
         TRY(pairs_settle(&loader->pairs, profile, loader->messages));
     namesakes_settle(&loader->namesakes, profile);
-    if (!loader->options->only_folds || loader->naming.no_kernel ||
-        filters_look_for_names(&loader->options->filters))
-        profile_renumber_frames(profile);
+    profile_renumber_frames(profile);
     bool has_text = false;
     for (size_t i = 0; i < profile->columns.count; i++)
         has_text |= profile_measure(profile, i)->is_from_text;

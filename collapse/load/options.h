@@ -51,8 +51,7 @@ struct load_options {
     enum diff_policy differentials;
     const char *one_value_for; /* Its output, in messages, if that holds only one value. */
     bool lists_itself;         /* Its body also runs under --list. */
-    bool only_folds; /* It only writes folded text, so unused frames and their ids do not matter. */
-    bool describe;   /* The profile is to keep the origin of a single input. */
+    bool describe;             /* The profile is to keep the origin of a single input. */
 };
 
 #define LOAD_DEFAULTS ((struct load_options){.format = -1})

@@ -140,10 +140,6 @@ static bool shorten(struct buffer *out, const struct frame *frame, bool is_root,
     return true;
 }
 
-bool filters_look_for_names(const struct filters *filters) {
-    return filters->renames.count || has_patterns(filters);
-}
-
 struct error *filters_apply(const struct filters *filters, struct profile *profile,
                             struct messages *messages) {
     TRY(filters_rename(filters, profile, messages));

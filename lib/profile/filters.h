@@ -23,9 +23,6 @@ void filters_deinit(struct filters *filters);
 
 MUST_CHECK struct error *filters_check(const struct filters *filters);
 
-/* Whether any would tell that it found no such name, for which unused frames must be gone. */
-bool filters_look_for_names(const struct filters *filters);
-
 /* They apply in the order of the members. All from FOCUS on match the names that renames left. */
 MUST_CHECK struct error *filters_apply(const struct filters *filters, struct profile *profile,
                                        struct messages *messages);

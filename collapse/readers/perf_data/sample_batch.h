@@ -28,8 +28,8 @@ struct sample_batch {
     record_list records;
     VECTOR(struct batch_entry) entries;
     VECTOR(struct address_space) spaces;
-    const char *architecture;          /* NULL if the recording does not say. */
-    bool has_jit_maps;                 /* They are complete, and its samples may need them. */
+    const char *architecture; /* NULL if the recording does not say. */
+    bool has_jit_maps;        /* They are complete, and its samples may need them. */
 };
 
 /* Set up the first six members and zero the rest. */
@@ -40,7 +40,7 @@ struct batch_source {
     bool keeps_task_changes;
     bool reads_kernel_early; /* A worker reads its symbols while the others decode. */
     bool reads_jit_maps;
-    _Atomic(struct early_read *) kernel_to_read; /* From its first sample until a worker takes it. */
+    _Atomic(struct early_read *) kernel_to_read; /* Until a worker takes it. */
     uint64_t batches;
     struct id_map counter_keys;
     VECTOR(uint64_t) counters; /* The last value of each counter that samples read. */
