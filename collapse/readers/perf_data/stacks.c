@@ -167,9 +167,7 @@ static void complete_leaf(struct stack_builder *builder, const struct raw_sample
     size_t at = builder->user_leaf_at;
     uint64_t caller;
     if (!sample->registers.size ||
-        !unwinder_read_link_register(&builder->unwinder, sample,
-                                     frames->items[at],
-                                     &caller)) {
+        !unwinder_read_link_register(&builder->unwinder, sample, frames->items[at], &caller)) {
         facts->unchecked_leaf = (uint32_t)at;
     } else if (caller && caller != builder->after_user_leaf) {
         uint32_t *list = VECTOR_RESERVE(*frames, frames->count + 1);

@@ -20,7 +20,7 @@ struct record_queue {
     VECTOR(struct lane) lanes;
     record_list round; /* The one that was read last. */
     struct record_merge waiting;
-    uint64_t settled; /* Nothing older than this is still to come from any stream. */
+    uint64_t settled;  /* Nothing older than this is still to come from any stream. */
     size_t batch_size; /* That of the last batch, in bytes. */
 };
 
