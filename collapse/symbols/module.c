@@ -50,13 +50,15 @@ void modules_set_input(struct modules *modules, const char *path, int64_t writte
 struct module *modules_intern(struct modules *modules, struct span path, struct module model) {
     struct identity *identity = &model.identity;
     identity->deleted = span_eat_end(&path, SPAN(" (deleted)"));
-    char id_text[41];
-    build_id_format(&identity->build_id, id_text);
-    char *key =
-        xasprintf("%d %d %s %" PRIx64 " %x %" PRIx64 " %.*s", model.kind, identity->deleted,
-                  id_text, identity->inode, identity->generation, model.start, SPAN_ARGS(path));
-    model.id = names_intern(&modules->keys, span_of(key));
-    free(key);
+    uint64_t facts[] = {model.kind,           identity->deleted, identity->inode,
+                        identity->generation, model.start,       identity->build_id.size};
+    struct buffer key = {0};
+    buffer_add(&key, (struct span){(const char *)facts, sizeof facts});
+    buffer_add(&key,
+               (struct span){(const char *)identity->build_id.bytes, identity->build_id.size});
+    buffer_add(&key, path);
+    model.id = names_intern(&modules->keys, buffer_span(&key));
+    buffer_deinit(&key);
     if (model.id == modules->list.count) {
         identity->path = arena_copy(&modules->text, path.data, path.size);
         *VECTOR_PUSH(modules->list) = memcpy(xmalloc(sizeof model), &model, sizeof model);

@@ -275,7 +275,6 @@ static void job_init(struct job *job, struct input *input, struct collector *col
         .shared = {.locations = locations,
                    .addresses_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                    .modules_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
-        .rules.shared = &job->shared,
         .callers = {.shared = &job->shared, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
         .early = {.shared = &job->shared, .workers = options->workers},
         .reads_symbols_early = reads_early && !input_is_live(input),
@@ -288,6 +287,7 @@ static void job_init(struct job *job, struct input *input, struct collector *col
         .deferred = {.pass_on = add_sample, .context = job},
     };
 
+    unwind_rules_init(&job->rules, &job->shared);
     machine_init(&job->source.machine, &job->shared);
     trace_init(&job->trace, collector, options->trace);
 }

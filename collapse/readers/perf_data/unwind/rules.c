@@ -40,22 +40,32 @@ const struct architecture *architecture_named(const char *name) {
                                                                         : NULL;
 }
 
-void unwind_rules_deinit(struct unwind_rules *rules) {
-    names_deinit(&rules->distinct);
-    arena_deinit(&rules->operations);
-    free(rules->list.items);
-    id_map_deinit(&rules->locations);
+void unwind_rules_init(struct unwind_rules *rules, struct shared_locations *shared) {
+    *rules = (struct unwind_rules){.shared = shared};
+    for (size_t i = 0; i < RULE_TABLES; i++)
+        rules->tables[i].lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 }
 
-static struct recovery copy_operations(struct unwind_rules *rules, int number, const Dwarf_Op *ops,
+void unwind_rules_deinit(struct unwind_rules *rules) {
+    for (struct rule_table *table = rules->tables; table < rules->tables + RULE_TABLES; table++) {
+        id_map_deinit(&table->locations);
+        free(table->list.items);
+        id_map_deinit(&table->module_ids);
+        free(table->modules.items);
+        names_deinit(&table->distinct);
+        arena_deinit(&table->operations);
+    }
+}
+
+static struct recovery copy_operations(struct rule_table *table, int number, const Dwarf_Op *ops,
                                        size_t count) {
     size_t size = count * sizeof *ops;
     return (struct recovery){.number = number,
                              .count = (uint32_t)count,
-                             .ops = memcpy(arena_alloc(&rules->operations, size), ops, size)};
+                             .ops = memcpy(arena_alloc(&table->operations, size), ops, size)};
 }
 
-static void add_recovery(struct unwind_rules *rules, const struct architecture *architecture,
+static void add_recovery(struct rule_table *table, const struct architecture *architecture,
                          Dwarf_Frame *frame, int number, struct unwind_rule *rule) {
     Dwarf_Op short_ops[3], *ops = NULL;
     size_t count = 0;
@@ -72,11 +82,11 @@ static void add_recovery(struct unwind_rules *rules, const struct architecture *
     rule->recoveries[rule->count++] =
         after_cfa == DW_OP_plus_uconst
             ? (struct recovery){.number = number, .offset = ops[1].number}
-            : copy_operations(rules, number, ops, count);
+            : copy_operations(table, number, ops, count);
 }
 
 /* RULE is all zeros, and has room for all registers. */
-static void read_rule(struct unwind_rules *rules, const struct architecture *architecture,
+static void read_rule(struct rule_table *table, const struct architecture *architecture,
                       Dwarf_Frame *frame, struct unwind_rule *rule) {
     Dwarf_Op *cfa;
     size_t count;
@@ -86,10 +96,10 @@ static void read_rule(struct unwind_rules *rules, const struct architecture *arc
     rule->is_known = true;
     rule->cfa_register = is_plain ? (int)cfa->number : NO_REGISTER;
     rule->cfa = is_plain ? (struct recovery){.offset = cfa->number2}
-                         : copy_operations(rules, 0, cfa, count);
+                         : copy_operations(table, 0, cfa, count);
     dwarf_frame_info(frame, NULL, NULL, &rule->is_signal_frame);
     for (int number = 0; number <= architecture->pc; number++)
-        add_recovery(rules, architecture, frame, number, rule);
+        add_recovery(table, architecture, frame, number, rule);
 }
 
 static Dwarf_Frame *find_frame(struct module *module, uint64_t offset, uint16_t machine) {
@@ -102,36 +112,47 @@ static Dwarf_Frame *find_frame(struct module *module, uint64_t offset, uint16_t 
     return binary_call_frame(module->binary, in_file);
 }
 
-static const struct unwind_rule *intern_rule(struct unwind_rules *rules,
+static struct module *open_module(struct rule_table *table, struct shared_locations *shared,
+                                  uint32_t id) {
+    struct module **module = ID_MAP_ITEM(&table->module_ids, table->modules, id);
+    if (*module)
+        return *module;
+    pthread_mutex_lock(&shared->modules_lock);
+    *module = shared->locations->modules.list.items[id];
+    if ((*module)->kind == MODULE_FILE)
+        module_open(*module, &shared->locations->modules);
+    pthread_mutex_unlock(&shared->modules_lock);
+    return *module;
+}
+
+static const struct unwind_rule *intern_rule(struct rule_table *table,
                                              const struct architecture *architecture,
-                                             struct address address) {
-    struct modules *modules = &rules->shared->locations->modules;
-    struct module *module = modules->list.items[address.module];
+                                             struct module *module, uint64_t offset) {
     struct unwind_rule *rule = xcalloc(1, sizeof *rule + MOST_REGISTERS * sizeof *rule->recoveries);
     rule->is_in_file = module->kind == MODULE_FILE;
-    if (rule->is_in_file)
-        module_open(module, modules);
-    Dwarf_Frame *frame = find_frame(module, address.offset, architecture->machine);
+    Dwarf_Frame *frame = find_frame(module, offset, architecture->machine);
     if (frame)
-        read_rule(rules, architecture, frame, rule);
+        read_rule(table, architecture, frame, rule);
     uint32_t id = names_intern(
-        &rules->distinct,
+        &table->distinct,
         span_between((const char *)rule, (const char *)(rule->recoveries + rule->count)));
     free(rule);
     free(frame);
-    return (const void *)names_get(&rules->distinct, id).data;
+    return (const void *)names_get(&table->distinct, id).data;
 }
 
 const struct unwind_rule *unwind_rules_get(struct unwind_rules *rules,
                                            const struct architecture *architecture,
                                            uint32_t location) {
     struct address address = shared_locations_get(rules->shared, location);
-    pthread_mutex_lock(&rules->shared->modules_lock);
-    uint32_t at = id_map_intern(&rules->locations, location);
-    if (at == rules->list.count)
-        *VECTOR_PUSH(rules->list) = intern_rule(rules, architecture, address);
-    const struct unwind_rule *rule = rules->list.items[at];
-    pthread_mutex_unlock(&rules->shared->modules_lock);
+    struct rule_table *table = &rules->tables[address.module % RULE_TABLES];
+    pthread_mutex_lock(&table->lock);
+    uint32_t at = id_map_intern(&table->locations, location);
+    if (at == table->list.count)
+        *VECTOR_PUSH(table->list) = intern_rule(
+            table, architecture, open_module(table, rules->shared, address.module), address.offset);
+    const struct unwind_rule *rule = table->list.items[at];
+    pthread_mutex_unlock(&table->lock);
     return rule;
 }
 

@@ -47,17 +47,28 @@ struct unwind_rule {
     struct recovery recoveries[];
 };
 
-/* The rules of one recording, for all threads. Set the first two members and zero the rest. */
-struct unwind_rules {
-    struct shared_locations *shared;
-    bool swap; /* The recording's byte order is not this machine's. */
+/* The rules of some modules. libdw lets only one thread at a time read those of a file. */
+struct rule_table {
+    pthread_mutex_t lock;
     struct id_map locations;
     VECTOR(const struct unwind_rule *) list;
+    struct id_map module_ids;
+    VECTOR(struct module *) modules; /* They are open. */
     /* The bytes of the rules. Most locations share a few, so those stay in the cache. */
     struct names distinct;
     struct arena operations;
 };
 
+enum { RULE_TABLES = 32 };
+
+/* The rules of one recording, for all threads. */
+struct unwind_rules {
+    struct shared_locations *shared;
+    bool swap;                             /* The recording's byte order is not this machine's. */
+    struct rule_table tables[RULE_TABLES]; /* By the low bits of the module's id. */
+};
+
+void unwind_rules_init(struct unwind_rules *rules, struct shared_locations *shared);
 void unwind_rules_deinit(struct unwind_rules *rules);
 
 /* Works a rule out when it is first asked for. It lasts as long as the rules. */
