@@ -66,7 +66,7 @@ void binary_load_dwarf(struct binary *binary, unsigned workers) {
         .options = &binary->options, .binary = binary->file, .debug = binary->debug};
     if (!binary->debug_info)
         binary->debug_info = debug_info_create(
-            search, (struct side_job){.run = read_symbols, .context = binary}, workers);
+            search, (struct extra_work){.run = read_symbols, .context = binary}, workers);
 }
 
 void binary_unload_dwarf(struct binary *binary) {

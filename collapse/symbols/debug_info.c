@@ -10,16 +10,16 @@ enum { UNITS_IN_PIECE = 32, SMALLEST_SHARED_SECTION = 64 << 10, BYTES_IN_PIECE =
 
 struct unpacking {
     struct debug_info *info;
-    struct side_job side_job;
+    struct extra_work extra_work;
 };
 
-/* The first task is .debug_info, which is the longest. The second is the side job. */
+/* The first task is .debug_info, which is the longest. The second is the extra work. */
 static void run_task(void *context, size_t task, size_t end) {
     const struct unpacking *unpacking = context;
     struct debug_info *info = unpacking->info;
     (void)end;
     if (task == 1) {
-        unpacking->side_job.run(unpacking->side_job.context);
+        unpacking->extra_work.run(unpacking->extra_work.context);
         return;
     }
     if (!task && info->is_unpacking)
@@ -111,7 +111,7 @@ static void list_units(struct debug_info *info, unsigned workers) {
     find_unit_code(info, workers);
 }
 
-struct debug_info *debug_info_create(struct companion_search search, struct side_job side_job,
+struct debug_info *debug_info_create(struct companion_search search, struct extra_work extra_work,
                                      unsigned workers) {
     struct debug_info *info = xcalloc(1, sizeof *info);
     info->search = search;
@@ -127,7 +127,7 @@ struct debug_info *debug_info_create(struct companion_search search, struct side
         info->main.stored[i].may_use_thread = workers != 1;
     info->is_unpacking = section_start_unpacking(&info->main.stored[DEBUG_INFO]);
     pipeline_for(1 + 2 * DEBUG_SECTION_COUNT, 1, run_task,
-                 &(struct unpacking){.info = info, .side_job = side_job}, workers);
+                 &(struct unpacking){.info = info, .extra_work = extra_work}, workers);
     dwarf_file_list_units(&info->alternate);
     info->found_damage = info->alternate.is_damaged;
     info->can_go_in_pieces = info->is_unpacking &&

@@ -31,12 +31,12 @@ struct debug_info {
 };
 
 /* Work of the caller's that can be done while sections are unpacked. */
-struct side_job {
+struct extra_work {
     void (*run)(void *context);
     void *context;
 };
 
-struct debug_info *debug_info_create(struct companion_search search, struct side_job side_job,
+struct debug_info *debug_info_create(struct companion_search search, struct extra_work extra_work,
                                      unsigned workers);
 void debug_info_destroy(struct debug_info *info);
 
