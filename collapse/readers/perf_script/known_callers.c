@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A store that is full starts again. */
-enum { STORE_SIZE = 4 << 20 };
+enum { STORE_SIZE = HUGE_PAGE };
 
 /* Where perf prints the address of a frame, after a tab and seven columns that rarely differ. */
 enum { KEY_START = 9, KEY_END = KEY_START + sizeof(uint64_t) };

@@ -15,7 +15,7 @@ struct callers {
 };
 
 /* Longer ones seldom come again, and stack_tail.h is for them; see node.txt in `make bench`. */
-enum { LONGEST_CALLERS = 2560 };
+enum { LONGEST_CALLERS = 2048 };
 
 enum { CALLERS_SET_BITS = 12, CALLERS_WAYS = 4 };
 
