@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A store that is full starts again. */
-enum { STORE_SIZE = HUGE_PAGE };
+enum { STORE_SIZE = 2 << 20 };
 
 /* Where perf prints the address of a frame, after a tab and seven columns that rarely differ. */
 enum { KEY_START = 9, KEY_END = KEY_START + sizeof(uint64_t) };
@@ -16,7 +16,7 @@ static void forget_all(struct known_callers *known) {
 }
 
 void known_callers_init(struct known_callers *known) {
-    *known = (struct known_callers){.store = xmalloc_huge(STORE_SIZE)};
+    *known = (struct known_callers){.store = xmalloc(STORE_SIZE)};
     known->sets = (void *)known->store;
     forget_all(known);
 }
