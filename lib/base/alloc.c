@@ -38,20 +38,41 @@ static bool is_medium(size_t size) {
 }
 
 /*
+ * The C library's heaps grow by this much more than they need, so that the rest can be given huge
+ * pages before it is touched. Blocks from the second size on ask for that.
+ */
+enum { HEAP_STEP = 8 * HUGE_PAGE, NOTABLE_BLOCK = 16 << 10 };
+
+/*
  * Left alone, the C library soon puts medium blocks on its heap, and keeps them once they are
  * freed. It also grows the heap of a thread page by page, with a system call for each.
  */
 void alloc_init(void) {
     mallopt(M_MMAP_THRESHOLD, MEDIUM_BLOCK);
-    mallopt(M_TOP_PAD, 2 * LARGE_BLOCK);
+    mallopt(M_TOP_PAD, HEAP_STEP);
     mallopt(M_TRIM_THRESHOLD, 2 * MEDIUM_BLOCK);
 }
 
-/* The advice must cover the whole mapping, which could not grow if it were split. */
-static void *advise_if_large(void *block, size_t size) {
+/* A heap starts on small pages. Many threads need no more, and a fresh huge page can be slow. */
+static void advise_heap_after(char *block) {
+    static _Thread_local char *last_start;
+    char *start = block + (HUGE_PAGE - (uintptr_t)block % HUGE_PAGE);
+    if (start == last_start)
+        return;
+    /* The range may reach past the heap, which is no failure to allocate. */
+    int before = errno;
+    last_start = start;
+    madvise(start, HEAP_STEP, MADV_HUGEPAGE);
+    errno = before;
+}
+
+static void *with_huge_pages(void *block, size_t size) {
     if (size > LARGE_BLOCK) {
+        /* The advice must cover the whole mapping, which could not grow if it were split. */
         size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
         madvise((char *)block - into_page, into_page + malloc_usable_size(block), MADV_HUGEPAGE);
+    } else if (size >= NOTABLE_BLOCK && size < MEDIUM_BLOCK) {
+        advise_heap_after(block);
     }
     return block;
 }
@@ -64,7 +85,7 @@ static size_t total_size(size_t count, size_t size) {
 }
 
 void *xmalloc(size_t size) {
-    return checked(malloc(MAX(size, 1)));
+    return with_huge_pages(checked(malloc(MAX(size, 1))), size);
 }
 
 void *xmalloc_huge(size_t size) {
@@ -77,17 +98,17 @@ void *xmalloc_huge(size_t size) {
 void *xcalloc(size_t count, size_t size) {
     size_t total = total_size(count, size);
     return is_medium(total) ? memset(xmalloc_huge(total), 0, total)
-                            : advise_if_large(checked(calloc(1, total)), total);
+                            : with_huge_pages(checked(calloc(1, total)), total);
 }
 
 void *xreallocarray(void *block, size_t count, size_t size) {
     size_t total = total_size(count, size),
            old = total < MEDIUM_BLOCK ? 0 : malloc_usable_size(block);
     if (total < MEDIUM_BLOCK || old > LARGE_BLOCK + HUGE_PAGE)
-        return advise_if_large(checked(realloc(block, total)), total);
+        return with_huge_pages(checked(realloc(block, total)), total);
     if (total <= old)
         return block;
-    void *grown = is_medium(total) ? xmalloc_huge(total) : advise_if_large(xmalloc(total), total);
+    void *grown = is_medium(total) ? xmalloc_huge(total) : xmalloc(total);
     if (block)
         memcpy(grown, block, old);
     free(block);
