@@ -36,16 +36,13 @@ size_t scan_shared_back_portable(const char *a, const char *b, size_t size) {
     return back;
 }
 
-size_t scan_blank_line_portable(const char *text, size_t size) {
-    for (size_t at = 1; at < size; at++) {
-        const char *newline = memchr(text + at - 1, '\n', size - at);
-        if (!newline)
-            break;
-        at = (size_t)(newline + 1 - text);
-        if (text[at] == '\n')
-            return at;
+size_t scan_line_ends_portable(const char *text, size_t from, size_t to, uint32_t *ends) {
+    size_t count = 0;
+    for (const char *newline; from < to && (newline = memchr(text + from, '\n', to - from));) {
+        from = (size_t)(newline + 1 - text);
+        ends[count++] = (uint32_t)from;
     }
-    return size;
+    return count;
 }
 
 bool scan_hex_portable(const char *digits, uint64_t *value) {
@@ -87,29 +84,25 @@ __attribute__((target("avx2"))) static inline uint32_t differences_in_32(const c
     return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(left, right));
 }
 
-/* Sets each byte that is a newline and is followed by one. */
-__attribute__((target("avx2"))) static inline __m256i newline_pairs_in_32(const char *text) {
-    __m256i newline = _mm256_set1_epi8('\n');
-    return _mm256_and_si256(
-        _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)text), newline),
-        _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(text + 1)), newline));
+__attribute__((target("avx2"))) static inline uint64_t newlines_in_32(const char *text) {
+    return (uint32_t)_mm256_movemask_epi8(
+        _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)text), _mm256_set1_epi8('\n')));
 }
 
-__attribute__((target("avx2"))) static inline uint64_t bits_of(__m256i low, __m256i high) {
-    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
-}
-
-__attribute__((target("avx2"))) static size_t scan_blank_line_avx2(const char *text, size_t size) {
-    size_t at = 0;
-    for (; at + 128 < size; at += 128) {
-        __m256i a = newline_pairs_in_32(text + at), b = newline_pairs_in_32(text + at + 32);
-        __m256i c = newline_pairs_in_32(text + at + 64), d = newline_pairs_in_32(text + at + 96);
-        if (!_mm256_movemask_epi8(a | b | c | d))
-            continue;
-        uint64_t low = bits_of(a, b), high = bits_of(c, d), is_high = !low;
-        return at + 1 + 64 * is_high + (size_t)__builtin_ctzll(low | (high & -is_high));
+/* Few blocks have more than two newlines. So two are always written, which needs no branch. */
+__attribute__((target("avx2,bmi,popcnt"))) static size_t
+scan_line_ends_avx2(const char *text, size_t at, size_t to, uint32_t *ends) {
+    uint32_t *next = ends;
+    for (; at + 64 <= to; at += 64) {
+        uint64_t bits = newlines_in_32(text + at) | newlines_in_32(text + at + 32) << 32;
+        size_t count = (size_t)__builtin_popcountll(bits);
+        next[0] = (uint32_t)(at + 1 + _tzcnt_u64(bits));
+        next[1] = (uint32_t)(at + 1 + _tzcnt_u64(bits &= bits - 1));
+        for (size_t i = 2; __builtin_expect(i < count, 0); i++)
+            next[i] = (uint32_t)(at + 1 + _tzcnt_u64(bits &= bits - 1));
+        next += count;
     }
-    return at + scan_blank_line_portable(text + at, size - at);
+    return (size_t)(next - ends) + scan_line_ends_portable(text, at, to, next);
 }
 
 __attribute__((target("avx2"))) static inline bool are_128_equal(const char *a, const char *b) {
@@ -161,12 +154,12 @@ size_t scan_shared_back(const char *a, const char *b, size_t size) {
     return scan_shared_back_portable(a, b, size);
 }
 
-size_t scan_blank_line(const char *text, size_t size) {
+size_t scan_line_ends(const char *text, size_t from, size_t to, uint32_t *ends) {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
-        return scan_blank_line_avx2(text, size);
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+        return scan_line_ends_avx2(text, from, to, ends);
 #endif
-    return scan_blank_line_portable(text, size);
+    return scan_line_ends_portable(text, from, to, ends);
 }
 
 bool scan_hex(const char *digits, uint64_t *value) {

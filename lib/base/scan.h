@@ -16,9 +16,12 @@ size_t scan_shared_portable(const char *a, const char *b, size_t size);
 size_t scan_shared_back(const char *a, const char *b, size_t size);
 size_t scan_shared_back_portable(const char *a, const char *b, size_t size);
 
-/* The offset of the first newline that follows another, or SIZE if there is none. */
-size_t scan_blank_line(const char *text, size_t size);
-size_t scan_blank_line_portable(const char *text, size_t size);
+/*
+ * Lists the offset after each newline of TEXT from FROM to before TO, and returns how many there
+ * are. ENDS needs room for as many as there are bytes.
+ */
+size_t scan_line_ends(const char *text, size_t from, size_t to, uint32_t *ends);
+size_t scan_line_ends_portable(const char *text, size_t from, size_t to, uint32_t *ends);
 
 enum { SCAN_DIGITS = 16 };
 

@@ -192,6 +192,29 @@ TEST(many_stacks_that_repeat_keep_their_weights) {
     buffer_deinit(&expected);
 }
 
+/* Their sizes and addresses, which are all that a look-up goes by at first, are the same. */
+TEST(deep_stacks_that_differ_in_one_letter_stay_apart) {
+    enum { DEPTH = 26, LETTERS = 20, REPEATS = 4 };
+    struct buffer text = {0}, expected = {0};
+    for (int i = 0; i < REPEATS * DEPTH * LETTERS; i++) {
+        int odd = i / LETTERS % DEPTH, letter = 'a' + i % LETTERS;
+        buffer_add_string(&text, "a 1 7.000001: 1 cycles: \n");
+        for (int at = DEPTH; at--;)
+            buffer_printf(&text, "\t%16x f%c (/a)\n", 16, at == odd ? letter : 'z');
+        buffer_add_char(&text, '\n');
+        if (i >= DEPTH * LETTERS)
+            continue;
+        buffer_add_char(&expected, 'a');
+        for (int at = 0; at < DEPTH; at++)
+            buffer_printf(&expected, ";f%c", at == odd ? letter : 'z');
+        buffer_printf(&expected, " %d\n", REPEATS);
+    }
+    assert_folds(buffer_span(&text), &(struct fold_settings){.load = LOAD_DEFAULTS},
+                 buffer_string(&expected), NULL);
+    buffer_deinit(&text);
+    buffer_deinit(&expected);
+}
+
 static void assert_model_agrees(const char *first) {
     uint64_t random = 0;
     unsigned matched = 0;
@@ -234,6 +257,7 @@ int main(void) {
         cmocka_unit_test(folding_folded_text_changes_nothing),
         cmocka_unit_test(stacks_that_repeat_fold_as_they_do_one_by_one),
         cmocka_unit_test(many_stacks_that_repeat_keep_their_weights),
+        cmocka_unit_test(deep_stacks_that_differ_in_one_letter_stay_apart),
         cmocka_unit_test(the_heading_model_agrees_with_the_parser),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

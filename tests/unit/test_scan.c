@@ -20,14 +20,20 @@ TEST(each_scan_finds_a_difference_anywhere) {
     }
 }
 
-TEST(a_blank_line_is_found_anywhere) {
-    char text[400];
-    for (size_t at = 1; at < sizeof text; at++) {
+TEST(line_ends_are_found_at_any_density) {
+    char text[300];
+    uint32_t ends[sizeof text], portable[sizeof text];
+    for (size_t step = 1; step < 140; step++) {
         for (size_t i = 0; i < sizeof text; i++)
-            text[i] = i + 1 >= at || (at - i) % 3 == 0 ? '\n' : 'x';
-        for (size_t size = 0; size <= sizeof text; size++) {
-            assert_int_equal(scan_blank_line(text, size), MIN(at, size));
-            assert_int_equal(scan_blank_line_portable(text, size), MIN(at, size));
+            text[i] = (i + 1) % step ? 'x' : '\n';
+        for (size_t from = 0; from <= sizeof text; from += 7) {
+            size_t to = sizeof text - step % 5 * (from < 200), count = to / step - from / step;
+            assert_int_equal(scan_line_ends(text, from, to, ends), count);
+            assert_int_equal(scan_line_ends_portable(text, from, to, portable), count);
+            for (size_t i = 0; i < count; i++) {
+                assert_int_equal(ends[i], (from / step + 1 + i) * step);
+                assert_int_equal(portable[i], ends[i]);
+            }
         }
     }
 }
@@ -50,7 +56,7 @@ TEST(hexadecimal_digits_are_read_and_any_other_byte_is_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_scan_finds_a_difference_anywhere),
-        cmocka_unit_test(a_blank_line_is_found_anywhere),
+        cmocka_unit_test(line_ends_are_found_at_any_density),
         cmocka_unit_test(hexadecimal_digits_are_read_and_any_other_byte_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,14 +7,13 @@ void script_batch_init(struct script_batch *batch, const struct shape *shape,
     *batch = (struct script_batch){
         .shape = shape, .options = *options, .sums.detail = options->frames.detail};
     frame_cache_init(&batch->cache, &options->frames);
-    known_callers_init(&batch->callers);
+    known_lines_init(&batch->known);
 }
 
 void script_batch_deinit(struct script_batch *batch) {
     frame_cache_deinit(&batch->cache);
-    for (size_t i = 0; i < TAILS; i++)
-        stack_tail_deinit(&batch->tails[i]);
-    known_callers_deinit(&batch->callers);
+    line_index_deinit(&batch->index);
+    known_lines_deinit(&batch->known);
     sample_sums_deinit(&batch->sums);
     free(batch->samples.items);
     free(batch->frames.items);

@@ -17,7 +17,14 @@ struct script_sample {
     uint64_t weight;
 };
 
-enum { MODEL_BITS = 4, TAILS = 32 };
+enum { MODEL_BITS = 4, TAILS = 32, STACKS_AHEAD = 32 };
+
+/* The next short stacks. Each has two queries: for its leaf, and for all its callers. */
+struct stacks_ahead {
+    struct lines_query queries[2 * STACKS_AHEAD];
+    size_t next;
+    size_t count;
+};
 
 struct batch_options {
     struct frame_cache_options frames;
@@ -50,9 +57,10 @@ struct script_batch {
 
     const struct shape *shape;
     struct frame_cache cache;
+    struct line_index index;
+    struct known_lines known;
     struct stack_tail tails[TAILS]; /* By the low bits of the thread's id. */
-    struct known_callers callers;
-    const char *next_blank; /* The last blank line that was sought, or the text's end. */
+    struct stacks_ahead ahead;
     struct heading_model models[1 << MODEL_BITS]; /* By the start of the line. */
     struct sample_sums sums;
     struct batch_options options;

@@ -2,29 +2,17 @@
 
 #include <stdlib.h>
 
-/* Addresses can differ without end, so a store that is full starts again. */
-enum { STORE_SIZE = 4 << 20, LONGEST_STORED = UINT16_MAX, STORE_ALIGNMENT = 4 };
-
-static const size_t SETS_SIZE = sizeof(struct frame_slot[1 << FRAME_CACHE_BITS][FRAME_CACHE_WAYS]);
-
-static void forget_lines(struct frame_cache *cache) {
-    memset(cache->sets, 0, SETS_SIZE);
-    cache->stored = SETS_SIZE;
-}
-
 void frame_cache_init(struct frame_cache *cache, const struct frame_cache_options *options) {
     *cache = (struct frame_cache){
         .options = *options,
         .frames.detail = options->detail,
-        .store = xmalloc_huge(STORE_SIZE),
+
     };
-    cache->sets = (void *)cache->store;
-    forget_lines(cache);
 }
 
 void frame_cache_deinit(struct frame_cache *cache) {
     raw_frames_deinit(&cache->frames);
-    free(cache->store);
+
     names_deinit(&cache->given);
     free(cache->group.items);
 }
@@ -74,28 +62,7 @@ static void add_grouped(struct frame_cache *cache, const struct frame_line *line
         group->count = 0;
 }
 
-/* TEXT goes on past the frame, which has SIZE bytes. */
-static void remember(struct frame_cache *cache, struct span text, size_t size,
-                     const struct known_frame *known) {
-    size_t known_size;
-    if (text.size < FRAME_KEY_END ||
-        (frame_cache_find(cache, text, &known_size) && known_size == size))
-        return;
-    size_t room = (sizeof *known + size + STORE_ALIGNMENT - 1) & -(size_t)STORE_ALIGNMENT;
-    if (cache->stored + room > STORE_SIZE)
-        forget_lines(cache);
-    char *entry = cache->store + cache->stored;
-    memcpy(entry, known, sizeof *known);
-    memcpy(entry + sizeof *known, text.data, size);
-    struct frame_slot slot = {.offset = (uint32_t)cache->stored, .size = (uint16_t)size};
-    struct frame_slot *set = frame_cache_set(cache, text.data, &slot.tag);
-    memmove(set + 1, set, (FRAME_CACHE_WAYS - 1) * sizeof *set);
-    set[0] = slot;
-    cache->stored += room;
-}
-
-bool frame_cache_add(struct frame_cache *cache, struct span text, struct span rest,
-                     id_list *stack) {
+bool frame_cache_add(struct frame_cache *cache, struct span text, id_list *stack) {
     struct frame_line line;
     struct span source = text;
     if (!frame_line_parse(span_cut(&source, '\n'), &line))
@@ -107,9 +74,6 @@ bool frame_cache_add(struct frame_cache *cache, struct span text, struct span re
         add_grouped(cache, &line, frame, stack);
     else
         *VECTOR_PUSH(*stack) = frame;
-    if (rest.size && text.size < LONGEST_STORED && !cache->options.looks_up &&
-        !frame_cache_awaits_frame(cache))
-        remember(cache, span_between(text.data, span_end(rest)), text.size + 1,
-                 &(struct known_frame){.frame = frame, .lines = source.size ? 2 : 1});
+
     return true;
 }

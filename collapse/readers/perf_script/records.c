@@ -19,7 +19,7 @@ static void parse_own_frame(struct script_batch *batch, const struct heading *he
     /* If there is a source line, the remaining fields follow that. */
     if (bare.size == frame.size && both.size > frame.size)
         bare = frame_line_without_numbers(both);
-    frame_cache_add(&batch->cache, bare, SPAN(""), &batch->frames);
+    frame_cache_add(&batch->cache, bare, &batch->frames);
 }
 
 /* A payload that quotes a program's data may hold any lines. They end where the stack starts. */
@@ -225,7 +225,9 @@ void records_parse(struct script_batch *batch, struct span text) {
     batch->unmerged_line = 0;
     batch->after_sample = SPAN("\n");
     batch->damage = (struct damage){0};
-    batch->next_blank = text.data;
+    batch->ahead.next = batch->ahead.count = 0;
+    line_index_fill(&batch->index, text);
+    known_lines_make_room(&batch->known);
     for (size_t i = 0; i < ARRAY_SIZE(batch->models); i++)
         batch->models[i].line.size = 0;
     for (size_t i = 0; i < TAILS; i++)

@@ -42,7 +42,7 @@ static uint32_t intern_source(struct sample_sums *sums, struct heading heading) 
 }
 
 static void start_sum(struct sample_sums *sums, struct sample_key key, uint32_t hash,
-                      const struct callers *callers) {
+                      const struct known_frames *callers) {
     index_add(&sums->index, hash, (uint32_t)sums->list.count);
     *VECTOR_PUSH(sums->list) = (struct sample_sum){
         .key = key, .first_frame = (uint32_t)sums->frames.count, .depth = 1 + callers->count};
@@ -56,8 +56,25 @@ static uint32_t hash_key(struct sample_key key) {
     return high_half((sum ^ sum >> 32) * HASH_MULTIPLIER);
 }
 
+uint32_t sample_sums_prefetch_slot(const struct sample_sums *sums, uint32_t leaf,
+                                   const struct known_frames *callers) {
+    uint32_t source = (uint32_t)sums->last_key.leaf_and_source;
+    uint32_t hash = hash_key(
+        (struct sample_key){callers->id, join_halves(leaf, source), sums->last_key.pid_and_tid});
+    index_prefetch(&sums->index, hash);
+    return hash;
+}
+
+void sample_sums_prefetch_sum(const struct sample_sums *sums, uint32_t hash) {
+    if (!sums->list.count)
+        return;
+    const struct sample_sum *sum = &sums->list.items[index_guess(&sums->index, hash)];
+    prefetch(&sum->key);
+    prefetch(&sum->periods);
+}
+
 bool sample_sums_add(struct sample_sums *sums, struct heading_model *model, const char *line,
-                     uint32_t leaf, const struct callers *callers) {
+                     uint32_t leaf, const struct known_frames *callers) {
     uint64_t period = heading_model_period(model, line);
     /* If a huge period takes the total past its limit, the error must name that line. */
     if (period > UINT32_MAX)
@@ -68,6 +85,7 @@ bool sample_sums_add(struct sample_sums *sums, struct heading_model *model, cons
     int32_t tid = sums->detail.tids ? heading_model_tid(model, line) : 0;
     struct sample_key key = {callers->id, join_halves(leaf, model->source),
                              join_halves((uint32_t)pid, (uint32_t)tid)};
+    sums->last_key = key;
     uint32_t hash = hash_key(key), id;
     for (size_t step = 0; (id = index_next(&sums->index, hash, &step)) != NO_ID;) {
         struct sample_sum *sum = &sums->list.items[id];

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "collapse/readers/perf_script/heading_model.h"
-#include "collapse/readers/perf_script/known_callers.h"
+#include "collapse/readers/perf_script/known_lines.h"
 
 /* Whole words are compared sooner than halves that were just stored. */
 struct sample_key {
@@ -30,6 +30,7 @@ struct sample_sums {
     id_list frames;
     struct names sources;
     VECTOR(struct heading) headings; /* By source. */
+    struct sample_key last_key;
 };
 
 void sample_sums_deinit(struct sample_sums *sums);
@@ -39,7 +40,15 @@ void sample_sums_deinit(struct sample_sums *sums);
  * which is the caller's to pass on.
  */
 bool sample_sums_add(struct sample_sums *sums, struct heading_model *model, const char *line,
-                     uint32_t leaf, const struct callers *callers);
+                     uint32_t leaf, const struct known_frames *callers);
+
+/*
+ * These two start to load the sum for a stack that will soon be added, if it is from the same
+ * source as the last. The first returns a hash for the second.
+ */
+uint32_t sample_sums_prefetch_slot(const struct sample_sums *sums, uint32_t leaf,
+                                   const struct known_frames *callers);
+void sample_sums_prefetch_sum(const struct sample_sums *sums, uint32_t hash);
 
 /* It has no time, CPU or period, and lasts as long as SUMS. */
 struct heading sample_sums_heading(const struct sample_sums *sums, const struct sample_sum *sum);

@@ -1,6 +1,9 @@
 #include "collapse/readers/perf_script/stack_lines.h"
 
-#include "lib/base/scan.h"
+enum { FRAMES_AT_ONCE = 32 };
+
+/* Longer stacks seldom come again, and stack_tail.h is for them; see node.txt in `make bench`. */
+enum { LONGEST_SHORT_STACK = 2048 };
 
 static struct span peek_line(struct span text) {
     return span_cut(&text, '\n');
@@ -42,123 +45,224 @@ static bool interrupts_stack(const struct script_batch *batch, struct span line,
            !shape_is_heading(batch->shape, line, &heading);
 }
 
-/* Takes a line that the cache does not know. Returns false, and leaves it, if the stack is over. */
-static bool parse_new_frame(struct script_batch *batch, struct span *text) {
-    struct span rest = *text, line = span_cut(&rest, '\n');
-    if (!span_trim_end(line).size)
-        return false;
-    bool is_frame = line.data[0] == '\t' || continues_stack(batch, line);
-    if (!is_frame && !interrupts_stack(batch, line, rest))
-        return false;
-    bool cut = span_end(line) == span_end(*text) && is_cut_frame(batch, line);
-    batch->lines++;
-    *text = rest;
-    line = stack_lines_with_source(batch, line, text);
-    if (is_frame && !cut && frame_cache_add(&batch->cache, line, *text, &batch->frames))
-        batch->good_lines++;
-    else
+/* The reading of one stack. */
+struct reading {
+    struct script_batch *batch;
+    struct span rest;
+    uint32_t single; /* How many of the last lines are each a frame by itself. */
+    bool has_ended;
+};
+
+/* The frame that was added last is that of the lines from FIRST to the last that was taken. */
+static void remember_frame(struct script_batch *batch, uint64_t first) {
+    if (batch->lines <= batch->index.count)
+        known_lines_add(&batch->known, &batch->index,
+                        (struct line_range){(uint32_t)first, (uint32_t)batch->lines},
+                        &VECTOR_LAST(batch->frames), 1);
+}
+
+/* The plain way: parses the next frame, or finds that the stack has ended. */
+static void parse_frame(struct reading *reading) {
+    struct script_batch *batch = reading->batch;
+    struct span rest = reading->rest, line = span_cut(&rest, '\n');
+    bool is_blank_line = !span_trim_end(line).size;
+    bool is_frame = !is_blank_line && (line.data[0] == '\t' || continues_stack(batch, line));
+    reading->has_ended = is_blank_line || (!is_frame && !interrupts_stack(batch, line, rest));
+    if (reading->has_ended)
+        return;
+    bool cut = span_end(line) == span_end(reading->rest) && is_cut_frame(batch, line);
+    uint64_t first = batch->lines++;
+    uint32_t single = reading->single;
+    line = stack_lines_with_source(batch, line, &rest);
+    reading->rest = rest;
+    reading->single = 0;
+    if (!is_frame || cut || !frame_cache_add(&batch->cache, line, &batch->frames)) {
         script_batch_add_damage(batch, cut ? "the text ends inside a frame"
                                            : "not a frame, in the middle of a call stack");
-    return true;
-}
-
-/*
- * Takes the frames that the cache knows, up to STOP. STARTS gets those that are one line, since the
- * last that is not. Most time is spent here.
- */
-static struct span parse_known_frames(struct script_batch *batch, line_starts *starts,
-                                      struct span text, const char *stop) {
-    enum { AT_ONCE = 64 };
-    uint32_t *frames =
-        VECTOR_RESERVE(batch->frames, batch->frames.count + AT_ONCE) + batch->frames.count;
-    const char **lines = VECTOR_RESERVE(*starts, starts->count + AT_ONCE) + starts->count;
-    size_t count = 0, line_count = 0;
-    for (size_t size; count < AT_ONCE && text.data != stop; text = span_skip(text, size)) {
-        const struct known_frame *known = frame_cache_find(&batch->cache, text, &size);
-        if (!known || text.data[size] == ' ')
-            break;
-        frames[count] = known->frame;
-        lines[count++] = text.data;
-        line_count += known->lines;
+        return;
     }
-    batch->frames.count += count;
-    starts->count = line_count == count ? starts->count + count : 0;
-    batch->lines += line_count;
-    batch->good_lines += count;
-    return text;
+    batch->good_lines++;
+    if (!frame_cache_may_remember(&batch->cache))
+        return;
+    remember_frame(batch, first);
+    reading->single = batch->lines == first + 1 ? single + 1 : 0;
 }
 
-/* Takes frame lines until the stack ends, or the text reaches STOP. */
-static struct span parse_frames(struct script_batch *batch, line_starts *starts, struct span text,
-                                const char *stop) {
-    while (text.data != stop && text.size && text.data[0] != '\n') {
-        struct span rest = parse_known_frames(batch, starts, text, stop);
-        if (rest.data == text.data) {
-            starts->count = 0;
-            do {
-                if (!parse_new_frame(batch, &rest))
-                    return rest;
-            } while (frame_cache_awaits_frame(&batch->cache));
+/* Makes a query for each line that may be one of the next frames, with its source line. */
+static size_t list_frames(const struct line_index *index, struct line_range lines,
+                          struct lines_query *queries) {
+    size_t count = 0;
+    char next;
+    do {
+        next = *line_index_start(index, lines.first + 1);
+        queries[count].lines = (struct line_range){lines.first, lines.first + 1};
+        lines.first++;
+        if (next == ' ' && (queries[count].lines.end = ++lines.first) < lines.end)
+            next = *line_index_start(index, lines.first);
+    } while (++count < FRAMES_AT_ONCE && lines.first < lines.end && next == '\t');
+    return count;
+}
+
+static void take_known_frame(struct reading *reading, const struct lines_query *query) {
+    struct script_batch *batch = reading->batch;
+    *VECTOR_PUSH(batch->frames) = query->found->frames[0];
+    batch->good_lines++;
+    batch->lines = query->lines.end;
+    reading->single = query->lines.end == query->lines.first + 1 ? reading->single + 1 : 0;
+    reading->rest = line_index_rest(&batch->index, batch->lines);
+}
+
+/* Takes frames until the stack ends or reaches the line END, which is in the index. */
+static void parse_frames(struct reading *reading, uint32_t end) {
+    struct script_batch *batch = reading->batch;
+    while (batch->lines < end && !reading->has_ended) {
+        struct lines_query queries[FRAMES_AT_ONCE];
+        size_t count =
+            list_frames(&batch->index, (struct line_range){(uint32_t)batch->lines, end}, queries);
+        known_lines_find(&batch->known, &batch->index, queries, count);
+        for (size_t i = 0; i < count && queries[i].lines.first == batch->lines; i++) {
+            const struct known_frames *found = queries[i].found;
+            if (found && found->count == 1 && !frame_cache_awaits_frame(&batch->cache))
+                take_known_frame(reading, &queries[i]);
+            else
+                parse_frame(reading);
         }
-        text = rest;
     }
-    return text;
 }
 
-/* The start of TEXT up to a blank line, or nothing if none follows. */
-static inline struct span lines_to_blank(struct script_batch *batch, struct span text) {
-    if (batch->next_blank <= text.data)
-        batch->next_blank = text.data + scan_blank_line(text.data, text.size);
-    return span_between(text.data,
-                        batch->next_blank < span_end(text) ? batch->next_blank : text.data);
+static void take_tail(struct reading *reading, const struct stack_tail *tail, uint32_t count) {
+    struct script_batch *batch = reading->batch;
+    stack_tail_copy(tail, count, &batch->frames);
+    batch->lines += count;
+    batch->good_lines += count;
+    reading->single += count;
+    reading->rest = line_index_rest(&batch->index, batch->lines);
+}
+
+static bool is_short(const struct line_index *index, struct line_range stack) {
+    return stack.first < stack.end && line_index_text(index, stack).size <= LONGEST_SHORT_STACK;
+}
+
+/* Each line of the stack, which was added last, is a frame by itself. */
+static void remember_callers(struct script_batch *batch, struct line_range stack) {
+    struct line_range callers = {stack.first + 1, stack.end};
+    uint32_t count = callers.end - callers.first;
+    if (is_short(&batch->index, stack) && known_lines_notice(&batch->known, &batch->index, callers))
+        known_lines_add(&batch->known, &batch->index, callers,
+                        batch->frames.items + batch->frames.count - count, count);
+}
+
+/* The usual case, in which the stack probably is all the lines up to a blank one. */
+static void parse_to_blank(struct reading *reading, struct stack_tail *tail,
+                           struct line_range stack) {
+    struct script_batch *batch = reading->batch;
+    uint32_t repeated = stack_tail_find(tail, &batch->index, stack);
+    parse_frames(reading, repeated);
+    if (batch->lines == repeated && !frame_cache_awaits_frame(&batch->cache))
+        take_tail(reading, tail, stack.end - repeated);
+    parse_frames(reading, stack.end);
+    if (batch->lines != stack.end)
+        return;
+    reading->has_ended = true;
+    *tail = (struct stack_tail){{stack.end - reading->single, stack.end}, batch->frames.count};
+    if (reading->single == stack.end - stack.first)
+        remember_callers(batch, stack);
 }
 
 void stack_lines_parse(struct script_batch *batch, struct stack_tail *tail, struct span *text) {
-    struct span lines = lines_to_blank(batch, *text);
-    size_t start = batch->frames.count;
-    uint64_t first_line = batch->lines;
-    struct repeated_lines repeated = stack_tail_find(tail, lines);
-    *text = parse_frames(batch, &tail->starts, *text, repeated.text.data);
-    size_t copied = text->data == repeated.text.data ? repeated.count : 0;
-    if (copied) {
-        stack_tail_copy(tail, copied, &batch->frames);
-        batch->lines += copied;
-        batch->good_lines += copied;
-        *text = span_skip(*text, repeated.text.size);
+    struct reading reading = {.batch = batch, .rest = *text};
+    uint32_t blank = line_index_blank(&batch->index, batch->lines);
+    if (blank != NO_ID)
+        parse_to_blank(&reading, tail, (struct line_range){(uint32_t)batch->lines, blank});
+    else if (batch->index.count)
+        parse_frames(&reading, batch->index.count - 1);
+    while (!reading.has_ended)
+        parse_frame(&reading);
+    *text = reading.rest;
+}
+
+static void prefetch_sums(const struct sample_sums *sums, const struct lines_query *queries,
+                          size_t count) {
+    uint32_t hashes[STACKS_AHEAD];
+    size_t known = 0;
+    for (const struct lines_query *leaf = queries; leaf < queries + count; leaf += 2)
+        if (leaf[0].found && leaf[1].found)
+            hashes[known++] =
+                sample_sums_prefetch_slot(sums, leaf[0].found->frames[0], leaf[1].found);
+    for (size_t i = 0; i < known; i++)
+        sample_sums_prefetch_sum(sums, hashes[i]);
+}
+
+/* Looks up STACK and the short ones after it. A heading and a blank line come between two. */
+static void look_ahead(struct script_batch *batch, struct line_range stack) {
+    const struct line_index *index = &batch->index;
+    const uint32_t *blank = index->blanks.items + index->next_blank;
+    struct stacks_ahead *ahead = &batch->ahead;
+    size_t count = 0;
+    for (; count < ARRAY_SIZE(ahead->queries) && stack.end != NO_ID; stack.end = *++blank) {
+        if (is_short(index, stack)) {
+            ahead->queries[count++].lines = (struct line_range){stack.first, stack.first + 1};
+            ahead->queries[count++].lines = (struct line_range){stack.first + 1, stack.end};
+        }
+        stack.first = stack.end + 2;
     }
-    size_t depth = batch->frames.count - start;
-    bool has_only_known_lines =
-        copied + tail->starts.count == depth && batch->lines - first_line == depth;
-    if (depth && has_only_known_lines && text->data == span_end(lines)) {
-        span_cut(&lines, '\n');
-        known_callers_see(&batch->callers, lines, batch->frames.items + start + 1, depth - 1);
-    }
-    stack_tail_set(tail, *text, copied, &batch->frames);
+    known_lines_find(&batch->known, index, ahead->queries, count);
+    prefetch_sums(&batch->sums, ahead->queries, count);
+    ahead->next = 0;
+    ahead->count = count;
+}
+
+/* The two queries for the stack that starts at the next line, or NULL if it is not short. */
+static const struct lines_query *find_short_stack(struct script_batch *batch) {
+    struct stacks_ahead *ahead = &batch->ahead;
+    while (ahead->next < ahead->count && ahead->queries[ahead->next].lines.first < batch->lines)
+        ahead->next += 2;
+    if (ahead->next == ahead->count)
+        look_ahead(batch, (struct line_range){(uint32_t)batch->lines,
+                                              line_index_blank(&batch->index, batch->lines)});
+    if (ahead->next == ahead->count || ahead->queries[ahead->next].lines.first != batch->lines)
+        return NULL;
+    ahead->next += 2;
+    return &ahead->queries[ahead->next - 2];
+}
+
+/* Returns NO_ID unless the line is a frame by itself. */
+static uint32_t parse_leaf(struct script_batch *batch, struct line_range line) {
+    struct span text = line_index_text(&batch->index, line);
+    frame_cache_start_stack(&batch->cache);
+    if (!frame_cache_add(&batch->cache, span_head(text, text.size - 1), &batch->frames))
+        return NO_ID;
+    uint32_t leaf = batch->frames.items[--batch->frames.count];
+    if (!frame_cache_may_remember(&batch->cache))
+        return NO_ID;
+    known_lines_add(&batch->known, &batch->index, line, &leaf, 1);
+    return leaf;
 }
 
 bool stack_lines_parse_known(struct script_batch *batch, struct heading_model *model,
                              struct span *text) {
-    size_t size = 0;
-    const struct known_frame *leaf = frame_cache_find(&batch->cache, *text, &size);
-    struct span lines = lines_to_blank(batch, *text);
-    if (!leaf || lines.size > LONGEST_CALLERS || leaf->lines != 1 || size > lines.size ||
-        text->data[0] != '\t' || text->data[size] == ' ')
+    const struct lines_query *queries = find_short_stack(batch);
+    const struct known_frames *callers = queries ? queries[1].found : NULL;
+    if (!callers || text->data[0] != '\t' ||
+        callers->count != queries[1].lines.end - queries[1].lines.first)
         return false;
-    const struct callers *callers = known_callers_find(&batch->callers, span_skip(lines, size));
-    if (!callers)
+    uint32_t leaf = queries->found ? queries->found->frames[0] : parse_leaf(batch, queries->lines);
+    if (leaf == NO_ID)
         return false;
     const char *line = batch->last_heading.data;
     if (!batch->options.sums_samples ||
-        !sample_sums_add(&batch->sums, model, line, leaf->frame, callers)) {
+        !sample_sums_add(&batch->sums, model, line, leaf, callers)) {
         struct heading heading;
         heading_model_parse(model, line, &heading);
-        *VECTOR_PUSH(batch->frames) = leaf->frame;
+        *VECTOR_PUSH(batch->frames) = leaf;
         id_list_add(&batch->frames, callers->frames, callers->count);
         script_batch_add_sample(batch, &heading, batch->lines, 1 + callers->count);
     }
     batch->stacked++;
     batch->lines += 1 + callers->count;
     batch->good_lines += 1 + callers->count;
-    batch->after_sample = *text = span_skip(*text, lines.size);
+    struct span rest = line_index_rest(&batch->index, batch->lines);
+    batch->after_sample = rest;
+    *text = rest;
     return true;
 }

@@ -4,40 +4,40 @@
  */
 #pragma once
 
-#include "lib/base/names.h"
+#include "collapse/readers/perf_script/line_index.h"
+#include "lib/base/scan.h"
 
-typedef VECTOR(const char *) line_starts;
-
-/*
- * The last lines of the stack before, as far as the frame cache knew each as a frame by itself.
- * All zeros has none.
- */
+/* The last lines of a stack, as far as each is a frame by itself. All zeros has none. */
 struct stack_tail {
-    const char *end;    /* The blank line after them. */
-    id_list distances;  /* From there back to the start of each, the last line first. */
-    size_t frames_end;  /* Where their frames end, in the list that stacks are added to. */
-    line_starts starts; /* Of such lines in the stack that is being read. */
+    struct line_range lines;
+    size_t frames_end; /* Where their frames end, in the list that stacks are added to. */
 };
 
-/* The lines of a stack that repeat the tail. They end at a blank line. */
-struct repeated_lines {
-    struct span text;
-    size_t count;
-};
+/* Fewer are looked up faster than they are compared; see words-fp.txt in `make bench`. */
+enum { FEWEST_TAIL_LINES = 10 };
 
-void stack_tail_deinit(struct stack_tail *tail);
+/* The first of LINES from which on they are the tail's last ones. That is their end if none is. */
+static inline uint32_t stack_tail_find(const struct stack_tail *tail,
+                                       const struct line_index *index, struct line_range lines) {
+    if (tail->lines.end - tail->lines.first < FEWEST_TAIL_LINES)
+        return lines.end;
+    struct span old = line_index_text(index, tail->lines), new = line_index_text(index, lines);
+    /* A line is whole only with the newline before it. */
+    size_t most = MIN(old.size + (tail->lines.first > 0), new.size + 1);
+    const char *equal = span_end(new) - scan_shared_back(span_end(old), span_end(new), most);
+    while (lines.first < lines.end && line_index_start(index, lines.first) <= equal)
+        lines.first++;
+    return lines.first;
+}
+
+/* Appends the frames of the tail's last COUNT lines. */
+static inline void stack_tail_copy(const struct stack_tail *tail, size_t count, id_list *frames) {
+    uint32_t *items = VECTOR_RESERVE(*frames, frames->count + count);
+    memcpy(items + frames->count, items + tail->frames_end - count, count * sizeof *items);
+    frames->count += count;
+}
 
 /* Call it when the tail's text or frames are gone. */
 static inline void stack_tail_forget(struct stack_tail *tail) {
-    tail->distances.count = 0;
+    *tail = (struct stack_tail){0};
 }
-
-/* Starts a stack. LINES reach to a blank line, or are empty. If none repeat, their text is NULL. */
-struct repeated_lines stack_tail_find(struct stack_tail *tail, struct span lines);
-
-/* Appends the frames of the repeated lines. */
-void stack_tail_copy(const struct stack_tail *tail, size_t count, id_list *frames);
-
-/* Makes the stack the tail. REST follows it, and its last COPIED frames were repeated. */
-void stack_tail_set(struct stack_tail *tail, struct span rest, size_t copied,
-                    const id_list *frames);
