@@ -6,12 +6,12 @@ void script_batch_init(struct script_batch *batch, const struct shape *shape,
                        const struct batch_options *options) {
     *batch = (struct script_batch){
         .shape = shape, .options = *options, .sums.detail = options->frames.detail};
-    frame_cache_init(&batch->cache, &options->frames);
+    frame_ids_init(&batch->frame_ids, &options->frames);
     known_lines_init(&batch->known);
 }
 
 void script_batch_deinit(struct script_batch *batch) {
-    frame_cache_deinit(&batch->cache);
+    frame_ids_deinit(&batch->frame_ids);
     line_index_deinit(&batch->index);
     known_lines_deinit(&batch->known);
     sample_sums_deinit(&batch->sums);

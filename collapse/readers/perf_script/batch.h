@@ -1,7 +1,7 @@
 /* One chunk of perf script text, as a worker has parsed it, and what the worker remembers. */
 #pragma once
 
-#include "collapse/readers/perf_script/frame_cache.h"
+#include "collapse/readers/perf_script/frame_ids.h"
 #include "collapse/readers/perf_script/heading_model.h"
 #include "collapse/readers/perf_script/sample_sums.h"
 #include "collapse/readers/perf_script/shape.h"
@@ -27,7 +27,7 @@ struct stacks_ahead {
 };
 
 struct batch_options {
-    struct frame_cache_options frames;
+    struct frame_ids_options frames;
     bool keeps_task_changes; /* Switches, forks and exits are listed among the samples. */
     bool sums_samples;       /* Their order, times and CPUs do not matter. */
 };
@@ -56,7 +56,7 @@ struct script_batch {
     struct span after_sample;
 
     const struct shape *shape;
-    struct frame_cache cache;
+    struct frame_ids frame_ids;
     struct line_index index;
     struct known_lines known;
     struct stack_tail tails[TAILS]; /* By the low bits of the thread's id. */

@@ -60,7 +60,7 @@ static void init_worker(void *context) {
     struct worker *worker = context;
     struct job *job = worker->job;
     const struct sample_needs *needs = collector_needs(job->collector);
-    struct frame_cache_options frames = {
+    struct frame_ids_options frames = {
         .detail = collector_locations(job->collector)->frames.detail,
         .keep_source_lines = job->options->keep_source_lines,
         .expand_inlines = job->options->expand_inlines,
@@ -93,13 +93,13 @@ static bool take(void *context) {
 }
 
 static void find_inlined(struct worker *worker) {
-    const struct frame_cache *cache = &worker->batch.cache;
-    bool looks_up = cache->options.looks_up;
-    size_t count = looks_up ? names_count(&cache->given) : raw_frames_count(&cache->frames);
+    const struct frame_ids *own = &worker->batch.frame_ids;
+    bool looks_up = own->options.looks_up;
+    size_t count = looks_up ? names_count(&own->given) : raw_frames_count(&own->frames);
     for (uint32_t id = (uint32_t)worker->is_inlined.count; id < count; id++) {
         uint32_t frame =
-            looks_up ? given_holder((const void *)names_get(&cache->given, id).data) : id;
-        bool is_inlined = raw_frames_get(&cache->frames, frame).inlined;
+            looks_up ? given_holder((const void *)names_get(&own->given, id).data) : id;
+        bool is_inlined = raw_frames_get(&own->frames, frame).inlined;
         *VECTOR_PUSH(worker->is_inlined) = is_inlined;
         worker->has_inlined |= is_inlined;
     }
@@ -237,16 +237,16 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
 /* Gives a location to each id that the worker's stacks have gained, and returns them all. */
 static const uint32_t *update_locations(struct worker *worker) {
     struct locations *locations = collector_locations(worker->job->collector);
-    const struct frame_cache *cache = &worker->batch.cache;
-    bool looks_up = cache->options.looks_up;
+    const struct frame_ids *own = &worker->batch.frame_ids;
+    bool looks_up = own->options.looks_up;
     const uint32_t *ids =
-        name_map_update(&worker->map, &cache->frames.packed,
+        name_map_update(&worker->map, &own->frames.packed,
                         looks_up ? &locations->given_frames.packed : &locations->frames.packed);
     id_list *known = &worker->locations;
-    for (size_t id = known->count; !looks_up && id < raw_frames_count(&cache->frames); id++)
+    for (size_t id = known->count; !looks_up && id < raw_frames_count(&own->frames); id++)
         *VECTOR_PUSH(*known) = location_of_frame(ids[id]);
-    for (uint32_t id = (uint32_t)known->count; id < names_count(&cache->given); id++) {
-        const struct given_location *given = (const void *)names_get(&cache->given, id).data;
+    for (uint32_t id = (uint32_t)known->count; id < names_count(&own->given); id++) {
+        const struct given_location *given = (const void *)names_get(&own->given, id).data;
         uint32_t *frames = VECTOR_RESERVE(worker->job->frames, given->count);
         for (uint32_t i = 0; i < given->count; i++)
             frames[i] = ids[given->frames[i]];

@@ -1,5 +1,6 @@
 #include "collapse/readers/perf_script/records.h"
 
+#include "collapse/readers/perf_script/short_stacks.h"
 #include "collapse/readers/perf_script/stack_lines.h"
 
 enum { MOST_PAYLOAD_LINES = 256 };
@@ -19,7 +20,7 @@ static void parse_own_frame(struct script_batch *batch, const struct heading *he
     /* If there is a source line, the remaining fields follow that. */
     if (bare.size == frame.size && both.size > frame.size)
         bare = frame_line_without_numbers(both);
-    frame_cache_add(&batch->cache, bare, &batch->frames);
+    frame_ids_add(&batch->frame_ids, bare, &batch->frames);
 }
 
 /* A payload that quotes a program's data may hold any lines. They end where the stack starts. */
@@ -43,7 +44,7 @@ static void parse_sample(struct script_batch *batch, const struct heading *headi
     size_t start = batch->frames.count;
     uint64_t line = batch->lines;
     const char *next_line = text->data;
-    frame_cache_start_stack(&batch->cache);
+    frame_ids_start_stack(&batch->frame_ids);
     if (heading->rest.size > 2 && shape_has_sure_headings(batch->shape) &&
         span_find(heading->event, ':'))
         skip_payload_lines(batch, text);
@@ -191,7 +192,7 @@ static bool parse_usual_sample(struct script_batch *batch, struct span *text) {
     batch->lines++;
     batch->last_heading = span_head(*text, model->line.size);
     *text = span_skip(*text, model->line.size + 1);
-    if (!stack_lines_parse_known(batch, model, text)) {
+    if (!short_stacks_take(batch, model, text)) {
         struct heading heading;
         heading_model_parse(model, batch->last_heading.data, &heading);
         parse_sample(batch, &heading, text);

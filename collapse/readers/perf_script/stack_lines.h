@@ -6,13 +6,6 @@
 /* Takes the frame lines at the start of *TEXT. TAIL is that of the sample's thread. */
 void stack_lines_parse(struct script_batch *batch, struct stack_tail *tail, struct span *text);
 
-/*
- * The fast path: takes a stack whose leaf and callers are both known, or returns false. It also
- * adds the sample, whose heading is the batch's last and fits MODEL.
- */
-bool stack_lines_parse_known(struct script_batch *batch, struct heading_model *model,
-                             struct span *text);
-
 /* Extends FRAME over its source line, if that is what *TEXT goes on with. */
 struct span stack_lines_with_source(struct script_batch *batch, struct span frame,
                                     struct span *text);

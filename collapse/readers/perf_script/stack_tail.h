@@ -19,8 +19,10 @@ enum { FEWEST_TAIL_LINES = 10 };
 /* The first of LINES from which on they are the tail's last ones. That is their end if none is. */
 static inline uint32_t stack_tail_find(const struct stack_tail *tail,
                                        const struct line_index *index, struct line_range lines) {
-    if (tail->lines.end - tail->lines.first < FEWEST_TAIL_LINES)
+    uint32_t count = tail->lines.end - tail->lines.first;
+    if (count < FEWEST_TAIL_LINES)
         return lines.end;
+    lines.first = MAX(lines.first, lines.end - count);
     struct span old = line_index_text(index, tail->lines), new = line_index_text(index, lines);
     /* A line is whole only with the newline before it. */
     size_t most = MIN(old.size + (tail->lines.first > 0), new.size + 1);
