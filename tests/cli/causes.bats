@@ -103,7 +103,8 @@ finds() {
     lines 'package main' 'import "runtime"' 'var kept [100000]*[4]*int' 'func main() {' \
         'for i := range kept { kept[i] = new([4]*int) }' 'for i := 0; i < 100; i++ { runtime.GC() } }' >garbage.go
     GOCACHE=$BATS_RUN_TMPDIR/go-cache go build garbage.go
-    RATE=2000 sample fp ./garbage
+    # With more threads, runtime.GC spins in the scheduler whenever a busy machine holds one of them up.
+    GOMAXPROCS=1 sample fp ./garbage
     both_explain 'runtime runtime.*garbage collection*'
     lines 'class Garbage { public static void main(String[] arguments) {' 'int[][] kept = new int[200000][4];' \
         'for (int i = 0; i < 30; i++) { System.gc(); kept[i][0]++; } } }' >Garbage.java
