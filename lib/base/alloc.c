@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -53,15 +54,20 @@ void alloc_init(void) {
     mallopt(M_TRIM_THRESHOLD, 2 * MEDIUM_BLOCK);
 }
 
+/* Advice waits for every other thread that is mapping or filling memory, so it is not repeated. */
+static bool is_new_advice(const char *start) {
+    static _Atomic(const char *) advised[1024];
+    _Atomic(const char *) *slot = &advised[(uintptr_t)start / HUGE_PAGE % ARRAY_SIZE(advised)];
+    return atomic_load(slot) != start && atomic_exchange(slot, start) != start;
+}
+
 /* A heap starts on small pages. Many threads need no more, and a fresh huge page can be slow. */
 static void advise_heap_after(char *block) {
-    static _Thread_local char *last_start;
     char *start = block + (HUGE_PAGE - (uintptr_t)block % HUGE_PAGE);
-    if (start == last_start)
+    if (!is_new_advice(start))
         return;
     /* The range may reach past the heap, which is no failure to allocate. */
     int before = errno;
-    last_start = start;
     madvise(start, HEAP_STEP, MADV_HUGEPAGE);
     errno = before;
 }
