@@ -7,7 +7,6 @@
 #include "lib/base/alloc.h"
 
 enum {
-    POPULATE_WRITE = 23, /* MADV_POPULATE_WRITE, which older headers lack. */
     STEP = HUGE_PAGE,
     MADE_AHEAD = 6 * STEP,
     PROBED_BYTES = 4096,
@@ -42,6 +41,17 @@ __attribute__((no_sanitize("thread"))) static bool has_reached(const struct page
     return false;
 }
 
+/*
+ * Replacing a zero with a zero makes a page, and loses nothing that the other thread writes there.
+ * MADV_POPULATE_WRITE would keep every other thread from mapping memory meanwhile.
+ */
+__attribute__((no_sanitize("thread"))) static void make_pages(const struct pager *pager,
+                                                              size_t offset) {
+    size_t end = MIN(offset + STEP, pager->output_size);
+    for (size_t at = offset, page = page_size(); at < end; at += page)
+        __sync_bool_compare_and_swap((volatile char *)&pager->output[at], 0, 0);
+}
+
 /* Tells those who wait how far the output has come. Returns false once the pager is stopped. */
 static bool report_and_pause(struct pager *pager, size_t reached) {
     struct timespec end;
@@ -60,12 +70,12 @@ static bool report_and_pause(struct pager *pager, size_t reached) {
 
 static void *run(void *context) {
     struct pager *pager = context;
-    struct span output = {pager->output, pager->output_size};
     size_t reached = 0, made = 0;
     do {
-        for (size_t at = reached + STEP; at < MIN(reached + MADE_AHEAD, output.size); at += STEP) {
+        for (size_t at = reached + STEP; at < MIN(reached + MADE_AHEAD, pager->output_size);
+             at += STEP) {
             for (; made <= at; made += STEP)
-                advise(span_head(span_skip(output, made), STEP), page_size(), POPULATE_WRITE);
+                make_pages(pager, made);
             reached = has_reached(pager, at) ? at : reached;
         }
         unmap_input(pager);
