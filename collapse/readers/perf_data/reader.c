@@ -86,6 +86,13 @@ static void read_symbols_early(void *context) {
         early_symbols_read(&job->early);
 }
 
+/* No other worker waits for this one now. */
+static void between_pieces(void *context) {
+    const struct worker *worker = context;
+    page_tasks_run(&worker->batch->page_tasks);
+    read_symbols_early(context);
+}
+
 /* Returns whether the sample's stack was cut, and is whole now. */
 static bool stitch(struct job *job, struct decoded_sample *decoded) {
     const struct stack_facts *facts = &decoded->facts;
@@ -244,7 +251,7 @@ static struct error *read_recording(struct job *job, struct sequel *next) {
         .take = take,
         .process = process,
         .commit = commit,
-        .between_pieces = read_symbols_early,
+        .between_pieces = between_pieces,
     };
     TRY(container_init(&job->container, job->input, next->file, &job->recording));
     job->rules.swap = job->recording.swap;

@@ -8,10 +8,13 @@
 /* About four times the largest record, and small enough to stay in the CPU's cache until used. */
 enum { BLOCK_SIZE = 252 << 10 };
 
+/* Each new mapping stops the other threads, so one serves many pieces. */
+enum { PIECE_SIZE = HUGE_PAGE, MAPPING_SIZE = 16 * PIECE_SIZE };
+
 static void unmap(struct block *block) {
-    if (block->is_mapped)
+    if (block->is_mapping)
         munmap(block->data, block->size);
-    block->is_mapped = false;
+    block->is_mapping = false;
 }
 
 void block_pool_deinit(struct block_pool *pool) {
@@ -20,13 +23,36 @@ void block_pool_deinit(struct block_pool *pool) {
     arena_deinit(&pool->memory);
     free(pool->all.items);
     free(pool->spare.items);
+    free(pool->tasks.items);
 }
 
 void block_release(struct block_pool *pool, struct block *block) {
     if (!block || --block->users)
         return;
     unmap(block);
+    if (block->mapping)
+        *VECTOR_PUSH(pool->tasks) =
+            (struct page_task){block->mapping, {block->data, block->size}, MADV_DONTNEED};
+    block->mapping = NULL;
     *VECTOR_PUSH(pool->spare) = block;
+}
+
+void block_pool_take_tasks(struct block_pool *pool, page_tasks *tasks) {
+    while (tasks->count)
+        block_release(pool, tasks->items[--tasks->count].mapping);
+    if (pool->next_piece.mapping)
+        *VECTOR_PUSH(pool->tasks) = pool->next_piece;
+    pool->next_piece.mapping = NULL;
+    page_tasks waiting = pool->tasks;
+    pool->tasks = *tasks;
+    *tasks = waiting;
+}
+
+void page_tasks_run(const page_tasks *tasks) {
+    for (size_t i = 0; i < tasks->count; i++) {
+        const struct page_task *task = &tasks->items[i];
+        madvise((char *)task->pages.data, task->pages.size, task->advice);
+    }
 }
 
 /* The caller is its one user. */
@@ -39,19 +65,49 @@ static struct block *block_take(struct block_pool *pool) {
     return pool->spare.items[--pool->spare.count];
 }
 
+static void move_window(struct window *window, struct block_pool *pool, struct block *block,
+                        size_t taken) {
+    block_release(pool, window->block);
+    window->block = block;
+    window->taken = taken;
+}
+
 char *window_room(struct window *window, struct block_pool *pool, size_t *size) {
-    if (!window->block || window->block->is_mapped || window->block->size == BLOCK_SIZE) {
+    if (!window->block || window->block->mapping || window->block->size == BLOCK_SIZE) {
         struct span left = window_bytes(window);
         struct block *block = block_take(pool);
         if (!block->memory)
             block->memory = arena_alloc(&pool->memory, BLOCK_SIZE);
         block->data = memcpy(block->memory, left.data, left.size);
         block->size = left.size;
-        block_release(pool, window->block);
-        *window = (struct window){.block = block, .taken = 0};
+        move_window(window, pool, block, 0);
     }
     *size = BLOCK_SIZE - window->block->size;
     return window->block->data + window->block->size;
+}
+
+static bool renew_mapping(struct window *window, struct block_pool *pool, int fd, uint64_t start,
+                          uint64_t end) {
+    char *data = mmap(NULL, end - start, PROT_READ, MAP_PRIVATE, fd, (off_t)start);
+    if (data == MAP_FAILED)
+        return false;
+    block_release(pool, window->mapping);
+    window->mapping = block_take(pool);
+    window->mapping->data = data;
+    window->mapping->size = end - start;
+    window->mapping->is_mapping = true;
+    window->mapping_offset = start;
+    return true;
+}
+
+static void plan_next_piece(struct block_pool *pool, struct block *mapping, size_t start) {
+    enum { POPULATE_READ = 22 }; /* MADV_POPULATE_READ, which older headers lack. */
+    struct span rest = span_skip((struct span){mapping->data, mapping->size}, start);
+    if (!rest.size)
+        return;
+    mapping->users++;
+    block_release(pool, pool->next_piece.mapping);
+    pool->next_piece = (struct page_task){mapping, span_head(rest, PIECE_SIZE), POPULATE_READ};
 }
 
 size_t window_map(struct window *window, struct block_pool *pool, int fd, uint64_t offset,
@@ -59,17 +115,20 @@ size_t window_map(struct window *window, struct block_pool *pool, int fd, uint64
     struct stat status;
     if (fstat(fd, &status) != 0 || offset >= MIN(end, (uint64_t)status.st_size))
         return 0;
-    end = MIN(MIN(end, (uint64_t)status.st_size), (offset / HUGE_PAGE + 1) * HUGE_PAGE);
+    end = MIN(end, (uint64_t)status.st_size);
+    uint64_t boundary = offset - offset % PIECE_SIZE, piece_end = MIN(end, boundary + PIECE_SIZE);
     uint64_t first = offset - window_bytes(window).size;
     uint64_t start = first - first % (uint64_t)sysconf(_SC_PAGESIZE);
-    char *data = mmap(NULL, end - start, PROT_READ, MAP_PRIVATE, fd, (off_t)start);
-    if (data == MAP_FAILED)
+    bool is_covered =
+        window->mapping && piece_end <= window->mapping_offset + window->mapping->size;
+    if (!is_covered && !renew_mapping(window, pool, fd, start, MIN(end, boundary + MAPPING_SIZE)))
         return 0;
-    struct block *block = block_take(pool);
-    block->data = data;
-    block->size = end - start;
-    block->is_mapped = true;
-    block_release(pool, window->block);
-    *window = (struct window){.block = block, .taken = first - start};
-    return end - offset;
+    struct block *piece = block_take(pool);
+    piece->mapping = window->mapping;
+    piece->mapping->users++;
+    piece->data = piece->mapping->data + (start - window->mapping_offset);
+    piece->size = piece_end - start;
+    move_window(window, pool, piece, first - start);
+    plan_next_piece(pool, window->mapping, piece_end - window->mapping_offset);
+    return piece_end - offset;
 }

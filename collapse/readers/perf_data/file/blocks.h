@@ -5,20 +5,32 @@
 #include "lib/base/arena.h"
 #include "lib/base/span.h"
 
-/* A piece of a mapped file, or else bytes that were read or unpacked. */
+/* A mapping of a part of a file, a piece of such a mapping, or bytes that were read or unpacked. */
 struct block {
     size_t users;
     char *data;
     size_t size;
-    bool is_mapped;
-    char *memory; /* For bytes that are not mapped. NULL until it is first needed. */
+    bool is_mapping;
+    struct block *mapping; /* For a piece, which is one of its users. Otherwise NULL. */
+    char *memory;          /* For bytes that are not mapped. NULL until it is first needed. */
 };
+
+/* Pages to bring into memory, or to drop. It is a user of their mapping. */
+struct page_task {
+    struct block *mapping;
+    struct span pages;
+    int advice;
+};
+
+typedef VECTOR(struct page_task) page_tasks;
 
 /* All zeros is an empty pool. */
 struct block_pool {
     struct arena memory;
     VECTOR(struct block *) all;
     VECTOR(struct block *) spare;
+    page_tasks tasks;            /* Those that no thread has taken yet. */
+    struct page_task next_piece; /* Only the newest is worth bringing in. */
 };
 
 /* Also frees the blocks that are still in use. */
@@ -27,10 +39,19 @@ void block_pool_deinit(struct block_pool *pool);
 /* BLOCK may be NULL. */
 void block_release(struct block_pool *pool, struct block *block);
 
+/*
+ * Replaces a thread's finished TASKS with the waiting ones. They are slow, so it runs them once it
+ * has left the pool to the next thread.
+ */
+void block_pool_take_tasks(struct block_pool *pool, page_tasks *tasks);
+void page_tasks_run(const page_tasks *tasks);
+
 /* A run of bytes that is cut into records. All zeros is an empty one. */
 struct window {
     struct block *block;
     size_t taken;
+    struct block *mapping; /* The newest, if any. The window is one of its users. */
+    uint64_t mapping_offset;
 };
 
 /* The bytes that are not taken yet. */
