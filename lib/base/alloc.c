@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <malloc.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -39,46 +38,20 @@ static bool is_medium(size_t size) {
 }
 
 /*
- * The C library's heaps grow by this much more than they need, so that the rest can be given huge
- * pages before it is touched. Blocks from the second size on ask for that.
- */
-enum { HEAP_STEP = 8 * HUGE_PAGE, NOTABLE_BLOCK = 16 << 10 };
-
-/*
  * Left alone, the C library soon puts medium blocks on its heap, and keeps them once they are
  * freed. It also grows the heap of a thread page by page, with a system call for each.
  */
 void alloc_init(void) {
     mallopt(M_MMAP_THRESHOLD, MEDIUM_BLOCK);
-    mallopt(M_TOP_PAD, HEAP_STEP);
+    mallopt(M_TOP_PAD, 2 * LARGE_BLOCK);
     mallopt(M_TRIM_THRESHOLD, 2 * MEDIUM_BLOCK);
 }
 
-/* Advice waits for every other thread that is mapping or filling memory, so it is not repeated. */
-static bool is_new_advice(const char *start) {
-    static _Atomic(const char *) advised[1024];
-    _Atomic(const char *) *slot = &advised[(uintptr_t)start / HUGE_PAGE % ARRAY_SIZE(advised)];
-    return atomic_load(slot) != start && atomic_exchange(slot, start) != start;
-}
-
-/* A heap starts on small pages. Many threads need no more, and a fresh huge page can be slow. */
-static void advise_heap_after(char *block) {
-    char *start = block + (HUGE_PAGE - (uintptr_t)block % HUGE_PAGE);
-    if (!is_new_advice(start))
-        return;
-    /* The range may reach past the heap, which is no failure to allocate. */
-    int before = errno;
-    madvise(start, HEAP_STEP, MADV_HUGEPAGE);
-    errno = before;
-}
-
-static void *with_huge_pages(void *block, size_t size) {
+/* The advice must cover the whole mapping, which could not grow if it were split. */
+static void *advise_if_large(void *block, size_t size) {
     if (size > LARGE_BLOCK) {
-        /* The advice must cover the whole mapping, which could not grow if it were split. */
         size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
         madvise((char *)block - into_page, into_page + malloc_usable_size(block), MADV_HUGEPAGE);
-    } else if (size >= NOTABLE_BLOCK && size < MEDIUM_BLOCK) {
-        advise_heap_after(block);
     }
     return block;
 }
@@ -91,7 +64,7 @@ static size_t total_size(size_t count, size_t size) {
 }
 
 void *xmalloc(size_t size) {
-    return with_huge_pages(checked(malloc(MAX(size, 1))), size);
+    return checked(malloc(MAX(size, 1)));
 }
 
 void *xmalloc_huge(size_t size) {
@@ -104,17 +77,17 @@ void *xmalloc_huge(size_t size) {
 void *xcalloc(size_t count, size_t size) {
     size_t total = total_size(count, size);
     return is_medium(total) ? memset(xmalloc_huge(total), 0, total)
-                            : with_huge_pages(checked(calloc(1, total)), total);
+                            : advise_if_large(checked(calloc(1, total)), total);
 }
 
 void *xreallocarray(void *block, size_t count, size_t size) {
     size_t total = total_size(count, size),
            old = total < MEDIUM_BLOCK ? 0 : malloc_usable_size(block);
     if (total < MEDIUM_BLOCK || old > LARGE_BLOCK + HUGE_PAGE)
-        return with_huge_pages(checked(realloc(block, total)), total);
+        return advise_if_large(checked(realloc(block, total)), total);
     if (total <= old)
         return block;
-    void *grown = is_medium(total) ? xmalloc_huge(total) : xmalloc(total);
+    void *grown = is_medium(total) ? xmalloc_huge(total) : advise_if_large(xmalloc(total), total);
     if (block)
         memcpy(grown, block, old);
     free(block);
