@@ -128,8 +128,25 @@ static void settle(struct address_cache *cache) {
             new[i].slot->location = new[i].location;
 }
 
+uint32_t address_cache_add_offset(struct address_cache *cache, uint64_t tag,
+                                  struct address address) {
+    uint32_t location = shared_locations_add(cache->shared, address);
+    cache->misses++;
+    *address_cache_slot(cache, tag) = (struct cached_address){tag, location, UINT32_MAX};
+    return location;
+}
+
 uint32_t address_cache_add(struct address_cache *cache, const struct address_space *space,
                            uint64_t tag, unsigned flags) {
+    uint64_t address = address_tag(tag, space->stable_since, flags);
+    const struct mapping *found =
+        space->kernel || space->jit_dump ? NULL : maps_find(&space->maps, address);
+    if (found && found->module->kind == MODULE_FILE) {
+        struct cached_mapping *mapping = address_cache_mapping(cache, space, address);
+        *mapping = (struct cached_mapping){found->start, found->end - found->start, found->bias,
+                                           found->module->id, space->stable_since};
+        return address_cache_locate_in_file(cache, mapping, address, flags);
+    }
     struct cached_address *slot = address_cache_slot(cache, tag);
     fill_slot(cache, slot, space, tag, flags);
     settle(cache);

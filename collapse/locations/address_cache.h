@@ -41,6 +41,17 @@ struct cached_address {
     uint32_t valid_until; /* It holds while the space's jit_loads is below this. */
 };
 
+/* A file's mapping that was used lately. It holds for spaces with the same stable_since. */
+struct cached_mapping {
+    uint64_t start;
+    uint64_t size;
+    uint64_t bias;
+    uint32_t module;
+    uint32_t stable_since;
+};
+
+enum { CACHED_MAPPINGS = 512, MAPPING_REGION = 256 << 10 };
+
 /* A look-up that is put off. Most wait for their slot to come from memory, and many can wait at
  * once. */
 struct queued_address {
@@ -59,6 +70,7 @@ struct address_cache {
     struct cached_address *slots;
     unsigned shift; /* Leaves of a hash as many bits as the slots need. */
     size_t misses;
+    struct cached_mapping mappings[CACHED_MAPPINGS];
     VECTOR(struct queued_address) queue;
     VECTOR(struct new_address) new; /* These two are empty between calls. */
     id_list waiting;
@@ -88,13 +100,43 @@ static inline bool cached_address_holds(const struct cached_address *slot,
     return slot->tag == tag && space->jit_loads < slot->valid_until;
 }
 
-/* The slow half of address_cache_locate. */
+static inline struct cached_mapping *address_cache_mapping(struct address_cache *cache,
+                                                           const struct address_space *space,
+                                                           uint64_t address) {
+    return &cache->mappings[(address / MAPPING_REGION + space->stable_since) % CACHED_MAPPINGS];
+}
+
+/* The slow halves of the two functions below. */
+uint32_t address_cache_add_offset(struct address_cache *cache, uint64_t tag,
+                                  struct address address);
 uint32_t address_cache_add(struct address_cache *cache, const struct address_space *space,
                            uint64_t tag, unsigned flags);
+
+/*
+ * Each run of a program has other addresses for the same code, so these slots go by the offset in
+ * the file. Otherwise a build's every process would take the lock for each of its addresses.
+ */
+static inline uint32_t address_cache_locate_in_file(struct address_cache *cache,
+                                                    const struct cached_mapping *mapping,
+                                                    uint64_t address, unsigned flags) {
+    uint64_t offset = address - mapping->bias;
+    uint64_t tag = address_tag(offset, mapping->module, flags | ADDRESS_CACHED_BY_OFFSET);
+    const struct cached_address *slot = address_cache_slot(cache, tag);
+    if (slot->tag == tag && slot->valid_until)
+        return slot->location;
+    return address_cache_add_offset(
+        cache, tag,
+        (struct address){
+            .offset = offset, .shown = offset, .module = mapping->module, .flags = flags});
+}
 
 static inline uint32_t address_cache_locate(struct address_cache *cache,
                                             const struct address_space *space, uint64_t address,
                                             unsigned flags) {
+    const struct cached_mapping *mapping = address_cache_mapping(cache, space, address);
+    if (mapping->stable_since == space->stable_since && address - mapping->start < mapping->size &&
+        !space->jit_dump)
+        return address_cache_locate_in_file(cache, mapping, address, flags);
     uint64_t tag = address_tag(address, space->stable_since, flags);
     const struct cached_address *slot = address_cache_slot(cache, tag);
     return cached_address_holds(slot, space, tag) ? slot->location

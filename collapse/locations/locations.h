@@ -23,6 +23,7 @@ enum address_flag {
         1 << 4,                /* The thread was somewhere in its function, but not just there. */
     ADDRESS_GIVEN = 1 << 5,    /* It stands for a given_location. */
     ADDRESS_JIT_LINE = 1 << 6, /* The low half of its offset is a line of its JIT map. */
+    ADDRESS_CACHED_BY_OFFSET = 1 << 7, /* Only in the tags of address_cache.h. */
 };
 
 struct address {
