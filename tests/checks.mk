@@ -47,7 +47,7 @@ sanitized:
 
 threads:
 	$(MAKE) BUILD=build/threads BIN=build/threads/bin CFLAGS=-g1 CHECKS='-O1 -fsanitize=thread' \
-		all build/threads/tests/unit/test_properties build/threads/tests/unit/test_follow
+		all $(addprefix build/threads/tests/unit/test_,properties follow pipeline)
 
 cross:
 	PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/aarch64-linux-gnu/pkgconfig \

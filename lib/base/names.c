@@ -119,6 +119,11 @@ uint32_t *names_sorted(const struct names *names) {
     return ids;
 }
 
+void names_list_new(const struct names *names, uint32_t *listed, span_list *new) {
+    for (new->count = 0; *listed < names_count(names); ++*listed)
+        *VECTOR_PUSH(*new) = names_get(names, *listed);
+}
+
 void name_map_deinit(struct name_map *map) {
     free(map->shared_ids.items);
     *map = (struct name_map){0};

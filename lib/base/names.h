@@ -46,6 +46,14 @@ static inline void id_list_add(id_list *list, const uint32_t *ids, size_t count)
     list->count += count;
 }
 
+typedef VECTOR(struct span) span_list;
+
+/*
+ * Fills NEW with the names from the id *LISTED on, and moves that to the end. Another thread can
+ * read them there while the table grows.
+ */
+void names_list_new(const struct names *names, uint32_t *listed, span_list *new);
+
 /* Translates the ids of a worker's own table to those of a shared one. All zeros is a new map. */
 struct name_map {
     id_list shared_ids;

@@ -7,54 +7,50 @@
 #include <stdlib.h>
 
 /*
- * A turn usually comes within microseconds, and waking a sleeping thread takes longer than that on
+ * A wait usually ends within microseconds, and waking a sleeping thread takes longer than that on
  * a virtual machine. The words-fp row of `make bench` is the one that shows it.
  */
 enum { YIELDS_BEFORE_SLEEP = 200 };
 
-/* Lets threads through one at a time, in the order of their tickets. */
-struct turnstile {
-    atomic_uint_fast64_t serving;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+enum { PIECES_A_WORKER = 3 };
+
+/* The place of one piece. */
+struct slot {
+    void *piece; /* NULL until it is first needed. */
+    uint64_t ticket;
+    atomic_bool awaits_commit;
+    pthread_cond_t *committed; /* Its thread's. */
+    struct slot *later;        /* The next among those that await their commit. */
 };
 
 struct pipeline {
     const struct pipeline_steps *steps;
     void *job;
-    atomic_uint_fast64_t tickets;
-    atomic_uint_fast64_t finished;
     atomic_bool ended;
-    cpu_set_t cpus; /* Where its threads may run. Empty if that is not known. */
+    atomic_uint idle; /* How many threads wait to take a piece. */
+    cpu_set_t cpus;   /* Where its threads may run. Empty if that is not known. */
 
-    struct turnstile taking; /* Guards the two members below. */
+    pthread_mutex_t taking; /* Guards the three members below. */
+    uint64_t taken;
     VECTOR(pthread_t) threads;
     unsigned most_threads;
 
-    struct turnstile processing;
-
-    struct turnstile committing; /* Guards the error. */
-    struct error *error;
+    pthread_mutex_t lock; /* Guards the four members below. */
+    struct slot *waiting; /* In the order of their tickets. */
+    uint64_t handed_in;
+    uint64_t committed;
+    bool is_committing;
+    struct error *error; /* It belongs to the thread that commits. */
 };
 
-static void turnstile_enter(struct turnstile *turnstile, uint64_t ticket) {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
-        if (atomic_load(&turnstile->serving) == ticket)
-            return;
-        sched_yield();
-    }
-    pthread_mutex_lock(&turnstile->lock);
-    while (atomic_load(&turnstile->serving) != ticket)
-        pthread_cond_wait(&turnstile->changed, &turnstile->lock);
-    pthread_mutex_unlock(&turnstile->lock);
-}
-
-static void turnstile_leave(struct turnstile *turnstile) {
-    pthread_mutex_lock(&turnstile->lock);
-    atomic_fetch_add(&turnstile->serving, 1);
-    pthread_cond_broadcast(&turnstile->changed);
-    pthread_mutex_unlock(&turnstile->lock);
-}
+/* What one thread has. */
+struct runner {
+    struct pipeline *pipeline;
+    void *worker;
+    struct slot slots[PIECES_A_WORKER];
+    size_t slot_count;
+    pthread_cond_t committed;
+};
 
 static void *run_worker(void *context);
 
@@ -81,64 +77,151 @@ static bool start_elsewhere(pthread_t *thread, cpu_set_t others, void *(*run)(vo
 }
 
 /* Threads start only while nobody is waiting for work, so small or slow input needs few. */
-static void add_thread_if_useful(struct pipeline *pipeline, uint64_t ticket) {
-    bool nobody_waits = atomic_load(&pipeline->tickets) == ticket + 1;
+static void add_thread_if_useful(struct pipeline *pipeline) {
     pthread_t thread;
-    if (nobody_waits && pipeline->threads.count < pipeline->most_threads &&
+    if (!atomic_load(&pipeline->idle) && pipeline->threads.count < pipeline->most_threads &&
         (start_elsewhere(&thread, pipeline->cpus, run_thread, pipeline) ||
          pthread_create(&thread, NULL, run_worker, pipeline) == 0))
         *VECTOR_PUSH(pipeline->threads) = thread;
 }
 
-static bool take(struct pipeline *pipeline, void *worker, uint64_t ticket) {
-    turnstile_enter(&pipeline->taking, ticket);
+static void lock_soon(pthread_mutex_t *lock) {
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
+        if (pthread_mutex_trylock(lock) == 0)
+            return;
+        sched_yield();
+    }
+    pthread_mutex_lock(lock);
+}
+
+/* The slot gets a ticket even if the work has ended. */
+static bool take(struct pipeline *pipeline, struct slot *slot) {
+    atomic_fetch_add(&pipeline->idle, 1);
+    lock_soon(&pipeline->taking);
+    atomic_fetch_sub(&pipeline->idle, 1);
+    slot->ticket = pipeline->taken++;
     bool taken = !atomic_load(&pipeline->ended);
-    if (taken && pipeline->steps->take(worker))
-        add_thread_if_useful(pipeline, ticket);
+    if (taken && pipeline->steps->take(slot->piece))
+        add_thread_if_useful(pipeline);
     else
         atomic_store(&pipeline->ended, true);
-    turnstile_leave(&pipeline->taking);
+    pthread_mutex_unlock(&pipeline->taking);
     return taken;
 }
 
-static void process(struct pipeline *pipeline, void *worker, uint64_t ticket) {
-    if (pipeline->steps->in_turn)
-        turnstile_enter(&pipeline->processing, ticket);
-    pipeline->steps->process(worker);
-    if (pipeline->steps->in_turn)
-        turnstile_leave(&pipeline->processing);
+/* The caller holds the lock, which is let go during each commit. */
+static void commit_all_due(struct pipeline *pipeline) {
+    pipeline->is_committing = true;
+    for (struct slot *slot; (slot = pipeline->waiting) && slot->ticket == pipeline->committed;) {
+        pipeline->waiting = slot->later;
+        pthread_mutex_unlock(&pipeline->lock);
+        if (!pipeline->error && (pipeline->error = pipeline->steps->commit(slot->piece)))
+            atomic_store(&pipeline->ended, true);
+        lock_soon(&pipeline->lock);
+        pipeline->committed++;
+        pthread_cond_signal(slot->committed);
+        atomic_store(&slot->awaits_commit, false);
+    }
+    pipeline->is_committing = false;
 }
 
-static void commit(struct pipeline *pipeline, void *worker, uint64_t ticket,
-                   struct error *(*step)(void *worker)) {
-    turnstile_enter(&pipeline->committing, ticket);
-    if (!pipeline->error)
-        pipeline->error = step(worker);
-    if (pipeline->error)
-        atomic_store(&pipeline->ended, true);
-    turnstile_leave(&pipeline->committing);
+/* No thread waits for its turn: whichever finishes the oldest piece commits all that are due. */
+static void hand_in(struct pipeline *pipeline, struct slot *slot) {
+    atomic_store(&slot->awaits_commit, true);
+    lock_soon(&pipeline->lock);
+    if (pipeline->steps->any_order)
+        slot->ticket = pipeline->handed_in++;
+    struct slot **place = &pipeline->waiting;
+    while (*place && (*place)->ticket < slot->ticket)
+        place = &(*place)->later;
+    slot->later = *place;
+    *place = slot;
+    if (!pipeline->is_committing)
+        commit_all_due(pipeline);
+    pthread_mutex_unlock(&pipeline->lock);
+}
+
+static struct slot *first_free(struct slot *slots, size_t count) {
+    for (struct slot *slot = slots; slot < slots + count; slot++)
+        if (!atomic_load(&slot->awaits_commit))
+            return slot;
+    return NULL;
+}
+
+/* Waits until one of COUNT slots of a thread is free. */
+static struct slot *await_free(struct pipeline *pipeline, struct slot *slots, size_t count) {
+    struct slot *slot;
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
+        if ((slot = first_free(slots, count)))
+            return slot;
+        sched_yield();
+    }
+    pthread_mutex_lock(&pipeline->lock);
+    while (!(slot = first_free(slots, count)))
+        pthread_cond_wait(slots->committed, &pipeline->lock);
+    pthread_mutex_unlock(&pipeline->lock);
+    return slot;
+}
+
+static void *create_with_owner(size_t size, void *owner) {
+    void **object = xcalloc(1, size);
+    *object = owner;
+    return object;
+}
+
+static struct slot *next_slot(struct runner *runner) {
+    const struct pipeline_steps *steps = runner->pipeline->steps;
+    struct slot *slot = await_free(runner->pipeline, runner->slots, runner->slot_count);
+    if (!slot->piece)
+        slot->piece = steps->piece_size ? create_with_owner(steps->piece_size, runner->worker)
+                                        : runner->worker;
+    return slot;
+}
+
+static void runner_init(struct runner *runner, struct pipeline *pipeline) {
+    const struct pipeline_steps *steps = pipeline->steps;
+    *runner = (struct runner){.pipeline = pipeline,
+                              .worker = create_with_owner(steps->worker_size, pipeline->job),
+                              .slot_count = steps->piece_size ? PIECES_A_WORKER : 1,
+                              .committed = PTHREAD_COND_INITIALIZER};
+    for (size_t i = 0; i < runner->slot_count; i++)
+        runner->slots[i].committed = &runner->committed;
+    if (steps->init_worker)
+        steps->init_worker(runner->worker);
+}
+
+static void runner_deinit(struct runner *runner) {
+    const struct pipeline_steps *steps = runner->pipeline->steps;
+    for (size_t i = 0; i < runner->slot_count; i++)
+        await_free(runner->pipeline, &runner->slots[i], 1);
+    for (size_t i = 0; i < runner->slot_count && steps->piece_size; i++) {
+        if (runner->slots[i].piece)
+            steps->deinit_piece(runner->slots[i].piece);
+        free(runner->slots[i].piece);
+    }
+    if (steps->deinit_worker)
+        steps->deinit_worker(runner->worker);
+    free(runner->worker);
+    pthread_cond_destroy(&runner->committed);
 }
 
 static void *run_worker(void *context) {
     struct pipeline *pipeline = context;
-    void **worker = xcalloc(1, pipeline->steps->worker_size);
-    *worker = pipeline->job;
-    if (pipeline->steps->init_worker)
-        pipeline->steps->init_worker(worker);
-    uint64_t ticket;
-    while (take(pipeline, worker, ticket = atomic_fetch_add(&pipeline->tickets, 1))) {
-        process(pipeline, worker, ticket);
-        commit(pipeline, worker,
-               pipeline->steps->any_order ? atomic_fetch_add(&pipeline->finished, 1) : ticket,
-               pipeline->steps->commit);
-        if (pipeline->steps->between_pieces)
-            pipeline->steps->between_pieces(worker);
+    const struct pipeline_steps *steps = pipeline->steps;
+    struct runner runner;
+    struct slot *slot;
+    runner_init(&runner, pipeline);
+    while (take(pipeline, slot = next_slot(&runner))) {
+        steps->process(slot->piece);
+        hand_in(pipeline, slot);
+        if (steps->between_pieces)
+            steps->between_pieces(runner.worker);
     }
-    if (pipeline->steps->commit_last)
-        commit(pipeline, worker, ticket, pipeline->steps->commit_last);
-    if (pipeline->steps->deinit_worker)
-        pipeline->steps->deinit_worker(worker);
-    free(worker);
+    if (steps->process_last) {
+        steps->process_last(slot->piece);
+        hand_in(pipeline, slot);
+    }
+    runner_deinit(&runner);
     return NULL;
 }
 
@@ -154,9 +237,8 @@ struct error *pipeline_run(const struct pipeline_steps *steps, void *job, unsign
         .steps = steps,
         .job = job,
         .most_threads = pipeline_threads(workers) - 1,
-        .taking = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
-        .processing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
-        .committing = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER},
+        .taking = PTHREAD_MUTEX_INITIALIZER,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     sched_getaffinity(0, sizeof pipeline.cpus, &pipeline.cpus);
     /* run_worker returns only once the work has ended, so no thread can start after it. */

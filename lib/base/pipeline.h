@@ -15,22 +15,25 @@ struct pipeline_steps {
     size_t worker_size;
     void (*init_worker)(void *worker); /* These two may be NULL. */
     void (*deinit_worker)(void *worker);
+    /*
+     * If this is 0, a worker is its own piece, and rests until that is committed. Otherwise it has
+     * a few pieces of this size, each of which starts with a pointer to it and is otherwise zeroed.
+     * It then goes on while they wait, so a commit must not use what processing changes in it.
+     */
+    size_t piece_size;
+    void (*deinit_piece)(void *piece);
     /* Returns whether more may follow. The piece, which may be empty, is processed either way. */
-    bool (*take)(void *worker);
-    void (*process)(void *worker);
-    struct error *(*commit)(void *worker);
-    /* May be NULL. Each worker runs it in turn after all commits. Not with any_order. */
-    struct error *(*commit_last)(void *worker);
-    /* May be NULL. It runs when the worker has no piece, so no other waits for it. */
+    bool (*take)(void *piece);
+    void (*process)(void *piece);
+    struct error *(*commit)(void *piece); /* Any of the threads may run it. */
+    /* May be NULL. Each worker fills one more piece with it, which is committed after all others.
+     */
+    void (*process_last)(void *piece);
+    /* May be NULL. It runs when no other thread waits for this one. */
     void (*between_pieces)(void *worker);
     /* Commit pieces as they finish, for work whose pieces differ greatly and whose order is free.
      */
     bool any_order;
-    /*
-     * Process only one piece at a time, in order. Threads then help only by running different steps
-     * at once.
-     */
-    bool in_turn;
 };
 
 /* Runs until the work ends or a commit fails. WORKERS of 0 means one for each available CPU. */

@@ -7,7 +7,6 @@
 #include "lib/profile/timestamp.h"
 
 void folded_batch_deinit(struct folded_batch *batch) {
-    names_deinit(&batch->names);
     free(batch->entries.items);
     free(batch->frames.items);
     free(batch->headers.items);
@@ -40,7 +39,7 @@ static void add_frames(struct folded_batch *batch, struct span stack, struct fol
     struct span rest = span_skip(stack, entry->shared ? VECTOR_LAST(batch->ends) + 1 : 0);
     while (rest.size && batch->ends.count <= MAX_FRAMES) {
         struct span name = span_cut(&rest, ';');
-        *VECTOR_PUSH(batch->frames) = names_intern(&batch->names, name);
+        *VECTOR_PUSH(batch->frames) = names_intern(batch->names, name);
         *VECTOR_PUSH(batch->ends) = (uint32_t)(span_end(name) - stack.data);
     }
     entry->depth = (uint32_t)batch->ends.count;

@@ -15,9 +15,9 @@ struct folded_entry {
     bool has_time;
 };
 
-/* Line numbers count from 1 in each chunk. All zeros is a new batch. */
+/* Line numbers count from 1 in each chunk. Set the first member and zero the rest. */
 struct folded_batch {
-    struct names names;
+    struct names *names; /* The worker's. */
     VECTOR(struct folded_entry) entries;
     id_list frames; /* Each entry's frames after the shared ones, in entry order. */
     VECTOR(struct span) headers;
@@ -39,5 +39,5 @@ struct folded_batch {
 
 void folded_batch_deinit(struct folded_batch *batch);
 
-/* Replaces the batch's contents, but keeps its name table. Headers may point into TEXT. */
+/* Replaces the batch's contents. Headers may point into TEXT. */
 void folded_batch_parse(struct folded_batch *batch, struct span text);

@@ -30,33 +30,49 @@ struct job {
 
 struct worker {
     struct job *job;
+    struct names names;
+    uint32_t listed;   /* How many of them its pieces have listed. */
+    id_list locations; /* By name. Only commits use it. */
+};
+
+struct piece {
+    struct worker *worker;
     struct chunk chunk;
     struct folded_batch batch;
-    id_list locations; /* By the batch's name. */
+    span_list new_names;
 };
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
-    buffer_deinit(&worker->chunk.text);
-    folded_batch_deinit(&worker->batch);
+    names_deinit(&worker->names);
     free(worker->locations.items);
 }
 
+static void deinit_piece(void *context) {
+    struct piece *piece = context;
+    buffer_deinit(&piece->chunk.text);
+    folded_batch_deinit(&piece->batch);
+    free(piece->new_names.items);
+}
+
 static bool take(void *context) {
-    struct worker *worker = context;
-    return chunker_claim(&worker->job->chunker, &worker->chunk);
+    struct piece *piece = context;
+    return chunker_claim(&piece->worker->job->chunker, &piece->chunk);
 }
 
 static void process(void *context) {
-    struct worker *worker = context;
-    chunker_fill(&worker->job->chunker, &worker->chunk);
-    folded_batch_parse(&worker->batch, buffer_span(&worker->chunk.text));
+    struct piece *piece = context;
+    struct worker *worker = piece->worker;
+    chunker_fill(&worker->job->chunker, &piece->chunk);
+    piece->batch.names = &worker->names;
+    folded_batch_parse(&piece->batch, buffer_span(&piece->chunk.text));
+    names_list_new(&worker->names, &worker->listed, &piece->new_names);
 }
 
-static struct error *locate_new_names(struct worker *worker) {
+static struct error *locate_new_names(struct worker *worker, const span_list *names) {
     struct job *job = worker->job;
-    while (worker->locations.count < names_count(&worker->batch.names)) {
-        struct span name = names_get(&worker->batch.names, (uint32_t)worker->locations.count);
+    for (size_t i = 0; i < names->count; i++) {
+        struct span name = names->items[i];
         *VECTOR_PUSH(worker->locations) =
             locations_add_frame(collector_locations(job->collector), raw_frame_of_text(name));
         if (!span_equal(name, WAIT_FRAME))
@@ -137,16 +153,24 @@ static void set_root(struct job *job, const struct folded_entry *entry, struct s
     job->sample.task = task_of_root(is_pair ? without_number(root) : root);
 }
 
-/* OWN holds the batch's names of the frames that the entry does not share. */
-static struct error *add_entry(struct worker *worker, const struct folded_entry *entry,
+/* The worker's own table may be growing, so the text comes from the shared one. */
+static struct span name_of(const struct worker *worker, uint32_t name) {
+    return raw_frames_get(&collector_locations(worker->job->collector)->frames,
+                          frame_of_location(worker->locations.items[name]))
+        .function;
+}
+
+/* OWN holds the worker's names of the frames that the entry does not share. */
+static struct error *add_entry(const struct piece *piece, const struct folded_entry *entry,
                                const uint32_t *own) {
+    const struct worker *worker = piece->worker;
     struct job *job = worker->job;
     if (entry->depth > MAX_FRAMES)
         return profile_depth_error();
     struct span lone_frame = entry->depth == 1 && !entry->shared && !entry->has_time
-                                 ? without_number(names_get(&worker->batch.names, own[0]))
+                                 ? without_number(name_of(worker, own[0]))
                                  : SPAN("");
-    if (!folded_tally_count(&job->tally, &worker->batch, entry, lone_frame))
+    if (!folded_tally_count(&job->tally, &piece->batch, entry, lone_frame))
         return NULL;
     uint32_t *stack = VECTOR_RESERVE(job->stack, entry->depth);
     for (uint32_t at = entry->shared; at < entry->depth; at++)
@@ -154,7 +178,7 @@ static struct error *add_entry(struct worker *worker, const struct folded_entry 
     if (!entry->depth)
         job->sample.task = (struct task){0};
     else if (!entry->shared)
-        set_root(job, entry, names_get(&worker->batch.names, own[0]));
+        set_root(job, entry, name_of(worker, own[0]));
     job->sample.stack = stack;
     job->sample.depth = entry->depth;
     TRY(add_count(job, entry, EVENT_OF_FOLDED_TEXT, entry->count));
@@ -174,25 +198,25 @@ static bool starts_heap(const struct job *job, const struct folded_batch *batch)
 }
 
 static struct error *commit(void *context) {
-    struct worker *worker = context;
-    struct job *job = worker->job;
-    const struct folded_batch *batch = &worker->batch;
+    struct piece *piece = context;
+    struct job *job = piece->worker->job;
+    const struct folded_batch *batch = &piece->batch;
     for (size_t i = 0; i < batch->headers.count; i++)
         TRY(header_add_line(&job->header, batch->headers.items[i]));
     job->tally.signs.has_header |= batch->headers.count != 0;
     if (!job->tally.data_lines)
         job->is_heap = starts_heap(job, batch);
-    TRY(locate_new_names(worker));
-    const uint32_t *own = VECTOR_RESERVE(worker->batch.frames, 0);
+    TRY(locate_new_names(piece->worker, &piece->new_names));
+    const uint32_t *own = VECTOR_RESERVE(piece->batch.frames, 0);
     for (size_t i = 0; i < batch->entries.count; i++) {
         const struct folded_entry *entry = &batch->entries.items[i];
-        struct error *error = add_entry(worker, entry, own);
+        struct error *error = add_entry(piece, entry, own);
         if (error)
             return error_at_line(error, job->tally.lines + entry->line);
         own += entry->depth - entry->shared;
     }
-    folded_tally_add(&job->tally, batch, buffer_span(&worker->chunk.text));
-    return chunk_check(&worker->chunk, job->tally.lines);
+    folded_tally_add(&job->tally, batch, buffer_span(&piece->chunk.text));
+    return chunk_check(&piece->chunk, job->tally.lines);
 }
 
 static unsigned holdings_of(const struct job *job) {
@@ -224,6 +248,8 @@ struct error *folded_read(struct input *input, struct collector *collector, stru
                           struct parallelism parallelism) {
     static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
                                                 .deinit_worker = deinit_worker,
+                                                .piece_size = sizeof(struct piece),
+                                                .deinit_piece = deinit_piece,
                                                 .take = take,
                                                 .process = process,
                                                 .commit = commit};

@@ -5,6 +5,13 @@
 /* How many records are fetched ahead, and how much of each; see node.data in `make bench`. */
 enum { RECORDS_AHEAD = 2, BYTES_AHEAD = 512, LARGE_RECORD = 2048, LARGE_BYTES_AHEAD = 1536 };
 
+void decoded_batch_deinit(struct decoded_batch *batch) {
+    free(batch->samples.items);
+    free(batch->own_frames.items);
+    free(batch->outlines.items);
+    free(batch->stack_pointers.items);
+}
+
 void decoder_init(struct decoder *decoder, struct unwind_rules *rules,
                   struct skipped_callers *callers, bool keeps_stack_pointers) {
     *decoder = (struct decoder){.callers.callers = callers};
@@ -16,9 +23,6 @@ void decoder_deinit(struct decoder *decoder) {
     caller_cache_deinit(&decoder->callers);
     outliner_deinit(&decoder->outliner);
     free(decoder->queries.items);
-    free(decoder->samples.items);
-    free(decoder->own_frames.items);
-    free(decoder->outlines.items);
     free(decoder->outline_depths.items);
 }
 
@@ -44,7 +48,7 @@ static bool decode_sample(struct decoder *decoder, const struct sample_batch *ba
     struct raw_sample raw;
     if (!raw_sample_parse(&raw, entry->timed->stamp.attr, entry->timed->record))
         return false;
-    stacks_add_sample(&decoder->builder, &raw, spaces_of(batch, entry), &decoder->own_frames,
+    stacks_add_sample(&decoder->builder, &raw, spaces_of(batch, entry), &decoder->out.own_frames,
                       &decoded->facts);
     decoded->payload = entry->event->format ? raw.payload : SPAN("");
     decoded->sample.weight = weight_of(entry->period ? entry->period : MAX(raw.period, 1));
@@ -58,12 +62,12 @@ static bool decode_deferred_chain(struct decoder *decoder, const struct sample_b
     struct cursor body = entry->timed->record.body;
     decoded->is_deferred_chain = true;
     decoded->facts.cookie = cursor_u64(&body);
-    size_t start = decoder->own_frames.count;
+    size_t start = decoder->out.own_frames.count;
     stacks_add_chain(&decoder->builder, spaces_of(batch, entry),
-                     cursor_array(&body, cursor_u64(&body), sizeof(uint64_t)), &decoder->own_frames,
-                     &decoded->facts.root);
+                     cursor_array(&body, cursor_u64(&body), sizeof(uint64_t)),
+                     &decoder->out.own_frames, &decoded->facts.root);
     decoded->facts.chain_depth =
-        (uint16_t)(decoder->own_frames.count - start + decoded->facts.root.depth);
+        (uint16_t)(decoder->out.own_frames.count - start + decoded->facts.root.depth);
     if (decoder->builder.user_leaf_at != SIZE_MAX)
         decoded->facts.unchecked_leaf = (uint32_t)decoder->builder.user_leaf_at;
     return !body.failed;
@@ -90,8 +94,8 @@ static bool decode_entry(struct decoder *decoder, const struct sample_batch *bat
     sample->has_task = true;
 
     /* Each stack has room for one more frame. */
-    *VECTOR_PUSH(decoder->own_frames) = 0;
-    decoded->first_own = (uint32_t)decoder->own_frames.count;
+    *VECTOR_PUSH(decoder->out.own_frames) = 0;
+    decoded->first_own = (uint32_t)decoder->out.own_frames.count;
     stack_builder_start_stack(&decoder->builder, entry->tid);
     uint32_t type = entry->timed->record.type;
     bool valid = type == PERF_RECORD_SAMPLE ? decode_sample(decoder, batch, entry, decoded)
@@ -99,7 +103,7 @@ static bool decode_entry(struct decoder *decoder, const struct sample_batch *bat
                      ? decode_deferred_chain(decoder, batch, entry, decoded)
                      : true;
     sample->depth =
-        (uint32_t)decoder->own_frames.count - decoded->first_own + decoded->facts.root.depth;
+        (uint32_t)decoder->out.own_frames.count - decoded->first_own + decoded->facts.root.depth;
     return valid;
 }
 
@@ -107,16 +111,16 @@ static bool decode_entry(struct decoder *decoder, const struct sample_batch *bat
 static void ask_for_caller(struct decoder *decoder, const struct mapped_file *files,
                            uint32_t leaf) {
     if (leaf != NO_ID && files && decoder->callers.callers)
-        *VECTOR_PUSH(decoder->queries) =
-            (struct caller_query){.files = files,
-                                  .sample = (uint32_t)decoder->samples.count,
-                                  .leaf = leaf,
-                                  .above = leaf + 1 < decoder->own_frames.count ? leaf + 1 : NO_ID};
+        *VECTOR_PUSH(decoder->queries) = (struct caller_query){
+            .files = files,
+            .sample = (uint32_t)decoder->out.samples.count,
+            .leaf = leaf,
+            .above = leaf + 1 < decoder->out.own_frames.count ? leaf + 1 : NO_ID};
 }
 
 static void restore_callers(struct decoder *decoder) {
     struct shared_locations *shared = decoder->builder.cache.shared;
-    uint32_t *frames = decoder->own_frames.items;
+    uint32_t *frames = decoder->out.own_frames.items;
     for (size_t i = 0; i < decoder->queries.count; i++) {
         struct caller_query *query = &decoder->queries.items[i];
         query->leaf = frames[query->leaf];
@@ -131,7 +135,8 @@ static void restore_callers(struct decoder *decoder) {
     caller_cache_answer(&decoder->callers, &decoder->queries);
     for (size_t i = 0; i < decoder->queries.count; i++) {
         uint32_t caller = decoder->queries.items[i].caller;
-        struct decoded_sample *decoded = &decoder->samples.items[decoder->queries.items[i].sample];
+        struct decoded_sample *decoded =
+            &decoder->out.samples.items[decoder->queries.items[i].sample];
         if (caller == CALLER_UNKNOWN) {
             decoded->facts.lacks_caller = !is_outline;
             continue;
@@ -147,14 +152,14 @@ static void restore_callers(struct decoder *decoder) {
 /* ROOM is enough for all stacks. */
 static void make_outlines(struct decoder *decoder, size_t room) {
     struct outline last[STACK_LANES];
-    uint32_t *frames = VECTOR_RESERVE(decoder->outlines, room);
+    uint32_t *frames = VECTOR_RESERVE(decoder->out.outlines, room);
     uint32_t *depths = VECTOR_RESERVE(decoder->outline_depths, room);
     outliner_update(&decoder->outliner, decoder->builder.cache.shared);
-    for (size_t i = 0; i < decoder->samples.count; i++) {
-        struct decoded_sample *decoded = &decoder->samples.items[i];
+    for (size_t i = 0; i < decoder->out.samples.count; i++) {
+        struct decoded_sample *decoded = &decoder->out.samples.items[i];
         struct shared_root root = decoded->facts.root;
         struct outline outline = {frames, depths, decoded->sample.depth};
-        decoder_put_own(decoder, decoded, frames);
+        decoded_batch_put_own(&decoder->out, decoded, frames);
         outliner_reduce(&decoder->outliner, &outline, &last[root.lane], root.depth);
         last[root.lane] = outline;
         decoded->sample.stack = frames;
@@ -167,10 +172,10 @@ static void make_outlines(struct decoder *decoder, size_t room) {
 /* DEPTHS is the sum over all samples. */
 static void finish_stacks(struct decoder *decoder, size_t depths) {
     struct address_cache *cache = &decoder->builder.cache;
-    address_cache_look_up_queue(cache, decoder->own_frames.items);
+    address_cache_look_up_queue(cache, decoder->out.own_frames.items);
     restore_callers(decoder);
     if (cache->shared->locations->only_modules)
-        make_outlines(decoder, depths + decoder->samples.count);
+        make_outlines(decoder, depths + decoder->out.samples.count);
 }
 
 /* --addrs prints them, and --stitch compares them. */
@@ -179,27 +184,32 @@ static bool needs_addresses(const struct decoder *decoder) {
            decoder->builder.unwinder.keeps_stack_pointers;
 }
 
-void decoder_decode(struct decoder *decoder, const struct sample_batch *batch) {
-    decoder->samples.count = decoder->own_frames.count = 0;
-    decoder->damage = (struct damage){0};
-    struct decoded_sample *samples = VECTOR_RESERVE(decoder->samples, batch->entries.count);
+void decoder_decode(struct decoder *decoder, const struct sample_batch *batch,
+                    struct decoded_batch *result) {
+    decoder->out = *result;
+    decoder->out.samples.count = decoder->out.own_frames.count = 0;
+    decoder->out.damage = (struct damage){0};
+    struct decoded_sample *samples = VECTOR_RESERVE(decoder->out.samples, batch->entries.count);
     memset(samples, 0, batch->entries.count * sizeof *samples);
     size_t depths = 0;
     stack_builder_start_batch(&decoder->builder, batch->architecture);
     decoder->builder.cache.merges_jit_code = batch->has_jit_maps && !needs_addresses(decoder);
     for (size_t i = 0; i < batch->entries.count; i++) {
         const struct batch_entry *entry = &batch->entries.items[i];
-        struct decoded_sample *decoded = &samples[decoder->samples.count];
+        struct decoded_sample *decoded = &samples[decoder->out.samples.count];
         look_ahead(batch, i);
         if (decode_entry(decoder, batch, entry, decoded)) {
             depths += decoded->sample.depth;
             ask_for_caller(decoder, batch->spaces.items[entry->process].files,
                            decoded->facts.unchecked_leaf);
-            decoder->samples.count++;
+            decoder->out.samples.count++;
         } else {
-            damage_add(&decoder->damage, entry->timed->offset, RECORD_TOO_SHORT);
+            damage_add(&decoder->out.damage, entry->timed->offset, RECORD_TOO_SHORT);
             memset(decoded, 0, sizeof *decoded);
         }
     }
     finish_stacks(decoder, depths);
+    *result = decoder->out;
+    result->stack_pointers = decoder->builder.unwinder.stack_pointers;
+    decoder->builder.unwinder.stack_pointers = decoder->out.stack_pointers;
 }

@@ -8,7 +8,7 @@
 
 struct decoded_sample {
     struct sample sample; /* Its event is not set yet, nor its stack unless that is an outline. */
-    /* The frames after the shared root are these of the decoder's, the leaf first. */
+    /* The frames after the shared root are these of its batch's, the leaf first. */
     uint32_t first_own;
     struct attr *attr;
     struct span payload; /* Of a tracepoint. */
@@ -17,18 +17,24 @@ struct decoded_sample {
     struct stack_facts facts;
 };
 
+/* The samples of a batch, which point into it. All zeros is an empty one. */
+struct decoded_batch {
+    VECTOR(struct decoded_sample) samples;
+    id_list own_frames;
+    id_list outlines;
+    stack_pointer_list stack_pointers; /* Only for --stitch. */
+    struct damage damage;
+};
+
+void decoded_batch_deinit(struct decoded_batch *batch);
+
 struct decoder {
     struct stack_builder builder;
     struct caller_cache callers;
     caller_queries queries;
     struct outliner outliner;
-
-    /* These are of the last batch, and point into it. */
-    VECTOR(struct decoded_sample) samples;
-    id_list own_frames;
-    id_list outlines;
     id_list outline_depths;
-    struct damage damage;
+    struct decoded_batch out; /* Only while it decodes. */
 };
 
 /*
@@ -39,12 +45,14 @@ void decoder_init(struct decoder *decoder, struct unwind_rules *rules,
                   struct skipped_callers *callers, bool keeps_stack_pointers);
 void decoder_deinit(struct decoder *decoder);
 
-void decoder_decode(struct decoder *decoder, const struct sample_batch *batch);
+/* Replaces the contents of RESULT. */
+void decoder_decode(struct decoder *decoder, const struct sample_batch *batch,
+                    struct decoded_batch *result);
 
 /* Writes the frames after the sample's shared root to where they belong in STACK. */
-static inline void decoder_put_own(const struct decoder *decoder,
-                                   const struct decoded_sample *decoded, uint32_t *stack) {
-    const uint32_t *own = decoder->own_frames.items + decoded->first_own;
+static inline void decoded_batch_put_own(const struct decoded_batch *batch,
+                                         const struct decoded_sample *decoded, uint32_t *stack) {
+    const uint32_t *own = batch->own_frames.items + decoded->first_own;
     for (uint32_t at = decoded->sample.depth, shared = decoded->facts.root.depth; at > shared;)
         stack[--at] = *own++;
 }

@@ -27,10 +27,10 @@ struct job {
     struct early_symbols early;
     bool reads_symbols_early;
     struct batch_source source;
-    VECTOR(struct sample_batch *) batches; /* One for each worker. */
+    VECTOR(struct sample_batch *) batches; /* One for each piece. */
 
-    /* These belong to the worker that commits. */
-    const struct decoder *committing;
+    /* These belong to the thread that commits. */
+    const struct decoded_batch *committing;
     id_list lanes[STACK_LANES]; /* The last stack of each. */
     struct jit_clock jit_clock;
     struct deferred deferred;
@@ -47,33 +47,47 @@ struct job {
 
 struct worker {
     struct job *job;
-    struct sample_batch *batch; /* NULL until it first takes one. */
     struct decoder decoder;
-    struct clock_reading start; /* As known when it took the batch. A pipe tells it on the way. */
+    page_tasks page_tasks;
+};
+
+struct piece {
+    struct worker *worker;
+    struct sample_batch *batch; /* NULL until it is first taken. */
+    struct decoded_batch decoded;
+    struct clock_reading start; /* As known when it was taken. A pipe tells it on the way. */
 };
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
     decoder_deinit(&worker->decoder);
+    free(worker->page_tasks.items);
+}
+
+static void deinit_piece(void *context) {
+    struct piece *piece = context;
+    decoded_batch_deinit(&piece->decoded);
 }
 
 static bool take(void *context) {
-    struct worker *worker = context;
-    if (!worker->batch)
-        worker->batch = *VECTOR_PUSH(worker->job->batches) = xcalloc(1, sizeof *worker->batch);
-    bool has_batch = sample_batch_take(worker->batch, &worker->job->source);
-    worker->start = worker->job->recording.start;
+    struct piece *piece = context;
+    struct job *job = piece->worker->job;
+    if (!piece->batch)
+        piece->batch = *VECTOR_PUSH(job->batches) = xcalloc(1, sizeof *piece->batch);
+    bool has_batch = sample_batch_take(piece->batch, &job->source);
+    block_pool_take_tasks(&job->source.queue.pool, &piece->worker->page_tasks);
+    piece->start = job->recording.start;
     return has_batch;
 }
 
 static void process(void *context) {
-    struct worker *worker = context;
-    struct job *job = worker->job;
+    struct piece *piece = context;
+    struct decoder *decoder = &piece->worker->decoder;
+    struct job *job = piece->worker->job;
     bool restores = !job->options->as_recorded && collector_needs(job->collector)->stacks;
-    if (!worker->decoder.builder.cache.slots)
-        decoder_init(&worker->decoder, &job->rules, restores ? &job->callers : NULL,
-                     job->options->stitch);
-    decoder_decode(&worker->decoder, worker->batch);
+    if (!decoder->builder.cache.slots)
+        decoder_init(decoder, &job->rules, restores ? &job->callers : NULL, job->options->stitch);
+    decoder_decode(decoder, piece->batch, &piece->decoded);
 }
 
 /* A new worker does this before its first piece, as the first pieces mostly wait for each other. */
@@ -89,7 +103,7 @@ static void read_symbols_early(void *context) {
 /* No other worker waits for this one now. */
 static void between_pieces(void *context) {
     const struct worker *worker = context;
-    page_tasks_run(&worker->batch->page_tasks);
+    page_tasks_run(&worker->page_tasks);
     read_symbols_early(context);
 }
 
@@ -98,8 +112,7 @@ static bool stitch(struct job *job, struct decoded_sample *decoded) {
     const struct stack_facts *facts = &decoded->facts;
     return job->options->stitch && facts->user_depth &&
            stitcher_add(&job->stitcher, &decoded->sample, facts->user_depth,
-                        job->committing->builder.unwinder.stack_pointers.items +
-                            facts->first_pointer,
+                        job->committing->stack_pointers.items + facts->first_pointer,
                         facts->source == STACK_CUT);
 }
 
@@ -133,24 +146,24 @@ static struct error *add_sample(void *context, struct decoded_sample *decoded) {
 
 static void join_stack(struct job *job, struct decoded_sample *decoded) {
     uint32_t *stack = VECTOR_RESERVE(job->lanes[decoded->facts.root.lane], decoded->sample.depth);
-    decoder_put_own(job->committing, decoded, stack);
+    decoded_batch_put_own(job->committing, decoded, stack);
     decoded->sample.stack = stack;
 }
 
 static struct error *commit(void *context) {
-    struct worker *worker = context;
-    struct job *job = worker->job;
-    const struct decoder *decoder = job->committing = &worker->decoder;
-    damage_merge(&job->damage, &decoder->damage, 0);
-    collector_set_date(job->collector, worker->start);
-    if (worker->batch->has_jit_maps)
+    const struct piece *piece = context;
+    struct job *job = piece->worker->job;
+    const struct decoded_batch *batch = job->committing = &piece->decoded;
+    damage_merge(&job->damage, &batch->damage, 0);
+    collector_set_date(job->collector, piece->start);
+    if (piece->batch->has_jit_maps)
         jit_clock_learn_locations(&job->jit_clock);
 
-    for (size_t i = 0; i < decoder->samples.count; i++) {
-        struct decoded_sample *decoded = &decoder->samples.items[i];
+    for (size_t i = 0; i < batch->samples.count; i++) {
+        struct decoded_sample *decoded = &batch->samples.items[i];
         if (!decoded->sample.stack)
             join_stack(job, decoded);
-        if (worker->batch->has_jit_maps)
+        if (piece->batch->has_jit_maps)
             jit_clock_date(&job->jit_clock, decoded);
         TRY(deferred_is_complete(decoded) ? add_sample(job, decoded)
                                           : deferred_add(&job->deferred, decoded));
@@ -248,6 +261,8 @@ static struct error *read_recording(struct job *job, struct sequel *next) {
         .worker_size = sizeof(struct worker),
         .init_worker = read_symbols_early,
         .deinit_worker = deinit_worker,
+        .piece_size = sizeof(struct piece),
+        .deinit_piece = deinit_piece,
         .take = take,
         .process = process,
         .commit = commit,

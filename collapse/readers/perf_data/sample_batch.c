@@ -22,7 +22,6 @@ void sample_batch_deinit(struct sample_batch *batch) {
     free(batch->spaces.items);
     free(batch->entries.items);
     free(batch->records.items);
-    free(batch->page_tasks.items);
 }
 
 /* The position of the batch's copy of the process's space as it is now. */
@@ -160,7 +159,6 @@ bool sample_batch_take(struct sample_batch *batch, struct batch_source *source) 
     batch->entries.count = 0;
     source->batches++;
     bool more = record_queue_take(&source->queue, &batch->records);
-    block_pool_take_tasks(&source->queue.pool, &batch->page_tasks);
     for (size_t i = 0; i < batch->records.count; i++) {
         const struct timed_record *timed = &batch->records.items[i];
         if (!add_record(batch, source, timed))

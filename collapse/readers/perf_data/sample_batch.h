@@ -26,7 +26,6 @@ struct batch_entry {
 /* All zeros is an empty batch. */
 struct sample_batch {
     record_list records;
-    page_tasks page_tasks; /* For its worker to run. */
     VECTOR(struct batch_entry) entries;
     VECTOR(struct address_space) spaces;
     const char *architecture; /* NULL if the recording does not say. */

@@ -2,19 +2,20 @@
 
 #include <stdlib.h>
 
-void script_batch_init(struct script_batch *batch, const struct shape *shape,
-                       const struct batch_options *options) {
-    *batch = (struct script_batch){
-        .shape = shape, .options = *options, .sums.detail = options->frames.detail};
-    frame_ids_init(&batch->frame_ids, &options->frames);
-    known_lines_init(&batch->known);
+void script_memory_init(struct script_memory *memory, const struct batch_options *options) {
+    *memory = (struct script_memory){.options = *options, .sums.detail = options->frames.detail};
+    frame_ids_init(&memory->frame_ids, &options->frames);
+    known_lines_init(&memory->known);
+}
+
+void script_memory_deinit(struct script_memory *memory) {
+    frame_ids_deinit(&memory->frame_ids);
+    known_lines_deinit(&memory->known);
+    sample_sums_deinit(&memory->sums);
 }
 
 void script_batch_deinit(struct script_batch *batch) {
-    frame_ids_deinit(&batch->frame_ids);
     line_index_deinit(&batch->index);
-    known_lines_deinit(&batch->known);
-    sample_sums_deinit(&batch->sums);
     free(batch->samples.items);
     free(batch->frames.items);
 }
@@ -41,7 +42,7 @@ struct script_sample *script_batch_add_sample(struct script_batch *batch,
 }
 
 void script_batch_release_sums(struct script_batch *batch) {
-    struct sample_sums *sums = &batch->sums;
+    struct sample_sums *sums = &batch->memory->sums;
     for (size_t i = 0; i < sums->list.count; i++) {
         const struct sample_sum *sum = &sums->list.items[i];
         if (!sum->count)

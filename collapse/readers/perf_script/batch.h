@@ -40,7 +40,18 @@ enum script_end {
     END_IN_LINE,    /* The last sample is one line with no newline, and may have been longer. */
 };
 
-/* Line numbers count from 1 in each chunk. */
+/* What a worker remembers from chunk to chunk. */
+struct script_memory {
+    struct frame_ids frame_ids;
+    struct known_lines known;
+    struct sample_sums sums;
+    struct batch_options options;
+};
+
+void script_memory_init(struct script_memory *memory, const struct batch_options *options);
+void script_memory_deinit(struct script_memory *memory);
+
+/* Line numbers count from 1 in each chunk. Set the shape and the memory, and zero the rest. */
 struct script_batch {
     VECTOR(struct script_sample) samples;
     id_list frames; /* Sample after sample, each leaf first. */
@@ -56,19 +67,13 @@ struct script_batch {
     struct span after_sample;
 
     const struct shape *shape;
-    struct frame_ids frame_ids;
+    struct script_memory *memory;
     struct line_index index;
-    struct known_lines known;
     struct stack_tail tails[TAILS]; /* By the low bits of the thread's id. */
     struct stacks_ahead ahead;
     struct heading_model models[1 << MODEL_BITS]; /* By the start of the line. */
-    struct sample_sums sums;
-    struct batch_options options;
 };
 
-/* The batch borrows SHAPE. */
-void script_batch_init(struct script_batch *batch, const struct shape *shape,
-                       const struct batch_options *options);
 void script_batch_deinit(struct script_batch *batch);
 
 /* Counts the last line that was taken as damage. */

@@ -45,14 +45,25 @@ struct job {
 
 struct worker {
     struct job *job;
+    struct script_memory memory;
+    uint32_t listed_frames; /* How many of its frames and given locations its pieces have listed. */
+    uint32_t listed_given;
+    VECTOR(bool) is_inlined; /* By the id that its batches' stacks hold. */
+    bool has_inlined;
+
+    id_list shared_frames; /* By its frame. Only commits use it. */
+    pthread_mutex_t lock;  /* A commit holds it to add to the locations, and the worker to read. */
+    id_list locations;     /* By the id that its batches' stacks hold. */
+};
+
+struct piece {
+    struct worker *worker;
     struct chunk chunk;
     struct script_batch batch;
-    struct name_map map;
-    id_list locations;       /* By the id that the batch's stacks hold. */
-    VECTOR(bool) is_inlined; /* Likewise. */
-    bool has_inlined;
+    span_list new_frames;
+    span_list new_given;
     id_list stacks;    /* The batch's stacks as locations, each root first. */
-    id_list unlocated; /* The positions there that still hold one of the batch's new ids. */
+    id_list unlocated; /* The positions there that still hold one of the worker's ids. */
     id_list chains;    /* By sample: its depth without inlined calls. */
 };
 
@@ -72,28 +83,36 @@ static void init_worker(void *context) {
         .sums_samples = !job->is_tracing && !needs->order && !needs->ranges && !needs->tasks &&
                         !needs->labels && !input_is_live(job->chunker.input),
     };
-    script_batch_init(&worker->batch, &job->shape, &options);
+    script_memory_init(&worker->memory, &options);
+    worker->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 }
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
-    script_batch_deinit(&worker->batch);
-    name_map_deinit(&worker->map);
-    free(worker->locations.items);
+    script_memory_deinit(&worker->memory);
     free(worker->is_inlined.items);
-    free(worker->stacks.items);
-    free(worker->unlocated.items);
-    free(worker->chains.items);
-    buffer_deinit(&worker->chunk.text);
+    free(worker->shared_frames.items);
+    free(worker->locations.items);
+}
+
+static void deinit_piece(void *context) {
+    struct piece *piece = context;
+    buffer_deinit(&piece->chunk.text);
+    script_batch_deinit(&piece->batch);
+    free(piece->new_frames.items);
+    free(piece->new_given.items);
+    free(piece->stacks.items);
+    free(piece->unlocated.items);
+    free(piece->chains.items);
 }
 
 static bool take(void *context) {
-    struct worker *worker = context;
-    return chunker_claim(&worker->job->chunker, &worker->chunk);
+    struct piece *piece = context;
+    return chunker_claim(&piece->worker->job->chunker, &piece->chunk);
 }
 
 static void find_inlined(struct worker *worker) {
-    const struct frame_ids *own = &worker->batch.frame_ids;
+    const struct frame_ids *own = &worker->memory.frame_ids;
     bool looks_up = own->options.looks_up;
     size_t count = looks_up ? names_count(&own->given) : raw_frames_count(&own->frames);
     for (uint32_t id = (uint32_t)worker->is_inlined.count; id < count; id++) {
@@ -114,32 +133,57 @@ static uint32_t chain_depth(const struct worker *worker, const uint32_t *frames,
 }
 
 /* Does for each frame what needs no turn. Only the new ones are left for the commit. */
-static void locate_stacks(struct worker *worker) {
-    struct script_batch *batch = &worker->batch;
-    const uint32_t *frames = VECTOR_RESERVE(batch->frames, 0), *known = worker->locations.items;
-    uint32_t *stacks = VECTOR_RESERVE(worker->stacks, batch->frames.count);
-    uint32_t *chains = VECTOR_RESERVE(worker->chains, batch->samples.count);
-    worker->unlocated.count = 0;
-    for (size_t i = 0, to = 0, known_count = worker->locations.count; i < batch->samples.count;
-         i++) {
+static void locate_stacks(struct piece *piece) {
+    struct worker *worker = piece->worker;
+    struct script_batch *batch = &piece->batch;
+    const uint32_t *frames = VECTOR_RESERVE(batch->frames, 0);
+    uint32_t *stacks = VECTOR_RESERVE(piece->stacks, batch->frames.count);
+    uint32_t *chains = VECTOR_RESERVE(piece->chains, batch->samples.count);
+    piece->unlocated.count = 0;
+    pthread_mutex_lock(&worker->lock);
+    const id_list known = worker->locations;
+    for (size_t i = 0, to = 0; i < batch->samples.count; i++) {
         uint32_t depth = batch->samples.items[i].depth;
         chains[i] = chain_depth(worker, frames, depth);
         for (uint32_t at = depth; at--; to++) {
             uint32_t id = frames[at];
-            if (id >= known_count)
-                *VECTOR_PUSH(worker->unlocated) = (uint32_t)to;
-            stacks[to] = id < known_count ? known[id] : id;
+            if (id >= known.count)
+                *VECTOR_PUSH(piece->unlocated) = (uint32_t)to;
+            stacks[to] = id < known.count ? known.items[id] : id;
         }
         frames += depth;
     }
+    pthread_mutex_unlock(&worker->lock);
+}
+
+static void parse_chunk(struct piece *piece) {
+    piece->batch.shape = &piece->worker->job->shape;
+    piece->batch.memory = &piece->worker->memory;
+    records_parse(&piece->batch, buffer_span(&piece->chunk.text));
+}
+
+static void prepare_commit(struct piece *piece) {
+    struct worker *worker = piece->worker;
+    const struct frame_ids *own = &worker->memory.frame_ids;
+    names_list_new(&own->frames.packed, &worker->listed_frames, &piece->new_frames);
+    names_list_new(&own->given, &worker->listed_given, &piece->new_given);
+    find_inlined(worker);
+    locate_stacks(piece);
 }
 
 static void process(void *context) {
-    struct worker *worker = context;
-    chunker_fill(&worker->job->chunker, &worker->chunk);
-    records_parse(&worker->batch, buffer_span(&worker->chunk.text));
-    find_inlined(worker);
-    locate_stacks(worker);
+    struct piece *piece = context;
+    chunker_fill(&piece->worker->job->chunker, &piece->chunk);
+    parse_chunk(piece);
+    prepare_commit(piece);
+}
+
+static void release_sums(void *context) {
+    struct piece *piece = context;
+    piece->chunk.text.size = 0;
+    parse_chunk(piece);
+    script_batch_release_sums(&piece->batch);
+    prepare_commit(piece);
 }
 
 static uint32_t event_of(struct job *job, const struct heading *heading) {
@@ -234,46 +278,50 @@ static struct error *add_sample(struct job *job, const struct script_sample *par
                            : collector_add(job->collector, sample);
 }
 
+static uint32_t locate_given(const struct worker *worker, const struct given_location *given) {
+    uint32_t *frames = VECTOR_RESERVE(worker->job->frames, given->count);
+    for (uint32_t i = 0; i < given->count; i++)
+        frames[i] = worker->shared_frames.items[given->frames[i]];
+    return locations_add_given(collector_locations(worker->job->collector), given, frames);
+}
+
 /* Gives a location to each id that the worker's stacks have gained, and returns them all. */
-static const uint32_t *update_locations(struct worker *worker) {
+static const uint32_t *update_locations(const struct piece *piece) {
+    struct worker *worker = piece->worker;
     struct locations *locations = collector_locations(worker->job->collector);
-    const struct frame_ids *own = &worker->batch.frame_ids;
-    bool looks_up = own->options.looks_up;
-    const uint32_t *ids =
-        name_map_update(&worker->map, &own->frames.packed,
-                        looks_up ? &locations->given_frames.packed : &locations->frames.packed);
-    id_list *known = &worker->locations;
-    for (size_t id = known->count; !looks_up && id < raw_frames_count(&own->frames); id++)
-        *VECTOR_PUSH(*known) = location_of_frame(ids[id]);
-    for (uint32_t id = (uint32_t)known->count; id < names_count(&own->given); id++) {
-        const struct given_location *given = (const void *)names_get(&own->given, id).data;
-        uint32_t *frames = VECTOR_RESERVE(worker->job->frames, given->count);
-        for (uint32_t i = 0; i < given->count; i++)
-            frames[i] = ids[given->frames[i]];
-        *VECTOR_PUSH(*known) = locations_add_given(locations, given, frames);
-    }
+    bool looks_up = worker->memory.options.frames.looks_up;
+    struct names *shared = looks_up ? &locations->given_frames.packed : &locations->frames.packed;
+    id_list *ids = &worker->shared_frames, *known = &worker->locations;
+    for (size_t i = 0; i < piece->new_frames.count; i++)
+        *VECTOR_PUSH(*ids) = names_intern(shared, piece->new_frames.items[i]);
+    pthread_mutex_lock(&worker->lock);
+    for (size_t id = known->count; !looks_up && id < ids->count; id++)
+        *VECTOR_PUSH(*known) = location_of_frame(ids->items[id]);
+    for (size_t i = 0; i < piece->new_given.count; i++)
+        *VECTOR_PUSH(*known) = locate_given(worker, (const void *)piece->new_given.items[i].data);
+    pthread_mutex_unlock(&worker->lock);
     return known->items;
 }
 
 static struct error *commit(void *context) {
-    struct worker *worker = context;
-    struct job *job = worker->job;
-    struct script_batch *batch = &worker->batch;
+    struct piece *piece = context;
+    struct job *job = piece->worker->job;
+    struct script_batch *batch = &piece->batch;
     if (batch->unmerged_line)
         return error_at_line(
             error_create("user stacks are printed apart from their samples; run "
                          "perf script without --no-merge-callchains, or give the perf.data"),
             job->lines + batch->unmerged_line);
-    const uint32_t *ids = update_locations(worker);
-    uint32_t *stack = worker->stacks.items;
-    for (size_t i = 0; i < worker->unlocated.count; i++)
-        stack[worker->unlocated.items[i]] = ids[stack[worker->unlocated.items[i]]];
+    const uint32_t *ids = update_locations(piece);
+    uint32_t *stack = piece->stacks.items;
+    for (size_t i = 0; i < piece->unlocated.count; i++)
+        stack[piece->unlocated.items[i]] = ids[stack[piece->unlocated.items[i]]];
     for (size_t i = 0; i < batch->samples.count; i++) {
         const struct script_sample *sample = &batch->samples.items[i];
         struct error *error = add_sample(job, sample, stack);
         if (error)
             return error_at_line(error, job->lines + sample->line);
-        deepest_chains_add_several(&job->deepest, worker->chains.items[i], sample->count);
+        deepest_chains_add_several(&job->deepest, piece->chains.items[i], sample->count);
         stack += sample->depth;
     }
     damage_merge(&job->damage, &batch->damage, job->lines);
@@ -281,22 +329,13 @@ static struct error *commit(void *context) {
     job->good_lines += batch->good_lines;
     job->stacked += batch->stacked;
     job->trace_errors += batch->trace_errors;
-    if (worker->chunk.text.size) {
+    if (piece->chunk.text.size) {
         job->end = batch->end;
-        job->has_last_newline = span_last(buffer_span(&worker->chunk.text)) == '\n';
+        job->has_last_newline = span_last(buffer_span(&piece->chunk.text)) == '\n';
     }
     if (__builtin_add_overflow(job->lost, batch->lost, &job->lost))
         return error_create("the counts of lost samples add up to more than the limit of 2^64-1");
-    return chunk_check(&worker->chunk, job->lines);
-}
-
-static struct error *commit_sums(void *context) {
-    struct worker *worker = context;
-    worker->chunk.text.size = 0;
-    records_parse(&worker->batch, SPAN(""));
-    script_batch_release_sums(&worker->batch);
-    locate_stacks(worker);
-    return commit(worker);
+    return chunk_check(&piece->chunk, job->lines);
 }
 
 /* perf ends each line with a newline, and each call stack with a blank line. */
@@ -367,10 +406,12 @@ struct error *perf_script_read(struct input *input, struct collector *collector,
     static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
                                                 .init_worker = init_worker,
                                                 .deinit_worker = deinit_worker,
+                                                .piece_size = sizeof(struct piece),
+                                                .deinit_piece = deinit_piece,
                                                 .take = take,
                                                 .process = process,
                                                 .commit = commit,
-                                                .commit_last = commit_sums};
+                                                .process_last = release_sums};
     const struct parallelism *parallelism = &options->parallelism;
     struct job job = {
         .collector = collector,

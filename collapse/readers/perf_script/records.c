@@ -20,7 +20,7 @@ static void parse_own_frame(struct script_batch *batch, const struct heading *he
     /* If there is a source line, the remaining fields follow that. */
     if (bare.size == frame.size && both.size > frame.size)
         bare = frame_line_without_numbers(both);
-    frame_ids_add(&batch->frame_ids, bare, &batch->frames);
+    frame_ids_add(&batch->memory->frame_ids, bare, &batch->frames);
 }
 
 /* A payload that quotes a program's data may hold any lines. They end where the stack starts. */
@@ -44,7 +44,7 @@ static void parse_sample(struct script_batch *batch, const struct heading *headi
     size_t start = batch->frames.count;
     uint64_t line = batch->lines;
     const char *next_line = text->data;
-    frame_ids_start_stack(&batch->frame_ids);
+    frame_ids_start_stack(&batch->memory->frame_ids);
     if (heading->rest.size > 2 && shape_has_sure_headings(batch->shape) &&
         span_find(heading->event, ':'))
         skip_payload_lines(batch, text);
@@ -115,7 +115,7 @@ static bool is_side_record(struct script_batch *batch, const struct heading *hea
                                    .line = batch->lines,
                                    .count = 1,
                                    .weight = heading_weight(heading->fields, heading->period)};
-    if (batch->options.keeps_task_changes && (record.change = change_of(&record.heading)))
+    if (batch->memory->options.keeps_task_changes && (record.change = change_of(&record.heading)))
         *VECTOR_PUSH(batch->samples) = record;
     return true;
 }
@@ -228,7 +228,7 @@ void records_parse(struct script_batch *batch, struct span text) {
     batch->damage = (struct damage){0};
     batch->ahead.next = batch->ahead.count = 0;
     line_index_fill(&batch->index, text);
-    known_lines_make_room(&batch->known);
+    known_lines_make_room(&batch->memory->known);
     for (size_t i = 0; i < ARRAY_SIZE(batch->models); i++)
         batch->models[i].line.size = 0;
     for (size_t i = 0; i < TAILS; i++)
@@ -237,6 +237,7 @@ void records_parse(struct script_batch *batch, struct span text) {
         if (!parse_usual_sample(batch, &rest))
             parse_record(batch, &rest);
     batch->end = find_end(batch, text);
-    if (batch->sums.list.count > MOST_SUMS || batch->sums.frames.count > MOST_SUMMED_FRAMES)
+    if (batch->memory->sums.list.count > MOST_SUMS ||
+        batch->memory->sums.frames.count > MOST_SUMMED_FRAMES)
         script_batch_release_sums(batch);
 }

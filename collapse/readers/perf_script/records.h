@@ -4,5 +4,5 @@
 
 #include "collapse/readers/perf_script/batch.h"
 
-/* Replaces the batch's contents, but keeps the frames that it knows. */
+/* Replaces the batch's contents, and adds to its memory. */
 void records_parse(struct script_batch *batch, struct span text);

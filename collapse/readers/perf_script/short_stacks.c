@@ -11,8 +11,9 @@ static bool is_short(const struct line_index *index, struct line_range stack) {
 void short_stacks_remember(struct script_batch *batch, struct line_range stack) {
     struct line_range callers = {stack.first + 1, stack.end};
     uint32_t count = callers.end - callers.first;
-    if (is_short(&batch->index, stack) && known_lines_notice(&batch->known, &batch->index, callers))
-        known_lines_add(&batch->known, &batch->index, callers,
+    if (is_short(&batch->index, stack) &&
+        known_lines_notice(&batch->memory->known, &batch->index, callers))
+        known_lines_add(&batch->memory->known, &batch->index, callers,
                         batch->frames.items + batch->frames.count - count, count);
 }
 
@@ -41,8 +42,8 @@ static void look_ahead(struct script_batch *batch, struct line_range stack) {
         }
         stack.first = stack.end + 2;
     }
-    known_lines_find(&batch->known, index, ahead->queries, count);
-    prefetch_sums(&batch->sums, ahead->queries, count);
+    known_lines_find(&batch->memory->known, index, ahead->queries, count);
+    prefetch_sums(&batch->memory->sums, ahead->queries, count);
     ahead->next = 0;
     ahead->count = count;
 }
@@ -64,13 +65,13 @@ static const struct lines_query *find_short_stack(struct script_batch *batch) {
 /* Returns NO_ID unless the line is a frame by itself. */
 static uint32_t parse_leaf(struct script_batch *batch, struct line_range line) {
     struct span text = line_index_text(&batch->index, line);
-    frame_ids_start_stack(&batch->frame_ids);
-    if (!frame_ids_add(&batch->frame_ids, span_head(text, text.size - 1), &batch->frames))
+    frame_ids_start_stack(&batch->memory->frame_ids);
+    if (!frame_ids_add(&batch->memory->frame_ids, span_head(text, text.size - 1), &batch->frames))
         return NO_ID;
     uint32_t leaf = batch->frames.items[--batch->frames.count];
-    if (!frame_ids_may_remember(&batch->frame_ids))
+    if (!frame_ids_may_remember(&batch->memory->frame_ids))
         return NO_ID;
-    known_lines_add(&batch->known, &batch->index, line, &leaf, 1);
+    known_lines_add(&batch->memory->known, &batch->index, line, &leaf, 1);
     return leaf;
 }
 
@@ -84,8 +85,8 @@ bool short_stacks_take(struct script_batch *batch, struct heading_model *model, 
     if (leaf == NO_ID)
         return false;
     const char *line = batch->last_heading.data;
-    if (!batch->options.sums_samples ||
-        !sample_sums_add(&batch->sums, model, line, leaf, callers)) {
+    if (!batch->memory->options.sums_samples ||
+        !sample_sums_add(&batch->memory->sums, model, line, leaf, callers)) {
         struct heading heading;
         heading_model_parse(model, line, &heading);
         *VECTOR_PUSH(batch->frames) = leaf;

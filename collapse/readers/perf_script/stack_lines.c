@@ -55,7 +55,7 @@ struct reading {
 /* The frame that was added last is that of the lines from FIRST to the last that was taken. */
 static void remember_frame(struct script_batch *batch, uint64_t first) {
     if (batch->lines <= batch->index.count)
-        known_lines_add(&batch->known, &batch->index,
+        known_lines_add(&batch->memory->known, &batch->index,
                         (struct line_range){(uint32_t)first, (uint32_t)batch->lines},
                         &VECTOR_LAST(batch->frames), 1);
 }
@@ -75,13 +75,13 @@ static void parse_frame(struct reading *reading) {
     line = stack_lines_with_source(batch, line, &rest);
     reading->rest = rest;
     reading->single = 0;
-    if (!is_frame || cut || !frame_ids_add(&batch->frame_ids, line, &batch->frames)) {
+    if (!is_frame || cut || !frame_ids_add(&batch->memory->frame_ids, line, &batch->frames)) {
         script_batch_add_damage(batch, cut ? "the text ends inside a frame"
                                            : "not a frame, in the middle of a call stack");
         return;
     }
     batch->good_lines++;
-    if (!frame_ids_may_remember(&batch->frame_ids))
+    if (!frame_ids_may_remember(&batch->memory->frame_ids))
         return;
     remember_frame(batch, first);
     reading->single = batch->lines == first + 1 ? single + 1 : 0;
@@ -118,10 +118,10 @@ static void parse_frames(struct reading *reading, uint32_t end) {
         struct lines_query queries[FRAMES_AT_ONCE];
         size_t count =
             list_frames(&batch->index, (struct line_range){(uint32_t)batch->lines, end}, queries);
-        known_lines_find(&batch->known, &batch->index, queries, count);
+        known_lines_find(&batch->memory->known, &batch->index, queries, count);
         for (size_t i = 0; i < count && queries[i].lines.first == batch->lines; i++) {
             const struct known_frames *found = queries[i].found;
-            if (found && found->count == 1 && !frame_ids_awaits_frame(&batch->frame_ids))
+            if (found && found->count == 1 && !frame_ids_awaits_frame(&batch->memory->frame_ids))
                 take_known_frame(reading, &queries[i]);
             else
                 parse_frame(reading);
@@ -144,7 +144,7 @@ static void parse_to_blank(struct reading *reading, struct stack_tail *tail,
     struct script_batch *batch = reading->batch;
     uint32_t repeated = stack_tail_find(tail, &batch->index, stack);
     parse_frames(reading, repeated);
-    if (batch->lines == repeated && !frame_ids_awaits_frame(&batch->frame_ids))
+    if (batch->lines == repeated && !frame_ids_awaits_frame(&batch->memory->frame_ids))
         take_tail(reading, tail, stack.end - repeated);
     parse_frames(reading, stack.end);
     if (batch->lines != stack.end)

@@ -6,6 +6,8 @@
 
 enum { REMEMBERED_THREADS = 16, REMEMBERED_FRAMES = 16 };
 
+typedef VECTOR(uint64_t) stack_pointer_list;
+
 /* Set the first group of members and zero the rest. One thread at a time. */
 struct unwinder {
     struct unwind_rules *rules;
@@ -13,7 +15,7 @@ struct unwinder {
     const struct architecture *architecture; /* NULL if it cannot be unwound. */
     bool keeps_stack_pointers;
 
-    VECTOR(uint64_t) stack_pointers; /* Of each frame that was appended, if they are kept. */
+    stack_pointer_list stack_pointers; /* Of each frame that was appended, if they are kept. */
     VECTOR(const struct unwind_rule *) known_rules; /* By location, so that they need no lock. */
     /* By the low bits of a tid: where recent frames of the thread ended. */
     uint64_t frame_ends[REMEMBERED_THREADS][REMEMBERED_FRAMES];
