@@ -32,7 +32,7 @@ void block_release(struct block_pool *pool, struct block *block) {
     unmap(block);
     if (block->mapping)
         *VECTOR_PUSH(pool->tasks) =
-            (struct page_task){block->mapping, {block->data, block->size}, MADV_DONTNEED};
+            (struct page_task){block->mapping, {block->data, block->size}, .drops = true};
     block->mapping = NULL;
     *VECTOR_PUSH(pool->spare) = block;
 }
@@ -48,10 +48,21 @@ void block_pool_take_tasks(struct block_pool *pool, page_tasks *tasks) {
     *tasks = waiting;
 }
 
+/* Linux maps this much around a fault. MADV_POPULATE_READ also looks at each page, which is slower.
+ */
+static void bring_in(struct span pages) {
+    enum { FAULT_AROUND = 64 << 10 };
+    for (size_t at = 0; at < pages.size; at += FAULT_AROUND)
+        (void)*(const volatile char *)(pages.data + at);
+}
+
 void page_tasks_run(const page_tasks *tasks) {
     for (size_t i = 0; i < tasks->count; i++) {
         const struct page_task *task = &tasks->items[i];
-        madvise((char *)task->pages.data, task->pages.size, task->advice);
+        if (task->drops)
+            madvise((char *)task->pages.data, task->pages.size, MADV_DONTNEED);
+        else
+            bring_in(task->pages);
     }
 }
 
@@ -101,13 +112,12 @@ static bool renew_mapping(struct window *window, struct block_pool *pool, int fd
 }
 
 static void plan_next_piece(struct block_pool *pool, struct block *mapping, size_t start) {
-    enum { POPULATE_READ = 22 }; /* MADV_POPULATE_READ, which older headers lack. */
     struct span rest = span_skip((struct span){mapping->data, mapping->size}, start);
     if (!rest.size)
         return;
     mapping->users++;
     block_release(pool, pool->next_piece.mapping);
-    pool->next_piece = (struct page_task){mapping, span_head(rest, PIECE_SIZE), POPULATE_READ};
+    pool->next_piece = (struct page_task){mapping, span_head(rest, PIECE_SIZE), .drops = false};
 }
 
 size_t window_map(struct window *window, struct block_pool *pool, int fd, uint64_t offset,

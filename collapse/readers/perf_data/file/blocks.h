@@ -19,7 +19,7 @@ struct block {
 struct page_task {
     struct block *mapping;
     struct span pages;
-    int advice;
+    bool drops;
 };
 
 typedef VECTOR(struct page_task) page_tasks;
