@@ -12,7 +12,8 @@
  */
 enum { YIELDS_BEFORE_SLEEP = 200 };
 
-enum { PIECES_A_WORKER = 3 };
+/* More take more memory, and are no faster in `make bench`. */
+enum { PIECES_A_WORKER = 2 };
 
 /* The place of one piece. */
 struct slot {

@@ -17,8 +17,8 @@ struct pipeline_steps {
     void (*deinit_worker)(void *worker);
     /*
      * If this is 0, a worker is its own piece, and rests until that is committed. Otherwise it has
-     * a few pieces of this size, each of which starts with a pointer to it and is otherwise zeroed.
-     * It then goes on while they wait, so a commit must not use what processing changes in it.
+     * two pieces of this size, each of which starts with a pointer to it and is otherwise zeroed.
+     * It then goes on while one waits, so a commit must not use what processing changes in it.
      */
     size_t piece_size;
     void (*deinit_piece)(void *piece);

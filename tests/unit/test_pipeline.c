@@ -9,7 +9,7 @@
 #include "lib/base/pipeline.h"
 #include "tests/support/support.h"
 
-enum { PIECES = 2000, LAST = PIECES, OVERTAKERS = 3 };
+enum { PIECES = 2000, LAST = PIECES, OVERTAKERS = 2 };
 
 struct job {
     uint32_t taken;

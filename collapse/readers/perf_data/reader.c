@@ -74,6 +74,8 @@ static bool take(void *context) {
     struct job *job = piece->worker->job;
     if (!piece->batch)
         piece->batch = *VECTOR_PUSH(job->batches) = xcalloc(1, sizeof *piece->batch);
+    for (size_t i = 0; i < job->batches.count; i++)
+        sample_batch_release(job->batches.items[i], &job->source);
     bool has_batch = sample_batch_take(piece->batch, &job->source);
     block_pool_take_tasks(&job->source.queue.pool, &piece->worker->page_tasks);
     piece->start = job->recording.start;
@@ -168,6 +170,7 @@ static struct error *commit(void *context) {
         TRY(deferred_is_complete(decoded) ? add_sample(job, decoded)
                                           : deferred_add(&job->deferred, decoded));
     }
+    atomic_store(&piece->batch->is_spent, true);
     return NULL;
 }
 

@@ -154,9 +154,15 @@ static bool add_record(struct sample_batch *batch, struct batch_source *source,
     return true;
 }
 
-bool sample_batch_take(struct sample_batch *batch, struct batch_source *source) {
+void sample_batch_release(struct sample_batch *batch, struct batch_source *source) {
+    if (!atomic_exchange(&batch->is_spent, false))
+        return;
     release_spaces(batch);
+    record_queue_release(&source->queue, &batch->records);
     batch->entries.count = 0;
+}
+
+bool sample_batch_take(struct sample_batch *batch, struct batch_source *source) {
     source->batches++;
     bool more = record_queue_take(&source->queue, &batch->records);
     for (size_t i = 0; i < batch->records.count; i++) {

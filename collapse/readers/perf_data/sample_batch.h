@@ -30,6 +30,7 @@ struct sample_batch {
     VECTOR(struct address_space) spaces;
     const char *architecture; /* NULL if the recording does not say. */
     bool has_jit_maps;        /* They are complete, and its samples may need them. */
+    atomic_bool is_spent;     /* Any thread may set it, once nothing reads the batch. */
 };
 
 /* Set up the first six members and zero the rest. */
@@ -49,7 +50,10 @@ struct batch_source {
 
 void batch_source_deinit(struct batch_source *source);
 
-/* Replaces the batch with the next, and returns whether more may follow. */
+/* Empties the batch if it is spent. */
+void sample_batch_release(struct sample_batch *batch, struct batch_source *source);
+
+/* Fills an empty batch with the next, and returns whether more may follow. */
 bool sample_batch_take(struct sample_batch *batch, struct batch_source *source);
 
 /* Batches share memory with the machine, so free them only when no other thread uses it. */

@@ -88,7 +88,7 @@ static bool refill(struct record_queue *queue) {
     return true;
 }
 
-static bool fill(struct record_queue *queue, record_list *batch) {
+bool record_queue_take(struct record_queue *queue, record_list *batch) {
     queue->batch_size = MIN(queue->batch_size + BATCH_STEP, LARGEST_BATCH);
     for (size_t size = 0; size < queue->batch_size;) {
         while (!record_merge_take(&queue->waiting, queue->settled, batch)) {
@@ -102,11 +102,10 @@ static bool fill(struct record_queue *queue, record_list *batch) {
     return true;
 }
 
-bool record_queue_take(struct record_queue *queue, record_list *batch) {
+void record_queue_release(struct record_queue *queue, record_list *batch) {
     for (size_t i = 0; i < batch->count; i++)
         block_release(&queue->pool, batch->items[i].block);
     batch->count = 0;
-    return fill(queue, batch);
 }
 
 const struct record_reader *record_queue_damaged(const struct record_queue *queue) {

@@ -29,8 +29,11 @@ void record_queue_init(struct record_queue *queue, struct container *container, 
                        struct recording *recording);
 void record_queue_deinit(struct record_queue *queue);
 
-/* Replaces the batch with the next records, and returns whether more may follow. */
+/* Fills an empty batch with the next records, and returns whether more may follow. */
 bool record_queue_take(struct record_queue *queue, record_list *batch);
+
+/* Empties a batch. Until then its part of the recording stays in memory. */
+void record_queue_release(struct record_queue *queue, record_list *batch);
 
 /* The first stream that ended early, or NULL. */
 const struct record_reader *record_queue_damaged(const struct record_queue *queue);
