@@ -66,7 +66,6 @@ void collector_start_input(struct collector *collector, const struct input *inpu
     collector->input = (struct input_stacks){
         .unnamed = {.runs.options = collector->named.runs.options,
                     .workers = collector->named.workers},
-        .last_root = NO_ID,
     };
     error_destroy(profile_need_columns(&collector->input.unnamed, collector->named.columns.count));
     locations_init(&collector->input.locations, collector->options.symbols, detail);

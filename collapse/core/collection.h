@@ -58,13 +58,20 @@ struct keyed_stack {
     uint32_t merges; /* The profile's count then, plus one. A merge changes the ids. */
 };
 
+enum { RECENT_ROOTS = 64 };
+
+/* A few threads take turns, so their locations are kept at hand. */
+struct recent_root {
+    struct task task;
+    uint32_t location; /* 0 until it has one, as that is no frame's. */
+};
+
 /* What lasts only while one input is read. */
 struct input_stacks {
     struct locations locations;
-    struct profile unnamed; /* Its stacks hold locations. */
-    uint32_t text_column;   /* Where the counts of folded text belong. */
-    struct task last_task;  /* Samples come in runs of one task, so its location is kept at hand. */
-    uint32_t last_root;
+    struct profile unnamed;                        /* Its stacks hold locations. */
+    uint32_t text_column;                          /* Where the counts of folded text belong. */
+    struct recent_root recent_roots[RECENT_ROOTS]; /* By the low bits of the thread's id. */
     id_list rooted; /* The stack of a sample that has root frames other than its task. */
     VECTOR(struct keyed_stack) keyed;
     struct stack_end stack_end;

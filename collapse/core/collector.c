@@ -83,11 +83,12 @@ static bool is_in_range(struct collector *collector, const struct sample *sample
 
 static uint32_t root_of(struct input_stacks *input, const struct task *task) {
     struct raw_frames *frames = &input->locations.frames;
-    if (input->last_root == NO_ID || !raw_frames_same_task(frames, task, &input->last_task)) {
-        input->last_root = locations_add_frame(&input->locations, raw_frame_of_task(task));
-        input->last_task = raw_frames_get(frames, frame_of_location(input->last_root)).task;
+    struct recent_root *root = &input->recent_roots[(uint32_t)task->tid % RECENT_ROOTS];
+    if (!root->location || !raw_frames_same_task(frames, task, &root->task)) {
+        root->location = locations_add_frame(&input->locations, raw_frame_of_task(task));
+        root->task = raw_frames_get(frames, frame_of_location(root->location)).task;
     }
-    return input->last_root;
+    return root->location;
 }
 
 /* The chosen labels, the roots, the task and the sample's frames. */
