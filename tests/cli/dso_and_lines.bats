@@ -180,3 +180,29 @@ loops() {
             same_as awk -F'\t' '$3 { print $2 ":" $3 }' rows
     done
 }
+
+@test "--inline: a line that comes again is read by its place in the stack" {
+    cat >host.c <<'END'
+volatile int sink;
+__attribute__((noinline)) void callee(void) { sink = 1; }
+__attribute__((always_inline)) static inline void before(void) { callee(); }
+__attribute__((always_inline)) static inline void after(void) { __asm__ volatile("nop"); }
+__attribute__((noinline)) void host(void) { before(); after(); }
+int main(void) { host(); }
+END
+    cc -O1 -g -no-pie host.c -o host
+    local address line stack
+    address=$(objdump --disassemble=host host | awk '$NF == "nop" { print substr($1, 1, length($1) - 1); exit }')
+    line="$address host ($PWD/host)"
+    for _ in 1 2 3 4 5; do
+        for stack in "$address printed (inlined)\n\t$line" "$line" "10 callee (/gone)\n\t$line" \
+            "ffffffff81000000 irq ([kernel.kallsyms])\n\t$line"; do
+            printf 'a 1 1.000000: cycles: \n\t%b\n\n' "$stack"
+        done
+    done >tabs
+    expand tabs >spaces
+    for text in tabs spaces; do
+        fold -q --inline "$text" |
+            gives 'a;host;after 5' 'a;host;after;irq 5' 'a;host;before;callee 5' 'a;host;printed 5'
+    done
+}

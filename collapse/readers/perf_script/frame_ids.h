@@ -8,13 +8,16 @@ struct frame_ids_options {
     struct frame_detail detail;
     bool keep_source_lines;
     bool expand_inlines;
-    bool looks_up; /* Stacks then hold ids of given locations, and not of frames. */
+    bool looks_up; /* Stacks then hold ids of sites, and not of frames. */
 };
 
 struct frame_ids {
     struct frame_ids_options options;
     struct raw_frames frames;
 
+    /* A site is a given location that does not yet say whether its address is a return address. */
+    struct names sites;
+    VECTOR(struct site) site_list;
     struct names given;
 
     /*
@@ -23,8 +26,7 @@ struct frame_ids {
      */
     id_list group;
     uint64_t group_address;
-    bool group_returns; /* That address is a return address. */
-    bool next_returns;  /* So is the address on the next line. */
+    bool last_took_calls; /* The id that was added last stands for earlier lines too. */
 };
 
 void frame_ids_init(struct frame_ids *ids, const struct frame_ids_options *options);
@@ -36,8 +38,10 @@ void frame_ids_deinit(struct frame_ids *ids);
  */
 bool frame_ids_add(struct frame_ids *ids, struct span text, id_list *stack);
 
+/* Replaces the sites of a whole stack, leaf first, with the ids of given locations. */
+void frame_ids_place_sites(struct frame_ids *ids, uint32_t *stack, size_t depth);
+
 static inline void frame_ids_start_stack(struct frame_ids *ids) {
-    ids->next_returns = false;
     ids->group.count = 0;
 }
 
@@ -48,5 +52,5 @@ static inline bool frame_ids_awaits_frame(const struct frame_ids *ids) {
 
 /* Whether the text that was added last gives the same one id wherever no frame is awaited. */
 static inline bool frame_ids_may_remember(const struct frame_ids *ids) {
-    return !ids->options.looks_up && !frame_ids_awaits_frame(ids);
+    return !ids->last_took_calls && !frame_ids_awaits_frame(ids);
 }

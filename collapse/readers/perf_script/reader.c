@@ -162,9 +162,17 @@ static void parse_chunk(struct piece *piece) {
     records_parse(&piece->batch, buffer_span(&piece->chunk.text));
 }
 
+static void place_sites(struct script_batch *batch) {
+    uint32_t *stack = VECTOR_RESERVE(batch->frames, 0);
+    for (size_t i = 0; i < batch->samples.count; stack += batch->samples.items[i++].depth)
+        frame_ids_place_sites(&batch->memory->frame_ids, stack, batch->samples.items[i].depth);
+}
+
 static void prepare_commit(struct piece *piece) {
     struct worker *worker = piece->worker;
     const struct frame_ids *own = &worker->memory.frame_ids;
+    if (own->options.looks_up)
+        place_sites(&piece->batch);
     names_list_new(&own->frames.packed, &worker->listed_frames, &piece->new_frames);
     names_list_new(&own->given, &worker->listed_given, &piece->new_given);
     find_inlined(worker);

@@ -9,10 +9,14 @@ static struct span peek_line(struct span text) {
 }
 
 /* -F +srcline puts `  file.c:12` under each frame. */
+static bool starts_as_source(struct span text) {
+    return span_eat(&text, SPAN("  ")) && text.size && !is_blank(text.data[0]);
+}
+
 static bool is_source_line(const struct script_batch *batch, struct span line) {
     struct heading heading;
-    return line.size > 2 && line.data[1] == ' ' && !is_blank(line.data[2]) &&
-           !shape_is_frame(line) && !shape_is_sure_heading(batch->shape, line, &heading);
+    return starts_as_source(line) && !shape_is_frame(line) &&
+           !shape_is_sure_heading(batch->shape, line, &heading);
 }
 
 struct span stack_lines_with_source(struct script_batch *batch, struct span frame,
@@ -96,9 +100,10 @@ static size_t list_frames(const struct line_index *index, struct line_range line
         next = *line_index_start(index, lines.first + 1);
         queries[count].lines = (struct line_range){lines.first, lines.first + 1};
         lines.first++;
-        if (next == ' ' && (queries[count].lines.end = ++lines.first) < lines.end)
+        if (next == ' ' && starts_as_source(line_index_rest(index, lines.first)) &&
+            (queries[count].lines.end = ++lines.first) < lines.end)
             next = *line_index_start(index, lines.first);
-    } while (++count < FRAMES_AT_ONCE && lines.first < lines.end && next == '\t');
+    } while (++count < FRAMES_AT_ONCE && lines.first < lines.end && is_blank(next));
     return count;
 }
 
