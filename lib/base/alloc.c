@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <malloc.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,24 +26,20 @@ static void *checked(void *block) {
 }
 
 /*
- * A page fault costs as much as copying 20 kB, so blocks from the first size on get huge pages.
- * Up to the second they are aligned to one, and move by copying. The C library maps larger blocks
- * on their own, and grows them without a copy.
+ * Only blocks beyond this size get huge pages. Some virtual machines hand free ones back to their
+ * host, and getting them again costs a short run far more than it gains; see docs/performance.md.
  */
-enum { MEDIUM_BLOCK = HUGE_PAGE, LARGE_BLOCK = 4 * HUGE_PAGE };
-
-static bool is_medium(size_t size) {
-    return size >= MEDIUM_BLOCK && size <= LARGE_BLOCK;
-}
+enum { LARGE_BLOCK = 16 * HUGE_PAGE };
 
 /*
- * Left alone, the C library soon puts medium blocks on its heap, and keeps them once they are
- * freed. It also grows the heap of a thread page by page, with a system call for each.
+ * Left alone, the C library soon puts blocks of megabytes on its heap, where they grow by copying
+ * and are kept once they are freed. It also grows the heap of a thread page by page, with a system
+ * call for each.
  */
 void alloc_init(void) {
-    mallopt(M_MMAP_THRESHOLD, MEDIUM_BLOCK);
-    mallopt(M_TOP_PAD, 2 * LARGE_BLOCK);
-    mallopt(M_TRIM_THRESHOLD, 2 * MEDIUM_BLOCK);
+    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
+    mallopt(M_TOP_PAD, 8 * HUGE_PAGE);
+    mallopt(M_TRIM_THRESHOLD, 2 * HUGE_PAGE);
 }
 
 /* The advice must cover the whole mapping, which could not grow if it were split. */
@@ -67,31 +62,14 @@ void *xmalloc(size_t size) {
     return checked(malloc(MAX(size, 1)));
 }
 
-void *xmalloc_huge(size_t size) {
-    size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-    void *block = checked(aligned_alloc(HUGE_PAGE, size));
-    madvise(block, size, MADV_HUGEPAGE);
-    return block;
-}
-
 void *xcalloc(size_t count, size_t size) {
     size_t total = total_size(count, size);
-    return is_medium(total) ? memset(xmalloc_huge(total), 0, total)
-                            : advise_if_large(checked(calloc(1, total)), total);
+    return advise_if_large(checked(calloc(1, total)), total);
 }
 
 void *xreallocarray(void *block, size_t count, size_t size) {
-    size_t total = total_size(count, size),
-           old = total < MEDIUM_BLOCK ? 0 : malloc_usable_size(block);
-    if (total < MEDIUM_BLOCK || old > LARGE_BLOCK + HUGE_PAGE)
-        return advise_if_large(checked(realloc(block, total)), total);
-    if (total <= old)
-        return block;
-    void *grown = is_medium(total) ? xmalloc_huge(total) : advise_if_large(xmalloc(total), total);
-    if (block)
-        memcpy(grown, block, old);
-    free(block);
-    return grown;
+    size_t total = total_size(count, size);
+    return advise_if_large(checked(realloc(block, total)), total);
 }
 
 char *xstrndup(const char *text, size_t size) {
@@ -115,8 +93,5 @@ char *xasprintf(const char *format, ...) {
 
 void *vector_grow(void *items, size_t *capacity, size_t total, size_t item_size) {
     *capacity = MAX(total, MAX(*capacity * 2, 8));
-    /* One that has grown this far is likely to go on, and would be copied at each step. */
-    if (items && is_medium(total_size(*capacity, item_size)))
-        *capacity = LARGE_BLOCK / item_size + 1;
     return xreallocarray(items, *capacity, item_size);
 }

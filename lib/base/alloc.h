@@ -36,9 +36,7 @@ static inline void exit_if_allocation_failed(void) {
         out_of_memory();
 }
 
-/* Asks for whole huge pages, as page faults are a large part of a short run. */
 enum { HUGE_PAGE = 2 << 20 };
-NEVER_NULL void *xmalloc_huge(size_t size);
 
 NEVER_NULL void *xmalloc(size_t size);
 NEVER_NULL void *xcalloc(size_t count, size_t size);

@@ -1,12 +1,11 @@
 #include "lib/base/arena.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/alloc.h"
 
-enum { ALIGNMENT = 8, SMALL_BLOCK = 32 << 10, HUGE_FROM = 1 << 20 };
+enum { ALIGNMENT = 8, SMALL_BLOCK = 32 << 10, LARGE_BLOCK = 1 << 20 };
 
 struct arena_block {
     struct arena_block *older;
@@ -35,9 +34,9 @@ static size_t round_up(size_t size, size_t unit) {
 }
 
 static void add_block(struct arena *arena, size_t needed) {
-    bool huge = arena->total >= HUGE_FROM;
-    size_t size = round_up(needed + sizeof(struct arena_block), huge ? HUGE_PAGE : SMALL_BLOCK);
-    struct arena_block *block = huge ? xmalloc_huge(size) : xmalloc(size);
+    size_t size = round_up(needed + sizeof(struct arena_block),
+                           arena->total < LARGE_BLOCK ? SMALL_BLOCK : LARGE_BLOCK);
+    struct arena_block *block = xmalloc(size);
     block->older = arena->newest;
     arena->newest = block;
     arena->next = block->data;

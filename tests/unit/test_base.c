@@ -8,7 +8,7 @@
 TEST(a_block_keeps_its_contents_as_it_grows_through_all_sizes) {
     enum { STEP = 4099 };
     char *block = NULL;
-    for (size_t old = 0, size = 1000; size < 12 * HUGE_PAGE; old = size, size += size / 2) {
+    for (size_t old = 0, size = 1000; size < 32 * HUGE_PAGE; old = size, size += size / 2) {
         block = xreallocarray(block, size, 1);
         for (size_t at = 0; at < size; at += STEP) {
             if (at < old)

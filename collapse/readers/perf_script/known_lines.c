@@ -21,7 +21,7 @@ static void forget_all(struct known_lines *known) {
 }
 
 void known_lines_init(struct known_lines *known) {
-    *known = (struct known_lines){.store = xmalloc_huge(STORE_SIZE)};
+    *known = (struct known_lines){.store = xmalloc(STORE_SIZE)};
     forget_all(known);
 }
 

@@ -170,8 +170,7 @@ struct span section_unpack(struct section *section) {
     if (section->packing == SECTION_PLAIN)
         return section->stored;
     if (!section->unpacked && !section_start_unpacking(section)) {
-        section->unpacked =
-            section->size < HUGE_PAGE / 2 ? xmalloc(section->size) : xmalloc_huge(section->size);
+        section->unpacked = xreallocarray(NULL, section->size, 1);
         if (!unpack_here(section))
             section->packing = SECTION_UNREADABLE;
     }
