@@ -6,8 +6,8 @@
 #include "collapse/locations/one_of.h"
 #include "collapse/locations/space.h"
 #include "collapse/symbols/code_units.h"
-#include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
+#include "lib/threads/pipeline.h"
 
 enum { FILES_IN_PIECE = 16, ADDRESSES_AHEAD = 8 };
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
+#include "lib/threads/pipeline.h"
 
 /* Demangling this many takes a few hundred microseconds, which is worth handing to a thread. */
 enum { FRAMES_A_PIECE = 256 };

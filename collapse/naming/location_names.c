@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
+#include "lib/threads/pipeline.h"
 
 enum { LOCATIONS_A_PIECE = 8192 };
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
 #include "lib/frames/spelling.h"
+#include "lib/threads/pipeline.h"
 
 enum { BLOCKS_A_PIECE = 16 };
 

@@ -4,7 +4,7 @@
 
 #include "collapse/symbols/dwarf/code_ranges.h"
 #include "collapse/symbols/dwarf/numbers.h"
-#include "lib/base/pipeline.h"
+#include "lib/threads/pipeline.h"
 
 enum { UNITS_IN_PIECE = 32, SMALLEST_SHARED_SECTION = 64 << 10, BYTES_IN_PIECE = 8 << 20 };
 

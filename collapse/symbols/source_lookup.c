@@ -5,8 +5,8 @@
 
 #include "collapse/symbols/debug_info.h"
 #include "collapse/symbols/dwarf/unit_index.h"
-#include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
+#include "lib/threads/pipeline.h"
 
 struct query {
     uint64_t unit;  /* Its position. */

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
 #include "lib/frames/package.h"
 #include "lib/profile/functions.h"
+#include "lib/threads/pipeline.h"
 
 enum { FRAMES_A_PIECE = 1024 };
 

@@ -4,6 +4,7 @@
 
 #include "lib/profile/edit.h"
 #include "lib/profile/plain_frames.h"
+#include "lib/threads/pipeline.h"
 
 static void *copy_of(const void *items, size_t count, size_t size) {
     void *copy = xreallocarray(NULL, count, size);
@@ -36,7 +37,9 @@ unsigned facts_start(struct facts *facts, const struct graph *graph,
         return threads;
     borrow_profile(facts, profile);
     facts->loaded.workers = MAX(threads / 2, 1);
-    facts->explaining = side_job_start(explain, facts, threads);
+    facts->explaining = threads > 1 ? side_job_start(explain, facts) : NULL;
+    if (!facts->explaining)
+        explain(facts);
     return threads - threads / 2;
 }
 

@@ -6,8 +6,8 @@
 
 #include "flame/model/graph.h"
 #include "flame/model/hot_lines.h"
-#include "lib/base/pipeline.h"
 #include "lib/explain/explain.h"
+#include "lib/threads/side_job.h"
 
 /* All zeros is empty. */
 struct facts {

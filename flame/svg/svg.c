@@ -13,8 +13,8 @@
 #include "flame/svg/timeline_data.h"
 #include "flame/svg/tree_data.h"
 #include "flame/svg/xml.h"
-#include "lib/base/pipeline.h"
 #include "lib/base/utf8.h"
+#include "lib/threads/pipeline.h"
 
 static const double LINE_SPACING = 1.25;
 

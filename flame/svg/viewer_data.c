@@ -7,7 +7,6 @@
 #include "flame/model/label.h"
 #include "flame/model/values.h"
 #include "flame/svg/color_data.h"
-#include "lib/base/pipeline.h"
 #include "lib/folded/header.h"
 #include "lib/formats/base64.h"
 #include "lib/formats/graph_data.h"
@@ -16,6 +15,7 @@
 #include "lib/io/deflate.h"
 #include "lib/profile/timestamp.h"
 #include "lib/report/json.h"
+#include "lib/threads/pipeline.h"
 
 enum { NAMES_A_PIECE = 2048 };
 

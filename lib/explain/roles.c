@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
+#include "lib/threads/pipeline.h"
 
 enum { FRAMES_A_PIECE = 1024 };
 

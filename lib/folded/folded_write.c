@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
 #include "lib/base/utf8.h"
 #include "lib/folded/folded_line.h"
 #include "lib/folded/spreadsheet.h"
 #include "lib/profile/differential.h"
 #include "lib/profile/timestamp.h"
+#include "lib/threads/pipeline.h"
 
 /*
  * The line that was written last: its offset in the output, and the end of each frame and its `;`,

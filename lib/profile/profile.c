@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
 #include "lib/stacks/shared_depths.h"
 #include "lib/stacks/stack_merge.h"
+#include "lib/threads/pipeline.h"
 
 /*
  * So that memory follows the number of distinct stacks, the log is merged whenever it has grown to

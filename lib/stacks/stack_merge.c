@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
 #include "lib/stacks/stack_order.h"
 #include "lib/stacks/stack_trie.h"
+#include "lib/threads/pipeline.h"
 
 /*
  * In words. A smaller part is not worth a thread, and the trie of a larger one is too slow, as most

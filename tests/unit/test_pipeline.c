@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "lib/base/names.h"
-#include "lib/base/pipeline.h"
+#include "lib/threads/pipeline.h"
 #include "tests/support/support.h"
 
 enum { PIECES = 2000, LAST = PIECES, OVERTAKERS = 2 };

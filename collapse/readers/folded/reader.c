@@ -7,11 +7,11 @@
 #include "collapse/readers/folded/batch.h"
 #include "collapse/readers/folded/changes.h"
 #include "collapse/readers/folded/tally.h"
-#include "lib/base/pipeline.h"
 #include "lib/folded/folded_line.h"
 #include "lib/frames/spelling.h"
 #include "lib/io/overwrite.h"
 #include "lib/profile/timestamp.h"
+#include "lib/threads/pipeline.h"
 
 struct job {
     struct collector *collector;

@@ -8,8 +8,8 @@
 #include "collapse/readers/heaptrack/fields.h"
 #include "collapse/readers/heaptrack/lines.h"
 #include "collapse/readers/heaptrack/traces.h"
-#include "lib/base/pipeline.h"
 #include "lib/io/chunks.h"
+#include "lib/threads/pipeline.h"
 
 /* The versions of the file format that changed something. */
 enum { VERSION_WITH_KINDS = 1, VERSION_WITH_SIZED_STRINGS = 3, NEWEST_VERSION = 3 };

@@ -5,8 +5,8 @@
 
 #include "collapse/readers/jfr/batch.h"
 #include "collapse/readers/jfr/native_heap.h"
-#include "lib/base/pipeline.h"
 #include "lib/base/sort.h"
+#include "lib/threads/pipeline.h"
 
 /* Each worker holds a chunk, and with more of them the commits would only queue. */
 enum { MOST_WORKERS = 4 };

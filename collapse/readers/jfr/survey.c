@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/pipeline.h"
+#include "lib/threads/pipeline.h"
 
 enum { DEFAULT_ALLOC_INTERVAL = 524287 };
 

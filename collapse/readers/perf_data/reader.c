@@ -12,7 +12,7 @@
 #include "collapse/readers/perf_data/jit_clock.h"
 #include "collapse/readers/perf_data/stack_quality.h"
 #include "collapse/readers/perf_data/stitch.h"
-#include "lib/base/pipeline.h"
+#include "lib/threads/pipeline.h"
 
 /* The reading of one recording. */
 struct job {

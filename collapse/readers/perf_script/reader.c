@@ -8,7 +8,7 @@
 #include "collapse/core/time_sorter.h"
 #include "collapse/readers/perf_script/records.h"
 #include "collapse/readers/perf_script/survey.h"
-#include "lib/base/pipeline.h"
+#include "lib/threads/pipeline.h"
 
 /* How far the stacks are searched for a call of the frame that they all start with. */
 enum { LINES_SEARCHED = 32 << 10 };

@@ -65,12 +65,3 @@ void pipeline_for(size_t count, size_t piece, void (*work)(void *context, size_t
 
 /* How many threads WORKERS stands for: 0 is one for each CPU. */
 unsigned pipeline_threads(unsigned workers);
-
-/*
- * Starts WORK on a thread of its own. With one worker, or if no thread can be had, it is done at
- * once, and the result is NULL.
- */
-struct side_job *side_job_start(void (*work)(void *context), void *context, unsigned workers);
-
-/* Returns once the work is done, and leaves *JOB NULL, which it may be already. */
-void side_job_await(struct side_job **job);

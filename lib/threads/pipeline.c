@@ -1,10 +1,12 @@
-#include "lib/base/pipeline.h"
+#include "lib/threads/pipeline.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
+
+#include "lib/threads/side_job.h"
 
 /*
  * A wait usually ends within microseconds, and waking a sleeping thread takes longer than that on
@@ -28,12 +30,11 @@ struct pipeline {
     const struct pipeline_steps *steps;
     void *job;
     atomic_bool ended;
-    atomic_uint idle; /* How many threads wait to take a piece. */
-    cpu_set_t cpus;   /* Where its threads may run. Empty if that is not known. */
+    atomic_uint idle; /* How many threads wait for a slot, or to take a piece. */
 
     pthread_mutex_t taking; /* Guards the three members below. */
     uint64_t taken;
-    VECTOR(pthread_t) threads;
+    VECTOR(struct side_job *) threads;
     unsigned most_threads;
 
     pthread_mutex_t lock; /* Guards the four members below. */
@@ -53,36 +54,14 @@ struct runner {
     pthread_cond_t committed;
 };
 
-static void *run_worker(void *context);
+static void run_worker(void *context);
 
-static void *run_thread(void *context) {
-    const struct pipeline *pipeline = context;
-    sched_setaffinity(0, sizeof pipeline->cpus, &pipeline->cpus);
-    return run_worker(context);
-}
-
-/*
- * Linux often queues a new thread behind its parent, and takes milliseconds to move it to an idle
- * CPU. So it starts on any other one, and is then free to move.
- */
-static bool start_elsewhere(pthread_t *thread, cpu_set_t others, void *(*run)(void *),
-                            void *context) {
-    CPU_CLR((size_t)sched_getcpu(), &others);
-    pthread_attr_t attributes;
-    if (!CPU_COUNT(&others) || pthread_attr_init(&attributes) != 0)
-        return false;
-    bool started = pthread_attr_setaffinity_np(&attributes, sizeof others, &others) == 0 &&
-                   pthread_create(thread, &attributes, run, context) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
-/* Threads start only while nobody is waiting for work, so small or slow input needs few. */
+/* Threads start only while none waits, so small or slow input needs few, as do slow commits. */
 static void add_thread_if_useful(struct pipeline *pipeline) {
-    pthread_t thread;
-    if (!atomic_load(&pipeline->idle) && pipeline->threads.count < pipeline->most_threads &&
-        (start_elsewhere(&thread, pipeline->cpus, run_thread, pipeline) ||
-         pthread_create(&thread, NULL, run_worker, pipeline) == 0))
+    if (atomic_load(&pipeline->idle) || pipeline->threads.count >= pipeline->most_threads)
+        return;
+    struct side_job *thread = side_job_start(run_worker, pipeline);
+    if (thread)
         *VECTOR_PUSH(pipeline->threads) = thread;
 }
 
@@ -93,21 +72,6 @@ static void lock_soon(pthread_mutex_t *lock) {
         sched_yield();
     }
     pthread_mutex_lock(lock);
-}
-
-/* The slot gets a ticket even if the work has ended. */
-static bool take(struct pipeline *pipeline, struct slot *slot) {
-    atomic_fetch_add(&pipeline->idle, 1);
-    lock_soon(&pipeline->taking);
-    atomic_fetch_sub(&pipeline->idle, 1);
-    slot->ticket = pipeline->taken++;
-    bool taken = !atomic_load(&pipeline->ended);
-    if (taken && pipeline->steps->take(slot->piece))
-        add_thread_if_useful(pipeline);
-    else
-        atomic_store(&pipeline->ended, true);
-    pthread_mutex_unlock(&pipeline->taking);
-    return taken;
 }
 
 /* The caller holds the lock, which is let go during each commit. */
@@ -179,6 +143,23 @@ static struct slot *next_slot(struct runner *runner) {
     return slot;
 }
 
+/* Returns false if the work has ended. *SLOT is then free, and has a ticket all the same. */
+static bool take(struct runner *runner, struct slot **slot) {
+    struct pipeline *pipeline = runner->pipeline;
+    atomic_fetch_add(&pipeline->idle, 1);
+    *slot = next_slot(runner);
+    lock_soon(&pipeline->taking);
+    atomic_fetch_sub(&pipeline->idle, 1);
+    (*slot)->ticket = pipeline->taken++;
+    bool taken = !atomic_load(&pipeline->ended);
+    if (taken && pipeline->steps->take((*slot)->piece))
+        add_thread_if_useful(pipeline);
+    else
+        atomic_store(&pipeline->ended, true);
+    pthread_mutex_unlock(&pipeline->taking);
+    return taken;
+}
+
 static void runner_init(struct runner *runner, struct pipeline *pipeline) {
     const struct pipeline_steps *steps = pipeline->steps;
     *runner = (struct runner){.pipeline = pipeline,
@@ -206,13 +187,13 @@ static void runner_deinit(struct runner *runner) {
     pthread_cond_destroy(&runner->committed);
 }
 
-static void *run_worker(void *context) {
+static void run_worker(void *context) {
     struct pipeline *pipeline = context;
     const struct pipeline_steps *steps = pipeline->steps;
     struct runner runner;
     struct slot *slot;
     runner_init(&runner, pipeline);
-    while (take(pipeline, slot = next_slot(&runner))) {
+    while (take(&runner, &slot)) {
         steps->process(slot->piece);
         hand_in(pipeline, slot);
         if (steps->between_pieces)
@@ -223,7 +204,6 @@ static void *run_worker(void *context) {
         hand_in(pipeline, slot);
     }
     runner_deinit(&runner);
-    return NULL;
 }
 
 unsigned pipeline_threads(unsigned workers) {
@@ -241,11 +221,10 @@ struct error *pipeline_run(const struct pipeline_steps *steps, void *job, unsign
         .taking = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    sched_getaffinity(0, sizeof pipeline.cpus, &pipeline.cpus);
     /* run_worker returns only once the work has ended, so no thread can start after it. */
     run_worker(&pipeline);
     for (size_t i = 0; i < pipeline.threads.count; i++)
-        pthread_join(pipeline.threads.items[i], NULL);
+        side_job_await(&pipeline.threads.items[i]);
     free(pipeline.threads.items);
     return pipeline.error;
 }
@@ -290,38 +269,4 @@ void pipeline_for(size_t count, size_t piece, void (*work)(void *context, size_t
                                               .work = work,
                                               .context = context},
                                workers));
-}
-
-struct side_job {
-    void (*work)(void *context);
-    void *context;
-    cpu_set_t cpus;
-    pthread_t thread;
-};
-
-static void *run_side_job(void *context) {
-    const struct side_job *job = context;
-    sched_setaffinity(0, sizeof job->cpus, &job->cpus);
-    job->work(job->context);
-    return NULL;
-}
-
-struct side_job *side_job_start(void (*work)(void *context), void *context, unsigned workers) {
-    struct side_job *job = xmalloc(sizeof *job);
-    *job = (struct side_job){.work = work, .context = context};
-    sched_getaffinity(0, sizeof job->cpus, &job->cpus);
-    if (pipeline_threads(workers) > 1 &&
-        (start_elsewhere(&job->thread, job->cpus, run_side_job, job) ||
-         pthread_create(&job->thread, NULL, run_side_job, job) == 0))
-        return job;
-    free(job);
-    work(context);
-    return NULL;
-}
-
-void side_job_await(struct side_job **job) {
-    if (*job)
-        pthread_join((*job)->thread, NULL);
-    free(*job);
-    *job = NULL;
 }
