@@ -199,9 +199,9 @@ END
             "ffffffff81000000 irq ([kernel.kallsyms])\n\t$line"; do
             printf 'a 1 1.000000: cycles: \n\t%b\n\n' "$stack"
         done
-    done >tabs
-    expand tabs >spaces
-    for text in tabs spaces; do
+    done >tabs.txt
+    expand tabs.txt >spaces.txt
+    for text in tabs.txt spaces.txt; do
         fold -q --inline "$text" |
             gives 'a;host;after 5' 'a;host;after;irq 5' 'a;host;before;callee 5' 'a;host;printed 5'
     done
