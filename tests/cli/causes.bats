@@ -13,9 +13,13 @@ causes() {
 }
 
 # sample fp|dwarf COMMAND...: leaves perf.data, and script.folded by way of perf script.
+# Lost samples would be the first finding, so it records again if a busy machine lost any.
 sample() {
-    perf record -q -N --no-buildid --no-bpf-event -e cpu-clock -F "${RATE:-5000}" --call-graph "$1" \
-        -o perf.data "${@:2}" >printed
+    for _ in 1 2 3; do
+        perf record -q -N --no-buildid --no-bpf-event -e cpu-clock -F "${RATE:-5000}" --call-graph "$1" \
+            -o perf.data "${@:2}" >printed
+        [[ $(perf report --stats -i perf.data 2>&1) == *LOST* ]] || break
+    done
     perf script --no-inline -i perf.data 2>script.err | fold -q >script.folded
 }
 
