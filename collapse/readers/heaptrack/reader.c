@@ -215,34 +215,38 @@ static struct error *read_lines(struct reader *reader, struct span text, const l
     return NULL;
 }
 
-/* One worker unpacks and splits a chunk while the other reads the one before. */
+/* One worker unpacks and splits chunks while the other reads those before. */
 struct worker {
     struct reader *reader;
+};
+
+struct piece {
+    struct worker *worker;
     struct chunk chunk;
     log_lines lines;
 };
 
 static bool take_chunk(void *context) {
-    struct worker *worker = context;
-    return chunker_next(&worker->reader->chunker, &worker->chunk);
+    struct piece *piece = context;
+    return chunker_next(&piece->worker->reader->chunker, &piece->chunk);
 }
 
 static void split_chunk(void *context) {
-    struct worker *worker = context;
-    log_lines_split(&worker->lines, buffer_span(&worker->chunk.text));
+    struct piece *piece = context;
+    log_lines_split(&piece->lines, buffer_span(&piece->chunk.text));
 }
 
 static struct error *commit_chunk(void *context) {
-    struct worker *worker = context;
-    struct reader *reader = worker->reader;
-    struct error *error = read_lines(reader, buffer_span(&worker->chunk.text), &worker->lines);
-    return error ? error_at_line(error, reader->line) : chunk_check(&worker->chunk, reader->line);
+    struct piece *piece = context;
+    struct reader *reader = piece->worker->reader;
+    struct error *error = read_lines(reader, buffer_span(&piece->chunk.text), &piece->lines);
+    return error ? error_at_line(error, reader->line) : chunk_check(&piece->chunk, reader->line);
 }
 
-static void deinit_worker(void *context) {
-    struct worker *worker = context;
-    buffer_deinit(&worker->chunk.text);
-    free(worker->lines.items);
+static void deinit_piece(void *context) {
+    struct piece *piece = context;
+    buffer_deinit(&piece->chunk.text);
+    free(piece->lines.items);
 }
 
 /* A process that exits writes the time and its resident size last, and heaptrack adds a footer. */
@@ -284,7 +288,8 @@ static void report(const struct reader *reader, const struct sample_needs *needs
 
 static struct error *read_log(struct reader *reader, struct collector *collector) {
     static const struct pipeline_steps steps = {.worker_size = sizeof(struct worker),
-                                                .deinit_worker = deinit_worker,
+                                                .piece_size = sizeof(struct piece),
+                                                .deinit_piece = deinit_piece,
                                                 .take = take_chunk,
                                                 .process = split_chunk,
                                                 .commit = commit_chunk};
