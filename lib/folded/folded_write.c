@@ -94,6 +94,10 @@ struct worker {
     struct slice slice;
     struct stack stack; /* That of the line before. */
     struct line line;
+};
+
+struct piece {
+    struct worker *worker;
     struct buffer text;
 };
 
@@ -104,13 +108,18 @@ static void init_worker(void *context) {
 
 static void deinit_worker(void *context) {
     struct worker *worker = context;
-    buffer_deinit(&worker->text);
     free(worker->line.ends.items);
     stack_destroy(&worker->stack);
 }
 
+static void deinit_piece(void *context) {
+    struct piece *piece = context;
+    buffer_deinit(&piece->text);
+}
+
 static bool take(void *context) {
-    struct worker *worker = context;
+    const struct piece *piece = context;
+    struct worker *worker = piece->worker;
     struct job *job = worker->job;
     memcpy(worker->stack.frames, job->last.frames, job->last.depth * sizeof(uint32_t));
     worker->slice.first = job->next;
@@ -121,10 +130,9 @@ static bool take(void *context) {
     return job->next < job->lines->count;
 }
 
-static void add_line(struct worker *worker, struct stack_delta stack) {
+static void add_line(struct worker *worker, struct buffer *out, struct stack_delta stack) {
     const struct profile *profile = worker->job->profile;
     const struct run *run = worker->job->runs ? &worker->job->runs[stack.id] : NULL;
-    struct buffer *out = &worker->text;
     bool has_time = run && profile->runs.options.keep_time;
     if (has_time) {
         buffer_add_char(out, '@');
@@ -148,18 +156,19 @@ static void add_line(struct worker *worker, struct stack_delta stack) {
 }
 
 static void process(void *context) {
-    struct worker *worker = context;
-    worker->text.size = worker->line.start = 0;
+    struct piece *piece = context;
+    struct worker *worker = piece->worker;
+    piece->text.size = worker->line.start = 0;
     worker->line.can_be_shared = false;
     for (size_t i = worker->slice.first; i < worker->slice.end; i++)
-        add_line(worker, worker->job->lines->items[i]);
+        add_line(worker, &piece->text, worker->job->lines->items[i]);
     if (worker->job->output->terminal)
-        make_printable(&worker->text);
+        make_printable(&piece->text);
 }
 
 static struct error *commit(void *context) {
-    struct worker *worker = context;
-    return output_write(worker->job->output, buffer_span(&worker->text));
+    const struct piece *piece = context;
+    return output_write(piece->worker->job->output, buffer_span(&piece->text));
 }
 
 /* Whether a line would read back as a row that totals those above it. */
@@ -188,6 +197,8 @@ static struct error *write_lines(const struct profile *profile, const struct sta
         .worker_size = sizeof(struct worker),
         .init_worker = init_worker,
         .deinit_worker = deinit_worker,
+        .piece_size = sizeof(struct piece),
+        .deinit_piece = deinit_piece,
         .take = take,
         .process = process,
         .commit = commit,
