@@ -29,7 +29,7 @@ static void *checked(void *block) {
  * Only blocks beyond this size get huge pages. Some virtual machines hand free ones back to their
  * host, and getting them again costs a short run far more than it gains; see docs/performance.md.
  */
-enum { LARGE_BLOCK = 16 * HUGE_PAGE };
+enum { LARGE_BLOCK = 4 * HUGE_PAGE };
 
 /*
  * Left alone, the C library soon puts blocks of megabytes on its heap, where they grow by copying
