@@ -127,10 +127,8 @@ words() {
 }
 
 # agree PERCENT A B: the folded files have the same total, and that much of it on the same stacks.
-# perf names the vDSO's functions only from its cache, which the tests do not fill.
 agree() {
-    local unname='s/;__vdso_[a-z_]*/;[[vdso]]/g'
-    difffold -q --no-diff <(sed "$unname" "$2") <(sed "$unname" "$3") | awk -v least="$1" '
+    difffold -q --no-diff "$2" "$3" | awk -v least="$1" '
         { a = $(NF - 1); b = $NF; A += a; B += b; same += a < b ? a : b }
         END { if (!A) exit 1; printf "totals %.0f and %.0f, %.2f%% alike\n", A, B, 100 * same / A; exit A != B || 100 * same / A < least }'
 }

@@ -83,7 +83,7 @@ like_perf() {
 @test "live: inlines from frame pointers, and from text of PIE and fixed programs" {
     for kind in -pie -no-pie; do
         cc -O2 -g -fno-omit-frame-pointer "$kind" "$ROOT/examples/demo.c" -o demo
-        record -g ./demo 0.3
+        record --no-buildid -g ./demo 0.3 # Or perf would have no names in the vDSO.
         fold --as-recorded --all --context perf.data >direct
         grep -q ';count_primes:demo.c:[0-9]*;is_prime:demo.c:[0-9]*_\[i\] ' direct
         perf script --no-inline | fold --all --inline --context >text

@@ -54,7 +54,8 @@ threads() {
 
 @test "selection: a recording agrees with perf script" {
     demo
-    record -g --sample-cpu sh -c './demo 0.1 & echo $! && ./demo 0.1 && wait'
+    # With build ids, perf names the vDSO's functions only from its cache, which the tests do not fill.
+    record --no-buildid -g --sample-cpu sh -c './demo 0.1 & echo $! && ./demo 0.1 && wait'
     pid=$(grep -xE '[0-9]+' printed | head -n 1)
     fold -q --as-recorded --no-inline --pids "$pid" perf.data >ours
     perf script --no-inline --pid "$pid" | fold >theirs
