@@ -80,8 +80,9 @@ bool chunker_claim(struct chunker *chunker, struct chunk *chunk) {
         return chunker_next(chunker, chunk);
     input_show_progress(chunker->input);
     text->size = 0;
+    /* That is room for whatever is carried, so the text is not moved while others wait. */
+    buffer_reserve(text, 2 * step);
     buffer_add(text, buffer_span(carried));
-    buffer_reserve(text, step);
     chunk->gap_start = text->size;
     chunk->gap_size = step;
     chunk->line_too_long = false;
