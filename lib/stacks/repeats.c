@@ -5,8 +5,8 @@
 enum { HEAD_WORDS = 3, MOST_WORDS = 1 << 20 };
 
 /*
- * Each time the cache has taken this many stacks more, it goes on only if it has found at least a
- * quarter as many as it holds. Otherwise it pauses for PAUSE times that many.
+ * Each time the cache has taken this many stacks more, it goes on only if it has found at least
+ * half as many as it holds. Otherwise it pauses for PAUSE times that many.
  */
 enum { STACKS_A_CHECK = 1024, PAUSE = 64 };
 
@@ -51,7 +51,7 @@ static void survey(struct repeats *repeats, uint32_t root, const struct stack *r
 static void remember(struct repeats *repeats, uint32_t root, const struct stack *rest,
                      uint32_t hash) {
     size_t count = repeats->cache.count;
-    bool finds_little = count && count % STACKS_A_CHECK == 0 && repeats->found < count / 4;
+    bool finds_little = count && count % STACKS_A_CHECK == 0 && repeats->found < count / 2;
     if (finds_little || repeats->words.count > MOST_WORDS) {
         empty_cache(repeats, !finds_little && repeats->found >= count ? 0 : PAUSE * count);
         return;
