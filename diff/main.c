@@ -258,8 +258,24 @@ static struct error *list_runs(struct comparison *comparison, struct arena *path
     return NULL;
 }
 
+static struct error *list_events(const struct load_options *load, struct program *program) {
+    TRY(program_default_input(program));
+    string_list runs = {0};
+    struct arena paths = {0};
+    struct error *error = NULL;
+    for (size_t i = 0; i < program->files.count && !error; i++)
+        error = folder_list_runs(&runs, program->files.items[i], &paths, &program->messages);
+    if (!error)
+        error = profile_list(&program->output.buffer, load, &runs, &program->messages);
+    arena_deinit(&paths);
+    free(runs.items);
+    return error;
+}
+
 static struct error *difffold(struct program *program, void *context) {
     struct settings *settings = context;
+    if (settings->load.selection.only_totals)
+        return list_events(&settings->load, program);
     TRY(resolve(settings, program));
     /* Only a plain differential has the counts of both inputs. */
     program->keeps = settings->report || settings->growth || settings->normalize ? 0 : HOLDS_STACKS;
@@ -290,5 +306,6 @@ static struct error *difffold(struct program *program, void *context) {
 
 int main(int argc, char **argv) {
     struct settings settings = {.load = LOAD_DEFAULTS, .sort = SORT_UNSET};
+    settings.load.lists_itself = true;
     return loading_main(&command, argc, argv, &settings, difffold);
 }

@@ -87,6 +87,16 @@ findings() {
     refuses 'after/4: this run has no samples' difffold before after
 }
 
+@test "runs: --list sums the events of all runs" {
+    runs before 100 100 100
+    runs after 100 200
+    lines 'main;stale 99999' >after/1.folded.old
+    difffold -q --list before after | awk 'NR > 1 { print $2, $3, $4 }' | gives '4000 ms cpu-clock'
+    difffold --list before/1.folded | same_as fold --list before/1.folded
+    mkdir empty
+    refuses 'empty: this folder has no runs' difffold --list before empty
+}
+
 @test "runs: one run a side has no spread, and one against several borrows theirs" {
     runs one 100 100
     runs several 100 99 100 101
