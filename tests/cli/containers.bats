@@ -14,6 +14,11 @@ two_servers() {
     boxed=(unshare -Urm sh -c 'mount --bind inside app; exec "$PWD/app/server"')
 }
 
+needs_inner_build_ids() {
+    needs_perf
+    ((EUID == 0)) || skip "only root's perf reads the build ids in a container"
+}
+
 @test "containers: once it has ended, the host's file gives no names, though perf cached it" {
     two_servers
     quick_record "${boxed[@]}"
@@ -115,7 +120,7 @@ two_servers() {
 
 @test "containers: of two build ids that perf lists for a path, the inode chooses" {
     two_servers
-    needs_perf
+    needs_inner_build_ids
     quick_record -N sh -c 'app/server; unshare -Urm sh -c "mount --bind inside app; exec $PWD/app/server ready" &
         echo $! >pid; for _ in $(seq 400); do [ -e ready ] || sleep 0.05; done' 3>&-
     started+=("$(<pid)")
@@ -135,6 +140,7 @@ two_servers() {
 
 @test "containers: one that has ended does not get the names of another with the same path" {
     two_servers
+    needs_inner_build_ids
     mkdir empty
     quick_record sh -c 'unshare -Urm sh -c "mount --bind app empty; exec empty/server"
         unshare -Urm sh -c "mount --bind inside empty; exec empty/server ready" &

@@ -92,6 +92,20 @@ needs_perf() {
     probe -e cpu-clock -g || skip "perf may not record here: $(head -n 2 probe.txt | tr '\n' ' ')"
 }
 
+# Some users may sample the kernel and not see its symbols. perf's text then does not mark its frames.
+needs_kernel_names() {
+    if probe -e cpu-clock:k && ! grep -qv '^0* ' /proc/kallsyms; then
+        skip "the kernel hides its symbols from this user"
+    fi
+}
+
+# needs_buffers PAGES: for perf record -m. A user who is not root may lock only a few megabytes.
+needs_buffers() {
+    local kilobytes=$((($1 + 1) * $(getconf PAGESIZE) * $(getconf _NPROCESSORS_ONLN) / 1024))
+    ((EUID == 0)) || [ "$(ulimit -l)" = unlimited ] || (($(ulimit -l) >= kilobytes)) ||
+        skip "this user may not lock $kilobytes kB; raise ulimit -l"
+}
+
 # record ARGUMENT...: perf record into perf.data, or else a skip with the reason. Output goes to `printed`.
 record() {
     needs_perf
@@ -157,6 +171,7 @@ keeps_time() {
 # Skips a test that needs to see the kernel, unless this user may.
 needs_kernel() {
     needs_perf
+    needs_kernel_names
     probe -e "${1:-cpu-clock}:k" || skip "perf may not record ${1:-the kernel} here"
 }
 

@@ -11,6 +11,7 @@ like_perf() {
 }
 
 @test "live: frame pointers" {
+    needs_kernel_names
     words
     record -F 5000 -g ./words 2
     like_perf 99.5
@@ -21,6 +22,7 @@ like_perf() {
 }
 
 @test "live: DWARF stacks" {
+    needs_buffers 4096
     words
     record -F 1000 -m 4096 --call-graph dwarf ./words 2
     fold --no-inline --samples perf.data >ours
@@ -81,6 +83,7 @@ like_perf() {
 }
 
 @test "live: inlines from frame pointers, and from text of PIE and fixed programs" {
+    needs_kernel_names
     for kind in -pie -no-pie; do
         cc -O2 -g -fno-omit-frame-pointer "$kind" "$ROOT/examples/demo.c" -o demo
         record --no-buildid -g ./demo 0.3 # Or perf would have no names in the vDSO.

@@ -5,6 +5,7 @@ load helpers
 
 # stitched MODE LEAST_ROOTED MOST_WRONG: in percent of the weight.
 stitched() {
+    needs_buffers 2048
     subject deep cc -O2 -g "$ROOT/tests/programs/deep.c"
     record -F 1500 -m 2048 --call-graph dwarf ./deep "$1"
     fold --stitch --no-inline perf.data >folded
@@ -50,6 +51,7 @@ caller_shares() {
 }
 
 @test "stacks: with frame pointers a leaf stands under the caller that DWARF stacks show" {
+    needs_buffers 1024
     flags=(-O2 -g -fno-omit-frame-pointer -momit-leaf-frame-pointer -fPIC "$ROOT/tests/programs/callers.c")
     cc "${flags[@]}" -DLIBRARY -shared -o libcallers.so
     cc "${flags[@]}" -L. -lcallers -Wl,-rpath,"$PWD" -o callers

@@ -246,6 +246,7 @@ keeps_samples() {
 @test "the off-CPU recipes find a service's lock, sleep and disk wait beside its idle pool" {
     subject waiting-service cc -O2 -g -pthread "$ROOT/tests/programs/service.c"
     needs_kernel sched:sched_waking
+    needs_buffers 512
     record -e sched:sched_switch -e sched:sched_waking --call-graph dwarf --switch-events -m 512 ./waiting-service
     fold --wakeup --ignore wait_for_job --header perf.data | foldtop >table
     grep -E 'main > look_up > .*mutex_lock.*, woken by .* > refresh_cache > ' table

@@ -49,6 +49,7 @@ alike() {
 
 @test "workers: off-CPU time" {
     needs_kernel sched:sched_waking
+    needs_buffers 1024
     record -e sched:sched_switch,sched:sched_waking -g --switch-events -m 1024 sh -c 'seq 300 | xargs -n 1 true'
     alike fold --wakeup perf.data
 }
