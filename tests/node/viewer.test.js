@@ -130,7 +130,7 @@ viewing("names stay text through zoom, copy, search, table and URL", [`main;${MA
   await graph.press("y", "t");
   assert.equal(await graph.page.evaluate(() => navigator.clipboard.readText()), MARKUP);
   await graph.page.click("aside tbody tr");
-  await graph.open(graph.page.url());
+  await graph.reopen();
   assert.deepEqual(await graph.labels(), ["all", "main", MARKUP]);
   assert.equal(await graph.text(".matched"), "Matched 100.00% of zoom (1 frame), as a pattern");
   assert.equal(await graph.text("h1"), MARKUP);
@@ -259,10 +259,10 @@ viewing("both Backs undo a zoom and keep the settings", PLAIN, [], async (graph)
   assert.deepEqual([await graph.labels(), await graph.text(".name")], [["all", "main", "load", "parse", "parse", "alloc"], "load"]);
   await graph.page.click("text=Back");
   assert.ok((await graph.labels()).includes("serve"));
-  assert.match(graph.page.url(), /#panel=table$/);
+  assert.match(await graph.url(), /#panel=table$/);
   await graph.page.goForward();
   assert.ok(!(await graph.labels()).includes("serve"));
-  await graph.open(graph.page.url());
+  await graph.reopen();
   assert.equal((await graph.rows()).length, 3);
 });
 
@@ -307,7 +307,7 @@ viewing("the table works by keyboard and keeps its sort", PLAIN, [], async (grap
   assert.deepEqual(await graph.labels(), ["serve", "main", "serve", "parse", "write"]);
   assert.deepEqual((await graph.rows()).map((row) => row.split(" ")[4]), ["main", "write", "parse"]);
   await graph.click("write");
-  await graph.open(graph.page.url());
+  await graph.reopen();
   assert.deepEqual(await graph.labels(), ["serve", "main", "serve", "write"]);
 });
 

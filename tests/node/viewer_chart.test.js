@@ -15,7 +15,7 @@ const SERVICE = [CLOCK, ...samples(0, 4000, "app;main;serve"), ...samples(1000, 
   ...samples(6000, 6200, (i) => `app;main;spike;${i < 190 ? "sort" : "tiny"}`), ...samples(6200, 10000, "app;main;serve")];
 
 const charting = (name, lines, args, body) => viewing(`chart: ${name}`, lines, ["--flamechart", ...args], body);
-const rangeOf = async (graph) => (await graph.page.waitForTimeout(200), new URLSearchParams(new URL(graph.page.url()).hash.slice(1)).get("range"));
+const rangeOf = async (graph) => (await graph.page.waitForTimeout(200), new URLSearchParams(new URL(await graph.url()).hash.slice(1)).get("range"));
 const rowOf = async (graph, label) => (await graph.box(label)).y + 7;
 
 async function drag({ page }, from, to, y) {
@@ -34,7 +34,7 @@ charting("a spike is at its time, with its duration, and a gap is empty", SERVIC
   assert.deepEqual(await graph.numbers(), ["Start: 6.000000 s", "Duration: about 200 ms", "Weight: 200 ms, 2.00%", "Lane: app"]);
   await graph.page.mouse.click(620, y);
   assert.equal(await rangeOf(graph), "6.000000-6.200000");
-  await graph.open(graph.page.url());
+  await graph.reopen();
   assert.equal(Math.round((await graph.box("tiny")).x), 960);
   assert.ok(!(await graph.labels()).includes("poll"));
 });

@@ -98,8 +98,8 @@ viewing("p colours by package as --colors package does, and the link holds that"
   await graph.open();
   assert.deepEqual(await colors(graph), byName);
   await graph.page.click("text=Packages");
-  assert.match(graph.page.url(), /#colors=package$/);
-  await graph.open(graph.page.url());
+  assert.match(await graph.url(), /#colors=package$/);
+  await graph.reopen();
   assert.deepEqual([await colors(graph), await legend(graph)], [byPackage, ["serde", "app", "kernel", "other"]]);
 });
 

@@ -25,8 +25,8 @@ viewing("the findings are those of foldtop, and the first is in sight from the s
 viewing("a finding is chosen by keys, is in the link, and gives way to a search", LINES, [], async (graph) => {
   await graph.press("2");
   assert.deepEqual([await litLabels(graph), await graph.text(".matched")], [["crunch", "crunch"], "Finding 2 (1 of 2 frames)"]);
-  assert.match(graph.page.url(), /#finding=2&panel=findings$/);
-  await graph.open(graph.page.url());
+  assert.match(await graph.url(), /#finding=2&panel=findings$/);
+  await graph.reopen();
   assert.deepEqual([await litLabels(graph), await graph.page.locator('.finding[aria-pressed="true"] b').allTextContents()], [["crunch", "crunch"], ["hot-function"]]);
   await graph.page.focus(".finding >> nth=0");
   await graph.press("Enter");

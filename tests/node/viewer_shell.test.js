@@ -8,7 +8,7 @@ const { skip, start, viewing } = require("./viewing");
 
 const PLAIN = ["main;idle 10", "main;load;parse 20", "main;load;parse;parse;alloc 10", "main;serve 20", "main;serve;parse 10", "main;serve;write_[k] 30"];
 const TOWER = Array.from({ length: 100 }, (_, i) => `f${i}`).join(";");
-const stateOf = (graph) => Object.fromEntries(new URLSearchParams(new URL(graph.page.url()).hash.slice(1)));
+const stateOf = async (graph) => Object.fromEntries(new URLSearchParams(new URL(await graph.url()).hash.slice(1)));
 const shapes = async (graph) => (await graph.boxes()).map(({ x, y, width, label }) => [x.toFixed(2), Math.round(y), width.toFixed(2), label].join(" "));
 
 const random = seeded(3), pick = (below) => Math.floor(random() * below);
@@ -37,7 +37,7 @@ viewing("the zoom of each direction chooses the stacks of the other, and the lin
   await graph.click("parse");
   assert.deepEqual(await graph.numbers(), ["Total 10", "Self 10 (10.00%)", "10.00% of all", "100.00% of zoom"]);
   await graph.press("R");
-  await graph.open(graph.page.url());
+  await graph.reopen();
   assert.deepEqual(await graph.labels(), ["all", "main", "serve", "parse"]);
   await graph.hover("main");
   await graph.press("h");
@@ -64,9 +64,9 @@ viewing("the footer names the table's row, commands act on it, and Back and link
   await graph.page.waitForSelector(".toast:text('Copied')");
   assert.equal(await graph.page.evaluate(() => navigator.clipboard.readText()), "alloc");
   await graph.press("c");
-  assert.equal(stateOf(graph).callers, "alloc");
+  assert.equal((await stateOf(graph)).callers, "alloc");
   await graph.press("Escape");
-  await graph.open(graph.page.url());
+  await graph.reopen();
   assert.deepEqual([await graph.text(".name"), await graph.page.getAttribute("tr[aria-selected]", "title")], ["alloc", "alloc"]);
   await graph.press("ArrowUp");
   assert.deepEqual([await graph.text(".name"), await graph.page.locator("tr[aria-selected]").count()], ["load", 0]);
@@ -79,7 +79,7 @@ viewing("Back and links keep the scroll position", [`${TOWER} 3`, "other 1"], []
   assert.ok(!(await graph.labels()).includes("f60"));
   await graph.press("Escape");
   assert.equal((await graph.box("f60")).y, y);
-  await graph.open(graph.page.url());
+  await graph.reopen();
   assert.equal((await graph.box("f60")).y, y);
 });
 
@@ -152,12 +152,12 @@ viewing("a page with times goes between graph and chart with its range, zoom, se
     assert.deepEqual((await graph.labels()).filter((label) => /^\w/.test(label)), ["app", "spike", "sort", "log"]);
     assert.equal(Math.round((await graph.box("log")).x / 10), 16);
     assert.equal(await graph.text(".matched"), "Matched 25.00% of zoom (1 frame)");
-    await graph.open(graph.page.url());
+    await graph.reopen();
   }
   await graph.press("t");
   assert.equal((await graph.rows())[0], "75.00% 150 ms 75.00% 150 ms sort");
   await graph.press("g");
-  assert.deepEqual([await graph.labels(), stateOf(graph).range], [["all", "app", "spike", "log", "sort"], "6-7"]);
+  assert.deepEqual([await graph.labels(), (await stateOf(graph)).range], [["all", "app", "spike", "log", "sort"], "6-7"]);
 });
 
 viewing("a chart's page has the graph, the callers and the table of its range", TIMED, ["--flamechart"], async (graph) => {
@@ -170,7 +170,7 @@ viewing("a chart's page has the graph, the callers and the table of its range", 
   await graph.press("g", "g");
   assert.deepEqual(await graph.numbers(), ["Total 160 ms", "Self 0 ns (0.00%)", "100.00% of the selected time"]);
   await graph.press("-", "]");
-  assert.equal(stateOf(graph).range, "6-6.32");
+  assert.equal((await stateOf(graph)).range, "6-6.32");
   await graph.open(`${graph.address}/graphs/graph.svg#range=20-30`);
   assert.match(await graph.text(".problem"), /lacks the time that it selects/);
 });
@@ -184,7 +184,7 @@ viewing("the legend of a wall clock follows the view", ["@0.000000;app;work 1000
 viewing("the timeline's cursor starts in the range of a link", TIMED, ["--timeline"], async (graph) => {
   await graph.open(`${graph.address}/graphs/graph.svg#range=6-6.2`);
   await graph.press("r", "Shift+ArrowDown");
-  assert.equal(stateOf(graph).range, "6-6.04");
+  assert.equal((await stateOf(graph)).range, "6-6.04");
 });
 
 /** A phase of 570 ms, in which the thread ran for 25 ms in each 30. */
@@ -196,7 +196,7 @@ viewing("a chart's frame stays whole when it is zoomed to, and the matches follo
   const numbers = await graph.numbers();
   assert.deepEqual(numbers.slice(0, 3), ["Start: 5.000000 s", "Duration: about 575 ms", "Gaps in it: about 95 ms"]);
   await graph.click("phase");
-  await graph.open(graph.page.url());
+  await graph.reopen();
   await graph.hover("phase");
   assert.deepEqual([await graph.numbers(), Math.round((await graph.box("phase")).width)], [numbers, 1000]);
   await graph.press("0", "n", "+", "+", "+");

@@ -21,7 +21,7 @@ viewing("a frame opens its function's hot lines, as text and with the shares of 
   const listed = succeed("foldtop", ["--annotate", "^work$", ...SOURCE], `${LINES.join("\n")}\n`).lines.filter((line) => /^[\s\d.%]*\s\d+ {2}/.test(line));
   const words = (line) => line.trim().replace(/\s+/g, " ");
   assert.deepEqual(listed.map(words), WORK.map(words));
-  await graph.open(graph.page.url());
+  await graph.reopen();
   assert.deepEqual(await graph.rows(), WORK);
   await graph.press("o");
   assert.equal(await graph.page.isHidden("aside"), true);
@@ -46,7 +46,7 @@ viewing("lines keep their shares when recursion is merged and the graph is rever
   });
 
 viewing("without --source the page offers none", LINES, [], async (graph) => {
-  await graph.open(`${graph.page.url()}#panel=source&source=work`);
+  await graph.open(`${await graph.url()}#panel=source&source=work`);
   await graph.hover("work");
   await graph.press("o");
   assert.equal(await graph.page.isHidden("aside"), true);

@@ -25,7 +25,7 @@ async function open(context, file, args = []) {
   const graph = {
     page,
     link: async (state) => { await page.goto(`${url}#${new URLSearchParams(state)}`); await settle(); },
-    state: () => Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1))),
+    state: async () => Object.fromEntries(new URLSearchParams(await page.evaluate(() => location.hash.slice(1)))),
     press: async (...keys) => { for (const key of keys) await page.keyboard.press(key).then(settle); },
     text: (selector) => page.textContent(selector),
     numbers: () => page.locator(".numbers span").allTextContents(),
@@ -108,7 +108,7 @@ test("timeline: a drag over the darkest cells selects the spike, and Back undoes
   const graph = await open(context, spikeText()), points = await graph.pointsOf(HOT);
   assert.equal(await graph.text(".reading"), "Cells of 20 ms, down columns of 1 s; the fullest has 18 x.");
   await graph.drag(points.at(-1), points[0]);
-  assert.deepEqual(graph.state(), { range: "7.2-7.4" });
+  assert.deepEqual(await graph.state(), { range: "7.2-7.4" });
   assert.deepEqual(await graph.options(), [["--time", "+7.2,+7.399999999"]]);
   assert.equal((await graph.numbers())[0], "Total 180 x");
   await graph.page.reload();
@@ -121,17 +121,17 @@ test("timeline: a drag over the darkest cells selects the spike, and Back undoes
 test("timeline: the keys select a range and a second one", { skip }, async (context) => {
   const graph = await open(context, spikeText());
   await graph.press("r", "ArrowRight", "ArrowDown", "Shift+ArrowRight", "Shift+ArrowDown");
-  assert.deepEqual(graph.state(), { range: "1.02-2.06" });
+  assert.deepEqual(await graph.state(), { range: "1.02-2.06" });
   await graph.press("v", "End", "Enter");
-  assert.deepEqual(graph.state(), { range: "1.02-2.06", baseline: "9.98-10" });
+  assert.deepEqual(await graph.state(), { range: "1.02-2.06", baseline: "9.98-10" });
   await graph.press("v");
-  assert.deepEqual(graph.state(), { range: "1.02-2.06" });
+  assert.deepEqual(await graph.state(), { range: "1.02-2.06" });
   await graph.press("r", "ArrowUp", "ArrowUp", "c");
-  assert.deepEqual(graph.state(), { callers: "app", range: "1.02-2.06" });
+  assert.deepEqual(await graph.state(), { callers: "app", range: "1.02-2.06" });
   await graph.press("x");
-  assert.deepEqual(graph.state(), { callers: "app" });
+  assert.deepEqual(await graph.state(), { callers: "app" });
   await graph.press("Escape", "Escape", "Escape", "Escape", "Escape");
-  assert.deepEqual(graph.state(), {});
+  assert.deepEqual(await graph.state(), {});
 });
 
 test("timeline: a second range gives the differential, scaled to the first one's length", { skip }, async (context) => {
@@ -141,7 +141,7 @@ test("timeline: a second range gives the differential, scaled to the first one's
   assert.ok(await graph.page.getByText("Width:").isHidden());
   await graph.page.keyboard.down("Shift");
   await graph.drag([x - 300, y], [x - 200, y]);
-  assert.equal(graph.state().baseline, "4.2-5.22");
+  assert.equal((await graph.state()).baseline, "4.2-5.22");
   assert.deepEqual(await graph.page.locator(".timeline canvas").boundingBox(), box);
   await graph.link({ range: "7.2-7.4", baseline: "1-2", panel: "table" });
   assert.deepEqual(await graph.table(), { mark: [0, 180], parse: [10, 0], write: [10, 0], app: [0, 0], collect: [0, 0], serve: [0, 0] });
@@ -203,7 +203,7 @@ test("timeline: a program's 200 ms spike is found at its time", { skip: skip || 
   const points = (await graph.pointsOf(MATCHED)).sort((a, b) => a[0] - b[0]);
   await graph.drag(points[0], points.at(-1));
   // On a busy machine the program runs in only some of the spike's cells.
-  const [from, to] = graph.state().range.split("-").map(Number), rows = await graph.table();
+  const [from, to] = (await graph.state()).range.split("-").map(Number), rows = await graph.table();
   assert.ok(from > start - 0.021 && to < end + 0.021, `${from}-${to} is not within ${start}-${end}`);
   assert.ok(rows.spike[1] > 0.6 * rows.phases[1]);
   assert.deepEqual(rows, expected(file, (await graph.options())[0]));

@@ -44,8 +44,8 @@ viewing("the zoom, the search and hidden functions stay, and the link holds the 
   for (let visit = 0; visit < 2; visit++) {
     assert.deepEqual(await graph.labels(), ["all", "app", "parse", "grow"]);
     assert.equal(await graph.text(".matched"), "Matched 75.00% of zoom (1 frame), as a pattern");
-    assert.match(graph.page.url(), /value=alloc/);
-    await graph.open(graph.page.url());
+    assert.match(await graph.url(), /value=alloc/);
+    await graph.reopen();
   }
   await graph.press("0");
   assert.equal(await pressed(graph), "alloc");

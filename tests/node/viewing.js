@@ -34,6 +34,9 @@ function viewing(name, lines, args, body) {
       svg,
       address,
       open: async (url = `${address}/graphs/graph.svg`) => { await page.goto("about:blank"); await page.goto(url); await page.waitForSelector(".ready"); },
+      // Playwright's own page.url() may lag behind the page.
+      url: () => page.evaluate(() => location.href),
+      reopen: async () => graph.open(await graph.url()),
       boxes: async () => (await settle(), page.evaluate(() => window.boxes())),
       labels: async () => (await graph.boxes()).map((box) => box.label).filter(Boolean),
       box: async (label) => (await graph.boxes()).find((box) => box.label === label) ?? assert.fail(`no frame ${label}`),
