@@ -14,9 +14,9 @@ two_servers() {
     boxed=(unshare -Urm sh -c 'mount --bind inside app; exec "$PWD/app/server"')
 }
 
-needs_inner_build_ids() {
-    needs_perf
-    ((EUID == 0)) || skip "only root's perf reads the build ids in a container"
+# several_builds_or REASON: only root's perf reads build ids in a container, so other users get REASON.
+several_builds_or() {
+    if ((EUID == 0)); then echo 'several builds ran'; else echo "$1"; fi
 }
 
 @test "containers: once it has ended, the host's file gives no names, though perf cached it" {
@@ -120,7 +120,7 @@ needs_inner_build_ids() {
 
 @test "containers: of two build ids that perf lists for a path, the inode chooses" {
     two_servers
-    needs_inner_build_ids
+    needs_perf
     quick_record -N sh -c 'app/server; unshare -Urm sh -c "mount --bind inside app; exec $PWD/app/server ready" &
         echo $! >pid; for _ in $(seq 400); do [ -e ready ] || sleep 0.05; done' 3>&-
     started+=("$(<pid)")
@@ -131,7 +131,7 @@ needs_inner_build_ids() {
 
     kill -KILL "$(<pid)"
     eventually test ! -e "/proc/$(<pid)/root/tmp"
-    says 'app/server (several builds ran, in' fold --pid perf.data
+    says "app/server ($(several_builds_or 'another file ran'), in" fold --pid perf.data
     holds host_spin <out
     grep "^server-$(<pid);" out >inner
     lacks host_ inner
@@ -140,13 +140,13 @@ needs_inner_build_ids() {
 
 @test "containers: one that has ended does not get the names of another with the same path" {
     two_servers
-    needs_inner_build_ids
+    needs_perf
     mkdir empty
     quick_record sh -c 'unshare -Urm sh -c "mount --bind app empty; exec empty/server"
         unshare -Urm sh -c "mount --bind inside empty; exec empty/server ready" &
         echo $! >pid; for _ in $(seq 400); do [ -e ready ] || sleep 0.05; done' 3>&-
     started+=("$(<pid)")
-    says 'empty/server (several builds ran, in' fold --pid perf.data
+    says "empty/server ($(several_builds_or 'not found'), in" fold --pid perf.data
     rm "/tmp/perf-$(<pid).map"
     grep inner_spin out | cut -d';' -f1 | sort -u | gives "server-$(<pid)"
 }
